@@ -1,0 +1,1 @@
+//! Exact sets and maps of integer tuples.
