@@ -1,0 +1,168 @@
+//! Statements. Control flow is structured: every jump leaves a construct that encloses it.
+
+use crate::{Expr, FunctionId, Place, Span, VarId, define_id};
+
+define_id!(
+    /// Names a loop, a switch or a block; unique in its function.
+    Label
+);
+
+pub type Block = Vec<Statement>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StatementKind {
+    /// Creates a local variable without a value, until the end of the enclosing [`Block`]. Every
+    /// variable but parameters and counters of [`CountedLoop`]s is declared before it is used.
+    Declare(VarId),
+    /// The value has the place's type. `x += e` is `x = x + e`.
+    Assign(Place, Expr),
+    /// Fills a place with zero bytes, as an aggregate's initializer does first.
+    Zero(Place),
+    Call(Call),
+    If(Expr, Block, Block),
+    Loop(Box<Loop>),
+    Counted(Box<CountedLoop>),
+    Switch(Switch),
+    /// A scope. A forward `goto` is a `Break` out of a labelled one.
+    Block(Option<Label>, Block),
+    /// Goes on after the enclosing loop, switch or block of that label.
+    Break(Label),
+    /// Goes on at the `step` of the enclosing loop of that label.
+    Continue(Label),
+    Return(Option<Expr>),
+    /// The text after `#pragma`, with macros expanded. It does nothing when run.
+    Pragma(String),
+    Versioned(Box<Versioned>),
+}
+
+impl Statement {
+    pub fn new(kind: StatementKind, span: Span) -> Statement {
+        Statement { kind, span }
+    }
+
+    pub fn assign(place: Place, value: Expr) -> Statement {
+        let span = place.span.to(value.span);
+        Statement::new(StatementKind::Assign(place, value), span)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// Has the callee's result type; its address is worked out after the call.
+    pub result: Option<Place>,
+    pub callee: Callee,
+    /// Converted to the parameters' types; variadic ones are promoted.
+    pub arguments: Vec<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Callee {
+    Direct(FunctionId),
+    /// A pointer to a function.
+    Indirect(Expr),
+}
+
+/// A loop of the source. A `for` loop's initialization comes before it, as ordinary statements.
+///
+/// Each round runs `prelude`, tests `condition`, then runs `body` and `step`. A `do` loop enters
+/// its first round at `body`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loop {
+    pub label: Label,
+    pub form: LoopForm,
+    /// The side effects of the source's condition.
+    pub prelude: Block,
+    pub condition: Expr,
+    pub body: Block,
+    pub step: Block,
+    /// `for (…)` or `while (…)`, or the keyword `do`: what a verdict on this loop points at.
+    pub header: Span,
+    /// The `#pragma omp` lines directly above it, from the top, without `#pragma`.
+    pub pragmas: Vec<(String, Span)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopForm {
+    For,
+    While,
+    Do,
+    /// Stands for `goto`s that are not plain exits; the user wrote no loop here.
+    Dispatch,
+}
+
+/// A generated loop: `for (long counter = start; counter < end; counter += step)`.
+///
+/// Both bounds are `long` and evaluated once. The body neither assigns the counter nor jumps out,
+/// and the counter is dead afterwards.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CountedLoop {
+    pub counter: VarId,
+    pub start: Expr,
+    pub end: Expr,
+    /// Positive.
+    pub step: i64,
+    pub body: Block,
+    pub marks: LoopMarks,
+}
+
+/// What the optimizer proved and chose for a loop. Running it in order is always right.
+///
+/// Variables declared in the body are private to an iteration, and so to a lane or a thread.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LoopMarks {
+    /// For listings: "tiles of i".
+    pub description: String,
+    /// Run this many iterations in lockstep, each statement for all of them before the next. A
+    /// power of two that may span several machine vectors. The body may hold branches and loops.
+    pub lanes: Option<u32>,
+    /// Share the iterations among threads; they are independent.
+    pub threads: bool,
+    /// Repeat the body this many times a round.
+    pub unroll: Option<u32>,
+    /// Scalar variables from outside that the body only updates as `x = x op e`, and for which
+    /// lanes or threads may each keep a partial result.
+    pub reductions: Vec<(VarId, ReductionOp)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ReductionOp {
+    Add,
+    Multiply,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Min,
+    Max,
+}
+
+/// Control enters at the matching arm and falls through the later ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Switch {
+    pub label: Label,
+    /// An integer, `int` or wider.
+    pub value: Expr,
+    pub arms: Vec<SwitchArm>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SwitchArm {
+    pub values: Vec<i128>,
+    pub is_default: bool,
+    pub body: Block,
+}
+
+/// An optimized SCoP: `if (check) optimized else original`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Versioned {
+    /// Holds where everything that the model assumed is true.
+    pub check: Expr,
+    pub optimized: Block,
+    /// Empty where the check is the constant 1.
+    pub original: Block,
+}
