@@ -1,0 +1,124 @@
+//! Generated loops, in no programming language.
+//!
+//! In every [`Aff`] here, a parameter is one of the model's, and dimension `d` is the counter of
+//! the enclosing [`For`] whose `dimension` is `d`.
+
+use scoplab_presburger::{Aff, Constraint};
+
+use crate::model::{ArrayId, ReductionOperator, StatementId};
+use crate::tree::Execution;
+
+#[derive(Clone, Debug, Default)]
+pub struct Loops {
+    pub buffers: Vec<Buffer>,
+    pub body: Vec<Node>,
+}
+
+/// A position in [`Loops::buffers`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BufferId(pub usize);
+
+/// Storage that generated code adds: an accumulator, a packed copy or a temporary array.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    /// A suggestion; it need not be unique.
+    pub name: String,
+    /// The array whose element type it has.
+    pub array: ArrayId,
+    /// Outermost first; none for a scalar. Each is at least 1 where the buffer is created.
+    pub extents: Vec<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node {
+    For(For),
+    If(Condition, Vec<Node>, Vec<Node>),
+    Instance(Instance),
+    Copy {
+        from: Location,
+        to: Location,
+    },
+    /// Creates buffers without contents, for the nodes inside. Unrolling may repeat a `Local`,
+    /// but never inside itself.
+    Local(Vec<BufferId>, Vec<Node>),
+}
+
+/// `for (counter = start; counter < end; counter += step)`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct For {
+    pub dimension: usize,
+    /// A suggestion for the counter; it need not be unique.
+    pub name: String,
+    /// For listings: "tiles of 32 along i".
+    pub description: String,
+    pub start: Expr,
+    pub end: Expr,
+    /// Positive.
+    pub step: i64,
+    pub execution: Execution,
+    /// In a vector loop, the scalar buffers for which each lane keeps a partial result.
+    pub reductions: Vec<(BufferId, ReductionOperator)>,
+    pub body: Vec<Node>,
+}
+
+/// Runs one instance of a statement.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instance {
+    pub statement: StatementId,
+    /// The value of each dimension of its domain.
+    pub iterators: Vec<Aff>,
+    /// Where each of its accesses goes; `None` for one without `subscripts`, which stays as written.
+    pub locations: Vec<Option<Location>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
+    pub storage: Storage,
+    pub subscripts: Vec<Aff>,
+}
+
+/// Different storages never overlap, unless both are only read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Storage {
+    Array(ArrayId),
+    Buffer(BufferId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Affine(Aff),
+    /// Of two or more, as is `Max`.
+    Min(Vec<Expr>),
+    Max(Vec<Expr>),
+    Select(Condition, Box<Expr>, Box<Expr>),
+}
+
+/// Holds where all the constraints of some alternative do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    pub alternatives: Vec<Vec<Constraint>>,
+}
+
+impl Expr {
+    pub fn as_affine(&self) -> Option<&Aff> {
+        if let Expr::Affine(aff) = self { Some(aff) } else { None }
+    }
+
+    pub fn as_constant(&self) -> Option<i64> {
+        self.as_affine()?.as_constant()?.to_i64()
+    }
+}
+
+impl Condition {
+    pub fn all(constraints: Vec<Constraint>) -> Condition {
+        Condition { alternatives: vec![constraints] }
+    }
+
+    pub fn is_plainly_true(&self) -> bool {
+        self.alternatives.iter().any(Vec::is_empty)
+    }
+
+    pub fn is_plainly_false(&self) -> bool {
+        self.alternatives.is_empty()
+    }
+}

@@ -1,0 +1,8 @@
+//! The polyhedral core: from a [`Model`](model::Model) of a loop nest, through its dependences
+//! and a [`ScheduleTree`](tree::ScheduleTree), to new [loops](ast::Loops). It knows no C.
+
+pub mod ast;
+pub mod model;
+pub mod tree;
+
+pub mod notation;

@@ -1,0 +1,257 @@
+//! Schedule trees: the order in which statement instances run (Grosser, Verdoolaege and Cohen,
+//! "Polyhedral AST generation is more than scanning polyhedra").
+//!
+//! Every instance of the model reaches exactly one leaf, and no two reach it with the same values
+//! of all the members above.
+
+use std::collections::BTreeMap;
+
+use scoplab_presburger::{Aff, Map, MultiAff, Result, Set, Tuple};
+
+use crate::model::{AccessId, LoopId, Model, StatementId};
+
+#[derive(Clone, Debug, Default)]
+pub enum ScheduleTree {
+    /// Runs the instance that reaches it.
+    #[default]
+    Leaf,
+    Band(Band),
+    /// Runs the branches one after the other.
+    Sequence(Vec<Branch>),
+    Pack(Pack),
+}
+
+/// A nest of loops, one for each member, outermost first.
+#[derive(Clone, Debug)]
+pub struct Band {
+    pub members: Vec<Member>,
+    /// No dependence that is left at this band goes backwards in any member, so it can be tiled.
+    pub permutable: bool,
+    pub child: Box<ScheduleTree>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Member {
+    /// The generated loop's counter: the user's iterator where one fits. It need not be unique.
+    pub name: String,
+    /// For each statement that reaches the band, a function of its dimensions.
+    pub schedule: BTreeMap<StatementId, Aff>,
+    /// The loop carries no dependence, given the loops around it.
+    pub coincident: bool,
+    /// The source loop that it stands for.
+    pub source_loop: Option<LoopId>,
+    /// On a tile loop, whose schedule is `floor(f / size)`: the generated counter steps by `size`.
+    pub tile_size: Option<i64>,
+    pub execution: Execution,
+}
+
+/// How a member's loop is run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Execution {
+    #[default]
+    Sequential,
+    /// This many iterations in lockstep, a power of two. The loop carries no dependence, or only
+    /// those of reorderable reductions into one cell.
+    Vector { lanes: u32 },
+    /// Iterations are shared among threads. The loop carries no dependence.
+    Threads,
+    /// The body is repeated this many times a round.
+    Unrolled { times: u32 },
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub filter: Filter,
+    pub child: ScheduleTree,
+}
+
+/// The instances that take a branch: for each statement a set of its tuple, or `None` for all
+/// that reach the sequence.
+pub type Filter = BTreeMap<StatementId, Option<Set>>;
+
+/// Copies what some reads below touch into a contiguous buffer first, and makes them read that.
+/// Loop generation leaves the copy out where it could change a result.
+#[derive(Clone, Debug)]
+pub struct Pack {
+    /// Reads of one array.
+    pub reads: Vec<AccessId>,
+    /// The buffer's dimensions, outermost first, as functions of the array's subscripts. Together
+    /// they tell elements apart.
+    pub layout: Vec<Aff>,
+    pub child: Box<ScheduleTree>,
+}
+
+/// The instances of one statement that reach a leaf, and their place in the order.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    pub statement: StatementId,
+    pub instances: Set,
+    /// Members and positions in sequences, from the root down.
+    pub time: Vec<Aff>,
+}
+
+impl ScheduleTree {
+    /// A band, or just the child if there are no members.
+    pub fn band(members: Vec<Member>, permutable: bool, child: ScheduleTree) -> ScheduleTree {
+        if members.is_empty() {
+            return child;
+        }
+        ScheduleTree::Band(Band { members, permutable, child: Box::new(child) })
+    }
+
+    /// A sequence, or just the child if there is one branch.
+    pub fn sequence(mut branches: Vec<Branch>) -> ScheduleTree {
+        match branches.len() {
+            0 => ScheduleTree::Leaf,
+            1 => branches.remove(0).child,
+            _ => ScheduleTree::Sequence(branches),
+        }
+    }
+
+    pub fn children(&self) -> Vec<&ScheduleTree> {
+        match self {
+            ScheduleTree::Leaf => Vec::new(),
+            ScheduleTree::Band(Band { child, .. }) | ScheduleTree::Pack(Pack { child, .. }) => {
+                vec![child]
+            }
+            ScheduleTree::Sequence(branches) => branches.iter().map(|b| &b.child).collect(),
+        }
+    }
+
+    /// The same order for some of the statements only.
+    pub fn restricted_to(&self, keep: &impl Fn(StatementId) -> bool) -> ScheduleTree {
+        match self {
+            ScheduleTree::Leaf => ScheduleTree::Leaf,
+            ScheduleTree::Band(band) => {
+                let members = band.members.iter().map(|member| member.restricted_to(keep));
+                Self::band(members.collect(), band.permutable, band.child.restricted_to(keep))
+            }
+            ScheduleTree::Sequence(branches) => {
+                let restrict = |branch: &Branch| {
+                    let mut filter = branch.filter.clone();
+                    filter.retain(|&statement, _| keep(statement));
+                    (!filter.is_empty())
+                        .then(|| Branch { filter, child: branch.child.restricted_to(keep) })
+                };
+                Self::sequence(branches.iter().filter_map(restrict).collect())
+            }
+            ScheduleTree::Pack(pack) => {
+                let child = pack.child.restricted_to(keep);
+                let mut reads = pack.reads.clone();
+                reads.retain(|read| keep(read.statement));
+                if reads.is_empty() {
+                    return child;
+                }
+                let layout = pack.layout.clone();
+                ScheduleTree::Pack(Pack { reads, layout, child: Box::new(child) })
+            }
+        }
+    }
+
+    /// Every statement at every leaf, in the order of the leaves.
+    pub fn placements(&self, model: &Model) -> Result<Vec<Placement>> {
+        let everything = model.statement_ids().map(|statement| Placement {
+            statement,
+            instances: model[statement].domain.clone(),
+            time: Vec::new(),
+        });
+        let mut placements = Vec::new();
+        self.place(everything.collect(), &mut placements)?;
+        Ok(placements)
+    }
+
+    fn place(&self, mut reaching: Vec<Placement>, placed: &mut Vec<Placement>) -> Result<()> {
+        match self {
+            ScheduleTree::Leaf => placed.append(&mut reaching),
+            ScheduleTree::Pack(pack) => pack.child.place(reaching, placed)?,
+            ScheduleTree::Band(band) => {
+                for Placement { statement, time, .. } in &mut reaching {
+                    time.extend(band.members.iter().map(|member| member.of(*statement)));
+                }
+                band.child.place(reaching, placed)?;
+            }
+            ScheduleTree::Sequence(branches) => {
+                for (position, branch) in branches.iter().enumerate() {
+                    let mut taking = Vec::new();
+                    for placement in &reaching {
+                        let Some(part) = branch.filter.get(&placement.statement) else { continue };
+                        let mut placement = placement.clone();
+                        if let Some(part) = part {
+                            placement.instances = placement.instances.intersect(part)?;
+                        }
+                        placement.time.push(Aff::constant(position));
+                        taking.push(placement);
+                    }
+                    branch.child.place(taking, placed)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For each statement, the map from its instances to their times, which all have one length
+    /// and compare lexicographically.
+    pub fn flatten(&self, model: &Model) -> Result<Vec<Map>> {
+        let placements = self.placements(model)?;
+        let length = placements.iter().map(|placement| placement.time.len()).max().unwrap_or(0);
+        let times = Tuple::anonymous(length);
+        let empty = |id: StatementId| Map::empty(model[id].tuple().clone(), times.clone());
+        let mut maps: Vec<Map> = model.statement_ids().map(empty).collect();
+        for Placement { statement, instances, mut time } in placements {
+            time.resize(length, Aff::constant(0));
+            let function = MultiAff::new(instances.tuple().clone(), times.clone(), time);
+            let part = function.to_map().intersect_domain(&instances)?;
+            maps[statement.0] = maps[statement.0].union(&part)?;
+        }
+        Ok(maps)
+    }
+}
+
+impl Band {
+    /// A band of tile loops around a band of point loops. It must be permutable.
+    pub fn tiled(self, sizes: &[i64]) -> Band {
+        let tiles = self.members.iter().zip(sizes).map(|(member, &size)| member.tiles(size));
+        let mut tiles: Vec<Member> = tiles.collect();
+        // Inside a tile of an outer loop, that loop no longer separates instances.
+        let mut outer_coincident = true;
+        for tile in &mut tiles {
+            outer_coincident &= tile.coincident;
+            tile.coincident = outer_coincident;
+        }
+        Band { members: tiles, permutable: true, child: Box::new(ScheduleTree::Band(self)) }
+    }
+}
+
+impl Member {
+    pub fn new(name: impl Into<String>, schedule: BTreeMap<StatementId, Aff>) -> Member {
+        Member { name: name.into(), schedule, ..Member::default() }
+    }
+
+    /// The schedule of a statement; zero for one that the member does not know.
+    pub fn of(&self, statement: StatementId) -> Aff {
+        self.schedule.get(&statement).cloned().unwrap_or_default()
+    }
+
+    /// The loop over strips of `size` iterations of this one.
+    pub fn tiles(&self, size: i64) -> Member {
+        let schedule = self.schedule.iter().map(|(&id, aff)| (id, aff.floor_div(size)));
+        Member {
+            coincident: self.coincident,
+            tile_size: Some(size * self.tile_size.unwrap_or(1)),
+            ..Member::new(format!("{}_tile", self.name), schedule.collect())
+        }
+    }
+
+    pub fn restricted_to(&self, keep: &impl Fn(StatementId) -> bool) -> Member {
+        let mut member = self.clone();
+        member.schedule.retain(|&statement, _| keep(statement));
+        member
+    }
+}
+
+impl Branch {
+    /// A branch for all the instances of some statements.
+    pub fn of(statements: impl IntoIterator<Item = StatementId>, child: ScheduleTree) -> Branch {
+        Branch { filter: statements.into_iter().map(|id| (id, None)).collect(), child }
+    }
+}
