@@ -1,0 +1,120 @@
+//! Accesses to memory, and what is known of which ones overlap.
+
+use scoplab_ir::{AliasClass, GlobalId, VarId};
+
+use super::{Type, Value};
+
+/// The bytes at `base + offset`, which need no alignment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub base: Value,
+    pub offset: i32,
+    /// The type of the value that is loaded or stored.
+    pub ty: Type,
+    /// Where the elements in memory are narrower than `I32`: loads extend and stores truncate.
+    pub narrow: Option<Narrow>,
+    /// The lanes to touch; a load gives 0 in the others. Only where
+    /// [`Machine::has_masked_access`](crate::Machine::has_masked_access).
+    pub mask: Option<Value>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Narrow {
+    I8,
+    U8,
+    I16,
+    U16,
+}
+
+impl Narrow {
+    pub fn bytes(self) -> u32 {
+        if matches!(self, Self::I8 | Self::U8) { 1 } else { 2 }
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16)
+    }
+}
+
+/// What the source says about the memory behind an access.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    pub object: Object,
+    /// The number of an optimized block, and a class that has its meaning in that block.
+    pub class: Option<(u32, AliasClass)>,
+    pub volatile: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Object {
+    #[default]
+    Unknown,
+    Global(GlobalId),
+    /// A local variable, which `escapes` if the program makes a pointer into it.
+    Local {
+        variable: VarId,
+        escapes: bool,
+    },
+    /// Whatever a parameter pointed to on entry.
+    Pointee {
+        parameter: VarId,
+        restrict: bool,
+    },
+}
+
+impl Origin {
+    /// Whether two accesses may touch the same byte, given that one of them writes.
+    pub fn may_overlap(self, other: Origin) -> bool {
+        use Object::*;
+        if let (Some((block, class)), Some((other_block, other_class))) = (self.class, other.class)
+            && block == other_block
+            && class != other_class
+        {
+            return false;
+        }
+        match (self.object, other.object) {
+            (one, another) if one == another => true,
+            (Local { escapes, .. }, Unknown) | (Unknown, Local { escapes, .. }) => escapes,
+            (Unknown, _) | (_, Unknown) => true,
+            (Local { .. }, _) | (_, Local { .. }) | (Global(_), Global(_)) => false,
+            (Pointee { restrict: true, .. }, _) | (_, Pointee { restrict: true, .. }) => false,
+            _ => true,
+        }
+    }
+}
+
+impl Access {
+    /// The size of one lane in memory.
+    pub fn element_bytes(&self) -> u32 {
+        self.narrow.map_or(self.ty.scalar.bytes(), Narrow::bytes)
+    }
+
+    pub fn bytes(&self) -> u32 {
+        self.element_bytes() * u32::from(self.ty.lanes)
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = Value> + use<> {
+        [self.base].into_iter().chain(self.mask)
+    }
+
+    /// Neither volatile nor masked, so that it may be moved, merged or dropped.
+    pub fn is_plain(&self) -> bool {
+        !self.origin.volatile && self.mask.is_none()
+    }
+
+    /// Whether both are the same bytes, read in the same way.
+    pub fn is_same_cell(&self, other: &Access) -> bool {
+        (self.base, self.offset, self.ty, self.narrow)
+            == (other.base, other.offset, other.ty, other.narrow)
+    }
+
+    /// Whether two accesses may touch the same byte while their bases keep their values.
+    pub fn may_overlap(&self, other: &Access) -> bool {
+        if self.base != other.base {
+            return self.origin.may_overlap(other.origin);
+        }
+        let distance = i64::from(other.offset) - i64::from(self.offset);
+        distance < i64::from(self.bytes()) && -distance < i64::from(other.bytes())
+    }
+}

@@ -1,0 +1,170 @@
+//! The low IR: SSA over nested regions, with machine types and explicit addresses.
+//!
+//! There is no control-flow graph. A [`Region`] is a list of nodes and one way out, and a value is
+//! visible from its definition to the end of the region that holds it. It gets further only as a
+//! result of the [`If`], [`Block`] or [`Loop`] around it.
+
+mod memory;
+mod node;
+mod op;
+mod print;
+mod types;
+
+pub use memory::*;
+pub use node::*;
+pub use op::*;
+pub use types::*;
+
+use scoplab_ir::{FunctionId, GlobalId, IdVec, Linkage, Span, define_id};
+
+define_id!(
+    /// An SSA value of a function.
+    Value
+);
+define_id!(
+    /// A piece of a function's stack frame.
+    SlotId
+);
+
+/// The functions of a program under their own ids, followed by those that lowering adds. Globals
+/// are not copied: back ends read them from the program.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub functions: IdVec<FunctionId, Function>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub linkage: Linkage,
+    pub signature: Signature,
+    pub body: Option<Body>,
+    pub span: Span,
+}
+
+/// On wasm a record argument is the address of its bytes, which the callee copies, and a record
+/// result is written through a first parameter; there is at most one result.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub parameters: Vec<Passing>,
+    pub results: Vec<Type>,
+    pub variadic: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Passing {
+    Value(Type),
+    /// On x86-64 only: this many bytes on the stack. Both sides hold their address.
+    Bytes(u32),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub parameters: Vec<Value>,
+    /// May hold values that no node mentions any more.
+    pub values: IdVec<Value, ValueData>,
+    pub slots: IdVec<SlotId, Slot>,
+    /// Never ends in [`Exit::Yield`].
+    pub region: Region,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub size: u64,
+    /// Beyond 16 it only serves speed.
+    pub alignment: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ValueData {
+    pub ty: Type,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Definition {
+    /// A scalar that is visible everywhere, and that no node computes.
+    Constant(Constant),
+    /// Computed by one [`NodeKind::Let`].
+    Op(Op),
+    /// A parameter, a loop's own value, or the result of any other node.
+    Bound,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// An integer, or the bits of a floating-point number; 32 bits are sign-extended.
+    Bits(i64),
+    Global(GlobalId),
+    Function(FunctionId),
+    Slot(SlotId),
+}
+
+impl Body {
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    pub fn op(&self, value: Value) -> Option<&Op> {
+        if let Definition::Op(op) = &self.values[value].definition { Some(op) } else { None }
+    }
+
+    pub fn constant(&self, value: Value) -> Option<Constant> {
+        match self.values[value].definition {
+            Definition::Constant(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    /// The bits of a constant number.
+    pub fn bits(&self, value: Value) -> Option<i64> {
+        if let Some(Constant::Bits(bits)) = self.constant(value) { Some(bits) } else { None }
+    }
+
+    /// The operands of a value, if it is computed by `opcode` from `N` of them.
+    pub fn operands_of<const N: usize>(&self, value: Value, opcode: Opcode) -> Option<[Value; N]> {
+        let op = self.op(value).filter(|op| op.opcode == opcode)?;
+        op.operands.as_slice().try_into().ok()
+    }
+
+    /// Calls `visit` on each value that a node reads itself; its regions are not entered.
+    pub fn for_each_operand(&self, node: &Node, mut visit: impl FnMut(Value)) {
+        match &node.kind {
+            NodeKind::Let(value) => {
+                self.op(*value).into_iter().flat_map(|op| &op.operands).copied().for_each(visit);
+            }
+            NodeKind::Load(_, access) => access.operands().for_each(visit),
+            NodeKind::Store(access, value) => access.operands().chain([*value]).for_each(visit),
+            NodeKind::Call(call) => {
+                if let Callee::Indirect(pointer) = call.callee {
+                    visit(pointer);
+                }
+                call.arguments.iter().copied().for_each(visit);
+            }
+            NodeKind::Intrinsic { operands, .. } => operands.iter().copied().for_each(visit),
+            NodeKind::If(branch) => visit(branch.condition),
+            NodeKind::Block(_) => {}
+            NodeKind::Loop(repeated) => {
+                repeated.initial.iter().copied().for_each(&mut visit);
+                match repeated.control {
+                    Control::While(condition) => visit(condition),
+                    Control::Count(counter) => {
+                        [counter.start, counter.end].into_iter().for_each(visit)
+                    }
+                }
+            }
+        }
+    }
+
+    /// How often each value is read, by its index.
+    pub fn use_counts(&self) -> IdVec<Value, u32> {
+        let mut counts: IdVec<Value, u32> = self.values.ids().map(|_| 0).collect();
+        self.region.for_each_region(&mut |region| {
+            for node in &region.nodes {
+                self.for_each_operand(node, |value| counts[value] += 1);
+            }
+            region.exit.values().iter().for_each(|&value| counts[value] += 1);
+        });
+        counts
+    }
+}

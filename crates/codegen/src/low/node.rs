@@ -1,0 +1,229 @@
+//! Regions, and the nodes that they run in order.
+
+use scoplab_ir::{FunctionId, ReductionOp, Span, define_id};
+
+use super::{Access, Operands, Signature, Value};
+
+define_id!(
+    /// Names a [`Block`]; unique in its function.
+    Label
+);
+
+#[derive(Clone, Debug, Default)]
+pub struct Region {
+    pub nodes: Vec<Node>,
+    pub exit: Exit,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Exit {
+    /// Gives the node that owns the region its results, or a loop the values of its next round.
+    Yield(Vec<Value>),
+    /// Gives an enclosing block its results, and goes on after it.
+    Jump(Label, Vec<Value>),
+    Return(Vec<Value>),
+    /// Control never gets here.
+    #[default]
+    Unreachable,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum NodeKind {
+    /// Computes the [`Op`](super::Op) that defines this value.
+    Let(Value),
+    Load(Value, Access),
+    Store(Access, Value),
+    Call(Box<Call>),
+    Intrinsic {
+        intrinsic: Intrinsic,
+        operands: Operands,
+        result: Option<Value>,
+    },
+    If(Box<If>),
+    Block(Box<Block>),
+    Loop(Box<Loop>),
+}
+
+/// Operands and results are all `I64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// `memmove(to, from, size)`.
+    Copy,
+    /// `memset(to, 0, size)`, with the operands `to` and `size`.
+    Zero,
+    /// Gives the top of the stack.
+    SaveStack,
+    /// Gives the address of so many new bytes on the stack, aligned to at least 16.
+    Allocate,
+    /// Frees all that was allocated since the `SaveStack` that gave the operand. So does a return.
+    RestoreStack,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub callee: Callee,
+    /// The callee's own; arguments beyond its parameters are the variadic ones.
+    pub signature: Signature,
+    pub arguments: Vec<Value>,
+    /// How each argument is passed, variadic ones too.
+    pub passing: Vec<super::Passing>,
+    pub results: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Callee {
+    Direct(FunctionId),
+    Indirect(Value),
+}
+
+#[derive(Clone, Debug)]
+pub struct If {
+    /// An `I32`, which holds unless it is 0.
+    pub condition: Value,
+    pub then: Region,
+    pub otherwise: Region,
+    pub results: Vec<Value>,
+    /// `otherwise` seldom runs.
+    pub likely: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub label: Label,
+    pub body: Region,
+    pub results: Vec<Value>,
+}
+
+/// Runs its body at least once, and tests at the bottom.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    /// Hold `initial` in the first round, and then what the round before yielded.
+    pub parameters: Vec<Value>,
+    pub initial: Vec<Value>,
+    pub body: Region,
+    pub control: Control,
+    /// What the last round yielded.
+    pub results: Vec<Value>,
+    pub notes: LoopNotes,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Control {
+    /// Goes round again unless this `I32`, which is visible at the end of the body, is 0.
+    While(Value),
+    /// Never reaches a back end: the optimizer ends by turning it into `While`.
+    Count(Counter),
+}
+
+/// An `I64` that runs from `start`, which is below `end`, in positive steps while it stays so.
+#[derive(Clone, Copy, Debug)]
+pub struct Counter {
+    pub value: Value,
+    pub start: Value,
+    pub end: Value,
+    pub step: i64,
+}
+
+/// What is still to be done to a loop, and what listings say about it.
+#[derive(Clone, Debug, Default)]
+pub struct LoopNotes {
+    pub description: String,
+    /// The iterations that are to run in lockstep.
+    pub wanted_lanes: Option<u32>,
+    pub wanted_unroll: Option<u32>,
+    /// The parameters, by position, of which each lane may keep a partial result.
+    pub reductions: Vec<(usize, ReductionOp)>,
+    /// The iterations that one vector round does.
+    pub lanes: Option<u32>,
+    /// The copies of the body that one round holds.
+    pub unrolled: Option<u32>,
+    /// It runs only the few iterations that a wider loop left over.
+    pub remainder: bool,
+    /// It lies in the fallback of a run-time check.
+    pub cold: bool,
+}
+
+impl Exit {
+    pub fn values(&self) -> &[Value] {
+        match self {
+            Exit::Yield(values) | Exit::Jump(_, values) | Exit::Return(values) => values,
+            Exit::Unreachable => &[],
+        }
+    }
+}
+
+impl Node {
+    pub fn regions(&self) -> impl Iterator<Item = &Region> {
+        let (first, second) = match &self.kind {
+            NodeKind::If(branch) => (Some(&branch.then), Some(&branch.otherwise)),
+            NodeKind::Block(block) => (Some(&block.body), None),
+            NodeKind::Loop(repeated) => (Some(&repeated.body), None),
+            _ => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
+    pub fn regions_mut(&mut self) -> impl Iterator<Item = &mut Region> {
+        let (first, second) = match &mut self.kind {
+            NodeKind::If(branch) => (Some(&mut branch.then), Some(&mut branch.otherwise)),
+            NodeKind::Block(block) => (Some(&mut block.body), None),
+            NodeKind::Loop(repeated) => (Some(&mut repeated.body), None),
+            _ => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
+    /// The values that the node defines for those after it.
+    pub fn results(&self) -> &[Value] {
+        match &self.kind {
+            NodeKind::Let(value) | NodeKind::Load(value, _) => std::slice::from_ref(value),
+            NodeKind::Store(..) => &[],
+            NodeKind::Call(call) => &call.results,
+            NodeKind::Intrinsic { result, .. } => result.as_slice(),
+            NodeKind::If(branch) => &branch.results,
+            NodeKind::Block(block) => &block.results,
+            NodeKind::Loop(repeated) => &repeated.results,
+        }
+    }
+
+    pub fn access(&self) -> Option<&Access> {
+        match &self.kind {
+            NodeKind::Load(_, access) | NodeKind::Store(access, _) => Some(access),
+            _ => None,
+        }
+    }
+}
+
+impl Region {
+    /// Calls `visit` on this region and on all that it holds, outer ones first.
+    pub fn for_each_region<'a>(&'a self, visit: &mut impl FnMut(&'a Region)) {
+        visit(self);
+        for region in self.nodes.iter().flat_map(Node::regions) {
+            region.for_each_region(visit);
+        }
+    }
+
+    /// Calls `visit` on every node at any depth, in the order of the text.
+    pub fn for_each_node<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
+        for node in &self.nodes {
+            visit(node);
+            node.regions().for_each(|region| region.for_each_node(visit));
+        }
+    }
+
+    /// Whether `test` holds of some node at any depth.
+    pub fn any_node(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        let holds = |node: &Node| test(node) || node.regions().any(|region| region.any_node(test));
+        self.nodes.iter().any(holds)
+    }
+
+    pub fn has_loop(&self) -> bool {
+        self.any_node(&|node| matches!(node.kind, NodeKind::Loop(_)))
+    }
+}

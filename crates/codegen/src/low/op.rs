@@ -1,0 +1,94 @@
+//! Operations without effects.
+
+use scoplab_ir::{CompareOp, MathFunction};
+use smallvec::SmallVec;
+
+use super::Value;
+
+pub type Operands = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Op {
+    pub opcode: Opcode,
+    pub operands: Operands,
+    /// An `I32` sum, difference, product, left shift or truncation whose signed result is the true
+    /// one wherever it is used. Back ends need not look.
+    pub exact: bool,
+}
+
+/// Unless it says otherwise, an operation works lane by lane on operands of its result's type.
+/// Integers wrap. Vector forms appear only where
+/// [`Machine::has_vector_op`](crate::Machine::has_vector_op) allows them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Opcode {
+    Add,
+    Subtract,
+    Multiply,
+    /// Of floating-point numbers or signed integers.
+    Divide,
+    DivideUnsigned,
+    Remainder,
+    RemainderUnsigned,
+    /// The upper half of the signed product; on x86-64 only, as is the next.
+    MultiplyHigh,
+    MultiplyHighUnsigned,
+    And,
+    Or,
+    Xor,
+    /// A shift's count has the element type, and may be a scalar where the value is a vector.
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+    /// `a < b ? a : b`, on signed integers or floating-point numbers.
+    Min,
+    /// `a > b ? a : b`, likewise.
+    Max,
+    /// Of a floating-point number.
+    Negate,
+    /// Gives [`Type::condition`](super::Type::condition). Only `NotEqual` holds of a NaN.
+    Compare(CompareOp),
+    /// On scalar integers, and never `Equal` or `NotEqual`.
+    CompareUnsigned(CompareOp),
+    /// `condition ? a : b`. The condition is any `I32` for scalars, and a mask for vectors.
+    Select,
+    /// C's conversion between two element types, with integers taken as signed. It never traps.
+    Convert,
+    /// From `I32` to `I64`.
+    ZeroExtend,
+    /// Between the integer and the floating-point type of one width.
+    Bitcast,
+    Math(MathFunction),
+    /// A vector with one scalar in every lane.
+    Splat,
+    /// A vector of scalars, one for each lane.
+    Build,
+    /// The scalar in this lane.
+    Extract(u8),
+    /// The lower (0) or upper (1) half of a vector of at least four lanes.
+    Half(u8),
+    /// The lanes of one vector followed by those of another.
+    Concat,
+    /// The lanes in the opposite order.
+    Reverse,
+    /// In each 16 bytes, the lanes of the lower (0) or upper (1) halves of two vectors in turn:
+    /// `a0 b0 a1 b1`, or `a2 b2 a3 b3`. The vectors have at least 16 bytes.
+    Interleave(u8),
+    /// The `I32` 1 if some lane of a mask is set, and otherwise 0.
+    Any,
+}
+
+impl Opcode {
+    pub fn is_commutative(self) -> bool {
+        use Opcode::*;
+        matches!(self, Add | Multiply | And | Or | Xor | MultiplyHigh | MultiplyHighUnsigned)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightUnsigned)
+    }
+
+    pub fn is_division(self) -> bool {
+        use Opcode::*;
+        matches!(self, Divide | DivideUnsigned | Remainder | RemainderUnsigned)
+    }
+}
