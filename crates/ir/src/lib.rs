@@ -9,10 +9,12 @@ mod diagnostic;
 mod expr;
 mod id;
 mod math;
+pub mod print;
 mod program;
 mod source;
 mod statement;
 mod types;
+mod verify;
 pub mod visit;
 
 pub use diagnostic::*;
@@ -23,3 +25,4 @@ pub use program::*;
 pub use source::*;
 pub use statement::*;
 pub use types::*;
+pub use verify::verify;

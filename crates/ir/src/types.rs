@@ -129,6 +129,17 @@ impl Type {
         matches!(self, Type::Int(_) | Type::Float(_) | Type::Pointer(_))
     }
 
+    /// Whether C takes the two for one type: extents differ only where both are constants.
+    pub fn is_compatible(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Type::Array(_, Extent::Fixed(m)), Type::Array(_, Extent::Fixed(n))) if m != n => false,
+            (Type::Pointer(a), Type::Pointer(b)) | (Type::Array(a, _), Type::Array(b, _)) => {
+                a.is_compatible(b)
+            }
+            _ => self == other,
+        }
+    }
+
     /// What a pointer points at, or what an array holds.
     pub fn element(&self) -> Option<&Type> {
         match self {

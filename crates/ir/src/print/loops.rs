@@ -1,0 +1,230 @@
+//! Loops: those of the source in the form that they were written in, and generated ones with
+//! their marks.
+
+use super::Printer;
+use super::expr::Precedence;
+use super::statement::{Construct, initializes, target};
+use super::types::extents;
+use super::uses::Uses;
+use crate::visit::{Visitor, walk_statement};
+use crate::{
+    CountedLoop, Extent, Label, Loop, LoopForm, Place, ReductionOp, Span, Statement, StatementKind,
+};
+
+/// A `for` loop, with the statements before it that go into its header.
+pub(super) struct ForLoop<'a> {
+    pub start: &'a [Statement],
+    pub source_loop: &'a Loop,
+}
+
+fn as_for_loop(statement: &Statement) -> Option<&Loop> {
+    match &statement.kind {
+        StatementKind::Loop(found) if found.form == LoopForm::For => Some(found),
+        _ => None,
+    }
+}
+
+fn continues(block: &[Statement], label: Label) -> bool {
+    struct Search(Label, bool);
+    impl Visitor for Search {
+        fn statement(&mut self, statement: &Statement) {
+            self.1 |= statement.kind == StatementKind::Continue(self.0);
+            walk_statement(self, statement);
+        }
+    }
+    let mut search = Search(label, false);
+    block.iter().for_each(|statement| search.statement(statement));
+    search.1
+}
+
+fn reduction_operator(op: ReductionOp) -> &'static str {
+    match op {
+        ReductionOp::Add => "+",
+        ReductionOp::Multiply => "*",
+        ReductionOp::BitAnd => "&",
+        ReductionOp::BitOr => "|",
+        ReductionOp::BitXor => "^",
+        ReductionOp::Min => "min",
+        ReductionOp::Max => "max",
+    }
+}
+
+impl Printer<'_> {
+    /// The `for` loop that `block` starts with, if its initialization comes first.
+    pub(super) fn for_loop<'b>(&self, block: &'b [Statement]) -> Option<ForLoop<'b>> {
+        match block {
+            // The variable's scope ends with the loop, so the block must too.
+            [Statement { kind: StatementKind::Declare(variable), .. }, start, last]
+                if initializes(start, *variable) =>
+            {
+                Some(ForLoop { start: &block[..2], source_loop: as_for_loop(last)? })
+            }
+            [start, next, ..] if self.is_expression(start) => {
+                let source_loop = as_for_loop(next)?;
+                let variable = target(start).and_then(Place::as_variable)?;
+                let is_stepped = Uses::of_block(&source_loop.step).assigned.contains(&variable);
+                is_stepped.then_some(ForLoop { start: &block[..1], source_loop })
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn source_loop(&mut self, source_loop: &Loop, start: &[Statement], span: Span) {
+        for (text, span) in &source_loop.pragmas {
+            self.comment(*span, &format!("#pragma {text}"));
+        }
+        let fits_header = source_loop.prelude.iter().all(|s| self.is_expression(s))
+            && source_loop.step.iter().all(|s| self.is_expression(s));
+        let construct = if fits_header { Construct::Loop } else { Construct::OpenLoop };
+        self.jump_target(source_loop.label, construct, span, |printer| {
+            let scope = printer.locals.open_scope();
+            let start = match start {
+                [Statement { kind: StatementKind::Declare(variable), .. }, value] => {
+                    printer.initialized(*variable, value)
+                }
+                _ => printer.effects(start.iter()).join(", "),
+            };
+            match fits_header {
+                true => printer.loop_with_header(source_loop, &start, span),
+                false => printer.open_loop(source_loop, &start, span),
+            }
+            printer.locals.close_scope(scope);
+        });
+    }
+
+    fn effects<'b>(&self, statements: impl Iterator<Item = &'b Statement>) -> Vec<String> {
+        statements.map(|statement| self.effect(statement)).collect()
+    }
+
+    fn loop_with_header(&mut self, source_loop: &Loop, start: &str, span: Span) {
+        let Loop { form, prelude, condition, step, header, .. } = source_loop;
+        let before_test = if *form == LoopForm::Do { step.as_slice() } else { &[] };
+        let mut test = self.effects(before_test.iter().chain(prelude));
+        test.push(self.value(condition).text);
+        let (test, step) = (test.join(", "), self.effects(step.iter()).join(", "));
+        let text = match form {
+            LoopForm::Do => "do {".to_string(),
+            _ if start.is_empty() && step.is_empty() => format!("while ({test}) {{"),
+            _ => format!("for ({start}; {test}; {step}) {{"),
+        };
+        self.line(*header, text);
+        self.indented(|printer| {
+            printer.loop_body(source_loop, span);
+        });
+        match form {
+            LoopForm::Do => self.line(condition.span, format!("}} while ({test});")),
+            _ => self.close(span),
+        }
+    }
+
+    /// `for (;;)`, with the test and the step as statements of its body.
+    fn open_loop(&mut self, source_loop: &Loop, start: &str, span: Span) {
+        let test = |printer: &mut Self| {
+            let condition = &source_loop.condition;
+            printer.block(&source_loop.prelude);
+            if condition.as_int().is_none_or(|value| value == 0) {
+                let text = printer.value(condition).at(Precedence::Unary);
+                printer.line(condition.span, format!("if (!{text}) break;"));
+            }
+        };
+        self.line(source_loop.header, format!("for ({start};;) {{"));
+        self.indented(|printer| {
+            if source_loop.form != LoopForm::Do {
+                test(printer);
+            }
+            printer.loop_body(source_loop, span);
+            printer.block(&source_loop.step);
+            if source_loop.form == LoopForm::Do {
+                test(printer);
+            }
+        });
+        self.close(span);
+    }
+
+    /// No jump may enter the scope of a variable-length array, so a body that declares one ends
+    /// before the label of the next round.
+    fn loop_body(&mut self, source_loop: &Loop, span: Span) {
+        let has_variable_length = source_loop.body.iter().any(|statement| match statement.kind {
+            StatementKind::Declare(variable) => extents(&self.body.variables[variable].ty)
+                .any(|extent| matches!(extent, Extent::Variable(_))),
+            _ => false,
+        });
+        match has_variable_length && continues(&source_loop.body, source_loop.label) {
+            true => self.scope(&source_loop.body, span),
+            false => self.block(&source_loop.body),
+        }
+        if let Some(name) = self.take_next_label() {
+            self.line(span, format!("{name}:;"));
+        }
+    }
+
+    pub(super) fn counted_loop(&mut self, counted: &CountedLoop, span: Span) {
+        let (bound, body) = (Uses::of_expr(&counted.end), Uses::of_block(&counted.body));
+        let may_change = bound.reads_memory
+            || !bound.variables.is_disjoint(&body.assigned)
+            || !bound.variables.is_disjoint(&self.addressed);
+        let end = self.value(&counted.end);
+        if !may_change {
+            return self.marked_loop(counted, &end.at(Precedence::Shift), &body, span);
+        }
+        self.line(span, "{");
+        self.indented(|printer| {
+            let wanted = format!("{}_end", printer.body.variables[counted.counter].name);
+            let name = printer.locals.new_name(&wanted);
+            printer.line(span, format!("long {name} = {};", end.text));
+            printer.marked_loop(counted, &name, &body, span);
+        });
+        self.close(span);
+    }
+
+    fn marked_loop(&mut self, counted: &CountedLoop, end: &str, body: &Uses, span: Span) {
+        let was_inside_simd = self.inside_simd;
+        self.marks(counted, body, span);
+        let scope = self.locals.open_scope();
+        let start = self.value(&counted.start).text;
+        let counter = self.bind(counted.counter);
+        let step = match counted.step {
+            1 => format!("{counter}++"),
+            step => format!("{counter} += {step}"),
+        };
+        self.line(span, format!("for (long {counter} = {start}; {counter} < {end}; {step}) {{"));
+        self.indented(|printer| printer.block(&counted.body));
+        self.close(span);
+        self.locals.close_scope(scope);
+        self.inside_simd = was_inside_simd;
+    }
+
+    fn marks(&mut self, counted: &CountedLoop, body: &Uses, span: Span) {
+        let marks = &counted.marks;
+        let notes = [
+            Some(marks.description.clone()).filter(|text| !text.is_empty()),
+            marks.threads.then(|| "on threads".to_string()),
+            marks.lanes.map(|lanes| format!("vectorized, {lanes} lanes")),
+            marks.unroll.map(|times| format!("unrolled {times} times")),
+        ];
+        let notes: Vec<String> = notes.into_iter().flatten().collect();
+        if !notes.is_empty() {
+            self.comment(span, &notes.join("; "));
+        }
+        // OpenMP shares the scalars from outside, and allows no directive inside `simd`.
+        let shares_scalar = body.assigned.difference(&body.declared).any(|variable| {
+            self.body.variables[*variable].ty.is_scalar()
+                && marks.reductions.iter().all(|(reduced, _)| reduced != variable)
+        });
+        if self.inside_simd || shares_scalar {
+            return;
+        }
+        let mut text = match (marks.threads, marks.lanes) {
+            (false, None) => return,
+            (true, None) => "#pragma omp parallel for".to_string(),
+            (true, Some(_)) => "#pragma omp parallel for simd".to_string(),
+            (false, Some(lanes)) => format!("#pragma omp simd safelen({lanes})"),
+        };
+        for (variable, op) in &marks.reductions {
+            let (operator, name) = (reduction_operator(*op), self.variable_name(*variable));
+            text += &format!(" reduction({operator} : {name})");
+        }
+        self.line(span, text);
+        self.inside_simd = marks.lanes.is_some();
+    }
+}

@@ -1,0 +1,194 @@
+//! Chooses identifiers: the user's own, with a number added where two would clash.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Printer;
+use crate::{BinaryOp, FunctionId, GlobalId, IdVec, IntType, Linkage, Program, RecordId, VarId};
+
+const KEYWORDS: &str = "asm auto break case char const continue default do double else enum \
+    extern float for goto if inline int linux long register restrict return short signed sizeof \
+    static struct switch typedef typeof union unix unsigned void volatile while";
+
+/// Names that glibc's headers declare and people give to static locals, which move to file scope.
+const LIBRARY_NAMES: &str = "clock div exp gamma index j0 j1 jn link log memset random read \
+    remainder remove round select sync time write y0 y1 yn";
+
+/// A function that stands for an operator that C lacks.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Helper {
+    Min(IntType),
+    Max(IntType),
+    FloorDivide(IntType),
+    FloorModulo(IntType),
+}
+
+impl Helper {
+    pub(super) fn of(op: BinaryOp, ty: IntType) -> Option<Helper> {
+        match op {
+            BinaryOp::Min => Some(Helper::Min(ty)),
+            BinaryOp::Max => Some(Helper::Max(ty)),
+            BinaryOp::FloorDivide => Some(Helper::FloorDivide(ty)),
+            BinaryOp::FloorModulo => Some(Helper::FloorModulo(ty)),
+            _ => None,
+        }
+    }
+
+    /// The name without a suffix, the type, and the result in terms of `a` and `b`.
+    pub(super) fn parts(self) -> (&'static str, IntType, &'static str) {
+        match self {
+            Helper::Min(ty) => ("min", ty, "a < b ? a : b"),
+            Helper::Max(ty) => ("max", ty, "a > b ? a : b"),
+            Helper::FloorDivide(ty) => ("floor_div", ty, "a / b - (a % b < 0)"),
+            Helper::FloorModulo(ty) => ("floor_mod", ty, "a % b < 0 ? a % b + b : a % b"),
+        }
+    }
+
+    fn name(self) -> String {
+        let (name, ty, _) = self.parts();
+        match ty {
+            IntType::I64 => name.to_string(),
+            _ => format!("{name}_{}", super::types::int_name(ty).replace(' ', "_")),
+        }
+    }
+}
+
+/// `wanted` as an identifier that is neither a keyword nor taken.
+fn fresh(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+    let mut base = wanted.replace(|c: char| !c.is_alphanumeric() && c != '$', "_");
+    if base.chars().next().is_none_or(|first| first.is_ascii_digit()) {
+        base.insert(0, 'v');
+    }
+    let mut name = base.clone();
+    let mut number = 1;
+    while taken(&name) || KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        number += 1;
+        name = format!("{base}_{number}");
+    }
+    name
+}
+
+fn claim(wanted: &str, taken: &mut BTreeSet<String>) -> String {
+    let name = fresh(wanted, |name| taken.contains(name));
+    taken.insert(name.clone());
+    name
+}
+
+/// The names at file scope.
+pub(super) struct FileNames {
+    functions: IdVec<FunctionId, String>,
+    globals: IdVec<GlobalId, String>,
+    records: IdVec<RecordId, String>,
+    taken: BTreeSet<String>,
+}
+
+impl FileNames {
+    pub(super) fn unique(program: &Program) -> FileNames {
+        let functions = || program.functions.values().map(|f| (&f.name, f.linkage));
+        let globals = || program.globals.values().map(|g| (&g.name, g.linkage));
+        let linked = functions().chain(globals()).filter(|named| named.1 != Linkage::Internal);
+        let mut taken: BTreeSet<String> = linked.map(|(name, _)| name.clone()).collect();
+        let choose = |(name, linkage): (&String, Linkage), taken: &mut _| match linkage {
+            Linkage::Internal => claim(name, taken),
+            _ => name.clone(),
+        };
+        let functions = functions().map(|named| choose(named, &mut taken)).collect();
+        taken.extend(LIBRARY_NAMES.split(' ').map(String::from));
+        let globals = (program.globals.values().zip(globals()).enumerate())
+            .map(|(index, (global, named))| match global.is_string_literal {
+                true => claim(&format!("string{index}"), &mut taken),
+                false => choose(named, &mut taken),
+            })
+            .collect();
+        let mut tags = BTreeSet::new();
+        let records = (program.records.values())
+            .map(|record| claim(record.name.as_deref().unwrap_or("unnamed"), &mut tags))
+            .collect();
+        FileNames { functions, globals, records, taken }
+    }
+}
+
+/// The names inside one function.
+#[derive(Default)]
+pub(super) struct Locals {
+    names: BTreeMap<VarId, String>,
+    visible: BTreeSet<String>,
+    /// The visible names that a scope's end removes, oldest first.
+    scoped: Vec<String>,
+    labels: BTreeSet<String>,
+}
+
+impl Locals {
+    /// Keeps variables from hiding a name of file scope.
+    pub(super) fn reserve(&mut self, name: String) {
+        self.visible.insert(name);
+    }
+
+    pub(super) fn open_scope(&self) -> usize {
+        self.scoped.len()
+    }
+
+    pub(super) fn close_scope(&mut self, scope: usize) {
+        for name in self.scoped.drain(scope..) {
+            self.visible.remove(&name);
+        }
+    }
+
+    pub(super) fn new_name(&mut self, wanted: &str) -> String {
+        let name = claim(wanted, &mut self.visible);
+        self.scoped.push(name.clone());
+        name
+    }
+
+    pub(super) fn new_label(&mut self, wanted: &str) -> String {
+        claim(wanted, &mut self.labels)
+    }
+
+    /// Prints `variable` as `text` until it is declared.
+    pub(super) fn substitute(&mut self, variable: VarId, text: String) {
+        self.names.insert(variable, text);
+    }
+}
+
+impl Printer<'_> {
+    /// Brings a variable into scope, and gives its name.
+    pub(super) fn bind(&mut self, variable: VarId) -> String {
+        if self.file.is_some() {
+            let name = self.locals.new_name(&self.body.variables[variable].name);
+            self.locals.names.insert(variable, name);
+        }
+        self.variable_name(variable)
+    }
+
+    pub(super) fn variable_name(&self, variable: VarId) -> String {
+        let own = || self.body.variables.get(variable).map(|variable| &variable.name);
+        self.locals.names.get(&variable).or_else(own).map_or_else(|| "*".into(), String::clone)
+    }
+
+    pub(super) fn function_name(&self, id: FunctionId) -> String {
+        self.file.map_or(&self.program.functions[id].name, |file| &file.functions[id]).clone()
+    }
+
+    pub(super) fn global_name(&self, id: GlobalId) -> String {
+        self.file.map_or(&self.program.globals[id].name, |file| &file.globals[id]).clone()
+    }
+
+    pub(super) fn record_tag(&self, id: RecordId) -> &str {
+        let own = self.program.records[id].name.as_deref().unwrap_or("unnamed");
+        self.file.map_or(own, |file| &file.records[id])
+    }
+
+    pub(super) fn field_name(&self, record: RecordId, position: usize) -> String {
+        let fields = &self.program.records[record].fields;
+        match fields[position].name.as_str() {
+            "" => fresh(&format!("member{position}"), |name| fields.iter().any(|f| f.name == name)),
+            name => name.to_string(),
+        }
+    }
+
+    pub(super) fn helper_name(&self, helper: Helper) -> String {
+        match self.file {
+            Some(file) => fresh(&helper.name(), |name| file.taken.contains(name)),
+            None => helper.parts().0.to_string(),
+        }
+    }
+}
