@@ -2,7 +2,9 @@
 //! and a [`ScheduleTree`](tree::ScheduleTree), to new [loops](ast::Loops). It knows no C.
 
 pub mod ast;
+pub mod dependences;
 pub mod model;
+mod source_order;
 pub mod tree;
 
 pub mod notation;

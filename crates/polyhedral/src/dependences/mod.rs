@@ -1,0 +1,193 @@
+//! Dependences: the pairs of statement instances whose order a schedule must keep.
+//!
+//! Value-based dependences tie each access to the nearest writes of its cell only, before it (flow,
+//! output) and after it (anti). Every other conflict follows from those by transitivity, so they
+//! allow the same schedules as memory-based ones while their distances are shorter.
+
+mod carried;
+mod dataflow;
+mod distance;
+mod graph;
+mod live;
+pub(crate) mod pairs;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Index;
+
+use scoplab_presburger::{Error, Map, Result, budget};
+
+pub use carried::Carried;
+pub(crate) use carried::reduction_is_isolated;
+pub use dataflow::{Dataflow, NearestWrites};
+pub use distance::{Direction, Distance};
+pub use live::Live;
+
+use crate::model::{AccessId, Model, StatementId};
+use dataflow::Search;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Analysis {
+    /// A write that is certain hides the accesses beyond it.
+    #[default]
+    Value,
+    /// Every two accesses to one cell, of which one is a write.
+    Memory,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub analysis: Analysis,
+    /// The steps that each analysis may take, for every ten statements or fewer.
+    pub budget: u64,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { analysis: Analysis::Value, budget: 40_000_000 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DependenceKind {
+    /// A read after a write.
+    Flow,
+    /// A write after a read.
+    Anti,
+    /// A write after a write.
+    Output,
+}
+
+impl DependenceKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            DependenceKind::Flow => "flow",
+            DependenceKind::Anti => "anti",
+            DependenceKind::Output => "output",
+        }
+    }
+}
+
+/// A position in [`Dependences`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DependenceId(pub usize);
+
+#[derive(Clone, Debug)]
+pub struct Dependence {
+    pub kind: DependenceKind,
+    pub source: AccessId,
+    pub sink: AccessId,
+    /// From instances of the source to later instances of the sink. It is not empty.
+    pub relation: Map,
+    /// Both ends are updates with the same reduction operator.
+    pub reduction: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dependences {
+    /// The analysis that gave them: memory-based also where the value-based one ran out of steps.
+    pub analysis: Analysis,
+    /// Sorted by source statement, sink statement and kind.
+    all: Vec<Dependence>,
+    /// The reads of written arrays that may see a value from before the SCoP.
+    live_in: BTreeSet<AccessId>,
+}
+
+impl Dependences {
+    /// Fails with `Error::Exhausted` if even the memory-based analysis runs out of steps.
+    pub fn compute(model: &Model, options: &Options) -> Result<Dependences> {
+        let steps = scaled_budget(options.budget, model.statements.len());
+        let attempt = |analysis| budget::limit(steps, || Dependences::analyze(model, analysis));
+        match attempt(options.analysis) {
+            Err(Error::Exhausted) if options.analysis == Analysis::Value => {
+                attempt(Analysis::Memory)
+            }
+            result => result,
+        }
+    }
+
+    fn analyze(model: &Model, analysis: Analysis) -> Result<Dependences> {
+        let dataflow = Dataflow::new(model)?;
+        let mut found = Dependences { analysis, all: Vec::new(), live_in: BTreeSet::new() };
+        for (id, access) in model.accesses() {
+            if !dataflow.is_written(access.array) {
+                continue;
+            }
+            let before = dataflow.search(id, Search::Backward, analysis)?;
+            let kind =
+                if access.is_write() { DependenceKind::Output } else { DependenceKind::Flow };
+            for (write, relation) in before.writes {
+                found.add(model, kind, write, id, relation.inverse());
+            }
+            if access.is_write() {
+                continue;
+            }
+            if !before.unmatched.is_empty()? {
+                found.live_in.insert(id);
+            }
+            for (write, relation) in dataflow.search(id, Search::Forward, analysis)?.writes {
+                found.add(model, DependenceKind::Anti, id, write, relation);
+            }
+        }
+        found.all.sort_by_key(|d| (d.source.statement, d.sink.statement, d.kind, d.source, d.sink));
+        Ok(found)
+    }
+
+    fn add(
+        &mut self,
+        model: &Model,
+        kind: DependenceKind,
+        source: AccessId,
+        sink: AccessId,
+        relation: Map,
+    ) {
+        let operator = |access: AccessId| model[access].reduction.map(|update| update.operator);
+        let reduction = operator(source).is_some() && operator(source) == operator(sink);
+        self.all.push(Dependence { kind, source, sink, relation, reduction });
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (DependenceId, &Dependence)> {
+        self.all.iter().enumerate().map(|(index, dependence)| (DependenceId(index), dependence))
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// Those whose source is in the statement.
+    pub fn leaving(
+        &self,
+        statement: StatementId,
+    ) -> impl Iterator<Item = (DependenceId, &Dependence)> {
+        let first = self.all.partition_point(|d| d.source.statement < statement);
+        let end = self.all.partition_point(|d| d.source.statement <= statement);
+        (first..end).map(|index| (DependenceId(index), &self.all[index]))
+    }
+
+    /// One relation for each pair of a source and a sink statement, whatever the accesses.
+    pub fn merged(&self) -> Result<BTreeMap<(StatementId, StatementId), Map>> {
+        let ends = |d: &Dependence| (d.source.statement, d.sink.statement);
+        let merge = |run: &[Dependence]| {
+            let first = run[0].relation.clone();
+            let union = run[1..].iter().try_fold(first, |all, d| all.union(&d.relation))?;
+            Ok((ends(&run[0]), union.coalesce()?))
+        };
+        self.all.chunk_by(|a, b| ends(a) == ends(b)).map(merge).collect()
+    }
+}
+
+impl Index<DependenceId> for Dependences {
+    type Output = Dependence;
+
+    fn index(&self, id: DependenceId) -> &Dependence {
+        &self.all[id.0]
+    }
+}
+
+/// A budget grows with the SCoP, so that a long run of easy nests does not exhaust it.
+pub(crate) fn scaled_budget(steps: u64, statements: usize) -> u64 {
+    steps.saturating_mul(statements.div_ceil(10).max(1) as u64)
+}
