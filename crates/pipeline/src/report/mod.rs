@@ -1,0 +1,22 @@
+//! Plain data for the CLI, the page and the npm package, which only display it.
+//!
+//! Sets and maps are text in isl's notation. A SCoP is named by its position in
+//! [`Analysis::scops`].
+
+mod analysis;
+mod dependence;
+mod execution;
+mod listing;
+mod schedule;
+mod source;
+mod space;
+mod transform;
+
+pub use analysis::*;
+pub use dependence::*;
+pub use execution::*;
+pub use listing::*;
+pub use schedule::*;
+pub use source::*;
+pub use space::*;
+pub use transform::*;
