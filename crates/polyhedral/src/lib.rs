@@ -3,6 +3,8 @@
 
 pub mod ast;
 pub mod dependences;
+pub mod generate;
+mod inverse;
 pub mod model;
 mod source_order;
 pub mod tree;

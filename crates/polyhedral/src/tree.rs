@@ -43,6 +43,18 @@ pub struct Member {
     /// On a tile loop, whose schedule is `floor(f / size)`: the generated counter steps by `size`.
     pub tile_size: Option<i64>,
     pub execution: Execution,
+    /// On the tile loop of a short strip whose point loop is among the innermost below: how loop
+    /// generation runs the strips that are full. It changes no result and needs no check.
+    pub register_axis: Option<RegisterAxis>,
+}
+
+/// A side of a register tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegisterAxis {
+    /// The strip is unrolled and jammed into the innermost body.
+    Unrolled,
+    /// The strip runs in vector lanes, around the loops that accumulate into it.
+    Lanes,
 }
 
 /// How a member's loop is run.
@@ -69,15 +81,11 @@ pub struct Branch {
 /// that reach the sequence.
 pub type Filter = BTreeMap<StatementId, Option<Set>>;
 
-/// Copies what some reads below touch into a contiguous buffer first, and makes them read that.
+/// Copies what some reads below touch into buffers first, in the order in which they are read.
 /// Loop generation leaves the copy out where it could change a result.
 #[derive(Clone, Debug)]
 pub struct Pack {
-    /// Reads of one array.
     pub reads: Vec<AccessId>,
-    /// The buffer's dimensions, outermost first, as functions of the array's subscripts. Together
-    /// they tell elements apart.
-    pub layout: Vec<Aff>,
     pub child: Box<ScheduleTree>,
 }
 
@@ -142,8 +150,7 @@ impl ScheduleTree {
                 if reads.is_empty() {
                     return child;
                 }
-                let layout = pack.layout.clone();
-                ScheduleTree::Pack(Pack { reads, layout, child: Box::new(child) })
+                ScheduleTree::Pack(Pack { reads, child: Box::new(child) })
             }
         }
     }
@@ -232,7 +239,18 @@ impl Member {
         self.schedule.get(&statement).cloned().unwrap_or_default()
     }
 
-    /// The loop over strips of `size` iterations of this one.
+    /// On a tile loop, the name of the loop that it tiles.
+    pub fn tiled_name(&self) -> &str {
+        self.name.trim_end_matches("_strip").trim_end_matches("_tile")
+    }
+
+    /// The loop over the strips of a register tile.
+    pub fn strips(&self, size: i64, axis: RegisterAxis) -> Member {
+        let name = format!("{}_strip", self.name);
+        Member { name, register_axis: Some(axis), ..self.tiles(size) }
+    }
+
+    /// The loop over tiles of `size` iterations of this one.
     pub fn tiles(&self, size: i64) -> Member {
         let schedule = self.schedule.iter().map(|(&id, aff)| (id, aff.floor_div(size)));
         Member {

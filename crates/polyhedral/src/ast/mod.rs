@@ -3,6 +3,10 @@
 //! In every [`Aff`] here, a parameter is one of the model's, and dimension `d` is the counter of
 //! the enclosing [`For`] whose `dimension` is `d`.
 
+mod from_sets;
+mod rewrite;
+mod text;
+
 use scoplab_presburger::{Aff, Constraint};
 
 use crate::model::{ArrayId, ReductionOperator, StatementId};
@@ -55,6 +59,8 @@ pub struct For {
     pub end: Expr,
     /// Positive.
     pub step: i64,
+    /// Set on a loop over tiles.
+    pub tile_size: Option<i64>,
     pub execution: Execution,
     /// In a vector loop, the scalar buffers for which each lane keeps a partial result.
     pub reductions: Vec<(BufferId, ReductionOperator)>,

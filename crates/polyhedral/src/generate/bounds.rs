@@ -1,0 +1,165 @@
+//! The values that one loop must run through to cover some pieces.
+
+use std::rc::Rc;
+
+use scoplab_presburger::{Aff, Constraint, Error, Int, Result, Set, Stride, Tuple};
+
+use super::facts::{Facts, inequalities, is_inside_floor, set_of};
+use super::piece::Piece;
+use crate::ast::Expr;
+
+/// A superset of the values of one counter, given those before it.
+pub(super) struct Bounds {
+    /// What holds of every value.
+    pub constraints: Vec<Constraint>,
+    pub values: Values,
+}
+
+pub(super) enum Values {
+    /// This one, where the guard holds of it.
+    Single {
+        value: Aff,
+        guard: Vec<Constraint>,
+    },
+    Range {
+        start: Expr,
+        end: Expr,
+        step: i64,
+    },
+}
+
+/// The different shadows that the pieces have on the counters up to `counter`.
+pub(super) fn distinct_shadows(pieces: &[Piece], counter: usize) -> Vec<Rc<Vec<Constraint>>> {
+    let mut shadows = Vec::new();
+    for piece in pieces {
+        if !shadows.contains(piece.shadow(counter + 1)) {
+            shadows.push(piece.shadow(counter + 1).clone());
+        }
+    }
+    shadows
+}
+
+impl Bounds {
+    pub fn covering(pieces: &[Piece], counter: usize, facts: &Facts) -> Result<Bounds> {
+        let shadows = distinct_shadows(pieces, counter);
+        let own = shadows.iter().map(|shadow| bounds_in(shadow, counter));
+        let own: Vec<Vec<Constraint>> = own.collect::<Result<_>>()?;
+        let mut constraints = common_bounds(&shadows, &own, facts)?;
+        if let Some(single) = single_value(&constraints, counter, facts)? {
+            return Ok(single);
+        }
+        constraints = facts.simplify(&constraints)?;
+        let side = |side: fn(&[Constraint], usize) -> Option<Expr>, widest: fn(_) -> _| {
+            let each =
+                || own.iter().map(|bounds| side(bounds, counter)).collect::<Option<Vec<_>>>();
+            side(&constraints, counter).or_else(|| widest(each()?)).ok_or(Error::Unbounded)
+        };
+        let (mut start, end) = (side(start_of, Expr::min)?, side(end_of, Expr::max)?);
+        let mut step = 1;
+        if let Some(Stride { stride, offset }) = common_stride(&shadows, counter, facts)?
+            && let Some(small) = stride.to_i64()
+        {
+            start.map_affs(&|first| (first - &offset).ceil_div(&stride) * &stride + &offset);
+            constraints.push(Constraint::zero((Aff::dimension(counter) - &offset).modulo(&stride)));
+            step = small;
+        }
+        Ok(Bounds { constraints, values: Values::Range { start, end, step } })
+    }
+}
+
+/// The inequalities of a shadow that bound the counter and do not hold it inside a floor.
+pub(super) fn bounds_in(shadow: &[Constraint], counter: usize) -> Result<Vec<Constraint>> {
+    let mut all = inequalities(shadow);
+    if all.iter().any(|bound| is_inside_floor(&bound.expression, counter)) {
+        let relaxed = set_of(shadow, counter + 1).drop_floors_approximately()?;
+        all.extend(inequalities(&relaxed.constraints()));
+    }
+    all.retain(|Constraint { expression, .. }| {
+        expression.involves_dimension(counter) && !is_inside_floor(expression, counter)
+    });
+    Ok(all)
+}
+
+/// The bounds of any shadow that hold for all.
+fn common_bounds(
+    shadows: &[Rc<Vec<Constraint>>],
+    own: &[Vec<Constraint>],
+    facts: &Facts,
+) -> Result<Vec<Constraint>> {
+    let mut common: Vec<Constraint> = Vec::new();
+    for bound in own.iter().flatten() {
+        if !common.contains(bound) {
+            common.push(bound.clone());
+        }
+    }
+    for (shadow, own) in shadows.iter().zip(own) {
+        let known = facts.with(shadow.iter());
+        let mut kept = Vec::new();
+        for bound in common {
+            if own.contains(&bound) || known.implies(&bound)? {
+                kept.push(bound);
+            }
+        }
+        common = kept;
+    }
+    Ok(common)
+}
+
+/// A bound as `factor * counter + rest >= 0`.
+fn split(bound: &Constraint, counter: usize) -> (Int, Aff) {
+    let factor = bound.expression.dimension_coefficient(counter);
+    let rest = &bound.expression - Aff::dimension(counter) * &factor;
+    (factor, rest)
+}
+
+fn start_of(bounds: &[Constraint], counter: usize) -> Option<Expr> {
+    let lower = bounds.iter().map(|b| split(b, counter)).filter(|(factor, _)| factor.is_positive());
+    Expr::max(lower.map(|(factor, rest)| Expr::Affine((-rest).ceil_div(factor))).collect())
+}
+
+fn end_of(bounds: &[Constraint], counter: usize) -> Option<Expr> {
+    let upper = bounds.iter().map(|b| split(b, counter)).filter(|(factor, _)| factor.is_negative());
+    Expr::min(upper.map(|(factor, rest)| Expr::Affine(rest.floor_div(-factor) + 1)).collect())
+}
+
+/// Finds two opposite bounds that leave room for one value at most.
+fn single_value(bounds: &[Constraint], counter: usize, facts: &Facts) -> Result<Option<Bounds>> {
+    for upper in bounds {
+        let (factor, rest) = split(upper, counter);
+        let width = -factor;
+        let is_close = |lower: &Constraint| {
+            (&lower.expression + &upper.expression).as_constant().is_some_and(|gap| *gap < width)
+        };
+        if !width.is_positive() || !bounds.iter().any(is_close) {
+            continue;
+        }
+        let lower = Constraint::non_negative(-&upper.expression + &width - 1);
+        let mut constraints = vec![upper.clone(), lower];
+        let guard = facts.with(&constraints).simplify(bounds)?;
+        constraints.extend(guard.iter().cloned());
+        let values = Values::Single { value: rest.floor_div(width), guard };
+        return Ok(Some(Bounds { constraints, values }));
+    }
+    Ok(None)
+}
+
+fn common_stride(
+    shadows: &[Rc<Vec<Constraint>>],
+    counter: usize,
+    facts: &Facts,
+) -> Result<Option<Stride>> {
+    let may_skip = |shadow: &Rc<Vec<Constraint>>| {
+        shadow.iter().any(|Constraint { expression, .. }| {
+            expression.has_floors() && expression.involves_dimension(counter)
+        })
+    };
+    if !shadows.iter().all(may_skip) {
+        return Ok(None);
+    }
+    let mut all = Set::empty(Tuple::anonymous(counter + 1));
+    for shadow in shadows {
+        let known = facts.with(shadow.iter());
+        all = all.union(&set_of(known.constraints(), counter + 1).to_relation())?;
+    }
+    Ok(Some(all.stride(counter)?).filter(|found| found.stride > 1))
+}

@@ -1,0 +1,59 @@
+//! Guards start at the statements and move outwards as far as they can.
+
+use scoplab_presburger::Constraint;
+
+use super::facts::truth;
+use crate::ast::{Condition, Node};
+
+/// `if (constraints) body`, merged with a guard that the whole body already has.
+pub(super) fn guarded(mut constraints: Vec<Constraint>, body: Vec<Node>) -> Vec<Node> {
+    let (inner, body) = take_common_guard(body);
+    for constraint in inner {
+        if !constraints.contains(&constraint) {
+            constraints.push(constraint);
+        }
+    }
+    constraints.retain(|constraint| truth(constraint) != Some(true));
+    if body.is_empty() || constraints.iter().any(|constraint| truth(constraint) == Some(false)) {
+        Vec::new()
+    } else if constraints.is_empty() {
+        body
+    } else {
+        vec![Node::If(Condition::all(constraints), body, Vec::new())]
+    }
+}
+
+/// The constraints of a node that is a plain guard.
+pub(super) fn guard_of(node: &Node) -> &[Constraint] {
+    match node {
+        Node::If(Condition { alternatives }, _, otherwise)
+            if otherwise.is_empty() && alternatives.len() == 1 =>
+        {
+            &alternatives[0]
+        }
+        _ => &[],
+    }
+}
+
+/// The constraints that guard every node, and the nodes without them. Neighbours that are left
+/// with the same guard share it.
+pub(super) fn take_common_guard(nodes: Vec<Node>) -> (Vec<Constraint>, Vec<Node>) {
+    let mut common = nodes.first().map(guard_of).unwrap_or_default().to_vec();
+    common.retain(|constraint| nodes.iter().all(|node| guard_of(node).contains(constraint)));
+    let mut result: Vec<Node> = Vec::new();
+    for node in nodes {
+        let mut guard = guard_of(&node).to_vec();
+        let body = match node {
+            Node::If(_, body, _) if !guard.is_empty() => body,
+            other => vec![other],
+        };
+        guard.retain(|constraint| !common.contains(constraint));
+        let is_shared = result.last().is_some_and(|last| guard_of(last) == guard);
+        match result.last_mut() {
+            _ if guard.is_empty() => result.extend(body),
+            Some(Node::If(_, shared, _)) if is_shared => shared.extend(body),
+            _ => result.push(Node::If(Condition::all(guard), body, Vec::new())),
+        }
+    }
+    (common, result)
+}

@@ -1,0 +1,226 @@
+//! Loop generation: code that visits every statement instance once, in the order of a tree.
+//!
+//! Each statement's domain is cut into convex pieces in the coordinates of the new loops, and
+//! each piece is projected onto every prefix of those loops (Ancourt and Irigoin). The
+//! projections may be too large, so they only give loop bounds. What the loops do not enforce of
+//! the exact piece becomes a guard at the statement, which makes the result exact.
+
+mod accumulators;
+mod bounds;
+mod conflict;
+mod facts;
+mod guards;
+mod pack;
+mod piece;
+mod register_tile;
+mod rescale;
+mod separate;
+mod temporaries;
+mod window;
+
+use std::collections::BTreeMap;
+
+use scoplab_presburger::{Aff, Constraint, Result, Tuple, UnionMap};
+
+use crate::ast::{Buffer, BufferId, Expr, For, Loops, Node, Storage};
+use crate::model::{ArrayId, Model};
+use crate::tree::{Execution, Member, ScheduleTree};
+use bounds::{Bounds, Values};
+use facts::Facts;
+use guards::{guarded, take_common_guard};
+use piece::{Piece, PieceMaker, Step, Style, restrict_all};
+
+/// Loops that run the model's statements in the tree's order, wherever its context holds.
+pub fn generate(model: &Model, tree: &ScheduleTree) -> Result<Loops> {
+    let facts = Facts::new(model.context.unshifted_simple_hull()?.constraints());
+    let mut generator = Generator { model, maker: PieceMaker::default(), buffers: Vec::new() };
+    let mut pieces = generator.maker.pieces(model, tree, &facts)?;
+    generator.place_temporaries(&mut pieces, &facts)?;
+    let body = generator.walk(pieces, Position::default(), &facts)?;
+    let mut body = generator.keep_in_registers(guarded(Vec::new(), body), &facts)?;
+    body.iter_mut().for_each(rescale::count_tiles_in_points);
+    Ok(Loops { buffers: generator.buffers, body })
+}
+
+/// The text of loops that visit the domain of a schedule by increasing image.
+pub fn from_map(schedule: &UnionMap) -> Result<String> {
+    let (model, loops) = scan(schedule)?;
+    Ok(loops.to_text(&model))
+}
+
+/// Loops that visit the domain of a schedule by increasing image, and their statements.
+pub fn scan(schedule: &UnionMap) -> Result<(Model, Loops)> {
+    let lengths: Vec<usize> = schedule.iter().map(|map| map.range_tuple().len()).collect();
+    // With its time among its dimensions, a statement can follow any relation.
+    let mut model = Model::of_domains(schedule.iter().map(|map| {
+        let timed = map.inverse().flatten();
+        let name = map.domain_tuple().name().unwrap_or_default();
+        timed.with_tuple(Tuple::with_name(timed.tuple(), name))
+    }));
+    let member = |counter: usize| {
+        let timed = model.statement_ids().filter(|id| counter < lengths[id.0]);
+        let schedule: BTreeMap<_, _> = timed.map(|id| (id, Aff::dimension(counter))).collect();
+        Member::new(format!("c{counter}"), schedule)
+    };
+    let members = (0..lengths.iter().copied().max().unwrap_or(0)).map(member).collect();
+    model.schedule = ScheduleTree::band(members, false, ScheduleTree::Leaf);
+    let mut loops = generate(&model, &model.schedule)?;
+    for node in &mut loops.body {
+        node.for_each_mut(&mut |node| {
+            if let Node::Instance(instance) = node {
+                instance.iterators.drain(..lengths[instance.statement.0]);
+            }
+        });
+    }
+    Ok((model, loops))
+}
+
+struct Generator<'a> {
+    model: &'a Model,
+    maker: PieceMaker,
+    buffers: Vec<Buffer>,
+}
+
+/// How far some pieces have come along their steps.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    step: usize,
+    /// The loops among those steps: the dimension of the next counter.
+    depth: usize,
+}
+
+impl Position {
+    fn next(self) -> Position {
+        Position { step: self.step + 1, ..self }
+    }
+
+    fn inside_loop(self) -> Position {
+        Position { step: self.step + 1, depth: self.depth + 1 }
+    }
+}
+
+impl Generator<'_> {
+    fn new_buffer(&mut self, name: String, array: ArrayId, extents: Vec<Expr>) -> BufferId {
+        self.buffers.push(Buffer { name, array, extents });
+        BufferId(self.buffers.len() - 1)
+    }
+
+    /// The code for pieces that have taken the same steps so far.
+    fn walk(&mut self, pieces: Vec<Piece>, at: Position, facts: &Facts) -> Result<Vec<Node>> {
+        let Some(steps) = pieces.first().map(|piece| piece.steps.clone()) else {
+            return Ok(Vec::new());
+        };
+        let mut nodes = Vec::new();
+        match steps.get(at.step) {
+            None => {
+                for piece in pieces {
+                    nodes.extend(guarded(facts.simplify(piece.exact())?, piece.action.to_vec()));
+                }
+            }
+            Some(Step::Branch(_)) => {
+                for branch in pieces.chunk_by(|a, b| a.steps[at.step] == b.steps[at.step]) {
+                    nodes.extend(self.walk(branch.to_vec(), at.next(), facts)?);
+                }
+            }
+            Some(Step::Loop(style)) => {
+                for group in separate::consecutive_groups(pieces, at.depth, facts)? {
+                    nodes.extend(match style.execution {
+                        Execution::Vector { .. } => self.vector_loop(group, style, at, facts)?,
+                        _ => self.one_loop(group, style, at, facts)?,
+                    });
+                }
+            }
+            Some(Step::Local(buffer)) => {
+                nodes = with_local(*buffer, self.walk(pieces, at.next(), facts)?);
+            }
+            Some(Step::Pack(reads)) => nodes = self.packed(pieces, reads, at.next(), facts)?,
+            Some(Step::RegisterTile(_)) => nodes = self.register_tile(pieces, at, facts)?,
+        }
+        Ok(nodes)
+    }
+
+    /// Runs in lanes only the range that all the pieces share, which needs no masks.
+    fn vector_loop(
+        &mut self,
+        pieces: Vec<Piece>,
+        style: &Style,
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Vec<Node>> {
+        let Some(core) = separate::common_core(&pieces, at.depth, facts)? else {
+            return self.one_loop(pieces, style, at, facts);
+        };
+        let [before, after] = separate::around(&pieces, &core, at.depth, facts)?;
+        let mut nodes = Vec::new();
+        for part in [before, restrict_all(&pieces, &core, facts)?, after] {
+            if !part.is_empty() {
+                nodes.extend(self.one_loop(part, style, at, facts)?);
+            }
+        }
+        Ok(nodes)
+    }
+
+    fn one_loop(
+        &mut self,
+        pieces: Vec<Piece>,
+        style: &Style,
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Vec<Node>> {
+        let dimension = at.depth;
+        let Bounds { constraints, values } = Bounds::covering(&pieces, dimension, facts)?;
+        let body = self.walk(pieces, at.inside_loop(), &facts.with(&constraints))?;
+        match values {
+            Values::Single { value, guard } => {
+                let mut nodes = guarded(guard, body);
+                for node in &mut nodes {
+                    node.map_affs(&|aff| aff.substitute_dimension(dimension, &value));
+                }
+                Ok(guarded(Vec::new(), nodes))
+            }
+            Values::Range { start, end, step } => {
+                let (guard, body) = take_common_guard(body);
+                let varies = |c: &Constraint| c.expression.involves_dimension(dimension);
+                let (inner, outer) = guard.into_iter().partition(varies);
+                let body = guarded(inner, body);
+                if body.is_empty() {
+                    return Ok(body);
+                }
+                let Style { name, description, tile_size, execution } = style.clone();
+                let reductions = Vec::new();
+                let counted = For {
+                    dimension,
+                    name,
+                    description,
+                    start,
+                    end,
+                    step,
+                    tile_size,
+                    execution,
+                    reductions,
+                    body,
+                };
+                Ok(guarded(outer, vec![Node::For(counted)]))
+            }
+        }
+    }
+}
+
+/// Declares a buffer for the nodes, if they use it.
+fn with_local(buffer: BufferId, mut nodes: Vec<Node>) -> Vec<Node> {
+    let mut is_used = false;
+    for node in &mut nodes {
+        node.for_each_mut(&mut |node| {
+            is_used |= node.locations_mut().iter().any(|at| at.storage == Storage::Buffer(buffer));
+        });
+    }
+    if !is_used {
+        return nodes;
+    }
+    let (guard, mut body) = take_common_guard(nodes);
+    if let [Node::Local(buffers, _)] = &mut body[..] {
+        buffers.insert(0, buffer);
+        return guarded(guard, body);
+    }
+    guarded(guard, vec![Node::Local(vec![buffer], body)])
+}

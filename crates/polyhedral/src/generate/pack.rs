@@ -1,0 +1,278 @@
+//! Packed copies (Goto and van de Geijn).
+//!
+//! The buffer has one dimension for each inner counter that the read depends on, so the loops
+//! inside walk through it in order whatever the array's own layout is.
+
+use std::rc::Rc;
+
+use scoplab_presburger::{Aff, Constraint, Result, Set, Tuple};
+
+use super::conflict::{meetings, touches};
+use super::facts::{Facts, inequalities, negated, pulled_back, set_of, shadow_of};
+use super::piece::{Piece, Step, Style, disjoint_parts, restrict_all};
+use super::window::{Value, Window, sliding_window};
+use super::{Generator, Position, with_local};
+use crate::ast::{Location, Node, Storage};
+use crate::model::AccessId;
+use crate::tree::Execution;
+
+/// Buffers live on the stack.
+const MOST_BYTES: i64 = 1 << 20;
+
+impl Generator<'_> {
+    pub(super) fn packed(
+        &mut self,
+        pieces: Vec<Piece>,
+        reads: &[AccessId],
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Vec<Node>> {
+        let sources = self.sources(&pieces, reads);
+        let writes = self.overwrites(&pieces, reads, &sources, at, facts)?;
+        let Some(writes) = writes else { return self.walk(pieces, at, facts) };
+        if writes.is_empty() {
+            return self.with_copies(pieces, reads, &sources, at, facts);
+        }
+        // In a factorization, the first or last rounds of the next loop write what the rest read.
+        let Some(writing) = separating_bound(&pieces, &writes, at, facts)? else {
+            return self.walk(pieces, at, facts);
+        };
+        let plain = restrict_all(&pieces, std::slice::from_ref(&writing), facts)?;
+        let clean = restrict_all(&pieces, &[negated(&writing)], facts)?;
+        let mut parts =
+            [self.walk(plain, at, facts)?, self.with_copies(clean, reads, &sources, at, facts)?];
+        if writing.expression.dimension_coefficient(at.depth).is_positive() {
+            parts.reverse();
+        }
+        Ok(parts.concat())
+    }
+
+    /// The different locations of the reads.
+    fn sources(&self, pieces: &[Piece], reads: &[AccessId]) -> Vec<Location> {
+        let all = pieces.iter().flat_map(|piece| self.read_by(piece, reads));
+        let mut sources: Vec<Location> = all.cloned().collect();
+        sources.sort();
+        sources.dedup();
+        sources
+    }
+
+    /// The locations of those reads that every point of the piece makes.
+    fn read_by<'a>(&self, piece: &'a Piece, reads: &[AccessId]) -> Vec<&'a Location> {
+        let is_wanted = |id: AccessId| reads.contains(&id) && !self.model[id].conditional;
+        let wanted = touches(self.model, &piece.action).into_iter();
+        let wanted = wanted.filter(|touch| !touch.is_write && touch.access.is_some_and(is_wanted));
+        wanted.filter_map(|touch| touch.location).collect()
+    }
+
+    /// For each write that can hit a cell to be packed, the values of the counters up to the next
+    /// loop's at which it does; `None` if a write cannot be located.
+    fn overwrites(
+        &self,
+        pieces: &[Piece],
+        reads: &[AccessId],
+        sources: &[Location],
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Option<Vec<Vec<Constraint>>>> {
+        let mut found = Vec::new();
+        for writer in pieces {
+            for write in touches(self.model, &writer.action) {
+                if !write.is_write || sources.iter().all(|read| read.storage != write.storage) {
+                    continue;
+                }
+                let Some(written) = write.location else { return Ok(None) };
+                for reader in pieces {
+                    let cells = self.read_by(reader, reads).into_iter();
+                    for read in cells.filter(|read| read.storage == write.storage) {
+                        let pairs = meetings((writer, written), (reader, read), at.depth, facts);
+                        if !pairs.is_impossible()? {
+                            let inner =
+                                at.depth + 1..(writer.depth() + reader.depth()).max(at.depth + 1);
+                            found.push(shadow_of(pairs.constraints(), inner)?);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(Some(found))
+    }
+
+    /// Copies the sources, none of which the pieces overwrite, and then runs the pieces.
+    fn with_copies(
+        &mut self,
+        mut pieces: Vec<Piece>,
+        reads: &[AccessId],
+        sources: &[Location],
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Vec<Node>> {
+        let (mut buffers, mut nodes) = (Vec::new(), Vec::new());
+        for source in sources {
+            let is_reader = |piece: &&Piece| self.read_by(piece, reads).contains(&source);
+            let readers: Vec<Piece> = pieces.iter().filter(is_reader).cloned().collect();
+            let Some(layout) = Layout::of(source, &readers, at.depth, facts)? else { continue };
+            let array = match source.storage {
+                Storage::Array(array) => array,
+                Storage::Buffer(buffer) => self.buffers[buffer.0].array,
+            };
+            if layout.cells() > MOST_BYTES / i64::from(self.model[array].element.bytes) {
+                continue;
+            }
+            let extents = layout.windows.iter().map(|window| window.size.clone()).collect();
+            let buffer =
+                self.new_buffer(format!("{}_packed", self.model[array].name), array, extents);
+            let copy =
+                Location { storage: Storage::Buffer(buffer), subscripts: layout.subscripts() };
+            nodes.extend(self.copy_loops(source, &copy, &layout.counters, &readers, at, facts)?);
+            let model = self.model;
+            for piece in &mut pieces {
+                piece.redirect(|id, location| {
+                    if location == source && reads.contains(&id) && !model[id].conditional {
+                        *location = copy.clone();
+                    }
+                });
+            }
+            buffers.push(buffer);
+        }
+        nodes.extend(self.walk(pieces, at, facts)?);
+        Ok(buffers.into_iter().rev().fold(nodes, |nodes, buffer| with_local(buffer, nodes)))
+    }
+
+    /// Loops over exactly the values of the counters at which some reader reads.
+    fn copy_loops(
+        &mut self,
+        from: &Location,
+        to: &Location,
+        counters: &[usize],
+        readers: &[Piece],
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Vec<Node>> {
+        let width = at.depth + counters.len();
+        let deepest = readers.iter().map(Piece::depth).max().unwrap_or(width);
+        let place = |d: usize| match counters.iter().position(|&kept| kept == d) {
+            Some(position) => at.depth + position,
+            None if d < at.depth => d,
+            None => width + d - at.depth,
+        };
+        let moved: Vec<Aff> = (0..deepest).map(|d| Aff::dimension(place(d))).collect();
+        let mut cells = Set::empty(Tuple::anonymous(width));
+        for reader in readers {
+            let all = width + deepest - at.depth;
+            let points = set_of(&pulled_back(reader.exact(), &moved), all).to_relation();
+            cells = cells.union(&points.project_out(width..all))?;
+        }
+        let mut copy = Node::Copy { from: from.clone(), to: to.clone() };
+        copy.map_affs(&|aff| aff.pullback(&moved));
+        let styles: Vec<&Style> = readers[0].styles().collect();
+        let mut steps = readers[0].steps[..at.step].to_vec();
+        steps.extend(counters.iter().map(|&counter| {
+            let Style { name, description, tile_size, execution } = styles[counter].clone();
+            let is_vector = matches!(execution, Execution::Vector { .. });
+            let execution = if is_vector { execution } else { Execution::Sequential };
+            let description = format!("packing: {description}");
+            Step::Loop(Style { name, description, tile_size, execution })
+        }));
+        let (steps, action) = (Rc::new(steps), Rc::new(vec![copy]));
+        let mut pieces = Vec::new();
+        for part in disjoint_parts(&cells)? {
+            if !facts.with(&part).is_impossible()? {
+                pieces.push(self.maker.piece(steps.clone(), &part, action.clone())?);
+            }
+        }
+        self.walk(pieces, at, facts)
+    }
+}
+
+/// A constraint on the counters up to the next loop's that holds of all the writes, but not of
+/// all the pieces.
+fn separating_bound(
+    pieces: &[Piece],
+    writes: &[Vec<Constraint>],
+    at: Position,
+    facts: &Facts,
+) -> Result<Option<Constraint>> {
+    if !matches!(pieces[0].steps.get(at.step), Some(Step::Loop(_))) {
+        return Ok(None);
+    }
+    let writes: Vec<Facts> = writes.iter().map(|write| Facts::new(write.iter().cloned())).collect();
+    let mut candidates: Vec<Constraint> =
+        writes.iter().flat_map(|write| inequalities(write.constraints())).collect();
+    candidates.retain(|bound| {
+        bound.expression.involves_dimension(at.depth) && !bound.expression.has_floors()
+    });
+    // A bound without parameters cuts off a tile's worth of rounds, not a share of the problem.
+    candidates.sort_by_key(|bound| (bound.expression.parameters().len(), bound.clone()));
+    candidates.dedup();
+    'candidates: for candidate in candidates {
+        for write in &writes {
+            if !write.implies(&candidate)? {
+                continue 'candidates;
+            }
+        }
+        if has_many_rounds(pieces, &negated(&candidate), at.depth, facts)? {
+            return Ok(Some(candidate));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether enough rounds of the loop can lie beyond a bound to pay for a copy.
+fn has_many_rounds(
+    pieces: &[Piece],
+    bound: &Constraint,
+    counter: usize,
+    facts: &Facts,
+) -> Result<bool> {
+    const ROUNDS: i64 = 8;
+    let distance = bound.expression.dimension_coefficient(counter).abs() * ROUNDS;
+    let far = Constraint::non_negative(&bound.expression - distance);
+    Ok(!restrict_all(pieces, &[far], facts)?.is_empty())
+}
+
+/// The counters that index a buffer, and the values that each takes.
+struct Layout {
+    counters: Vec<usize>,
+    windows: Vec<Window>,
+}
+
+impl Layout {
+    fn of(
+        source: &Location,
+        readers: &[Piece],
+        depth: usize,
+        facts: &Facts,
+    ) -> Result<Option<Layout>> {
+        let Some(first) = readers.first() else { return Ok(None) };
+        let varies = |d: usize| source.subscripts.iter().any(|aff| aff.involves_dimension(d));
+        let mut counters: Vec<usize> = (depth..first.depth()).filter(|&d| varies(d)).collect();
+        for step in first.steps.iter() {
+            if let Step::RegisterTile(strips) = step {
+                let strips =
+                    strips.iter().filter(|strip| strip.tile >= depth && varies(strip.point));
+                counters.extend(strips.map(|strip| strip.tile));
+            }
+        }
+        counters.sort_unstable();
+        counters.dedup();
+        let mut outer: Vec<usize> = (0..depth).collect();
+        let mut windows = Vec::new();
+        for &counter in &counters {
+            let values: Vec<Value> = readers.iter().map(|p| (p, Aff::dimension(counter))).collect();
+            let Some(window) = sliding_window(&values, &outer, facts)? else { return Ok(None) };
+            windows.push(window);
+            outer.push(counter);
+        }
+        Ok((!counters.is_empty()).then_some(Layout { counters, windows }))
+    }
+
+    fn cells(&self) -> i64 {
+        let sizes = self.windows.iter().map(|window| window.size.as_constant().unwrap_or(i64::MAX));
+        sizes.fold(1, i64::saturating_mul)
+    }
+
+    fn subscripts(&self) -> Vec<Aff> {
+        let indexed = self.counters.iter().zip(&self.windows);
+        indexed.map(|(&counter, window)| Aff::dimension(counter) - &window.first).collect()
+    }
+}

@@ -1,0 +1,275 @@
+//! Register tiles: unroll-and-jam of the strips that are full.
+//!
+//! Inside the loops over strips come one or more *streaming* loops, and then the strips' point
+//! loops. Over the range of the first streaming loop in which some statements fill the whole tile
+//! and no others run, the point loops are unrolled, and the one in lanes moves outside the
+//! streaming loops so that each lane can keep its accumulators in registers. Everything before
+//! and after that range, such as the diagonal of a triangle, runs as the tree says.
+
+use std::rc::Rc;
+
+use scoplab_presburger::{Aff, Constraint, Result};
+
+use super::conflict::{meet_across, touches};
+use super::facts::{Facts, inequalities, involves_from, negated, pulled_back};
+use super::guards::guarded;
+use super::piece::{Piece, Step, Strip, Style, restrict_all};
+use super::{Generator, Position, separate};
+use crate::ast::{BufferId, Condition, Node, Storage};
+use crate::tree::{Execution, RegisterAxis};
+
+/// Each kernel repeats the code around it.
+const MOST_KERNELS: usize = 3;
+
+/// Statements that fill a register tile together.
+struct Kernel {
+    /// One for each statement, all with the same points and loops.
+    pieces: Vec<Piece>,
+    strips: Vec<Strip>,
+    /// Temporaries that are private to one point.
+    locals: Vec<BufferId>,
+    /// Where the tile is full, in terms of the counters outside.
+    condition: Vec<Constraint>,
+    /// The bounds of the first streaming loop between which it is full.
+    range: Vec<Constraint>,
+    /// The other bounds: of inner streaming loops, and of the lanes.
+    inner: Vec<Constraint>,
+}
+
+impl Generator<'_> {
+    pub(super) fn register_tile(
+        &mut self,
+        pieces: Vec<Piece>,
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Vec<Node>> {
+        let mut kernels = Vec::new();
+        for (position, piece) in pieces.iter().enumerate() {
+            let is_new = !pieces[..position].iter().any(|earlier| runs_with(earlier, piece));
+            if is_new && kernels.len() < MOST_KERNELS {
+                kernels.extend(self.kernel(piece, &pieces, at, facts)?);
+            }
+        }
+        self.first_that_applies(&kernels, pieces, at.next(), facts)
+    }
+
+    fn first_that_applies(
+        &mut self,
+        kernels: &[Kernel],
+        pieces: Vec<Piece>,
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Vec<Node>> {
+        let Some((kernel, others)) = kernels.split_first() else {
+            return self.walk(pieces, at, facts);
+        };
+        let full = facts.with(&kernel.condition);
+        if full.is_impossible()? {
+            return self.first_that_applies(others, pieces, at, facts);
+        }
+        let condition = facts.simplify(&kernel.condition)?;
+        let [before, after] = separate::around(&pieces, &kernel.range, at.depth, &full)?;
+        let mut then = self.walk(restrict_all(&before, &[], &full)?, at, &full)?;
+        let jammed = self.jammed(kernel, at)?;
+        then.extend(self.walk(restrict_all(&[jammed], &[], &full)?, at, &full)?);
+        then.extend(self.walk(after, at, &full)?);
+        let rest = match &condition[..] {
+            [] => return Ok(then),
+            [only] => facts.with([&negated(only)]),
+            _ => facts.clone(),
+        };
+        let pieces = restrict_all(&pieces, &[], &rest)?;
+        let otherwise = self.first_that_applies(others, pieces, at, &rest)?;
+        if otherwise.is_empty() {
+            return Ok(guarded(condition, then));
+        }
+        let [then, otherwise] = [then, otherwise].map(|nodes| guarded(Vec::new(), nodes));
+        Ok(vec![Node::If(Condition::all(condition), then, otherwise)])
+    }
+
+    /// The kernel of a piece and those that run with it, if they can form one.
+    fn kernel(
+        &self,
+        leader: &Piece,
+        all: &[Piece],
+        at: Position,
+        facts: &Facts,
+    ) -> Result<Option<Kernel>> {
+        let Some(mut kernel) = Kernel::shaped(leader, all, at) else { return Ok(None) };
+        let known = facts.with(leader.exact().iter());
+        for bound in kernel.strips.iter().flat_map(Strip::bounds) {
+            if !known.implies(&bound)? {
+                return Ok(None);
+            }
+        }
+        let zone = [&kernel.condition[..], &kernel.range].concat();
+        if facts.with(zone.iter().chain(&kernel.inner)).is_impossible()? {
+            return Ok(None);
+        }
+        for other in all.iter().filter(|other| !runs_with(leader, other)) {
+            if other.restricted(&zone, facts)?.is_some() {
+                return Ok(None);
+            }
+        }
+        kernel.pieces = restrict_all(&kernel.pieces, &zone, facts)?;
+        let is_usable =
+            !kernel.pieces.is_empty() && self.lanes_are_independent(&kernel, at, facts)?;
+        Ok(is_usable.then_some(kernel))
+    }
+
+    fn lanes_are_independent(&self, kernel: &Kernel, at: Position, facts: &Facts) -> Result<bool> {
+        let Some(lanes) = kernel.lanes() else { return Ok(true) };
+        let piece = &kernel.pieces[0];
+        let mut all: Vec<_> =
+            kernel.pieces.iter().flat_map(|p| touches(self.model, &p.action)).collect();
+        all.retain(|touch| kernel.locals.iter().all(|&id| touch.storage != Storage::Buffer(id)));
+        for write in all.iter().filter(|touch| touch.is_write) {
+            for other in all.iter().filter(|touch| touch.storage == write.storage) {
+                let (Some(first), Some(second)) = (write.location, other.location) else {
+                    return Ok(false);
+                };
+                if meet_across((piece, first), (piece, second), at.depth, lanes.point, facts)? {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// The kernel as one piece, whose action holds every unrolled point.
+    fn jammed(&mut self, kernel: &Kernel, at: Position) -> Result<Piece> {
+        let leader = &kernel.pieces[0];
+        let styles: Vec<&Style> = leader.styles().collect();
+        let mut steps = leader.steps[..at.step].to_vec();
+        let mut counters: Vec<Aff> = (0..leader.depth()).map(Aff::dimension).collect();
+        let streaming = at.depth..leader.depth() - kernel.strips.len();
+        let order = kernel.lanes().map(|lanes| lanes.point).into_iter().chain(streaming);
+        for (position, counter) in order.enumerate() {
+            counters[counter] = Aff::dimension(at.depth + position);
+            let mut style = styles[counter].clone();
+            if let Some(lanes) = kernel.lanes() {
+                style.execution = match style.execution {
+                    _ if position == 0 => Execution::Vector { lanes: lanes.size as u32 },
+                    Execution::Vector { .. } => Execution::Sequential,
+                    other => other,
+                };
+            }
+            steps.push(Step::Loop(style));
+        }
+        let constraints = pulled_back(&[&kernel.range[..], &kernel.inner].concat(), &counters);
+        let mut body: Vec<Node> = kernel.pieces.iter().flat_map(|p| p.action.to_vec()).collect();
+        if !kernel.locals.is_empty() {
+            body = vec![Node::Local(kernel.locals.clone(), body)];
+        }
+        let mut points = vec![counters];
+        for strip in kernel.strips.iter().filter(|strip| strip.axis == RegisterAxis::Unrolled) {
+            let row = |(point, offset): (&Vec<Aff>, i64)| {
+                let mut point = point.clone();
+                point[strip.point] = strip.first() + offset;
+                point
+            };
+            points =
+                points.iter().flat_map(|p| (0..strip.size).map(move |k| (p, k))).map(row).collect();
+        }
+        let mut action = Vec::new();
+        for point in &points {
+            for mut node in body.iter().cloned() {
+                node.map_affs(&|aff| aff.pullback(point));
+                action.push(node);
+            }
+        }
+        self.maker.piece(Rc::new(steps), &constraints, Rc::new(action))
+    }
+}
+
+impl Strip {
+    fn first(&self) -> Aff {
+        Aff::dimension(self.tile) * self.size
+    }
+
+    fn bounds(&self) -> [Constraint; 2] {
+        let (point, end) = (Aff::dimension(self.point), self.first() + self.size);
+        [Constraint::less_equal(&self.first(), &point), Constraint::less(&point, &end)]
+    }
+}
+
+/// The number of steps up to and including the innermost loop.
+fn steps_to_body(piece: &Piece) -> usize {
+    piece.steps.iter().rposition(|step| matches!(step, Step::Loop(_))).map_or(0, |last| last + 1)
+}
+
+/// Whether two pieces run at the same points of the same loops.
+fn runs_with(first: &Piece, second: &Piece) -> bool {
+    first.exact() == second.exact()
+        && first.steps[..steps_to_body(first)] == second.steps[..steps_to_body(second)]
+}
+
+fn locals(steps: &[Step]) -> impl Iterator<Item = BufferId> {
+    steps.iter().filter_map(|step| if let Step::Local(id) = step { Some(*id) } else { None })
+}
+
+impl Kernel {
+    /// Checks what can be seen without solving anything, and works out where the tile is full.
+    fn shaped(leader: &Piece, all: &[Piece], at: Position) -> Option<Kernel> {
+        let Step::RegisterTile(strips) = &leader.steps[at.step] else { return None };
+        let mut strips = strips.clone();
+        strips.sort_by_key(|strip| strip.point);
+        let first_point = leader.depth().checked_sub(strips.len())?;
+        let body = steps_to_body(leader);
+        let is_plain = |step: &Step| matches!(step, Step::Loop(_) | Step::Branch(_));
+        let in_lanes = strips.iter().filter(|strip| strip.axis == RegisterAxis::Lanes);
+        let is_shaped = !strips.is_empty()
+            && first_point > at.depth
+            && strips.iter().map(|strip| strip.point).eq(first_point..leader.depth())
+            && in_lanes.map(|strip| strip.size.count_ones()).sum::<u32>() <= 1
+            && matches!(leader.steps.get(at.step + 1), Some(Step::Loop(_)))
+            && leader.steps[at.step + 1..body].iter().all(is_plain)
+            && leader.exact().iter().all(|constraint| !constraint.expression.has_floors());
+        if !is_shaped {
+            return None;
+        }
+        let pieces: Vec<Piece> = all.iter().filter(|p| runs_with(leader, p)).cloned().collect();
+        let mut private: Vec<BufferId> =
+            pieces.iter().flat_map(|p| locals(&p.steps[body..])).collect();
+        private.sort_unstable();
+        private.dedup();
+        let (condition, range, inner) = (Vec::new(), Vec::new(), Vec::new());
+        let mut kernel = Kernel { pieces, strips, locals: private, condition, range, inner };
+        kernel.inner.extend(kernel.lanes().map(Strip::bounds).into_iter().flatten());
+        for constraint in inequalities(leader.exact()) {
+            kernel.require(constraint.expression, at.depth)?;
+        }
+        Some(kernel)
+    }
+
+    /// Makes `expression >= 0` hold throughout the tile, by asking it of the worst corner.
+    fn require(&mut self, expression: Aff, depth: usize) -> Option<()> {
+        let inner_counters: Vec<usize> =
+            expression.dimension_terms().map(|(d, _)| d).filter(|&d| d >= depth).collect();
+        // A vector loop deals with its own remainder.
+        if self.lanes().is_some_and(|lanes| inner_counters == [lanes.point]) {
+            self.inner.push(Constraint::non_negative(expression));
+            return Some(());
+        }
+        let mut worst = expression.clone();
+        for strip in &self.strips {
+            let is_falling = worst.dimension_coefficient(strip.point).is_negative();
+            let corner = strip.first() + if is_falling { strip.size - 1 } else { 0 };
+            worst = worst.substitute_dimension(strip.point, &corner);
+        }
+        let list = if involves_from(&worst, depth + 1) {
+            // Only the first streaming loop is split, so the others must be the same throughout.
+            (worst == expression).then_some(&mut self.inner)?
+        } else if worst.involves_dimension(depth) {
+            &mut self.range
+        } else {
+            &mut self.condition
+        };
+        list.push(Constraint::non_negative(worst));
+        Some(())
+    }
+
+    fn lanes(&self) -> Option<&Strip> {
+        self.strips.iter().find(|strip| strip.axis == RegisterAxis::Lanes)
+    }
+}

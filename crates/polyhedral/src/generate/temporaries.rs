@@ -1,0 +1,137 @@
+//! Storage for temporary arrays (array contraction).
+//!
+//! Where every cell of a temporary is touched by a single iteration of a loop, its iterations can
+//! all use the same storage, which then only needs to hold what one of them touches.
+
+use std::rc::Rc;
+
+use scoplab_presburger::{Error, Result};
+
+use super::conflict::{meet_across, touches};
+use super::facts::Facts;
+use super::piece::{Piece, Step};
+use super::window::{Value, Window, fixed_window, sliding_window};
+use super::{Generator, Position};
+use crate::ast::{Location, Storage};
+use crate::model::ArrayId;
+use crate::tree::Execution;
+
+type Use = (Piece, Location);
+
+impl Generator<'_> {
+    pub(super) fn place_temporaries(&mut self, pieces: &mut [Piece], facts: &Facts) -> Result<()> {
+        for array in self.model.array_ids().filter(|&array| self.model[array].temporary) {
+            let uses = self.uses_of(array, pieces);
+            if !uses.is_empty() {
+                self.place_temporary(array, &uses, pieces, facts)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn uses_of(&self, array: ArrayId, pieces: &[Piece]) -> Vec<Use> {
+        let mut uses: Vec<Use> = Vec::new();
+        for piece in pieces {
+            let first_own = uses.len();
+            let locations = touches(self.model, &piece.action).into_iter().flat_map(|t| t.location);
+            for location in locations.filter(|at| at.storage == Storage::Array(array)) {
+                if uses[first_own..].iter().all(|(_, known)| known != location) {
+                    uses.push((piece.clone(), location.clone()));
+                }
+            }
+        }
+        uses
+    }
+
+    fn place_temporary(
+        &mut self,
+        array: ArrayId,
+        uses: &[Use],
+        pieces: &mut [Piece],
+        facts: &Facts,
+    ) -> Result<()> {
+        let steps = uses[0].0.steps.clone();
+        let mut scope = private_scope(uses, facts)?;
+        let mut windows = windows_in(uses, scope.depth, facts)?;
+        // Lanes can each have a scalar of their own, but not an array.
+        let is_vector = |execution| matches!(execution, Execution::Vector { .. });
+        if !windows.iter().all(is_single)
+            && let Some(outside) = loops(&steps, scope).find(|(_, how)| is_vector(*how))
+        {
+            scope = outside.0;
+            windows = windows_in(uses, scope.depth, facts)?;
+        }
+        // An array whose size is only known at run time is allocated as seldom as threads allow.
+        if windows.iter().any(|window| window.size.as_constant().is_none()) {
+            let threads = loops(&steps, scope).filter(|(_, how)| *how == Execution::Threads);
+            scope = threads.last().map(|(at, _)| at.inside_loop()).unwrap_or_default();
+        }
+        let extents = windows.iter().filter(|w| !is_single(w)).map(|window| window.size.clone());
+        let buffer = self.new_buffer(self.model[array].name.clone(), array, extents.collect());
+        for piece in pieces.iter_mut().filter(|piece| shares(piece, &steps, scope.step)) {
+            Rc::make_mut(&mut piece.steps).insert(scope.step, Step::Local(buffer));
+            piece.redirect(|_, location| {
+                if location.storage == Storage::Array(array) {
+                    let kept = location.subscripts.iter().zip(&windows).filter(|p| !is_single(p.1));
+                    let subscripts = kept.map(|(index, window)| index - &window.first).collect();
+                    *location = Location { storage: Storage::Buffer(buffer), subscripts };
+                }
+            });
+        }
+        Ok(())
+    }
+}
+
+fn is_single(window: &Window) -> bool {
+    window.size.as_constant() == Some(1)
+}
+
+/// Whether a piece takes the same branches among the first `count` steps.
+fn shares(piece: &Piece, steps: &[Step], count: usize) -> bool {
+    let differ = |(a, b): (&Step, &Step)| matches!(a, Step::Branch(_)) && a != b;
+    !steps[..count].iter().zip(piece.steps.iter()).any(differ)
+}
+
+/// The loops before a position.
+fn loops(steps: &[Step], end: Position) -> impl Iterator<Item = (Position, Execution)> {
+    let loops = steps[..end.step].iter().enumerate().filter_map(|(step, kind)| match kind {
+        Step::Loop(style) => Some((step, style.execution)),
+        _ => None,
+    });
+    loops.enumerate().map(|(depth, (step, execution))| (Position { step, depth }, execution))
+}
+
+/// The innermost position such that each cell is touched during one visit of it.
+fn private_scope(uses: &[Use], facts: &Facts) -> Result<Position> {
+    let steps = &uses[0].0.steps;
+    let mut at = Position::default();
+    while at.step < steps.len() && uses.iter().all(|(piece, _)| shares(piece, steps, at.step + 1)) {
+        if !matches!(steps[at.step], Step::Loop(_)) {
+            at = at.next();
+            continue;
+        }
+        for (position, (piece, location)) in uses.iter().enumerate() {
+            for (other, cell) in &uses[position..] {
+                if meet_across((piece, location), (other, cell), at.depth, at.depth, facts)? {
+                    return Ok(at);
+                }
+            }
+        }
+        at = at.inside_loop();
+    }
+    Ok(at)
+}
+
+/// For each subscript, the values that it takes inside `depth` loops.
+fn windows_in(uses: &[Use], depth: usize, facts: &Facts) -> Result<Vec<Window>> {
+    let outer: Vec<usize> = (0..depth).collect();
+    let window = |position: usize| {
+        let values: Vec<Value> =
+            uses.iter().map(|(piece, at)| (piece, at.subscripts[position].clone())).collect();
+        match sliding_window(&values, &outer, facts)? {
+            Some(window) => Ok(window),
+            None => fixed_window(&values, facts)?.ok_or(Error::Unbounded),
+        }
+    };
+    (0..uses[0].1.subscripts.len()).map(window).collect()
+}
