@@ -5,7 +5,9 @@ pub mod ast;
 pub mod dependences;
 pub mod generate;
 mod inverse;
+pub mod legality;
 pub mod model;
+pub mod scheduler;
 mod source_order;
 pub mod tree;
 

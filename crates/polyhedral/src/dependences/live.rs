@@ -277,11 +277,20 @@ impl Live {
     /// The strongly connected components of these statements, in an order that respects the
     /// dependences and otherwise follows the source. Each is sorted.
     pub fn components(&self, statements: &[StatementId]) -> Vec<Vec<StatementId>> {
+        self.components_with(statements, std::iter::empty())
+    }
+
+    /// The components if there were also dependences between these pairs of statements.
+    pub(crate) fn components_with(
+        &self,
+        statements: &[StatementId],
+        more: impl Iterator<Item = (StatementId, StatementId)>,
+    ) -> Vec<Vec<StatementId>> {
         let mut statements = statements.to_vec();
         statements.sort_unstable();
         let node = |id: StatementId| statements.binary_search(&id).ok();
-        let edges: Vec<(usize, usize)> =
-            self.edges().filter_map(|edge| node(edge.source).zip(node(edge.sink))).collect();
+        let pairs = self.edges().map(|edge| (edge.source, edge.sink)).chain(more);
+        let edges: Vec<_> = pairs.filter_map(|(from, to)| node(from).zip(node(to))).collect();
         let components = ordered_components(statements.len(), &edges).into_iter();
         components.map(|nodes| nodes.into_iter().map(|node| statements[node]).collect()).collect()
     }

@@ -20,6 +20,7 @@ pub use carried::Carried;
 pub(crate) use carried::reduction_is_isolated;
 pub use dataflow::{Dataflow, NearestWrites};
 pub use distance::{Direction, Distance};
+pub(crate) use live::Edge;
 pub use live::Live;
 
 use crate::model::{AccessId, Model, StatementId};
