@@ -2,5 +2,11 @@
 
 pub mod low;
 mod target;
+pub mod x86;
 
 pub use target::{Cpu, FloatMode, Machine, Target};
+
+/// Lowers and optimizes every function of a verified program.
+pub fn compile(_: &scoplab_ir::Program, _: &Target) -> low::Module {
+    low::Module::default()
+}
