@@ -10,5 +10,6 @@ pub mod model;
 pub mod scheduler;
 mod source_order;
 pub mod tree;
+pub mod tuning;
 
 pub mod notation;

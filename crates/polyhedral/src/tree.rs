@@ -260,6 +260,12 @@ impl Member {
         }
     }
 
+    /// The loop over the diagonals of two permutable loops, inside which either is parallel.
+    pub fn wavefront(first: &Member, second: &Member) -> Member {
+        let schedule = first.schedule.iter().map(|(&id, aff)| (id, aff + second.of(id)));
+        Member::new("wave", schedule.collect())
+    }
+
     pub fn restricted_to(&self, keep: &impl Fn(StatementId) -> bool) -> Member {
         let mut member = self.clone();
         member.schedule.retain(|&statement, _| keep(statement));

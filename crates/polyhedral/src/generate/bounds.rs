@@ -1,11 +1,9 @@
 //! The values that one loop must run through to cover some pieces.
 
-use std::rc::Rc;
-
 use scoplab_presburger::{Aff, Constraint, Error, Int, Result, Set, Stride, Tuple};
 
 use super::facts::{Facts, inequalities, is_inside_floor, set_of};
-use super::piece::Piece;
+use super::piece::{Piece, Shadow};
 use crate::ast::Expr;
 
 /// A superset of the values of one counter, given those before it.
@@ -29,7 +27,7 @@ pub(super) enum Values {
 }
 
 /// The different shadows that the pieces have on the counters up to `counter`.
-pub(super) fn distinct_shadows(pieces: &[Piece], counter: usize) -> Vec<Rc<Vec<Constraint>>> {
+pub(super) fn distinct_shadows(pieces: &[Piece], counter: usize) -> Vec<Shadow> {
     let mut shadows = Vec::new();
     for piece in pieces {
         if !shadows.contains(piece.shadow(counter + 1)) {
@@ -82,7 +80,7 @@ pub(super) fn bounds_in(shadow: &[Constraint], counter: usize) -> Result<Vec<Con
 
 /// The bounds of any shadow that hold for all.
 fn common_bounds(
-    shadows: &[Rc<Vec<Constraint>>],
+    shadows: &[Shadow],
     own: &[Vec<Constraint>],
     facts: &Facts,
 ) -> Result<Vec<Constraint>> {
@@ -144,11 +142,11 @@ fn single_value(bounds: &[Constraint], counter: usize, facts: &Facts) -> Result<
 }
 
 fn common_stride(
-    shadows: &[Rc<Vec<Constraint>>],
+    shadows: &[Shadow],
     counter: usize,
     facts: &Facts,
 ) -> Result<Option<Stride>> {
-    let may_skip = |shadow: &Rc<Vec<Constraint>>| {
+    let may_skip = |shadow: &Shadow| {
         shadow.iter().any(|Constraint { expression, .. }| {
             expression.has_floors() && expression.involves_dimension(counter)
         })

@@ -11,6 +11,8 @@ use crate::inverse::invert;
 use crate::model::{AccessId, Model, StatementId};
 use crate::tree::{Execution, Member, RegisterAxis, ScheduleTree};
 
+pub(super) type Shadow = Rc<Vec<Constraint>>;
+
 /// A convex set of counter values, and what to run at each.
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
@@ -19,7 +21,7 @@ pub(super) struct Piece {
     pub steps: Rc<Vec<Step>>,
     /// Entry `d` is a superset of the piece that constrains the first `d` counters only. The last
     /// is the piece itself.
-    shadows: Vec<Rc<Vec<Constraint>>>,
+    shadows: Vec<Shadow>,
     pub action: Rc<Vec<Node>>,
 }
 
@@ -56,11 +58,11 @@ impl Piece {
         self.shadows.len() - 1
     }
 
-    pub fn shadow(&self, counters: usize) -> &Rc<Vec<Constraint>> {
+    pub fn shadow(&self, counters: usize) -> &Shadow {
         &self.shadows[counters]
     }
 
-    pub fn exact(&self) -> &Rc<Vec<Constraint>> {
+    pub fn exact(&self) -> &Shadow {
         self.shadow(self.depth())
     }
 
@@ -111,7 +113,7 @@ pub(super) fn restrict_all(
 /// Makes pieces, and remembers projections: neighbouring statements tend to share them.
 #[derive(Default)]
 pub(super) struct PieceMaker {
-    projections: BTreeMap<(usize, Rc<Vec<Constraint>>), Rc<Vec<Constraint>>>,
+    projections: BTreeMap<(usize, Shadow), Shadow>,
 }
 
 impl PieceMaker {
@@ -167,8 +169,9 @@ impl PieceMaker {
             let name = statement.tuple().dimension_name(iterator).unwrap_or("c").to_owned();
             steps.push(Step::Loop(Style { description: name.clone(), name, ..Style::default() }));
         }
-        let timing = schedule.iter().enumerate().flat_map(|(counter, function)| {
-            equals(&Aff::dimension(counter), &function.pullback(&inverse.iterators))
+        let values: Vec<Aff> = schedule.iter().map(|f| f.pullback(&inverse.iterators)).collect();
+        let timing = values.iter().enumerate().flat_map(|(counter, value)| {
+            equals(&Aff::dimension(counter), &with_one_floor(value, &values))
         });
         let timing: Vec<Constraint> = timing.filter(|c| truth(c) != Some(true)).collect();
         let steps = Rc::new(steps);
@@ -190,6 +193,19 @@ pub(super) fn disjoint_parts(set: &Set) -> Result<Vec<Vec<Constraint>>> {
         parts = set.coalesce()?.make_disjoint()?.disjuncts()?;
     }
     Ok(parts.iter().map(|part| part.constraints()).collect())
+}
+
+/// A sum of floors, as in a wavefront of tiles, with the counters of those that have their own.
+fn with_one_floor(sum: &Aff, counters: &[Aff]) -> Aff {
+    let mut result = sum.clone();
+    for (counter, value) in counters.iter().enumerate() {
+        let rest = &result - value;
+        let (before, after) = (result.floor_terms().count(), rest.floor_terms().count());
+        if (1..before).contains(&after) {
+            result = rest + Aff::dimension(counter);
+        }
+    }
+    result
 }
 
 /// `counter = value`. One floor becomes two plain inequalities, which projection can work with.

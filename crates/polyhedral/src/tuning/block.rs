@@ -1,0 +1,375 @@
+//! Register tiles: a few rows by a few vectors of results advance together through the *streaming*
+//! loops, so that their chains of updates overlap and each loaded operand serves several.
+//!
+//! With both sides, cache tiles and a packed operand, this is the product of Goto and van de
+//! Geijn. With rows alone it interleaves dot products or recurrences, and with lanes alone it is
+//! outer-loop vectorization. Each result keeps the order of its operations.
+
+use scoplab_presburger::Result;
+
+use super::Tuner;
+use super::decision::{Decision, DecisionKind, listed};
+use super::extent::Extent;
+use super::innermost::GroupKind;
+use super::layers::Layers;
+use super::nest::Nest;
+use super::shape::{Motion, Stream, is_long};
+use super::stream::power_of_two_below;
+use crate::model::AccessId;
+use crate::tree::{Member, RegisterAxis, ScheduleTree};
+
+/// Rounds of the streaming loops for each load and store of the accumulators. The rows' operands
+/// for that many rounds stay in the level-1 cache.
+const DEPTH: i64 = 256;
+/// Rows of an unpacked matrix that hardware prefetchers follow at once.
+const PREFETCHED_ROWS: i64 = 8;
+/// Independent chains that keep the arithmetic units busy, and rows that have a register for
+/// their address.
+const CHAINS: i64 = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Side {
+    pub counter: usize,
+    pub size: i64,
+}
+
+pub(super) struct Block {
+    /// Outermost first; at least one.
+    pub streaming: Vec<usize>,
+    pub rows: Option<Side>,
+    pub lanes: Option<Side>,
+    packed: Vec<AccessId>,
+    /// Each row lags behind the one before it, on which it depends.
+    is_wavefront: bool,
+}
+
+impl Block {
+    pub fn packs(&self, stream: &Stream) -> bool {
+        stream.accesses.iter().any(|access| self.packed.contains(access))
+    }
+
+    fn sides(&self) -> impl Iterator<Item = Side> {
+        self.rows.into_iter().chain(self.lanes)
+    }
+}
+
+impl Tuner<'_> {
+    /// The register tiles that are worth costing.
+    pub(super) fn blocks(&self, nest: &Nest) -> Vec<Block> {
+        let runs = |&counter: &usize| nest.extent(counter).may_exceed(1);
+        let accumulates =
+            |&counter: &usize| nest.leads.iter().all(|s| s.accumulates_along(counter));
+        let reducing: Vec<usize> = nest.counters().filter(runs).filter(accumulates).collect();
+        let recurs = |&counter: &usize| {
+            let is_serial = |shape: &super::shape::Shape| {
+                nest.kind(counter, shape.statement) == Some(GroupKind::Serial)
+            };
+            is_long(nest.extent(counter)) && nest.leads.iter().any(is_serial)
+        };
+        let mut choices: Vec<Vec<usize>> =
+            nest.counters().filter(recurs).map(|counter| vec![counter]).collect();
+        if !reducing.is_empty() {
+            choices = vec![reducing.clone()];
+        }
+        let mut blocks = Vec::new();
+        for streaming in choices {
+            for counter in nest.counters().rev().filter(runs).filter(|c| !streaming.contains(c)) {
+                let is_parallel = nest.is_parallel(counter);
+                if is_parallel && self.options.vectorize && nest.extent(counter).estimate() >= 4 {
+                    blocks.push(self.with_lanes(nest, &streaming, counter));
+                }
+                if streaming.iter().any(|&k| is_long(nest.extent(k)))
+                    && (is_parallel || reducing.is_empty())
+                {
+                    blocks.extend(self.with_rows(nest, &streaming, counter, !is_parallel));
+                }
+            }
+        }
+        blocks
+    }
+
+    fn with_rows(
+        &self,
+        nest: &Nest,
+        streaming: &[usize],
+        counter: usize,
+        is_wavefront: bool,
+    ) -> Option<Block> {
+        let held = held_cells(nest, streaming, counter).max(1);
+        let mut arrays: Vec<_> =
+            nest.streams().filter(|s| s.rank > 1).map(|stream| stream.array).collect();
+        arrays.sort_unstable();
+        arrays.dedup();
+        let most = (CHAINS / (arrays.len() as i64).clamp(1, 2))
+            .min(3 * i64::from(self.options.vector_registers) / 4 / held);
+        let rows = Some(Side {
+            counter,
+            size: rows_within(nest.extent(counter), power_of_two_below(most))?,
+        });
+        Some(Block {
+            streaming: streaming.to_vec(),
+            rows,
+            lanes: None,
+            packed: Vec::new(),
+            is_wavefront,
+        })
+    }
+
+    fn with_lanes(&self, nest: &Nest, streaming: &[usize], counter: usize) -> Block {
+        let registers = i64::from(self.options.vector_registers);
+        let is_operand = |stream: &&Stream| {
+            stream.motion[counter] != Motion::Still
+                && streaming.iter().any(|&k| stream.motion[k] != Motion::Still)
+        };
+        let shared_along = |row: usize| {
+            nest.streams()
+                .filter(is_operand)
+                .filter(move |stream| stream.motion[row] == Motion::Still)
+        };
+        let candidates = nest.counters().filter(|row| *row != counter && !streaming.contains(row));
+        let candidates = candidates
+            .filter(|&row| shared_along(row).count() > 0 && nest.extent(row).may_exceed(1));
+        let row =
+            candidates.max_by_key(|&row| (shared_along(row).count(), is_long(nest.extent(row))));
+        let held = held_cells(nest, streaming, counter).max(1);
+        let mut block = Block {
+            streaming: streaming.to_vec(),
+            rows: None,
+            lanes: None,
+            packed: Vec::new(),
+            is_wavefront: false,
+        };
+        let is_gathered =
+            nest.streams().filter(is_operand).any(|stream| stream.motion[counter] > Motion::Unit);
+        let is_heavy = nest.leads.iter().any(|shape| shape.work.slow_operations > 0);
+        let vectors = if is_gathered || is_heavy { 2 } else { 4 };
+        let vectors = vectors.min(power_of_two_below(registers / 2 / held));
+        block.lanes = Some(Side { counter, size: self.lanes(nest, counter, vectors) });
+        let Some(row) = row else { return block };
+
+        let lanes = self.lanes(nest, counter, if registers >= 32 && held == 1 { 4 } else { 2 });
+        let vectors = (lanes / self.width(nest)).max(1);
+        // Without fused multiply-adds, each product needs a register too.
+        let scratch = if self.options.vector_bytes <= 16 { 4 } else { 2 };
+        let spare = registers - scratch - vectors * shared_along(row).count() as i64;
+        let addressed =
+            nest.streams().filter(|s| !s.is_written && s.motion[row].is_far()).count() as i64;
+        let most = (spare / (vectors * held)).min(CHAINS / addressed.max(1));
+        let Some(size) = rows_within(nest.extent(row), most) else { return block };
+        block.lanes = Some(Side { counter, size: lanes });
+        block.rows = Some(Side { counter: row, size });
+        let is_dense = streaming.iter().all(|&k| nest.extent(k) != Extent::Window);
+        if is_dense && is_long(nest.extent(row)) {
+            // An operand that is read where it lies must be contiguous and small.
+            let is_in_order = |stream: &Stream| {
+                let slides = streaming.iter().any(|&k| stream.motion[k] == Motion::Unit);
+                stream.motion[counter] == Motion::Unit
+                    && (slides || !nest.extent(counter).may_exceed(64))
+            };
+            let packed =
+                shared_along(row).filter(|s| s.is_certain && !s.is_written && !is_in_order(s));
+            block.packed = packed.flat_map(|stream| stream.accesses.clone()).collect();
+        }
+        block
+    }
+
+    pub(super) fn block(
+        &self,
+        nest: &Nest,
+        block: &Block,
+        decisions: &mut Vec<Decision>,
+    ) -> Result<Option<ScheduleTree>> {
+        let is_side = |counter: usize| block.sides().any(|side| side.counter == counter);
+        let rest = nest
+            .by_stride(nest.counters().filter(|c| !is_side(*c) && !block.streaming.contains(c)));
+        let reuses_copy = |&counter: &usize| {
+            let mut packed = nest.streams().filter(|stream| block.packs(stream));
+            !block.packed.is_empty() && packed.all(|stream| stream.motion[counter] == Motion::Still)
+        };
+        let (inside, outside): (Vec<usize>, Vec<usize>) = rest.into_iter().partition(reuses_copy);
+        let (hoisted, depth_tile) = self.depth_tile(nest, block);
+        let (hoisted, streaming) = block.streaming.split_at(hoisted);
+        let width_tile = self.width_tile(nest, block, depth_tile.is_some());
+
+        let mut layers = Layers::new(nest.scope);
+        let mut is_legal = layers.push_in_any_order(&nest.members(&outside))?.is_some();
+        let tile = |layers: &mut Layers, side: Option<Side>| match side {
+            Some(Side { counter, size }) => {
+                layers.push_tile(&nest.loops[counter], nest.loops[counter].tiles(size))
+            }
+            None => Ok(true),
+        };
+        is_legal &= tile(&mut layers, width_tile)?;
+        is_legal &= layers.push_in_any_order(&nest.members(hoisted))?.is_some();
+        is_legal &= tile(&mut layers, depth_tile)?;
+        if !block.packed.is_empty() {
+            layers.pack(block.packed.clone());
+        }
+        is_legal &= layers.push_in_any_order(&nest.members(&inside))?.is_some();
+        for (side, axis) in
+            [(block.rows, RegisterAxis::Unrolled), (block.lanes, RegisterAxis::Lanes)]
+        {
+            if let Some(Side { counter, size }) = side {
+                is_legal &= layers
+                    .push_tile(&nest.loops[counter], nest.loops[counter].strips(size, axis))?;
+            }
+        }
+        for &counter in streaming {
+            let member = match block.rows.filter(|_| block.is_wavefront) {
+                Some(rows) => Member::wavefront(&nest.loops[rows.counter], &nest.loops[counter]),
+                None => nest.loops[counter].clone(),
+            };
+            is_legal &= layers.push_as(&member, nest.unrolling(counter))?;
+        }
+        if !is_legal {
+            return Ok(None);
+        }
+        self.explain(nest, block, [width_tile, depth_tile], decisions);
+        if let Some(rows) = block.rows
+            && !layers.push(&nest.loops[rows.counter])?
+        {
+            return Ok(None);
+        }
+        match block.lanes {
+            Some(Side { counter, size }) => {
+                let lanes = |kind| if kind == GroupKind::Parallel { size } else { 1 };
+                self.close(nest, counter, layers, lanes, decisions)
+            }
+            None => Ok(Some(layers.around(nest.body.clone()))),
+        }
+    }
+
+    /// How many of the streaming loops go outside the strips whole, and the tile of the next.
+    fn depth_tile(&self, nest: &Nest, block: &Block) -> (usize, Option<Side>) {
+        let Some(lanes) = block.lanes else { return (0, None) };
+        let changes_rows = |stream: &Stream| {
+            stream.motion[lanes.counter] == Motion::Unit
+                && block.streaming.iter().any(|&k| stream.motion[k].is_far())
+        };
+        let mut room = match block.rows {
+            Some(_) => self.options.tile_size.unwrap_or(DEPTH),
+            None if nest.extent(lanes.counter).may_exceed(lanes.size)
+                && nest.streams().any(changes_rows) =>
+            {
+                PREFETCHED_ROWS
+            }
+            None => return (0, None),
+        };
+        for (position, &counter) in block.streaming.iter().enumerate().rev() {
+            let extent = nest.extent(counter);
+            if extent == Extent::Window || !is_long(extent) || !extent.may_exceed(room + room / 2) {
+                room = (room / extent.estimate()).max(1);
+            } else if room > 1 || position + 1 == block.streaming.len() {
+                return (position, Some(Side { counter, size: power_of_two_below(room) }));
+            } else {
+                return (position + 1, None);
+            }
+        }
+        (0, None)
+    }
+
+    /// The tile along the lanes: the operands that all rows share fill half of the cache.
+    fn width_tile(&self, nest: &Nest, block: &Block, has_depth_tile: bool) -> Option<Side> {
+        let Side { counter, size: lanes } = block.lanes?;
+        let operands = nest.streams().filter(|stream| block.packs(stream)).count().max(1) as i64;
+        let size = match self.options.tile_size {
+            Some(size) if block.rows.is_some() => size,
+            _ if block.rows.is_some() => {
+                power_of_two_below(self.options.cache_bytes / 2 / (DEPTH * operands * nest.bytes()))
+            }
+            _ if self.options.threads && has_depth_tile => 4096 / nest.bytes(),
+            _ => return None,
+        };
+        let size = (size / lanes).max(1) * lanes;
+        nest.extent(counter).may_exceed(size).then_some(Side { counter, size })
+    }
+
+    fn explain(
+        &self,
+        nest: &Nest,
+        block: &Block,
+        tiles: [Option<Side>; 2],
+        decisions: &mut Vec<Decision>,
+    ) {
+        let mut decide = |kind: DecisionKind, action: String, reason: String| {
+            decisions.push(kind.on(&nest.scope.statements, action, reason));
+        };
+        let sizes = |sides: Vec<Side>| {
+            listed(sides.iter().map(|side| format!("{} by {}", nest.name(side.counter), side.size)))
+        };
+        let along = listed(block.streaming.iter().map(|&counter| nest.name(counter)));
+        if tiles.iter().any(Option::is_some) {
+            let reason = match block.rows {
+                _ if self.options.tile_size.is_some() => "this size was asked for".to_owned(),
+                Some(_) => format!(
+                    "the operands that all rows share then fill at most half of a {} KiB cache",
+                    self.options.cache_bytes >> 10
+                ),
+                None => "the hardware prefetches only a few rows at once".to_owned(),
+            };
+            decide(
+                DecisionKind::Tile,
+                format!("tile {}", sizes(tiles.into_iter().flatten().collect())),
+                reason,
+            );
+        }
+        if !block.packed.is_empty() {
+            let arrays = listed(
+                block.packed.iter().map(|&read| self.model[self.model[read].array].name.as_str()),
+            );
+            decide(
+                DecisionKind::Pack,
+                format!("pack {arrays}"),
+                "every strip of rows reads the tile again, and reads a copy in order".to_owned(),
+            );
+        }
+        let reason = format!(
+            "that many results advance together along {along}, and fit in {} registers",
+            self.options.vector_registers
+        );
+        decide(
+            DecisionKind::Tile,
+            format!("tile {} for registers", sizes(block.sides().collect())),
+            reason,
+        );
+        if let Some(rows) = block.rows {
+            let name = nest.name(rows.counter);
+            if block.is_wavefront {
+                decide(
+                    DecisionKind::Skew,
+                    format!("skew {along} by {name}"),
+                    "each row needs results of the row before, so it follows a step behind"
+                        .to_owned(),
+                );
+            }
+            let reason =
+                "the rows' chains of operations overlap, and they share what they load".to_owned();
+            decide(
+                DecisionKind::UnrollAndJam,
+                format!("unroll and jam {name} by {}", rows.size),
+                reason,
+            );
+        }
+    }
+}
+
+/// The cells for each round of `counter` that stay in registers through the streaming loops.
+fn held_cells(nest: &Nest, streaming: &[usize], counter: usize) -> i64 {
+    let is_held = |stream: &&Stream| {
+        stream.is_written
+            && stream.motion[counter] != Motion::Still
+            && streaming.iter().all(|&k| stream.motion[k] == Motion::Still)
+    };
+    let mut arrays: Vec<_> = nest.streams().filter(is_held).map(|stream| stream.array).collect();
+    arrays.sort_unstable();
+    arrays.dedup();
+    arrays.len() as i64
+}
+
+/// At most `most` rows, and at least two. A short loop is cut into equal strips.
+fn rows_within(extent: Extent, most: i64) -> Option<i64> {
+    let divides =
+        |size: &i64| extent.bound().is_none_or(|rounds| rounds % size == 0 || rounds > 12 * size);
+    let best = (2..=most).rev().find(divides).filter(|size| 2 * size > most.min(extent.estimate()));
+    best.or(Some(most.min(extent.estimate()))).filter(|&size| size >= 2)
+}

@@ -1,0 +1,100 @@
+//! How many rounds each source loop makes, as far as can be told before it runs.
+
+use scoplab_presburger::{Aff, Constraint, Optimum, Result};
+
+use crate::model::{Model, Statement, StatementId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Extent {
+    AtMost(i64),
+    /// Not known, but it slides a window over an array, as in `in[x + s] * weight[s]`.
+    Window,
+    Unknown,
+}
+
+impl Extent {
+    pub fn estimate(self) -> i64 {
+        match self {
+            Extent::AtMost(rounds) => rounds,
+            Extent::Window => 5,
+            Extent::Unknown => 1000,
+        }
+    }
+
+    pub fn bound(self) -> Option<i64> {
+        if let Extent::AtMost(rounds) = self { Some(rounds) } else { None }
+    }
+
+    pub fn may_exceed(self, rounds: i64) -> bool {
+        self.bound().is_none_or(|bound| bound > rounds)
+    }
+}
+
+/// For each statement, one for each dimension.
+pub(super) struct Extents(Vec<Vec<Extent>>);
+
+impl Extents {
+    pub fn of(model: &Model) -> Result<Extents> {
+        model.statements.iter().map(extents_of).collect::<Result<_>>().map(Extents)
+    }
+
+    pub fn dimensions(&self, statement: StatementId) -> &[Extent] {
+        &self.0[statement.0]
+    }
+
+    pub fn instances(&self, statement: StatementId) -> f64 {
+        self.dimensions(statement).iter().map(|extent| extent.estimate() as f64).product()
+    }
+}
+
+fn extents_of(statement: &Statement) -> Result<Vec<Extent>> {
+    let constraints = statement.domain.unshifted_simple_hull()?.constraints();
+    let is_constant = constraints.iter().all(|bound| bound.expression.parameters().is_empty());
+    let mut extents = Vec::new();
+    for dimension in 0..statement.depth() {
+        let mut rounds = between_parallel_bounds(&constraints, dimension);
+        if rounds.is_none() && is_constant {
+            rounds = range_of(statement, dimension)?;
+        }
+        extents.push(match rounds {
+            Some(rounds) => Extent::AtMost(rounds.clamp(1, 1 << 40)),
+            None if slides_window(statement, dimension) => Extent::Window,
+            None => Extent::Unknown,
+        });
+    }
+    Ok(extents)
+}
+
+/// The rounds between two bounds of a dimension that are a constant apart.
+fn between_parallel_bounds(constraints: &[Constraint], dimension: usize) -> Option<i64> {
+    let own = || constraints.iter().filter(|c| c.expression.last_dimension() == Some(dimension));
+    if own().any(|bound| bound.is_equality && !bound.expression.has_floors()) {
+        return Some(1);
+    }
+    let lower = own().filter(|bound| bound.expression.dimension_coefficient(dimension).is_one());
+    let gaps =
+        lower.flat_map(|lower| own().map(move |upper| &lower.expression + &upper.expression));
+    gaps.filter_map(|gap| gap.as_constant()?.to_i64()?.checked_add(1)).min()
+}
+
+fn range_of(statement: &Statement, dimension: usize) -> Result<Option<i64>> {
+    let value = Aff::dimension(dimension);
+    Ok(match (statement.domain.minimum(&value)?, statement.domain.maximum(&value)?) {
+        (Optimum::Value(least), Optimum::Value(most)) => (most - least + 1).to_i64(),
+        _ => None,
+    })
+}
+
+/// Whether a read adds the dimension to one that tells the written cells apart.
+fn slides_window(statement: &Statement, dimension: usize) -> bool {
+    let subscripts = |of_writes: bool| {
+        let accesses = statement.accesses.iter().filter(move |a| a.is_write() == of_writes);
+        accesses.flat_map(|access| access.subscripts.iter().flatten())
+    };
+    let is_written_along = |d: usize| subscripts(true).any(|index| index.involves_dimension(d));
+    !is_written_along(dimension)
+        && subscripts(false).any(|index| {
+            index.involves_dimension(dimension)
+                && index.dimension_terms().any(|(other, _)| is_written_along(other))
+        })
+}

@@ -1,0 +1,178 @@
+//! The innermost loop of a nest, distributed so that as many statements as possible run in lanes.
+
+use scoplab_presburger::Result;
+
+use super::decision::{Decision, DecisionKind};
+use super::layers::Layers;
+use super::nest::Nest;
+use super::shape::iterators_in;
+use super::{Scope, Tuner};
+use crate::model::StatementId;
+use crate::tree::{Branch, Execution, Member, ScheduleTree};
+
+/// Statements that share an innermost loop.
+pub(super) struct Group {
+    pub statements: Vec<StatementId>,
+    pub kind: GroupKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum GroupKind {
+    /// The outer loops leave it one round.
+    Single,
+    Parallel,
+    /// The loop carries only reductions that may be reordered.
+    Reduction,
+    Serial,
+    /// The loop carries nothing, but the statements gain nothing from lanes.
+    Scalar,
+}
+
+impl GroupKind {
+    pub fn has_lanes(self) -> bool {
+        matches!(self, GroupKind::Parallel | GroupKind::Reduction)
+    }
+}
+
+impl Tuner<'_> {
+    /// Strongly connected components, merged again where that costs no vector loop.
+    pub(super) fn groups(&self, member: &Member, scope: &Scope) -> Result<Vec<Group>> {
+        let mut groups: Vec<Group> = Vec::new();
+        for statements in scope.live.components(&scope.statements) {
+            let kind = self.kind_of(member, &statements, scope)?;
+            if let Some(last) = groups.last_mut() {
+                let mut both = [&last.statements[..], &statements].concat();
+                both.sort_unstable();
+                let merged = match (last.kind, kind) {
+                    (GroupKind::Single, _) | (_, GroupKind::Single) => None,
+                    (first, second) if first.has_lanes() && second.has_lanes() => {
+                        Some(self.kind_of(member, &both, scope)?).filter(|kind| {
+                            kind.has_lanes() && self.belong_together(&last.statements, &statements)
+                        })
+                    }
+                    (first, second) if first.has_lanes() || second.has_lanes() => {
+                        // Light work is free in the shadow of a recurrence.
+                        let light = if first.has_lanes() { &last.statements } else { &statements };
+                        (self.is_light(light)
+                            && self.belong_together(&last.statements, &statements))
+                        .then_some(GroupKind::Serial)
+                    }
+                    _ => Some(self.kind_of(member, &both, scope)?),
+                };
+                if let Some(kind) = merged {
+                    *last = Group { statements: both, kind };
+                    continue;
+                }
+            }
+            groups.push(Group { statements, kind });
+        }
+        Ok(groups)
+    }
+
+    fn kind_of(
+        &self,
+        member: &Member,
+        statements: &[StatementId],
+        scope: &Scope,
+    ) -> Result<GroupKind> {
+        let moves = |&id: &StatementId| {
+            let iterators = iterators_in(self, id, &scope.outer, std::slice::from_ref(member));
+            iterators.iter().any(|iterator| iterator.involves_dimension(0))
+        };
+        if !statements.iter().any(moves) {
+            return Ok(GroupKind::Single);
+        }
+        let keep = |id| statements.contains(&id);
+        let reductions = scope
+            .live
+            .restricted_to(&keep)
+            .carried_reductions(self.model, &member.restricted_to(&keep))?;
+        let works = || statements.iter().map(|&id| self.model[id].work);
+        let (calls, operations): (u32, u32) = (
+            works().map(|work| work.calls).sum(),
+            works().map(|work| work.operations + 8 * work.slow_operations).sum(),
+        );
+        let suits_lanes = works().all(|work| !work.scalar_only) && 8 * calls <= operations;
+        Ok(match reductions {
+            None => GroupKind::Serial,
+            Some(updates) if updates.is_empty() && suits_lanes => GroupKind::Parallel,
+            Some(updates) if updates.is_empty() => GroupKind::Scalar,
+            Some(_) if suits_lanes => GroupKind::Reduction,
+            Some(_) => GroupKind::Serial,
+        })
+    }
+
+    /// Whether they come from one loop body or touch a common array.
+    fn belong_together(&self, first: &[StatementId], second: &[StatementId]) -> bool {
+        let are_related = |a: StatementId, b: StatementId| {
+            let (a, b) = (&self.model[a], &self.model[b]);
+            let is_shared = |array| b.accesses.iter().any(|access| access.array == array);
+            a.loops == b.loops
+                || a.depth() == b.depth() && a.accesses.iter().any(|access| is_shared(access.array))
+        };
+        first.iter().any(|&a| second.iter().any(|&b| are_related(a, b)))
+    }
+
+    /// Whether the statements only pass cheap values on through temporaries.
+    fn is_light(&self, statements: &[StatementId]) -> bool {
+        statements.iter().map(|&id| &self.model[id]).all(|statement| {
+            let mut writes = statement.accesses.iter().filter(|access| access.is_write());
+            statement.work.slow_operations == 0
+                && statement.work.operations <= 4
+                && writes.all(|write| self.model[write.array].temporary)
+        })
+    }
+
+    /// Closes a nest with its last loop. `lanes` tells how many a kind of group gets.
+    pub(super) fn close(
+        &self,
+        nest: &Nest,
+        counter: usize,
+        mut layers: Layers,
+        lanes: impl Fn(GroupKind) -> i64,
+        decisions: &mut Vec<Decision>,
+    ) -> Result<Option<ScheduleTree>> {
+        let member = &nest.loops[counter];
+        let Some(groups) = &nest.innermost[counter] else { return Ok(None) };
+        let execution = |group: &Group| match lanes(group.kind) {
+            lanes @ 2.. if group.kind.has_lanes() => Execution::Vector { lanes: lanes as u32 },
+            _ => nest.unrolling(counter),
+        };
+        let executions: Vec<Execution> = groups.iter().map(execution).collect();
+        for (group, execution) in groups.iter().zip(&executions) {
+            if let Execution::Vector { lanes } = execution {
+                let reason = match group.kind {
+                    GroupKind::Reduction => "it carries only a reduction whose order is free",
+                    _ => "it carries no dependence, and is the cheapest loop to run in lanes",
+                };
+                let action = format!("vectorize {} in {lanes} lanes", member.name);
+                decisions.push(DecisionKind::Vectorize.on(&group.statements, action, reason));
+            }
+        }
+        if groups.len() == 1 || !executions.iter().any(|e| matches!(e, Execution::Vector { .. })) {
+            let is_legal = layers.push_as(member, executions[0])?;
+            return Ok(is_legal.then(|| layers.around(nest.body.clone())));
+        }
+        let mut branches = Vec::new();
+        for (Group { statements, .. }, execution) in groups.iter().zip(executions) {
+            let keep = |id| statements.contains(&id);
+            let mut own = Layers::new(&layers.scope.restricted_to(statements));
+            if !own.push_as(&member.restricted_to(&keep), execution)? {
+                return Ok(None);
+            }
+            let child = own.around(nest.body.restricted_to(&keep));
+            branches.push(Branch::of(statements.iter().copied(), child));
+        }
+        Ok(Some(layers.around(ScheduleTree::sequence(branches))))
+    }
+}
+
+impl Nest<'_> {
+    /// A loop of a few rounds disappears, so that its subscripts become constants.
+    pub(super) fn unrolling(&self, counter: usize) -> Execution {
+        match self.extent(counter).bound() {
+            Some(rounds @ 2..=7) => Execution::Unrolled { times: rounds as u32 },
+            _ => Execution::Sequential,
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Fits a schedule to a machine: loop order, cache tiles, register tiles, packed copies, vector
+//! loops and threads.
+//!
+//! Each perfect nest of the scheduler's tree is seen through how its accesses move along each loop
+//! ([`shape`]). A cost model ranks the ways to run it ([`plan`]), and the cheapest that the
+//! dependences allow is built ([`stream`], [`block`]). Around an imperfect nest, one outer loop
+//! may first be moved into its parts ([`sink`]).
+
+mod block;
+mod decision;
+mod extent;
+mod innermost;
+mod layers;
+mod nest;
+mod plan;
+mod shape;
+mod sink;
+mod stream;
+mod threads;
+
+use scoplab_presburger::Result;
+
+pub use decision::{Decision, DecisionKind};
+
+use crate::dependences::{Dependences, Live};
+use crate::model::{Model, StatementId};
+use crate::tree::{Branch, Member, ScheduleTree};
+use extent::Extents;
+use nest::{Nest, is_flat, loops_and_body};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub vector_bytes: u32,
+    pub vector_registers: u32,
+    /// The level-2 cache of one core; a small one is safe on larger ones.
+    pub cache_bytes: i64,
+    pub threads: bool,
+    /// Tile also the nests that the cost model would leave alone.
+    pub force: bool,
+    /// One size for every cache tile.
+    pub tile_size: Option<i64>,
+    /// Allow cache tiles, register tiles and packed copies.
+    pub tile: bool,
+    pub vectorize: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            vector_bytes: 32,
+            vector_registers: 16,
+            cache_bytes: 512 << 10,
+            threads: false,
+            force: false,
+            tile_size: None,
+            tile: true,
+            vectorize: true,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tuned {
+    pub tree: ScheduleTree,
+    /// Whether the tree is expected to beat the source's loops.
+    pub profitable: bool,
+    pub decisions: Vec<Decision>,
+}
+
+/// The tree must respect the dependences, and so does the result.
+pub fn tune(
+    model: &Model,
+    dependences: &Dependences,
+    tree: &ScheduleTree,
+    options: &Options,
+) -> Result<Tuned> {
+    let tuner = Tuner { model, options, extents: Extents::of(model)? };
+    let statements = model.statement_ids().collect();
+    let scope = Scope { statements, outer: Vec::new(), live: Live::new(dependences)? };
+    let Outcome { mut tree, mut decisions, .. } = tuner.tree(tree, &scope)?;
+    if options.threads {
+        tuner.share_among_threads(&mut tree, &mut Vec::new(), &mut decisions);
+    }
+    Ok(Tuned { tree, profitable: !decisions.is_empty(), decisions })
+}
+
+struct Tuner<'a> {
+    model: &'a Model,
+    options: &'a Options,
+    extents: Extents,
+}
+
+/// What reaches a node of the tree.
+#[derive(Clone)]
+struct Scope {
+    /// Sorted.
+    statements: Vec<StatementId>,
+    outer: Vec<Member>,
+    /// It may hold more than is live: tile loops are taken to order nothing.
+    live: Live,
+}
+
+impl Scope {
+    fn restricted_to(&self, statements: &[StatementId]) -> Scope {
+        let live = self.live.restricted_to(&|id| statements.contains(&id));
+        Scope { statements: statements.to_vec(), outer: self.outer.clone(), live }
+    }
+}
+
+/// A tuned subtree.
+#[derive(Default)]
+struct Outcome {
+    tree: ScheduleTree,
+    /// Estimated, for all its instances.
+    cycles: f64,
+    decisions: Vec<Decision>,
+}
+
+impl Outcome {
+    fn sequence(parts: Vec<(Branch, Outcome)>) -> Outcome {
+        let mut whole = Outcome::default();
+        let mut branches = Vec::new();
+        for (branch, part) in parts {
+            branches.push(Branch { child: part.tree, ..branch });
+            whole.cycles += part.cycles;
+            whole.decisions.extend(part.decisions);
+        }
+        Outcome { tree: ScheduleTree::sequence(branches), ..whole }
+    }
+}
+
+impl Tuner<'_> {
+    fn tree(&self, tree: &ScheduleTree, scope: &Scope) -> Result<Outcome> {
+        match tree {
+            ScheduleTree::Leaf | ScheduleTree::Pack(_) => {
+                let weights = scope.statements.iter().map(|&id| self.extents.instances(id));
+                Ok(Outcome { tree: tree.clone(), cycles: weights.sum(), decisions: Vec::new() })
+            }
+            ScheduleTree::Sequence(branches) => self.sequence(branches, scope),
+            ScheduleTree::Band(_) => {
+                let (loops, body) = loops_and_body(tree, &scope.statements);
+                if is_flat(body) {
+                    self.perfect(&Nest::new(self, loops, body, scope)?)
+                } else {
+                    self.imperfect(&loops, body, scope)
+                }
+            }
+        }
+    }
+
+    fn sequence(&self, branches: &[Branch], scope: &Scope) -> Result<Outcome> {
+        let mut parts = Vec::new();
+        for Branch { filter, child } in branches {
+            let statements = filter.keys().copied().collect();
+            let live = scope.live.in_branch(filter)?;
+            let part = self.tree(child, &Scope { statements, outer: scope.outer.clone(), live })?;
+            parts.push((Branch { filter: filter.clone(), child: ScheduleTree::Leaf }, part));
+        }
+        Ok(Outcome::sequence(parts))
+    }
+
+    fn perfect(&self, nest: &Nest) -> Result<Outcome> {
+        let together = self.cheapest(nest)?;
+        Ok(match self.apart(nest)? {
+            Some(apart) if apart.cycles < together.cycles => apart,
+            _ => together,
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! A perfect nest: loops directly inside each other, around statements.
+
+use std::cmp::Reverse;
+
+use scoplab_presburger::Result;
+
+use super::extent::Extent;
+use super::innermost::{Group, GroupKind};
+use super::layers::Layers;
+use super::shape::{Motion, Shape, Stream};
+use super::{Scope, Tuner};
+use crate::model::StatementId;
+use crate::tree::{Member, ScheduleTree};
+
+/// A statement with this many times fewer instances than another does not sway the choice.
+const NEGLIGIBLE: f64 = 12.0;
+
+pub(super) struct Nest<'a> {
+    /// In an order that respects the dependences. A position in it is called a counter.
+    pub loops: Vec<Member>,
+    pub body: &'a ScheduleTree,
+    pub scope: &'a Scope,
+    /// The statements that take most of the time; at least one.
+    pub leads: Vec<Shape>,
+    /// For each loop, how the statements would run if it were innermost; `None` if it cannot be.
+    pub innermost: Vec<Option<Vec<Group>>>,
+}
+
+impl<'a> Nest<'a> {
+    pub fn new(
+        tuner: &Tuner,
+        loops: Vec<Member>,
+        body: &'a ScheduleTree,
+        scope: &'a Scope,
+    ) -> Result<Nest<'a>> {
+        let leads = leads(tuner, &loops, scope);
+        let mut innermost = Vec::new();
+        for (counter, member) in loops.iter().enumerate() {
+            let mut layers = Layers::new(scope);
+            let is_possible = layers.push_in_any_order(&without(&loops, counter))?.is_some()
+                && layers.scope.live.is_forward(member)?;
+            innermost.push(is_possible.then(|| tuner.groups(member, &layers.scope)).transpose()?);
+        }
+        Ok(Nest { loops, body, scope, leads, innermost })
+    }
+
+    pub fn counters(&self) -> std::ops::Range<usize> {
+        0..self.loops.len()
+    }
+
+    pub fn members(&self, counters: &[usize]) -> Vec<&Member> {
+        counters.iter().map(|&counter| &self.loops[counter]).collect()
+    }
+
+    pub fn name(&self, counter: usize) -> &str {
+        &self.loops[counter].name
+    }
+
+    pub fn streams(&self) -> impl Iterator<Item = &Stream> {
+        self.leads.iter().flat_map(|shape| &shape.streams)
+    }
+
+    pub fn extent(&self, counter: usize) -> Extent {
+        let extents = self.leads.iter().map(|shape| shape.extents[counter]);
+        extents.max_by_key(|extent| extent.estimate()).unwrap_or(Extent::Unknown)
+    }
+
+    /// The width of a lane.
+    pub fn bytes(&self) -> i64 {
+        self.leads.iter().map(|shape| shape.bytes).max().unwrap_or(8)
+    }
+
+    /// How a statement would run with this loop innermost.
+    pub fn kind(&self, counter: usize, statement: StatementId) -> Option<GroupKind> {
+        let groups = self.innermost[counter].as_ref()?;
+        groups.iter().find(|group| group.statements.contains(&statement)).map(|group| group.kind)
+    }
+
+    /// Whether the loop, if innermost, carries no dependence of the leading statements.
+    pub fn is_parallel(&self, counter: usize) -> bool {
+        self.leads
+            .iter()
+            .all(|shape| self.kind(counter, shape.statement) == Some(GroupKind::Parallel))
+    }
+
+    /// These loops in the best order for the caches: those with the longest strides outermost.
+    pub fn by_stride(&self, counters: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut counters: Vec<usize> = counters.into_iter().collect();
+        counters.sort_by_key(|&counter| Reverse(farness(&self.leads, counter)));
+        counters
+    }
+}
+
+pub(super) fn leads(tuner: &Tuner, loops: &[Member], scope: &Scope) -> Vec<Shape> {
+    let instances = |&id: &StatementId| tuner.extents.instances(id);
+    let most = scope.statements.iter().map(instances).fold(0.0, f64::max);
+    let leading = scope.statements.iter().filter(|id| instances(id) * NEGLIGIBLE > most);
+    leading.map(|&id| Shape::new(tuner, id, loops, scope)).collect()
+}
+
+pub(super) fn farness(shapes: &[Shape], counter: usize) -> usize {
+    let streams = shapes.iter().flat_map(|shape| &shape.streams);
+    let stride = |stream: &Stream| match stream.motion[counter] {
+        Motion::Still => 0,
+        Motion::Unit => 1,
+        Motion::Near => 2,
+        Motion::Far(level) => 4 + 2 * level,
+    };
+    streams.map(|stream| stride(stream) * stream.rank.max(1)).sum()
+}
+
+pub(super) fn without(loops: &[Member], counter: usize) -> Vec<&Member> {
+    loops[..counter].iter().chain(&loops[counter + 1..]).collect()
+}
+
+/// The members of the bands at the top of a tree, and what is inside them.
+pub(super) fn loops_and_body<'a>(
+    mut tree: &'a ScheduleTree,
+    statements: &[StatementId],
+) -> (Vec<Member>, &'a ScheduleTree) {
+    let mut loops = Vec::new();
+    while let ScheduleTree::Band(band) = tree {
+        loops.extend(band.members.iter().map(|m| m.restricted_to(&|id| statements.contains(&id))));
+        tree = &band.child;
+    }
+    (loops, tree)
+}
+
+pub(super) fn is_flat(tree: &ScheduleTree) -> bool {
+    !matches!(tree, ScheduleTree::Band(_)) && tree.children().into_iter().all(is_flat)
+}

@@ -1,0 +1,191 @@
+//! The ways to run a perfect nest, and the cycles that each is expected to take.
+//!
+//! The model is of an out-of-order core that issues about three arithmetic operations or two and
+//! a half memory accesses a cycle. It only has to rank plans that differ by whole factors.
+
+use scoplab_presburger::Result;
+
+use super::block::Block;
+use super::extent::Extent;
+use super::innermost::GroupKind;
+use super::nest::Nest;
+use super::shape::{Motion, Shape, Stream, is_long};
+use super::{Outcome, Tuner};
+
+const OPERATION: f64 = 0.33;
+const SLOW_OPERATION: f64 = 4.5;
+const CALL: f64 = 20.0;
+const ACCESS: f64 = 0.4;
+const VECTOR_ACCESS: f64 = 0.7;
+/// An element that is moved into or out of its lane alone.
+const LANE_ACCESS: f64 = 0.9;
+/// An access to a cache line of its own.
+const FAR_ACCESS: f64 = 3.0;
+const FLOAT_LATENCY: f64 = 3.5;
+const SLOW_LATENCY: f64 = 14.0;
+/// Entering a loop.
+const LOOP: f64 = 6.0;
+
+pub(super) enum Plan {
+    /// One loop innermost, and cache tiles where data is reused.
+    Stream {
+        innermost: usize,
+        in_lanes: bool,
+    },
+    Block(Block),
+}
+
+impl Tuner<'_> {
+    pub(super) fn cheapest(&self, nest: &Nest) -> Result<Outcome> {
+        let mut plans: Vec<(f64, Plan)> = Vec::new();
+        for innermost in nest.counters().rev().filter(|&counter| nest.innermost[counter].is_some())
+        {
+            for in_lanes in
+                [false, true].into_iter().filter(|&lanes| !lanes || self.options.vectorize)
+            {
+                let cycles = total(nest, |shape| self.streaming(nest, shape, innermost, in_lanes));
+                // Where nothing is gained, the source's order stands.
+                let bias = if nest.is_source_innermost(self.model, innermost) { 0.95 } else { 1.0 };
+                plans.push((cycles * bias, Plan::Stream { innermost, in_lanes }));
+            }
+        }
+        if self.options.tile {
+            for block in self.blocks(nest) {
+                plans.push((
+                    total(nest, |shape| self.blocked(nest, shape, &block)),
+                    Plan::Block(block),
+                ));
+            }
+        }
+        plans.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (cycles, plan) in plans {
+            let mut decisions = Vec::new();
+            let tree = match plan {
+                Plan::Stream { innermost, in_lanes } => {
+                    self.stream(nest, innermost, in_lanes, &mut decisions)?
+                }
+                Plan::Block(block) => self.block(nest, &block, &mut decisions)?,
+            };
+            if let Some(tree) = tree {
+                return Ok(Outcome { tree, cycles, decisions });
+            }
+        }
+        let unchanged = nest.loops.iter().rev().fold(nest.body.clone(), |child, member| {
+            crate::tree::ScheduleTree::band(vec![member.clone()], false, child)
+        });
+        Ok(Outcome { tree: unchanged, cycles: total(nest, latency), decisions: Vec::new() })
+    }
+
+    /// The lanes of one machine vector.
+    pub(super) fn width(&self, nest: &Nest) -> i64 {
+        (i64::from(self.options.vector_bytes) / nest.bytes()).max(1)
+    }
+
+    /// As many lanes as some machine vectors have, or as the loop can fill.
+    pub(super) fn lanes(&self, nest: &Nest, counter: usize, vectors: i64) -> i64 {
+        let most = self.width(nest) * vectors;
+        nest.extent(counter).bound().map_or(most, |rounds| most.min(1 << rounds.ilog2()))
+    }
+
+    /// Cycles for an instance, with one loop innermost.
+    fn streaming(&self, nest: &Nest, shape: &Shape, innermost: usize, in_lanes: bool) -> f64 {
+        let kind = nest.kind(innermost, shape.statement).unwrap_or(GroupKind::Serial);
+        let rounds = shape.extents[innermost];
+        let is_vector = in_lanes && kind.has_lanes() && rounds.estimate() >= 4;
+        let lanes = if is_vector { self.lanes(nest, innermost, 1) as f64 } else { 1.0 };
+        let access = |stream: &Stream| {
+            let is_tiled =
+                self.options.tile && stream.motion.contains(&Motion::Unit) && nest.is_transposing();
+            let each = match stream.motion[innermost] {
+                Motion::Still => 0.0,
+                Motion::Unit if is_vector => VECTOR_ACCESS / lanes,
+                Motion::Near if is_vector => LANE_ACCESS,
+                Motion::Unit | Motion::Near => ACCESS,
+                Motion::Far(_) => {
+                    let line = if is_tiled || !is_long(rounds) { 2.0 * ACCESS } else { FAR_ACCESS };
+                    line + if is_vector { LANE_ACCESS - ACCESS } else { 0.0 }
+                }
+            };
+            each * stream.trips()
+        };
+        let entry = match rounds {
+            Extent::AtMost(..=7) if kind != GroupKind::Reduction || !is_vector => 0.0,
+            _ if is_vector => 3.0 * LOOP / rounds.estimate() as f64,
+            _ => LOOP / rounds.estimate() as f64,
+        };
+        let throughput =
+            arithmetic(shape, lanes) + shape.streams.iter().map(access).sum::<f64>() + entry;
+        let is_chained = !is_vector && matches!(kind, GroupKind::Serial | GroupKind::Reduction);
+        // The chains of short loops overlap.
+        if is_chained && is_long(rounds) { throughput.max(latency(shape)) } else { throughput }
+    }
+
+    /// Cycles for an instance in a register tile.
+    fn blocked(&self, nest: &Nest, shape: &Shape, block: &Block) -> f64 {
+        let rows = block.rows.map_or(1, |side| side.size) as f64;
+        let tile = block.lanes.map_or(1, |side| side.size) as f64;
+        let lanes = tile.min(self.width(nest) as f64);
+        let rounds: f64 =
+            block.streaming.iter().map(|&k| shape.extents[k].estimate() as f64).product();
+        let access = |stream: &Stream| {
+            let along =
+                |counter: Option<usize>| counter.map_or(Motion::Still, |c| stream.motion[c]);
+            let is_held = block.streaming.iter().all(|&k| stream.motion[k] == Motion::Still);
+            let walks_row = along(block.streaming.last().copied()) <= Motion::Near;
+            let each = match along(block.lanes.map(|side| side.counter)) {
+                Motion::Still if walks_row || block.lanes.is_some() => ACCESS / tile,
+                Motion::Still if along(block.rows.map(|side| side.counter)) <= Motion::Near => {
+                    2.0 * ACCESS
+                }
+                Motion::Still => FAR_ACCESS,
+                _ if block.packs(stream) => VECTOR_ACCESS / lanes,
+                Motion::Unit if walks_row || !is_long(nest.extent(block.streaming[0])) => {
+                    VECTOR_ACCESS / lanes
+                }
+                Motion::Unit => 1.2 * VECTOR_ACCESS / lanes,
+                _ if walks_row => LANE_ACCESS,
+                _ => FAR_ACCESS,
+            };
+            let sharing = if along(block.rows.map(|side| side.counter)) == Motion::Still {
+                rows
+            } else {
+                1.0
+            };
+            each * stream.trips() / sharing / if is_held { rounds } else { 1.0 }
+        };
+        let entry = LOOP / (rounds * rows * tile);
+        let throughput =
+            arithmetic(shape, lanes) + shape.streams.iter().map(access).sum::<f64>() + entry;
+        // A tile is more code than a loop, and has edges.
+        1.05 * throughput.max(latency(shape) / (rows * tile))
+    }
+}
+
+impl Stream {
+    fn trips(&self) -> f64 {
+        f64::from(u8::from(self.is_read) + u8::from(self.is_written))
+    }
+}
+
+fn total(nest: &Nest, each: impl Fn(&Shape) -> f64) -> f64 {
+    nest.leads.iter().map(|shape| shape.instances * each(shape)).sum()
+}
+
+fn arithmetic(shape: &Shape, lanes: f64) -> f64 {
+    let work = shape.work;
+    // Dividers are narrower than vectors.
+    let slow = f64::from(work.slow_operations) * SLOW_OPERATION / lanes.min(4.0);
+    f64::from(work.operations) * OPERATION / lanes + slow + f64::from(work.calls) * CALL
+}
+
+/// From one instance of a recurrence to the next.
+fn latency(shape: &Shape) -> f64 {
+    let is_update =
+        shape.writes().any(|write| write.is_read && write.motion.contains(&Motion::Still));
+    let step = if shape.is_float { FLOAT_LATENCY } else { 1.0 };
+    if is_update {
+        return step;
+    }
+    let work = shape.work;
+    step * f64::from(work.operations.div_ceil(2)) + SLOW_LATENCY * f64::from(work.slow_operations)
+}

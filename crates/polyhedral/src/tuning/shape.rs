@@ -1,0 +1,226 @@
+//! A statement as the loops of a nest see it: how far each loop runs, and how each access moves.
+
+use scoplab_presburger::{Aff, Int};
+
+use super::extent::Extent;
+use super::{Scope, Tuner};
+use crate::inverse::invert;
+use crate::model::{Access, AccessId, Array, ArrayId, StatementId, Work};
+use crate::tree::Member;
+
+const CACHE_LINE: i64 = 64;
+
+/// Where an access goes in the next round of a loop, if the others stand still.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Motion {
+    Still,
+    /// To the element before or after.
+    Unit,
+    /// Less than a cache line away.
+    Near,
+    /// Along the subscript that has this many after it, or anywhere.
+    Far(usize),
+}
+
+impl Motion {
+    pub fn is_far(self) -> bool {
+        matches!(self, Motion::Far(_))
+    }
+}
+
+/// The accesses of a statement to one cell.
+pub(super) struct Stream {
+    pub accesses: Vec<AccessId>,
+    pub array: ArrayId,
+    pub is_written: bool,
+    pub is_read: bool,
+    /// Every instance touches the one cell that its subscripts name.
+    pub is_certain: bool,
+    /// One for each loop of the nest.
+    pub motion: Vec<Motion>,
+    /// The number of dimensions of the cells that the nest's long loops reach.
+    pub rank: usize,
+}
+
+pub(super) struct Shape {
+    pub statement: StatementId,
+    pub instances: f64,
+    pub work: Work,
+    pub is_float: bool,
+    /// The width of a lane.
+    pub bytes: i64,
+    /// One for each loop of the nest.
+    pub extents: Vec<Extent>,
+    /// Without those to temporaries that live in a register.
+    pub streams: Vec<Stream>,
+}
+
+impl Shape {
+    pub fn new(tuner: &Tuner, statement: StatementId, loops: &[Member], scope: &Scope) -> Shape {
+        let model = tuner.model;
+        let iterators = iterators_in(tuner, statement, &scope.outer, loops);
+        let source = tuner.extents.dimensions(statement);
+        let extent = |(counter, member)| {
+            let whole = extent_of(counter, &iterators, source);
+            strip_around(member, statement, &scope.outer)
+                .filter(|&size| whole.may_exceed(size))
+                .map_or(whole, Extent::AtMost)
+        };
+        let extents: Vec<Extent> = loops.iter().enumerate().map(extent).collect();
+        let mut streams: Vec<Stream> = Vec::new();
+        for (id, access) in model.accesses_of(statement) {
+            let is_same = |stream: &&mut Stream| {
+                stream.array == access.array
+                    && access.subscripts.is_some()
+                    && model[stream.accesses[0]].subscripts == access.subscripts
+            };
+            match streams.iter_mut().find(is_same) {
+                Some(stream) => stream.add(id, access),
+                None => {
+                    let array = &model[access.array];
+                    streams.push(Stream::new(id, access, array, &iterators, &extents));
+                }
+            }
+        }
+        let elements = || streams.iter().map(|stream| model[stream.array].element);
+        let is_float = elements().any(|element| element.is_float);
+        // C computes in `int` at least.
+        let bytes = elements().map(|element| i64::from(element.bytes)).max().unwrap_or(8).max(4);
+        streams.retain(|stream| !stream.is_private(tuner, &extents, &scope.statements));
+        let (instances, work) = (tuner.extents.instances(statement), model[statement].work);
+        Shape { statement, instances, work, is_float, bytes, extents, streams }
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = &Stream> {
+        self.streams.iter().filter(|stream| stream.is_written)
+    }
+
+    /// Whether all rounds of the loop update the same cells.
+    pub fn accumulates_along(&self, counter: usize) -> bool {
+        self.writes().all(|stream| stream.motion[counter] == Motion::Still)
+    }
+}
+
+impl Stream {
+    fn new(
+        id: AccessId,
+        access: &Access,
+        array: &Array,
+        iterators: &[Aff],
+        extents: &[Extent],
+    ) -> Stream {
+        let counters = 0..extents.len();
+        let (motion, rank) = match &access.subscripts {
+            Some(subscripts) => {
+                let cell: Vec<Aff> = subscripts.iter().map(|aff| aff.pullback(iterators)).collect();
+                (
+                    counters.map(|counter| motion(&cell, array, counter)).collect(),
+                    rank(&cell, extents),
+                )
+            }
+            None => (counters.map(|_| Motion::Far(0)).collect(), extents.len()),
+        };
+        let (accesses, array) = (Vec::new(), access.array);
+        let (is_written, is_read, is_certain) = (false, false, true);
+        let mut stream = Stream { accesses, array, is_written, is_read, is_certain, motion, rank };
+        stream.add(id, access);
+        stream
+    }
+
+    fn add(&mut self, id: AccessId, access: &Access) {
+        self.accesses.push(id);
+        self.is_written |= access.is_write();
+        self.is_read |= !access.is_write();
+        self.is_certain &= !access.conditional && access.subscripts.is_some();
+    }
+
+    /// Whether it is to a temporary that only this nest uses, with a new cell in every round.
+    fn is_private(&self, tuner: &Tuner, extents: &[Extent], nest: &[StatementId]) -> bool {
+        let moves = |(motion, extent): (&Motion, &Extent)| {
+            *motion != Motion::Still || !extent.may_exceed(1)
+        };
+        let is_elsewhere = |(id, access): (AccessId, &Access)| {
+            access.array == self.array && !nest.contains(&id.statement)
+        };
+        tuner.model[self.array].temporary
+            && self.motion.iter().zip(extents).all(moves)
+            && !tuner.model.accesses().any(is_elsewhere)
+    }
+}
+
+/// The statement's iterators in the counters of `loops`, with all other counters at zero.
+pub(super) fn iterators_in(
+    tuner: &Tuner,
+    statement: StatementId,
+    outer: &[Member],
+    loops: &[Member],
+) -> Vec<Aff> {
+    let schedule: Vec<Aff> = outer.iter().chain(loops).map(|member| member.of(statement)).collect();
+    let inverse = invert(&schedule, tuner.model[statement].depth());
+    let own = |counter: usize| counter.checked_sub(outer.len()).filter(|&own| own < loops.len());
+    let counters = (0..schedule.len() + inverse.open.len()).map(own);
+    let counters: Vec<Aff> =
+        counters.map(|own| own.map_or(Aff::constant(0), Aff::dimension)).collect();
+    inverse.iterators.iter().map(|iterator| iterator.pullback(&counters)).collect()
+}
+
+/// A loop ends when the first of the iterators that it moves does.
+fn extent_of(counter: usize, iterators: &[Aff], source: &[Extent]) -> Extent {
+    let moved = iterators.iter().zip(source).filter(|(aff, _)| aff.involves_dimension(counter));
+    moved
+        .map(|(_, &extent)| extent)
+        .min_by_key(|extent| extent.estimate())
+        .unwrap_or(Extent::AtMost(1))
+}
+
+/// The size of the innermost tile of this member among the outer loops.
+fn strip_around(member: &Member, statement: StatementId, outer: &[Member]) -> Option<i64> {
+    let size = |tile: &Member| {
+        tile.tile_size.filter(|&size| member.of(statement).floor_div(size) == tile.of(statement))
+    };
+    outer.iter().rev().find_map(size)
+}
+
+fn motion(cell: &[Aff], array: &Array, counter: usize) -> Motion {
+    let Some(outermost) = cell.iter().position(|index| index.involves_dimension(counter)) else {
+        return Motion::Still;
+    };
+    let far = Motion::Far(cell.len() - 1 - outermost);
+    let mut elements = Int::from(0);
+    for (position, index) in cell.iter().enumerate().skip(outermost) {
+        if position > outermost {
+            let extent = array.extents.get(position).and_then(Option::as_ref);
+            let Some(extent) = extent.and_then(Aff::as_constant) else { return far };
+            elements = elements * extent;
+        }
+        elements = elements + index.dimension_coefficient(counter);
+    }
+    let is_floored =
+        |index: &Aff| index.floor_terms().any(|(f, _)| f.numerator.involves_dimension(counter));
+    match elements.abs() {
+        _ if cell.iter().any(is_floored) => {
+            if far == Motion::Far(0) {
+                Motion::Near
+            } else {
+                far
+            }
+        }
+        step if step.is_one() => Motion::Unit,
+        step if step.clone() * i64::from(array.element.bytes) < CACHE_LINE => Motion::Near,
+        _ => far,
+    }
+}
+
+fn rank(cell: &[Aff], extents: &[Extent]) -> usize {
+    let long = |(counter, extent): (usize, &Extent)| {
+        if is_long(*extent) { Aff::dimension(counter) } else { Aff::constant(0) }
+    };
+    let counters: Vec<Aff> = extents.iter().enumerate().map(long).collect();
+    let cell: Vec<Aff> = cell.iter().map(|index| index.pullback(&counters)).collect();
+    extents.len() - invert(&cell, extents.len()).open.len()
+}
+
+/// Whether a loop runs long enough to matter to the caches.
+pub(super) fn is_long(extent: Extent) -> bool {
+    extent.estimate() > 16
+}

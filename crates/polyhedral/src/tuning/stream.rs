@@ -1,0 +1,172 @@
+//! A nest with one loop innermost, in cache tiles if it comes back to more data than a cache holds.
+
+use scoplab_presburger::Result;
+
+use super::Tuner;
+use super::decision::{Decision, DecisionKind, listed};
+use super::innermost::GroupKind;
+use super::layers::Layers;
+use super::nest::Nest;
+use super::shape::{Motion, Stream, is_long};
+use crate::model::Model;
+use crate::tree::ScheduleTree;
+
+/// The side of a tile that is walked along rows and along columns.
+const SQUARE_TILE: i64 = 32;
+/// Shorter rows spend too much of their time in remainders and prefetch misses.
+const ROW_BYTES: i64 = 2048;
+/// A tile of a one-dimensional sweep stays in the level-1 cache.
+const LINE_TILE_BYTES: i64 = 16 << 10;
+
+/// A size for some of the loops, and why.
+struct Tiling {
+    sizes: Vec<(usize, i64)>,
+    reason: String,
+}
+
+impl Tuner<'_> {
+    pub(super) fn stream(
+        &self,
+        nest: &Nest,
+        innermost: usize,
+        in_lanes: bool,
+        decisions: &mut Vec<Decision>,
+    ) -> Result<Option<ScheduleTree>> {
+        let statements = &nest.scope.statements;
+        let outer = nest.by_stride(nest.counters().filter(|&counter| counter != innermost));
+        let mut layers = Layers::new(nest.scope);
+        if let Some(Tiling { sizes, reason }) = self.tiling(nest, &outer, innermost, in_lanes)? {
+            for &(counter, size) in &sizes {
+                layers.push_tile(&nest.loops[counter], nest.loops[counter].tiles(size))?;
+            }
+            let sizes =
+                sizes.iter().map(|&(counter, size)| format!("{} by {size}", nest.name(counter)));
+            decisions.push(DecisionKind::Tile.on(
+                statements,
+                format!("tile {}", listed(sizes)),
+                reason,
+            ));
+        }
+        if layers.push_in_any_order(&nest.members(&outer))?.is_none() {
+            return Ok(None);
+        }
+        if !outer.is_empty() && !nest.is_source_innermost(self.model, innermost) {
+            let action = format!("move {} innermost", nest.name(innermost));
+            let reason =
+                "its accesses have the shortest strides, or its rounds wait least for each other";
+            decisions.push(DecisionKind::Interchange.on(statements, action, reason));
+        }
+        let is_small = nest.leads.iter().map(|shape| shape.work.operations).sum::<u32>() <= 6;
+        let lanes = |kind| match kind {
+            _ if !in_lanes || nest.extent(innermost).estimate() < 4 => 1,
+            // Several partial sums hide the latency of the update.
+            GroupKind::Reduction => self.lanes(nest, innermost, 4),
+            _ if is_small && self.options.vector_bytes <= 32 => self.lanes(nest, innermost, 2),
+            _ => self.lanes(nest, innermost, 1),
+        };
+        self.close(nest, innermost, layers, lanes, decisions)
+    }
+
+    fn tiling(
+        &self,
+        nest: &Nest,
+        outer: &[usize],
+        innermost: usize,
+        in_lanes: bool,
+    ) -> Result<Option<Tiling>> {
+        let mut free = Vec::new();
+        for &counter in outer.iter().chain([&innermost]) {
+            if is_long(nest.extent(counter)) && nest.scope.live.is_forward(&nest.loops[counter])? {
+                free.push(counter);
+            }
+        }
+        if free.len() < 2 || !self.options.tile {
+            return Ok(None);
+        }
+        let square = |size: i64, reason: &str| Tiling {
+            sizes: free.iter().map(|&counter| (counter, size)).collect(),
+            reason: reason.to_owned(),
+        };
+        let mut tiling = match self.options.tile_size {
+            Some(size) => square(size.max(1), "this size was asked for"),
+            None if nest.is_transposing() => {
+                square(SQUARE_TILE, "one array is walked along rows and another along columns")
+            }
+            None => match self.for_reuse(nest, &free, innermost).filter(|_| in_lanes) {
+                Some(tiling) => tiling,
+                None if self.options.force => square(SQUARE_TILE, "tiling was forced"),
+                None => return Ok(None),
+            },
+        };
+        tiling.sizes.retain(|&(counter, size)| nest.extent(counter).may_exceed(size));
+        Ok((!tiling.sizes.is_empty()).then_some(tiling))
+    }
+
+    /// Tiles with long rows, whose data fills half of the cache.
+    fn for_reuse(&self, nest: &Nest, free: &[usize], innermost: usize) -> Option<Tiling> {
+        let long = nest.counters().filter(|&counter| is_long(nest.extent(counter))).count();
+        let is_reused = |stream: &&Stream| (1..long).contains(&stream.rank);
+        let rank = nest.streams().filter(is_reused).map(|stream| stream.rank).max()?;
+        // A reused vector matters little beside a matrix that streams past it.
+        if rank == 1 && nest.streams().any(|stream| stream.rank > 1) {
+            return None;
+        }
+        let mut arrays: Vec<_> =
+            nest.streams().filter(|s| s.rank >= rank).map(|s| s.array).collect();
+        arrays.sort_unstable();
+        arrays.dedup();
+        let cell_bytes = nest.bytes() * arrays.len() as i64;
+        let (mut others, mut sizes) = (free.to_vec(), Vec::new());
+        others.retain(|&counter| counter != innermost);
+        let row = match rank {
+            1 => power_of_two_below(LINE_TILE_BYTES / cell_bytes),
+            2 => ROW_BYTES / nest.bytes(),
+            // Volumes have short rows, which are better left whole.
+            _ => nest.extent(innermost).bound().unwrap_or(ROW_BYTES / nest.bytes()),
+        };
+        let rows = (self.options.cache_bytes / 2 / (cell_bytes * row)).max(1);
+        let mut side: i64 = 64;
+        while side > 4 && side.saturating_pow(rank as u32 - 1) > rows {
+            side /= 2;
+        }
+        sizes.extend(
+            others.iter().map(|&counter| (counter, side.min(if rank == 1 { 64 } else { 32 }))),
+        );
+        if rank <= 2 && free.contains(&innermost) {
+            sizes.push((innermost, row));
+        }
+        let names = listed(arrays.iter().map(|&array| self.model[array].name.as_str()));
+        let reason = format!(
+            "the nest comes back to {names}; a tile's part stays in the cache, in rows of about \
+             {row} elements that keep the vector loop long"
+        );
+        Some(Tiling { sizes, reason })
+    }
+}
+
+impl Nest<'_> {
+    /// Whether the largest streams disagree on which loop walks their rows.
+    pub(super) fn is_transposing(&self) -> bool {
+        let is_matrix =
+            |stream: &&Stream| stream.rank >= 2 && stream.motion.contains(&Motion::Unit);
+        let crosses = |counter: usize| {
+            let along = || self.streams().filter(is_matrix).map(|stream| stream.motion[counter]);
+            is_long(self.extent(counter))
+                && along().any(|m| m == Motion::Unit)
+                && along().any(Motion::is_far)
+        };
+        self.counters().filter(|&counter| crosses(counter)).count() >= 2
+    }
+
+    /// Whether the loop is the innermost of the source for the leading statements.
+    pub(super) fn is_source_innermost(&self, model: &Model, counter: usize) -> bool {
+        self.leads.iter().all(|shape| {
+            let last = model[shape.statement].depth().checked_sub(1);
+            self.loops[counter].of(shape.statement).last_dimension() == last
+        })
+    }
+}
+
+pub(super) fn power_of_two_below(value: i64) -> i64 {
+    1 << value.max(1).ilog2()
+}

@@ -1,0 +1,101 @@
+//! Chooses the loops that threads share: the outermost that are parallel and hold enough work.
+
+use super::Tuner;
+use super::decision::{Decision, DecisionKind};
+use super::extent::Extent;
+use crate::inverse::invert;
+use crate::model::StatementId;
+use crate::tree::{Band, Execution, Member, ScheduleTree};
+
+/// Instances that pay for waking the threads.
+const ENOUGH_WORK: f64 = 50_000.0;
+/// The rounds of a vector loop that one thread takes at a time.
+const CHUNK: i64 = 1 << 15;
+
+impl Tuner<'_> {
+    pub(super) fn share_among_threads(
+        &self,
+        tree: &mut ScheduleTree,
+        outer: &mut Vec<Member>,
+        decisions: &mut Vec<Decision>,
+    ) {
+        match tree {
+            ScheduleTree::Leaf => {}
+            ScheduleTree::Pack(pack) => self.share_among_threads(&mut pack.child, outer, decisions),
+            ScheduleTree::Sequence(branches) => {
+                for branch in branches {
+                    self.share_among_threads(&mut branch.child, outer, decisions);
+                }
+            }
+            ScheduleTree::Band(band) => {
+                let depth = outer.len();
+                match self.share_band(band, outer) {
+                    Some(decision) => decisions.push(decision),
+                    None => self.share_among_threads(&mut band.child, outer, decisions),
+                }
+                outer.truncate(depth);
+            }
+        }
+    }
+
+    /// Adds the members that it passes to `outer`.
+    fn share_band(&self, band: &mut Band, outer: &mut Vec<Member>) -> Option<Decision> {
+        let statements: Vec<StatementId> = band.members[0].schedule.keys().copied().collect();
+        let mut reason = "it is the outermost loop that carries no dependence";
+        let is_cache_tile =
+            |member: &Member| member.tile_size.is_some() && member.register_axis.is_none();
+        if let [first, second, ..] = &band.members[..]
+            && band.members.iter().all(|member| is_cache_tile(member) && !member.coincident)
+            && self.holds_enough_work(&statements, outer)
+        {
+            band.members[0] = Member::wavefront(first, second);
+            band.members[1].coincident = true;
+            reason = "the tiles of one diagonal do not depend on each other";
+        }
+        for position in 0..band.members.len() {
+            let member = &mut band.members[position];
+            if !member.coincident
+                || !self.holds_enough_work(&statements, outer)
+                || self.is_short(member)
+            {
+                outer.push(member.clone());
+                continue;
+            }
+            let action = format!("share {} among threads", member.name);
+            if let Execution::Vector { .. } = member.execution {
+                let chunks = Member { execution: Execution::Threads, ..member.tiles(CHUNK) };
+                band.members.insert(position, chunks);
+            } else {
+                member.execution = Execution::Threads;
+            }
+            return Some(DecisionKind::Parallelize.on(&statements, action, reason));
+        }
+        None
+    }
+
+    fn holds_enough_work(&self, statements: &[StatementId], outer: &[Member]) -> bool {
+        statements.iter().any(|&id| {
+            let schedule: Vec<_> = outer.iter().map(|member| member.of(id)).collect();
+            let dimensions = self.extents.dimensions(id);
+            let open = invert(&schedule, dimensions.len()).open.into_iter().map(|d| dimensions[d]);
+            let open: Vec<Extent> = open.collect();
+            let tiles = outer.iter().filter_map(|member| member.tile_size);
+            let share: f64 = tiles
+                .map(|size| (size as f64 / Extent::Unknown.estimate() as f64).min(1.0))
+                .product();
+            let instances: f64 = open.iter().map(|extent| extent.estimate() as f64).product();
+            // Outside all loops, a check at run time costs nothing.
+            instances * share >= ENOUGH_WORK || outer.is_empty() && open.contains(&Extent::Unknown)
+        })
+    }
+
+    /// Whether the loop is known to have too few rounds to share out evenly.
+    fn is_short(&self, member: &Member) -> bool {
+        let rounds = 4 * member.tile_size.map_or(1, |size| (size / 4).max(1));
+        member.schedule.iter().all(|(&id, row)| {
+            let mut dimensions = self.extents.dimensions(id).iter().enumerate();
+            !dimensions
+                .any(|(d, extent)| row.involves_dimension(d) && extent.may_exceed(rounds - 1))
+        })
+    }
+}
