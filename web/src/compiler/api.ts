@@ -1,0 +1,45 @@
+import type {
+  Analysis,
+  Calculation,
+  Comparison,
+  Execution,
+  Fix,
+  Input,
+  IterationSpace,
+  Listing,
+  PassHistory,
+  Region,
+  SpaceRequest,
+  StepOffer,
+  TextTarget,
+  Transformation,
+} from "../generated/reports.ts";
+
+/** What the page asks of the wasm module. Faults in the input are part of an answer, never thrown. */
+export interface Compiler {
+  /** SCoPs and verdicts, without scheduling. */
+  verdicts(input: Input): Analysis;
+  analyze(input: Input): Analysis;
+  fixes(input: Input): Fix[];
+  emit(input: Input, target: TextTarget): Listing;
+  driver(input: Input): string;
+  run(input: Input): Execution;
+  check(input: Input): Comparison;
+  passes(input: Input): PassHistory[];
+  regions(input: Input): Region[];
+  space(input: Input, request: SpaceRequest): IterationSpace;
+  calc(text: string, input: Input | null, scop: number): Calculation;
+  plot(text: string, request: SpaceRequest): IterationSpace;
+  transform(input: Input): Transformation;
+  offers(input: Input, loop: string): StepOffer[];
+  optimizer_script(input: Input, scop: number): string;
+}
+
+export type Method = keyof Compiler;
+export type Question<M extends Method> = Parameters<Compiler[M]>;
+export type Answer<M extends Method> = ReturnType<Compiler[M]>;
+
+export interface Request {
+  method: Method;
+  question: unknown[];
+}

@@ -1,0 +1,46 @@
+/** The one compiler that all playgrounds of a page share. */
+
+import { wrap } from "comlink";
+import type { Answer, Method, Question, Request } from "./api.ts";
+import { compilerModule } from "./module.ts";
+import { type Backend, RequestQueue, type Urgency } from "./queue.ts";
+import { startWorker } from "./start-worker.ts";
+import type { CompilerService } from "./worker.ts";
+import workerUrl from "./worker.ts?worker&url";
+
+const queue = new RequestQueue(startCompiler);
+
+async function startCompiler(): Promise<Backend<Request>> {
+  const worker = startWorker(workerUrl);
+  const service = wrap<CompilerService>(worker);
+  const crash = new Promise<never>((_, reject) => {
+    worker.addEventListener("error", (event) => {
+      event.preventDefault();
+      reject(new Error(event.message || "The compiler's worker could not be started."));
+    });
+  });
+  try {
+    await Promise.race([compilerModule().then((module) => service.start(module)), crash]);
+  } catch (error) {
+    worker.terminate();
+    throw error;
+  }
+  return {
+    run: (request) => Promise.race([service.answer(request), crash]),
+    terminate: () => worker.terminate(),
+  };
+}
+
+export function ask<M extends Method>(
+  method: M,
+  question: Question<M>,
+  urgency: Urgency = "view",
+  signal: AbortSignal = new AbortController().signal,
+): Promise<Answer<M>> {
+  return queue.ask({ method, question }, urgency, signal) as Promise<Answer<M>>;
+}
+
+/** The answer, if the same question was asked of late. */
+export function recall<M extends Method>(method: M, question: Question<M>): Answer<M> | undefined {
+  return queue.recall({ method, question }) as Answer<M> | undefined;
+}

@@ -1,0 +1,75 @@
+import {
+  BookOpen,
+  FolderOpen,
+  GraduationCap,
+  LayoutGrid,
+  Link,
+  SlidersHorizontal,
+  SunMoon,
+} from "lucide-preact";
+import { useState } from "preact/hooks";
+import { Gallery } from "../learn/gallery.tsx";
+import { TourContents } from "../learn/tour-contents.tsx";
+import type { AddressBar } from "../state/address-bar.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { Button, IconButton } from "../ui/controls.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { OpenPanel } from "./open-panel.tsx";
+import { OptionsPanel } from "./options-panel.tsx";
+import { SharePanel } from "./share-panel.tsx";
+import { toggleTheme } from "./theme.ts";
+
+type Panel = "Examples" | "Tour" | "Open" | "Options" | "Share";
+
+export function Header({ addressBar }: { addressBar: AddressBar }) {
+  const [panel, setPanel] = useState<Panel | null>(null);
+  const { script, jscop, allow_illegal, syntax, ...shownInPanel } =
+    addressBar.session.changedOptions.value;
+  const changes = Object.keys(shownInPanel).length;
+  const close = () => setPanel(null);
+
+  function open(workspace: Workspace) {
+    close();
+    addressBar.open(workspace);
+  }
+
+  return (
+    <header>
+      <h1>
+        <img src="./icon.svg" alt="" width="24" height="24" />
+        <span>scoplab</span>
+      </h1>
+      <Button
+        icon={LayoutGrid}
+        tone="quiet"
+        label="Examples"
+        onClick={() => setPanel("Examples")}
+      />
+      <Button icon={GraduationCap} tone="quiet" label="Tour" onClick={() => setPanel("Tour")} />
+      <Button icon={FolderOpen} tone="quiet" label="Open" onClick={() => setPanel("Open")} />
+      <Button
+        icon={SlidersHorizontal}
+        tone={changes ? "plain" : "quiet"}
+        label={changes ? `Options (${changes})` : "Options"}
+        onClick={() => setPanel("Options")}
+      />
+      <span class="actions">
+        <a class="button quiet" href="./manual/">
+          <BookOpen size={15} />
+          <span>Manual</span>
+        </a>
+        <IconButton icon={SunMoon} label="Switch between light and dark" onClick={toggleTheme} />
+        <Button icon={Link} label="Share" onClick={() => setPanel("Share")} />
+      </span>
+      {panel && (
+        <Dialog title={panel} size={panel === "Examples" ? "wide" : "narrow"} onClose={close}>
+          {panel === "Examples" && <Gallery onOpen={open} />}
+          {panel === "Tour" && <TourContents onOpen={open} />}
+          {panel === "Open" && <OpenPanel addressBar={addressBar} onDone={close} />}
+          {panel === "Options" && <OptionsPanel />}
+          {panel === "Share" && <SharePanel />}
+        </Dialog>
+      )}
+    </header>
+  );
+}

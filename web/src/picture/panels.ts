@@ -1,0 +1,78 @@
+import { type Box, blend, type Camera, type Layout, layOut } from "./layout.ts";
+import type { Drawing } from "./marks.tsx";
+import type { Selection, Side } from "./selection.ts";
+
+/** Both orders side by side, one untitled picture, or one that has morphed by so many percent. */
+export type Sides = "both" | "single" | number;
+
+export interface Panel extends Drawing {
+  title: string;
+  side: Side;
+  box: Box;
+  /** Points that are on their way have none. */
+  axes: { layout: Layout; names: string[] } | null;
+}
+
+const TITLES: Record<Side, string> = { original: "As written", transformed: "Transformed" };
+const TITLE_HEIGHT = 30;
+
+export function arrangePanels(
+  selection: Selection,
+  sides: Sides,
+  camera: Camera,
+  box: Box,
+): Panel[] {
+  const panel = (side: Side, within: Box) => panelOf(selection, side, camera, within);
+  if (sides === "single") return [{ ...panel("original", box), title: "" }];
+  if (sides !== "both")
+    return [morph(panel("original", box), panel("transformed", box), sides / 100)];
+
+  const { width, height } = box;
+  const across = [0, 1].map((half) => ({ ...box, left: (half * width) / 2, width: width / 2 }));
+  const stacked = [0, 1].map((half) => ({ ...box, top: (half * height) / 2, height: height / 2 }));
+  const pair = ([first = box, second = box]: Box[]) => [
+    panel("original", first),
+    panel("transformed", second),
+  ];
+  const tightest = (panels: Panel[]) => Math.min(...panels.map(({ unit }) => unit));
+  const [beside, above] = [pair(across), pair(stacked)];
+  // A solid picture's size changes as it turns, which must not make the panels jump.
+  if (beside.some(({ solid }) => solid)) return width > height * 0.9 ? beside : above;
+  return tightest(above) > tightest(beside) * 1.15 ? above : beside;
+}
+
+/** Each shown point's position among the shown ones, in the order of one side. */
+export function ranksOf({ points }: Selection, side: Side): number[] {
+  if (side === "original") return points.map((_, index) => index);
+  const sorted = points.map(({ rank }) => rank).sort((a, b) => a - b);
+  const positions = new Map(sorted.map((rank, position) => [rank, position]));
+  return points.map(({ rank }) => positions.get(rank) ?? 0);
+}
+
+function panelOf(selection: Selection, side: Side, camera: Camera, box: Box): Panel {
+  const { names, positions } = selection[side];
+  const solid = names.length === 3;
+  const below = { ...box, top: box.top + TITLE_HEIGHT, height: box.height - TITLE_HEIGHT };
+  const layout = layOut(positions, below, solid ? camera : null);
+  return {
+    title: TITLES[side],
+    side,
+    box,
+    solid,
+    points: selection.points,
+    ranks: ranksOf(selection, side),
+    spots: layout.spots,
+    unit: layout.unit,
+    axes: { layout, names },
+  };
+}
+
+function morph(from: Panel, to: Panel, share: number): Panel {
+  if (share <= 0 || share >= 1) return share <= 0 ? from : to;
+  return {
+    ...(share < 0.5 ? from : to),
+    spots: from.spots.map((spot, index) => blend(spot, to.spots[index] ?? spot, share)),
+    unit: from.unit + (to.unit - from.unit) * share,
+    axes: null,
+  };
+}

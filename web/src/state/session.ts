@@ -1,0 +1,112 @@
+import { batch, computed, signal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Fix, Input, Options, Range, TextFile } from "../generated/reports.ts";
+import { DEFAULT_OPTIONS } from "./options.ts";
+import { changedFrom, DEFAULT_VIEW, type ViewSettings, type Workspace } from "./workspace.ts";
+
+/** The names by which ranges refer to the texts that are not C files. */
+export const SCRIPT_FILE = "<script>";
+export const JSCOP_FILE = "<jscop>";
+export const CALCULATOR_FILE = "<calc>";
+
+/** What is pointed at: the lines of a file, and the exact ranges to mark in the editor. */
+export interface Focus {
+  file: string;
+  lines: number[];
+  ranges: Range[];
+}
+
+/** The state of one playground. The page has one, and so has each embedded element. */
+export class Session {
+  readonly files = signal<TextFile[]>([]);
+  readonly view = signal(DEFAULT_VIEW);
+  readonly changedOptions = signal<Partial<Options>>({});
+  readonly focus = signal<Focus | null>(null);
+  /** The editor selects and scrolls to each range put here. */
+  readonly revealed = signal<Range | null>(null);
+  /** Counts the workspaces loaded, so that each starts with a fresh undo history. */
+  readonly generation = signal(0);
+  readonly readOnly = signal(false);
+
+  readonly options = computed<Options>(() => ({
+    ...DEFAULT_OPTIONS,
+    ...this.changedOptions.value,
+  }));
+  readonly input = computed<Input>(() => ({
+    files: this.files.value,
+    options: this.changedOptions.value,
+  }));
+  readonly workspace = computed<Workspace>(() => ({ ...this.input.value, view: this.view.value }));
+  readonly openFile = computed<TextFile>(() => {
+    const files = this.files.value;
+    return files[this.view.value.file] ?? files[0] ?? { name: "kernel.c", text: "" };
+  });
+
+  constructor(workspace: Workspace) {
+    this.load(workspace);
+  }
+
+  load({ files, options, view }: Workspace): void {
+    batch(() => {
+      this.files.value = files;
+      this.changedOptions.value = changedFrom(DEFAULT_OPTIONS, options);
+      this.view.value = view;
+      this.focus.value = null;
+      this.revealed.value = null;
+      this.generation.value += 1;
+    });
+  }
+
+  setOptions(changes: Partial<Options>): void {
+    const options = { ...this.changedOptions.value, ...changes };
+    this.changedOptions.value = changedFrom(DEFAULT_OPTIONS, options);
+  }
+
+  setView(changes: Partial<ViewSettings>): void {
+    this.view.value = { ...this.view.value, ...changes };
+  }
+
+  setText(name: string, text: string): void {
+    this.files.value = this.files.value.map((file) => (file.name === name ? { name, text } : file));
+  }
+
+  applyFix({ edits, fp }: Fix): void {
+    batch(() => {
+      for (const { range, text } of edits.toSorted((a, b) => b.range.from - a.range.from)) {
+        const old = this.files.value.find(({ name }) => name === range.file)?.text ?? "";
+        this.setText(range.file, old.slice(0, range.from) + text + old.slice(range.to));
+      }
+      if (fp) this.setOptions({ fp });
+      this.focus.value = null;
+    });
+  }
+
+  pointAt(ranges: Range[]): void {
+    const file = ranges[0]?.file;
+    const lines = ranges.map(({ line }) => line);
+    this.focus.value = file === undefined ? null : { file, lines, ranges };
+  }
+
+  reveal(range: Range): void {
+    const file = this.files.value.findIndex(({ name }) => name === range.file);
+    batch(() => {
+      if (file >= 0) this.setView({ file });
+      else if (range.file === SCRIPT_FILE) this.setView({ open: "transform" });
+      else if (range.file === JSCOP_FILE) this.setView({ open: "jscop" });
+      this.revealed.value = { ...range };
+    });
+  }
+}
+
+export function isLit(focus: Focus | null, ranges: Range[]): boolean {
+  return ranges.some(({ file, line }) => focus?.file === file && focus.lines.includes(line));
+}
+
+export const SessionContext = createContext<Session | null>(null);
+
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (!session) throw new Error("a playground's parts need a session around them");
+  return session;
+}

@@ -1,0 +1,73 @@
+import { Ban, Check } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { useReport } from "../compiler/use-report.ts";
+import { scriptLanguage } from "../editor/languages.ts";
+import type { Input } from "../generated/reports.ts";
+import { Answer } from "../ui/answer.tsx";
+import { Code } from "../ui/code.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { capitalize } from "../ui/format.ts";
+import { Prose } from "../ui/prose.tsx";
+
+interface Props {
+  loop: string;
+  /** Its script holds the steps that lead up to the loop. */
+  input: Input;
+  onStep(step: string): void;
+}
+
+/** A loop's name, which offers the steps that could be applied to it. */
+export function LoopButton({ loop, input, onStep }: Props) {
+  const [open, setOpen] = useState(false);
+
+  function choose(step: string) {
+    setOpen(false);
+    onStep(step);
+  }
+
+  return (
+    <>
+      <button
+        type="button"
+        class="chip"
+        aria-haspopup="dialog"
+        aria-label={`Steps for loop ${loop}`}
+        onClick={() => setOpen(true)}
+      >
+        {loop}
+      </button>
+      {open && (
+        <Dialog title={`Steps for loop ${loop}`} onClose={() => setOpen(false)}>
+          <Offers loop={loop} input={input} onStep={choose} />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function Offers({ loop, input, onStep }: Props) {
+  return (
+    <Answer report={useReport("offers", [input, loop])}>
+      {(offers) => (
+        <ul class="menu">
+          {offers.length === 0 && <li class="muted">No step applies to this loop.</li>}
+          {offers.map(({ step, legal, reason }) => (
+            <li key={step}>
+              <button type="button" class="offer" onClick={() => onStep(step)}>
+                <Code text={step} language={scriptLanguage} />
+                <span class={`badge ${legal ? "parallel" : "error"}`}>
+                  {legal ? <Check size={12} /> : <Ban size={12} />} {legal ? "legal" : "illegal"}
+                </span>
+                {reason && (
+                  <span class="muted">
+                    <Prose text={capitalize(reason)} />
+                  </span>
+                )}
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Answer>
+  );
+}

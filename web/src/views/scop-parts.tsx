@@ -1,0 +1,125 @@
+/** What the views that go through the SCoPs have in common. */
+
+import type { ComponentChildren } from "preact";
+import type { Report } from "../compiler/use-report.ts";
+import type { Analysis, Diagnostic, Scop } from "../generated/reports.ts";
+import { hueClass } from "../picture/palette.ts";
+import { useSession } from "../state/session.ts";
+import { Answer, Empty, Scroller } from "../ui/answer.tsx";
+import { Select } from "../ui/controls.tsx";
+import { Diagnostics, errorsOf } from "../ui/diagnostics.tsx";
+import { count } from "../ui/format.ts";
+import { Linked, Place } from "../ui/linked.tsx";
+import { Prose } from "../ui/prose.tsx";
+
+interface Props {
+  report: Report<Analysis>;
+  children(analysis: Analysis): ComponentChildren;
+}
+
+/** Shows its children where there is a SCoP, and otherwise why there is none. */
+export function WithScops({ report, children }: Props) {
+  return (
+    <Answer report={report}>
+      {(analysis) => (analysis.scops.length > 0 ? children(analysis) : <NoScops {...analysis} />)}
+    </Answer>
+  );
+}
+
+function NoScops({ diagnostics, rejections }: Analysis) {
+  if (errorsOf(diagnostics).length > 0) return <Errors diagnostics={diagnostics} />;
+  return (
+    <Scroller label="No SCoP">
+      <Empty title="No SCoP here">
+        <p>
+          A SCoP is a stretch of loops whose bounds, conditions and subscripts are affine in the
+          iterators and in values that stay fixed.
+        </p>
+      </Empty>
+      <Rejections rejections={rejections} />
+    </Scroller>
+  );
+}
+
+export function Errors({ diagnostics }: { diagnostics: Diagnostic[] }) {
+  const errors = errorsOf(diagnostics);
+  return (
+    <Scroller label="Errors">
+      <Empty title={`${count(errors.length, "error")} to fix first`} />
+      <Diagnostics diagnostics={errors} />
+    </Scroller>
+  );
+}
+
+export function Rejections({ rejections }: Pick<Analysis, "rejections">) {
+  if (rejections.length === 0) return null;
+  return (
+    <article>
+      <h2>What keeps loops out of SCoPs</h2>
+      <ul class="findings">
+        {rejections.map(({ range, kind, message, help }, index) => (
+          <Linked as="li" key={index} ranges={[range]}>
+            <span class="badge rejected">{kind.replaceAll("_", " ")}</span>
+            <div>
+              <Prose text={message} />
+              <p class="muted">
+                <Prose text={help} />
+              </p>
+            </div>
+            <Place range={range} />
+          </Linked>
+        ))}
+      </ul>
+    </article>
+  );
+}
+
+function describeLines({ first_line, last_line }: Scop): string {
+  return first_line === last_line ? `line ${first_line}` : `lines ${first_line}–${last_line}`;
+}
+
+export function ScopHeading({ scop, children }: { scop: Scop; children?: ComponentChildren }) {
+  return (
+    <div class="scop-heading">
+      <h2>
+        SCoP in <code>{scop.function}</code>
+      </h2>
+      <Place range={scop.range}>{describeLines(scop)}</Place>
+      {children}
+    </div>
+  );
+}
+
+/** The position of the SCoP that the visitor chose, or else of the deepest. */
+export function useChosenScop(scops: Scop[]): number {
+  const chosen = useSession().view.value.scop;
+  if (chosen !== null && chosen < scops.length) return chosen;
+  const depths = scops.map(({ max_depth }) => max_depth);
+  return Math.max(0, depths.indexOf(Math.max(...depths)));
+}
+
+export function ScopChoice({ scops }: { scops: Scop[] }) {
+  const session = useSession();
+  const chosen = useChosenScop(scops);
+  if (scops.length < 2) return null;
+  return (
+    <Select
+      label="SCoP"
+      value={chosen}
+      choices={scops.map(
+        (scop, index) => [index, `${scop.function}, ${describeLines(scop)}`] as const,
+      )}
+      onChange={(scop) => session.setView({ scop, axes: null, slices: {} })}
+    />
+  );
+}
+
+/** A statement's name, in the colour that the pictures give it. */
+export function StatementName({ scop, name }: { scop: Scop; name: string }) {
+  const index = scop.statements.findIndex((statement) => statement.name === name);
+  return <span class={`statement-name ${index < 0 ? "" : hueClass(index)}`}>{name}</span>;
+}
+
+export function statementRanges(scop: Scop, names: string[]) {
+  return scop.statements.filter(({ name }) => names.includes(name)).map(({ range }) => range);
+}

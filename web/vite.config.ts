@@ -1,0 +1,41 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vite";
+import { adoptEditorStyles } from "./build/adopt-editor-styles.ts";
+import { deployedHeaders } from "./build/deployed-headers.ts";
+import { manual } from "./build/manual.ts";
+import { offline } from "./build/offline.ts";
+
+const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
+
+export default defineConfig({
+  root: path("."),
+  // Relative addresses let the site live under any path.
+  base: "./",
+  plugins: [
+    adoptEditorStyles(),
+    deployedHeaders(path("../netlify.toml")),
+    manual(path("../docs")),
+    offline(path("build/service-worker.js")),
+  ],
+  server: { port: 8080, fs: { allow: [path("..")] } },
+  preview: { port: 8080 },
+  worker: { format: "es" },
+  appType: "mpa",
+  build: {
+    target: ["chrome123", "firefox128", "safari17.5"],
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 700,
+    modulePreload: { polyfill: false },
+    rolldownOptions: {
+      input: {
+        index: path("index.html"),
+        embed: path("embed.html"),
+        element: path("src/element/index.ts"),
+      },
+      output: {
+        entryFileNames: ({ name }) =>
+          name === "element" ? "scoplab-playground.js" : "assets/[name]-[hash].js",
+      },
+    },
+  },
+});
