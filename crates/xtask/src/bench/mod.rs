@@ -1,0 +1,80 @@
+//! Benchmarks. Every figure is a ratio beside a peer, measured in the same run.
+
+mod code;
+mod contestant;
+mod kernel;
+mod table;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::paths;
+use crate::process::{Run, cargo};
+use contestant::Contestant;
+use kernel::Kernel;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Suite {
+    /// The speed of generated code, beside gcc, clang, Polly and OpenBLAS
+    Code,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The suites to run [default: all]
+    suites: Vec<Suite>,
+    /// Only these kernels, or the groups `classic` and `other`
+    #[arg(long, short, value_delimiter = ',')]
+    kernels: Vec<String>,
+    /// Run only these contestants [default: all but ours-c]
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Contestant>,
+    /// Take the peers' times from an earlier run where there is one
+    #[arg(long)]
+    reuse: bool,
+    /// Only build the contestants
+    #[arg(long)]
+    no_run: bool,
+    /// Multiply every size by this
+    #[arg(long, default_value_t = 1.0)]
+    scale: f64,
+    /// The most runs of a contestant; slow ones get fewer
+    #[arg(long, default_value_t = 3)]
+    rounds: u32,
+    /// The most seconds for one compilation or one run
+    #[arg(long, default_value_t = 90)]
+    limit: u64,
+    /// Use this program rather than a release build of the checkout
+    #[arg(long, value_name = "PATH")]
+    scoplab: Option<PathBuf>,
+    /// Flags for scoplab
+    #[arg(long, default_value = "--cpu native --fp contract", allow_hyphen_values = true)]
+    flags: String,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let kernels = Kernel::select(&options.kernels)?;
+    let scoplab = match &options.scoplab {
+        Some(path) => std::path::absolute(path)?,
+        None => {
+            cargo().args(["build", "--release", "--bin", "scoplab"]).run()?;
+            paths::cli("release")
+        }
+    };
+    println!("CPU: {}\n", cpu_name());
+    let wanted = |suite| options.suites.is_empty() || options.suites.contains(&suite);
+    if wanted(Suite::Code) {
+        code::run(&kernels, &scoplab, options)?;
+    }
+    Ok(())
+}
+
+fn cpu_name() -> String {
+    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field = |name| info.lines().find(|line| line.starts_with(name))?.split_once(": ");
+    let name = field("model name").map_or("unknown", |(_, name)| name);
+    let avx512 = field("flags").is_some_and(|(_, flags)| flags.contains("avx512f"));
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    format!("{name}, {cores} cores, {} AVX-512", if avx512 { "with" } else { "without" })
+}
