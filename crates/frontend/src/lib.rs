@@ -1,12 +1,23 @@
 //! Reads C source text into a [`Program`].
 
+mod arithmetic;
+mod ast;
 mod input;
+pub mod limits;
+mod lower;
+mod parse;
+mod preprocess;
+mod report;
+mod snippet;
+mod text;
+mod unit;
 
 pub use input::{IncludeResolver, NoIncludes, Options, Source, decode};
-use scoplab_ir::{Diagnostic, Program, SourceFile, SourceMap, Span};
-
-/// The largest source file, in bytes.
-pub const MAX_FILE_BYTES: usize = 4 << 20;
+pub use limits::MAX_FILE_BYTES;
+use lower::Linker;
+use preprocess::Files;
+use report::Report;
+use scoplab_ir::{Diagnostic, Program, SourceMap, Span};
 
 #[derive(Clone, Debug)]
 pub struct Compilation {
@@ -66,15 +77,25 @@ impl Role {
 
 /// Compiles each file as a translation unit, and links them.
 pub fn compile(
-    files: &[Source],
-    _options: &Options,
-    _includes: &dyn IncludeResolver,
+    sources: &[Source],
+    options: &Options,
+    includes: &dyn IncludeResolver,
 ) -> Compilation {
-    let files = files.iter().map(|file| SourceFile::new(&file.name, &file.text)).collect();
-    let start = Span { file: scoplab_ir::FileId(0), start: 0, end: 0 };
-    let diagnostics = vec![Diagnostic::error(start, "the C parser is not written yet")];
-    let (program, sources) = (Program::default(), SourceMap { files });
-    Compilation { program, sources, diagnostics, inferences: Vec::new() }
+    let mut files = Files::new(options, includes);
+    let mut report = Report::default();
+    let ids: Vec<_> = sources.iter().map(|source| files.add(&source.name, &source.text)).collect();
+    let (mut units, mut headers, inferences) = (Vec::new(), Vec::new(), Vec::new());
+    for file in ids {
+        let parsed = unit::read(file, options, &mut files, &mut report);
+        units.push(parsed.unit);
+        headers.extend(parsed.headers);
+    }
+    report.absorb(files.report);
+    let mut linker = Linker::new(&units, &files.sources);
+    headers.into_iter().for_each(|header| linker.include(header));
+    units.iter().for_each(|unit| lower::lower(unit, &mut linker, &mut report));
+    let program = linker.finish(&mut report);
+    Compilation { program, sources: files.sources, diagnostics: report.finish(), inferences }
 }
 
 /// Compiles one file named `input.c`, with no options.

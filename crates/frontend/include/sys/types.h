@@ -1,0 +1,14 @@
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+typedef long ssize_t;
+typedef long off_t;
+typedef int pid_t;
+typedef long time_t;
+typedef long clock_t;
+typedef int clockid_t;
+typedef long suseconds_t;
+typedef unsigned useconds_t;
+typedef unsigned short ushort;
+typedef unsigned uint;
+typedef unsigned long ulong;

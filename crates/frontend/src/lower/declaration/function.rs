@@ -1,0 +1,124 @@
+//! Function definitions.
+
+use scoplab_ir::{self as ir, Block, FunctionId, IntType, StatementKind};
+
+use crate::ast::{Derivation, FunctionDefinition, Identifier, Parameters, TypeName};
+use crate::lower::scope::Meaning;
+use crate::lower::types::{CType, Kind};
+use crate::lower::{FunctionState, Lowerer};
+use crate::report::{Reported, Result};
+
+impl Lowerer<'_> {
+    pub(in crate::lower) fn function_definition(
+        &mut self,
+        definition: &FunctionDefinition,
+    ) -> Result<()> {
+        let FunctionDefinition { name, specifiers, declarator, .. } = definition;
+        let [inner @ .., Derivation::Function(parameters)] = &declarator.derivations[..] else {
+            unreachable!("the parser makes definitions only of functions");
+        };
+        let result = self.base_type(specifiers, false);
+        let result = result.and_then(|base| self.derive(base, inner, declarator.span));
+        let result = result.inspect_err(|_| self.declare_invalid(name))?.unqualified();
+        let header = Some((name.text.clone(), result.clone()));
+        self.function =
+            FunctionState { header, writes: definition.writes.clone(), ..Default::default() };
+        self.scopes.enter();
+        let (prologue, ty) =
+            self.capture(|lowerer| lowerer.parameters(definition, parameters, result));
+        let scope = self.scopes.leave();
+        let id = match ty {
+            Ok(ty) => self.defined_function(definition, ty),
+            Err(reported) => {
+                self.declare_invalid(name);
+                Err(reported)
+            }
+        };
+        self.scopes.resume(scope);
+        let statements = self.function_body(definition, prologue);
+        self.scopes.leave();
+        let FunctionState { body, failed, .. } = std::mem::take(&mut self.function);
+        if failed || self.report.may_have_error_in(definition.span) {
+            return Err(Reported);
+        }
+        if let Some(id) = id? {
+            self.linker.program.functions[id].body =
+                Some(ir::Body { statements: statements?, ..body });
+        }
+        Ok(())
+    }
+
+    /// Declares the parameters, and gives the type of the function.
+    fn parameters(
+        &mut self,
+        definition: &FunctionDefinition,
+        parameters: &Parameters,
+        result: CType,
+    ) -> Result<CType> {
+        let types: Vec<_> = parameters.list.iter().map(|each| self.parameter(each)).collect();
+        let types = types.into_iter().collect::<Result<_>>()?;
+        let span = definition.declarator.span;
+        if !result.is_void() && !matches!(result.kind, Kind::Function(_)) {
+            self.require_complete(&result, span)?;
+        }
+        self.function_of(result, Some(types), parameters.variadic, span)
+    }
+
+    fn parameter(&mut self, parameter: &TypeName) -> Result<CType> {
+        let position = self.function.body.parameters.len();
+        let name = parameter.declarator.name.clone().unwrap_or_else(|| Identifier {
+            text: format!("unnamed{position}").into(),
+            span: parameter.specifiers.span,
+        });
+        let before = self.block.len();
+        let typed = self.parameter_type(parameter);
+        let (ty, length) = typed.inspect_err(|_| self.declare_invalid(&name))?;
+        self.require_object(&name, &ty, None)?;
+        let id = self.new_variable(&name, &ty)?;
+        let has_calls =
+            self.block[before..].iter().any(|it| matches!(it.kind, StatementKind::Call(_)));
+        self.function.body.variables[id].declared_length = length.filter(|_| !has_calls);
+        self.function.body.parameters.push(id);
+        Ok(ty.unqualified().hide_variables())
+    }
+
+    /// `None` if it is `inline` and another unit has defined it.
+    fn defined_function(
+        &mut self,
+        definition: &FunctionDefinition,
+        ty: CType,
+    ) -> Result<Option<FunctionId>> {
+        let FunctionDefinition { name, specifiers, span, .. } = definition;
+        let Meaning::Function(id) = self.declare_function(name, ty.clone(), specifiers.storage)?
+        else {
+            unreachable!("a function that the program defines is not the library's");
+        };
+        let function = &mut self.linker.program.functions[id];
+        let earlier = function.span;
+        match self.linker.definitions.insert(id, specifiers.inline) {
+            Some(was_inline) if was_inline || specifiers.inline => return Ok(None),
+            Some(_) => return Err(self.conflict(name, "is defined twice", earlier)),
+            None => {}
+        }
+        if let Kind::Function(ty) = &ty.kind {
+            (function.signature, function.span) = (ty.to_ir(), *span);
+        }
+        Ok(Some(id))
+    }
+
+    fn function_body(&mut self, definition: &FunctionDefinition, prologue: Block) -> Result<Block> {
+        let mut statements = std::mem::take(&mut self.function.unnamed_objects);
+        statements.extend(prologue);
+        statements.append(&mut self.capture(|lowerer| lowerer.statements(&definition.body)).0);
+        let returns_int =
+            matches!(&self.function.header, Some((_, ty)) if ty.as_int() == Some(IntType::I32));
+        let returns =
+            statements.last().is_some_and(|last| matches!(last.kind, StatementKind::Return(_)));
+        if &*definition.name.text == "main" && returns_int && !returns {
+            let end = ir::Span { start: definition.span.end.saturating_sub(1), ..definition.span };
+            let success = StatementKind::Return(Some(ir::Expr::int(0, IntType::I32, end)));
+            statements.push(ir::Statement::new(success, end));
+        }
+        self.structure_gotos(statements, definition.name.span)
+    }
+}

@@ -1,0 +1,129 @@
+//! The layout of structs and unions under the System V ABI.
+//!
+//! The program knows no bit-fields. Each run of them is one field, an array of bytes, and a field
+//! of length zero gives the record their alignment.
+
+use std::rc::Rc;
+
+use scoplab_ir::{Extent, Field, IntType, Records, Type};
+
+use super::CType;
+use crate::text::Name;
+
+#[derive(Default)]
+pub struct Layout {
+    /// `None` until the definition.
+    pub members: Option<Rc<[Member]>>,
+    /// The depth of records in this one.
+    pub depth: usize,
+    /// Its definition had an error.
+    pub invalid: bool,
+}
+
+#[derive(Clone)]
+pub struct Member {
+    /// `None` for an anonymous struct or union.
+    pub name: Option<Name>,
+    pub ty: CType,
+    /// The position of the field that holds it.
+    pub field: usize,
+    pub bits: Option<BitRange>,
+}
+
+/// Bits of an array of bytes, counted from the lowest of the first.
+#[derive(Clone, Copy)]
+pub struct BitRange {
+    pub start: u64,
+    pub width: u32,
+}
+
+pub struct Builder {
+    is_union: bool,
+    members: Vec<Member>,
+    fields: Vec<Field>,
+    /// Where the next member may start, and where the last one ends, in bits.
+    next: u64,
+    end: u64,
+    alignment: u64,
+    /// The widest type of a named bit-field.
+    widest_unit: IntType,
+    in_run: bool,
+}
+
+/// The members, the fields, the size and the alignment.
+pub type Built = (Vec<Member>, Vec<Field>, u64, u64);
+
+impl Builder {
+    pub fn new(is_union: bool) -> Builder {
+        let (members, fields, widest_unit) = (Vec::new(), Vec::new(), IntType::U8);
+        Builder {
+            is_union,
+            members,
+            fields,
+            next: 0,
+            end: 0,
+            alignment: 1,
+            widest_unit,
+            in_run: false,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.end.div_ceil(8)
+    }
+
+    fn advance_to(&mut self, bit: u64) {
+        self.end = self.end.max(bit);
+        if self.is_union {
+            self.in_run = false;
+        } else {
+            self.next = bit;
+        }
+    }
+
+    pub fn add(&mut self, name: Option<Name>, ty: CType, records: &Records) {
+        let stored = ty.to_ir();
+        let alignment = stored.alignment(records);
+        let offset = self.next.div_ceil(8).next_multiple_of(alignment);
+        self.alignment = self.alignment.max(alignment);
+        self.in_run = false;
+        self.advance_to((offset + stored.size(records).0) * 8);
+        let field = self.fields.len();
+        let field_name = name.as_deref().map_or_else(|| format!("anonymous{field}"), String::from);
+        self.fields.push(Field { name: field_name, ty: stored, offset });
+        self.members.push(Member { name, ty, field, bits: None });
+    }
+
+    /// A bit-field never straddles a unit of its type, and one of width 0 ends the unit.
+    pub fn add_bits(&mut self, name: Option<Name>, ty: CType, unit: IntType, width: u32) {
+        let unit_bits = u64::from(unit.bits());
+        let fits = width > 0 && self.next % unit_bits + u64::from(width) <= unit_bits;
+        let start = if fits { self.next } else { self.next.next_multiple_of(unit_bits) };
+        let end = start + u64::from(width);
+        if !std::mem::replace(&mut self.in_run, true) {
+            let name = format!("bits{}", self.fields.len());
+            self.fields.push(Field { name, ty: Type::Void, offset: self.next / 8 });
+        }
+        let field = self.fields.len() - 1;
+        let offset = self.fields[field].offset;
+        let bytes = Extent::Fixed(end.div_ceil(8) - offset);
+        self.fields[field].ty = Type::Int(IntType::U8).array_of(bytes);
+        self.advance_to(end);
+        if name.is_some() {
+            self.widest_unit = self.widest_unit.max(unit);
+            let bits = Some(BitRange { start: start - offset * 8, width });
+            self.members.push(Member { name, ty, field, bits });
+        }
+    }
+
+    pub fn finish(mut self) -> Built {
+        if self.widest_unit.bytes() > self.alignment {
+            self.alignment = self.widest_unit.bytes();
+            let ty = Type::Int(self.widest_unit).array_of(Extent::Fixed(0));
+            self.fields.insert(0, Field { name: "alignment0".into(), ty, offset: 0 });
+            self.members.iter_mut().for_each(|member| member.field += 1);
+        }
+        let size = self.bytes().next_multiple_of(self.alignment);
+        (self.members, self.fields, size, self.alignment)
+    }
+}

@@ -1,0 +1,122 @@
+//! Declarators: the pointers, dimensions and parameter lists around a name.
+
+use scoplab_ir::Diagnostic;
+
+use super::{Meaning, Parser};
+use crate::ast::{
+    Attributes, BaseType, Declarator, Derivation, Parameters, Qualifiers, TokenIndex, TypeName,
+    TypeOrExpr,
+};
+use crate::report::Result;
+
+impl Parser<'_> {
+    /// The name is optional.
+    pub(super) fn declarator(&mut self) -> Result<Declarator> {
+        let start = self.span();
+        let mut derivations = self.pointers()?;
+        let starts_parameters = self.starts_type(1) || self.peek(1).is(")");
+        let mut inner = if self.at("(") && !starts_parameters {
+            self.parenthesized(Self::declarator)?
+        } else {
+            let (name, attributes) = (self.optional_identifier(), Attributes::default());
+            Declarator { name, derivations: Vec::new(), attributes, span: start }
+        };
+        let mut suffixes = Vec::new();
+        loop {
+            if self.eat("[") {
+                suffixes.push(self.nested(Self::dimension)?);
+            } else if self.eat("(") {
+                suffixes.push(Derivation::Function(self.scoped(Self::parameters)?));
+            } else {
+                break;
+            }
+        }
+        derivations.extend(suffixes.into_iter().rev().chain(inner.derivations));
+        let span = self.since(start);
+        if self.at_assembly() {
+            return Err(self.report.unsupported(self.span(), "an `asm` label"));
+        }
+        self.attributes(&mut inner.attributes)?;
+        Ok(Declarator { derivations, span, ..inner })
+    }
+
+    fn pointers(&mut self) -> Result<Vec<Derivation>> {
+        let mut pointers = Vec::new();
+        self.hints()?;
+        while self.eat("*") {
+            let mut qualifiers = Qualifiers::default();
+            while self.qualifier(&mut qualifiers) {}
+            self.hints()?;
+            while self.qualifier(&mut qualifiers) {}
+            pointers.push(Derivation::Pointer(qualifiers));
+        }
+        if self.at("&") || self.at("(") && self.peek(1).is("&") {
+            let error =
+                Diagnostic::error(self.span(), "references are C++, and only C is accepted");
+            return Err(self.fail(error.with_help("use a pointer")));
+        }
+        Ok(pointers)
+    }
+
+    fn dimension(&mut self) -> Result<Derivation> {
+        let position = TokenIndex(self.position);
+        let mut qualifiers = Qualifiers::default();
+        while self.qualifier(&mut qualifiers) || self.eat("static") {}
+        if self.peek(1).is("]") {
+            self.eat("*");
+        }
+        let length = (!self.at("]")).then(|| self.assignment()).transpose()?;
+        self.expect("]")?;
+        Ok(Derivation::Array { length, qualifiers, position })
+    }
+
+    fn parameters(&mut self) -> Result<Parameters> {
+        let only_names = self.is_identifier(0) && !self.starts_type(0);
+        if only_names && (self.peek(1).is(",") || self.peek(1).is(")")) {
+            let message = "a parameter needs a type: old-style (K&R) lists are not supported";
+            return Err(self.fail(Diagnostic::error(self.span(), message)));
+        }
+        let mut variadic = false;
+        let items = self.list(")", |parser| {
+            if variadic {
+                return Err(parser.expected("`)` after `...`"));
+            }
+            variadic = parser.eat("...");
+            (!variadic).then(|| parser.parameter()).transpose()
+        })?;
+        let unspecified = items.is_empty();
+        let mut list: Vec<_> = items.into_iter().flatten().collect();
+        if let [TypeName { specifiers, declarator }] = &list[..]
+            && matches!(specifiers.base, BaseType::Void)
+            && declarator.name.is_none()
+            && declarator.derivations.is_empty()
+        {
+            list.clear();
+        }
+        Ok(Parameters { list, variadic, unspecified })
+    }
+
+    fn parameter(&mut self) -> Result<TypeName> {
+        let parameter = TypeName { specifiers: self.specifiers()?, declarator: self.declarator()? };
+        if let Some(name) = &parameter.declarator.name {
+            self.declare(name, Meaning::Value);
+        }
+        Ok(parameter)
+    }
+
+    pub(super) fn type_name(&mut self) -> Result<TypeName> {
+        let ty = TypeName { specifiers: self.specifiers()?, declarator: self.declarator()? };
+        match &ty.declarator.name {
+            Some(name) => Err(self.report.error(name.span, "expected a type without a name")),
+            None => Ok(ty),
+        }
+    }
+
+    pub(super) fn type_or_expression(&mut self) -> Result<TypeOrExpr> {
+        if self.starts_type(0) {
+            self.type_name().map(TypeOrExpr::Type)
+        } else {
+            self.expression().map(TypeOrExpr::Expr)
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The built-in headers, which follow the ABI of glibc on x86-64.
+//!
+//! Each declares one name a line, which is what lets [`declaring`] index them without parsing.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use scoplab_ir::{Diagnostic, Span};
+
+use crate::report::quoted;
+
+/// Read before every translation unit.
+pub const PREDEFINED: &str = "bits/predefined.h";
+
+macro_rules! headers {
+    ($($name:literal)*) => {
+        &[$(($name, include_str!(concat!("../../include/", $name))),)*]
+    };
+}
+
+const HEADERS: &[(&str, &str)] = headers! {
+    "stddef.h" "stdint.h" "stdbool.h" "stdio.h" "stdlib.h" "string.h" "math.h" "assert.h" "limits.h"
+    "float.h" "ctype.h" "errno.h" "inttypes.h" "time.h" "sys/types.h" "sys/time.h" "unistd.h"
+    "sys/resource.h" "sys/param.h" "sched.h" "malloc.h" "memory.h" "strings.h" "alloca.h" "omp.h"
+    "stdarg.h" "stdalign.h" "stdnoreturn.h" "iso646.h" "bits/predefined.h"
+};
+
+/// Their names are ordinary words, or make sense only if the user asks for them.
+const NEVER_IMPLIED: &[&str] = &["iso646.h", "stdnoreturn.h", "sys/param.h", PREDEFINED];
+
+pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    HEADERS.iter().copied().find(|(header, _)| *header == name)
+}
+
+/// Where the C library declares a name.
+#[derive(Clone, Copy)]
+pub struct Declaration {
+    pub header: &'static str,
+    /// A function or a function-like macro.
+    pub is_called: bool,
+}
+
+/// The name that a line of a header declares, and whether it takes arguments.
+fn declared_on(line: &str) -> Option<(&str, bool)> {
+    let is_outside_word = |character: char| !character.is_alphanumeric() && character != '_';
+    if let Some(definition) = line.strip_prefix("#define ") {
+        let (name, rest) = definition.split_at(definition.find(is_outside_word)?);
+        return Some((name, rest.starts_with('(')));
+    }
+    let declaration = line.strip_suffix(';').filter(|_| !line.starts_with([' ', '#', '/']))?;
+    let head = declaration.split('(').next()?;
+    Some((head.rsplit(is_outside_word).next()?, head.len() < declaration.len()))
+}
+
+pub fn declaring(name: &str) -> Option<Declaration> {
+    static INDEX: LazyLock<HashMap<&str, Declaration>> = LazyLock::new(|| {
+        let mut index = HashMap::new();
+        for &(header, text) in HEADERS.iter().filter(|(name, _)| !NEVER_IMPLIED.contains(name)) {
+            for (name, is_called) in text.lines().filter_map(declared_on) {
+                index.entry(name).or_insert(Declaration { header, is_called });
+            }
+        }
+        index
+    });
+    INDEX.get(name).copied()
+}
+
+pub fn explain_missing(path: &str, span: Span) -> Diagnostic {
+    let name = quoted(path);
+    let refuse = |what: &str| Diagnostic::error(span, format!("{name}: {what} not supported"));
+    match path {
+        "complex.h" => refuse("`_Complex` numbers are"),
+        "setjmp.h" => refuse("`setjmp` and `longjmp` are"),
+        "tgmath.h" => refuse("type-generic math is").with_help("include <math.h>"),
+        "pthread.h" | "threads.h" | "stdatomic.h" => refuse("threads and atomics are"),
+        "wchar.h" | "wctype.h" | "uchar.h" => refuse("wide characters are"),
+        "fenv.h" => refuse("the floating-point environment is"),
+        _ if path.ends_with("intrin.h") || path == "arm_neon.h" => refuse("vector intrinsics are")
+            .with_help("write plain loops, and the optimizer vectorizes them"),
+        _ if !path.contains('.') || path.ends_with(".hpp") || path.contains("c++") => {
+            Diagnostic::error(span, format!("{name} is a C++ header, and only C is accepted"))
+        }
+        _ => Diagnostic::error(span, format!("cannot find the included file {name}"))
+            .with_help("it is not a built-in header: add the file, or name its folder with `-I`"),
+    }
+}

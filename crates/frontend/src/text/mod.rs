@@ -1,0 +1,9 @@
+//! From characters to preprocessing tokens, and from tokens to the values of literals.
+
+mod lexer;
+pub mod literal;
+mod paste;
+mod token;
+
+pub use lexer::{tokenize, tokenize_at};
+pub use token::{Name, Token, TokenKind, spell};
