@@ -8,6 +8,7 @@ mod inverse;
 pub mod legality;
 pub mod model;
 pub mod scheduler;
+pub mod script;
 mod source_order;
 pub mod tree;
 pub mod tuning;

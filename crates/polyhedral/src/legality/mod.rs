@@ -31,6 +31,8 @@ pub enum Breach {
     Coincident(String),
     /// A dependence goes backwards in a member of a band that is marked permutable.
     Permutable(String),
+    /// A value flows into or out of an iteration of a loop that is to have its own copy.
+    Private(String),
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +56,7 @@ impl Violation {
             }
             Breach::Vector(name) => format!("they lie in different lanes of vector loop {name}"),
             Breach::Coincident(name) => format!("loop {name} is marked parallel"),
+            Breach::Private(name) => format!("each iteration of {name} would have its own copy"),
             Breach::Permutable(name) => format!("the {second} comes first in loop {name}"),
         };
         let conflict = self.witness.as_ref().map(|w| w.describe(model)).unwrap_or_default();

@@ -18,11 +18,13 @@ mod transformations;
 
 use scoplab_presburger::{Error, Result, budget};
 
+pub(crate) use part::Freedom;
+pub(crate) use permutation::shifted_forwards;
 pub use reasons::{Reason, ReasonKind};
 pub use transformations::{Transformation, transformations};
 
 use crate::dependences::{Dependences, Live, scaled_budget};
-use crate::model::Model;
+use crate::model::{Model, StatementId};
 use crate::tree::{Branch, Member, ScheduleTree};
 use formulation::Duals;
 use part::Part;
@@ -83,18 +85,30 @@ pub struct Schedule {
 
 /// Running out of steps is no error: [`Schedule::search`] tells of it.
 pub fn schedule(model: &Model, dependences: &Dependences, options: &Options) -> Result<Schedule> {
-    let steps = scaled_budget(options.budget.saturating_mul(4), model.statements.len());
+    schedule_some(model, dependences, options, &Vec::from_iter(model.statement_ids()))
+}
+
+/// An order of some statements, which are sorted, without regard to the others.
+pub(crate) fn schedule_some(
+    model: &Model,
+    dependences: &Dependences,
+    options: &Options,
+    statements: &[StatementId],
+) -> Result<Schedule> {
+    let steps = scaled_budget(options.budget.saturating_mul(4), statements.len());
+    let is_chosen = |id| statements.binary_search(&id).is_ok();
     let mut scheduler = Scheduler::new(model, dependences, options);
     let found = budget::limit(steps, || {
-        let whole = Part::new(model, Live::new(dependences)?)?;
+        let whole =
+            Part::new(model, statements, Live::new(dependences)?.restricted_to(&is_chosen))?;
         scheduler.order(&whole)
     });
     match found {
         Ok(tree) => Ok(Schedule { tree, search: scheduler.search, reasons: scheduler.reasons }),
         Err(Error::Exhausted) => Ok(Schedule {
-            tree: model.schedule.clone(),
+            tree: model.schedule.restricted_to(&is_chosen),
             search: Search::OriginalOrder,
-            reasons: vec![Reason::out_of_steps(model.statement_ids(), Search::OriginalOrder)],
+            reasons: vec![Reason::out_of_steps(statements.to_vec(), Search::OriginalOrder)],
         }),
         Err(error) => Err(error),
     }

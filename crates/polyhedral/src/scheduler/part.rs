@@ -82,9 +82,9 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub fn new(model: &Model, live: Live) -> Result<Part> {
+    pub fn new(model: &Model, statements: &[StatementId], live: Live) -> Result<Part> {
         let mut scopes = BTreeMap::new();
-        for id in model.statement_ids() {
+        for &id in statements {
             let instances = model[id].domain.clone();
             let mut freedom = Freedom::new(model[id].depth());
             freedom.fix_equalities(&instances)?;

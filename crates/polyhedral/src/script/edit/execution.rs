@@ -1,0 +1,119 @@
+//! Steps that keep the order but change how a loop is run.
+
+use scoplab_presburger::{Aff, Comparison, Map, Optimum};
+
+use crate::generate::generate;
+use crate::model::{AccessId, ArrayId};
+use crate::script::Stage;
+use crate::script::fault::{Attempt, invalid};
+use crate::script::nest::{Node, Path};
+use crate::script::parse::MOST_COPIES;
+use crate::script::step::Selection;
+use crate::tree::Execution;
+
+pub(super) fn lanes(count: i64) -> Attempt<u32> {
+    match u32::try_from(count) {
+        Ok(lanes @ 2..) if lanes.is_power_of_two() => Ok(lanes),
+        _ => invalid("the number of lanes must be 2, 4, 8, 16, 32 or 64"),
+    }
+}
+
+impl Stage {
+    fn run_as(&mut self, path: &Path, execution: Execution) -> Attempt<()> {
+        let member = self.nest.member_mut(path);
+        let earlier = match (member.execution, execution) {
+            (Execution::Vector { .. }, Execution::Threads | Execution::Unrolled { .. }) => {
+                "vectorized"
+            }
+            (Execution::Threads, Execution::Vector { .. } | Execution::Unrolled { .. }) => {
+                "parallel"
+            }
+            (Execution::Unrolled { .. }, Execution::Vector { .. } | Execution::Threads) => {
+                "unrolled"
+            }
+            _ => {
+                member.execution = execution;
+                return Ok(());
+            }
+        };
+        invalid(format!(
+            "loop {} is {earlier} already; strip-mine it to get two loops",
+            member.name
+        ))
+    }
+
+    pub(super) fn unroll(&mut self, path: &Path, factor: Option<i64>) -> Attempt<()> {
+        let factor = match factor {
+            Some(factor) => factor,
+            None => match self.trip_count(path)? {
+                Some(count) if count <= MOST_COPIES => count,
+                Some(count) => {
+                    return invalid(format!(
+                        "the loop has {count} iterations, and at most {MOST_COPIES} are unrolled"
+                    ));
+                }
+                None => return invalid("only a loop with a constant trip count unrolls fully"),
+            },
+        };
+        if factor < 2 {
+            return Ok(());
+        }
+        self.run_as(path, Execution::Unrolled { times: factor as u32 })
+    }
+
+    /// The most iterations that the loop makes, if a constant bounds them.
+    pub(crate) fn trip_count(&self, path: &Path) -> Attempt<Option<i64>> {
+        let iterations = self.iterations(path)?;
+        let length = iterations.tuple().len();
+        let mut pairs = Map::from_domain_and_range(&iterations, &iterations)?;
+        for outer in 0..length - 1 {
+            pairs = pairs.order_dimensions(outer, Comparison::Equal, length + outer);
+        }
+        let step = iterations.stride(length - 1)?.stride.max(1.into());
+        Ok(match pairs.maximum(&(Aff::dimension(2 * length - 1) - Aff::dimension(length - 1)))? {
+            Optimum::Value(span) => (span.floor_div(&step) + 1).to_i64(),
+            Optimum::Empty => Some(0),
+            Optimum::Unbounded => None,
+        })
+    }
+
+    /// Without a count, the narrowest element fills a vector of the target.
+    pub(super) fn vectorize(&mut self, path: &Path, count: Option<i64>) -> Attempt<()> {
+        let statements = self.nest.node(path).statements();
+        let accesses = statements.iter().flat_map(|&id| &self.model[id].accesses);
+        let narrowest = accesses.map(|access| self.model[access.array].element.bytes).min();
+        let filling = (self.options.vector_bytes / narrowest.unwrap_or(8).max(1)).max(2);
+        let lanes = lanes(count.unwrap_or(filling.next_power_of_two().into()))?;
+        self.run_as(path, Execution::Vector { lanes })
+    }
+
+    pub(super) fn parallelize(&mut self, path: &Path) -> Attempt<()> {
+        self.run_as(path, Execution::Threads)
+    }
+
+    pub(super) fn pack(&mut self, array: ArrayId, selection: &Selection) -> Attempt<()> {
+        let accesses = selection.statements.iter().flat_map(|&id| self.model.accesses_of(id));
+        let reads = accesses.filter(|(_, access)| access.array == array && !access.is_write());
+        let reads: Vec<AccessId> = reads.map(|(id, _)| id).collect();
+        let name = self.model[array].name.clone();
+        if reads.is_empty() {
+            return invalid(format!("the loop does not read {name}"));
+        }
+        let before = self.buffers_of(array)?;
+        let body = self.nest.body_mut(&selection.path);
+        *body = vec![Node::Pack(reads, std::mem::take(body))];
+        if self.buffers_of(array)? <= before {
+            return invalid(format!(
+                "{name} cannot be packed here: an iteration must read a part of constant size, \
+                 such as a tile, and not write it"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The buffers with dimensions that generated loops have for an array.
+    fn buffers_of(&self, array: ArrayId) -> Attempt<usize> {
+        let buffers = generate(&self.model, &self.nest.to_tree()?)?.buffers;
+        Ok(buffers.iter().filter(|b| b.array == array && !b.extents.is_empty()).count())
+    }
+}

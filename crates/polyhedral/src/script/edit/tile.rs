@@ -1,0 +1,81 @@
+//! Steps that add a loop over strips of another.
+
+use crate::script::fault::{Attempt, invalid};
+use crate::script::nest::{Nest, Node, Path};
+use crate::script::parse::MOST_COPIES;
+use crate::script::step::{Jam, Strips};
+use crate::tree::{Execution, Member};
+
+use super::execution::lanes;
+
+impl Nest {
+    pub(super) fn tile(&mut self, loops: &[(Path, i64)], strips: Strips) -> Attempt<()> {
+        let paths: Vec<&Path> = loops.iter().map(|(path, _)| path).collect();
+        self.require_perfect(&paths)?;
+        let Some(&outermost) = paths.iter().min() else { return Ok(()) };
+        let mut node = self.node(outermost).clone();
+        for (path, size) in loops.iter().rev() {
+            let member = self.member(path);
+            let outer = match strips {
+                Strips::Tiles => tiles(member, *size)?,
+                Strips::Stripes => {
+                    let offsets = member.schedule.iter().map(|(&id, row)| (id, row.modulo(*size)));
+                    Member::new(format!("{}_offset", member.name), offsets.collect())
+                }
+            };
+            node = Node::Loop(outer, vec![node]);
+        }
+        self.replace(outermost, vec![node]);
+        Ok(())
+    }
+
+    pub(super) fn jam(&mut self, path: &[usize], size: i64, axis: Jam) -> Attempt<()> {
+        let (member, body) = (self.member(path), self.body_of(path));
+        if !body.iter().any(Node::has_loop) {
+            return invalid("there is no inner loop to jam into");
+        }
+        if member.tile_size.is_some() {
+            return invalid("a loop over tiles cannot be jammed");
+        }
+        let mut point = Member { execution: Execution::Sequential, ..member.clone() };
+        if axis == Jam::Lanes {
+            point.execution = Execution::Vector { lanes: lanes(size)? };
+        }
+        let mut strips = member.strips(size, axis);
+        if member.execution == Execution::Threads {
+            strips.execution = Execution::Threads;
+        }
+        let body = sunk(&Node::Loop(point, Vec::new()), body);
+        self.replace(path, vec![Node::Loop(strips, body)]);
+        Ok(())
+    }
+
+    pub(super) fn mark_registers(&mut self, path: &[usize], axis: Jam) -> Attempt<()> {
+        let member = self.member_mut(path);
+        let Some(size) = member.tile_size.filter(|&size| size <= MOST_COPIES) else {
+            return invalid(format!("this needs a loop over tiles of at most {MOST_COPIES}"));
+        };
+        if axis == Jam::Lanes {
+            lanes(size)?;
+        }
+        member.register_axis = Some(axis);
+        Ok(())
+    }
+}
+
+fn tiles(member: &Member, size: i64) -> Attempt<Member> {
+    match member.tile_size.unwrap_or(1).checked_mul(size) {
+        Some(..=0x4000_0000) => Ok(member.tiles(size)),
+        _ => invalid("the tiles are too large"),
+    }
+}
+
+/// The body with the loop around each run of statements that has no loop in it.
+fn sunk(point: &Node, body: &[Node]) -> Vec<Node> {
+    let runs = body.chunk_by(|first, second| !first.has_loop() && !second.has_loop());
+    let sink = |run: &[Node]| match run {
+        [inner] if inner.has_loop() => inner.around(sunk(point, inner.body())),
+        _ => point.around(run.to_vec()),
+    };
+    runs.map(sink).collect()
+}

@@ -1,0 +1,111 @@
+//! The user's own transformations: a script of steps, each of which edits the loops and then has to
+//! pass the [legality check](crate::legality).
+//!
+//! ```text
+//! skew j by i      # makes the next step legal
+//! tile i j by 32
+//! vectorize j
+//! ```
+
+mod edit;
+pub(crate) mod fault;
+mod from_map;
+mod limits;
+mod lines;
+mod names;
+pub(crate) mod nest;
+mod offers;
+mod parse;
+mod remedies;
+mod stage;
+pub(crate) mod step;
+pub(crate) mod tokens;
+
+use std::ops::Range;
+
+pub use edit::flattened;
+pub use lines::Line;
+pub use names::loop_names;
+pub use offers::Offer;
+pub use stage::{Options, Refusal, Stage};
+pub use step::{FORMS, Form};
+
+/// A script, cut into lines.
+#[derive(Clone, Debug)]
+pub struct Script {
+    /// What follows `scop` in the first line: the name of a function or the number of a line.
+    pub scop: Option<Line>,
+    pub steps: Vec<Line>,
+}
+
+/// What became of one step.
+#[derive(Clone)]
+pub struct Outcome {
+    pub line: Line,
+    /// Its range is in bytes of the script.
+    pub refusal: Option<Refusal>,
+    /// Each is one or more lines that make a refused step legal when they go before it.
+    pub remedies: Vec<String>,
+    /// Missing if the step was refused and not forced.
+    pub after: Option<Stage>,
+}
+
+impl Script {
+    pub fn parse(text: &str) -> Script {
+        let mut steps = lines::lines(text);
+        let choice = steps.first().and_then(|first| {
+            let rest = first.text.strip_prefix("scop")?;
+            let name = rest.trim_start();
+            let range: Range<usize> = first.range.end - name.len()..first.range.end;
+            (name.len() < rest.len() || rest.is_empty()).then(|| Line { text: name.into(), range })
+        });
+        if choice.is_some() {
+            steps.remove(0);
+        }
+        Script { scop: choice, steps }
+    }
+
+    /// Whether it is meant for the model that the passes on scalars leave.
+    pub fn follows_passes(&self) -> bool {
+        self.steps.first().is_some_and(|first| matches!(first.text.as_str(), "passes" | "auto"))
+    }
+
+    /// Takes the steps up to the first that is refused. With `force`, a step that only breaks a
+    /// dependence is taken all the same.
+    pub fn run(&self, start: &Stage, force: bool) -> Vec<Outcome> {
+        let mut outcomes = Vec::new();
+        let mut stage = start.clone();
+        for (index, line) in self.steps.iter().enumerate() {
+            let result = match line.text.as_str() {
+                "passes" if index == 0 => Ok(stage.clone()),
+                text => stage.apply(text),
+            };
+            let outcome = match result {
+                Ok(after) => Outcome::applied(line, after),
+                Err(refusal) => Outcome::refused(line, &stage, refusal, force),
+            };
+            let after = outcome.after.clone();
+            outcomes.push(outcome);
+            let Some(after) = after else { break };
+            stage = after;
+        }
+        outcomes
+    }
+}
+
+impl Outcome {
+    fn applied(line: &Line, after: Stage) -> Outcome {
+        Outcome { line: line.clone(), refusal: None, remedies: Vec::new(), after: Some(after) }
+    }
+
+    fn refused(line: &Line, before: &Stage, mut refusal: Refusal, force: bool) -> Outcome {
+        refusal.range =
+            line.range.start + refusal.range.start..line.range.start + refusal.range.end;
+        Outcome {
+            line: line.clone(),
+            after: refusal.forced.clone().filter(|_| force).map(|stage| *stage),
+            remedies: before.remedies(&line.text),
+            refusal: Some(refusal),
+        }
+    }
+}

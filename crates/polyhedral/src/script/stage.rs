@@ -1,0 +1,167 @@
+//! A SCoP between two steps.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
+
+use scoplab_presburger::{Result, UnionMap, budget};
+
+use super::fault::{Attempt, Fault};
+use super::nest::{Nest, annotated};
+use super::parse::parse;
+use super::step::Step;
+use crate::dependences::{Dependences, Live, scaled_budget};
+use crate::legality::{self, Violation};
+use crate::model::{ArrayId, LoopId, Model, StatementId};
+use crate::scheduler;
+use crate::tree::{Execution, ScheduleTree};
+
+/// The steps that one step may take with its check, for every ten statements or fewer.
+const STEP_BUDGET: u64 = 200_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub scheduler: scheduler::Options,
+    pub vector_bytes: u32,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { scheduler: scheduler::Options::default(), vector_bytes: 32 }
+    }
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Stage {
+    pub(crate) model: Rc<Model>,
+    pub(crate) dependences: Rc<Dependences>,
+    pub(crate) nest: Nest,
+    /// The statements whose loops some step has changed.
+    pub(crate) edited: BTreeSet<StatementId>,
+    pub(crate) options: Rc<Options>,
+}
+
+/// Why a step was not taken.
+#[derive(Clone)]
+pub struct Refusal {
+    pub message: String,
+    /// The part of the step that it concerns, in bytes.
+    pub range: Range<usize>,
+    /// Present if the step makes sense but breaks a dependence of the stage before it.
+    pub violation: Option<Box<Violation>>,
+    /// The loops that it would give, where they can be run at all.
+    pub forced: Option<Box<Stage>>,
+}
+
+impl Stage {
+    /// The loops of the source.
+    pub fn new(model: &Model, dependences: &Dependences, options: &Options) -> Result<Stage> {
+        Ok(Stage {
+            nest: Nest::from_tree(model, &model.schedule)?,
+            model: Rc::new(model.clone()),
+            dependences: Rc::new(dependences.clone()),
+            edited: BTreeSet::new(),
+            options: Rc::new(options.clone()),
+        })
+    }
+
+    /// The same with a copy of an array for each iteration of a source loop, as C gives to a
+    /// variable that the loop's body declares. Nothing changes where a value crosses iterations.
+    pub fn with_private(mut self, array: ArrayId, source_loop: LoopId) -> Stage {
+        let mut private = self.clone();
+        if self.within_budget(|| private.privatize_in(array, source_loop)).is_ok() {
+            self = private;
+        }
+        self
+    }
+
+    /// Steps may have added temporary arrays to it, and sent accesses there.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub fn dependences(&self) -> &Dependences {
+        &self.dependences
+    }
+
+    /// With the loops that are coincident and the bands that are permutable marked so.
+    pub fn tree(&self) -> Result<ScheduleTree> {
+        let plain = self.nest.to_tree()?;
+        let marked = self.within_budget(|| annotated(&plain, &Live::new(&self.dependences)?));
+        Ok(marked.unwrap_or(plain))
+    }
+
+    /// The same for a program that is not linked with a thread library.
+    pub fn without_threads(mut self) -> Stage {
+        for path in self.nest.loops() {
+            let member = self.nest.member_mut(&path);
+            if member.execution == Execution::Threads {
+                member.execution = Execution::Sequential;
+            }
+        }
+        self
+    }
+
+    /// Takes one step of a script.
+    pub fn apply(&self, text: &str) -> Result<Stage, Refusal> {
+        let whole = 0..text.len();
+        let steps = parse(&self.model, &self.nest, text);
+        self.take_all(&steps.map_err(|fault| self.refusal(fault, whole.clone()))?, whole)
+    }
+
+    /// Replaces the order, as the step `schedule` does.
+    pub fn with_schedule(&self, map: &UnionMap) -> Result<Stage, Refusal> {
+        self.take_all(&[Step::Schedule(map.clone())], 0..0)
+    }
+
+    pub(crate) fn take_all(&self, steps: &[Step], range: Range<usize>) -> Result<Stage, Refusal> {
+        let refuse = |fault| self.refusal(fault, range.clone());
+        let after = self.edited_by(steps).map_err(refuse)?;
+        match after.check() {
+            Ok(()) => Ok(after),
+            Err(fault @ Fault::Illegal(_)) => {
+                Err(Refusal { forced: Some(Box::new(after)), ..refuse(fault) })
+            }
+            Err(fault) => Err(refuse(fault)),
+        }
+    }
+
+    pub(crate) fn edited_by(&self, steps: &[Step]) -> Attempt<Stage> {
+        let mut after = self.clone();
+        for step in steps {
+            self.within_budget(|| after.edit(step))?;
+            after.check_limits()?;
+        }
+        Ok(after)
+    }
+
+    pub(crate) fn check(&self) -> Attempt<()> {
+        let check = || legality::check(&self.model, &self.dependences, &self.nest.to_tree()?);
+        match self.within_budget(check)? {
+            Some(violation) => Err(Fault::Illegal(Box::new(violation))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn within_budget<T>(&self, work: impl FnOnce() -> T) -> T {
+        budget::limit(scaled_budget(STEP_BUDGET, self.model.statements.len()), work)
+    }
+
+    pub(crate) fn refusal(&self, fault: Fault, whole: Range<usize>) -> Refusal {
+        let (message, range, violation) = match fault {
+            Fault::Invalid(message, range) => (message, range.unwrap_or(whole), None),
+            Fault::Illegal(violation) => (violation.message(&self.model), whole, Some(violation)),
+            Fault::Imperfect { outer, crowded, inner } => {
+                let [outer, crowded, inner] =
+                    [outer, crowded, inner].map(|path| self.nest.name_of(&self.model, &path));
+                let message = format!(
+                    "loops {outer} and {inner} are not perfectly nested: the body of {crowded} \
+                     has several parts"
+                );
+                (message, whole, None)
+            }
+        };
+        Refusal { message, range, violation, forced: None }
+    }
+}
