@@ -7,6 +7,7 @@ pub mod generate;
 mod inverse;
 pub mod legality;
 pub mod model;
+pub mod openmp;
 pub mod scheduler;
 pub mod script;
 mod source_order;

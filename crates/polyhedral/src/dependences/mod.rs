@@ -23,7 +23,7 @@ pub use distance::{Direction, Distance};
 pub(crate) use live::Edge;
 pub use live::Live;
 
-use crate::model::{AccessId, Model, StatementId};
+use crate::model::{AccessId, ArrayId, Model, StatementId};
 use dataflow::Search;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -148,6 +148,13 @@ impl Dependences {
 
     pub fn iter(&self) -> impl Iterator<Item = (DependenceId, &Dependence)> {
         self.all.iter().enumerate().map(|(index, dependence)| (DependenceId(index), dependence))
+    }
+
+    /// Those on other arrays.
+    pub(crate) fn without(&self, model: &Model, arrays: &[ArrayId]) -> Dependences {
+        let mut kept = self.clone();
+        kept.all.retain(|dependence| !arrays.contains(&model[dependence.source].array));
+        kept
     }
 
     pub fn len(&self) -> usize {

@@ -141,11 +141,7 @@ fn single_value(bounds: &[Constraint], counter: usize, facts: &Facts) -> Result<
     Ok(None)
 }
 
-fn common_stride(
-    shadows: &[Shadow],
-    counter: usize,
-    facts: &Facts,
-) -> Result<Option<Stride>> {
+fn common_stride(shadows: &[Shadow], counter: usize, facts: &Facts) -> Result<Option<Stride>> {
     let may_skip = |shadow: &Shadow| {
         shadow.iter().any(|Constraint { expression, .. }| {
             expression.has_floors() && expression.involves_dimension(counter)

@@ -3,7 +3,7 @@
 use scoplab_presburger::{Aff, Constraint, Int, Map, Name, Optimum, Result, Set};
 
 use crate::dependences::{DependenceId, DependenceKind, Dependences};
-use crate::model::{AccessId, Model};
+use crate::model::{Access, AccessId, AccessKind, Model};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Witness {
@@ -77,6 +77,11 @@ impl Witness {
         self.cell.iter().fold(name, |text, subscript| format!("{text}[{subscript}]"))
     }
 
+    /// Whether both accesses are sure to happen and to touch the cell.
+    pub fn is_certain(&self, model: &Model) -> bool {
+        is_certain(&model[self.source.0]) && is_certain(&model[self.sink.0])
+    }
+
     /// What to call the two accesses.
     pub(super) fn roles(&self, model: &Model) -> (&'static str, &'static str) {
         match (model[self.source.0].is_write(), model[self.sink.0].is_write()) {
@@ -91,10 +96,15 @@ impl Witness {
         let sizes = self.parameters.iter().map(|(name, value)| format!("{name} = {value}, "));
         let sizes: String = sizes.collect();
         let (first, second, kind) = match self.kind {
-            DependenceKind::Flow => ("writes", "reads", "a flow"),
-            DependenceKind::Anti => ("reads", "overwrites", "an anti"),
-            DependenceKind::Output => ("writes", "overwrites", "an output"),
+            DependenceKind::Flow => ("write", "read", "a flow"),
+            DependenceKind::Anti => ("read", "overwrite", "an anti"),
+            DependenceKind::Output => ("write", "overwrite", "an output"),
         };
+        let conjugated = |verb: &str, access: AccessId| match is_certain(&model[access]) {
+            true => format!("{verb}s"),
+            false => format!("may {verb}"),
+        };
+        let (first, second) = (conjugated(first, self.source.0), conjugated(second, self.sink.0));
         format!(
             "{}{sizes}{} {first} {} and {} {second} it ({kind} dependence)",
             if sizes.is_empty() { "" } else { "with " },
@@ -103,6 +113,10 @@ impl Witness {
             Witness::instance_text(model, &self.sink),
         )
     }
+}
+
+fn is_certain(access: &Access) -> bool {
+    access.kind != AccessKind::MayWrite && access.subscripts.is_some() && !access.conditional
 }
 
 /// Fixes the sum of the first `sizes` dimensions and then each dimension, as near zero as it gets.

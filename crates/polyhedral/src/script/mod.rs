@@ -27,6 +27,7 @@ pub use edit::flattened;
 pub use lines::Line;
 pub use names::loop_names;
 pub use offers::Offer;
+pub(crate) use parse::MOST_COPIES;
 pub use stage::{Options, Refusal, Stage};
 pub use step::{FORMS, Form};
 

@@ -44,7 +44,7 @@ impl Stage {
     }
 
     /// The values of those counters at which something runs.
-    pub(super) fn iterations(&self, path: &Path) -> Result<Set> {
+    pub(crate) fn iterations(&self, path: &Path) -> Result<Set> {
         let mut all = Set::empty(Tuple::anonymous(self.nest.loops_around(path).len() + 1));
         for (id, subset) in runs(self.nest.body_of(path)) {
             all =

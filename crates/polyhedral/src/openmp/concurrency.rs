@@ -1,0 +1,138 @@
+//! `parallel for` and `simd`: first the search for a race, then the marks.
+
+use std::rc::Rc;
+
+use super::directive::Concurrency;
+use super::{Applier, Stopped, Verdict};
+use crate::dependences::DependenceKind;
+use crate::legality::Witness;
+use crate::model::{ArrayId, LoopId};
+use crate::script::fault::Fault;
+use crate::script::nest::{Path, child};
+use crate::script::step::Step;
+use crate::script::{MOST_COPIES, Stage};
+use crate::tree::Execution;
+
+impl Applier<'_> {
+    pub(super) fn run_concurrently(
+        &mut self,
+        path: &Path,
+        asked: &Concurrency,
+    ) -> Result<(), Stopped> {
+        let mut loops = self.nest_of(path, asked.collapse)?;
+        let before = self.stage.clone();
+        let mut lanes = asked.simd_length.map(power_of_two_within);
+        // Only iterations that are closer than the safe length run together.
+        if let (Some(safe), false, [only]) = (asked.safe_length, asked.threads, &loops[..]) {
+            let count = lanes.unwrap_or(MOST_COPIES).min(power_of_two_within(safe));
+            self.strip_mine(only, count)?;
+            (loops, lanes) = (vec![child(only, 0)], Some(count));
+        }
+        let is_sound = self.is_free_of_races(&loops, asked);
+        let lanes_wanted = asked.lanes && lanes != Some(1);
+        let mut steps = Vec::new();
+        steps.extend((asked.threads && self.threads).then(|| Step::Parallelize(loops[0].clone())));
+        if lanes_wanted && (steps.is_empty() || loops.len() > 1) {
+            steps.push(Step::Vectorize(loops[loops.len() - 1].clone(), lanes));
+        }
+        match (is_sound && !steps.is_empty()).then(|| self.marked(&steps, &loops, asked)) {
+            Some(Ok(stage)) => self.stage = stage,
+            unmarked => {
+                if let Some(Err(why)) = unmarked {
+                    self.note(Verdict::NotFollowed, format!("the loop runs sequentially: {why}"));
+                }
+                self.stage = before;
+                if !is_sound && self.threads {
+                    self.stage.edited.extend(self.stage.nest.node(path).statements());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn arrays_named<'n>(&self, names: impl Iterator<Item = &'n String>) -> Vec<ArrayId> {
+        let (model, names) = (&self.stage.model, Vec::from_iter(names));
+        model.array_ids().filter(|&id| names.contains(&&model[id].name)).collect()
+    }
+
+    /// Whether the loops carry dependences on no variables but those that the clauses name.
+    fn is_free_of_races(&mut self, loops: &[Path], asked: &Concurrency) -> bool {
+        let named = asked.private.iter().chain(asked.reductions.iter().map(|(_, name)| name));
+        let excused = self.arrays_named(named);
+        let mut trial = self.stage.clone();
+        trial.dependences = Rc::new(trial.dependences.without(&trial.model, &excused));
+        for path in trial.nest.loops() {
+            let execution =
+                if loops.contains(&path) { Execution::Threads } else { Execution::Sequential };
+            trial.nest.member_mut(&path).execution = execution;
+        }
+        let witness = match trial.check() {
+            Ok(()) => return true,
+            Err(Fault::Illegal(violation)) => violation.witness,
+            Err(_) => None,
+        };
+        let (model, directive) =
+            (&trial.model, if asked.threads { "parallel for" } else { "simd" });
+        let is_guarded = asked.is_ordered || self.loops[self.at.0.0].is_synchronized;
+        let conflict =
+            witness.as_ref().map_or("the analysis ran out of steps".into(), |w| w.describe(model));
+        let (verdict, claim) = match &witness {
+            Some(witness) if witness.is_certain(model) && !is_guarded => {
+                (Verdict::Race, format!("`{directive}` has a race"))
+            }
+            _ => (Verdict::NotFollowed, format!("cannot tell whether `{directive}` has a race")),
+        };
+        let help = witness.as_ref().and_then(|witness| missing_clause(&trial, witness, self.at.0));
+        let finding =
+            self.note(verdict, format!("{claim}, so the loop runs sequentially: {conflict}"));
+        (finding.witness, finding.help) = (witness, help);
+        false
+    }
+
+    /// The stage with the private copies and the marks, or why there is none.
+    fn marked(&self, steps: &[Step], loops: &[Path], asked: &Concurrency) -> Result<Stage, String> {
+        let mut stage = self.stage.clone();
+        let inside = stage.nest.perfect_chain(&loops[0]);
+        let sources = inside.iter().filter_map(|path| stage.nest.member(path).source_loop);
+        let innermost = sources.take(asked.collapse).last().unwrap_or(self.at.0);
+        for array in self.arrays_named(asked.private.iter()) {
+            let mut private = stage.clone();
+            let result = stage.within_budget(|| private.privatize_in(array, innermost));
+            result.map_err(|fault| stage.refusal(fault, 0..0).message)?;
+            stage = private;
+        }
+        stage.take_all(steps, 0..0).map_err(|refusal| {
+            let witness = refusal.violation.and_then(|violation| violation.witness);
+            let update = witness.map(|witness| &stage.model[witness.source.0]);
+            let name = update.map_or("", |update| &stage.model[update.array].name);
+            let clause = asked.reductions.iter().find(|(_, variable)| variable == name);
+            match (clause, update.and_then(|update| update.reduction)) {
+                (None, _) => refusal.message,
+                (Some((operator, _)), found)
+                    if found.is_none() || *operator != found.map(|r| r.operator) =>
+                {
+                    format!("{name} is not updated by the clause's operator alone")
+                }
+                (_, Some(found)) if !found.reorderable => {
+                    format!("another order would round {name} differently; `--fp fast` allows that")
+                }
+                _ => format!("the partial results of {name} cannot be kept apart here"),
+            }
+        })
+    }
+}
+
+fn power_of_two_within(length: i64) -> i64 {
+    1 << length.min(MOST_COPIES).ilog2()
+}
+
+fn missing_clause(stage: &Stage, witness: &Witness, source_loop: LoopId) -> Option<String> {
+    let access = &stage.model[witness.source.0];
+    let name = &stage.model[access.array].name;
+    if stage.dependences[witness.dependence].reduction && witness.cell.is_empty() {
+        return Some(format!("name {name} in a `reduction` clause"));
+    }
+    let private = stage.clone().with_private(access.array, source_loop);
+    (witness.kind != DependenceKind::Flow && private.model.arrays.len() > stage.model.arrays.len())
+        .then(|| format!("add `private({name})`"))
+}
