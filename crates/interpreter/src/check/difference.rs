@@ -1,0 +1,182 @@
+//! Finds the first difference between two finished runs.
+
+use std::collections::BTreeMap;
+
+use scoplab_ir::{FloatType, FunctionId, Program, Type};
+
+use crate::inputs::{Ending, Inputs, Trial, path};
+use crate::memory::{Object, Origin};
+use crate::scalar::{Scalar, real};
+
+/// The original's run and the optimized program's.
+pub struct Sides<'a> {
+    pub program: &'a Program,
+    pub function: FunctionId,
+    pub inputs: Option<&'a Inputs>,
+    pub trials: [&'a Trial; 2],
+    /// Floating-point results may differ by rounding.
+    pub rounded: bool,
+}
+
+/// What an object is in both runs: its origin, and its rank among the living ones of that origin.
+type Identity = (Origin, usize);
+
+fn identities(trial: &Trial) -> BTreeMap<Identity, &Object> {
+    let mut objects: Vec<&Object> = trial.memory.live_objects().collect();
+    objects
+        .retain(|it| matches!(it.origin, Origin::Global(_) | Origin::Input(_) | Origin::Heap(_)));
+    objects.sort_by_key(|object| (object.origin, object.serial));
+    let groups = objects.chunk_by(|a, b| a.origin == b.origin);
+    let ranked = groups.flat_map(|group| group.iter().copied().enumerate());
+    ranked.map(|(rank, object)| ((object.origin, rank), object)).collect()
+}
+
+fn word_at(bytes: &[u8], offset: usize, length: usize) -> u64 {
+    bytes.iter().skip(offset).take(length).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+impl Sides<'_> {
+    /// What was found the same, or the first difference.
+    pub fn compare(&self) -> Result<String, String> {
+        self.compare_endings()?;
+        let [before, after] = self.trials.map(identities);
+        let mut bytes = 0;
+        for (identity, object) in &before {
+            let (name, _) = object.origin.describe(self.program);
+            match after.get(identity) {
+                Some(other) if other.bytes.len() == object.bytes.len() => {
+                    self.compare_objects(object, other)?;
+                }
+                _ => return Err(format!("{name} is missing or has another size when optimized")),
+            }
+            bytes += if object.writable { object.bytes.len() } else { 0 };
+        }
+        let [first, second] = self.trials.map(|trial| &trial.output);
+        self.compare_text("the output", &first.stdout, &second.stdout)?;
+        self.compare_text("the error output", &first.stderr, &second.stderr)?;
+        let printed = first.stdout.len() + first.stderr.len();
+        let output = if printed > 0 { format!(" and {printed} of output") } else { String::new() };
+        let verdict = if self.rounded { "agree up to rounding" } else { "are identical" };
+        Ok(format!("{bytes} bytes of memory{output} {verdict}"))
+    }
+
+    fn compare_endings(&self) -> Result<(), String> {
+        let result = &self.program.functions[self.function].signature.result;
+        match self.trials.map(|trial| trial.ending) {
+            [Ending::Returned(Some(a)), Ending::Returned(Some(b))] => {
+                self.compare_words("the result", result, [a, b])
+            }
+            // A function without a result has none to compare.
+            [Ending::Returned(_), Ending::Returned(_)] => Ok(()),
+            [Ending::Exited(a), Ending::Exited(b)] => {
+                self.compare_words("the exit status", &Type::INT, [a as u64, b as u64])
+            }
+            _ => Err("only one of the two programs called `exit`".into()),
+        }
+    }
+
+    fn compare_objects(&self, before: &Object, after: &Object) -> Result<(), String> {
+        if before.bytes == after.bytes {
+            return Ok(());
+        }
+        let mut offset = 0;
+        let differs =
+            |&at: &usize| before.bytes[at] != after.bytes[at] && before.has_values(at..at + 1);
+        while let Some(found) = (offset..before.bytes.len()).find(differs) {
+            let (name, cell) = self.cell_at(before.origin, found as u64);
+            let (start, ty) = cell.unwrap_or((found as u64 & !7, Type::Void));
+            let (start, length) = (start as usize, Scalar::of(&ty).bytes() as usize);
+            let words = [before, after].map(|object| word_at(&object.bytes, start, length));
+            self.compare_words(&name, &ty, words)?;
+            offset = start + length;
+        }
+        Ok(())
+    }
+
+    /// The name of the cell that holds a byte, and its offset and type if they are known.
+    fn cell_at(&self, origin: Origin, offset: u64) -> (String, Option<(u64, Type)>) {
+        let records = &self.program.records;
+        match (origin, self.inputs) {
+            (Origin::Input(index), Some(inputs)) => {
+                let block = &inputs.blocks[index];
+                let lead = (block.lead * block.element_bytes(records)) as i64;
+                let (name, cell) = block.cell_at(offset as i64 - lead, records);
+                (format!("`{name}`"), cell.map(|(start, ty)| ((start + lead) as u64, ty)))
+            }
+            (Origin::Global(id), _) => {
+                let global = &self.program.globals[id];
+                let (suffix, cell) = path(&global.ty, offset, records);
+                (format!("`{}{suffix}`", global.name), cell)
+            }
+            _ => (format!("the word at byte {} of an allocated block", offset & !7), None),
+        }
+    }
+
+    /// A word of type `void` may be anything.
+    fn compare_words(&self, name: &str, ty: &Type, words: [u64; 2]) -> Result<(), String> {
+        let halves = |shift: u32| words.map(|word| word >> shift);
+        let agree = match ty {
+            _ if words[0] == words[1] => true,
+            Type::Int(_) => false,
+            Type::Float(float) => self.are_close(*float, words),
+            Type::Pointer(_) => self.point_alike(words),
+            _ => {
+                let floats = [0, 32].map(|shift| self.are_close(FloatType::F32, halves(shift)));
+                let numbers = self.are_close(FloatType::F64, words) || floats == [true; 2];
+                self.point_alike(words) || (self.rounded && numbers)
+            }
+        };
+        let [before, after] = words.map(|word| match ty {
+            Type::Int(_) | Type::Float(_) => Scalar::of(ty).to_text(Scalar::of(ty).extend(word)),
+            _ => format!("{word:#x}"),
+        });
+        if agree { Ok(()) } else { Err(format!("{name} is {before} in the original, but {after}")) }
+    }
+
+    fn are_close(&self, ty: FloatType, words: [u64; 2]) -> bool {
+        let [a, b] = words.map(|word| real(ty, word));
+        (a.is_nan() && b.is_nan()) || self.is_rounding(a, b, ty)
+    }
+
+    fn is_rounding(&self, a: f64, b: f64, ty: FloatType) -> bool {
+        let tolerance = if ty == FloatType::F32 { 1e-3 } else { 1e-9 };
+        self.rounded && (a == b || (a - b).abs() <= tolerance * a.abs().min(b.abs()).max(1.0))
+    }
+
+    /// The two runs number their objects differently.
+    fn point_alike(&self, words: [u64; 2]) -> bool {
+        let target = |side: usize| {
+            let (object, offset) = self.trials[side].memory.nearest(words[side])?;
+            Some((object.origin, offset))
+        };
+        target(0).is_some() && target(0) == target(1)
+    }
+
+    fn compare_text(&self, name: &str, before: &[u8], after: &[u8]) -> Result<(), String> {
+        let [before, after] = [before, after].map(String::from_utf8_lossy);
+        let (mut before, mut after) = (before.split('\n'), after.split('\n'));
+        for line in 1.. {
+            match (before.next(), after.next()) {
+                (None, None) => break,
+                (Some(a), Some(b)) if a == b || self.is_same_but_for_rounding(a, b) => {}
+                (a, b) => {
+                    let [a, b] = [a, b].map(|text| text.unwrap_or_default());
+                    return Err(format!(
+                        "line {line} of {name} is `{a:.80}` in the original, but `{b:.80}`"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_same_but_for_rounding(&self, before: &str, after: &str) -> bool {
+        let words = |text| -> Vec<&str> { str::split(text, [' ', '\t', '=', ',', ':']).collect() };
+        let (before, after) = (words(before), words(after));
+        let agree = |(a, b): (&&str, &&str)| match (a.parse(), b.parse()) {
+            (Ok(x), Ok(y)) if a != b && a.contains('.') => self.is_rounding(x, y, FloatType::F32),
+            _ => a == b,
+        };
+        self.rounded && before.len() == after.len() && before.iter().zip(&after).all(agree)
+    }
+}

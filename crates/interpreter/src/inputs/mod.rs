@@ -1,0 +1,302 @@
+//! Generated inputs for a function: values for its parameters and for the globals that it uses.
+//!
+//! Whatever a pointer points at is a [`Block`]. A block starts with the length that its declaration
+//! suggests, if any, and grows as a trial run touches what lies outside it.
+//! Its contents depend only on positions, so every engine can be given the same ones.
+
+mod fit;
+mod shape;
+mod uses;
+
+use std::collections::BTreeMap;
+
+pub(crate) use fit::{Ending, Trial};
+use scoplab_ir::{FunctionId, GlobalId, Initializer, IntType, Linkage, Program, Records, Type};
+pub(crate) use shape::path;
+pub use uses::reachable;
+
+use crate::scalar::{Scalar, real_word};
+
+/// A number that a function takes: a parameter, or a global without a value of its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    pub name: String,
+    pub ty: Type,
+    /// An integer is exact.
+    pub value: f64,
+    /// Whether the user chose it.
+    pub given: bool,
+}
+
+impl Setting {
+    pub fn is_size(&self) -> bool {
+        self.ty.as_int().is_some()
+    }
+
+    pub fn word(&self) -> u64 {
+        match self.ty {
+            Type::Float(float) => real_word(float, self.value),
+            _ => self.value as i128 as u64,
+        }
+    }
+
+    pub fn to_text(&self) -> String {
+        Scalar::of(&self.ty).to_text(self.word())
+    }
+}
+
+/// An array of generated elements.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub name: String,
+    /// Not an array.
+    pub element: Type,
+    /// The extents after the first, as far as they are known; `None` for a single element.
+    pub row: Option<Vec<u64>>,
+    /// The elements before the one that is pointed at.
+    pub lead: u64,
+    /// The elements from that one on.
+    pub length: u64,
+    /// The length that the source states.
+    pub declared: Option<u64>,
+    /// The global that it is the contents of.
+    pub global: Option<GlobalId>,
+    /// The word of its one element, where that is a [`Setting`].
+    pub setting: Option<u64>,
+    /// The blocks that its pointers point at, by their byte offset from element 0.
+    pub links: BTreeMap<i64, usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Argument {
+    Word(u64),
+    /// The address of element 0 of a block. A record, passed or returned, is in a block too.
+    Block(usize),
+}
+
+/// Positive numbers keep roots, quotients and subscripts defined; mixed ones take more branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signs {
+    Positive,
+    Mixed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inputs {
+    pub function: FunctionId,
+    pub settings: Vec<Setting>,
+    /// A function that returns a record takes the address for it first.
+    pub arguments: Vec<Argument>,
+    pub blocks: Vec<Block>,
+    pub signs: Signs,
+}
+
+/// How the numbers that a function takes are chosen.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice<'a> {
+    /// The user's values, by name.
+    pub given: &'a [(String, f64)],
+    /// The value of the first other integer.
+    pub size: u64,
+    /// Whether the integers differ a little from each other.
+    pub distinct: bool,
+}
+
+/// A hash of two numbers, by the finalizer of SplitMix64.
+pub(crate) fn mix(seed: u64, value: u64) -> u64 {
+    let mut bits = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(value);
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+impl Block {
+    fn new(name: String, element: Type, row: Option<Vec<u64>>, declared: Option<u64>) -> Block {
+        let (length, links) = (declared.unwrap_or(0), BTreeMap::new());
+        Block { name, element, row, lead: 0, length, declared, global: None, setting: None, links }
+    }
+
+    pub fn element_bytes(&self, records: &Records) -> u64 {
+        self.element.size(records).0.max(1)
+    }
+
+    pub fn bytes(&self, records: &Records) -> u64 {
+        self.lead.saturating_add(self.length).saturating_mul(self.element_bytes(records))
+    }
+
+    /// Whether the function went past the bounds that the source states.
+    pub fn outgrew_declaration(&self) -> bool {
+        self.declared.is_some_and(|declared| self.length > declared || self.lead > 0)
+    }
+}
+
+impl Inputs {
+    /// Fails if a given value does not fit its type.
+    pub fn new(program: &Program, function: FunctionId, choice: Choice) -> Result<Inputs, String> {
+        let (settings, arguments, blocks) = (Vec::new(), Vec::new(), Vec::new());
+        let mut inputs = Inputs { function, settings, arguments, blocks, signs: Signs::Positive };
+        inputs.add_parameters(program, choice)?;
+        for id in uses::globals(program, function) {
+            inputs.add_global(program, id, choice)?;
+        }
+        Ok(inputs)
+    }
+
+    fn add_parameters(&mut self, program: &Program, choice: Choice) -> Result<(), String> {
+        let function = &program.functions[self.function];
+        let Some(body) = &function.body else { return Ok(()) };
+        let mut known = shape::Known::new();
+        let mut words = Vec::new();
+        for &id in &body.parameters {
+            let parameter = &body.variables[id];
+            let setting = self.add_setting(&parameter.name, &parameter.ty, choice)?;
+            known.extend(setting.filter(|it| it.is_size()).map(|it| (id, it.value as i128)));
+            words.push(setting.map(Setting::word));
+        }
+        shape::follow_entry(body, &mut known);
+        if let result @ Type::Record(_) = &function.signature.result {
+            self.pass(Block::new("the result".into(), result.clone(), None, Some(1)));
+        }
+        for (&id, word) in body.parameters.iter().zip(words) {
+            let (parameter, name) = (&body.variables[id], body.variables[id].name.clone());
+            match &parameter.ty {
+                Type::Pointer(pointee) if !matches!(**pointee, Type::Function(_)) => {
+                    let rows = parameter.declared_length.as_ref();
+                    let rows = rows.and_then(|length| shape::evaluate(length, &known));
+                    self.pass(shape::rows_of(name, pointee, rows, &known));
+                }
+                Type::Record(_) => self.pass(Block::new(name, parameter.ty.clone(), None, Some(1))),
+                _ => self.arguments.push(Argument::Word(word.unwrap_or(0))),
+            }
+        }
+        Ok(())
+    }
+
+    fn pass(&mut self, block: Block) {
+        self.arguments.push(Argument::Block(self.blocks.len()));
+        self.blocks.push(block);
+    }
+
+    fn add_global(
+        &mut self,
+        program: &Program,
+        id: GlobalId,
+        choice: Choice,
+    ) -> Result<(), String> {
+        let global = &program.globals[id];
+        let provided =
+            global.linkage == Linkage::Library || scoplab_library::variable(&global.name).is_some();
+        let generated = match &global.initializer {
+            None => !provided,
+            Some(_) if global.read_only => false,
+            Some(Initializer::Zero) => true,
+            Some(_) => choice.given.iter().any(|(name, _)| *name == global.name),
+        };
+        if generated {
+            let name = global.name.clone();
+            let block = match &global.ty {
+                Type::Array(row, extent) => {
+                    let known = shape::Known::new();
+                    shape::rows_of(name, row, shape::extent(*extent, &known), &known)
+                }
+                single => Block::new(name, single.clone(), None, Some(1)),
+            };
+            let setting = self.add_setting(&global.name, &global.ty, choice)?.map(Setting::word);
+            self.blocks.push(Block { global: Some(id), setting, ..block });
+        }
+        Ok(())
+    }
+
+    /// `None` unless the type is a number.
+    fn add_setting(
+        &mut self,
+        name: &str,
+        ty: &Type,
+        choice: Choice,
+    ) -> Result<Option<&Setting>, String> {
+        let given = choice.given.iter().rfind(|(given, _)| given == name).map(|(_, value)| *value);
+        let earlier = self.settings.iter().filter(|it| it.is_size() == ty.as_int().is_some());
+        let position = earlier.count() as u64 % 5;
+        let value = match (ty, given) {
+            (Type::Float(_), _) => given.unwrap_or(0.75 + 0.125 * position as f64),
+            (Type::Int(int), Some(value)) => {
+                if value.fract() != 0.0 || int.convert(value as i128) != value as i128 {
+                    return Err(format!("`{name}` is an integer that cannot hold {value}"));
+                }
+                value
+            }
+            (Type::Int(int), None) => {
+                let size = choice.size + if choice.distinct { position } else { 0 };
+                i128::from(size).min(int.max_value()) as f64
+            }
+            _ => return Ok(None),
+        };
+        let (name, ty, given) = (name.to_owned(), ty.clone(), given.is_some());
+        self.settings.push(Setting { name, ty, value, given });
+        Ok(self.settings.last())
+    }
+
+    /// Gives each pointer among some elements of a block an empty block to point at.
+    fn link(&mut self, records: &Records, index: usize, elements: std::ops::Range<i64>) {
+        let block = &self.blocks[index];
+        let bytes = block.element_bytes(records) as i64;
+        let pointers: Vec<(u64, Type)> = shape::leaves(&block.element, records)
+            .into_iter()
+            .filter_map(|(offset, ty)| Some((offset, ty.element()?.clone())))
+            .filter(|(_, pointee)| !matches!(pointee, Type::Function(_)))
+            .collect();
+        for (offset, pointee) in pointers {
+            for offset in elements.clone().map(|element| element * bytes + offset as i64) {
+                let block = &self.blocks[index];
+                if !block.links.contains_key(&offset) {
+                    let (name, _) = block.cell_at(offset, records);
+                    let target = self.blocks.len();
+                    self.blocks[index].links.insert(offset, target);
+                    self.blocks.push(shape::rows_of(name, &pointee, None, &shape::Known::new()));
+                }
+            }
+        }
+    }
+
+    /// Writes the elements of a block from number `first` on, given where each block's element 0 is.
+    pub fn fill(
+        &self,
+        records: &Records,
+        index: usize,
+        first: i64,
+        bytes: &mut [u8],
+        address_of: &dyn Fn(usize) -> u64,
+    ) {
+        let block = &self.blocks[index];
+        let (leaves, size) = (shape::leaves(&block.element, records), block.element_bytes(records));
+        let sizes = self.settings.iter().filter(|setting| setting.is_size());
+        // Integers that are used as subscripts then stay inside most arrays.
+        let bound = sizes.map(|size| size.value as u64).fold(16, u64::min).max(1);
+        for (element, bytes) in (first..).zip(bytes.chunks_exact_mut(size as usize)) {
+            for (offset, ty) in &leaves {
+                let position = element * size as i64 + *offset as i64;
+                let random = mix(index as u64, position as u64);
+                let word = match ty {
+                    Type::Int(int) => self.integer(*int, random, bound),
+                    Type::Float(float) => {
+                        let unit = (random >> 11) as f64 / (1u64 << 53) as f64;
+                        let low = if self.signs == Signs::Mixed { -0.5 } else { 0.125 };
+                        real_word(*float, low + unit + block.diagonal_weight(element))
+                    }
+                    _ => block.links.get(&position).map_or(0, |&target| address_of(target)),
+                };
+                let (word, length) = (block.setting.unwrap_or(word), Scalar::of(ty).bytes());
+                bytes[*offset as usize..][..length as usize]
+                    .copy_from_slice(&word.to_le_bytes()[..length as usize]);
+            }
+        }
+    }
+
+    fn integer(&self, ty: IntType, random: u64, bound: u64) -> u64 {
+        match self.signs {
+            _ if ty == IntType::Bool => random % 2,
+            Signs::Positive => (random % bound).max(1).min(bound - 1),
+            Signs::Mixed => (random % 16).wrapping_sub(if ty.is_signed() { 8 } else { 0 }),
+        }
+    }
+}

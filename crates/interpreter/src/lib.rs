@@ -1,0 +1,65 @@
+//! Runs a [`Program`], and stops it with a located message at any undefined behaviour.
+//!
+//! The program is compiled to a register bytecode, and every pointer names the object that it
+//! points into. [`run`] runs `main`; [`check`] compares two programs on generated inputs.
+
+mod check;
+mod code;
+mod compile;
+mod fault;
+pub mod inputs;
+mod machine;
+mod memory;
+mod scalar;
+
+pub use check::{CheckOptions, Comparison, Verdict, check};
+pub use fault::{Fault, FaultKind};
+use machine::Machine;
+use scoplab_ir::Program;
+pub use scoplab_library::{Capture, Stream, System};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// A step is about one operator or access; a machine does some 500 million in a second.
+    pub steps: u64,
+    pub call_depth: u32,
+    /// For all objects and call frames together.
+    pub memory_bytes: u64,
+    pub output_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Limits {
+            steps: 10_000_000_000,
+            call_depth: 1_000_000,
+            memory_bytes: if usize::BITS < 64 { 1 << 30 } else { 2 << 30 },
+            output_bytes: 256 << 20,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// What `main` gets after the program's name.
+    pub arguments: Vec<String>,
+    pub limits: Limits,
+}
+
+/// Runs `main`, and gives the exit status, from 0 to 255.
+pub fn run(program: &Program, options: &Options, system: &mut dyn System) -> Result<i32, Fault> {
+    let code = compile::compile(program, false)?;
+    Machine::new(program, &code, options.limits, system)?.run_main(&options.arguments)
+}
+
+/// For tests: what a program prints on standard output.
+///
+/// # Panics
+/// If it is stopped by a fault.
+pub fn output_of(program: &Program) -> String {
+    let mut capture = Capture::default();
+    if let Err(Fault { diagnostic, .. }) = run(program, &Options::default(), &mut capture) {
+        panic!("at byte {}: {}", diagnostic.span.start, diagnostic.message);
+    }
+    String::from_utf8_lossy(&capture.stdout).into_owned()
+}
