@@ -85,6 +85,10 @@ impl Origin {
 }
 
 impl Access {
+    pub fn new(base: Value, offset: i32, ty: Type, origin: Origin) -> Access {
+        Access { base, offset, ty, narrow: None, mask: None, origin }
+    }
+
     /// The size of one lane in memory.
     pub fn element_bytes(&self) -> u32 {
         self.narrow.map_or(self.ty.scalar.bytes(), Narrow::bytes)

@@ -101,6 +101,15 @@ pub enum Constant {
 }
 
 impl Body {
+    /// A new value for a parameter or a node to define.
+    pub fn bind(&mut self, ty: Type) -> Value {
+        self.values.push(ValueData { ty, definition: Definition::Bound })
+    }
+
+    pub fn types(&self, values: &[Value]) -> Vec<Type> {
+        values.iter().map(|&value| self.ty(value)).collect()
+    }
+
     pub fn ty(&self, value: Value) -> Type {
         self.values[value].ty
     }

@@ -2,7 +2,7 @@
 
 use scoplab_ir::{FunctionId, ReductionOp, Span, define_id};
 
-use super::{Access, Operands, Signature, Value};
+use super::{Access, Operands, Signature, SlotId, Value};
 
 define_id!(
     /// Names a [`Block`]; unique in its function.
@@ -147,6 +147,12 @@ pub struct LoopNotes {
     pub remainder: bool,
     /// It lies in the fallback of a run-time check.
     pub cold: bool,
+    /// Its iterations are to be shared among threads.
+    pub wanted_threads: bool,
+    /// The variables that its body declares, of which each lane or thread needs its own.
+    pub private: Vec<SlotId>,
+    /// The optimized block around it, in which its accesses' alias classes have their meaning.
+    pub optimized_block: Option<u32>,
 }
 
 impl Exit {
@@ -155,6 +161,17 @@ impl Exit {
             Exit::Yield(values) | Exit::Jump(_, values) | Exit::Return(values) => values,
             Exit::Unreachable => &[],
         }
+    }
+
+    pub fn values_mut(&mut self) -> &mut [Value] {
+        match self {
+            Exit::Yield(values) | Exit::Jump(_, values) | Exit::Return(values) => values,
+            Exit::Unreachable => &mut [],
+        }
+    }
+
+    pub fn is_yield(&self) -> bool {
+        matches!(self, Exit::Yield(_))
     }
 }
 
@@ -192,6 +209,11 @@ impl Node {
         }
     }
 
+    /// Whether it may read and write any memory.
+    pub fn is_opaque(&self) -> bool {
+        matches!(self.kind, NodeKind::Call(_) | NodeKind::Intrinsic { .. })
+    }
+
     pub fn access(&self) -> Option<&Access> {
         match &self.kind {
             NodeKind::Load(_, access) | NodeKind::Store(access, _) => Some(access),
@@ -207,6 +229,38 @@ impl Region {
         for region in self.nodes.iter().flat_map(Node::regions) {
             region.for_each_region(visit);
         }
+    }
+
+    /// Calls `visit` on this region and on all that it holds, inner ones first.
+    pub fn for_each_region_mut(&mut self, visit: &mut impl FnMut(&mut Region)) {
+        for region in self.nodes.iter_mut().flat_map(Node::regions_mut) {
+            region.for_each_region_mut(visit);
+        }
+        visit(self);
+    }
+
+    /// The number of nodes at any depth.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.for_each_region(&mut |region| size += region.nodes.len());
+        size
+    }
+
+    /// Whether every run ends at the region's own `Yield`.
+    pub fn always_yields(&self) -> bool {
+        let (mut labels, mut yields) = (Vec::new(), self.exit.is_yield());
+        self.for_each_region(&mut |region| {
+            labels.extend(region.nodes.iter().filter_map(|node| match &node.kind {
+                NodeKind::Block(block) => Some(block.label),
+                _ => None,
+            }));
+            yields &= match &region.exit {
+                Exit::Jump(label, _) => labels.contains(label),
+                Exit::Return(_) => false,
+                Exit::Yield(_) | Exit::Unreachable => true,
+            };
+        });
+        yields
     }
 
     /// Calls `visit` on every node at any depth, in the order of the text.
@@ -225,5 +279,16 @@ impl Region {
 
     pub fn has_loop(&self) -> bool {
         self.any_node(&|node| matches!(node.kind, NodeKind::Loop(_)))
+    }
+}
+
+impl Loop {
+    pub fn counter(&self) -> Option<Counter> {
+        if let Control::Count(counter) = self.control { Some(counter) } else { None }
+    }
+
+    /// Its parameters and its counter.
+    pub fn own_values(&self) -> impl Iterator<Item = Value> {
+        self.parameters.iter().copied().chain(self.counter().map(|counter| counter.value))
     }
 }

@@ -11,7 +11,7 @@ pub type Operands = SmallVec<[Value; 4]>;
 pub struct Op {
     pub opcode: Opcode,
     pub operands: Operands,
-    /// An `I32` sum, difference, product, left shift or truncation whose signed result is the true
+    /// An integer sum, difference, product, left shift or truncation whose signed result is the true
     /// one wherever it is used. Back ends need not look.
     pub exact: bool,
 }

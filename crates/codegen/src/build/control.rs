@@ -1,0 +1,300 @@
+//! Branches, blocks and loops, simplified as they are closed.
+
+use scoplab_ir::CompareOp;
+
+use super::{Builder, Home, OpenRegion, Writes};
+use crate::low::*;
+
+/// The most operations that are worth computing in vain to save a branch.
+const MOST_SPECULATED: usize = 6;
+
+/// A loop whose body is being built.
+pub(crate) struct OpenLoop {
+    pub parameters: Vec<Value>,
+    initial: Vec<Value>,
+}
+
+/// Structured control for whatever owns a builder. Each closure gives what its region yields.
+pub(crate) trait Emit: Sized {
+    fn builder(&mut self) -> &mut Builder;
+
+    /// `arm` builds the side on which the condition holds, and then the other.
+    fn branch(
+        &mut self,
+        condition: Value,
+        types: &[Type],
+        likely: bool,
+        mut arm: impl FnMut(&mut Self, bool) -> Vec<Value>,
+    ) -> Vec<Value> {
+        if let Some(holds) = self.builder().truth(condition) {
+            let yielded = arm(self, holds);
+            return self.builder().unless_exited(yielded, types);
+        }
+        let span = self.builder().span;
+        let [then, otherwise] = [true, false].map(|holds| {
+            self.builder().open(Some((condition, holds)), None);
+            let yielded = arm(self, holds);
+            self.builder().close(yielded)
+        });
+        self.builder().span = span;
+        self.builder().join(If { condition, then, otherwise, results: Vec::new(), likely }, types)
+    }
+
+    /// Gives what `then` yields where the condition holds, and elsewhere `otherwise`.
+    fn when(
+        &mut self,
+        condition: Value,
+        otherwise: &[Value],
+        mut then: impl FnMut(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let types = self.builder().body.types(otherwise);
+        let arm = |this: &mut Self, holds| if holds { then(this) } else { otherwise.to_vec() };
+        self.branch(condition, &types, false, arm)
+    }
+
+    fn block(
+        &mut self,
+        types: &[Type],
+        body: impl FnOnce(&mut Self, Label) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let builder = self.builder();
+        let (label, span) = (Label(builder.jumps.len() as u32), builder.span);
+        builder.jumps.push(Vec::new());
+        builder.open(None, None);
+        let yielded = body(self, label);
+        let builder = self.builder();
+        let body = builder.close(yielded);
+        builder.span = span;
+        builder.end_block(label, body, types)
+    }
+
+    /// A loop over a range that is not empty; `body` gets the counter and the parameters.
+    fn counted(
+        &mut self,
+        (start, end, step): (Value, Value, i64),
+        initial: &[Value],
+        writes: Writes,
+        notes: LoopNotes,
+        body: impl FnOnce(&mut Self, Value, &[Value]) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let builder = self.builder();
+        let is_marked = notes.wanted_lanes.is_some() || notes.wanted_threads;
+        if !is_marked && builder.greatest_distance(start, end).is_some_and(|most| most <= step) {
+            let types = builder.body.types(initial);
+            let yielded = body(self, start, initial);
+            return self.builder().unless_exited(yielded, &types);
+        }
+        let span = builder.span;
+        let open = builder.begin_loop(initial, writes);
+        let value = builder.bind(Type::I64);
+        let yielded = body(self, value, &open.parameters);
+        self.builder().span = span;
+        let control = Control::Count(Counter { value, start, end, step });
+        self.builder().end_loop(open, yielded, control, notes)
+    }
+
+    /// As `counted`, over a range that may be empty.
+    fn guarded_counted(
+        &mut self,
+        range: (Value, Value, i64),
+        initial: &[Value],
+        writes: &Writes,
+        notes: &LoopNotes,
+        mut body: impl FnMut(&mut Self, Value, &[Value]) -> Vec<Value>,
+    ) -> Vec<Value> {
+        if self.builder().greatest_distance(range.0, range.1).is_some_and(|most| most <= 0) {
+            return initial.to_vec();
+        }
+        let runs = self.builder().compare(CompareOp::Less, range.0, range.1);
+        self.when(runs, initial, |this| {
+            this.counted(range, initial, writes.clone(), notes.clone(), &mut body)
+        })
+    }
+}
+
+impl Emit for Builder {
+    fn builder(&mut self) -> &mut Builder {
+        self
+    }
+}
+
+impl Builder {
+    pub fn begin_loop(&mut self, initial: &[Value], writes: Writes) -> OpenLoop {
+        self.forget(|cell| writes.may_overlap(cell.origin));
+        self.open(None, Some(writes));
+        let parameters = initial.iter().map(|&value| self.bind(self.ty(value))).collect();
+        OpenLoop { parameters, initial: initial.to_vec() }
+    }
+
+    pub fn end_loop(
+        &mut self,
+        OpenLoop { parameters, initial }: OpenLoop,
+        yielded: Vec<Value>,
+        mut control: Control,
+        notes: LoopNotes,
+    ) -> Vec<Value> {
+        let body = self.close(yielded);
+        if !body.exit.is_yield() && matches!(control, Control::While(_)) {
+            control = Control::While(self.bits(Type::I32, 0));
+        }
+        let ends = body.exit.is_yield()
+            && !matches!(control, Control::While(test) if self.truth(test) == Some(true));
+        let results: Vec<Value> = initial.iter().map(|&value| self.bind(self.ty(value))).collect();
+        let repeated = Loop { parameters, initial, body, control, results: results.clone(), notes };
+        self.push_structured(NodeKind::Loop(Box::new(repeated)));
+        if !ends {
+            self.exit(Exit::Unreachable);
+        }
+        results
+    }
+
+    /// Values of these types for code that is never reached.
+    pub fn placeholders(&mut self, types: &[Type]) -> Vec<Value> {
+        types.iter().map(|&ty| self.bits(ty, 0)).collect()
+    }
+
+    pub fn unless_exited(&mut self, values: Vec<Value>, types: &[Type]) -> Vec<Value> {
+        if self.has_exited() { self.placeholders(types) } else { values }
+    }
+
+    fn open(&mut self, fact: Option<(Value, bool)>, writes: Option<Writes>) {
+        self.region_count += 1;
+        let loop_depth = self.current().loop_depth + u32::from(writes.is_some());
+        let exit = self.has_exited().then_some(Exit::Unreachable);
+        let serial = self.region_count;
+        self.open.push(OpenRegion { serial, loop_depth, writes, fact, exit, ..Default::default() });
+    }
+
+    fn close(&mut self, yielded: Vec<Value>) -> Region {
+        let level = self.level();
+        self.known_cells.retain(|cell| cell.level < level);
+        let OpenRegion { nodes, exit, .. } = self.open.swap_remove(level);
+        Region { nodes, exit: exit.unwrap_or(Exit::Yield(yielded)) }
+    }
+
+    fn push_structured(&mut self, kind: NodeKind) {
+        let node = Node { kind, span: self.span };
+        self.adopt(vec![node]);
+    }
+
+    /// Makes the nodes of a closed region part of the current one.
+    fn adopt(&mut self, nodes: Vec<Node>) {
+        if self.has_exited() {
+            return;
+        }
+        let home = Home { level: self.level(), serial: self.current().serial };
+        for node in nodes {
+            for &value in node.results() {
+                self.homes[value] = home;
+                if self.body.op(value).is_some() {
+                    self.numbered.insert(self.body.values[value].clone(), value);
+                }
+            }
+            let stays = |region: &Region| {
+                region.always_yields() && !region.any_node(&|inner| inner.is_opaque())
+            };
+            let region = self.current();
+            region.may_have_left =
+                region.may_have_left || node.is_opaque() || !node.regions().all(stays);
+            region.nodes.push(node);
+        }
+    }
+
+    /// Goes on as if a closed region had been built in place, and gives what it yields.
+    fn splice(&mut self, region: Region, types: &[Type]) -> Vec<Value> {
+        self.adopt(region.nodes);
+        match region.exit {
+            Exit::Yield(values) => values,
+            exit => {
+                self.current().exit.get_or_insert(exit);
+                self.placeholders(types)
+            }
+        }
+    }
+
+    fn end_block(&mut self, label: Label, mut body: Region, types: &[Type]) -> Vec<Value> {
+        let mut arrivals = std::mem::take(&mut self.jumps[label.0 as usize]);
+        if matches!(body.exit, Exit::Jump(target, _) if target == label) {
+            body.exit = Exit::Yield(body.exit.values().to_vec());
+            arrivals.pop();
+        }
+        if arrivals.is_empty() {
+            return self.splice(body, types);
+        }
+        arrivals.extend(body.exit.is_yield().then(|| body.exit.values().to_vec()));
+        let results: Vec<Value> = types.iter().map(|&ty| self.bind(ty)).collect();
+        let merged = self.merged(&results, &arrivals);
+        self.push_structured(NodeKind::Block(Box::new(Block { label, body, results })));
+        merged
+    }
+
+    /// The results, but for those that get one value on every way in.
+    fn merged(&self, results: &[Value], arrivals: &[Vec<Value>]) -> Vec<Value> {
+        let merge = |(position, &result): (usize, &Value)| {
+            let first = arrivals[0][position];
+            let agree = arrivals.iter().all(|values| values[position] == first);
+            if agree && self.is_visible(first) { first } else { result }
+        };
+        results.iter().enumerate().map(merge).collect()
+    }
+
+    fn join(&mut self, mut branch: If, types: &[Type]) -> Vec<Value> {
+        if !(branch.then.exit.is_yield() && branch.otherwise.exit.is_yield()) {
+            // What runs when the other side has not left needs no region of its own.
+            let side =
+                if branch.then.exit.is_yield() { &mut branch.then } else { &mut branch.otherwise };
+            let empty = Region { nodes: Vec::new(), exit: Exit::Yield(Vec::new()) };
+            let rest = std::mem::replace(side, empty);
+            self.push_structured(NodeKind::If(Box::new(branch)));
+            return self.splice(rest, types);
+        }
+        if let Some(selected) = self.speculate(&mut branch) {
+            return selected;
+        }
+        branch.results = types.iter().map(|&ty| self.bind(ty)).collect();
+        let arrivals = [&branch.then, &branch.otherwise].map(|side| side.exit.values().to_vec());
+        let merged = self.merged(&branch.results, &arrivals);
+        self.push_structured(NodeKind::If(Box::new(branch)));
+        merged
+    }
+
+    /// Runs both sides and selects, if they only compute a little and perhaps store to one cell.
+    fn speculate(&mut self, branch: &mut If) -> Option<Vec<Value>> {
+        let last_store = |side: &Region| match side.nodes.last()?.kind {
+            NodeKind::Store(access, value) if access.is_plain() => Some((access, value)),
+            _ => None,
+        };
+        let stores = last_store(&branch.then).zip(last_store(&branch.otherwise));
+        let stores = stores.filter(|(first, second)| first.0 == second.0);
+        let kept = |side: &Region| side.nodes.len() - usize::from(stores.is_some());
+        let (then, otherwise) = (kept(&branch.then), kept(&branch.otherwise));
+        let mut nodes = branch.then.nodes[..then].iter().chain(&branch.otherwise.nodes[..otherwise]);
+        let pairs: Vec<(Value, Value)> =
+            std::iter::zip(branch.then.exit.values(), branch.otherwise.exit.values())
+                .map(|(&first, &second)| (first, second))
+                .collect();
+        let differing = || pairs.iter().filter(|pair| pair.0 != pair.1);
+        if then + otherwise + differing().count() > MOST_SPECULATED
+            || differing().any(|pair| self.ty(pair.0).is_vector())
+            || stores.is_some_and(|(first, _)| first.0.ty.is_vector())
+            || !nodes.all(|node| self.is_cheap(node))
+        {
+            return None;
+        }
+        self.adopt(branch.then.nodes.drain(..then).collect());
+        self.adopt(branch.otherwise.nodes.drain(..otherwise).collect());
+        if let Some(((access, first), (_, second))) = stores {
+            let value = self.select(branch.condition, first, second);
+            self.store(access, value);
+        }
+        Some(pairs.into_iter().map(|(a, b)| self.select(branch.condition, a, b)).collect())
+    }
+
+    fn is_cheap(&self, node: &Node) -> bool {
+        let NodeKind::Let(value) = node.kind else { return false };
+        self.body.op(value).is_some_and(|op| match op.opcode {
+            Opcode::Math(function) => function == scoplab_ir::MathFunction::Fabs,
+            opcode => !opcode.is_division(),
+        })
+    }
+}

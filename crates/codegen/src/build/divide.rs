@@ -1,0 +1,87 @@
+//! Integer division by a constant, as shifts and a multiplication (Granlund and Montgomery).
+
+use super::Builder;
+use super::evaluate::unsigned;
+use crate::Machine;
+use crate::low::{Opcode, Value};
+
+impl Builder {
+    pub(super) fn divide_by_constant(
+        &mut self,
+        opcode: Opcode,
+        dividend: Value,
+        divisor: i64,
+    ) -> Option<Value> {
+        let is_signed = matches!(opcode, Opcode::Divide | Opcode::Remainder);
+        let magnitude =
+            if is_signed { divisor.unsigned_abs() } else { unsigned(self.ty(dividend).scalar, divisor) };
+        let is_possible = magnitude.is_power_of_two() || self.target.machine != Machine::Wasm;
+        if !is_possible || magnitude == 0 || magnitude >> (self.ty(dividend).scalar.bits() - 1) != 0 {
+            return None;
+        }
+        if opcode == Opcode::RemainderUnsigned && magnitude.is_power_of_two() {
+            return Some(self.with_bits(Opcode::And, dividend, divisor - 1));
+        }
+        let quotient = match magnitude {
+            1 => dividend,
+            _ if is_signed => self.signed_quotient(dividend, magnitude),
+            _ => self.unsigned_quotient(dividend, magnitude),
+        };
+        Some(match opcode {
+            Opcode::Divide if divisor < 0 => self.with_bits(Opcode::Multiply, quotient, -1),
+            Opcode::Divide | Opcode::DivideUnsigned => quotient,
+            _ => {
+                let multiple = self.with_bits(Opcode::Multiply, quotient, magnitude as i64);
+                self.binary(Opcode::Subtract, dividend, multiple)
+            }
+        })
+    }
+
+    fn signed_quotient(&mut self, dividend: Value, divisor: u64) -> Value {
+        let bits = self.ty(dividend).scalar.bits();
+        let log = (divisor - 1).ilog2() + 1;
+        let sign = self.with_bits(Opcode::ShiftRight, dividend, i64::from(bits - 1));
+        if divisor.is_power_of_two() {
+            let bias = self.with_bits(Opcode::ShiftRightUnsigned, sign, i64::from(bits - log));
+            let biased = self.binary(Opcode::Add, dividend, bias);
+            return self.with_bits(Opcode::ShiftRight, biased, i64::from(log));
+        }
+        let (factor, shift) = reciprocal(divisor, bits, bits - 1);
+        let mut high = self.with_bits(Opcode::MultiplyHigh, dividend, factor as i64);
+        if factor >> (bits - 1) != 0 {
+            high = self.binary(Opcode::Add, high, dividend);
+        }
+        let rounded_down = self.with_bits(Opcode::ShiftRight, high, shift);
+        self.binary(Opcode::Subtract, rounded_down, sign)
+    }
+
+    fn unsigned_quotient(&mut self, dividend: Value, divisor: u64) -> Value {
+        if divisor.is_power_of_two() {
+            return self.with_bits(Opcode::ShiftRightUnsigned, dividend, divisor.ilog2().into());
+        }
+        let bits = self.ty(dividend).scalar.bits();
+        let (factor, shift) = reciprocal(divisor, bits, bits);
+        let high = self.with_bits(Opcode::MultiplyHighUnsigned, dividend, factor as i64);
+        if factor >> bits == 0 {
+            return self.with_bits(Opcode::ShiftRightUnsigned, high, shift);
+        }
+        // The factor has one bit too many: add the dividend, halved so that nothing overflows.
+        let gap = self.binary(Opcode::Subtract, dividend, high);
+        let half = self.with_bits(Opcode::ShiftRightUnsigned, gap, 1);
+        let mean = self.binary(Opcode::Add, half, high);
+        self.with_bits(Opcode::ShiftRightUnsigned, mean, shift - 1)
+    }
+}
+
+/// The least shift `s`, with a factor `m`, for which `m * n >> (bits + s)` is `n / divisor` for
+/// every `n` of `precision` bits.
+fn reciprocal(divisor: u64, bits: u32, precision: u32) -> (u128, i64) {
+    let mut shift = (divisor - 1).ilog2() + 1;
+    let scale = 1u128 << (bits + shift);
+    let mut low = scale / u128::from(divisor);
+    let mut high = (scale + (1 << (bits + shift - precision))) / u128::from(divisor);
+    while low / 2 < high / 2 && shift > 0 {
+        (low, high, shift) = (low / 2, high / 2, shift - 1);
+    }
+    (high, shift.into())
+}

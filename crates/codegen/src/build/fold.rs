@@ -1,0 +1,268 @@
+//! Algebraic simplification of one operation. No rule changes a floating-point result.
+
+use scoplab_ir::CompareOp::{self, *};
+use scoplab_ir::MathFunction;
+use smallvec::SmallVec;
+
+use super::Builder;
+use super::evaluate::{evaluate, float_value};
+use crate::low::{Op, Opcode, Operands, Scalar, Type, Value};
+
+/// The comparison that holds when the operands change places.
+pub(crate) fn mirrored(op: CompareOp) -> CompareOp {
+    match op {
+        Less => Greater,
+        LessEqual => GreaterEqual,
+        Greater => Less,
+        GreaterEqual => LessEqual,
+        Equal | NotEqual => op,
+    }
+}
+
+/// The comparison of integers that holds when this one does not.
+pub(crate) fn negated(op: CompareOp) -> CompareOp {
+    match op {
+        Equal => NotEqual,
+        NotEqual => Equal,
+        Less => GreaterEqual,
+        LessEqual => Greater,
+        Greater => LessEqual,
+        GreaterEqual => Less,
+    }
+}
+
+impl Builder {
+    /// Gives a simpler equal value, or else leaves the operation in its preferred form.
+    pub(super) fn fold(&mut self, op: &mut Op, ty: Type) -> Option<Value> {
+        let from = self.ty(op.operands[0]);
+        if op.opcode == Opcode::Convert && from == ty {
+            return Some(op.operands[0]);
+        }
+        if ty.is_vector() || from.is_vector() {
+            op.exact = false;
+            return self.fold_vector(op, ty);
+        }
+        let constants: Option<SmallVec<[i64; 4]>> =
+            op.operands.iter().map(|&value| self.body.bits(value)).collect();
+        if let Some(bits) = constants.and_then(|all| evaluate(op.opcode, from.scalar, ty.scalar, &all))
+        {
+            return Some(self.bits(ty, bits));
+        }
+        self.order_operands(op);
+        match (op.opcode, &op.operands[..]) {
+            (Opcode::Select, &[condition, then, otherwise]) => {
+                self.fold_select(condition, then, otherwise)
+            }
+            (Opcode::Convert, &[value]) => self.fold_conversion(value, ty),
+            (Opcode::Math(MathFunction::Pow), &[base, power]) => {
+                let power = float_value(ty.scalar, self.body.bits(power)?);
+                (power == 2.0).then(|| self.binary(Opcode::Multiply, base, base))
+            }
+            (opcode, &[left, right]) if from.is_float() => self.fold_float(opcode, left, right),
+            (Opcode::Compare(test), &[left, right]) => self.fold_comparison(test, left, right),
+            (opcode, &[left, right]) => match self.body.bits(right) {
+                Some(bits) => self.fold_with_constant(op, left, bits),
+                None if left != right => None,
+                None => match opcode {
+                    Opcode::Subtract | Opcode::Xor => Some(self.bits(ty, 0)),
+                    Opcode::And | Opcode::Or | Opcode::Min | Opcode::Max => Some(left),
+                    _ => None,
+                },
+            },
+            _ => None,
+        }
+    }
+
+    /// Constants go to the right, and otherwise the older operand to the left.
+    fn order_operands(&self, op: &mut Op) {
+        let &[left, right] = &op.operands[..] else { return };
+        let key = |value| (self.body.bits(value).is_some(), value);
+        let is_limit = matches!(op.opcode, Opcode::Min | Opcode::Max) && !self.ty(left).is_float();
+        match &mut op.opcode {
+            Opcode::Compare(test) | Opcode::CompareUnsigned(test) if key(left).0 => {
+                *test = mirrored(*test);
+            }
+            opcode if (opcode.is_commutative() || is_limit) && key(left) > key(right) => {}
+            _ => return,
+        }
+        op.operands.swap(0, 1);
+    }
+
+    fn fold_with_constant(&mut self, op: &Op, left: Value, bits: i64) -> Option<Value> {
+        use Opcode::*;
+        let ty = self.ty(left);
+        let again = |this: &mut Self, opcode, left, bits, exact| {
+            let operands = Operands::from_slice(&[left, this.bits(ty, bits)]);
+            Some(this.apply(Op { opcode, operands, exact }, ty))
+        };
+        let fits = |bits: i64| i32::try_from(bits).is_ok_and(|bits| bits != i32::MIN);
+        match (op.opcode, bits) {
+            (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned, 0)
+            | (Multiply, 1)
+            | (And, -1) => Some(left),
+            (Multiply | And, 0) => Some(op.operands[1]),
+            (And, 1) if self.is_boolean(left) => Some(left),
+            (Subtract, _) => again(self, Add, left, bits.wrapping_neg(), op.exact && fits(bits)),
+            (Add, _) => {
+                let [inner, constant] = self.body.operands_of(left, Add)?;
+                let sum = self.body.bits(constant)?.checked_add(bits)?;
+                again(self, Add, inner, sum, op.exact && self.is_exact(left) && fits(sum))
+            }
+            (Multiply, -1) => {
+                let operands = Operands::from_slice(&[self.bits(ty, 0), left]);
+                Some(self.apply(Op { opcode: Subtract, operands, exact: op.exact }, ty))
+            }
+            (Multiply, 2..) if bits.count_ones() == 1 => {
+                again(self, ShiftLeft, left, bits.ilog2().into(), op.exact)
+            }
+            (opcode, _) if opcode.is_division() => self.divide_by_constant(opcode, left, bits),
+            _ => None,
+        }
+    }
+
+    fn fold_float(&mut self, opcode: Opcode, left: Value, right: Value) -> Option<Value> {
+        let ty = self.ty(left);
+        let constant = float_value(ty.scalar, self.body.bits(right)?);
+        let is_power_of_two =
+            constant.to_bits() << 12 == 0 && (1e-30..1e30).contains(&constant.abs());
+        match opcode {
+            Opcode::Multiply if constant == 1.0 => Some(left),
+            Opcode::Divide if is_power_of_two => {
+                let reciprocal = self.float(ty, 1.0 / constant);
+                Some(self.binary(Opcode::Multiply, left, reciprocal))
+            }
+            Opcode::Compare(NotEqual) if left == right && !constant.is_nan() => {
+                Some(self.bits(Type::I32, 0))
+            }
+            _ => None,
+        }
+    }
+
+    fn fold_conversion(&mut self, value: Value, ty: Type) -> Option<Value> {
+        let op = self.body.op(value)?;
+        let source = op.operands[0];
+        let is_lossless = match (op.opcode, self.ty(source).scalar, self.ty(value).scalar) {
+            (Opcode::Convert, Scalar::I32, Scalar::I64) | (Opcode::Convert, Scalar::F32, Scalar::F64) => true,
+            (Opcode::Convert, Scalar::I64, Scalar::I32) => op.exact && ty == Type::I64,
+            (Opcode::ZeroExtend, ..) => ty == Type::I32,
+            _ => false,
+        };
+        is_lossless.then(|| self.convert(source, ty.scalar))
+    }
+
+    fn is_exact(&self, value: Value) -> bool {
+        self.body.op(value).is_some_and(|op| op.exact)
+    }
+
+    /// Whether a value is plainly 0 or 1.
+    pub fn is_boolean(&self, value: Value) -> bool {
+        self.is_boolean_within(value, 6)
+    }
+
+    fn is_boolean_within(&self, value: Value, depth: u32) -> bool {
+        let Some(op) = self.body.op(value) else {
+            return self.ty(value) == Type::I32 && matches!(self.body.bits(value), Some(0 | 1));
+        };
+        let inner = |&operand: &Value| depth > 0 && self.is_boolean_within(operand, depth - 1);
+        match op.opcode {
+            Opcode::Compare(_) | Opcode::CompareUnsigned(_) | Opcode::Any => true,
+            Opcode::And => op.operands.iter().rev().any(inner),
+            Opcode::Or | Opcode::Xor => op.operands.iter().all(inner),
+            _ => false,
+        }
+    }
+
+    /// A value as another plus a constant, without overflow.
+    fn offset_from(&self, value: Value) -> (Value, i64) {
+        let sum = self.body.operands_of(value, Opcode::Add).filter(|_| self.is_exact(value));
+        sum.and_then(|[base, offset]| Some((base, self.body.bits(offset)?))).unwrap_or((value, 0))
+    }
+
+    fn fold_comparison(&mut self, test: CompareOp, left: Value, right: Value) -> Option<Value> {
+        let (first, second) = (self.offset_from(left), self.offset_from(right));
+        if first.0 == second.0 {
+            let (left, right) = (self.long(first.1), self.long(second.1));
+            return Some(self.compare(test, left, right));
+        }
+        if self.body.bits(right) != Some(0) || !self.is_boolean(left) {
+            return None;
+        }
+        let inner = self.body.op(left)?.clone();
+        let opcode = match (test, inner.opcode) {
+            (NotEqual, _) => return Some(left),
+            (Equal, Opcode::CompareUnsigned(inner)) => Opcode::CompareUnsigned(negated(inner)),
+            (Equal, Opcode::Compare(test))
+                if matches!(test, Equal | NotEqual) || !self.ty(inner.operands[0]).is_float() =>
+            {
+                Opcode::Compare(negated(test))
+            }
+            _ => return None,
+        };
+        Some(self.op(opcode, Type::I32, &inner.operands))
+    }
+
+    fn fold_select(&mut self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
+        if let Some(holds) = self.truth(condition).or((then == otherwise).then_some(true)) {
+            return Some(if holds { then } else { otherwise });
+        }
+        if [condition, then, otherwise].iter().all(|&value| self.is_boolean(value)) {
+            match (self.body.bits(then), self.body.bits(otherwise)) {
+                (_, Some(0)) => return Some(self.binary(Opcode::And, condition, then)),
+                (Some(1), _) => return Some(self.binary(Opcode::Or, condition, otherwise)),
+                _ => {}
+            }
+        }
+        let op = self.body.op(condition)?;
+        let (Opcode::Compare(test), &[left, right]) = (op.opcode, &op.operands[..]) else {
+            return None;
+        };
+        let test = match (left, right) {
+            pair if pair == (then, otherwise) => test,
+            pair if pair == (otherwise, then) => mirrored(test),
+            _ => return None,
+        };
+        // Equal floating-point numbers may differ in sign.
+        let opcode = match (test, self.ty(then).is_float()) {
+            (Less, _) | (LessEqual, false) => Opcode::Min,
+            (Greater, _) | (GreaterEqual, false) => Opcode::Max,
+            _ => return None,
+        };
+        Some(self.binary(opcode, then, otherwise))
+    }
+
+    fn fold_vector(&mut self, op: &mut Op, ty: Type) -> Option<Value> {
+        use Opcode::*;
+        let first = op.operands[0];
+        let inner = self.body.op(first).map(|inner| (inner.opcode, inner.operands.clone()));
+        let (inner, operands) = inner.unzip();
+        match (op.opcode, inner) {
+            (Extract(_), Some(Splat)) | (Reverse, Some(Reverse)) => Some(operands?[0]),
+            (Extract(lane), Some(Build)) => Some(operands?[usize::from(lane)]),
+            (Extract(lane), Some(Concat)) => {
+                let half = self.ty(first).lanes / 2;
+                Some(self.op(Extract(lane % half), ty, &[operands?[usize::from(lane / half)]]))
+            }
+            (Half(half), Some(Concat)) => Some(operands?[usize::from(half)]),
+            (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
+            (Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Any, _) => None,
+            _ => {
+                if op.opcode.is_commutative() && (inner == Some(Splat)) {
+                    op.operands.swap(0, 1);
+                }
+                self.sink_reversal(op, ty)
+            }
+        }
+    }
+
+    /// Reverses the result rather than the operands, so that a reversed store undoes it.
+    fn sink_reversal(&mut self, op: &Op, ty: Type) -> Option<Value> {
+        let is_even = |value| !self.ty(value).is_vector() || self.body.operands_of::<1>(value, Opcode::Splat).is_some();
+        let unreversed = |&value: &Value| match self.body.operands_of(value, Opcode::Reverse) {
+            Some([source]) => Some(source),
+            None => is_even(value).then_some(value),
+        };
+        let operands: Operands = op.operands.iter().map(unreversed).collect::<Option<_>>()?;
+        let result = (operands != op.operands).then(|| self.op(op.opcode, ty, &operands))?;
+        Some(self.op(Opcode::Reverse, ty, &[result]))
+    }
+}

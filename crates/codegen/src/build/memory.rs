@@ -1,0 +1,140 @@
+//! Loads, stores and calls: what memory is known to hold, and which loads leave their loops.
+
+use super::Builder;
+use crate::low::*;
+
+/// Bounds the work of each access.
+const MOST_KNOWN_CELLS: usize = 96;
+
+/// A cell whose content is `value` in the region at `level`.
+pub(super) struct KnownCell {
+    access: Access,
+    value: Value,
+    pub level: usize,
+}
+
+/// What a loop may write.
+#[derive(Clone, Debug)]
+pub(crate) enum Writes {
+    Anything,
+    Only(Vec<Origin>),
+}
+
+impl Writes {
+    pub fn of(repeated: &Loop) -> Writes {
+        let (mut origins, mut is_opaque) = (Vec::new(), false);
+        repeated.body.for_each_node(&mut |node| {
+            is_opaque |= node.is_opaque();
+            if let NodeKind::Store(access, _) = &node.kind {
+                let origin = repeated.origin_across_rounds(access);
+                if !origins.contains(&origin) {
+                    origins.push(origin);
+                }
+            }
+        });
+        if is_opaque { Writes::Anything } else { Writes::Only(origins) }
+    }
+
+    pub fn may_overlap(&self, origin: Origin) -> bool {
+        match self {
+            Writes::Anything => true,
+            Writes::Only(origins) => origins.iter().any(|written| written.may_overlap(origin)),
+        }
+    }
+}
+
+impl Loop {
+    /// An alias class says nothing of the next round if each round runs its block anew.
+    pub(crate) fn origin_across_rounds(&self, access: &Access) -> Origin {
+        let class = access.origin.class.filter(|class| Some(class.0) == self.notes.optimized_block);
+        Origin { class, ..access.origin }
+    }
+}
+
+impl Builder {
+    pub fn load(&mut self, access: Access) -> Value {
+        let access = self.normalized(access);
+        let known = self.known_cells.iter().rev().find(|cell| cell.access.is_same_cell(&access));
+        if let Some(cell) = known.filter(|_| access.is_plain()) {
+            return cell.value;
+        }
+        let mut level = self.level();
+        if access.is_plain() {
+            let lowest = self.homes[access.base].level;
+            level = self.certain_level(lowest, |writes| !writes.may_overlap(access.origin));
+        }
+        let value = self.define(ValueData { ty: access.ty, definition: Definition::Bound }, level);
+        self.push_at(level, NodeKind::Load(value, access));
+        self.remember(KnownCell { access, value, level });
+        value
+    }
+
+    pub fn store(&mut self, access: Access, value: Value) {
+        let access = self.normalized(access);
+        self.forget(|cell| cell.may_overlap(&access));
+        self.push(NodeKind::Store(access, value));
+        self.remember(KnownCell { access, value, level: self.level() });
+    }
+
+    pub fn call(
+        &mut self,
+        callee: Callee,
+        signature: Signature,
+        arguments: Vec<Value>,
+        passing: Vec<Passing>,
+    ) -> Vec<Value> {
+        let results: Vec<Value> = signature.results.iter().map(|&ty| self.bind(ty)).collect();
+        let call = Call { callee, signature, arguments, passing, results: results.clone() };
+        self.push_opaque(NodeKind::Call(Box::new(call)));
+        results
+    }
+
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Value]) -> Option<Value> {
+        let has_result = matches!(intrinsic, Intrinsic::SaveStack | Intrinsic::Allocate);
+        let result = has_result.then(|| self.bind(Type::I64));
+        self.push_opaque(NodeKind::Intrinsic { intrinsic, operands: operands.into(), result });
+        result
+    }
+
+    /// The same access, with a base in normal form and the constant part in the offset.
+    pub fn normalized(&mut self, access: Access) -> Access {
+        let cached = self.addresses.get(&access.base).copied();
+        let (base, constant) = cached.filter(|split| self.is_visible(split.0)).unwrap_or_else(|| {
+            let mut address = self.polynomial(access.base);
+            let constant = address.take_constant();
+            let base = self.evaluate_polynomial(&address);
+            self.addresses.insert(access.base, (base, constant));
+            (base, constant)
+        });
+        let offset = constant.wrapping_add(i64::from(access.offset));
+        // Half the range is left for the frame offset or the lane that is added later.
+        if offset.unsigned_abs() < 1 << 30 {
+            return Access { base, offset: offset as i32, ..access };
+        }
+        Access { base: self.with_bits(Opcode::Add, base, offset), offset: 0, ..access }
+    }
+
+    /// An access at exactly this base, for a pass that has chosen the form of the address.
+    pub fn keep_address(&mut self, base: Value) {
+        self.addresses.insert(base, (base, 0));
+    }
+
+    pub(super) fn forget(&mut self, is_lost: impl Fn(&Access) -> bool) {
+        self.known_cells.retain(|cell| !is_lost(&cell.access));
+    }
+
+    fn remember(&mut self, cell: KnownCell) {
+        if self.known_cells.len() == MOST_KNOWN_CELLS {
+            self.known_cells.remove(0);
+        }
+        if cell.access.is_plain() {
+            self.known_cells.push(cell);
+        }
+    }
+
+    fn push_opaque(&mut self, kind: NodeKind) {
+        self.known_cells.clear();
+        self.push(kind);
+        self.current().may_have_left = true;
+    }
+}

@@ -1,0 +1,184 @@
+//! `I64` values as polynomials modulo 2^64, which is how addresses are compared and rearranged.
+//!
+//! The normal form adds up terms from the outermost loop to the innermost, so that each partial
+//! sum leaves the loops in which it is invariant.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Builder;
+use crate::low::{Opcode, Scalar, Type, Value};
+
+/// The operations that are looked into for one value.
+const STEPS: u32 = 96;
+/// The terms that a product may have.
+const MOST_TERMS: usize = 32;
+
+/// Factors in ascending order.
+type Monomial = SmallVec<[Value; 4]>;
+
+/// Terms in ascending order of their monomials, none with the coefficient 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Polynomial(Vec<(Monomial, i64)>);
+
+impl Polynomial {
+    pub fn constant(value: i64) -> Polynomial {
+        Polynomial::of([(Monomial::new(), value)])
+    }
+
+    pub fn atom(value: Value) -> Polynomial {
+        Polynomial(vec![(smallvec![value], 1)])
+    }
+
+    fn of(terms: impl IntoIterator<Item = (Monomial, i64)>) -> Polynomial {
+        let mut terms: Vec<_> = terms.into_iter().collect();
+        terms.sort_unstable();
+        terms.dedup_by(|later, earlier| {
+            let is_alike = later.0 == earlier.0;
+            earlier.1 = earlier.1.wrapping_add(if is_alike { later.1 } else { 0 });
+            is_alike
+        });
+        terms.retain(|term| term.1 != 0);
+        Polynomial(terms)
+    }
+
+    /// `self + factor * other`.
+    pub fn plus(self, factor: i64, other: &Polynomial) -> Polynomial {
+        let scaled = other.0.iter().map(|term| (term.0.clone(), term.1.wrapping_mul(factor)));
+        Polynomial::of(self.0.into_iter().chain(scaled))
+    }
+
+    pub fn scaled(&self, factor: i64) -> Polynomial {
+        Polynomial::default().plus(factor, self)
+    }
+
+    pub fn times(&self, other: &Polynomial) -> Polynomial {
+        Polynomial::of(self.0.iter().flat_map(|left| {
+            other.0.iter().map(|right| {
+                let mut factors: Monomial = left.0.iter().chain(&right.0).copied().collect();
+                factors.sort_unstable();
+                (factors, left.1.wrapping_mul(right.1))
+            })
+        }))
+    }
+
+    pub fn as_constant(&self) -> Option<i64> {
+        match &self.0[..] {
+            [] => Some(0),
+            [(factors, value)] if factors.is_empty() => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn take_constant(&mut self) -> i64 {
+        if self.0.first().is_some_and(|term| term.0.is_empty()) { self.0.remove(0).1 } else { 0 }
+    }
+
+    pub fn atoms(&self) -> impl Iterator<Item = Value> {
+        self.0.iter().flat_map(|term| term.0.iter().copied())
+    }
+
+    /// The quotient and the remainder of the division by an atom.
+    pub fn divided_by(&self, atom: Value) -> (Polynomial, Polynomial) {
+        let (mut quotient, mut remainder) = (Vec::new(), Vec::new());
+        for (mut factors, coefficient) in self.0.iter().cloned() {
+            match factors.iter().position(|&factor| factor == atom) {
+                Some(position) => {
+                    factors.remove(position);
+                    quotient.push((factors, coefficient));
+                }
+                None => remainder.push((factors, coefficient)),
+            }
+        }
+        (Polynomial::of(quotient), Polynomial(remainder))
+    }
+}
+
+impl Builder {
+    /// An `I64`, or the sign extension of an `I32`.
+    pub fn polynomial(&mut self, value: Value) -> Polynomial {
+        self.expand(value, &mut { STEPS })
+    }
+
+    pub fn difference(&mut self, left: Value, right: Value) -> Polynomial {
+        let right = self.polynomial(right);
+        self.polynomial(left).plus(-1, &right)
+    }
+
+    /// An upper bound on `end - start`, for bounds of a loop, which do not wrap.
+    pub fn greatest_distance(&mut self, start: Value, end: Value) -> Option<i64> {
+        if let (Some(start), Some(end)) = (self.body.bits(start), self.body.bits(end)) {
+            return Some(end.saturating_sub(start));
+        }
+        let distance = self.difference(end, start);
+        self.upper_bound(distance, 3)
+    }
+
+    fn upper_bound(&mut self, sum: Polynomial, depth: u32) -> Option<i64> {
+        if depth == 0 || sum.as_constant().is_some() {
+            return sum.as_constant();
+        }
+        let atoms: Vec<Value> = sum.atoms().collect();
+        atoms.into_iter().find_map(|atom| {
+            let (factor, rest) = sum.divided_by(atom);
+            let factor = factor.as_constant()?;
+            let limit = if factor > 0 { Opcode::Min } else { Opcode::Max };
+            let limits: [Value; 2] = self.body.operands_of(atom, limit)?;
+            let bounds = limits.map(|limit| {
+                let replaced = rest.clone().plus(factor, &self.polynomial(limit));
+                self.upper_bound(replaced, depth - 1)
+            });
+            bounds.into_iter().flatten().min()
+        })
+    }
+
+    fn expand(&mut self, value: Value, steps: &mut u32) -> Polynomial {
+        if let Some(bits) = self.body.bits(value) {
+            return Polynomial::constant(bits);
+        }
+        let expanded = self.expand_operation(value, steps);
+        expanded.unwrap_or_else(|| Polynomial::atom(self.convert(value, Scalar::I64)))
+    }
+
+    fn expand_operation(&mut self, value: Value, steps: &mut u32) -> Option<Polynomial> {
+        *steps = steps.checked_sub(1)?;
+        let op = self.body.op(value).filter(|op| op.exact || self.ty(value) == Type::I64)?;
+        let (opcode, left, right) = (op.opcode, op.operands[0], op.operands.get(1).copied());
+        match opcode {
+            Opcode::Convert if !self.ty(left).is_float() => Some(self.expand(left, steps)),
+            Opcode::Add | Opcode::Subtract => {
+                let sign = if opcode == Opcode::Add { 1 } else { -1 };
+                Some(self.expand(left, steps).plus(sign, &self.expand(right?, steps)))
+            }
+            Opcode::ShiftLeft => {
+                let count = self.body.bits(right?).filter(|count| (0..63).contains(count))?;
+                Some(self.expand(left, steps).scaled(1 << count))
+            }
+            Opcode::Multiply => {
+                let (left, right) = (self.expand(left, steps), self.expand(right?, steps));
+                (left.0.len() * right.0.len() <= MOST_TERMS).then(|| left.times(&right))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn evaluate_polynomial(&mut self, sum: &Polynomial) -> Value {
+        let Some(innermost) = sum.atoms().max_by_key(|&atom| self.rank(atom)) else {
+            return self.long(sum.as_constant().unwrap_or(0));
+        };
+        let (factor, rest) = sum.divided_by(innermost);
+        let rest = self.evaluate_polynomial(&rest);
+        let (opcode, factor) = match factor.as_constant() {
+            Some(constant) if constant < 0 && constant > i64::MIN => {
+                (Opcode::Subtract, self.long(-constant))
+            }
+            _ => (Opcode::Add, self.evaluate_polynomial(&factor)),
+        };
+        let term = self.binary(Opcode::Multiply, innermost, factor);
+        self.binary(opcode, rest, term)
+    }
+
+    /// Orders atoms by how often they change.
+    fn rank(&self, atom: Value) -> (u32, bool, Value) {
+        (self.loop_depth(atom), self.body.constant(atom).is_none(), atom)
+    }
+}

@@ -1,0 +1,209 @@
+//! Both sides of a call, and inlining.
+
+use scoplab_ir::{self as ir, ExprKind, FunctionId};
+
+use super::abi::{Convention, Way};
+use super::place::Cell;
+use super::{Destination, Frame, Lowering, register_type};
+use crate::build::Emit;
+use crate::low::*;
+
+/// Sizes count statements and expressions.
+const LARGEST_INLINED: usize = 120;
+const LARGEST_INLINED_WITH_LOOP: usize = 40;
+const MOST_INLINED_IN_ALL: usize = 6000;
+const DEEPEST_INLINING: usize = 4;
+
+/// An argument once it is evaluated.
+enum Argument {
+    Scalar(Value, Object),
+    Record(Cell),
+}
+
+impl Lowering<'_> {
+    pub(super) fn function_body(&mut self, function: &ir::Function, convention: &Convention) {
+        let parameter = |passing: &Passing| match *passing {
+            Passing::Value(ty) => self.builder.parameter(ty),
+            Passing::Bytes(_) => self.builder.parameter(Type::I64),
+        };
+        let incoming: Vec<Value> = convention.signature.parameters.iter().map(parameter).collect();
+        let mut incoming = incoming.into_iter();
+        self.frame.result = match convention.result {
+            Way::Direct => None,
+            Way::Pieces(_) => Some(self.temporary(&function.signature.result)),
+            Way::Memory => incoming.next().map(Cell::at),
+        };
+        let body = self.frame.body;
+        for (&parameter, way) in body.parameters.iter().zip(&convention.arguments) {
+            let variable = &body.variables[parameter];
+            let object = Object::Pointee { parameter, restrict: variable.restrict };
+            let argument = match way {
+                Way::Pieces(pieces) => {
+                    let values: Vec<Value> = incoming.by_ref().take(pieces.len()).collect();
+                    Some(Argument::Record(self.assemble(&variable.ty, &values)))
+                }
+                Way::Memory => incoming.next().map(|address| Argument::Record(Cell::at(address))),
+                Way::Direct => incoming
+                    .next()
+                    .map(|value| Argument::Scalar(self.narrowed(value, &variable.ty), object)),
+            };
+            argument.into_iter().for_each(|argument| self.receive(parameter, argument));
+        }
+        self.statements(&body.statements);
+        self.return_statement(None);
+    }
+
+    pub(super) fn return_statement(&mut self, value: Option<&ir::Expr>) {
+        if let (Some(result), Some(value)) = (self.frame.result, value) {
+            self.assign_expr(value, |_| result);
+        }
+        if let Some(end) = self.frame.end {
+            return self.jump(end);
+        }
+        let signature = &self.program.functions[self.frame.function].signature;
+        let convention = Convention::of(self.program, self.builder.target.machine, signature, &[]);
+        let types = &convention.signature.results;
+        let values = match (&convention.result, self.frame.result, value) {
+            (Way::Pieces(pieces), Some(result), _) => self.pieces(result, pieces),
+            (Way::Memory, Some(result), _) => types.iter().map(|_| result.address).collect(),
+            (_, _, Some(value)) => vec![self.expr(value)],
+            _ => self.builder.placeholders(types),
+        };
+        self.builder.exit(Exit::Return(values));
+    }
+
+    pub(super) fn call(&mut self, call: &ir::Call) {
+        let (callee, signature) = match &call.callee {
+            ir::Callee::Direct(id) => (Callee::Direct(*id), &self.program.functions[*id].signature),
+            ir::Callee::Indirect(pointer) => {
+                let Some(ir::Type::Function(signature)) = pointer.ty.element() else { return };
+                (Callee::Indirect(self.expr(pointer)), &**signature)
+            }
+        };
+        let arguments: Vec<Argument> = call.arguments.iter().map(|it| self.argument(it)).collect();
+        let result = match callee {
+            Callee::Direct(id) if self.is_worth_inlining(id) => self.inline(id, arguments),
+            _ => self.call_out(callee, signature, call, arguments),
+        };
+        if let Some(place) = call.result.as_ref().filter(|_| !self.builder.has_exited()) {
+            let to = self.place(place);
+            self.copy(to, result, &place.ty);
+        }
+    }
+
+    fn argument(&mut self, expr: &ir::Expr) -> Argument {
+        match &expr.kind {
+            ExprKind::Load(place) if !expr.ty.is_scalar() => Argument::Record(self.place(place)),
+            _ => Argument::Scalar(self.expr(expr), self.pointee_of(expr)),
+        }
+    }
+
+    /// Gives a parameter its first value.
+    fn receive(&mut self, parameter: ir::VarId, argument: Argument) {
+        let (cell, ty) = (self.declare(parameter), &self.frame.body.variables[parameter].ty);
+        match argument {
+            Argument::Record(source) => self.copy(cell, source, ty),
+            Argument::Scalar(value, object) => {
+                self.builder.store(cell.access(ty, 0), value);
+                if ty.is_pointer() && !self.frame.survey.changing.contains(&parameter) {
+                    self.frame.pointees.insert(parameter, object);
+                }
+            }
+        }
+    }
+
+    /// Gives the temporary that holds the result.
+    fn call_out(
+        &mut self,
+        callee: Callee,
+        signature: &ir::Signature,
+        call: &ir::Call,
+        arguments: Vec<Argument>,
+    ) -> Cell {
+        let extra = call.arguments.iter().skip(signature.parameters.len());
+        let extra: Vec<ir::Type> = extra.map(|argument| argument.ty.clone()).collect();
+        let convention = Convention::of(self.program, self.builder.target.machine, signature, &extra);
+        let result = self.temporary(&signature.result);
+        let mut values = Vec::from_iter(matches!(convention.result, Way::Memory).then_some(result.address));
+        for ((argument, way), expr) in arguments.into_iter().zip(&convention.arguments).zip(&call.arguments) {
+            match (argument, way) {
+                (Argument::Scalar(value, _), _) => values.push(value),
+                (Argument::Record(cell), Way::Pieces(pieces)) => {
+                    let padded = self.temporary(&expr.ty);
+                    self.copy(padded, cell, &expr.ty);
+                    values.extend(self.pieces(padded, pieces));
+                }
+                (Argument::Record(cell), _) => values.push(cell.address),
+            }
+        }
+        let results = self.builder.call(callee, convention.signature, values, convention.passing);
+        match (convention.result, &results[..]) {
+            (Way::Pieces(_), _) => return self.assemble(&signature.result, &results),
+            (Way::Direct, &[value]) => {
+                let value = self.narrowed(value, &signature.result);
+                self.builder.store(result.access(&signature.result, 0), value);
+            }
+            _ => {}
+        }
+        result
+    }
+
+    /// The eight-byte pieces of a record in a temporary.
+    fn pieces(&mut self, record: Cell, types: &[Type]) -> Vec<Value> {
+        let load = |(&ty, offset)| self.builder.load(Access::new(record.address, offset, ty, record.origin));
+        types.iter().zip([0, 8]).map(load).collect()
+    }
+
+    fn assemble(&mut self, ty: &ir::Type, pieces: &[Value]) -> Cell {
+        let record = self.temporary(ty);
+        for (&piece, offset) in pieces.iter().zip([0, 8]) {
+            let access = Access::new(record.address, offset, self.builder.ty(piece), record.origin);
+            self.builder.store(access, piece);
+        }
+        record
+    }
+
+    fn is_worth_inlining(&self, id: FunctionId) -> bool {
+        let (function, survey) = (&self.program.functions[id], &self.surveys[id]);
+        let Some(body) = &function.body else { return false };
+        // Inlining would forget `restrict`, and would add large arrays to the caller's frame.
+        let is_obstacle = |variable: &ir::Variable| {
+            (variable.restrict && survey.has_loop) || variable.ty.size(&self.program.records).0 > 256
+        };
+        survey.size <= if survey.has_loop { LARGEST_INLINED_WITH_LOOP } else { LARGEST_INLINED }
+            && !survey.has_optimized_block
+            && !function.signature.variadic
+            && !body.variables.values().any(is_obstacle)
+            && id != self.frame.function
+            && !self.callers.contains(&id)
+            && self.callers.len() < DEEPEST_INLINING
+            && self.inlined_size < MOST_INLINED_IN_ALL
+    }
+
+    /// Gives the temporary that holds the result.
+    fn inline(&mut self, id: FunctionId, arguments: Vec<Argument>) -> Cell {
+        let function = &self.program.functions[id];
+        let result = self.temporary(&function.signature.result);
+        let Some(body) = &function.body else { return result };
+        if function.signature.result.is_scalar() {
+            let zero = self.builder.bits(register_type(&function.signature.result), 0);
+            self.builder.store(result.access(&function.signature.result, 0), zero);
+        }
+        let caller = std::mem::replace(&mut self.frame, Frame::new(id, body, &self.surveys[id]));
+        let span = self.builder.span;
+        self.callers.push(caller.function);
+        self.inlined_size += self.frame.survey.size;
+        self.frame.result = Some(result);
+        for (&parameter, argument) in body.parameters.iter().zip(arguments) {
+            self.receive(parameter, argument);
+        }
+        self.block(&[], |this, label| {
+            this.frame.end = Some(Destination { label, saved_stacks: this.saved_stacks.len() });
+            this.statements(&body.statements);
+            Vec::new()
+        });
+        self.callers.pop();
+        (self.frame, self.builder.span) = (caller, span);
+        result
+    }
+}

@@ -1,0 +1,157 @@
+//! From a [`Program`] to the low IR.
+//!
+//! Every variable gets a slot, and the optimizer moves it to registers. Small functions are
+//! inlined on the way.
+
+mod abi;
+mod call;
+mod convert;
+mod expr;
+mod place;
+mod statement;
+mod survey;
+mod switch;
+
+use rustc_hash::FxHashMap;
+use scoplab_ir::{self as ir, FunctionId, IdVec, Program, VarId};
+
+use crate::Target;
+use crate::build::{Builder, Emit};
+use crate::low::*;
+use place::Cell;
+use survey::Survey;
+
+pub(crate) fn lower(program: &Program, target: Target) -> Module {
+    let surveys = program.functions.values().map(Survey::of).collect();
+    let function = |(id, function): (FunctionId, &ir::Function)| {
+        let convention = abi::Convention::of(program, target.machine, &function.signature, &[]);
+        let body = function.body.as_ref().map(|body| {
+            let mut lowering = Lowering {
+                program,
+                surveys: &surveys,
+                builder: Builder::new(target, function.span, IdVec::default()),
+                frame: Frame::new(id, body, &surveys[id]),
+                callers: Vec::new(),
+                declared: Vec::new(),
+                saved_stacks: Vec::new(),
+                optimized_block: None,
+                block_count: 0,
+                is_cold: false,
+                inlined_size: 0,
+            };
+            lowering.function_body(function, &convention);
+            lowering.builder.finish()
+        });
+        let (name, linkage, span) = (function.name.clone(), function.linkage, function.span);
+        Function { name, linkage, signature: convention.signature, body, span }
+    };
+    Module { functions: program.functions.iter().map(function).collect() }
+}
+
+struct Lowering<'a> {
+    program: &'a Program,
+    surveys: &'a IdVec<FunctionId, Survey>,
+    builder: Builder,
+    frame: Frame<'a>,
+    /// The functions into which the current one is being inlined.
+    callers: Vec<FunctionId>,
+    /// The slots of all variables so far, in order.
+    declared: Vec<SlotId>,
+    /// The top of the stack before each variable-length array in scope.
+    saved_stacks: Vec<Value>,
+    optimized_block: Option<u32>,
+    block_count: u32,
+    is_cold: bool,
+    inlined_size: usize,
+}
+
+/// One copy of a function's body.
+struct Frame<'a> {
+    function: FunctionId,
+    body: &'a ir::Body,
+    survey: &'a Survey,
+    variables: FxHashMap<VarId, Cell>,
+    /// What the pointer parameters that are never assigned point into.
+    pointees: FxHashMap<VarId, Object>,
+    breaks: FxHashMap<ir::Label, Destination>,
+    continues: FxHashMap<ir::Label, Destination>,
+    /// Where a returned value goes, if it goes to memory.
+    result: Option<Cell>,
+    /// For an inlined copy: where `return` leads.
+    end: Option<Destination>,
+}
+
+#[derive(Clone, Copy)]
+struct Destination {
+    label: Label,
+    /// How many variable-length arrays are in scope there.
+    saved_stacks: usize,
+}
+
+impl<'a> Frame<'a> {
+    fn new(function: FunctionId, body: &'a ir::Body, survey: &'a Survey) -> Self {
+        Frame {
+            function,
+            body,
+            survey,
+            variables: FxHashMap::default(),
+            pointees: FxHashMap::default(),
+            breaks: FxHashMap::default(),
+            continues: FxHashMap::default(),
+            result: None,
+            end: None,
+        }
+    }
+}
+
+impl Emit for Lowering<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+/// The register type of a scalar, and its form in memory if that is narrower.
+fn machine_type(ty: &ir::Type) -> (Type, Option<Narrow>) {
+    use ir::IntType::*;
+    match ty {
+        ir::Type::Int(Bool | U8) => (Type::I32, Some(Narrow::U8)),
+        ir::Type::Int(I8) => (Type::I32, Some(Narrow::I8)),
+        ir::Type::Int(I16) => (Type::I32, Some(Narrow::I16)),
+        ir::Type::Int(U16) => (Type::I32, Some(Narrow::U16)),
+        ir::Type::Int(I32 | U32) => (Type::I32, None),
+        ir::Type::Float(ir::FloatType::F32) => (Type::F32, None),
+        ir::Type::Float(ir::FloatType::F64) => (Type::F64, None),
+        _ => (Type::I64, None),
+    }
+}
+
+fn register_type(ty: &ir::Type) -> Type {
+    machine_type(ty).0
+}
+
+fn is_signed(ty: &ir::Type) -> bool {
+    ty.as_int().is_some_and(ir::IntType::is_signed)
+}
+
+/// Calls `visit` with the offset and type of each scalar in an object, of every member of a union.
+fn for_each_scalar(
+    records: &ir::Records,
+    ty: &ir::Type,
+    offset: u64,
+    visit: &mut impl FnMut(u64, &ir::Type),
+) {
+    match ty {
+        ir::Type::Record(id) => {
+            for field in &records[*id].fields {
+                for_each_scalar(records, &field.ty, offset + field.offset, visit);
+            }
+        }
+        ir::Type::Array(element, _) => {
+            let stride = element.size(records).0;
+            for index in 0..ty.size(records).0.checked_div(stride).unwrap_or(0) {
+                for_each_scalar(records, element, offset + index * stride, visit);
+            }
+        }
+        _ => visit(offset, ty),
+    }
+}

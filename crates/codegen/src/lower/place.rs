@@ -1,0 +1,201 @@
+//! Variables, the addresses of places, and copies of whole objects.
+
+use scoplab_ir::{self as ir, ExprKind, PlaceKind, VarId};
+
+use super::{Lowering, for_each_scalar, machine_type};
+use crate::low::*;
+
+/// Larger objects are copied by a call.
+const LARGEST_COPIED_IN_LINE: u64 = 128;
+/// Larger variables are allocated when declared, so that frame offsets stay small.
+const LARGEST_SLOT: u64 = 1 << 24;
+const CACHE_LINE: u32 = 64;
+
+/// Where an object lies.
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    pub address: Value,
+    pub origin: Origin,
+}
+
+impl Cell {
+    pub fn at(address: Value) -> Cell {
+        Cell { address, origin: Origin::default() }
+    }
+
+    pub fn access(self, ty: &ir::Type, offset: u64) -> Access {
+        let (ty, narrow) = machine_type(ty);
+        Access { narrow, ..Access::new(self.address, offset as i32, ty, self.origin) }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn declare(&mut self, id: VarId) -> Cell {
+        let ty = &self.frame.body.variables[id].ty;
+        let escapes = self.frame.survey.escaping.contains(&id);
+        let size = ty.fixed_size(&self.program.records).filter(|&size| size <= LARGEST_SLOT);
+        let mut cell = self.new_cell(size.unwrap_or(0), escapes);
+        if size.is_none() {
+            self.saved_stacks.extend(self.builder.intrinsic(Intrinsic::SaveStack, &[]));
+            let bytes = self.size_of(ty);
+            cell.address = self.builder.intrinsic(Intrinsic::Allocate, &[bytes]).unwrap_or(bytes);
+        }
+        self.frame.variables.insert(id, cell);
+        cell
+    }
+
+    /// A nameless variable, padded to whole registers.
+    pub(super) fn temporary(&mut self, ty: &ir::Type) -> Cell {
+        self.new_cell(ty.size(&self.program.records).0.next_multiple_of(8), false)
+    }
+
+    /// Inlining repeats variables, so a slot's number stands for its variable.
+    fn new_cell(&mut self, size: u64, escapes: bool) -> Cell {
+        let alignment = match size {
+            0..16 => 8,
+            16..256 => 16,
+            _ => CACHE_LINE,
+        };
+        let (slot, address) = self.builder.slot(size, alignment);
+        self.declared.push(slot);
+        let object = Object::Local { variable: VarId(slot.0), escapes };
+        Cell { address, origin: Origin { object, ..Origin::default() } }
+    }
+
+    pub(super) fn variable(&mut self, id: VarId) -> Cell {
+        self.frame.variables.get(&id).copied().unwrap_or_else(|| self.declare(id))
+    }
+
+    pub(super) fn place(&mut self, place: &ir::Place) -> Cell {
+        let address = self.address(place);
+        let class = self.optimized_block.zip(place.alias_class);
+        Cell { address, origin: Origin { object: self.object_of(place), class, volatile: place.volatile } }
+    }
+
+    pub(super) fn address(&mut self, place: &ir::Place) -> Value {
+        match &place.kind {
+            PlaceKind::Variable(id) => self.variable(*id).address,
+            PlaceKind::Global(id) => self.builder.constant(Type::I64, Constant::Global(*id)),
+            PlaceKind::Element(array, index) => {
+                let first = self.address(array);
+                self.advanced(first, index, &place.ty)
+            }
+            PlaceKind::Pointee(pointer, index) => {
+                let first = self.expr(pointer);
+                self.advanced(first, index, &place.ty)
+            }
+            PlaceKind::Field(record, position) => {
+                let start = self.address(record);
+                let ir::Type::Record(id) = record.ty else { return start };
+                let offset = self.program.records[id].fields[*position].offset;
+                self.builder.with_bits(Opcode::Add, start, offset as i64)
+            }
+        }
+    }
+
+    pub(super) fn advanced(&mut self, pointer: Value, index: &ir::Expr, element: &ir::Type) -> Value {
+        let count = self.expr(index);
+        let (count, size) = (self.converted(count, &index.ty, &ir::Type::LONG), self.size_of(element));
+        let bytes = self.builder.binary(Opcode::Multiply, count, size);
+        self.builder.binary(Opcode::Add, pointer, bytes)
+    }
+
+    pub(super) fn size_of(&mut self, ty: &ir::Type) -> Value {
+        let (constant, extents) = ty.size(&self.program.records);
+        let mut size = self.builder.long(constant as i64);
+        for extent in extents {
+            let read = self.frame.body.read(extent, self.builder.span);
+            let count = self.expr(&read.cast(ir::Type::LONG));
+            size = self.builder.binary(Opcode::Multiply, count, size);
+        }
+        size
+    }
+
+    fn object_of(&self, place: &ir::Place) -> Object {
+        match &place.root().kind {
+            PlaceKind::Variable(id) => {
+                self.frame.variables.get(id).map_or(Object::Unknown, |cell| cell.origin.object)
+            }
+            PlaceKind::Global(id) => Object::Global(*id),
+            PlaceKind::Pointee(pointer, _) => self.pointee_of(pointer),
+            PlaceKind::Element(..) | PlaceKind::Field(..) => Object::Unknown,
+        }
+    }
+
+    pub(super) fn pointee_of(&self, pointer: &ir::Expr) -> Object {
+        match &pointer.kind {
+            ExprKind::Address(place) => self.object_of(place),
+            ExprKind::Cast(inner) | ExprKind::PointerAdd(inner, _) if inner.ty.is_pointer() => {
+                self.pointee_of(inner)
+            }
+            _ => {
+                let known = pointer.as_variable().and_then(|id| self.frame.pointees.get(&id));
+                known.copied().unwrap_or_default()
+            }
+        }
+    }
+
+    /// Evaluates `value`, then `target`, and assigns.
+    pub(super) fn assign_expr(&mut self, value: &ir::Expr, target: impl FnOnce(&mut Self) -> Cell) {
+        match &value.kind {
+            ExprKind::Load(source) if !value.ty.is_scalar() => {
+                let (from, to) = (self.place(source), target(self));
+                self.copy(to, from, &value.ty);
+            }
+            _ => {
+                let (computed, to) = (self.expr(value), target(self));
+                self.builder.store(to.access(&value.ty, 0), computed);
+            }
+        }
+    }
+
+    pub(super) fn copy(&mut self, to: Cell, from: Cell, ty: &ir::Type) {
+        let Some(parts) = self.parts_of(ty) else {
+            let size = self.size_of(ty);
+            self.builder.intrinsic(Intrinsic::Copy, &[to.address, from.address, size]);
+            return;
+        };
+        for (offset, part) in parts {
+            let value = self.builder.load(from.access(&part, offset));
+            self.builder.store(to.access(&part, offset), value);
+        }
+    }
+
+    pub(super) fn zero(&mut self, place: &ir::Place) {
+        let cell = self.place(place);
+        let Some(parts) = self.parts_of(&place.ty) else {
+            let size = self.size_of(&place.ty);
+            self.builder.intrinsic(Intrinsic::Zero, &[cell.address, size]);
+            return;
+        };
+        for (offset, part) in parts {
+            let access = cell.access(&part, offset);
+            let zero = self.builder.bits(access.ty, 0);
+            self.builder.store(access, zero);
+        }
+    }
+
+    /// Scalars that cover a small object once: its own where they can, with integers between.
+    fn parts_of(&self, ty: &ir::Type) -> Option<Vec<(u64, ir::Type)>> {
+        use ir::IntType::{U8, U16, U32, U64};
+        let records = &self.program.records;
+        let size = ty.fixed_size(records).filter(|&size| size <= LARGEST_COPIED_IN_LINE)?;
+        let mut scalars = Vec::new();
+        for_each_scalar(records, ty, 0, &mut |offset, scalar| scalars.push((offset, scalar.clone())));
+        if scalars.len() > 16 {
+            scalars.clear();
+        }
+        let (mut parts, mut offset) = (Vec::new(), 0);
+        while offset < size {
+            let starts = scalars.iter().map(|scalar| scalar.0);
+            let gap = starts.filter(|&start| start > offset).min().unwrap_or(size) - offset;
+            let filler = [U64, U32, U16].into_iter().find(|int| int.bytes() <= gap).unwrap_or(U8);
+            let own = scalars.iter().find(|scalar| scalar.0 == offset);
+            let part = own.map_or(ir::Type::Int(filler), |scalar| scalar.1.clone());
+            let end = offset + part.size(records).0;
+            parts.push((offset, part));
+            offset = end;
+        }
+        Some(parts)
+    }
+}

@@ -1,0 +1,185 @@
+//! Statements and loops.
+
+use scoplab_ir::{self as ir, CompareOp, LoopForm, StatementKind};
+
+use super::{Destination, Lowering, register_type};
+use crate::Machine;
+use crate::build::{Emit, Writes};
+use crate::low::*;
+
+impl Lowering<'_> {
+    /// A scope.
+    pub(super) fn statements(&mut self, statements: &[ir::Statement]) {
+        let outer = self.saved_stacks.len();
+        for statement in statements {
+            if self.builder.has_exited() {
+                break;
+            }
+            self.builder.span = statement.span;
+            self.statement(statement);
+        }
+        self.restore_stack(outer);
+        self.saved_stacks.truncate(outer);
+    }
+
+    fn statement(&mut self, statement: &ir::Statement) {
+        match &statement.kind {
+            StatementKind::Declare(id) => {
+                let (cell, ty) = (self.declare(*id), &self.frame.body.variables[*id].ty);
+                if ty.is_scalar() && !self.frame.survey.escaping.contains(id) {
+                    // No value is then carried over from the last round of a loop.
+                    let zero = self.builder.bits(register_type(ty), 0);
+                    self.builder.store(cell.access(ty, 0), zero);
+                }
+            }
+            StatementKind::Assign(place, value) => self.assign_expr(value, |this| this.place(place)),
+            StatementKind::Zero(place) => self.zero(place),
+            StatementKind::Call(call) => self.call(call),
+            StatementKind::If(condition, then, otherwise) => {
+                self.builder.span = condition.span;
+                let condition = self.condition(condition);
+                self.branch(condition, &[], false, |this, holds| {
+                    this.statements(if holds { then } else { otherwise });
+                    Vec::new()
+                });
+            }
+            StatementKind::Loop(source) => {
+                self.breakable(source.label, |this| this.source_loop(source));
+            }
+            StatementKind::Counted(counted) => self.generated_loop(counted),
+            StatementKind::Switch(switch) => self.breakable(switch.label, |this| this.switch(switch)),
+            StatementKind::Block(None, body) => self.statements(body),
+            StatementKind::Block(Some(label), body) => {
+                self.breakable(*label, |this| this.statements(body));
+            }
+            StatementKind::Break(label) => self.jump(self.frame.breaks[label]),
+            StatementKind::Continue(label) => self.jump(self.frame.continues[label]),
+            StatementKind::Return(value) => self.return_statement(value.as_ref()),
+            StatementKind::Pragma(_) => {}
+            StatementKind::Versioned(versioned) => self.versioned(versioned),
+        }
+    }
+
+    fn restore_stack(&mut self, arrays_kept: usize) {
+        if let Some(&top) = self.saved_stacks.get(arrays_kept) {
+            self.builder.intrinsic(Intrinsic::RestoreStack, &[top]);
+        }
+    }
+
+    pub(super) fn jump(&mut self, destination: Destination) {
+        self.restore_stack(destination.saved_stacks);
+        self.builder.exit(Exit::Jump(destination.label, Vec::new()));
+    }
+
+    fn with_destination(&mut self, body: impl FnOnce(&mut Self, Destination)) {
+        self.block(&[], |this, label| {
+            body(this, Destination { label, saved_stacks: this.saved_stacks.len() });
+            Vec::new()
+        });
+    }
+
+    fn breakable(&mut self, label: ir::Label, body: impl FnOnce(&mut Self)) {
+        self.with_destination(|this, destination| {
+            this.frame.breaks.insert(label, destination);
+            body(this);
+        });
+    }
+
+    fn versioned(&mut self, versioned: &ir::Versioned) {
+        let (check, outer) = (self.condition(&versioned.check), (self.optimized_block, self.is_cold));
+        self.branch(check, &[], true, |this, holds| {
+            if holds {
+                this.block_count += 1;
+                this.optimized_block = Some(this.block_count);
+            }
+            this.is_cold |= !holds;
+            this.statements(if holds { &versioned.optimized } else { &versioned.original });
+            (this.optimized_block, this.is_cold) = outer;
+            Vec::new()
+        });
+    }
+
+    fn notes(&self) -> LoopNotes {
+        LoopNotes { cold: self.is_cold, optimized_block: self.optimized_block, ..LoopNotes::default() }
+    }
+
+    /// The test is repeated before the loop, unless that would repeat statements.
+    fn source_loop(&mut self, source: &ir::Loop) {
+        self.builder.span = source.header;
+        let tests_first = source.form != LoopForm::Do;
+        let is_rotated = tests_first && source.prelude.is_empty();
+        let runs = if is_rotated { self.condition(&source.condition) } else { self.builder.bits(Type::I32, 1) };
+        self.when(runs, &[], |this| {
+            let open = this.builder.begin_loop(&[], Writes::Anything);
+            let again = if tests_first && !is_rotated {
+                let stays = this.loop_test(source);
+                this.branch(stays, &[], false, |this, holds| {
+                    if !holds {
+                        this.jump(this.frame.breaks[&source.label]);
+                    }
+                    Vec::new()
+                });
+                this.round(source);
+                runs
+            } else {
+                this.round(source);
+                this.loop_test(source)
+            };
+            this.builder.span = source.header;
+            let notes = this.notes();
+            this.builder.end_loop(open, Vec::new(), Control::While(again), notes)
+        });
+    }
+
+    fn round(&mut self, source: &ir::Loop) {
+        self.with_destination(|this, destination| {
+            this.frame.continues.insert(source.label, destination);
+            this.statements(&source.body);
+        });
+        self.statements(&source.step);
+    }
+
+    fn loop_test(&mut self, source: &ir::Loop) -> Value {
+        self.statements(&source.prelude);
+        self.builder.span = source.header;
+        self.condition(&source.condition)
+    }
+
+    fn generated_loop(&mut self, counted: &ir::CountedLoop) {
+        let (start, end) = (self.expr(&counted.start), self.expr(&counted.end));
+        let (marks, span, body) = (&counted.marks, self.builder.span, self.frame.body);
+        let mut reduced = Vec::new();
+        for &(id, _) in &marks.reductions {
+            reduced.push(self.variable(id).access(&body.variables[id].ty, 0));
+        }
+        let runs = self.builder.compare(CompareOp::Less, start, end);
+        self.when(runs, &[], |this| {
+            let initial: Vec<Value> = reduced.iter().map(|&cell| this.builder.load(cell)).collect();
+            let open = this.builder.begin_loop(&initial, Writes::Anything);
+            let (value, first_private) = (this.builder.bind(Type::I64), this.declared.len());
+            let counter = this.declare(counted.counter);
+            this.builder.store(counter.access(&ir::Type::LONG, 0), value);
+            this.store_all(&reduced, &open.parameters);
+            this.statements(&counted.body);
+            this.builder.span = span;
+            let yielded = reduced.iter().map(|&cell| this.builder.load(cell)).collect();
+            let notes = LoopNotes {
+                description: marks.description.clone(),
+                wanted_lanes: marks.lanes.filter(|&lanes| lanes > 1),
+                wanted_unroll: marks.unroll,
+                wanted_threads: marks.threads && this.builder.target.machine != Machine::Wasm,
+                reductions: marks.reductions.iter().map(|entry| entry.1).enumerate().collect(),
+                private: this.declared[first_private..].to_vec(),
+                ..this.notes()
+            };
+            let control = Control::Count(Counter { value, start, end, step: counted.step });
+            let results = this.builder.end_loop(open, yielded, control, notes);
+            this.store_all(&reduced, &results);
+            Vec::new()
+        });
+    }
+
+    fn store_all(&mut self, cells: &[Access], values: &[Value]) {
+        std::iter::zip(cells, values).for_each(|(&cell, &value)| self.builder.store(cell, value));
+    }
+}

@@ -1,0 +1,51 @@
+//! What lowering needs to know of a function before it starts.
+
+use rustc_hash::FxHashSet;
+use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
+use scoplab_ir::{Expr, ExprKind, Function, Place, Statement, StatementKind, VarId};
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// The variables into which the program makes a pointer.
+    pub escaping: FxHashSet<VarId>,
+    /// Those that are assigned, or might be through a pointer.
+    pub changing: FxHashSet<VarId>,
+    /// The number of statements and expressions.
+    pub size: usize,
+    pub has_loop: bool,
+    pub has_optimized_block: bool,
+}
+
+impl Survey {
+    pub fn of(function: &Function) -> Survey {
+        let mut survey = Survey::default();
+        if let Some(body) = &function.body {
+            survey.block(&body.statements);
+        }
+        survey
+    }
+}
+
+impl Visitor for Survey {
+    fn statement(&mut self, statement: &Statement) {
+        self.size += 1;
+        self.has_loop |= matches!(statement.kind, StatementKind::Loop(_));
+        self.has_optimized_block |=
+            matches!(statement.kind, StatementKind::Versioned(_) | StatementKind::Counted(_));
+        walk_statement(self, statement);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        self.size += 1;
+        if let ExprKind::Address(place) = &expr.kind {
+            self.escaping.extend(place.root().as_variable());
+            self.changing.extend(place.root().as_variable());
+        }
+        walk_expr(self, expr);
+    }
+
+    fn written(&mut self, place: &Place) {
+        self.changing.extend(place.as_variable());
+        self.place(place);
+    }
+}

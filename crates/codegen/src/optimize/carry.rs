@@ -1,0 +1,112 @@
+//! Keeps memory cells in registers from one round of an innermost loop to the next.
+//!
+//! A load of what the round before stored becomes a parameter. That covers recurrences such as
+//! `a[i - 1]` and sums into a fixed cell, whose store then moves behind the loop if it can.
+
+use super::copy::{Copier, Inside};
+use crate::build::{Emit, Writes};
+use crate::low::*;
+
+/// Bounds the pairwise search.
+const MOST_ACCESSES: usize = 256;
+
+/// An access of the body, at any depth, with the position of the top-level node that holds it.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    position: usize,
+    node: &'a Node,
+    access: &'a Access,
+}
+
+struct Carried<'a> {
+    load: Site<'a>,
+    store: Site<'a>,
+    /// The cell that the first round reads.
+    first: Access,
+    is_store_delayed: bool,
+}
+
+pub(super) fn carry_cells<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+    let (counter, body) = (repeated.counter()?, &repeated.body);
+    let is_obstacle = |node: &Node| node.is_opaque() || matches!(node.kind, NodeKind::Loop(_));
+    if repeated.notes.wanted_lanes.is_some() || body.any_node(&is_obstacle) || !body.always_yields() {
+        return None;
+    }
+    let range = copier.range(&counter);
+    let carried = find(copier, repeated, range).filter(|carried| !carried.is_empty())?;
+    let mut initial = copier.get_all(&repeated.initial);
+    initial.extend(carried.iter().map(|cell| copier.builder.load(cell.first)));
+    let (own, notes) = (repeated.parameters.len(), repeated.notes.clone());
+    let results = copier.counted(range, &initial, Writes::of(repeated), notes, |copier, value, parameters| {
+        copier.set(counter.value, value);
+        copier.set_all(&repeated.parameters, parameters);
+        for (position, node) in body.nodes.iter().enumerate() {
+            if let Some(index) = carried.iter().position(|cell| cell.load.position == position) {
+                copier.set_all(node.results(), &parameters[own + index..]);
+            } else if !carried.iter().any(|cell| cell.is_store_delayed && cell.store.position == position) {
+                copier.nodes(std::slice::from_ref(node));
+            }
+        }
+        let mut yielded = copier.exit(&body.exit);
+        if !copier.builder.has_exited() {
+            yielded.extend(carried.iter().filter_map(|cell| cell.store.stored()).map(|value| copier.get(value)));
+        }
+        yielded
+    });
+    for (cell, &last) in carried.iter().zip(results.iter().skip(own)).filter(|pair| pair.0.is_store_delayed) {
+        copier.builder.span = cell.store.node.span;
+        copier.builder.store(cell.first, last);
+    }
+    Some(results)
+}
+
+impl Site<'_> {
+    fn stored(&self) -> Option<Value> {
+        if let NodeKind::Store(_, value) = self.node.kind { Some(value) } else { None }
+    }
+}
+
+fn sites(body: &Region) -> Vec<Site<'_>> {
+    let mut sites = Vec::new();
+    for (position, outer) in body.nodes.iter().enumerate() {
+        let mut add = |node| sites.extend(Node::access(node).map(|access| Site { position, node, access }));
+        add(outer);
+        outer.regions().for_each(|region| region.for_each_node(&mut add));
+    }
+    sites
+}
+
+fn find<'a>(copier: &mut Copier<'a>, repeated: &'a Loop, (start, _, step): (Value, Value, i64)) -> Option<Vec<Carried<'a>>> {
+    let (sites, inside) = (sites(&repeated.body), Inside::of(repeated));
+    if sites.len() > MOST_ACCESSES || sites.iter().all(|site| site.stored().is_none()) {
+        return None;
+    }
+    // A stand-in for the counter of any round; what is computed from it is dead code.
+    let now = copier.builder.bind(Type::I64);
+    let next = copier.builder.with_bits(Opcode::Add, now, step);
+    let mut cell_at = |site: &Site, counter| {
+        let base = copier.value_at(site.access.base, &inside, counter)?;
+        Some(copier.builder.normalized(Access { base, ..*site.access }))
+    };
+    let overlap = |first: &Site, second: &Site| {
+        let origin = repeated.origin_across_rounds(first.access);
+        Access { origin, ..*first.access }.may_overlap(second.access)
+    };
+    let is_certain = |site: &&Site| site.access.is_plain() && repeated.body.nodes[site.position].access().is_some();
+    let stores = || sites.iter().filter(|site| site.stored().is_some());
+    let is_final = |store: &&Site| !stores().any(|later| later.position > store.position && overlap(store, later));
+    let finals: Vec<(Site, Access)> =
+        stores().filter(is_certain).filter(is_final).filter_map(|&site| Some((site, cell_at(&site, now)?))).collect();
+    let mut carried = Vec::new();
+    for &load in sites.iter().filter(is_certain).filter(|site| site.stored().is_none()) {
+        if stores().any(|earlier| earlier.position < load.position && overlap(earlier, &load)) {
+            continue;
+        }
+        let Some(cell) = cell_at(&load, next) else { continue };
+        let Some(&(store, _)) = finals.iter().find(|stored| stored.1.is_same_cell(&cell)) else { continue };
+        let is_other = |site: &&Site| site.position != load.position && site.position != store.position;
+        let is_store_delayed = !inside.contains(store.access.base) && !sites.iter().filter(is_other).any(|other| overlap(&store, other));
+        carried.push(Carried { load, store, first: cell_at(&load, start)?, is_store_delayed });
+    }
+    Some(carried)
+}

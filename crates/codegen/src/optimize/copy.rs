@@ -1,0 +1,229 @@
+//! Copies code through a builder, which simplifies it, and offers each loop to a pass.
+
+use rustc_hash::FxHashMap;
+use scoplab_ir::{IdVec, Span};
+
+use super::LoopPass;
+use crate::Target;
+use crate::build::{Builder, Emit, Writes};
+use crate::low::*;
+
+pub(crate) struct Copier<'a> {
+    pub old: &'a Body,
+    pub builder: Builder,
+    /// The new value for each old one, as of the latest copy of its definition.
+    copies: IdVec<Value, Option<Value>>,
+    labels: FxHashMap<Label, Label>,
+    /// New bases for accesses, by their old base.
+    pub(super) bases: FxHashMap<Value, Value>,
+    pass: LoopPass,
+}
+
+impl Emit for Copier<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+impl<'a> Copier<'a> {
+    pub(super) fn new(old: &'a Body, target: Target, span: Span, pass: LoopPass) -> Self {
+        let builder = Builder::new(target, span, old.slots.clone());
+        let copies = old.values.ids().map(|_| None).collect();
+        Copier { old, builder, copies, labels: FxHashMap::default(), bases: FxHashMap::default(), pass }
+    }
+
+    pub(super) fn copy_body(old: &'a Body, target: Target, span: Span, pass: LoopPass) -> Body {
+        let mut copier = Copier::new(old, target, span, pass);
+        for &parameter in &old.parameters {
+            let new = copier.builder.parameter(old.ty(parameter));
+            copier.set(parameter, new);
+        }
+        copier.region(&old.region);
+        copier.builder.finish()
+    }
+
+    pub fn set(&mut self, old: Value, new: Value) {
+        self.copies[old] = Some(new);
+    }
+
+    pub fn set_all(&mut self, old: &[Value], new: &[Value]) {
+        std::iter::zip(old, new).for_each(|(&old, &new)| self.set(old, new));
+    }
+
+    pub fn get(&mut self, old: Value) -> Value {
+        self.copies[old].unwrap_or_else(|| {
+            let constant = self.old.constant(old).expect("a value is defined before it is used");
+            self.builder.constant(self.old.ty(old), constant)
+        })
+    }
+
+    pub fn get_all(&mut self, old: &[Value]) -> Vec<Value> {
+        old.iter().map(|&value| self.get(value)).collect()
+    }
+
+    /// Gives what the region yields.
+    pub fn region(&mut self, region: &'a Region) -> Vec<Value> {
+        self.nodes(&region.nodes);
+        self.exit(&region.exit)
+    }
+
+    pub fn nodes(&mut self, nodes: &'a [Node]) {
+        for node in nodes {
+            if !self.builder.has_exited() {
+                self.node(node);
+            }
+        }
+    }
+
+    pub fn exit(&mut self, exit: &Exit) -> Vec<Value> {
+        if self.builder.has_exited() {
+            return Vec::new();
+        }
+        let values = self.get_all(exit.values());
+        self.builder.exit(match exit {
+            Exit::Yield(_) => return values,
+            Exit::Jump(label, _) => Exit::Jump(self.labels[label], values),
+            Exit::Return(_) => Exit::Return(values),
+            Exit::Unreachable => Exit::Unreachable,
+        });
+        Vec::new()
+    }
+
+    pub fn access(&mut self, access: &Access) -> Access {
+        let base = self.bases.get(&access.base).copied().unwrap_or_else(|| self.get(access.base));
+        Access { base, mask: access.mask.map(|mask| self.get(mask)), ..*access }
+    }
+
+    pub fn node(&mut self, node: &'a Node) {
+        self.builder.span = node.span;
+        let results = match &node.kind {
+            NodeKind::Let(value) => {
+                let new = self.operation(*value, Self::get);
+                return self.set(*value, new);
+            }
+            NodeKind::Load(value, access) => {
+                let access = self.access(access);
+                let new = self.builder.load(access);
+                return self.set(*value, new);
+            }
+            NodeKind::Store(access, value) => {
+                let (access, value) = (self.access(access), self.get(*value));
+                return self.builder.store(access, value);
+            }
+            NodeKind::Call(call) => {
+                let callee = match call.callee {
+                    Callee::Indirect(pointer) => Callee::Indirect(self.get(pointer)),
+                    direct => direct,
+                };
+                let arguments = self.get_all(&call.arguments);
+                self.builder.call(callee, call.signature.clone(), arguments, call.passing.clone())
+            }
+            NodeKind::Intrinsic { intrinsic, operands, .. } => {
+                let operands = self.get_all(operands);
+                Vec::from_iter(self.builder.intrinsic(*intrinsic, &operands))
+            }
+            NodeKind::If(branch) => {
+                let (condition, types) = (self.get(branch.condition), self.old.types(&branch.results));
+                self.branch(condition, &types, branch.likely, |this, holds| {
+                    this.region(if holds { &branch.then } else { &branch.otherwise })
+                })
+            }
+            NodeKind::Block(block) => self.block(&self.old.types(&block.results), |this, label| {
+                this.labels.insert(block.label, label);
+                this.region(&block.body)
+            }),
+            NodeKind::Loop(repeated) => {
+                (self.pass)(self, repeated).unwrap_or_else(|| self.plain_loop(repeated))
+            }
+        };
+        self.set_all(node.results(), &results);
+    }
+
+    /// The operation that defines an old value, on the new operands that `operand` gives.
+    pub fn operation(&mut self, value: Value, mut operand: impl FnMut(&mut Self, Value) -> Value) -> Value {
+        let Some(op) = self.old.op(value) else { return operand(self, value) };
+        let operands = op.operands.iter().map(|&old| operand(self, old)).collect();
+        self.builder.apply(Op { operands, ..*op }, self.old.ty(value))
+    }
+
+    /// The new bounds and the step of a counter.
+    pub fn range(&mut self, counter: &Counter) -> (Value, Value, i64) {
+        (self.get(counter.start), self.get(counter.end), counter.step)
+    }
+
+    /// One copy of a counted loop's body; gives what it yields.
+    pub fn round(&mut self, repeated: &'a Loop, counter: Value, parameters: &[Value]) -> Vec<Value> {
+        if let Control::Count(old) = repeated.control {
+            self.set(old.value, counter);
+        }
+        self.set_all(&repeated.parameters, parameters);
+        self.region(&repeated.body)
+    }
+
+    fn plain_loop(&mut self, repeated: &'a Loop) -> Vec<Value> {
+        let (initial, notes) = (self.get_all(&repeated.initial), repeated.notes.clone());
+        let test = match repeated.control {
+            Control::While(test) => test,
+            Control::Count(counter) => {
+                let range = self.range(&counter);
+                let round = |this: &mut Self, counter, values: &[Value]| this.round(repeated, counter, values);
+                return self.counted(range, &initial, Writes::of(repeated), notes, round);
+            }
+        };
+        if self.old.bits(test) == Some(0) {
+            self.set_all(&repeated.parameters, &initial);
+            return self.region(&repeated.body);
+        }
+        let span = self.builder.span;
+        let open = self.builder.begin_loop(&initial, Writes::of(repeated));
+        self.set_all(&repeated.parameters, &open.parameters);
+        let yielded = self.region(&repeated.body);
+        let test = if self.builder.has_exited() { self.builder.bits(Type::I32, 0) } else { self.get(test) };
+        self.builder.span = span;
+        self.builder.end_loop(open, yielded, Control::While(test), notes)
+    }
+
+    /// Builds, ahead of a loop, what a value of its body comes to with the given `counter`. That
+    /// needs it to depend on nothing else that the loop computes but by operations that cannot trap.
+    pub fn value_at(&mut self, value: Value, inside: &Inside, counter: Value) -> Option<Value> {
+        self.value_within(value, inside, counter, &mut 200)
+    }
+
+    fn value_within(&mut self, value: Value, inside: &Inside, counter: Value, steps: &mut u32) -> Option<Value> {
+        if inside.counter == Some(value) {
+            return Some(counter);
+        }
+        if !inside.contains(value) {
+            return Some(self.get(value));
+        }
+        *steps = steps.checked_sub(1)?;
+        let ty = self.old.ty(value);
+        let op = self.old.op(value).filter(|op| !self.old.may_trap(op, ty))?;
+        let operands = op.operands.iter().map(|&old| self.value_within(old, inside, counter, steps));
+        let operands = operands.collect::<Option<_>>()?;
+        Some(self.builder.apply(Op { operands, ..*op }, ty))
+    }
+}
+
+/// The values that a loop defines.
+pub(crate) struct Inside {
+    values: rustc_hash::FxHashSet<Value>,
+    counter: Option<Value>,
+}
+
+impl Inside {
+    pub fn of(repeated: &Loop) -> Inside {
+        let mut values: rustc_hash::FxHashSet<Value> = repeated.own_values().collect();
+        repeated.body.for_each_node(&mut |node| {
+            values.extend(node.results());
+            if let NodeKind::Loop(inner) = &node.kind {
+                values.extend(inner.own_values());
+            }
+        });
+        Inside { values, counter: repeated.counter().map(|counter| counter.value) }
+    }
+
+    pub fn contains(&self, value: Value) -> bool {
+        self.values.contains(&value)
+    }
+}

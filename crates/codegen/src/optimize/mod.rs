@@ -1,0 +1,87 @@
+//! The passes over the low IR, in order.
+
+mod carry;
+mod copy;
+mod count;
+mod dead;
+mod fuse;
+mod promote;
+mod strength;
+mod substitute;
+mod threads;
+mod unjump;
+mod unroll;
+
+pub(crate) use copy::Copier;
+pub(crate) use count::trip_count;
+
+use scoplab_ir::{FunctionId, Id, Span};
+
+use crate::Target;
+use crate::low::{Body, Loop, Module};
+use crate::vectorize::vectorize;
+
+pub(crate) fn optimize(module: &mut Module, target: Target) {
+    for function in module.functions.values_mut() {
+        let passes = Passes { target, span: function.span };
+        function.body = function.body.take().map(|body| passes.normalize(body));
+    }
+    for index in 0..module.functions.len() {
+        threads::outline(module, FunctionId::from_index(index), target);
+    }
+    for function in module.functions.values_mut() {
+        let passes = Passes { target, span: function.span };
+        function.body = function.body.take().map(|body| passes.specialize(body));
+    }
+}
+
+struct Passes {
+    target: Target,
+    span: Span,
+}
+
+impl Passes {
+    /// Leaves variables in values, and loops counted where they can be.
+    fn normalize(&self, mut body: Body) -> Body {
+        promote::promote_slots(&mut body);
+        dead::remove_dead(&mut body);
+        unjump::remove_jumps(&mut body.region);
+        body = self.simplify(&body);
+        if body.region.has_loop() {
+            body = self.rewrite(&body, count::recognize);
+            body = self.rewrite(&body, unroll::unroll_fully);
+        }
+        // Folding may have shown that a pointer or a subscript is constant.
+        promote::promote_slots(&mut body);
+        dead::remove_dead(&mut body);
+        self.simplify(&body)
+    }
+
+    /// Fits the loops to the machine.
+    fn specialize(&self, mut body: Body) -> Body {
+        if body.region.has_loop() {
+            body = self.rewrite(&body, carry::carry_cells);
+            body = self.rewrite(&body, vectorize);
+            body = self.rewrite(&body, unroll::unroll);
+            body = self.rewrite(&body, strength::reduce_strength);
+        }
+        fuse::fuse_products(&mut body, self.target);
+        dead::remove_dead(&mut body);
+        dead::empty_unused_slots(&mut body);
+        body
+    }
+
+    fn simplify(&self, body: &Body) -> Body {
+        self.rewrite(body, |_, _| None)
+    }
+
+    fn rewrite(&self, body: &Body, pass: LoopPass) -> Body {
+        let mut body = Copier::copy_body(body, self.target, self.span, pass);
+        dead::remove_dead(&mut body);
+        body
+    }
+}
+
+/// Builds a replacement for a loop and gives its results, or declines before building anything
+/// that has an effect.
+type LoopPass = for<'a> fn(&mut Copier<'a>, &'a Loop) -> Option<Vec<crate::low::Value>>;

@@ -1,0 +1,143 @@
+//! Moves variables from slots into values: SSA construction, which nested regions make direct.
+//!
+//! A slot qualifies if its address is only ever the base of accesses, and any two of those touch
+//! the same cell or different bytes. Small arrays and records thus fall apart into scalars.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::substitute::substitute;
+use crate::low::*;
+
+/// A slot's address and an offset.
+type CellKey = (Value, i32);
+
+pub(super) fn promote_slots(body: &mut Body) {
+    let cells = promotable_cells(body);
+    if cells.is_empty() {
+        return;
+    }
+    let mut region = std::mem::take(&mut body.region);
+    let mut current = Vec::new();
+    for access in cells.values() {
+        let definition = Definition::Constant(Constant::Bits(0));
+        current.push(body.values.push(ValueData { ty: access.ty, definition }));
+    }
+    let mut promotion = Promotion {
+        positions: cells.into_keys().zip(0..).collect(),
+        current,
+        body,
+        blocks: FxHashMap::default(),
+        loaded: FxHashMap::default(),
+    };
+    promotion.region(&mut region, &[]);
+    let loaded = promotion.loaded;
+    body.region = region;
+    substitute(body, &loaded);
+}
+
+fn promotable_cells(body: &Body) -> BTreeMap<CellKey, Access> {
+    let (mut cells, mut refused) = (BTreeMap::new(), FxHashSet::default());
+    let mut other_uses = body.use_counts();
+    body.region.for_each_node(&mut |node| {
+        let Some(access) = node.access() else { return };
+        if matches!(body.constant(access.base), Some(Constant::Slot(_))) {
+            other_uses[access.base] -= 1;
+            let first: &Access = cells.entry((access.base, access.offset)).or_insert(*access);
+            if !first.is_same_cell(access) || !access.is_plain() || access.ty.is_vector() {
+                refused.insert(access.base);
+            }
+        }
+    });
+    for (first, second) in cells.values().zip(cells.values().skip(1)) {
+        if first.base == second.base && first.may_overlap(second) {
+            refused.insert(first.base);
+        }
+    }
+    cells.retain(|(base, _), _| other_uses[*base] == 0 && !refused.contains(base));
+    cells
+}
+
+struct Promotion<'a> {
+    body: &'a mut Body,
+    positions: FxHashMap<CellKey, usize>,
+    /// What each cell holds at this point.
+    current: Vec<Value>,
+    /// The cells that each enclosing block assigns.
+    blocks: FxHashMap<Label, Vec<usize>>,
+    loaded: FxHashMap<Value, Value>,
+}
+
+impl Promotion<'_> {
+    fn position(&self, node: &Node) -> Option<usize> {
+        let access = node.access()?;
+        self.positions.get(&(access.base, access.offset)).copied()
+    }
+
+    /// `assigned` are the cells whose values a `Yield` hands on.
+    fn region(&mut self, region: &mut Region, assigned: &[usize]) {
+        region.nodes.retain_mut(|node| {
+            let cell = self.position(node);
+            match (&node.kind, cell) {
+                (NodeKind::Load(value, _), Some(cell)) => {
+                    self.loaded.insert(*value, self.current[cell]);
+                }
+                (NodeKind::Store(_, value), Some(cell)) => {
+                    self.current[cell] = self.loaded.get(value).copied().unwrap_or(*value);
+                }
+                _ => self.structured(node),
+            }
+            cell.is_none()
+        });
+        let (values, cells) = match &mut region.exit {
+            Exit::Yield(values) => (values, assigned),
+            Exit::Jump(label, values) => (values, &self.blocks[label][..]),
+            Exit::Return(_) | Exit::Unreachable => return,
+        };
+        values.extend(cells.iter().map(|&cell| self.current[cell]));
+    }
+
+    fn structured(&mut self, node: &mut Node) {
+        let mut assigned = Vec::new();
+        for region in node.regions() {
+            region.for_each_node(&mut |inner| {
+                if matches!(inner.kind, NodeKind::Store(..)) {
+                    assigned.extend(self.position(inner));
+                }
+            });
+        }
+        assigned.sort_unstable();
+        assigned.dedup();
+        let before: Vec<Value> = assigned.iter().map(|&cell| self.current[cell]).collect();
+        let results = match &mut node.kind {
+            NodeKind::If(branch) => {
+                self.region(&mut branch.then, &assigned);
+                assigned.iter().zip(before).for_each(|(&cell, value)| self.current[cell] = value);
+                self.region(&mut branch.otherwise, &assigned);
+                &mut branch.results
+            }
+            NodeKind::Block(block) => {
+                self.blocks.insert(block.label, assigned.clone());
+                self.region(&mut block.body, &assigned);
+                &mut block.results
+            }
+            NodeKind::Loop(repeated) => {
+                repeated.initial.extend(before);
+                self.renew(&assigned, &mut repeated.parameters);
+                self.region(&mut repeated.body, &assigned);
+                &mut repeated.results
+            }
+            _ => return,
+        };
+        self.renew(&assigned, results);
+    }
+
+    /// Gives cells new values, and adds those to a list of definitions.
+    fn renew(&mut self, cells: &[usize], definitions: &mut Vec<Value>) {
+        for &cell in cells {
+            self.current[cell] = self.body.bind(self.body.ty(self.current[cell]));
+            definitions.push(self.current[cell]);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Replaces values by others, in place.
+
+use rustc_hash::FxHashMap;
+
+use crate::low::*;
+
+/// A replacement may itself be replaced.
+pub(super) fn substitute(body: &mut Body, replacements: &FxHashMap<Value, Value>) {
+    if replacements.is_empty() {
+        return;
+    }
+    let replace = |value: &mut Value| {
+        while let Some(&next) = replacements.get(value) {
+            *value = next;
+        }
+    };
+    for data in body.values.values_mut() {
+        if let Definition::Op(op) = &mut data.definition {
+            op.operands.iter_mut().for_each(replace);
+        }
+    }
+    let replace_in = |access: &mut Access| [&mut access.base].into_iter().chain(&mut access.mask).for_each(replace);
+    body.region.for_each_region_mut(&mut |region| {
+        region.exit.values_mut().iter_mut().for_each(replace);
+        for node in &mut region.nodes {
+            match &mut node.kind {
+                NodeKind::Let(_) | NodeKind::Block(_) => {}
+                NodeKind::Load(_, access) => replace_in(access),
+                NodeKind::Store(access, value) => {
+                    replace_in(access);
+                    replace(value);
+                }
+                NodeKind::Call(call) => {
+                    if let Callee::Indirect(pointer) = &mut call.callee {
+                        replace(pointer);
+                    }
+                    call.arguments.iter_mut().for_each(replace);
+                }
+                NodeKind::Intrinsic { operands, .. } => operands.iter_mut().for_each(replace),
+                NodeKind::If(branch) => replace(&mut branch.condition),
+                NodeKind::Loop(repeated) => {
+                    repeated.initial.iter_mut().for_each(replace);
+                    match &mut repeated.control {
+                        Control::While(test) => replace(test),
+                        Control::Count(Counter { start, end, .. }) => [start, end].into_iter().for_each(replace),
+                    }
+                }
+            }
+        }
+    });
+}

@@ -1,0 +1,50 @@
+//! Turns `continue` and early returns of inlined functions into plain branches, which can become
+//! selections or masks: `if (c) { a; leave } b` is `if (c) a else b`.
+
+use crate::low::*;
+
+/// Each jump that is removed nests the code after it one level deeper.
+const MOST_JUMPS: usize = 8;
+
+pub(super) fn remove_jumps(region: &mut Region) {
+    region.for_each_region_mut(&mut |region| {
+        for node in &mut region.nodes {
+            let NodeKind::Block(block) = &mut node.kind else { continue };
+            let leaves = |node: &Node| node.regions().any(|side| jumps_to(side, block.label));
+            let is_branch = |node: &&Node| matches!(node.kind, NodeKind::If(_));
+            let branches = block.body.nodes.iter().filter(is_branch).filter(|node| leaves(node));
+            if branches.count() <= MOST_JUMPS {
+                nest(&mut block.body, block.label, &block.results);
+            }
+        }
+    });
+}
+
+fn jumps_to(region: &Region, label: Label) -> bool {
+    matches!(region.exit, Exit::Jump(target, _) if target == label)
+}
+
+/// Rewrites a region whose `Yield` ends the block. The new branches reuse the block's `results`,
+/// which the next copy tells apart.
+fn nest(region: &mut Region, label: Label, results: &[Value]) {
+    if jumps_to(region, label) {
+        region.exit = Exit::Yield(region.exit.values().to_vec());
+    }
+    let is_exit = |node: &Node| match &node.kind {
+        NodeKind::If(branch) => {
+            branch.results.is_empty()
+                && node.regions().any(|side| jumps_to(side, label))
+                && node.regions().any(|side| side.exit.is_yield())
+        }
+        _ => false,
+    };
+    let Some(position) = region.nodes.iter().position(is_exit) else { return };
+    let mut rest = region.nodes.split_off(position + 1);
+    let NodeKind::If(branch) = &mut region.nodes[position].kind else { return };
+    let staying = if branch.then.exit.is_yield() { &mut branch.then } else { &mut branch.otherwise };
+    staying.nodes.append(&mut rest);
+    staying.exit = std::mem::replace(&mut region.exit, Exit::Yield(results.to_vec()));
+    branch.results = results.to_vec();
+    nest(&mut branch.then, label, results);
+    nest(&mut branch.otherwise, label, results);
+}

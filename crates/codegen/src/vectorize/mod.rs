@@ -1,0 +1,2 @@
+use crate::{optimize::Copier, low::*};
+pub(crate) fn vectorize<'a>(_: &mut Copier<'a>, _: &'a Loop) -> Option<Vec<Value>> { None }
