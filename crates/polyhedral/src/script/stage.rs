@@ -13,22 +13,17 @@ use super::step::Step;
 use crate::dependences::{Dependences, Live, scaled_budget};
 use crate::legality::{self, Violation};
 use crate::model::{ArrayId, LoopId, Model, StatementId};
-use crate::scheduler;
 use crate::tree::{Execution, ScheduleTree};
+use crate::{scheduler, tuning};
 
 /// The steps that one step may take with its check, for every ten statements or fewer.
 const STEP_BUDGET: u64 = 200_000_000;
 
-#[derive(Clone, Debug)]
+/// For the step `auto`, and for the width of vectors.
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     pub scheduler: scheduler::Options,
-    pub vector_bytes: u32,
-}
-
-impl Default for Options {
-    fn default() -> Options {
-        Options { scheduler: scheduler::Options::default(), vector_bytes: 32 }
-    }
+    pub tuning: tuning::Options,
 }
 
 /// Cheap to clone.
