@@ -61,7 +61,10 @@ function mark(analysis: Analysis, file: string, state: EditorState): Marks {
   const carried = analysis.loops.flatMap((loop) =>
     loop.verdict === "rejected" ? [] : loop.causes,
   );
+  // These are the two accesses of a witness, among others.
+  const related = analysis.diagnostics.flatMap(({ related }) => related);
   const underlined = [
+    ...underline(related.filter(here), "cause-error", state),
     ...underline(carried.filter(here), "cause-dependence", state),
     ...underline(analysis.rejections.filter(here), "cause-rejection", state),
   ];

@@ -1,11 +1,11 @@
 import {
   BookOpen,
+  Contrast,
   FolderOpen,
   GraduationCap,
   LayoutGrid,
   Link,
   SlidersHorizontal,
-  SunMoon,
 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Gallery } from "../learn/gallery.tsx";
@@ -58,7 +58,7 @@ export function Header({ addressBar }: { addressBar: AddressBar }) {
           <BookOpen size={15} />
           <span>Manual</span>
         </a>
-        <IconButton icon={SunMoon} label="Switch between light and dark" onClick={toggleTheme} />
+        <IconButton icon={Contrast} label="Switch between light and dark" onClick={toggleTheme} />
         <Button icon={Link} label="Share" onClick={() => setPanel("Share")} />
       </span>
       {panel && (

@@ -37,7 +37,7 @@ export function arrangePanels(
   const tightest = (panels: Panel[]) => Math.min(...panels.map(({ unit }) => unit));
   const [beside, above] = [pair(across), pair(stacked)];
   // A solid picture's size changes as it turns, which must not make the panels jump.
-  if (beside.some(({ solid }) => solid)) return width > height * 0.9 ? beside : above;
+  if (beside.some(({ solid }) => solid)) return width > height * 1.05 ? beside : above;
   return tightest(above) > tightest(beside) * 1.15 ? above : beside;
 }
 

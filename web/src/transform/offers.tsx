@@ -1,11 +1,9 @@
 import { Ban, Check } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { useReport } from "../compiler/use-report.ts";
 import { scriptLanguage } from "../editor/languages.ts";
 import type { Input } from "../generated/reports.ts";
 import { Answer } from "../ui/answer.tsx";
 import { Code } from "../ui/code.tsx";
-import { Dialog } from "../ui/dialog.tsx";
 import { capitalize } from "../ui/format.ts";
 import { Prose } from "../ui/prose.tsx";
 
@@ -16,36 +14,22 @@ interface Props {
   onStep(step: string): void;
 }
 
-/** A loop's name, which offers the steps that could be applied to it. */
-export function LoopButton({ loop, input, onStep }: Props) {
-  const [open, setOpen] = useState(false);
-
-  function choose(step: string) {
-    setOpen(false);
-    onStep(step);
-  }
-
+export function LoopButton({ loop, onPress }: { loop: string; onPress(loop: string): void }) {
   return (
-    <>
-      <button
-        type="button"
-        class="chip"
-        aria-haspopup="dialog"
-        aria-label={`Steps for loop ${loop}`}
-        onClick={() => setOpen(true)}
-      >
-        {loop}
-      </button>
-      {open && (
-        <Dialog title={`Steps for loop ${loop}`} onClose={() => setOpen(false)}>
-          <Offers loop={loop} input={input} onStep={choose} />
-        </Dialog>
-      )}
-    </>
+    <button
+      type="button"
+      class="chip"
+      aria-haspopup="dialog"
+      aria-label={`Steps for loop ${loop}`}
+      onClick={() => onPress(loop)}
+    >
+      {loop}
+    </button>
   );
 }
 
-function Offers({ loop, input, onStep }: Props) {
+/** The steps that could be applied to a loop, the illegal ones marked. */
+export function Offers({ loop, input, onStep }: Props) {
   return (
     <Answer report={useReport("offers", [input, loop])}>
       {(offers) => (

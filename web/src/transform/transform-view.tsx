@@ -2,7 +2,7 @@ import { redo, undo } from "@codemirror/commands";
 import type { EditorView } from "@codemirror/view";
 import { batch, useSignal } from "@preact/signals";
 import { Eraser, Redo2, Sparkles, Undo2 } from "lucide-preact";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { useAnalysis } from "../compiler/analysis.ts";
 import { ask } from "../compiler/client.ts";
 import { describeFailure, freshValue, useReport } from "../compiler/use-report.ts";
@@ -14,11 +14,12 @@ import { Answer, Failure, Scroller } from "../ui/answer.tsx";
 import { Code } from "../ui/code.tsx";
 import { Button, IconButton, Slider } from "../ui/controls.tsx";
 import { Diagnostics } from "../ui/diagnostics.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { ExportButtons } from "../ui/export.tsx";
 import { ScheduleTree } from "../views/schedule-tree.tsx";
 import { WithScops } from "../views/scop-parts.tsx";
 import { scriptCompletion } from "./completion.ts";
-import { LoopButton } from "./offers.tsx";
+import { LoopButton, Offers } from "./offers.tsx";
 import { Refusal } from "./refusal.tsx";
 import { firstLines, insertAfter } from "./script.ts";
 
@@ -129,7 +130,13 @@ function Steps({
   const line = last?.range.line ?? 0;
   const refused = steps.findLast(({ status }) => status !== "applied");
   const soFar = withScript(session.input.value, firstLines(script, line));
-  const add = (step: string) => setScript(session, insertAfter(script, line, step));
+  const [pressed, setPressed] = useState<string | null>(null);
+
+  function add(step: string) {
+    setPressed(null);
+    setScript(session, insertAfter(script, line, step));
+  }
+
   return (
     <Scroller label="Steps and their result">
       {refused ? (
@@ -167,9 +174,7 @@ function Steps({
               scop={model}
               node={nest.tree}
               loopControl={({ name }) =>
-                session.readOnly.value ? null : (
-                  <LoopButton loop={name} input={soFar} onStep={add} />
-                )
+                session.readOnly.value ? null : <LoopButton loop={name} onPress={setPressed} />
               }
             />
           </div>
@@ -180,6 +185,11 @@ function Steps({
             </div>
           </section>
         </div>
+      )}
+      {pressed !== null && (
+        <Dialog title={`Steps for loop ${pressed}`} onClose={() => setPressed(null)}>
+          <Offers loop={pressed} input={soFar} onStep={add} />
+        </Dialog>
       )}
     </Scroller>
   );

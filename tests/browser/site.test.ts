@@ -1,0 +1,117 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { brotliCompressSync, constants } from "node:zlib";
+import { firefox } from "playwright-core";
+import { expect, onTestFinished, test } from "vitest";
+import { expectCount, expectText, newPage, SITE } from "./support/browser.ts";
+import { serveFolder, temporaryFolder } from "./support/host.ts";
+import { Playground } from "./support/playground.ts";
+import { findProgram } from "./support/programs.ts";
+
+test("the tests run under the deployed Content-Security-Policy", async () => {
+  const policy = (await fetch(SITE)).headers.get("Content-Security-Policy");
+  expect(policy).toContain("default-src 'none'");
+  expect(policy).not.toMatch(/'unsafe-(inline|eval)'/);
+});
+
+test("the first load is at most 1 MB compressed", async ({ annotate }) => {
+  const { address, requests } = await serveFolder("web/dist");
+  const playground = new Playground(await newPage());
+  await playground.page.goto(address);
+  await playground.picture.waitFor();
+  await playground.page.evaluate(() => document.fonts.ready);
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 9 };
+  const sizes = [...new Set(requests)].map(
+    (path) => brotliCompressSync(readFileSync(join("web/dist", path)), { params }).length,
+  );
+  const total = sizes.reduce((sum, size) => sum + size);
+  await annotate(`${total} bytes with Brotli`);
+  expect(requests.some((path) => path.endsWith(".wasm"))).toBe(true);
+  expect(total).toBeLessThanOrEqual(1_000_000);
+});
+
+test("the site picks up a new version, and works offline after one visit", async () => {
+  const folder = temporaryFolder({});
+  cpSync("web/dist", join(folder, "lab"), { recursive: true });
+  const { address, stop } = await serveFolder(folder);
+  const playground = new Playground(await newPage({ serviceWorkers: "allow" }));
+  const { page } = playground;
+  await page.goto(`${address}lab/`);
+  await expect
+    .poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state))
+    .toBe("activated");
+
+  function edit(file: string, old: string, replacement: string) {
+    const path = join(folder, "lab", file);
+    writeFileSync(path, readFileSync(path, "utf8").replace(old, replacement));
+  }
+  edit("index.html", "<title>", "<title>newer ");
+  edit("service-worker.js", '"version":"', '"version":"newer');
+  await page.reload();
+  expect(await page.title()).toContain("newer");
+  await page.evaluate(async () => {
+    const registration = await (await navigator.serviceWorker.ready).update();
+    const next = () => registration.installing ?? registration.waiting;
+    while (next()) await new Promise((resolve) => next()?.addEventListener("statechange", resolve));
+  });
+
+  stop();
+  await page.reload();
+  expect(await page.title()).toContain("newer");
+  await playground.write("for (i = 0; i < N; i++) A[i] += 1;");
+  await playground.show("Assembly");
+  await expectText(playground.view).toContain("vaddpd");
+});
+
+test("the manual's links lead somewhere", () => {
+  const files = readdirSync("web/dist/manual");
+  const read = (file: string) => readFileSync(join("web/dist/manual", file), "utf8");
+  const broken = files
+    .filter((file) => file.endsWith(".html"))
+    .flatMap((file) =>
+      [
+        ...read(file).matchAll(
+          /<(?:a href|img src)="(?!https?:|\.\.\/(?:#[^"]*)?")([^"#]*)#?([^"]*)"/g,
+        ),
+      ]
+        .filter(
+          ([, target, id]) =>
+            !files.includes(target || file) || (id && !read(target || file).includes(`id="${id}"`)),
+        )
+        .map(([link]) => `${file}: ${link}`),
+    );
+  expect(files).toContain("embedding.html");
+  expect(broken).toEqual([]);
+});
+
+test("the manual's examples are playgrounds", async () => {
+  const page = await newPage();
+  await page.goto(SITE);
+  await page.getByRole("link", { name: "Manual" }).click();
+  const examples = page.locator("scoplab-playground");
+  await expectCount(examples).toBeGreaterThan(1);
+  for (const example of await examples.all()) {
+    await example.scrollIntoViewIfNeeded();
+    await expectText(new Playground(page, example).findings).toMatch(
+      /parallel|sequential|reduction/,
+    );
+  }
+});
+
+test("Firefox analyzes, draws and compiles", async () => {
+  const executablePath = findProgram("FIREFOX", ["firefox-esr", "firefox"]);
+  const browser = await firefox.launch({ channel: "moz-firefox", executablePath });
+  onTestFinished(() => browser.close());
+  const playground = new Playground(await browser.newPage());
+  const errors: Error[] = [];
+  playground.page.on("pageerror", (error) => errors.push(error));
+  await playground.page.goto(SITE);
+  await expectCount(playground.picture.locator("path.point")).toBeGreaterThan(0);
+  await playground.source.press("ControlOrMeta+a");
+  await playground.source.pressSequentially("for(i=1;i<N;i++)A[i]+=A[i-1];");
+  await expectText(playground.findings).toContain("sequential");
+  await playground.show("Assembly");
+  await expectText(playground.view).toContain("vaddsd");
+  await expect.poll(() => playground.page.evaluate(() => location.hash)).toContain("#v1.");
+  expect(errors).toEqual([]);
+});

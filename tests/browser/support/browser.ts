@@ -1,0 +1,64 @@
+/** Opens pages for a test, and fails it on a console error or a request to a third party. */
+
+import { buffer } from "node:stream/consumers";
+import {
+  type Browser,
+  type BrowserContextOptions,
+  chromium,
+  type Locator,
+  type Page,
+} from "playwright-core";
+import { expect, inject, onTestFinished } from "vitest";
+
+export const SITE = inject("site");
+export const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 390, height: 800 };
+
+const WAIT_MS = 45_000;
+
+let connection: Promise<Browser> | undefined;
+
+export interface PageOptions extends BrowserContextOptions {
+  /** Errors that the test provokes. */
+  expectedErrors?: RegExp;
+}
+
+/** A page in a browser profile of its own. */
+export async function newPage({ expectedErrors, ...options }: PageOptions = {}): Promise<Page> {
+  connection ??= chromium.connect(inject("browser"));
+  const context = await (await connection).newContext({
+    viewport: DESKTOP,
+    serviceWorkers: "block",
+    ...options,
+  });
+  context.setDefaultTimeout(WAIT_MS);
+  const problems: string[] = [];
+  context.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  context.on("weberror", (error) => problems.push(String(error.error())));
+  context.on("request", (request) => {
+    const { protocol, hostname } = new URL(request.url());
+    if (protocol.startsWith("http") && hostname !== "127.0.0.1")
+      problems.push(`requested ${request.url()}`);
+  });
+  onTestFinished(async () => {
+    const unexpected = problems.filter((problem) => !expectedErrors?.test(problem));
+    await context.close();
+    expect(unexpected).toEqual([]);
+  });
+  return context.newPage();
+}
+
+/** The text of all matches, polled until an assertion on it holds. */
+export function expectText(locator: Locator) {
+  return expect.poll(async () => (await locator.allTextContents()).join("\n"));
+}
+
+export function expectCount(locator: Locator) {
+  return expect.poll(() => locator.count());
+}
+
+/** Presses a button, and returns the file that the browser saves. */
+export async function downloaded(button: Locator): Promise<Buffer> {
+  const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
+  return buffer(await download.createReadStream());
+}
