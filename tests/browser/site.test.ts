@@ -102,7 +102,9 @@ test("Firefox analyzes, draws and compiles", async () => {
   const executablePath = findProgram("FIREFOX", ["firefox-esr", "firefox"]);
   const browser = await firefox.launch({ channel: "moz-firefox", executablePath });
   onTestFinished(() => browser.close());
-  const playground = new Playground(await browser.newPage());
+  // Firefox has no command yet to emulate media features.
+  const media = { colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null };
+  const playground = new Playground(await browser.newPage(media));
   const errors: Error[] = [];
   playground.page.on("pageerror", (error) => errors.push(error));
   await playground.page.goto(SITE);

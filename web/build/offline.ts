@@ -15,7 +15,7 @@ export function offline(workerFile: string): Plugin {
         for (const output of outputs) digest.update("code" in output ? output.code : output.source);
         const build = {
           version: digest.digest("hex").slice(0, 16),
-          files: ["./", ...outputs.map(({ fileName }) => fileName)],
+          files: ["./", "icon.svg", ...outputs.map(({ fileName }) => fileName)],
         };
         const source = `const BUILD = ${JSON.stringify(build)};\n${readFileSync(workerFile, "utf8")}`;
         this.emitFile({ type: "asset", fileName: "service-worker.js", source });

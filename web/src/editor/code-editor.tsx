@@ -98,6 +98,16 @@ export function CodeEditor(props: Props) {
   return <div class="editor" ref={container} />;
 }
 
+/** Left to itself, Chrome gives the new text an inline style, which a strict policy reports. */
+const typingOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || !data || state.selection.main.empty || state.readOnly) return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 /** Tab is not bound, so that it moves on to the next control. */
 function basics({ label, language, hint }: Props, readOnly: boolean): Extension {
   return [
@@ -109,6 +119,7 @@ function basics({ label, language, hint }: Props, readOnly: boolean): Extension 
     syntaxHighlighting(highlighter),
     placeholder(hint),
     sourceFocus,
+    typingOverSelection,
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
     EditorState.readOnly.of(readOnly),
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
