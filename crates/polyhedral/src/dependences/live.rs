@@ -31,6 +31,7 @@ pub(crate) struct Edge {
     pub relation: BasicMap,
     /// The source access, if it is a reduction dependence.
     reduction: Option<AccessId>,
+    commutes: bool,
     /// Each dimension of the relation in terms of those that its equalities leave free.
     solved: Vec<Aff>,
 }
@@ -101,6 +102,18 @@ fn convex_parts(relation: &Map) -> Result<Vec<BasicMap>> {
     Ok(parts)
 }
 
+fn first_without<'a>(
+    edges: impl Iterator<Item = &'a Edge>,
+    test: impl Fn(&Edge) -> Result<bool>,
+) -> Result<Option<DependenceId>> {
+    for edge in edges {
+        if !test(edge)? {
+            return Ok(Some(edge.dependence));
+        }
+    }
+    Ok(None)
+}
+
 impl Live {
     /// All dependences: those at the root of a tree.
     pub fn new(dependences: &Dependences) -> Result<Live> {
@@ -114,7 +127,9 @@ impl Live {
                 constraints.sort();
                 if seen.insert((source, sink, reduction, constraints)) {
                     let solved = solve(&relation);
-                    let edge = Edge { source, sink, dependence, relation, reduction, solved };
+                    let commutes = found.commutes;
+                    let edge =
+                        Edge { source, sink, dependence, relation, reduction, commutes, solved };
                     edges.push(Rc::new(edge));
                 }
             }
@@ -123,10 +138,16 @@ impl Live {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.edges.is_empty()
+        self.edges().next().is_none()
     }
 
+    /// Those that bind the order.
     pub(crate) fn edges(&self) -> impl Iterator<Item = &Edge> {
+        self.conflicts().filter(|edge| !edge.commutes)
+    }
+
+    /// Those that keep instances from running at the same time.
+    fn conflicts(&self) -> impl Iterator<Item = &Edge> {
         self.edges.iter().map(Rc::as_ref)
     }
 
@@ -217,7 +238,7 @@ impl Live {
 
     /// Whether every distance in the member is zero.
     pub fn is_coincident(&self, member: &Member) -> Result<bool> {
-        Ok(self.first_without(|edge| edge.is_coincident(member))?.is_none())
+        Ok(first_without(self.conflicts(), |edge| edge.is_coincident(member))?.is_none())
     }
 
     /// Whether no distance in the member is negative.
@@ -227,16 +248,7 @@ impl Live {
 
     /// A dependence with a negative distance in the member.
     pub fn first_backward(&self, member: &Member) -> Result<Option<DependenceId>> {
-        self.first_without(|edge| edge.is_forward(member))
-    }
-
-    fn first_without(&self, test: impl Fn(&Edge) -> Result<bool>) -> Result<Option<DependenceId>> {
-        for edge in self.edges() {
-            if !test(edge)? {
-                return Ok(Some(edge.dependence));
-            }
-        }
-        Ok(None)
+        first_without(self.edges(), |edge| edge.is_forward(member))
     }
 
     /// The range of all distances in the member; zero if there is no dependence.
@@ -257,7 +269,7 @@ impl Live {
     ) -> Result<Option<Vec<AccessId>>> {
         let is_reorderable = |id: &AccessId| model[*id].reduction.is_some_and(|r| r.reorderable);
         let mut updates: Vec<AccessId> = Vec::new();
-        for edge in self.edges() {
+        for edge in self.conflicts() {
             if edge.is_coincident(member)? {
                 continue;
             }

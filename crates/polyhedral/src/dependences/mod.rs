@@ -5,6 +5,7 @@
 //! allow the same schedules as memory-based ones while their distances are shorter.
 
 mod carried;
+mod commuting;
 mod dataflow;
 mod distance;
 mod graph;
@@ -40,11 +41,13 @@ pub struct Options {
     pub analysis: Analysis,
     /// The steps that each analysis may take, for every ten statements or fewer.
     pub budget: u64,
+    /// Let the minima, maxima and bit operations of a dynamic program change places.
+    pub commute: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { analysis: Analysis::Value, budget: 40_000_000 }
+        Options { analysis: Analysis::Value, budget: 40_000_000, commute: false }
     }
 }
 
@@ -81,12 +84,15 @@ pub struct Dependence {
     pub relation: Map,
     /// Both ends are updates with the same reduction operator.
     pub reduction: bool,
+    /// Its ends may run in either order, though not at the same time.
+    pub commutes: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Dependences {
     /// The analysis that gave them: memory-based also where the value-based one ran out of steps.
     pub analysis: Analysis,
+    pub commute: bool,
     /// Sorted by source statement, sink statement and kind.
     all: Vec<Dependence>,
     /// The reads of written arrays that may see a value from before the SCoP.
@@ -97,7 +103,9 @@ impl Dependences {
     /// Fails with `Error::Exhausted` if even the memory-based analysis runs out of steps.
     pub fn compute(model: &Model, options: &Options) -> Result<Dependences> {
         let steps = scaled_budget(options.budget, model.statements.len());
-        let attempt = |analysis| budget::limit(steps, || Dependences::analyze(model, analysis));
+        let attempt = |analysis| {
+            budget::limit(steps, || Dependences::analyze(model, analysis, options.commute))
+        };
         match attempt(options.analysis) {
             Err(Error::Exhausted) if options.analysis == Analysis::Value => {
                 attempt(Analysis::Memory)
@@ -106,13 +114,17 @@ impl Dependences {
         }
     }
 
-    fn analyze(model: &Model, analysis: Analysis) -> Result<Dependences> {
+    fn analyze(model: &Model, analysis: Analysis, commute: bool) -> Result<Dependences> {
         let dataflow = Dataflow::new(model)?;
-        let mut found = Dependences { analysis, all: Vec::new(), live_in: BTreeSet::new() };
+        let mut found =
+            Dependences { analysis, commute, all: Vec::new(), live_in: BTreeSet::new() };
+        let tables = if commute { commuting::tables(model) } else { BTreeSet::new() };
         for (id, access) in model.accesses() {
             if !dataflow.is_written(access.array) {
                 continue;
             }
+            // Without the order of its updates, nothing about a table follows by transitivity.
+            let analysis = if tables.contains(&access.array) { Analysis::Memory } else { analysis };
             let before = dataflow.search(id, Search::Backward, analysis)?;
             let kind =
                 if access.is_write() { DependenceKind::Output } else { DependenceKind::Flow };
@@ -129,6 +141,11 @@ impl Dependences {
                 found.add(model, DependenceKind::Anti, id, write, relation);
             }
         }
+        for dependence in found.all.iter_mut().filter(|dependence| dependence.reduction) {
+            let ends = [dependence.source, dependence.sink].map(|end| &model[end]);
+            dependence.commutes =
+                tables.contains(&ends[0].array) && ends.into_iter().all(commuting::is_exact_update);
+        }
         found.all.sort_by_key(|d| (d.source.statement, d.sink.statement, d.kind, d.source, d.sink));
         Ok(found)
     }
@@ -143,7 +160,7 @@ impl Dependences {
     ) {
         let operator = |access: AccessId| model[access].reduction.map(|update| update.operator);
         let reduction = operator(source).is_some() && operator(source) == operator(sink);
-        self.all.push(Dependence { kind, source, sink, relation, reduction });
+        self.all.push(Dependence { kind, source, sink, relation, reduction, commutes: false });
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (DependenceId, &Dependence)> {

@@ -136,6 +136,10 @@ impl<'a> Checker<'a> {
 
     /// Records a fault unless there is no such pair.
     fn forbid(&mut self, breach: Breach, id: DependenceId, pairs: Map) -> Result<()> {
+        if self.dependences[id].commutes && matches!(breach, Breach::Order | Breach::Permutable(_))
+        {
+            return Ok(());
+        }
         if !pairs.is_empty()? && !pairs.intersect_params(&self.model.context)?.is_empty()? {
             self.faults.push((breach, id, pairs));
         }
@@ -180,6 +184,9 @@ impl<'a> Checker<'a> {
             let distance = self.distance(id, &pairs, member);
             self.forbid(Breach::Order, id, positive(&pairs, -&distance))?;
             if let Some(breach) = self.breach_if_carried(member, id)? {
+                if self.dependences[id].commutes {
+                    self.forbid(breach.clone(), id, positive(&pairs, -&distance))?;
+                }
                 self.forbid(breach, id, positive(&pairs, distance.clone()))?;
             }
             let tied = pairs.constrain(&Constraint::zero(distance));

@@ -26,7 +26,7 @@ pub use transformations::{Transformation, transformations};
 use crate::dependences::{Dependences, Live, scaled_budget};
 use crate::model::{Model, StatementId};
 use crate::tree::{Branch, Member, ScheduleTree};
-use formulation::Duals;
+use formulation::{Duals, Rows};
 use part::Part;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -171,6 +171,9 @@ impl<'a> Scheduler<'a> {
         if members.is_empty() {
             return self.without_band(part);
         }
+        if self.leaves_a_whole_band(part, &members)? {
+            members.pop();
+        }
         members.sort_by_key(|member| !member.coincident);
         let mut inner = part.clone();
         for member in &mut members {
@@ -184,6 +187,20 @@ impl<'a> Scheduler<'a> {
         }
         self.explain_band(part, &members)?;
         Ok(ScheduleTree::band(members, true, self.order(&inner)?))
+    }
+
+    /// Whether the band leaves loops outside that could all join its last member in a band below
+    /// the others. The innermost loops matter most: they decide on strides and vectors.
+    fn leaves_a_whole_band(&mut self, part: &Part, members: &[Member]) -> Result<bool> {
+        let Some((last, outer @ [_, ..])) = members.split_last() else { return Ok(false) };
+        if last.coincident || permutation::is_complete(part, members) {
+            return Ok(false);
+        }
+        let inner = outer.iter().try_fold(part.clone(), |inner, member| inner.inside(member))?;
+        match budget::limit(self.options.budget, || self.band_of(&inner, &[Rows::Forward])) {
+            Err(Error::Exhausted) => Ok(false),
+            band => Ok(permutation::is_complete(&inner, &band?)),
+        }
     }
 
     fn without_band(&mut self, part: &Part) -> Result<ScheduleTree> {

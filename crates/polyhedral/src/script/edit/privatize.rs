@@ -87,8 +87,11 @@ impl Stage {
         }
         self.require_own_values(&uses)?;
         let model = with_copies(&self.model, &uses);
-        let options =
-            dependences::Options { analysis: self.dependences.analysis, ..Default::default() };
+        let options = dependences::Options {
+            analysis: self.dependences.analysis,
+            commute: self.dependences.commute,
+            ..Default::default()
+        };
         self.dependences = Rc::new(Dependences::compute(&model, &options)?);
         self.model = Rc::new(model);
         Ok(())
