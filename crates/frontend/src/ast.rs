@@ -15,6 +15,7 @@ pub struct Unit {
     pub writes: Writes,
     /// Every name that is declared, in any scope.
     pub declared: HashSet<Name>,
+    pub file_scope: HashSet<Name>,
     pub gaps: Gaps,
 }
 
@@ -140,6 +141,16 @@ pub enum BaseType {
     TypeOf(Box<TypeOrExpr>),
     /// Unknown or refused, and reported as such.
     Invalid,
+}
+
+impl BaseType {
+    /// Whether it defines a struct, a union or an enumeration.
+    pub fn is_definition(&self) -> bool {
+        match self {
+            BaseType::Record(record) => record.members.is_some(),
+            other => matches!(other, BaseType::Enum(_, Some(_))),
+        }
+    }
 }
 
 #[derive(Clone)]

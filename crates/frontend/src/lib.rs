@@ -84,9 +84,12 @@ pub fn compile(
     let mut files = Files::new(options, includes);
     let mut report = Report::default();
     let ids: Vec<_> = sources.iter().map(|source| files.add(&source.name, &source.text)).collect();
-    let (mut units, mut headers, inferences) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut units, mut headers, mut inferences) = (Vec::new(), Vec::new(), Vec::new());
     for file in ids {
-        let parsed = unit::read(file, options, &mut files, &mut report);
+        let mut parsed = unit::read(file, options, &mut files, &mut report);
+        let name =
+            if units.is_empty() { "kernel".into() } else { format!("kernel{}", units.len() + 1) };
+        inferences.extend(snippet::complete(&mut parsed.unit, &name, &mut report));
         units.push(parsed.unit);
         headers.extend(parsed.headers);
     }

@@ -57,6 +57,7 @@ pub fn parse_unit(
     let mut parser = Parser::new(tokens, start, report);
     parser.unit.gaps.missing_include = missing_include;
     parser.items();
+    parser.unit.file_scope = parser.scopes.drain(..).flat_map(HashMap::into_keys).collect();
     parser.unit
 }
 

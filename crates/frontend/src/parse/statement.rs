@@ -3,8 +3,19 @@
 use scoplab_ir::{Diagnostic, LoopForm};
 
 use super::Parser;
-use crate::ast::{Expr, Label, Loop, Statement, StatementKind};
+use crate::ast::{Expr, Label, Loop, Pragma, Statement, StatementKind};
 use crate::report::Result;
+
+/// `#pragma omp fuse` stands above a block of loops. Its first loop carries it from here on.
+fn lend_to_first_loop(pragmas: &mut Vec<Pragma>, kind: &mut StatementKind) {
+    let fuses = |(text, _): &Pragma| text.starts_with("omp fuse");
+    if let StatementKind::Compound(statements) = kind
+        && let Some(first @ Statement { kind: StatementKind::Loop(_), .. }) = statements.first_mut()
+        && pragmas.iter().any(fuses)
+    {
+        first.pragmas.splice(..0, pragmas.extract_if(.., |(text, _)| text.starts_with("omp ")));
+    }
+}
 
 impl Parser<'_> {
     /// `{ … }`, in the current scope. One that is never closed ends with the input.
@@ -45,7 +56,8 @@ impl Parser<'_> {
         }
         let start = self.span();
         let only_labels = !labels.is_empty() && self.at("}");
-        let kind = if only_labels { StatementKind::Empty } else { self.unlabelled()? };
+        let mut kind = if only_labels { StatementKind::Empty } else { self.unlabelled()? };
+        lend_to_first_loop(&mut pragmas, &mut kind);
         Ok(Statement { kind, pragmas, labels, span: self.since(start) })
     }
 
