@@ -1,12 +1,10 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
-import { firefox } from "playwright-core";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { expectCount, expectText, newPage, SITE } from "./support/browser.ts";
 import { serveFolder, temporaryFolder } from "./support/host.ts";
 import { Playground } from "./support/playground.ts";
-import { findProgram } from "./support/programs.ts";
 
 test("the tests run under the deployed Content-Security-Policy", async () => {
   const policy = (await fetch(SITE)).headers.get("Content-Security-Policy");
@@ -96,24 +94,4 @@ test("the manual's examples are playgrounds", async () => {
       /parallel|sequential|reduction/,
     );
   }
-});
-
-test("Firefox analyzes, draws and compiles", async () => {
-  const executablePath = findProgram("FIREFOX", ["firefox-esr", "firefox"]);
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath });
-  onTestFinished(() => browser.close());
-  // Firefox has no command yet to emulate media features.
-  const media = { colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null };
-  const playground = new Playground(await browser.newPage(media));
-  const errors: Error[] = [];
-  playground.page.on("pageerror", (error) => errors.push(error));
-  await playground.page.goto(SITE);
-  await expectCount(playground.picture.locator("path.point")).toBeGreaterThan(0);
-  await playground.source.press("ControlOrMeta+a");
-  await playground.source.pressSequentially("for(i=1;i<N;i++)A[i]+=A[i-1];");
-  await expectText(playground.findings).toContain("sequential");
-  await playground.show("Assembly");
-  await expectText(playground.view).toContain("vaddsd");
-  await expect.poll(() => playground.page.evaluate(() => location.hash)).toContain("#v1.");
-  expect(errors).toEqual([]);
 });

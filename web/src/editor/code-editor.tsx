@@ -102,7 +102,8 @@ export function CodeEditor(props: Props) {
 const typingOverSelection = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
     const { state } = view;
-    if (inputType !== "insertText" || !data || state.selection.main.empty || state.readOnly) return false;
+    if (inputType !== "insertText" || !data || state.selection.main.empty || state.readOnly)
+      return false;
     view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
     return true;
   },

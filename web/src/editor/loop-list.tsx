@@ -1,6 +1,7 @@
 import { WandSparkles } from "lucide-preact";
 import type { Analysis, Fix, LoopVerdict } from "../generated/reports.ts";
 import { useSession } from "../state/session.ts";
+import { Capped } from "../ui/capped.tsx";
 import { Code } from "../ui/code.tsx";
 import { Button } from "../ui/controls.tsx";
 import { capitalize } from "../ui/format.ts";
@@ -15,20 +16,22 @@ export function LoopList({ loops }: { loops: LoopVerdict[] }) {
     <>
       <h2>Loops</h2>
       <ul class="findings" aria-label="Loops">
-        {loops.map(({ verdict, message, outcome, range, causes }, index) => (
-          <Linked as="li" key={index} ranges={[range, ...causes.map((cause) => cause.range)]}>
-            <span class={`badge ${verdict}`}>{VERDICTS[verdict].title}</span>
-            <div>
-              <Prose text={capitalize(message)} />
-              {outcome && (
-                <p class="muted">
-                  <Prose text={capitalize(outcome)} />
-                </p>
-              )}
-            </div>
-            <Place range={range} />
-          </Linked>
-        ))}
+        <Capped items={loops} noun="loop" limit={60} as="li">
+          {({ verdict, message, outcome, range, causes }, index) => (
+            <Linked as="li" key={index} ranges={[range, ...causes.map((cause) => cause.range)]}>
+              <span class={`badge ${verdict}`}>{VERDICTS[verdict].title}</span>
+              <div>
+                <Prose text={capitalize(message)} />
+                {outcome && (
+                  <p class="muted">
+                    <Prose text={capitalize(outcome)} />
+                  </p>
+                )}
+              </div>
+              <Place range={range} />
+            </Linked>
+          )}
+        </Capped>
       </ul>
     </>
   );

@@ -4,6 +4,7 @@ import { DEPENDENCE_KINDS } from "../picture/palette.ts";
 import { choicesOf, DEPENDENCE_ANALYSES } from "../state/options.ts";
 import { useSession } from "../state/session.ts";
 import { Scroller } from "../ui/answer.tsx";
+import { Capped } from "../ui/capped.tsx";
 import { Code } from "../ui/code.tsx";
 import { Segments } from "../ui/controls.tsx";
 import { ExportButtons } from "../ui/export.tsx";
@@ -29,16 +30,20 @@ export function DependencesView() {
             <ExportButtons name="dependences.txt" text={asText(scops)} />
           </div>
           <Scroller label="Dependences of each SCoP">
-            {scops.map((scop, index) => (
-              <article key={index}>
-                <ScopHeading scop={scop}>
-                  <span class="muted">{count(scop.dependences.length, "dependence")}</span>
-                </ScopHeading>
-                {scop.dependences.map((dependence, position) => (
-                  <DependenceCard key={position} scop={scop} dependence={dependence} />
-                ))}
-              </article>
-            ))}
+            <Capped items={scops} noun="SCoP" limit={8}>
+              {(scop, index) => (
+                <article key={index}>
+                  <ScopHeading scop={scop}>
+                    <span class="muted">{count(scop.dependences.length, "dependence")}</span>
+                  </ScopHeading>
+                  <Capped items={scop.dependences} noun="dependence" limit={24}>
+                    {(dependence, position) => (
+                      <DependenceCard key={position} scop={scop} dependence={dependence} />
+                    )}
+                  </Capped>
+                </article>
+              )}
+            </Capped>
           </Scroller>
         </>
       )}

@@ -1,6 +1,7 @@
 import { useAnalysis } from "../compiler/analysis.ts";
 import type { Access, AccessKind, Scop, Statement } from "../generated/reports.ts";
 import { Scroller } from "../ui/answer.tsx";
+import { Capped } from "../ui/capped.tsx";
 import { Code } from "../ui/code.tsx";
 import { ExportButtons } from "../ui/export.tsx";
 import { count } from "../ui/format.ts";
@@ -25,9 +26,9 @@ export function ModelView() {
             <ExportButtons name="scops.json" text={JSON.stringify(scops, null, 2)} />
           </div>
           <Scroller label="Models">
-            {scops.map((scop, index) => (
-              <ScopModel key={index} scop={scop} />
-            ))}
+            <Capped items={scops} noun="SCoP" limit={8}>
+              {(scop, index) => <ScopModel key={index} scop={scop} />}
+            </Capped>
             <Rejections rejections={rejections} />
           </Scroller>
         </>
@@ -60,9 +61,9 @@ function ScopModel({ scop }: { scop: Scop }) {
           <Code text={arrays.join(",  ")} />
         </div>
       </div>
-      {scop.statements.map((statement) => (
-        <StatementModel key={statement.name} scop={scop} statement={statement} />
-      ))}
+      <Capped items={scop.statements} noun="statement" limit={16}>
+        {(statement) => <StatementModel key={statement.name} scop={scop} statement={statement} />}
+      </Capped>
       <Assumptions scop={scop} />
     </article>
   );

@@ -2,6 +2,7 @@ import { useReport } from "../compiler/use-report.ts";
 import type { Region } from "../generated/reports.ts";
 import { useSession } from "../state/session.ts";
 import { Answer, Empty, Scroller } from "../ui/answer.tsx";
+import { Capped } from "../ui/capped.tsx";
 import { Code } from "../ui/code.tsx";
 import { ExportButtons } from "../ui/export.tsx";
 import { Linked, Place } from "../ui/linked.tsx";
@@ -25,9 +26,9 @@ export function RegionsView() {
           </div>
           <Scroller label="Regions of each function">
             {functions.length === 0 && <Empty title="No function to show" />}
-            {functions.map((region, index) => (
-              <RegionBox key={index} region={region} />
-            ))}
+            <Capped items={functions} noun="function" limit={20}>
+              {(region, index) => <RegionBox key={index} region={region} />}
+            </Capped>
           </Scroller>
         </>
       )}

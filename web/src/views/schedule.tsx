@@ -2,6 +2,7 @@ import { useScheduledAnalysis } from "../compiler/analysis.ts";
 import type { Scheduling, Scop } from "../generated/reports.ts";
 import { useSession } from "../state/session.ts";
 import { Scroller } from "../ui/answer.tsx";
+import { Capped } from "../ui/capped.tsx";
 import { Checkbox } from "../ui/controls.tsx";
 import { ExportButtons } from "../ui/export.tsx";
 import { capitalize } from "../ui/format.ts";
@@ -32,10 +33,11 @@ export function ScheduleView() {
             />
           </div>
           <Scroller label="Trees">
-            {scops.map(
-              (scop, index) =>
-                scop.scheduling && <ScopSchedule key={index} scop={scop} {...scop.scheduling} />,
-            )}
+            <Capped items={scops} noun="SCoP" limit={8}>
+              {(scop, index) =>
+                scop.scheduling && <ScopSchedule key={index} scop={scop} {...scop.scheduling} />
+              }
+            </Capped>
           </Scroller>
         </>
       )}

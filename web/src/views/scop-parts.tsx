@@ -6,6 +6,7 @@ import type { Analysis, Diagnostic, Scop } from "../generated/reports.ts";
 import { hueClass } from "../picture/palette.ts";
 import { useSession } from "../state/session.ts";
 import { Answer, Empty, Scroller } from "../ui/answer.tsx";
+import { Capped } from "../ui/capped.tsx";
 import { Select } from "../ui/controls.tsx";
 import { Diagnostics, errorsOf } from "../ui/diagnostics.tsx";
 import { count } from "../ui/format.ts";
@@ -57,18 +58,20 @@ export function Rejections({ rejections }: Pick<Analysis, "rejections">) {
     <article>
       <h2>What keeps loops out of SCoPs</h2>
       <ul class="findings">
-        {rejections.map(({ range, kind, message, help }, index) => (
-          <Linked as="li" key={index} ranges={[range]}>
-            <span class="badge rejected">{kind.replaceAll("_", " ")}</span>
-            <div>
-              <Prose text={message} />
-              <p class="muted">
-                <Prose text={help} />
-              </p>
-            </div>
-            <Place range={range} />
-          </Linked>
-        ))}
+        <Capped items={rejections} noun="rejection" limit={60} as="li">
+          {({ range, kind, message, help }, index) => (
+            <Linked as="li" key={index} ranges={[range]}>
+              <span class="badge rejected">{kind.replaceAll("_", " ")}</span>
+              <div>
+                <Prose text={message} />
+                <p class="muted">
+                  <Prose text={help} />
+                </p>
+              </div>
+              <Place range={range} />
+            </Linked>
+          )}
+        </Capped>
       </ul>
     </article>
   );
