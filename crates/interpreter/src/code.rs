@@ -27,7 +27,6 @@ pub struct Code {
 pub enum Routine {
     Compiled(Compiled),
     Library(scoplab_library::Function),
-    Alloca,
     Missing,
 }
 

@@ -40,7 +40,9 @@ fn general(value: f64, significant: usize, keep_zeros: bool) -> (String, String)
     } else {
         (mantissa, format!("e{exponent:+03}"))
     };
-    if !keep_zeros && mantissa.contains('.') {
+    // glibc forgets `#` where only the rounding made it switch to an exponent: 999999.5 is 1.e+06.
+    let switched = exponent == significant as i64 && scientific(value, MOST_DIGITS).1 < exponent;
+    if (!keep_zeros || switched) && mantissa.contains('.') {
         mantissa.truncate(mantissa.trim_end_matches('0').trim_end_matches('.').len());
     }
     (mantissa, suffix)

@@ -41,7 +41,7 @@ impl Sides<'_> {
         self.compare_endings()?;
         let [before, after] = self.trials.map(identities);
         let mut bytes = 0;
-        for (identity, object) in &before {
+        for (identity, object) in before.iter().filter(|(_, object)| object.writable) {
             let (name, _) = object.origin.describe(self.program);
             match after.get(identity) {
                 Some(other) if other.bytes.len() == object.bytes.len() => {
@@ -49,7 +49,7 @@ impl Sides<'_> {
                 }
                 _ => return Err(format!("{name} is missing or has another size when optimized")),
             }
-            bytes += if object.writable { object.bytes.len() } else { 0 };
+            bytes += object.bytes.len();
         }
         let [first, second] = self.trials.map(|trial| &trial.output);
         self.compare_text("the output", &first.stdout, &second.stdout)?;

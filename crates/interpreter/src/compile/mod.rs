@@ -23,7 +23,6 @@ pub fn compile(program: &Program, traced: bool) -> Result<Code, Fault> {
                 let compiler = Compiler::new(program, body, &mut code, traced);
                 Routine::Compiled(compiler.function(function)?)
             }
-            (None, "alloca" | "__builtin_alloca") => Routine::Alloca,
             (None, name) => {
                 scoplab_library::Function::named(name).map_or(Routine::Missing, Routine::Library)
             }

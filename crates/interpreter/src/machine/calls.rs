@@ -6,7 +6,7 @@ use scoplab_library::{Stop, Value};
 use super::{Frame, Machine, Trap, undefined};
 use crate::code::{CallSite, CallTarget, Compiled, Reg, Routine, WINDOW};
 use crate::inputs::mix;
-use crate::memory::{Origin, function_at};
+use crate::memory::function_at;
 use crate::scalar::{Scalar, real_word};
 
 /// The steps that a call is charged: loops aside, its body is not counted otherwise.
@@ -48,12 +48,6 @@ impl Machine<'_> {
                 let arguments: Vec<Value> = site.arguments.iter().map(argument).collect();
                 self.steps_left -= LIBRARY_CALL_STEPS;
                 scoplab_library::call(self, *routine, &arguments).map_err(|stop| self.trap(stop))?
-            }
-            Routine::Alloca => {
-                let size = site.arguments.first().map_or(0, |&(size, _)| self.get(size));
-                let address = self.create(size, Origin::Stack(self.span()))?;
-                self.allocas.push(address);
-                address
             }
             Routine::Missing if self.invents_functions => self.invent(function, site),
             Routine::Missing => return Err(self.missing(function)),
@@ -112,7 +106,6 @@ impl Machine<'_> {
             base,
             end: base + callee.registers,
             first_local: self.locals.len(),
-            first_alloca: self.allocas.len(),
             caller: self.position,
             result,
         });
@@ -122,7 +115,6 @@ impl Machine<'_> {
     /// Returns to the position of the call.
     pub(super) fn leave(&mut self, value: Option<u64>) -> Result<(), Trap> {
         let Some(frame) = self.frames.pop() else { return Ok(()) };
-        self.locals.extend(self.allocas.drain(frame.first_alloca..));
         if self.locals.len() > frame.first_local {
             self.end_locals(frame.first_local);
         }

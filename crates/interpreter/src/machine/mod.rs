@@ -52,9 +52,8 @@ struct Frame {
     /// Its registers, in [`Machine::registers`].
     base: usize,
     end: usize,
-    /// Where its own entries start in [`Machine::locals`] and [`Machine::allocas`].
+    /// Where its own entries start in [`Machine::locals`].
     first_local: usize,
-    first_alloca: usize,
     /// The position of the call.
     caller: usize,
     result: Option<(Reg, Scalar)>,
@@ -71,7 +70,6 @@ pub struct Machine<'a> {
     registers: Vec<u64>,
     frames: Vec<Frame>,
     locals: Vec<u64>,
-    allocas: Vec<u64>,
     position: usize,
     steps_left: i64,
     /// The calls from the library into the program that have not returned.

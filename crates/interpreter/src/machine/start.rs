@@ -38,7 +38,6 @@ impl<'a> Machine<'a> {
             registers: vec![0; WINDOW],
             frames: Vec::new(),
             locals: Vec::new(),
-            allocas: Vec::new(),
             position: usize::MAX,
             steps_left: limits.steps.min(i64::MAX as u64) as i64,
             callbacks: 0,

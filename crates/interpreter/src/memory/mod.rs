@@ -46,7 +46,7 @@ pub enum Origin {
     Null,
     Global(GlobalId),
     Local(FunctionId, VarId),
-    /// The result of a call, or what `alloca` gave.
+    /// The result of a call.
     Stack(Span),
     Heap(Span),
     /// A generated [`Block`](crate::inputs::Block), by its position.
