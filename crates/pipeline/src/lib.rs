@@ -1,8 +1,22 @@
 //! The stages of scoplab in order, their options, and what they report as plain data.
+//!
+//! A [`Session`] holds one [`Input`]. Its methods are the views; each runs only the stages that it
+//! needs, and no stage runs twice.
 
+mod host;
 mod options;
+mod plan;
 pub mod report;
+mod session;
+mod settings;
+mod stages;
 #[cfg(test)]
 mod typescript;
+mod views;
 
+pub use host::Host;
 pub use options::*;
+pub use scoplab_frontend::{MAX_FILE_BYTES, decode};
+pub use scoplab_interpreter::{Limits, Options as RunOptions, Stream, System};
+pub use session::Session;
+pub use views::plot;

@@ -47,7 +47,7 @@ pub struct Scop {
     pub parameters: Vec<String>,
     /// What is known about the parameters.
     pub context: String,
-    pub arrays: Vec<Array>,
+    pub arrays: Vec<ScopArray>,
     pub statements: Vec<Statement>,
     /// What the run-time check tests.
     pub assumptions: Vec<Assumption>,
@@ -61,7 +61,7 @@ pub struct Scop {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Array {
+pub struct ScopArray {
     pub name: String,
     pub element_type: String,
     /// One size a dimension, `*` where unknown; none for a scalar.

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Diagnostic, NamedValue};
+use super::Diagnostic;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Execution {
     pub stdout: String,
@@ -37,8 +37,16 @@ pub enum ComparisonOutcome {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct FunctionComparison {
     pub function: String,
-    pub parameters: Vec<NamedValue>,
+    /// The numbers that it was given.
+    pub parameters: Vec<Argument>,
     pub outcome: ComparisonOutcome,
     /// What was compared, or the first cell that differs.
     pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Argument {
+    pub name: String,
+    pub value: String,
 }

@@ -12,6 +12,12 @@ pub struct Listing {
     pub lines: Vec<ListingLine>,
 }
 
+impl Listing {
+    pub fn text(&self) -> String {
+        self.lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ListingLine {

@@ -66,3 +66,7 @@ pub struct Edit {
     pub range: Range,
     pub text: String,
 }
+
+pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+}

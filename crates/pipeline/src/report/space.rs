@@ -19,7 +19,7 @@ pub struct SpaceRequest {
     pub max_points: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct IterationSpace {
     /// The values used.
@@ -51,7 +51,7 @@ pub struct SpaceArray {
     pub bounds: Vec<(i32, i32)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SpacePoint {
     /// A position in `statements`.

@@ -1,0 +1,114 @@
+//! The subcommands and their arguments.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueEnum};
+use scoplab_pipeline::Limits;
+
+use crate::flags::Flags;
+
+const EXAMPLES: &str = "\
+Examples:
+  scoplab analyze kernel.c
+  echo 'for (i = 1; i < N; i++) A[i] = A[i-1] + B[i];' | scoplab analyze -
+  scoplab emit program.c --cpu native -o program.s && gcc program.s -lm
+  scoplab check kernel.c --script steps.txt --param n=40
+
+Exit status: 0 for success, 1 for a fault in the input, 2 for a wrong call.
+`scoplab run` exits as the program does.";
+
+/// A polyhedral loop optimizer for C
+#[derive(Parser)]
+#[command(name = "scoplab", version, after_help = EXAMPLES)]
+pub enum Command {
+    /// Print SCoPs, dependences, schedules and a verdict on each loop
+    Analyze {
+        /// Print the whole report as JSON
+        #[arg(long)]
+        json: bool,
+        /// Print the models in the layout of LLVM Polly
+        #[arg(long, conflicts_with = "json")]
+        polly: bool,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Interpret `main` of the optimized program; with -O0, catch undefined behaviour as written
+    Run {
+        #[command(flatten)]
+        limits: RunLimits,
+        #[command(flatten)]
+        program: Program,
+        /// Arguments for `main`
+        #[arg(last = true, help_heading = None)]
+        arguments: Vec<String>,
+    },
+    /// Run the original and the optimized program on generated inputs, and compare all memory
+    Check {
+        /// Give a function's parameter a value; the others are chosen
+        #[arg(long = "param", value_name = "NAME=NUMBER", value_parser = parameter, value_delimiter = ',')]
+        parameters: Vec<(String, f64)>,
+        #[command(flatten)]
+        limits: RunLimits,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Compile the program
+    Emit {
+        #[arg(long, default_value = "x86-64")]
+        target: Target,
+        /// Write to this file, and leave it as it was if anything fails
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        program: Program,
+    },
+    /// Print a link that opens the files and options in the playground
+    Link {
+        /// The playground's address
+        #[arg(long, value_name = "URL", default_value = "http://localhost:8080/")]
+        base: String,
+        #[command(flatten)]
+        program: Program,
+    },
+}
+
+#[derive(Args)]
+pub struct Program {
+    /// C files or a bare snippet of loops, `-` for standard input, or a playground link
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+#[derive(Args)]
+pub struct RunLimits {
+    /// Stop a run after this many steps, each about one operator or access
+    #[arg(long, value_name = "COUNT", default_value_t = Limits::default().steps)]
+    max_steps: u64,
+}
+
+impl RunLimits {
+    pub fn limits(&self) -> Limits {
+        Limits { steps: self.max_steps, ..Limits::default() }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    /// GNU assembler text for System V; `gcc out.s -lm` links it
+    #[value(name = "x86-64")]
+    X86,
+    /// C that compiles and can be read
+    C,
+    /// The models in Polly's exchange format
+    Jscop,
+    /// A Graphviz graph of each function's regions
+    Dot,
+}
+
+fn parameter(text: &str) -> Result<(String, f64), &'static str> {
+    let parsed =
+        text.split_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)));
+    parsed.ok_or("write it as NAME=NUMBER, such as n=40")
+}

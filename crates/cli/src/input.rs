@@ -1,0 +1,73 @@
+//! Reads the files, or the link, that the command line names.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use scoplab_pipeline::{Host, Input, MAX_FILE_BYTES, Session, TextFile, decode};
+
+use crate::arguments::Program;
+use crate::link;
+
+pub fn open(Program { files, flags }: &Program) -> Result<Session> {
+    let mut input = Input::default();
+    let mut host = Host {
+        include_directories: flags.include_directories.clone(),
+        read_file: |path| File::open(path).and_then(read_text).ok(),
+        clock: milliseconds,
+    };
+    for path in files {
+        match path.to_str().filter(|_| !path.exists()).and_then(link::fragment) {
+            Some(fragment) => {
+                ensure!(files.len() == 1, "a link holds a whole program, so it must stand alone");
+                input = link::decode(fragment)?;
+                // Someone else's program has no business with the files of this machine.
+                host.read_file = |_| None;
+            }
+            None => input.files.push(TextFile::new(name_of(path), read(path)?)),
+        }
+    }
+    input.options = flags.apply_to(input.options);
+    if flags.script.is_some() || flags.jscop.is_some() {
+        input.options.script = flags.script.as_deref().map(read_whole).transpose()?;
+        input.options.jscop = flags.jscop.as_deref().map(read_whole).transpose()?;
+    }
+    Ok(Session::new(input, host))
+}
+
+pub fn name_of(path: &Path) -> String {
+    if path == "-" { "<stdin>".into() } else { path.display().to_string() }
+}
+
+/// A file that is too long is cut to just over the limit, which the front end then reports.
+fn read(path: &Path) -> Result<String> {
+    let text =
+        if path == "-" { read_text(io::stdin()) } else { File::open(path).and_then(read_text) };
+    text.with_context(|| format!("cannot read {}", name_of(path)))
+}
+
+pub fn read_whole(path: &Path) -> Result<String> {
+    let text = read(path)?;
+    let limit = MAX_FILE_BYTES >> 20;
+    ensure!(
+        text.len() <= MAX_FILE_BYTES,
+        "{}:1:1: the file is larger than {limit} MiB",
+        name_of(path)
+    );
+    Ok(text)
+}
+
+fn read_text(source: impl Read) -> io::Result<String> {
+    // UTF-16 takes two bytes for each of the text's.
+    let mut bytes = Vec::new();
+    source.take(2 * MAX_FILE_BYTES as u64 + 4).read_to_end(&mut bytes)?;
+    Ok(decode(&bytes))
+}
+
+pub fn milliseconds() -> f64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_secs_f64() * 1e3
+}

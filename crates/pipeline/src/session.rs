@@ -1,0 +1,110 @@
+//! One input, and the results of the stages that have run on it.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+
+use scoplab_codegen::Machine;
+use scoplab_frontend::Compilation;
+use scoplab_ir::{Program, SourceMap};
+use scoplab_polyhedral::dependences::Dependences;
+use scoplab_presburger::Result;
+use scoplab_scop::Detection;
+
+use crate::plan::Optimized;
+use crate::views::Locator;
+use crate::{Host, Input, Options, stages};
+
+pub struct Session {
+    input: Input,
+    pub(crate) host: Host,
+    pub(crate) compilation: Compilation,
+    detected: OnceCell<Detected>,
+    for_x86: OnceCell<Optimized>,
+    for_wasm: OnceCell<Optimized>,
+    locator: OnceCell<Locator>,
+    pub(crate) timings_ms: RefCell<BTreeMap<String, f64>>,
+}
+
+struct Detected {
+    detection: Detection,
+    /// One for each SCoP.
+    dependences: Vec<OnceCell<Result<Dependences>>>,
+}
+
+impl Session {
+    /// Reads the files. A fault in them is no failure: the views report it.
+    pub fn new(input: Input, host: Host) -> Session {
+        let start = (host.clock)();
+        let compilation = stages::parse(&input, &host);
+        let timings_ms = BTreeMap::from([("parse".to_string(), (host.clock)() - start)]);
+        Session {
+            input,
+            host,
+            compilation,
+            detected: OnceCell::new(),
+            for_x86: OnceCell::new(),
+            for_wasm: OnceCell::new(),
+            locator: OnceCell::new(),
+            timings_ms: RefCell::new(timings_ms),
+        }
+    }
+
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.input.options
+    }
+
+    /// The program as written.
+    pub(crate) fn program(&self) -> &Program {
+        &self.compilation.program
+    }
+
+    pub(crate) fn sources(&self) -> &SourceMap {
+        &self.compilation.sources
+    }
+
+    pub(crate) fn locator(&self) -> &Locator {
+        self.locator.get_or_init(|| Locator::new(self.sources()))
+    }
+
+    fn detected(&self) -> &Detected {
+        self.detected.get_or_init(|| {
+            let detection = self.timed("detect", || stages::detect(self));
+            Detected { dependences: vec![OnceCell::new(); detection.scops.len()], detection }
+        })
+    }
+
+    /// The SCoPs as written, before any pass.
+    pub(crate) fn detection(&self) -> &Detection {
+        &self.detected().detection
+    }
+
+    /// Of a SCoP as written.
+    pub(crate) fn dependences(&self, scop: usize) -> Result<&Dependences> {
+        let Detected { detection, dependences } = self.detected();
+        let compute = || stages::dependences(self, &detection.scops[scop].model);
+        dependences[scop].get_or_init(compute).as_ref().map_err(Clone::clone)
+    }
+
+    /// For the CPU of the options.
+    pub(crate) fn optimized(&self) -> &Optimized {
+        self.optimized_for(self.options().machine())
+    }
+
+    pub(crate) fn optimized_for(&self, machine: Machine) -> &Optimized {
+        let cell = if machine == Machine::Wasm { &self.for_wasm } else { &self.for_x86 };
+        cell.get_or_init(|| stages::optimize(self, machine))
+    }
+
+    /// Adds the time that `work` takes to that of a stage.
+    pub(crate) fn timed<T>(&self, stage: &str, work: impl FnOnce() -> T) -> T {
+        let start = (self.host.clock)();
+        let result = work();
+        *self.timings_ms.borrow_mut().entry(stage.into()).or_default() +=
+            (self.host.clock)() - start;
+        result
+    }
+}

@@ -1,0 +1,157 @@
+//! The stages, in order.
+
+use scoplab_codegen::{Machine, low, x86};
+use scoplab_frontend::{Compilation, Source};
+use scoplab_ir::{Diagnostic, FileId, Function, Program, Span};
+use scoplab_polyhedral::dependences::Dependences;
+use scoplab_polyhedral::model::Model;
+use scoplab_polyhedral::{generate, legality, scheduler, tuning};
+use scoplab_presburger::budget;
+use scoplab_scop::{Detection, Scop, Selection};
+
+use crate::plan::{Optimized, Order, Plan, Rewrite, Unchanged};
+use crate::report::ScheduleOrigin;
+use crate::{Feature, Host, Input, Session, TextFile};
+
+/// The steps that tuning, the legality check and loop generation may each take, for every ten
+/// statements or fewer.
+const STAGE_BUDGET: u64 = 150_000_000;
+
+pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilation {
+    let is_unit = |file: &&TextFile| files.len() == 1 || !file.name.ends_with(".h");
+    let source = |file: &TextFile| Source::new(&file.name, &file.text);
+    let mut units: Vec<Source> = files.iter().filter(is_unit).map(source).collect();
+    if units.is_empty() {
+        units.push(Source::new("input.c", ""));
+    }
+    let read = |path: &str| {
+        let given = files.iter().find(|file| file.name == path.trim_start_matches("./"));
+        given.map(|file| file.text.clone()).or_else(|| (host.read_file)(path))
+    };
+    let preprocessor = scoplab_frontend::Options {
+        defines: options.defines.clone(),
+        include_directories: host.include_directories.iter().cloned().chain([".".into()]).collect(),
+    };
+    let mut compilation = scoplab_frontend::compile(&units, &preprocessor, &read);
+    if let Err(message) = options.validate() {
+        let start = Span { file: FileId(0), start: 0, end: 0 };
+        compilation.diagnostics.push(Diagnostic::error(start, message));
+    }
+    compilation
+}
+
+pub(crate) fn detect(session: &Session) -> Detection {
+    let (options, sources) = (session.options(), session.sources());
+    let Ok(is_wanted) = options.function_filter() else { return Detection::default() };
+    let function = |function: &Function| is_wanted(&function.name);
+    let lines = |span| sources.start(span).line..=sources.end(span).line;
+    let region = |span| options.only_line.is_none_or(|line| lines(span).contains(&line));
+    let selection = Selection { function: &function, region: &region };
+    scoplab_scop::detect(session.program(), &options.detection(), selection)
+}
+
+pub(crate) fn dependences(
+    session: &Session,
+    model: &Model,
+) -> scoplab_presburger::Result<Dependences> {
+    let options = session.options().dependence_analysis();
+    session.timed("dependences", || Dependences::compute(model, &options))
+}
+
+pub(crate) fn optimize(session: &Session, machine: Machine) -> Optimized {
+    let scops = if session.options().optimize { &session.detection().scops[..] } else { &[] };
+    let plan = |scop| generate_loops(session, automatic_order(session, scop, machine)?);
+    let mut plans: Vec<Plan> = scops.iter().map(plan).collect();
+    let program = session.timed("rebuild", || rebuild(session.program(), &mut plans));
+    let faults = scops.iter().zip(&plans).filter_map(|(scop, plan)| match plan {
+        Err(Unchanged::Fault(fault)) => Some(Diagnostic::warning(
+            scop.span,
+            format!("internal error, so these loops are left as written: {fault}"),
+        )),
+        _ => None,
+    });
+    let diagnostics = faults.map(|fault| session.diagnostic(&fault)).collect();
+    Optimized { plans, program, diagnostics }
+}
+
+/// The optimizer's choice for a SCoP as written.
+pub(crate) fn automatic_order(
+    session: &Session,
+    scop: &Scop,
+    machine: Machine,
+) -> Result<Order, Unchanged> {
+    let options = session.options();
+    if let Some(obstacle) = &scop.obstacle {
+        return Err(Unchanged::Because(obstacle.message.clone()));
+    }
+    let mut scop = scop.clone();
+    session.timed("passes", || options.passes().for_each(|pass| drop(pass.run(&mut scop))));
+    let prunes = !options.force && options.enables(Feature::Prune);
+    if let Some(reason) = scop.unprofitable().filter(|_| prunes) {
+        return Err(Unchanged::Because(reason.into()));
+    }
+    let model = &scop.model;
+    let dependences = dependences(session, model)?;
+    let scheduler::Schedule { tree, search, reasons } = session.timed("schedule", || {
+        scheduler::schedule(model, &dependences, &options.scheduler(machine))
+    })?;
+    let tuning::Tuned { tree, profitable, decisions } = budgeted(session, "tune", model, || {
+        tuning::tune(model, &dependences, &tree, &options.tuning(machine))
+    })?;
+    if prunes && !profitable {
+        return Err(Unchanged::Because("the cost model expects no gain".into()));
+    }
+    match budgeted(session, "legality", model, || legality::check(model, &dependences, &tree))? {
+        Some(violation) => Err(Unchanged::Fault(violation.message(model))),
+        None => {
+            let origin = ScheduleOrigin::Optimizer;
+            Ok(Order {
+                origin,
+                scop,
+                dependences,
+                tree,
+                is_legal: true,
+                search,
+                reasons,
+                decisions,
+            })
+        }
+    }
+}
+
+pub(crate) fn generate_loops(session: &Session, order: Order) -> Plan {
+    let model = &order.scop.model;
+    let loops = budgeted(session, "generate", model, || generate::generate(model, &order.tree))?;
+    Ok(Rewrite { order, loops })
+}
+
+/// A program that fails verification is never used.
+fn rebuild(original: &Program, plans: &mut [Plan]) -> Program {
+    let rewrites = plans.iter().flatten().map(|rewrite| (&rewrite.order.scop, &rewrite.loops));
+    let program = scoplab_scop::rebuild(original, &rewrites.collect::<Vec<_>>());
+    let Err(fault) = scoplab_ir::verify(&program) else { return program };
+    for plan in plans.iter_mut().filter(|plan| plan.is_ok()) {
+        *plan = Err(Unchanged::Fault(fault.message.clone()));
+    }
+    original.clone()
+}
+
+pub(crate) fn lower(session: &Session, program: &Program, machine: Machine) -> low::Module {
+    session.timed("lower", || scoplab_codegen::compile(program, &session.options().target(machine)))
+}
+
+pub(crate) fn assemble(session: &Session) -> x86::Listing {
+    let (options, program) = (session.options(), &session.optimized().program);
+    let module = lower(session, program, options.machine());
+    x86::emit(program, session.sources(), &module, options.x86_cpu(), options.x86_syntax())
+}
+
+pub(crate) fn budgeted<T>(
+    session: &Session,
+    stage: &str,
+    model: &Model,
+    work: impl FnOnce() -> T,
+) -> T {
+    let steps = STAGE_BUDGET * model.statements.len().div_ceil(10).max(1) as u64;
+    session.timed(stage, || budget::limit(steps, work))
+}

@@ -1,0 +1,54 @@
+//! The program as text for each target.
+
+use crate::report::{Listing, ListingLine, has_errors};
+use crate::{Session, TextTarget, stages};
+
+impl Session {
+    pub fn emit(&self, target: TextTarget) -> Listing {
+        let diagnostics = match target {
+            TextTarget::Dot | TextTarget::Polly => self.source_diagnostics(),
+            _ => self.diagnostics(),
+        };
+        let lines = match target {
+            _ if has_errors(&diagnostics) => Vec::new(),
+            TextTarget::X86 => self.assembly_lines(),
+            TextTarget::C => self.c_lines(),
+            TextTarget::Jscop => Vec::new(),
+            TextTarget::Dot => plain_lines(&self.dot()),
+            TextTarget::Polly => {
+                let models = self.detection().scops.iter().map(|scop| self.model_text(scop));
+                plain_lines(&models.collect::<Vec<_>>().join("\n"))
+            }
+        };
+        Listing { diagnostics, lines }
+    }
+
+    fn assembly_lines(&self) -> Vec<ListingLine> {
+        let lines = stages::assemble(self).lines.into_iter().map(|line| ListingLine {
+            text: line.text,
+            range: line.span.map(|span| self.range(span)),
+            loop_depth: line.loop_depth,
+            explanation: line.explanation,
+        });
+        lines.collect()
+    }
+
+    fn c_lines(&self) -> Vec<ListingLine> {
+        let listing = scoplab_ir::print::program(&self.optimized().program);
+        let mut lines = plain_lines(&listing.text);
+        for (line, span) in lines.iter_mut().zip(listing.spans) {
+            line.range = span.map(|span| self.range(span));
+        }
+        lines
+    }
+}
+
+fn plain_lines(text: &str) -> Vec<ListingLine> {
+    let line = |text: &str| ListingLine {
+        text: text.into(),
+        range: None,
+        loop_depth: 0,
+        explanation: None,
+    };
+    text.lines().map(line).collect()
+}

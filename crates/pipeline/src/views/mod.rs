@@ -1,0 +1,16 @@
+//! The methods of [`Session`](crate::Session) that make reports.
+
+mod analysis;
+mod dependences;
+mod emit;
+mod execution;
+mod locate;
+mod model_text;
+mod passes;
+mod regions;
+mod schedule;
+mod space;
+mod verdicts;
+
+pub(crate) use locate::Locator;
+pub use space::plot;

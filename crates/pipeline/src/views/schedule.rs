@@ -1,0 +1,216 @@
+//! Schedule trees as plain data, and the reasons for them.
+
+use scoplab_polyhedral::model::{Model, StatementId};
+use scoplab_polyhedral::scheduler::{self, Reason, Search};
+use scoplab_polyhedral::tree::{Execution, Member, RegisterAxis, ScheduleTree};
+use scoplab_polyhedral::tuning;
+use scoplab_presburger::{Aff, Map, MultiAff, Tuple, UnionMap};
+
+use super::analysis::statement_names;
+use crate::Session;
+use crate::plan::Order;
+use crate::report::{BandLoop, Decision, NodeKind, ScheduleNode, ScheduleOrigin, Scheduling};
+
+impl Session {
+    pub(super) fn scheduling(&self, index: usize) -> Scheduling {
+        let written = &self.detection().scops[index].model;
+        let order = self.new_order(index);
+        let (model, tree) =
+            order.map_or((written, &written.schedule), |it| (&it.scop.model, &it.tree));
+        Scheduling {
+            origin: order.map_or(ScheduleOrigin::Original, |order| order.origin),
+            summary: self.summary(index),
+            before: schedule_node(written, &written.schedule),
+            after: schedule_node(model, tree),
+            map: schedule_maps(model, tree).into_iter().collect::<UnionMap>().to_string(),
+            decisions: order.map(|order| self.decisions(order)).unwrap_or_default(),
+        }
+    }
+
+    /// `None` for a SCoP that is left as written.
+    pub(crate) fn new_order(&self, index: usize) -> Option<&Order> {
+        Some(&self.optimized().plans.get(index)?.as_ref().ok()?.order)
+    }
+
+    pub(super) fn summary(&self, index: usize) -> String {
+        let order = match self.optimized().plans.get(index) {
+            None => return "Left as written: loop optimization is off.".into(),
+            Some(Err(unchanged)) => return unchanged.sentence(),
+            Some(Ok(rewrite)) => &rewrite.order,
+        };
+        let by = match order.origin {
+            ScheduleOrigin::Original | ScheduleOrigin::Optimizer => "Optimized",
+            ScheduleOrigin::Script => "Transformed by the script",
+            ScheduleOrigin::Pragmas => "Transformed by OpenMP pragmas",
+            ScheduleOrigin::Jscop => "Imported from JSCoP",
+        };
+        let what = transformations(order).join(", ");
+        let what = if what.is_empty() { "the order stays as written" } else { &what };
+        match order.search {
+            Search::Full => format!("{by}: {what}."),
+            search => format!(
+                "{by}: {what}. The scheduler's step budget ran out, so it fell back to {}.",
+                search.as_str()
+            ),
+        }
+    }
+
+    fn decisions(&self, order: &Order) -> Vec<Decision> {
+        let scop = &order.scop;
+        let of_reason = |reason: &Reason| {
+            let dependence = reason.dependence.map(|id| &order.dependences[id]);
+            let ends = dependence.into_iter().flat_map(|it| [it.source, it.sink]);
+            Decision {
+                action: reason.kind.as_str().into(),
+                reason: reason.text.clone(),
+                statements: statement_names(&scop.model, &reason.statements),
+                ranges: ends.map(|access| self.range(scop.access_span(access))).collect(),
+            }
+        };
+        let of_tuning = |decision: &tuning::Decision| Decision {
+            action: decision.action.clone(),
+            reason: decision.reason.clone(),
+            statements: statement_names(&scop.model, &decision.statements),
+            ranges: decision
+                .statements
+                .iter()
+                .map(|&id| self.range(scop.statement_span(id)))
+                .collect(),
+        };
+        order.reasons.iter().map(of_reason).chain(order.decisions.iter().map(of_tuning)).collect()
+    }
+}
+
+/// The classical names for what an order does to the source's loops, each once.
+pub(super) fn transformations(order: &Order) -> Vec<String> {
+    let affine = scheduler::transformations(&order.scop.model, &order.tree);
+    let mut names: Vec<&str> = affine.into_iter().map(|it| it.as_str()).collect();
+    let mut marks = Vec::new();
+    collect_marks(&order.tree, &mut marks);
+    let marks_in_order = ["tile", "pack", "unroll-and-jam", "unroll", "vectorize", "parallelize"];
+    names.extend(marks_in_order.into_iter().filter(|name| marks.contains(name)));
+    names.into_iter().map(String::from).collect()
+}
+
+fn collect_marks(tree: &ScheduleTree, marks: &mut Vec<&'static str>) {
+    match tree {
+        ScheduleTree::Pack(_) => marks.push("pack"),
+        ScheduleTree::Band(band) => {
+            for member in &band.members {
+                marks.extend(member.tile_size.map(|_| match member.register_axis {
+                    None => "tile",
+                    Some(RegisterAxis::Unrolled) => "unroll-and-jam",
+                    Some(RegisterAxis::Lanes) => "vectorize",
+                }));
+                marks.extend(match member.execution {
+                    Execution::Sequential => None,
+                    Execution::Vector { .. } => Some("vectorize"),
+                    Execution::Threads => Some("parallelize"),
+                    Execution::Unrolled { .. } => Some("unroll"),
+                });
+            }
+        }
+        ScheduleTree::Leaf | ScheduleTree::Sequence(_) => {}
+    }
+    tree.children().into_iter().for_each(|child| collect_marks(child, marks));
+}
+
+/// For each statement the map to its time. It has constraints only where the tree splits the
+/// statement's instances.
+pub(crate) fn schedule_maps(model: &Model, tree: &ScheduleTree) -> Vec<Map> {
+    let placements = tree.placements(model).unwrap_or_default();
+    let length = placements.iter().map(|placement| placement.time.len()).max().unwrap_or(0);
+    let times = Tuple::anonymous(length);
+    let mut parts = vec![Vec::new(); model.statements.len()];
+    for mut placement in placements {
+        placement.time.resize(length, Aff::constant(0));
+        let tuple = model[placement.statement].tuple().clone();
+        let map = MultiAff::new(tuple, times.clone(), placement.time).to_map();
+        parts[placement.statement.0].push((map, placement.instances));
+    }
+    let join = |(id, parts): (StatementId, Vec<(Map, _)>)| {
+        let empty = Map::empty(model[id].tuple().clone(), times.clone());
+        let joined = match parts.as_slice() {
+            [(only, _)] => Ok(only.clone()),
+            _ => parts.iter().try_fold(empty.clone(), |all, (map, instances)| {
+                all.union(&map.intersect_domain(instances)?)
+            }),
+        };
+        joined.unwrap_or(empty).with_parameters(&model.parameters)
+    };
+    model.statement_ids().zip(parts).map(join).collect()
+}
+
+pub(crate) fn schedule_node(model: &Model, tree: &ScheduleTree) -> ScheduleNode {
+    node(model, tree, &model.statement_ids().collect::<Vec<_>>())
+}
+
+fn node(model: &Model, tree: &ScheduleTree, statements: &[StatementId]) -> ScheduleNode {
+    let leaf = ScheduleNode {
+        kind: NodeKind::Leaf,
+        label: String::new(),
+        statements: statement_names(model, statements),
+        loops: Vec::new(),
+        permutable: false,
+        children: Vec::new(),
+    };
+    match tree {
+        ScheduleTree::Leaf => leaf,
+        ScheduleTree::Band(band) => {
+            let label = match &band.members {
+                all if all.iter().all(|member| member.register_axis.is_some()) => "register tiles",
+                all if all.iter().all(|member| member.tile_size.is_some()) => "tiles",
+                _ => "",
+            };
+            ScheduleNode {
+                kind: NodeKind::Band,
+                label: label.into(),
+                loops: band.members.iter().map(|it| band_loop(model, it, statements)).collect(),
+                permutable: band.permutable,
+                children: vec![node(model, &band.child, statements)],
+                ..leaf
+            }
+        }
+        ScheduleTree::Sequence(branches) => {
+            let children = branches.iter().map(|branch| {
+                let taking = branch.filter.keys().filter(|id| statements.binary_search(id).is_ok());
+                node(model, &branch.child, &taking.copied().collect::<Vec<_>>())
+            });
+            ScheduleNode { kind: NodeKind::Sequence, children: children.collect(), ..leaf }
+        }
+        ScheduleTree::Pack(pack) => {
+            let mut arrays: Vec<&str> =
+                pack.reads.iter().map(|&read| model[model[read].array].name.as_str()).collect();
+            arrays.dedup();
+            ScheduleNode {
+                kind: NodeKind::Mark,
+                label: format!("packed copy of {}", arrays.join(", ")),
+                children: vec![node(model, &pack.child, statements)],
+                ..leaf
+            }
+        }
+    }
+}
+
+fn band_loop(model: &Model, member: &Member, statements: &[StatementId]) -> BandLoop {
+    let expression = |&id: &StatementId| {
+        let tuple = model[id].tuple();
+        format!("{tuple} -> {}", member.of(id).to_text(tuple))
+    };
+    let strip = member.register_axis.zip(member.tile_size).map(|(axis, size)| match axis {
+        RegisterAxis::Unrolled => format!("{size} jammed"),
+        RegisterAxis::Lanes => format!("{size} lanes"),
+    });
+    let execution = match member.execution {
+        Execution::Sequential => None,
+        Execution::Vector { lanes } => Some(format!("{lanes} lanes")),
+        Execution::Threads => Some("threads".into()),
+        Execution::Unrolled { times } => Some(format!("unrolled by {times}")),
+    };
+    BandLoop {
+        name: member.name.clone(),
+        expressions: statements.iter().map(expression).collect(),
+        parallel: member.coincident,
+        marks: strip.into_iter().chain(execution).collect(),
+    }
+}

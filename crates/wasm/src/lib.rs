@@ -1,0 +1,75 @@
+//! The pipeline's views as JavaScript functions of plain objects. It has no logic of its own.
+
+mod boundary;
+
+use scoplab_pipeline::{Limits, RunOptions, Session};
+use wasm_bindgen::prelude::*;
+
+use boundary::{Answer, answer, read, view};
+
+#[wasm_bindgen(typescript_custom_section)]
+const REPORTS: &str = r#"import type * as R from "../../web/src/generated/reports.ts";"#;
+
+/// What the interpreter does in a few seconds, and prints without swamping a page.
+fn limits(steps: Option<f64>) -> Limits {
+    Limits { steps: steps.unwrap_or(1e9) as u64, output_bytes: 16 << 20, ..Limits::default() }
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Analysis")]
+pub fn verdicts(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    view(input, Session::verdicts)
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Analysis")]
+pub fn analyze(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    view(input, Session::analyze)
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Listing")]
+pub fn emit(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "R.TextTarget")] target: JsValue,
+) -> Answer {
+    let target = read(target)?;
+    view(input, |session| session.emit(target))
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Execution")]
+pub fn run(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    steps: Option<f64>,
+) -> Answer {
+    view(input, |session| session.run(&RunOptions { limits: limits(steps), arguments: Vec::new() }))
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Comparison")]
+pub fn check(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    view(input, |session| session.check(&[], limits(None)))
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.PassHistory[]")]
+pub fn passes(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    view(input, Session::passes)
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Region[]")]
+pub fn regions(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    view(input, Session::regions)
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.IterationSpace")]
+pub fn space(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "R.SpaceRequest")] request: JsValue,
+) -> Answer {
+    let request = read(request)?;
+    view(input, |session| session.space(&request))
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.IterationSpace")]
+pub fn plot(
+    text: &str,
+    #[wasm_bindgen(unchecked_param_type = "R.SpaceRequest")] request: JsValue,
+) -> Answer {
+    answer(scoplab_pipeline::plot(text, &read(request)?))
+}
