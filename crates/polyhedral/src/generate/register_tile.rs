@@ -236,7 +236,10 @@ impl Kernel {
         let (condition, range, inner) = (Vec::new(), Vec::new(), Vec::new());
         let mut kernel = Kernel { pieces, strips, locals: private, condition, range, inner };
         kernel.inner.extend(kernel.lanes().map(Strip::bounds).into_iter().flatten());
-        for constraint in inequalities(leader.exact()) {
+        // The streaming loops' own bounds go first, as the others are judged over their range.
+        let mut constraints = inequalities(leader.exact());
+        constraints.sort_by_key(|bound| involves_from(&bound.expression, first_point));
+        for constraint in constraints {
             kernel.require(constraint.expression, at.depth)?;
         }
         Some(kernel)
@@ -257,9 +260,12 @@ impl Kernel {
             let corner = strip.first() + if is_falling { strip.size - 1 } else { 0 };
             worst = worst.substitute_dimension(strip.point, &corner);
         }
+        // Only the first streaming loop is split, so the others must be the same throughout.
+        while worst != expression && involves_from(&worst, depth + 1) {
+            worst = self.at_worst_round(&worst)?;
+        }
         let list = if involves_from(&worst, depth + 1) {
-            // Only the first streaming loop is split, so the others must be the same throughout.
-            (worst == expression).then_some(&mut self.inner)?
+            &mut self.inner
         } else if worst.involves_dimension(depth) {
             &mut self.range
         } else {
@@ -267,6 +273,18 @@ impl Kernel {
         };
         list.push(Constraint::non_negative(worst));
         Some(())
+    }
+
+    /// A lower bound of the expression over the rounds of its innermost streaming loop.
+    fn at_worst_round(&self, expression: &Aff) -> Option<Aff> {
+        let counter = expression.last_dimension()?;
+        let factor = expression.dimension_coefficient(counter);
+        let bounds = self.inner.iter().map(|bound| &bound.expression).filter(|bound| {
+            bound.last_dimension() == Some(counter)
+                && bound.dimension_coefficient(counter) == i64::from(factor.signum())
+        });
+        let simplest = bounds.min_by_key(|bound| bound.dimension_terms().count())?;
+        Some(expression - simplest * factor.abs())
     }
 
     fn lanes(&self) -> Option<&Strip> {

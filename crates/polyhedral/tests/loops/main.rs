@@ -1,0 +1,7 @@
+//! Loop generation and tuning, checked by running the loops against an enumeration of instances.
+
+mod kernels;
+mod machine;
+mod random;
+mod scanning;
+mod tuning;

@@ -1,0 +1,101 @@
+//! Tuned schedules are legal, compute what the source does, and use the method that suits them.
+
+use proptest::prelude::*;
+use scoplab_polyhedral::dependences::Dependences;
+use scoplab_polyhedral::generate::generate;
+use scoplab_polyhedral::model::Model;
+use scoplab_polyhedral::notation::StatementText;
+use scoplab_polyhedral::tuning::{Options, Tuned, tune};
+use scoplab_polyhedral::{legality, scheduler};
+
+use crate::machine::Run;
+use crate::{kernels, random};
+
+/// Tunes, checks the results at some sizes, and also gives the loops' text.
+fn checked(model: &Model, options: &Options, sizes: &[i64]) -> (Tuned, String) {
+    let dependences = Dependences::compute(model, &Default::default()).unwrap();
+    let search = scheduler::Options { threads: options.threads, ..Default::default() };
+    let schedule = scheduler::schedule(model, &dependences, &search).unwrap();
+    let tuned = tune(model, &dependences, &schedule.tree, options).unwrap();
+    let loops = generate(model, &tuned.tree).unwrap();
+    let text = loops.to_text(model);
+    if let Some(violation) = legality::check(model, &dependences, &tuned.tree).unwrap() {
+        panic!("{}\n{text}", violation.message(model));
+    }
+    for &n in sizes {
+        let (sizes, context) = ([("n", n)], format!("n = {n}\n{text}"));
+        Run::of_loops(model, &loops, &sizes).assert_agrees_with(Run::of_source(model, &sizes), model, &context);
+    }
+    (tuned, text)
+}
+
+/// The default tuning's actions, after checking it and a threaded one with several small tiles.
+fn actions(model: &Model) -> Vec<String> {
+    let small = Options { tile_size: Some(8), vector_bytes: 16, threads: true, ..Options::default() };
+    checked(model, &small, &[1, 22]);
+    let (tuned, text) = checked(model, &Options::default(), &[0, 19]);
+    println!("{text}");
+    tuned.decisions.into_iter().map(|decision| decision.action).collect()
+}
+
+macro_rules! expect {
+    ($($test:ident: $kernel:ident => [$($action:literal),*];)*) => {$(
+        #[test]
+        fn $test() {
+            let expected: &[&str] = &[$($action),*];
+            assert_eq!(actions(&kernels::$kernel()), expected);
+        }
+    )*};
+}
+
+expect! {
+    a_product_is_packed_and_tiled_for_registers: product => [];
+    a_contraction_keeps_the_order_of_its_sums: contraction => [];
+    lu_updates_are_products: lu => [];
+    cholesky_updates_are_products: cholesky => [];
+    a_product_in_place_is_packed_where_it_is_not_overwritten: triangular_product => [];
+    a_stencil_is_tiled_in_time: jacobi => [];
+    rows_of_a_sweep_are_interleaved_in_a_wavefront: seidel => [];
+    two_products_share_a_pass_over_the_matrix: two_products_with_vectors => [];
+    an_outer_loop_sinks_into_its_nests: normal_equations => [];
+    rows_of_a_triangular_solve_are_jammed: substitution => [];
+    a_convolution_runs_in_lanes_around_its_window: padded_convolution => [];
+    sums_over_pairs_are_vectorized_outside: forces => [];
+    a_transposition_gets_square_tiles: transposition => [];
+    columns_are_turned_into_rows: column_sums => [];
+}
+
+#[test]
+fn a_recurrence_is_left_alone() {
+    let (tuned, _) = checked(&kernels::recurrence(), &Options::default(), &[5]);
+    assert!(!tuned.profitable);
+}
+
+#[test]
+fn tiles_of_a_stencil_run_on_threads_in_a_wavefront() {
+    let (_, text) = checked(&kernels::jacobi(), &Options { threads: true, ..Options::default() }, &[]);
+    assert!(text.contains("wave") && text.contains("threads"), "{text}");
+}
+
+#[test]
+fn switched_off_features_stay_off() {
+    let options = Options { tile: false, vectorize: false, ..Options::default() };
+    let (tuned, text) = checked(&kernels::product(), &options, &[5]);
+    let kinds: Vec<&str> = tuned.decisions.iter().map(|decision| decision.kind.as_str()).collect();
+    assert_eq!(kinds, ["interchange"], "{text}");
+}
+
+#[test]
+fn random_nests_keep_their_results() {
+    let tile_size = proptest::option::weighted(0.7, 2..9i64);
+    random::for_all(60, (random::nest(), tile_size, any::<bool>()), |(nest, tile_size, threads)| {
+        let reads: Vec<Vec<&str>> = nest.iter().map(|s| s.reads.iter().map(String::as_str).collect()).collect();
+        let writes: Vec<[&str; 1]> = nest.iter().map(|s| [s.write.as_str()]).collect();
+        let texts = nest.iter().zip(&reads).zip(&writes).map(|((statement, reads), writes)| {
+            StatementText { domain: &statement.domain, position: &statement.position, reads, writes }
+        });
+        let model = Model::from_text(&texts.collect::<Vec<_>>()).unwrap();
+        let options = Options { tile_size, threads, vector_bytes: 16, force: true, ..Options::default() };
+        checked(&model, &options, &[1, 13]);
+    });
+}
