@@ -23,9 +23,6 @@ use crate::tree::{Member, RegisterAxis, ScheduleTree};
 const DEPTH: i64 = 256;
 /// Rows of an unpacked matrix that hardware prefetchers follow at once.
 const PREFETCHED_ROWS: i64 = 8;
-/// Independent chains that keep the arithmetic units busy, and rows that have a register for
-/// their address.
-const CHAINS: i64 = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Side {
@@ -33,19 +30,26 @@ pub(super) struct Side {
     pub size: i64,
 }
 
+#[derive(Clone, Default)]
 pub(super) struct Block {
     /// Outermost first; at least one.
     pub streaming: Vec<usize>,
     pub rows: Option<Side>,
     pub lanes: Option<Side>,
-    packed: Vec<AccessId>,
+    pub packed: Vec<AccessId>,
     /// Each row lags behind the one before it, on which it depends.
-    is_wavefront: bool,
+    pub is_wavefront: bool,
+    /// Outer loops come back to the operands of one strip of lanes, so its loop goes outermost.
+    pub is_panel: bool,
 }
 
 impl Block {
     pub fn packs(&self, stream: &Stream) -> bool {
         stream.accesses.iter().any(|access| self.packed.contains(access))
+    }
+
+    pub fn streams_through(&self, stream: &Stream) -> bool {
+        self.streaming.iter().any(|&counter| stream.motion[counter] != Motion::Still)
     }
 
     fn sides(&self) -> impl Iterator<Item = Side> {
@@ -54,125 +58,6 @@ impl Block {
 }
 
 impl Tuner<'_> {
-    /// The register tiles that are worth costing.
-    pub(super) fn blocks(&self, nest: &Nest) -> Vec<Block> {
-        let runs = |&counter: &usize| nest.extent(counter).may_exceed(1);
-        let accumulates =
-            |&counter: &usize| nest.leads.iter().all(|s| s.accumulates_along(counter));
-        let reducing: Vec<usize> = nest.counters().filter(runs).filter(accumulates).collect();
-        let recurs = |&counter: &usize| {
-            let is_serial = |shape: &super::shape::Shape| {
-                nest.kind(counter, shape.statement) == Some(GroupKind::Serial)
-            };
-            is_long(nest.extent(counter)) && nest.leads.iter().any(is_serial)
-        };
-        let mut choices: Vec<Vec<usize>> =
-            nest.counters().filter(recurs).map(|counter| vec![counter]).collect();
-        if !reducing.is_empty() {
-            choices = vec![reducing.clone()];
-        }
-        let mut blocks = Vec::new();
-        for streaming in choices {
-            for counter in nest.counters().rev().filter(runs).filter(|c| !streaming.contains(c)) {
-                let is_parallel = nest.is_parallel(counter);
-                if is_parallel && self.options.vectorize && nest.extent(counter).estimate() >= 4 {
-                    blocks.push(self.with_lanes(nest, &streaming, counter));
-                }
-                if streaming.iter().any(|&k| is_long(nest.extent(k)))
-                    && (is_parallel || reducing.is_empty())
-                {
-                    blocks.extend(self.with_rows(nest, &streaming, counter, !is_parallel));
-                }
-            }
-        }
-        blocks
-    }
-
-    fn with_rows(
-        &self,
-        nest: &Nest,
-        streaming: &[usize],
-        counter: usize,
-        is_wavefront: bool,
-    ) -> Option<Block> {
-        let held = held_cells(nest, streaming, counter).max(1);
-        let mut arrays: Vec<_> =
-            nest.streams().filter(|s| s.rank > 1).map(|stream| stream.array).collect();
-        arrays.sort_unstable();
-        arrays.dedup();
-        let most = (CHAINS / (arrays.len() as i64).clamp(1, 2))
-            .min(3 * i64::from(self.options.vector_registers) / 4 / held);
-        let rows = Some(Side {
-            counter,
-            size: rows_within(nest.extent(counter), power_of_two_below(most))?,
-        });
-        Some(Block {
-            streaming: streaming.to_vec(),
-            rows,
-            lanes: None,
-            packed: Vec::new(),
-            is_wavefront,
-        })
-    }
-
-    fn with_lanes(&self, nest: &Nest, streaming: &[usize], counter: usize) -> Block {
-        let registers = i64::from(self.options.vector_registers);
-        let is_operand = |stream: &&Stream| {
-            stream.motion[counter] != Motion::Still
-                && streaming.iter().any(|&k| stream.motion[k] != Motion::Still)
-        };
-        let shared_along = |row: usize| {
-            nest.streams()
-                .filter(is_operand)
-                .filter(move |stream| stream.motion[row] == Motion::Still)
-        };
-        let candidates = nest.counters().filter(|row| *row != counter && !streaming.contains(row));
-        let candidates = candidates
-            .filter(|&row| shared_along(row).count() > 0 && nest.extent(row).may_exceed(1));
-        let row =
-            candidates.max_by_key(|&row| (shared_along(row).count(), is_long(nest.extent(row))));
-        let held = held_cells(nest, streaming, counter).max(1);
-        let mut block = Block {
-            streaming: streaming.to_vec(),
-            rows: None,
-            lanes: None,
-            packed: Vec::new(),
-            is_wavefront: false,
-        };
-        let is_gathered =
-            nest.streams().filter(is_operand).any(|stream| stream.motion[counter] > Motion::Unit);
-        let is_heavy = nest.leads.iter().any(|shape| shape.work.slow_operations > 0);
-        let vectors = if is_gathered || is_heavy { 2 } else { 4 };
-        let vectors = vectors.min(power_of_two_below(registers / 2 / held));
-        block.lanes = Some(Side { counter, size: self.lanes(nest, counter, vectors) });
-        let Some(row) = row else { return block };
-
-        let lanes = self.lanes(nest, counter, if registers >= 32 && held == 1 { 4 } else { 2 });
-        let vectors = (lanes / self.width(nest)).max(1);
-        // Without fused multiply-adds, each product needs a register too.
-        let scratch = if self.options.vector_bytes <= 16 { 4 } else { 2 };
-        let spare = registers - scratch - vectors * shared_along(row).count() as i64;
-        let addressed =
-            nest.streams().filter(|s| !s.is_written && s.motion[row].is_far()).count() as i64;
-        let most = (spare / (vectors * held)).min(CHAINS / addressed.max(1));
-        let Some(size) = rows_within(nest.extent(row), most) else { return block };
-        block.lanes = Some(Side { counter, size: lanes });
-        block.rows = Some(Side { counter: row, size });
-        let is_dense = streaming.iter().all(|&k| nest.extent(k) != Extent::Window);
-        if is_dense && is_long(nest.extent(row)) {
-            // An operand that is read where it lies must be contiguous and small.
-            let is_in_order = |stream: &Stream| {
-                let slides = streaming.iter().any(|&k| stream.motion[k] == Motion::Unit);
-                stream.motion[counter] == Motion::Unit
-                    && (slides || !nest.extent(counter).may_exceed(64))
-            };
-            let packed =
-                shared_along(row).filter(|s| s.is_certain && !s.is_written && !is_in_order(s));
-            block.packed = packed.flat_map(|stream| stream.accesses.clone()).collect();
-        }
-        block
-    }
-
     pub(super) fn block(
         &self,
         nest: &Nest,
@@ -192,14 +77,15 @@ impl Tuner<'_> {
         let width_tile = self.width_tile(nest, block, depth_tile.is_some());
 
         let mut layers = Layers::new(nest.scope);
-        let mut is_legal = layers.push_in_any_order(&nest.members(&outside))?.is_some();
         let tile = |layers: &mut Layers, side: Option<Side>| match side {
             Some(Side { counter, size }) => {
                 layers.push_tile(&nest.loops[counter], nest.loops[counter].tiles(size))
             }
             None => Ok(true),
         };
-        is_legal &= tile(&mut layers, width_tile)?;
+        let mut is_legal = tile(&mut layers, width_tile.filter(|_| block.is_panel))?;
+        is_legal &= layers.push_in_any_order(&nest.members(&outside))?.is_some();
+        is_legal &= tile(&mut layers, width_tile.filter(|_| !block.is_panel))?;
         is_legal &= layers.push_in_any_order(&nest.members(hoisted))?.is_some();
         is_legal &= tile(&mut layers, depth_tile)?;
         if !block.packed.is_empty() {
@@ -241,7 +127,7 @@ impl Tuner<'_> {
 
     /// How many of the streaming loops go outside the strips whole, and the tile of the next.
     fn depth_tile(&self, nest: &Nest, block: &Block) -> (usize, Option<Side>) {
-        let Some(lanes) = block.lanes else { return (0, None) };
+        let Some(lanes) = block.lanes.filter(|_| !block.is_panel) else { return (0, None) };
         let changes_rows = |stream: &Stream| {
             stream.motion[lanes.counter] == Motion::Unit
                 && block.streaming.iter().any(|&k| stream.motion[k].is_far())
@@ -273,6 +159,7 @@ impl Tuner<'_> {
         let Side { counter, size: lanes } = block.lanes?;
         let operands = nest.streams().filter(|stream| block.packs(stream)).count().max(1) as i64;
         let size = match self.options.tile_size {
+            _ if block.is_panel => lanes,
             Some(size) if block.rows.is_some() => size,
             _ if block.rows.is_some() => {
                 power_of_two_below(self.options.cache_bytes / 2 / (DEPTH * operands * nest.bytes()))
@@ -305,6 +192,9 @@ impl Tuner<'_> {
                     "the operands that all rows share then fill at most half of a {} KiB cache",
                     self.options.cache_bytes >> 10
                 ),
+                None if block.is_panel => {
+                    "the outer loops come back to a panel of that many columns".to_owned()
+                }
                 None => "the hardware prefetches only a few rows at once".to_owned(),
             };
             decide(
@@ -351,25 +241,4 @@ impl Tuner<'_> {
             );
         }
     }
-}
-
-/// The cells for each round of `counter` that stay in registers through the streaming loops.
-fn held_cells(nest: &Nest, streaming: &[usize], counter: usize) -> i64 {
-    let is_held = |stream: &&Stream| {
-        stream.is_written
-            && stream.motion[counter] != Motion::Still
-            && streaming.iter().all(|&k| stream.motion[k] == Motion::Still)
-    };
-    let mut arrays: Vec<_> = nest.streams().filter(is_held).map(|stream| stream.array).collect();
-    arrays.sort_unstable();
-    arrays.dedup();
-    arrays.len() as i64
-}
-
-/// At most `most` rows, and at least two. A short loop is cut into equal strips.
-fn rows_within(extent: Extent, most: i64) -> Option<i64> {
-    let divides =
-        |size: &i64| extent.bound().is_none_or(|rounds| rounds % size == 0 || rounds > 12 * size);
-    let best = (2..=most).rev().find(divides).filter(|size| 2 * size > most.min(extent.estimate()));
-    best.or(Some(most.min(extent.estimate()))).filter(|&size| size >= 2)
 }

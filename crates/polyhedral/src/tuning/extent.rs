@@ -4,20 +4,22 @@ use scoplab_presburger::{Aff, Constraint, Optimum, Result};
 
 use crate::model::{Model, Statement, StatementId};
 
+pub(super) const TYPICAL_ROUNDS: i64 = 1000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Extent {
     AtMost(i64),
     /// Not known, but it slides a window over an array, as in `in[x + s] * weight[s]`.
     Window,
-    Unknown,
+    /// Not known; this many is typical.
+    Guess(i64),
 }
 
 impl Extent {
     pub fn estimate(self) -> i64 {
         match self {
-            Extent::AtMost(rounds) => rounds,
+            Extent::AtMost(rounds) | Extent::Guess(rounds) => rounds,
             Extent::Window => 5,
-            Extent::Unknown => 1000,
         }
     }
 
@@ -59,10 +61,28 @@ fn extents_of(statement: &Statement) -> Result<Vec<Extent>> {
         extents.push(match rounds {
             Some(rounds) => Extent::AtMost(rounds.clamp(1, 1 << 40)),
             None if slides_window(statement, dimension) => Extent::Window,
-            None => Extent::Unknown,
+            None => Extent::Guess(typical_rounds(statement)),
         });
     }
     Ok(extents)
+}
+
+/// Arrays tend to fill megabytes, so those with more dimensions have shorter ones.
+fn typical_rounds(statement: &Statement) -> i64 {
+    let moving = |subscripts: &Vec<Aff>| {
+        subscripts.iter().filter(|aff| aff.last_dimension().is_some()).count()
+    };
+    match statement
+        .accesses
+        .iter()
+        .filter_map(|access| access.subscripts.as_ref())
+        .map(moving)
+        .max()
+    {
+        Some(4..) => 64,
+        Some(3) => 200,
+        _ => TYPICAL_ROUNDS,
+    }
 }
 
 /// The rounds between two bounds of a dimension that are a constant apart.

@@ -7,6 +7,7 @@
 //! may first be moved into its parts ([`sink`]).
 
 mod block;
+mod block_shapes;
 mod decision;
 mod extent;
 mod innermost;

@@ -1,6 +1,7 @@
 //! A perfect nest: loops directly inside each other, around statements.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use scoplab_presburger::Result;
 
@@ -9,7 +10,7 @@ use super::innermost::{Group, GroupKind};
 use super::layers::Layers;
 use super::shape::{Motion, Shape, Stream};
 use super::{Scope, Tuner};
-use crate::model::StatementId;
+use crate::model::{ArrayId, StatementId};
 use crate::tree::{Member, ScheduleTree};
 
 /// A statement with this many times fewer instances than another does not sway the choice.
@@ -62,7 +63,7 @@ impl<'a> Nest<'a> {
 
     pub fn extent(&self, counter: usize) -> Extent {
         let extents = self.leads.iter().map(|shape| shape.extents[counter]);
-        extents.max_by_key(|extent| extent.estimate()).unwrap_or(Extent::Unknown)
+        extents.max_by_key(|extent| extent.estimate()).unwrap_or(Extent::AtMost(1))
     }
 
     /// The width of a lane.
@@ -107,6 +108,11 @@ pub(super) fn farness(shapes: &[Shape], counter: usize) -> usize {
         Motion::Far(level) => 4 + 2 * level,
     };
     streams.map(|stream| stride(stream) * stream.rank.max(1)).sum()
+}
+
+/// Sorted, each once.
+pub(super) fn arrays_of<'a>(streams: impl Iterator<Item = &'a Stream>) -> Vec<ArrayId> {
+    streams.map(|stream| stream.array).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 pub(super) fn without(loops: &[Member], counter: usize) -> Vec<&Member> {

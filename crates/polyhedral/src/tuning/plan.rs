@@ -11,6 +11,7 @@ use super::innermost::GroupKind;
 use super::nest::Nest;
 use super::shape::{Motion, Shape, Stream, is_long};
 use super::{Outcome, Tuner};
+use crate::tree::ScheduleTree;
 
 const OPERATION: f64 = 0.33;
 const SLOW_OPERATION: f64 = 4.5;
@@ -71,7 +72,7 @@ impl Tuner<'_> {
             }
         }
         let unchanged = nest.loops.iter().rev().fold(nest.body.clone(), |child, member| {
-            crate::tree::ScheduleTree::band(vec![member.clone()], false, child)
+            ScheduleTree::band(vec![member.clone()], false, child)
         });
         Ok(Outcome { tree: unchanged, cycles: total(nest, latency), decisions: Vec::new() })
     }
@@ -130,7 +131,7 @@ impl Tuner<'_> {
         let access = |stream: &Stream| {
             let along =
                 |counter: Option<usize>| counter.map_or(Motion::Still, |c| stream.motion[c]);
-            let is_held = block.streaming.iter().all(|&k| stream.motion[k] == Motion::Still);
+            let is_held = !block.streams_through(stream);
             let walks_row = along(block.streaming.last().copied()) <= Motion::Near;
             let each = match along(block.lanes.map(|side| side.counter)) {
                 Motion::Still if walks_row || block.lanes.is_some() => ACCESS / tile,

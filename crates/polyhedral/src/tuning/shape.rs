@@ -32,6 +32,8 @@ impl Motion {
 pub(super) struct Stream {
     pub accesses: Vec<AccessId>,
     pub array: ArrayId,
+    /// The subscripts in the nest's counters.
+    pub cell: Option<Vec<Aff>>,
     pub is_written: bool,
     pub is_read: bool,
     /// Every instance touches the one cell that its subscripts name.
@@ -109,20 +111,21 @@ impl Stream {
         iterators: &[Aff],
         extents: &[Extent],
     ) -> Stream {
-        let counters = 0..extents.len();
-        let (motion, rank) = match &access.subscripts {
-            Some(subscripts) => {
-                let cell: Vec<Aff> = subscripts.iter().map(|aff| aff.pullback(iterators)).collect();
-                (
-                    counters.map(|counter| motion(&cell, array, counter)).collect(),
-                    rank(&cell, extents),
-                )
-            }
-            None => (counters.map(|_| Motion::Far(0)).collect(), extents.len()),
+        let subscripts = access.subscripts.as_ref();
+        let cell =
+            subscripts.map(|all| all.iter().map(|aff| aff.pullback(iterators)).collect::<Vec<_>>());
+        let along =
+            |counter| cell.as_ref().map_or(Motion::Far(0), |cell| motion(cell, array, counter));
+        let mut stream = Stream {
+            accesses: Vec::new(),
+            array: access.array,
+            is_written: false,
+            is_read: false,
+            is_certain: true,
+            motion: (0..extents.len()).map(along).collect(),
+            rank: cell.as_ref().map_or(extents.len(), |cell| rank(cell, extents)),
+            cell,
         };
-        let (accesses, array) = (Vec::new(), access.array);
-        let (is_written, is_read, is_certain) = (false, false, true);
-        let mut stream = Stream { accesses, array, is_written, is_read, is_certain, motion, rank };
         stream.add(id, access);
         stream
     }

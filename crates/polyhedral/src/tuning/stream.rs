@@ -6,7 +6,7 @@ use super::Tuner;
 use super::decision::{Decision, DecisionKind, listed};
 use super::innermost::GroupKind;
 use super::layers::Layers;
-use super::nest::Nest;
+use super::nest::{Nest, arrays_of};
 use super::shape::{Motion, Stream, is_long};
 use crate::model::Model;
 use crate::tree::ScheduleTree;
@@ -111,10 +111,7 @@ impl Tuner<'_> {
         if rank == 1 && nest.streams().any(|stream| stream.rank > 1) {
             return None;
         }
-        let mut arrays: Vec<_> =
-            nest.streams().filter(|s| s.rank >= rank).map(|s| s.array).collect();
-        arrays.sort_unstable();
-        arrays.dedup();
+        let arrays = arrays_of(nest.streams().filter(|stream| stream.rank >= rank));
         let cell_bytes = nest.bytes() * arrays.len() as i64;
         let (mut others, mut sizes) = (free.to_vec(), Vec::new());
         others.retain(|&counter| counter != innermost);
@@ -122,7 +119,7 @@ impl Tuner<'_> {
             1 => power_of_two_below(LINE_TILE_BYTES / cell_bytes),
             2 => ROW_BYTES / nest.bytes(),
             // Volumes have short rows, which are better left whole.
-            _ => nest.extent(innermost).bound().unwrap_or(ROW_BYTES / nest.bytes()),
+            _ => nest.extent(innermost).estimate(),
         };
         let rows = (self.options.cache_bytes / 2 / (cell_bytes * row)).max(1);
         let mut side: i64 = 64;

@@ -2,7 +2,7 @@
 
 use super::Tuner;
 use super::decision::{Decision, DecisionKind};
-use super::extent::Extent;
+use super::extent::{Extent, TYPICAL_ROUNDS};
 use crate::inverse::invert;
 use crate::model::StatementId;
 use crate::tree::{Band, Execution, Member, ScheduleTree};
@@ -80,12 +80,12 @@ impl Tuner<'_> {
             let open = invert(&schedule, dimensions.len()).open.into_iter().map(|d| dimensions[d]);
             let open: Vec<Extent> = open.collect();
             let tiles = outer.iter().filter_map(|member| member.tile_size);
-            let share: f64 = tiles
-                .map(|size| (size as f64 / Extent::Unknown.estimate() as f64).min(1.0))
-                .product();
+            let share: f64 =
+                tiles.map(|size| (size as f64 / TYPICAL_ROUNDS as f64).min(1.0)).product();
             let instances: f64 = open.iter().map(|extent| extent.estimate() as f64).product();
             // Outside all loops, a check at run time costs nothing.
-            instances * share >= ENOUGH_WORK || outer.is_empty() && open.contains(&Extent::Unknown)
+            instances * share >= ENOUGH_WORK
+                || outer.is_empty() && open.iter().any(|extent| extent.bound().is_none())
         })
     }
 

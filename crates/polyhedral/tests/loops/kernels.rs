@@ -22,7 +22,12 @@ pub fn model(statements: &[(&str, &[usize], &str, &[&str])]) -> Model {
 pub fn product() -> Model {
     model(&[
         ("S0[i, j] : 0 <= i, j < n", &[0, 0, 0], "C[i, j]", &[]),
-        ("S1[i, j, k] : 0 <= i, j, k < n", &[0, 0, 1, 0], "C[i, j]", &["C[i, j]", "A[i, k]", "B[k, j]"]),
+        (
+            "S1[i, j, k] : 0 <= i, j, k < n",
+            &[0, 0, 1, 0],
+            "C[i, j]",
+            &["C[i, j]", "A[i, k]", "B[k, j]"],
+        ),
     ])
 }
 
@@ -42,7 +47,12 @@ pub fn lu() -> Model {
 
 pub fn cholesky() -> Model {
     model(&[
-        ("S0[i, j, k] : 0 <= k < j < i < n", &[0, 0, 0, 0], "A[i, j]", &["A[i, j]", "A[i, k]", "A[j, k]"]),
+        (
+            "S0[i, j, k] : 0 <= k < j < i < n",
+            &[0, 0, 0, 0],
+            "A[i, j]",
+            &["A[i, j]", "A[i, k]", "A[j, k]"],
+        ),
         ("S1[i, j] : 0 <= j < i < n", &[0, 0, 1], "A[i, j]", &["A[i, j]", "A[j, j]"]),
         ("S2[i, k] : 0 <= k < i < n", &[0, 1, 0], "A[i, i]", &["A[i, i]", "A[i, k]"]),
         ("S3[i] : 0 <= i < n", &[0, 2], "A[i, i]", &["A[i, i]"]),
@@ -57,14 +67,29 @@ pub fn triangular_product() -> Model {
 pub fn jacobi() -> Model {
     let inside = "[t, i, j] : 0 <= t < 5 + n - 20 and 0 < i, j < n - 1";
     model(&[
-        (&format!("S0{inside}"), &[0, 0, 0, 0], "B[i, j]", &["A[i - 1, j]", "A[i, j - 1]", "A[i, j + 1]", "A[i + 1, j]"]),
-        (&format!("S1{inside}"), &[0, 1, 0, 0], "A[i, j]", &["B[i - 1, j]", "B[i, j - 1]", "B[i, j + 1]", "B[i + 1, j]"]),
+        (
+            &format!("S0{inside}"),
+            &[0, 0, 0, 0],
+            "B[i, j]",
+            &["A[i - 1, j]", "A[i, j - 1]", "A[i, j + 1]", "A[i + 1, j]"],
+        ),
+        (
+            &format!("S1{inside}"),
+            &[0, 1, 0, 0],
+            "A[i, j]",
+            &["B[i - 1, j]", "B[i, j - 1]", "B[i, j + 1]", "B[i + 1, j]"],
+        ),
     ])
 }
 
 pub fn seidel() -> Model {
     let reads = &["A[i - 1, j + 1]", "A[i, j - 1]", "A[i, j]", "A[i, j + 1]", "A[i + 1, j - 1]"];
-    let mut model = model(&[("S0[t, i, j] : 0 <= t < 3 and 0 < i, j < n - 1", &[0, 0, 0, 0], "A[i, j]", reads)]);
+    let mut model = model(&[(
+        "S0[t, i, j] : 0 <= t < 3 and 0 < i, j < n - 1",
+        &[0, 0, 0, 0],
+        "A[i, j]",
+        reads,
+    )]);
     model.statements[0].work.slow_operations = 1;
     model
 }
@@ -93,7 +118,8 @@ pub fn substitution() -> Model {
 }
 
 pub fn padded_convolution() -> Model {
-    let domain = "S0[y, x, r, s] : 0 <= y, x < n and -1 <= r, s <= 1 and 0 <= y + r < n and 0 <= x + s < n";
+    let domain =
+        "S0[y, x, r, s] : 0 <= y, x < n and -1 <= r, s <= 1 and 0 <= y + r < n and 0 <= x + s < n";
     model(&[(domain, &[0, 0, 0, 0, 0], "O[y, x]", &["O[y, x]", "I[y + r, x + s]", "W[r, s]"])])
 }
 
@@ -110,7 +136,12 @@ pub fn transposition() -> Model {
 }
 
 pub fn column_sums() -> Model {
-    model(&[("S0[j, i] : 0 <= j < n and 0 < i < n", &[0, 0, 0], "A[i, j]", &["A[i - 1, j]", "B[i, j]"])])
+    model(&[(
+        "S0[j, i] : 0 <= j < n and 0 < i < n",
+        &[0, 0, 0],
+        "A[i, j]",
+        &["A[i - 1, j]", "B[i, j]"],
+    )])
 }
 
 pub fn recurrence() -> Model {

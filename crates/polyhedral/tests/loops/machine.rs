@@ -42,7 +42,8 @@ pub fn enumerate(model: &Model, tree: &ScheduleTree, sizes: Sizes) -> Vec<Instan
             set.substitute_parameter(name, &Aff::constant(value))
         };
         for found in sizes.iter().fold(placement.instances.clone(), fix).points().unwrap() {
-            let iterators: Vec<i64> = found.coordinates.iter().map(|c| c.to_i64().unwrap()).collect();
+            let iterators: Vec<i64> =
+                found.coordinates.iter().map(|c| c.to_i64().unwrap()).collect();
             let time = values(&placement.time, &point(&iterators, sizes));
             timed.push((time, placement.statement, iterators));
         }
@@ -133,7 +134,9 @@ impl Machine<'_> {
             Expr::Affine(aff) => self.values(std::slice::from_ref(aff))[0],
             Expr::Min(operands) => operands.iter().map(|e| self.value(e)).min().unwrap(),
             Expr::Max(operands) => operands.iter().map(|e| self.value(e)).max().unwrap(),
-            Expr::Select(test, then, otherwise) => self.value(if self.holds(test) { then } else { otherwise }),
+            Expr::Select(test, then, otherwise) => {
+                self.value(if self.holds(test) { then } else { otherwise })
+            }
         }
     }
 
@@ -150,7 +153,8 @@ impl Machine<'_> {
         let subscripts = self.values(&location.subscripts);
         if let Storage::Buffer(_) = location.storage {
             let extents = &self.extents[&location.storage];
-            let is_inside = subscripts.iter().zip(extents).all(|(index, extent)| (0..*extent).contains(index));
+            let is_inside =
+                subscripts.iter().zip(extents).all(|(index, extent)| (0..*extent).contains(index));
             assert!(is_inside, "{subscripts:?} lies outside a buffer of {extents:?}");
         }
         (location.storage, subscripts)
@@ -174,9 +178,12 @@ impl Machine<'_> {
                     self.block(&counted.body);
                 }
             }
-            Node::If(test, then, otherwise) => self.block(if self.holds(test) { then } else { otherwise }),
+            Node::If(test, then, otherwise) => {
+                self.block(if self.holds(test) { then } else { otherwise })
+            }
             Node::Instance(instance) => {
-                let cells = instance.locations.iter().map(|at| self.cell(at.as_ref().unwrap())).collect();
+                let cells =
+                    instance.locations.iter().map(|at| self.cell(at.as_ref().unwrap())).collect();
                 let iterators = self.values(&instance.iterators);
                 self.run.execute(self.model, (instance.statement, iterators), cells);
             }
@@ -186,13 +193,15 @@ impl Machine<'_> {
             }
             Node::Local(buffers, body) => {
                 for &buffer in buffers {
-                    let extents = self.loops.buffers[buffer.0].extents.iter().map(|e| self.value(e));
+                    let extents =
+                        self.loops.buffers[buffer.0].extents.iter().map(|e| self.value(e));
                     self.extents.insert(Storage::Buffer(buffer), extents.collect());
                 }
                 self.block(body);
                 for storage in buffers.iter().map(|&buffer| Storage::Buffer(buffer)) {
                     self.extents.remove(&storage);
-                    let own = self.run.memory.range((storage, Vec::new())..(storage, vec![i64::MAX]));
+                    let own =
+                        self.run.memory.range((storage, Vec::new())..(storage, vec![i64::MAX]));
                     for cell in own.map(|(cell, _)| cell.clone()).collect::<Vec<_>>() {
                         self.run.memory.remove(&cell);
                     }

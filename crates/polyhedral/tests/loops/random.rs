@@ -7,8 +7,10 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 /// Tries a seeded run of cases; `PROPTEST_CASES` asks for more.
 pub fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |text| text.parse().unwrap());
-    let config = Config { cases, failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let config =
+        Config { cases, failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let result = runner.run(&strategy, |value| {
         test(value);
         Ok(())
@@ -39,7 +41,9 @@ pub fn awkward_domain() -> impl Strategy<Value = String> {
         1 => (affine(NAMES, 2), 3..6).prop_map(|(aff, by)| format!("({aff}) mod {by} <= 1")),
     ];
     let part = vec(constraint, 0..3).prop_map(|constraints| {
-        constraints.iter().fold("-2 <= i <= n and -3 <= j < n".to_owned(), |all, c| format!("{all} and {c}"))
+        constraints
+            .iter()
+            .fold("-2 <= i <= n and -3 <= j < n".to_owned(), |all, c| format!("{all} and {c}"))
     });
     vec(part, 1..3).prop_map(|parts| format!("({})", parts.join(") or (")))
 }
@@ -70,11 +74,18 @@ pub fn nest() -> impl Strategy<Value = Vec<RandomStatement>> {
             let shared = shared.min(depth).min(previous.len().saturating_sub(1));
             previous.truncate(shared);
             previous.resize(depth + 1, number);
-            let index = |(name, offset): (usize, i64)| format!("{} + 1 + ({offset})", names[name % depth]);
-            let text = |(array, row, column)| format!("{}[{}, {}]", ["A", "B", "C"][array], index(row), index(column));
+            let index =
+                |(name, offset): (usize, i64)| format!("{} + 1 + ({offset})", names[name % depth]);
+            let text = |(array, row, column)| {
+                format!("{}[{}, {}]", ["A", "B", "C"][array], index(row), index(column))
+            };
             let mut reads: Vec<String> = elements.into_iter().map(text).collect();
             let write = if is_update { reads[0].clone() } else { reads.remove(0) };
-            let domain = format!("[n] -> {{ S{number}[{}] : {} }}", names.join(", "), bounds[..depth].join(" and "));
+            let domain = format!(
+                "[n] -> {{ S{number}[{}] : {} }}",
+                names.join(", "),
+                bounds[..depth].join(" and ")
+            );
             result.push(RandomStatement { domain, position: previous.clone(), reads, write });
         }
         result

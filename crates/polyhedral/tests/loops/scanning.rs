@@ -42,7 +42,11 @@ fn loops_visit_unions_strides_and_skewed_tiles_in_order() {
         }
         let leaves = model.statement_ids().map(|id| Branch::of([id], ScheduleTree::Leaf));
         let child = Box::new(ScheduleTree::sequence(leaves.collect()));
-        let band = Band { members: rows.map(|row| Member::new("c", row)).to_vec(), permutable: true, child };
+        let band = Band {
+            members: rows.map(|row| Member::new("c", row)).to_vec(),
+            permutable: true,
+            child,
+        };
         let tree = ScheduleTree::Band(match tiles {
             Some(sizes) => band.tiled(&sizes),
             None => band,

@@ -24,14 +24,19 @@ fn checked(model: &Model, options: &Options, sizes: &[i64]) -> (Tuned, String) {
     }
     for &n in sizes {
         let (sizes, context) = ([("n", n)], format!("n = {n}\n{text}"));
-        Run::of_loops(model, &loops, &sizes).assert_agrees_with(Run::of_source(model, &sizes), model, &context);
+        Run::of_loops(model, &loops, &sizes).assert_agrees_with(
+            Run::of_source(model, &sizes),
+            model,
+            &context,
+        );
     }
     (tuned, text)
 }
 
 /// The default tuning's actions, after checking it and a threaded one with several small tiles.
 fn actions(model: &Model) -> Vec<String> {
-    let small = Options { tile_size: Some(8), vector_bytes: 16, threads: true, ..Options::default() };
+    let small =
+        Options { tile_size: Some(8), vector_bytes: 16, threads: true, ..Options::default() };
     checked(model, &small, &[1, 22]);
     let (tuned, text) = checked(model, &Options::default(), &[0, 19]);
     println!("{text}");
@@ -73,7 +78,8 @@ fn a_recurrence_is_left_alone() {
 
 #[test]
 fn tiles_of_a_stencil_run_on_threads_in_a_wavefront() {
-    let (_, text) = checked(&kernels::jacobi(), &Options { threads: true, ..Options::default() }, &[]);
+    let (_, text) =
+        checked(&kernels::jacobi(), &Options { threads: true, ..Options::default() }, &[]);
     assert!(text.contains("wave") && text.contains("threads"), "{text}");
 }
 
@@ -88,14 +94,25 @@ fn switched_off_features_stay_off() {
 #[test]
 fn random_nests_keep_their_results() {
     let tile_size = proptest::option::weighted(0.7, 2..9i64);
-    random::for_all(60, (random::nest(), tile_size, any::<bool>()), |(nest, tile_size, threads)| {
-        let reads: Vec<Vec<&str>> = nest.iter().map(|s| s.reads.iter().map(String::as_str).collect()).collect();
-        let writes: Vec<[&str; 1]> = nest.iter().map(|s| [s.write.as_str()]).collect();
-        let texts = nest.iter().zip(&reads).zip(&writes).map(|((statement, reads), writes)| {
-            StatementText { domain: &statement.domain, position: &statement.position, reads, writes }
-        });
-        let model = Model::from_text(&texts.collect::<Vec<_>>()).unwrap();
-        let options = Options { tile_size, threads, vector_bytes: 16, force: true, ..Options::default() };
-        checked(&model, &options, &[1, 13]);
-    });
+    random::for_all(
+        60,
+        (random::nest(), tile_size, any::<bool>()),
+        |(nest, tile_size, threads)| {
+            let reads: Vec<Vec<&str>> =
+                nest.iter().map(|s| s.reads.iter().map(String::as_str).collect()).collect();
+            let writes: Vec<[&str; 1]> = nest.iter().map(|s| [s.write.as_str()]).collect();
+            let texts = nest.iter().zip(&reads).zip(&writes).map(|((statement, reads), writes)| {
+                StatementText {
+                    domain: &statement.domain,
+                    position: &statement.position,
+                    reads,
+                    writes,
+                }
+            });
+            let model = Model::from_text(&texts.collect::<Vec<_>>()).unwrap();
+            let options =
+                Options { tile_size, threads, vector_bytes: 16, force: true, ..Options::default() };
+            checked(&model, &options, &[1, 13]);
+        },
+    );
 }

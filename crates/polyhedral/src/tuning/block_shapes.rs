@@ -1,0 +1,157 @@
+//! The register tiles that suit a nest: which loops form their sides, and how long those can be.
+
+use super::Tuner;
+use super::block::{Block, Side};
+use super::extent::Extent;
+use super::innermost::GroupKind;
+use super::nest::{Nest, arrays_of};
+use super::shape::{Motion, Shape, Stream, is_long};
+use super::stream::power_of_two_below;
+
+/// Independent chains that keep the arithmetic units busy, and rows that have a register for
+/// their address.
+const CHAINS: i64 = 8;
+
+impl Tuner<'_> {
+    /// The candidates; the dependences may still forbid some.
+    pub(super) fn blocks(&self, nest: &Nest) -> Vec<Block> {
+        let runs = |&counter: &usize| nest.extent(counter).may_exceed(1);
+        let accumulates =
+            |&counter: &usize| nest.leads.iter().all(|s| s.accumulates_along(counter));
+        let recurs = |&counter: &usize| {
+            let is_serial =
+                |shape: &Shape| nest.kind(counter, shape.statement) == Some(GroupKind::Serial);
+            is_long(nest.extent(counter)) && nest.leads.iter().any(is_serial)
+        };
+        let reducing: Vec<usize> = nest.counters().filter(runs).filter(accumulates).collect();
+        let choices = match reducing.is_empty() {
+            true => nest.counters().filter(recurs).map(|counter| vec![counter]).collect(),
+            false => vec![reducing.clone()],
+        };
+        let mut blocks = Vec::new();
+        for streaming in choices {
+            let is_deep = streaming.iter().any(|&k| is_long(nest.extent(k)));
+            let plain = Block { streaming, ..Block::default() };
+            for counter in
+                nest.counters().rev().filter(runs).filter(|c| !plain.streaming.contains(c))
+            {
+                let is_parallel = nest.is_parallel(counter);
+                if is_parallel && self.options.vectorize && nest.extent(counter).estimate() >= 4 {
+                    blocks.extend(self.with_lanes(nest, &plain, counter));
+                }
+                if is_deep && (is_parallel || reducing.is_empty()) {
+                    let rows = self.rows_alone(nest, &plain, counter);
+                    blocks.extend(rows.map(|rows| Block {
+                        rows: Some(rows),
+                        is_wavefront: !is_parallel,
+                        ..plain.clone()
+                    }));
+                }
+            }
+        }
+        blocks
+    }
+
+    fn rows_alone(&self, nest: &Nest, block: &Block, counter: usize) -> Option<Side> {
+        let matrices = arrays_of(nest.streams().filter(|stream| stream.rank > 1)).len() as i64;
+        let registers = 3 * i64::from(self.options.vector_registers) / 4;
+        let most =
+            (CHAINS / matrices.clamp(1, 2)).min(registers / held_cells(nest, block, counter));
+        Some(Side { counter, size: rows_within(nest.extent(counter), power_of_two_below(most))? })
+    }
+
+    /// With `counter` in lanes: the best first.
+    fn with_lanes(&self, nest: &Nest, plain: &Block, counter: usize) -> Vec<Block> {
+        let operands: Vec<&Stream> = nest
+            .streams()
+            .filter(|s| s.motion[counter] != Motion::Still && plain.streams_through(s))
+            .collect();
+        let is_gathered = operands.iter().any(|stream| stream.motion[counter] > Motion::Unit);
+        let is_heavy = nest.leads.iter().any(|shape| shape.work.slow_operations > 0);
+        let room = i64::from(self.options.vector_registers) / 2 / held_cells(nest, plain, counter);
+        let vectors = power_of_two_below(room).min(if is_gathered || is_heavy { 2 } else { 4 });
+        let lanes = Some(Side { counter, size: self.lanes(nest, counter, vectors) });
+        let alone = Block { lanes, ..plain.clone() };
+
+        let shared = |row: usize| -> Vec<&Stream> {
+            operands.iter().copied().filter(|stream| stream.motion[row] == Motion::Still).collect()
+        };
+        let rows = nest.counters().filter(|row| *row != counter && !plain.streaming.contains(row));
+        let rows = rows.filter(|&row| !shared(row).is_empty() && nest.extent(row).may_exceed(1));
+        let Some(row) = rows.max_by_key(|&row| (shared(row).len(), is_long(nest.extent(row))))
+        else {
+            return vec![alone];
+        };
+        let is_panel =
+            is_long(nest.extent(row)) && shared(row).iter().any(|stream| stream.rank > 1);
+        let panel = is_panel.then(|| Block { is_panel, ..alone.clone() });
+        self.product(nest, plain, [row, counter], &shared(row))
+            .into_iter()
+            .chain(panel)
+            .chain([alone])
+            .collect()
+    }
+
+    /// Both sides. All rows use the `shared` operands, which differ from lane to lane.
+    fn product(
+        &self,
+        nest: &Nest,
+        plain: &Block,
+        [row, counter]: [usize; 2],
+        shared: &[&Stream],
+    ) -> Option<Block> {
+        let registers = i64::from(self.options.vector_registers);
+        let held = held_cells(nest, plain, counter);
+        let is_wide = registers >= 32
+            && held == 1
+            && nest.extent(counter).estimate() >= 32 * self.width(nest);
+        let lanes = self.lanes(nest, counter, if is_wide { 4 } else { 2 });
+        let vectors = (lanes / self.width(nest)).max(1);
+        // Two-operand instructions need more scratch registers.
+        let scratch = if self.options.vector_bytes <= 16 { 4 } else { 2 };
+        let spare = registers - scratch - vectors * shared.len() as i64;
+        let addressed =
+            nest.streams().filter(|s| !s.is_written && s.motion[row].is_far()).count() as i64;
+        let size = rows_within(
+            nest.extent(row),
+            (spare / (vectors * held)).min(CHAINS / addressed.max(1)),
+        )?;
+
+        let is_dense = plain.streaming.iter().all(|&k| nest.extent(k) != Extent::Window);
+        // Overlapping windows would grow in a copy, and short rows are as good as one.
+        let is_in_order = |stream: &Stream| {
+            let slides = plain.streaming.iter().any(|&k| stream.motion[k] == Motion::Unit);
+            stream.motion[counter] == Motion::Unit
+                && (slides || !nest.extent(counter).may_exceed(64))
+        };
+        let pays = is_dense && is_long(nest.extent(row));
+        let packed =
+            shared.iter().filter(|s| pays && s.is_certain && !s.is_written && !is_in_order(s));
+        Some(Block {
+            rows: Some(Side { counter: row, size }),
+            lanes: Some(Side { counter, size: lanes }),
+            packed: packed.flat_map(|stream| stream.accesses.clone()).collect(),
+            ..plain.clone()
+        })
+    }
+}
+
+/// The cells for each round of `counter` that stay in registers through the streaming loops; at
+/// least one.
+fn held_cells(nest: &Nest, block: &Block, counter: usize) -> i64 {
+    let mut held: Vec<&Stream> = nest.streams().collect();
+    held.retain(|s| {
+        s.is_written && s.motion[counter] != Motion::Still && !block.streams_through(s)
+    });
+    held.sort_by_key(|stream| (stream.array, &stream.cell));
+    held.dedup_by_key(|stream| (stream.array, &stream.cell));
+    held.len().max(1) as i64
+}
+
+/// At most `most` rows, and at least two. A short loop is cut into equal strips.
+fn rows_within(extent: Extent, most: i64) -> Option<i64> {
+    let divides =
+        |size: &i64| extent.bound().is_none_or(|rounds| rounds % size == 0 || rounds > 12 * size);
+    let best = (2..=most).rev().find(divides).filter(|size| 2 * size > most.min(extent.estimate()));
+    best.or(Some(most.min(extent.estimate()))).filter(|&size| size >= 2)
+}
