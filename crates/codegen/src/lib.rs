@@ -2,6 +2,7 @@
 
 pub mod low;
 mod target;
+pub mod wasm;
 pub mod x86;
 
 pub use target::{Cpu, FloatMode, Machine, Target};

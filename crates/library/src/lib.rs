@@ -15,6 +15,7 @@ mod scan;
 mod stdio;
 mod stdlib;
 mod string;
+pub mod wasm;
 
 use call::{Call, Handler};
 pub use host::{Capture, Host, Stop, Stream, System, Value};

@@ -21,6 +21,10 @@ pub fn find(name: &str) -> Option<Handler> {
             let condition = String::from_utf8_lossy(&c.string(0)?).into_owned();
             Err(Stop::Abort(format!("the assertion `{condition}` failed")))
         },
+        crate::wasm::STACK_OVERFLOW => |_| {
+            let limit = crate::wasm::STACK.len() >> 20;
+            Err(Stop::Limit(format!("stack overflow: local variables pass {limit} MiB")))
+        },
         "atexit" => |c| {
             let handler = c.word(0)?;
             c.host.library().exit_handlers.push(handler);
