@@ -1,0 +1,118 @@
+//! Dropping the constraints that others imply, and finding the equalities that they hide.
+
+use super::{Conjunction, Images};
+use crate::Result;
+use crate::row::Row;
+use crate::solver::{System, Tableau};
+
+impl Conjunction {
+    /// Drops what rational reasoning shows to be redundant, and turns each inequality that cannot
+    /// reach one into an equality.
+    pub fn remove_redundancies(&mut self) -> Result<()> {
+        while !self.is_plainly_empty() && self.system.inequalities.len() + self.locals.len() > 1 {
+            let rows = std::mem::take(&mut self.system.inequalities);
+            let mut tableau = self.tableau()?;
+            let slacks = rows.iter().map(|row| tableau.add_inequality(row));
+            let slacks = slacks.collect::<Result<Vec<_>>>()?;
+            if tableau.is_empty() {
+                *self = Conjunction::empty(self.visible);
+                break;
+            }
+            let known = self.system.equalities.len();
+            for row in &rows {
+                if tableau.implies(&row.negated())? {
+                    self.system.equalities.push(row.clone());
+                }
+            }
+            let is_flat = self.system.equalities.len() > known;
+            let mut is_needed = vec![true; rows.len()];
+            for index in by_complexity(&rows).into_iter().filter(|_| !is_flat) {
+                is_needed[index] = !tableau.drop_if_redundant(slacks[index])?;
+            }
+            let needed = rows.into_iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
+            self.system.inequalities = needed.map(|(row, _)| row).collect();
+            if !is_flat {
+                self.arrange_locals();
+                break;
+            }
+            self.normalize();
+        }
+        Ok(())
+    }
+
+    /// The simplest form at hand, or None if there is no integer point.
+    pub fn tidied(mut self) -> Result<Option<Conjunction>> {
+        self.remove_redundancies()?;
+        if self.locals.is_empty() {
+            return Ok((!self.is_empty()?).then_some(self));
+        }
+        self.gist(&Conjunction::universe(self.visible))
+    }
+
+    /// Fewer constraints that mean the same within the context; None if the two do not meet.
+    pub fn gist(&self, context: &Conjunction) -> Result<Option<Conjunction>> {
+        let mut result = self.reduced_by(context);
+        let known = result.import(context, Images::identity(self.visible));
+        let System { equalities, inequalities } = std::mem::take(&mut result.system);
+        let base = result.tableau_of(&known)?;
+        let mut tableau = base.clone();
+        equalities.iter().try_for_each(|row| tableau.add_equality(row))?;
+        let slacks = inequalities.iter().map(|row| tableau.add_inequality(row));
+        let slacks = slacks.collect::<Result<Vec<_>>>()?;
+        if !tableau.has_integer_point()? {
+            return Ok(None);
+        }
+        let mut is_needed = vec![true; inequalities.len()];
+        for index in by_complexity(&inequalities) {
+            is_needed[index] = !tableau.drop_if_redundant(slacks[index])?;
+        }
+        let needed = inequalities.into_iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
+        let mut system = System { equalities, inequalities: needed.map(|(row, _)| row).collect() };
+        // With locals, much is implied at the integer points only.
+        if !result.locals.is_empty() {
+            for index in (0..system.inequalities.len()).rev() {
+                let row = system.inequalities.remove(index);
+                if extended(&base, &system)?.admits(&row.complement())? {
+                    system.inequalities.insert(index, row);
+                }
+            }
+        }
+        for index in (0..system.equalities.len()).filter(|_| base.width() > 1).rev() {
+            let row = system.equalities.remove(index);
+            let others = extended(&base, &system)?;
+            if others.admits(&row.complement())? || others.admits(&row.shifted(-1))? {
+                system.equalities.insert(index, row);
+            }
+        }
+        result.system = system;
+        Ok(Some(result.normalized()))
+    }
+
+    /// Without the variables that equalities of the context determine.
+    fn reduced_by(&self, context: &Conjunction) -> Conjunction {
+        let mut result = self.clone();
+        let mut has_changed = false;
+        for equality in &context.system.equalities {
+            let column = equality.last_column();
+            if column < self.visible && equality.get(column).is_unit() {
+                result.all_rows().for_each(|row| row.eliminate(column, equality));
+                has_changed = true;
+            }
+        }
+        if has_changed { result.normalized() } else { result }
+    }
+}
+
+fn extended(tableau: &Tableau, system: &System) -> Result<Tableau> {
+    let mut tableau = tableau.clone();
+    tableau.add_system(system)?;
+    Ok(tableau)
+}
+
+/// The indices of the rows, those first that it is best to be rid of.
+pub(super) fn by_complexity(rows: &[Row]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..rows.len()).collect();
+    order.sort_by_cached_key(|&index| (rows[index].variables().count(), rows[index].len()));
+    order.reverse();
+    order
+}
