@@ -123,6 +123,7 @@ pub fn complete(unit: &mut Unit, name: &str, report: &mut Report) -> Vec<Inferen
     let mut inferrer = Inferrer { survey: &survey, taken: &taken, report, inferred: Vec::new() };
     let is_size = |name: &Name| {
         !placer.local.contains(name)
+            && survey.integers.contains(name)
             && survey.usage(name).is_some_and(|it| !it.is_assigned && it.accesses.is_empty())
     };
     for usage in undeclared {
