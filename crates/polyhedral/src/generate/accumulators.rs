@@ -6,7 +6,7 @@ use scoplab_presburger::{Aff, Constraint, Result};
 use super::Generator;
 use super::conflict::{Touch, same_cell, touches};
 use super::facts::{Facts, involves_from, truth};
-use super::guards::guarded;
+use super::guards::{guarded, with_guards_outside};
 use crate::ast::{BufferId, Expr, For, Location, Node, Storage};
 use crate::model::ReductionOperator;
 use crate::tree::Execution;
@@ -73,7 +73,7 @@ impl Generator<'_> {
         let inside = facts.with(&counter_bounds(&nest));
         nest.body = self.keep_in_registers(nest.body, &inside)?;
         if buffers.is_empty() {
-            return Ok(vec![Node::For(nest)]);
+            return Ok(with_guards_outside(nest));
         }
         let body = [loads, vec![Node::For(nest)], stores].concat();
         Ok(guarded(facts.simplify(&runs)?, vec![Node::Local(buffers, body)]))

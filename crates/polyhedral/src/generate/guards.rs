@@ -3,7 +3,7 @@
 use scoplab_presburger::Constraint;
 
 use super::facts::truth;
-use crate::ast::{Condition, Node};
+use crate::ast::{Condition, For, Node};
 
 /// `if (constraints) body`, merged with a guard that the whole body already has.
 pub(super) fn guarded(mut constraints: Vec<Constraint>, body: Vec<Node>) -> Vec<Node> {
@@ -21,6 +21,18 @@ pub(super) fn guarded(mut constraints: Vec<Constraint>, body: Vec<Node>) -> Vec<
     } else {
         vec![Node::If(Condition::all(constraints), body, Vec::new())]
     }
+}
+
+/// The loop, inside those guards of its body that are the same in every round.
+pub(super) fn with_guards_outside(counted: For) -> Vec<Node> {
+    let (guard, body) = take_common_guard(counted.body);
+    let varies = |c: &Constraint| c.expression.involves_dimension(counted.dimension);
+    let (inner, outer) = guard.into_iter().partition(varies);
+    let body = guarded(inner, body);
+    if body.is_empty() {
+        return body;
+    }
+    guarded(outer, vec![Node::For(For { body, ..counted })])
 }
 
 /// The constraints of a node that is a plain guard.

@@ -20,14 +20,14 @@ mod window;
 
 use std::collections::BTreeMap;
 
-use scoplab_presburger::{Aff, Constraint, Result, Tuple, UnionMap};
+use scoplab_presburger::{Aff, Result, Tuple, UnionMap};
 
 use crate::ast::{Buffer, BufferId, Expr, For, Loops, Node, Storage};
 use crate::model::{ArrayId, Model};
 use crate::tree::{Execution, Member, ScheduleTree};
 use bounds::{Bounds, Values};
 use facts::Facts;
-use guards::{guarded, take_common_guard};
+use guards::{guarded, take_common_guard, with_guards_outside};
 use piece::{Piece, PieceMaker, Step, Style, restrict_all};
 
 /// Loops that run the model's statements in the tree's order, wherever its context holds.
@@ -179,13 +179,6 @@ impl Generator<'_> {
                 Ok(guarded(Vec::new(), nodes))
             }
             Values::Range { start, end, step } => {
-                let (guard, body) = take_common_guard(body);
-                let varies = |c: &Constraint| c.expression.involves_dimension(dimension);
-                let (inner, outer) = guard.into_iter().partition(varies);
-                let body = guarded(inner, body);
-                if body.is_empty() {
-                    return Ok(body);
-                }
                 let Style { name, description, tile_size, execution } = style.clone();
                 let reductions = Vec::new();
                 let counted = For {
@@ -200,7 +193,7 @@ impl Generator<'_> {
                     reductions,
                     body,
                 };
-                Ok(guarded(outer, vec![Node::For(counted)]))
+                Ok(with_guards_outside(counted))
             }
         }
     }

@@ -201,7 +201,8 @@ fn with_one_floor(sum: &Aff, counters: &[Aff]) -> Aff {
     for (counter, value) in counters.iter().enumerate() {
         let rest = &result - value;
         let (before, after) = (result.floor_terms().count(), rest.floor_terms().count());
-        if (1..before).contains(&after) {
+        // A counter with several floors would be defined by this one in turn.
+        if value.floor_terms().count() == 1 && (1..before).contains(&after) {
             result = rest + Aff::dimension(counter);
         }
     }

@@ -1,6 +1,6 @@
 //! Makes tile loops count points instead of tiles, as people write them: `i_tile += 32`.
 
-use scoplab_presburger::{Aff, Int};
+use scoplab_presburger::{Aff, Floor, Int};
 
 use crate::ast::{For, Node};
 
@@ -56,8 +56,17 @@ fn in_points(aff: &Aff, dimension: usize, size: &Int) -> Aff {
         result = result + (new - floor.numerator.floor_div(&floor.denominator)) * weight;
     }
     if factor.modulo(size).is_zero() {
-        result + counter * factor.floor_div(size)
-    } else {
-        result + counter.floor_div(size) * factor
+        return result + counter * factor.floor_div(size);
+    }
+    // A floor that is there already can take the exact quotient in.
+    let fits = |(floor, weight): &(&Floor, &Int)| {
+        weight.is_one() && (&factor * &floor.denominator).modulo(size).is_zero()
+    };
+    match result.floor_terms().find(fits) {
+        Some((Floor { numerator, denominator }, _)) => {
+            let widened = numerator + counter * (&factor * denominator).floor_div(size);
+            &result - numerator.floor_div(denominator) + widened.floor_div(denominator)
+        }
+        None => &result + counter.floor_div(size) * &factor,
     }
 }

@@ -127,6 +127,9 @@ impl Tuner<'_> {
         let pays = is_dense && is_long(nest.extent(row));
         let packed =
             shared.iter().filter(|s| pays && s.is_certain && !s.is_written && !is_in_order(s));
+        let packed: Vec<&&Stream> = packed.collect();
+        let twins = nest.leads.iter().flat_map(|shape| &shape.streams);
+        let packed = twins.filter(|stream| packed.iter().any(|known| known.is_twin_of(stream)));
         Some(Block {
             rows: Some(Side { counter: row, size }),
             lanes: Some(Side { counter, size: lanes }),
@@ -139,13 +142,10 @@ impl Tuner<'_> {
 /// The cells for each round of `counter` that stay in registers through the streaming loops; at
 /// least one.
 fn held_cells(nest: &Nest, block: &Block, counter: usize) -> i64 {
-    let mut held: Vec<&Stream> = nest.streams().collect();
-    held.retain(|s| {
+    let held = nest.streams().filter(|s| {
         s.is_written && s.motion[counter] != Motion::Still && !block.streams_through(s)
     });
-    held.sort_by_key(|stream| (stream.array, &stream.cell));
-    held.dedup_by_key(|stream| (stream.array, &stream.cell));
-    held.len().max(1) as i64
+    held.count().max(1) as i64
 }
 
 /// At most `most` rows, and at least two. A short loop is cut into equal strips.

@@ -57,8 +57,12 @@ impl<'a> Nest<'a> {
         &self.loops[counter].name
     }
 
+    /// One for each cell that the leading statements touch; a written one if there is one.
     pub fn streams(&self) -> impl Iterator<Item = &Stream> {
-        self.leads.iter().flat_map(|shape| &shape.streams)
+        let mut all: Vec<&Stream> = self.leads.iter().flat_map(|shape| &shape.streams).collect();
+        all.sort_by_key(|stream| (stream.array, &stream.cell, !stream.is_written));
+        all.dedup_by(|later, first| first.is_twin_of(later));
+        all.into_iter()
     }
 
     pub fn extent(&self, counter: usize) -> Extent {

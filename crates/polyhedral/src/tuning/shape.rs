@@ -130,6 +130,10 @@ impl Stream {
         stream
     }
 
+    pub fn is_twin_of(&self, other: &Stream) -> bool {
+        self.array == other.array && self.cell.is_some() && self.cell == other.cell
+    }
+
     fn add(&mut self, id: AccessId, access: &Access) {
         self.accesses.push(id);
         self.is_written |= access.is_write();

@@ -63,19 +63,25 @@ fn loops_visit_unions_strides_and_skewed_tiles_in_order() {
 #[test]
 fn a_triangle_needs_no_guard() {
     let loops = text("[n] -> { S[i, j] -> [j, i] : 0 <= j <= i < n }");
-    assert_eq!(loops, "");
+    assert_eq!(
+        loops,
+        "for (int c0 = 0; c0 < n; c0 += 1)\n  for (int c1 = c0; c1 < n; c1 += 1)\n    S(c1, c0);\n"
+    );
 }
 
 #[test]
 fn a_stride_becomes_a_step() {
     let loops = text("[n] -> { S[i] -> [i] : 0 <= i < n and i mod 3 = 1 }");
-    assert_eq!(loops, "");
+    assert_eq!(loops, "for (int c0 = 1; c0 < n; c0 += 3)\n  S(c0);\n");
 }
 
 #[test]
 fn statements_in_disjoint_ranges_get_loops_of_their_own() {
     let loops = text("{ A[i] -> [i] : 0 <= i < 5; B[i] -> [i] : 10 <= i < 20 }");
-    assert_eq!(loops, "");
+    assert_eq!(
+        loops,
+        "for (int c0 = 0; c0 < 5; c0 += 1)\n  A(c0);\nfor (int c0 = 10; c0 < 20; c0 += 1)\n  B(c0);\n"
+    );
 }
 
 #[test]

@@ -38,8 +38,7 @@ fn actions(model: &Model) -> Vec<String> {
     let small =
         Options { tile_size: Some(8), vector_bytes: 16, threads: true, ..Options::default() };
     checked(model, &small, &[1, 22]);
-    let (tuned, text) = checked(model, &Options::default(), &[0, 19]);
-    println!("{text}");
+    let (tuned, _) = checked(model, &Options::default(), &[0, 19]);
     tuned.decisions.into_iter().map(|decision| decision.action).collect()
 }
 
@@ -54,20 +53,81 @@ macro_rules! expect {
 }
 
 expect! {
-    a_product_is_packed_and_tiled_for_registers: product => [];
-    a_contraction_keeps_the_order_of_its_sums: contraction => [];
-    lu_updates_are_products: lu => [];
-    cholesky_updates_are_products: cholesky => [];
-    a_product_in_place_is_packed_where_it_is_not_overwritten: triangular_product => [];
-    a_stencil_is_tiled_in_time: jacobi => [];
-    rows_of_a_sweep_are_interleaved_in_a_wavefront: seidel => [];
-    two_products_share_a_pass_over_the_matrix: two_products_with_vectors => [];
-    an_outer_loop_sinks_into_its_nests: normal_equations => [];
-    rows_of_a_triangular_solve_are_jammed: substitution => [];
-    a_convolution_runs_in_lanes_around_its_window: padded_convolution => [];
-    sums_over_pairs_are_vectorized_outside: forces => [];
-    a_transposition_gets_square_tiles: transposition => [];
-    columns_are_turned_into_rows: column_sums => [];
+    a_product_is_packed_and_tiled_for_registers: product => [
+        "vectorize j in 8 lanes",
+        "tile j by 128 and k by 256",
+        "pack B",
+        "tile i by 6 and j by 8 for registers",
+        "unroll and jam i by 6",
+        "vectorize j in 8 lanes"
+    ];
+    a_contraction_keeps_the_order_of_its_sums: contraction => [
+        "tile j by 128 and l by 256",
+        "pack B",
+        "tile i by 6 and j by 8 for registers",
+        "unroll and jam i by 6",
+        "vectorize j in 8 lanes"
+    ];
+    lu_updates_are_products: lu => [
+        "tile j by 128 and k by 256",
+        "pack A",
+        "tile i by 6 and j by 8 for registers",
+        "unroll and jam i by 6",
+        "vectorize j in 8 lanes"
+    ];
+    cholesky_updates_are_products: cholesky => [
+        "tile j by 128 and k by 256",
+        "pack A",
+        "tile i by 6 and j by 8 for registers",
+        "unroll and jam i by 6",
+        "vectorize j in 8 lanes"
+    ];
+    a_product_in_place_is_packed_where_it_is_not_overwritten: triangular_product => [
+        "tile j by 128 and k by 256",
+        "pack B",
+        "tile i by 6 and j by 8 for registers",
+        "unroll and jam i by 6",
+        "vectorize j in 8 lanes"
+    ];
+    a_stencil_is_tiled_in_time: jacobi => [
+        "tile t by 32, i by 32 and j by 256",
+        "vectorize j in 8 lanes",
+        "vectorize j in 8 lanes"
+    ];
+    rows_of_a_sweep_are_interleaved_in_a_wavefront: seidel => [
+        "tile i by 8 for registers",
+        "skew j by i",
+        "unroll and jam i by 8"
+    ];
+    two_products_share_a_pass_over_the_matrix: two_products_with_vectors => [
+        "distribute i, 8 rounds at a time",
+        "tile j by 16 for registers",
+        "vectorize j in 16 lanes",
+        "tile i by 8 for registers",
+        "unroll and jam i by 8"
+    ];
+    an_outer_loop_sinks_into_its_nests: normal_equations => [
+        "vectorize i in 8 lanes",
+        "distribute i, 16 rounds at a time",
+        "tile i by 8 for registers",
+        "unroll and jam i by 8",
+        "tile j by 16 for registers",
+        "vectorize j in 16 lanes"
+    ];
+    rows_of_a_triangular_solve_are_jammed: substitution => [
+        "tile i by 8 for registers",
+        "unroll and jam i by 8"
+    ];
+    a_convolution_runs_in_lanes_around_its_window: padded_convolution => [
+        "tile x by 16 for registers",
+        "vectorize x in 16 lanes"
+    ];
+    sums_over_pairs_are_vectorized_outside: forces => [
+        "tile i by 16 for registers",
+        "vectorize i in 16 lanes"
+    ];
+    a_transposition_gets_square_tiles: transposition => ["tile i by 32 and j by 32"];
+    columns_are_turned_into_rows: column_sums => ["move j innermost", "vectorize j in 8 lanes"];
 }
 
 #[test]
