@@ -3,7 +3,7 @@
 use scoplab_codegen::{Machine, low, x86};
 use scoplab_frontend::{Compilation, Source};
 use scoplab_ir::{Diagnostic, FileId, Function, Program, Span};
-use scoplab_polyhedral::dependences::Dependences;
+use scoplab_polyhedral::dependences::{self, Dependences};
 use scoplab_polyhedral::model::Model;
 use scoplab_polyhedral::{generate, legality, scheduler, tuning};
 use scoplab_presburger::budget;
@@ -91,7 +91,8 @@ pub(crate) fn automatic_order(
         return Err(Unchanged::Because(reason.into()));
     }
     let model = &scop.model;
-    let dependences = dependences(session, model)?;
+    let analysis = dependences::Options { commute: true, ..options.dependence_analysis() };
+    let dependences = session.timed("dependences", || Dependences::compute(model, &analysis))?;
     let scheduler::Schedule { tree, search, reasons } = session.timed("schedule", || {
         scheduler::schedule(model, &dependences, &options.scheduler(machine))
     })?;

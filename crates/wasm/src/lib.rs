@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use boundary::{Answer, answer, read, view};
 
 #[wasm_bindgen(typescript_custom_section)]
-const REPORTS: &str = r#"import type * as R from "../../web/src/generated/reports.ts";"#;
+const REPORTS: &str = r#"import type * as R from "./reports.js";"#;
 
 /// What the interpreter does in a few seconds, and prints without swamping a page.
 fn limits(steps: Option<f64>) -> Limits {
@@ -23,6 +23,11 @@ pub fn verdicts(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue
 #[wasm_bindgen(unchecked_return_type = "R.Analysis")]
 pub fn analyze(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
     view(input, Session::analyze)
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Fix[]")]
+pub fn fixes(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    view(input, Session::fixes)
 }
 
 #[wasm_bindgen(unchecked_return_type = "R.Listing")]

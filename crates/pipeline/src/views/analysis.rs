@@ -20,7 +20,7 @@ impl Session {
             inferences: self.compilation.inferences.iter().map(|it| self.inference(it)).collect(),
             has_main: main.is_some_and(|main| program.functions[main].body.is_some()),
             scops: detection.scops.iter().map(|scop| self.scop(scop)).collect(),
-            loops: detection.loops.iter().map(|it| self.loop_verdict(it)).collect(),
+            loops: self.loop_verdicts(),
             rejections: detection.rejections.iter().map(|it| self.rejection(it)).collect(),
             timings_ms: self.timings_ms.borrow().clone(),
         }

@@ -4,6 +4,7 @@ mod analysis;
 mod dependences;
 mod emit;
 mod execution;
+mod fixes;
 mod locate;
 mod model_text;
 mod passes;

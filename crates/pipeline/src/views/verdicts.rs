@@ -11,7 +11,11 @@ use crate::report::{LoopVerdict, Verdict};
 use crate::stages::budgeted;
 
 impl Session {
-    pub(super) fn loop_verdict(&self, source_loop: &SourceLoop) -> LoopVerdict {
+    pub(super) fn loop_verdicts(&self) -> Vec<LoopVerdict> {
+        self.detection().loops.iter().map(|source_loop| self.loop_verdict(source_loop)).collect()
+    }
+
+    fn loop_verdict(&self, source_loop: &SourceLoop) -> LoopVerdict {
         let detection = self.detection();
         let (verdict, message, causes) = match source_loop.modelled {
             Some((index, id)) => {

@@ -1,0 +1,15 @@
+//! The views that only the page shows.
+
+mod fixes;
+mod regions;
+mod space;
+
+use scoplab_pipeline::{Host, Input, Options, Session, TextFile};
+
+fn session_with(source: &str, options: Options) -> Session {
+    Session::new(Input { files: vec![TextFile::new("a.c", source)], options }, Host::default())
+}
+
+fn session(source: &str) -> Session {
+    session_with(source, Options::default())
+}

@@ -1,0 +1,69 @@
+use std::collections::BTreeSet;
+
+use scoplab_pipeline::report::{DependenceKind, IterationSpace, SpaceRequest};
+use scoplab_pipeline::{Options, plot};
+
+use crate::{session, session_with};
+
+const SHIFT: &str = "for (i = 1; i < N; i++) for (j = 0; j < N - 1; j++) A[i][j] = A[i-1][j+1];";
+const STENCIL: &str =
+    "for (t = 0; t < T; t++) for (i = 1; i < N - 1; i++) A[i] = A[i-1] + A[i] + A[i+1];";
+
+fn sized(value: i32) -> SpaceRequest {
+    SpaceRequest { parameters: Some([("N".into(), value)].into()), ..SpaceRequest::default() }
+}
+
+fn scripted(source: &str, script: &str) -> IterationSpace {
+    let options = Options { script: Some(script.into()), ..Options::default() };
+    session_with(source, options).space(&SpaceRequest::default())
+}
+
+#[test]
+fn points_arrows_and_cells_are_those_of_the_loops() {
+    let space = session(SHIFT).space(&sized(3));
+    let points: Vec<_> = space.points.iter().map(|point| point.original.clone()).collect();
+    assert_eq!(points, [[1, 0], [1, 1], [2, 0], [2, 1]]);
+    let arrows: Vec<_> = space.arrows.iter().map(|it| (it.source, it.target, it.kind)).collect();
+    assert_eq!(arrows, [(1, 2, DependenceKind::Raw)]);
+    let cells = space.points[2].cells.iter().map(|cell| (cell.subscripts.clone(), cell.write));
+    assert_eq!(cells.collect::<Vec<_>>(), [(vec![1, 1], false), (vec![2, 0], true)]);
+    assert_eq!(space.arrays[0].bounds, [(0, 2), (0, 2)]);
+}
+
+#[test]
+fn tiles_scale_down_and_keep_every_dependence() {
+    let space = scripted(STENCIL, "skew i by t\ntile t i by 32");
+    for point in &space.points {
+        assert_eq!(point.transformed, [point.original[0], point.original[0] + point.original[1]]);
+    }
+    let tiles =
+        space.points.iter().map(|it| (it.tile, it.transformed[0] / 4, it.transformed[1] / 4));
+    let tiles: BTreeSet<_> = tiles.collect();
+    let numbers: BTreeSet<_> = tiles.iter().map(|tile| tile.0).collect();
+    assert!(tiles.len() > 4 && numbers.len() == tiles.len(), "{tiles:?}");
+    assert!(space.notes[0].contains("scaled down") && space.arrows.iter().all(|it| !it.violated));
+}
+
+#[test]
+fn a_refused_step_shows_the_arrows_that_it_would_break() {
+    assert!(scripted(STENCIL, "tile t i by 32").arrows.iter().any(|arrow| arrow.violated));
+}
+
+#[test]
+fn long_loops_are_cut_short() {
+    let constant = session(&SHIFT.replace('N', "100000")).space(&SpaceRequest::default());
+    let asked = session(SHIFT).space(&sized(i32::MAX));
+    for space in [constant, asked] {
+        assert!((100..=5000).contains(&space.points.len()) && space.notes[0].contains("first"));
+    }
+}
+
+#[test]
+fn sets_are_plotted_as_points_and_maps_as_arrows() {
+    assert_eq!(plot("[N] -> { [i, j] : 0 <= j <= i < N }", &sized(4)).points.len(), 10);
+    let chain = plot("{ S[i] -> S[i + 2] : 0 <= i < 3 }", &SpaceRequest::default());
+    let arrows: Vec<_> = chain.arrows.iter().map(|arrow| (arrow.source, arrow.target)).collect();
+    assert_eq!((chain.points.len(), arrows), (5, vec![(0, 2), (1, 3), (2, 4)]));
+    assert!(plot("{ [i] : i >= 5 }", &SpaceRequest::default()).notes[0].contains("first"));
+    assert!(plot("{ [i", &SpaceRequest::default()).notes[0].contains("cannot be drawn"));
+}
