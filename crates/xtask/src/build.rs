@@ -1,8 +1,10 @@
 //! Builds the WebAssembly module, the site and the npm package.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
+use serde_json::{Map, Value};
 
 use crate::process::{Run, npm, together};
 use crate::setup::wasm::Toolchain;
@@ -10,7 +12,35 @@ use crate::{paths, setup};
 
 pub fn everything() -> Result<()> {
     together(&[&|| wasm(false), &setup::node_packages])?;
-    npm()?.args(["run", "--silent", "build"]).run()
+    npm()?.args(["run", "--silent", "build"]).run()?;
+    package()
+}
+
+fn package() -> Result<()> {
+    npm()?.args(["run", "--silent", "build:api"]).run()?;
+    let (root, site) = (paths::root(), paths::root().join("pkg/site"));
+    if site.exists() {
+        fs::remove_dir_all(&site)?;
+    }
+    copy_folder(&root.join("web/dist"), &site)?;
+
+    // An install from git needs the manifest at the top; this copy lets `pkg` be packed alone.
+    let manifest = fs::read_to_string(root.join("package.json"))?.replace("pkg/", "");
+    let mut manifest: Map<String, Value> = serde_json::from_str(&manifest)?;
+    manifest.retain(|key, _| key != "scripts" && key != "devDependencies");
+    Ok(fs::write(root.join("pkg/package.json"), serde_json::to_string_pretty(&manifest)?)?)
+}
+
+fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        match entry.file_type()?.is_dir() {
+            true => copy_folder(&entry.path(), &to.join(entry.file_name()))?,
+            false => drop(fs::copy(entry.path(), to.join(entry.file_name()))?),
+        }
+    }
+    Ok(())
 }
 
 pub fn wasm(quick: bool) -> Result<()> {
@@ -24,6 +54,7 @@ pub fn wasm(quick: bool) -> Result<()> {
         // A folder of its own lets it run beside native builds, which may use another compiler.
         .env("CARGO_TARGET_DIR", paths::target().join("wasm"))
         .run()?;
+    fs::copy(paths::root().join("web/src/generated/reports.ts"), folder.join("reports.d.ts"))?;
     // It says `*`, and `npm pack` would obey it.
     Ok(fs::remove_file(folder.join(".gitignore"))?)
 }

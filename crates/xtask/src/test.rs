@@ -1,9 +1,11 @@
 //! All checks of the repository, overlapped so that downloads and compilers share the time.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use crate::process::{Run, all, cargo, npm, together};
-use crate::setup::system;
+use crate::setup::{python_with_isl, site_generators, system};
 use crate::{build, paths};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -25,15 +27,12 @@ pub fn run(part: Option<Part>) -> Result<()> {
 
 fn rust() -> Result<()> {
     system::c_compiler()?;
-    // The oracle of the integer-set tests, which say so and skip without it.
-    if let Err(error) = system::library("isl", "libisl-dev") {
-        eprintln!("warning: {error:#}");
-    }
+    let oracle = [("SCOPLAB_PYTHON", python_with_isl()?)];
     let workspace = ["--workspace", "--locked", "--quiet"];
     all([
         cargo().args(["fmt", "--all", "--check"]).run(),
         cargo().arg("clippy").args(workspace).args(["--all-targets", "--", "-Dwarnings"]).run(),
-        cargo().arg("test").args(workspace).arg("--no-fail-fast").run(),
+        cargo().arg("test").args(workspace).arg("--no-fail-fast").envs(oracle).run(),
     ])
 }
 
@@ -42,15 +41,21 @@ fn build_cli() -> Result<()> {
 }
 
 fn prepare_web() -> Result<()> {
-    together(&[&build::everything, &|| system::chromium().and(system::firefox()).map(drop)])?;
+    together(&[&build::everything, &|| test_programs().map(drop)])?;
     all(["lint", "typecheck"].map(|script| npm()?.args(["run", "--silent", script]).run()))
+}
+
+/// The variables that tell the browser tests where their programs are.
+fn test_programs() -> Result<[(&'static str, PathBuf); 4]> {
+    let [mdbook, mkdocs] = site_generators()?;
+    let (chromium, firefox) = (system::chromium()?, system::firefox()?);
+    Ok([("CHROMIUM", chromium), ("FIREFOX", firefox), ("MDBOOK", mdbook), ("MKDOCS", mkdocs)])
 }
 
 fn browser_tests() -> Result<()> {
     npm()?
         .args(["run", "--silent", "test"])
-        .env("CHROMIUM", system::chromium()?)
-        .env("FIREFOX", system::firefox()?)
+        .envs(test_programs()?)
         .env("SCOPLAB_CLI", paths::cli("debug"))
         .run()
 }

@@ -1,23 +1,37 @@
 //! Benchmarks. Every figure is a ratio beside a peer, measured in the same run.
 
+mod browser;
 mod code;
+mod compile;
 mod contestant;
+mod interpreter;
 mod kernel;
+mod results;
+mod scaling;
 mod table;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::ValueEnum;
 
 use crate::paths;
-use crate::process::{Run, cargo};
+use crate::process::{Run, all, cargo};
 use contestant::Contestant;
 use kernel::Kernel;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Suite {
     /// The speed of generated code, beside gcc, clang, Polly and OpenBLAS
     Code,
+    /// The time from C to assembly, beside clang with Polly
+    Compile,
+    /// How that time and the memory grow with the program
+    Scaling,
+    /// The interpreter, beside gcc -O0
+    Interpreter,
+    /// The compiler in Chromium, beside the native one
+    Browser,
 }
 
 #[derive(clap::Args)]
@@ -30,7 +44,7 @@ pub struct Options {
     /// Run only these contestants [default: all but ours-c]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Contestant>,
-    /// Take the peers' times from an earlier run where there is one
+    /// Take the peers' times, and the built site, from an earlier run
     #[arg(long)]
     reuse: bool,
     /// Only build the contestants
@@ -40,7 +54,7 @@ pub struct Options {
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
     /// The most runs of a contestant; slow ones get fewer
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
     /// The most seconds for one compilation or one run
     #[arg(long, default_value_t = 90)]
@@ -63,11 +77,14 @@ pub fn run(options: &Options) -> Result<()> {
         }
     };
     println!("CPU: {}\n", cpu_name());
-    let wanted = |suite| options.suites.is_empty() || options.suites.contains(&suite);
-    if wanted(Suite::Code) {
-        code::run(&kernels, &scoplab, options)?;
-    }
-    Ok(())
+    let suites = if options.suites.is_empty() { Suite::value_variants() } else { &options.suites };
+    all(suites.iter().map(|suite| match suite {
+        Suite::Code => code::run(&kernels, &scoplab, options),
+        Suite::Compile => compile::run(&kernels, &scoplab, options),
+        Suite::Scaling => scaling::run(&scoplab, options),
+        Suite::Interpreter => interpreter::run(&kernels, &scoplab, options),
+        Suite::Browser => browser::run(&kernels, &scoplab, options),
+    }))
 }
 
 fn cpu_name() -> String {

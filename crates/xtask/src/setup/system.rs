@@ -12,6 +12,10 @@ pub fn c_compiler() -> Result<PathBuf> {
     program(&["gcc"], &["gcc"])
 }
 
+pub fn gnu_time() -> Result<PathBuf> {
+    program(&["time"], &["time"])
+}
+
 /// The browser that the variable `CHROMIUM` names, or one from the search path.
 pub fn chromium() -> Result<PathBuf> {
     browser("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"], "chromium")

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::paths;
 use crate::process::{Run, cargo, command};
@@ -63,14 +63,12 @@ fn rust_with_target(tools: &Path) -> Result<Option<PathBuf>> {
     if added.is_ok() && has_target(Path::new("rustc")) {
         return Ok(None);
     }
-    ensure!(
-        which::which("micromamba").is_ok(),
+    let advice = format!(
         "Rust's {TARGET} target is missing, and `rustup target add {TARGET}` did not work; \
          install that target, or install micromamba and run this again"
     );
-    command("micromamba")
-        .args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"])
-        .arg(&prefix)
+    super::conda_create(&prefix)
+        .context(advice)?
         .args([format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")])
         .args(["wasm-pack", "binaryen"])
         .run()?;

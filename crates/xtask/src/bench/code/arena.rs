@@ -10,10 +10,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::results::Results;
 use crate::bench::Options;
 use crate::bench::contestant::Contestant;
 use crate::bench::kernel::{self, Kernel};
+use crate::bench::results::Results;
 use crate::paths;
 use crate::process::{Run, command};
 

@@ -3,7 +3,6 @@
 
 mod arena;
 mod report;
-mod results;
 
 use std::collections::BTreeMap;
 use std::path::Path;

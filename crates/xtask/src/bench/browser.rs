@@ -1,0 +1,57 @@
+//! The compiler in Chromium, beside the native one, and the wait for a schedule while typing.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::Options;
+use super::kernel::Kernel;
+use super::table::{Table, geometric_mean, number, ratio};
+use crate::process::{Run, command, npm};
+use crate::setup::system;
+use crate::{build, paths};
+
+#[derive(Deserialize)]
+struct Analysis {
+    timings_ms: BTreeMap<String, f64>,
+}
+
+pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> {
+    if !options.reuse {
+        build::everything()?;
+    }
+    let results = paths::target().join("chromium.json");
+    let paths: Vec<_> = kernels.iter().map(|kernel| kernel.path.to_string_lossy()).collect();
+    npm()?
+        .args(["exec", "--", "vitest", "run", "--config", "tests/benchmarks/vitest.config.ts"])
+        .env("CHROMIUM", system::chromium()?)
+        .env("BENCH_KERNELS", paths.join("\n"))
+        .env("BENCH_RESULTS", &results)
+        .read()?;
+    let results: Vec<(f64, f64)> = serde_json::from_slice(&fs::read(results)?)?;
+
+    let headings = ["kernel", "native", "Chromium", "slowdown", "key to schedule"];
+    let table = Table::start("Analysis in Chromium: milliseconds", &headings);
+    let (mut ratios, mut waits) = (Vec::new(), Vec::new());
+    for (kernel, (chromium, wait)) in kernels.iter().zip(results) {
+        let mut native = f64::INFINITY;
+        for _ in 0..options.rounds {
+            let report = command(scoplab).args(["analyze", "--json"]).arg(&kernel.path).read()?;
+            native =
+                native.min(serde_json::from_str::<Analysis>(&report)?.timings_ms.values().sum());
+        }
+        let slowdown = ratio(Some(chromium / native));
+        table.row(&[&kernel.name, &number(native), &number(chromium), &slowdown, &number(wait)]);
+        ratios.push(chromium / native);
+        waits.push(wait);
+    }
+    waits.sort_by(f64::total_cmp);
+    table.row(&["geomean", "", "", &ratio(geometric_mean(ratios))]);
+    table.row(&["median", "", "", "", &number(waits[waits.len() / 2])]);
+    table.row(&["worst", "", "", "", &number(waits[waits.len() - 1])]);
+    println!();
+    Ok(())
+}

@@ -1,0 +1,65 @@
+/** Times the compiler in Chromium for `cargo xtask bench browser`, which names the kernels. */
+
+import { readFileSync, writeFileSync } from "node:fs";
+import type { Page } from "playwright-core";
+import { test } from "vitest";
+import { newPage } from "../browser/support/browser.ts";
+import { serveFolder } from "../browser/support/host.ts";
+import { openSource } from "../browser/support/playground.ts";
+
+const ROUNDS = 5;
+
+/** The least sum of the stages' times. A new comment in each round defeats the cache. */
+function stagesMs(page: Page, source: string): Promise<number> {
+  return page.evaluate(`(async () => {
+    const { analyze } = await import("/api/index.js");
+    const times = [];
+    for (let round = 0; round < ${ROUNDS}; round++) {
+      const { timings_ms } = await analyze(${JSON.stringify(source)} + "// " + round);
+      times.push(Object.values(timings_ms).reduce((a, b) => a + b));
+    }
+    return Math.min(...times);
+  })()`);
+}
+
+/** Settles when, after the next key, nothing on the page is busy any more. */
+function untilAnswered(): Promise<number> {
+  return new Promise((resolve) => {
+    const watch = ({ timeStamp }: Event) => {
+      let wasBusy = false;
+      const observer = new MutationObserver(() => {
+        const isBusy = document.querySelector("[role=tabpanel] [aria-busy=true]") !== null;
+        if (wasBusy && !isBusy) resolve(performance.now() - timeStamp);
+        wasBusy ||= isBusy;
+      });
+      observer.observe(document.body, { subtree: true, childList: true, attributes: true });
+    };
+    addEventListener("keydown", watch, { once: true, capture: true });
+  });
+}
+
+/** The median time from a key to the new schedule. */
+async function keyToScheduleMs(source: string): Promise<number> {
+  const playground = await openSource(source, "schedule");
+  await playground.source.press("ControlOrMeta+End");
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    await playground.settled();
+    const answered = playground.page.evaluate(untilAnswered);
+    await playground.page.keyboard.press("Space");
+    times.push(await answered);
+  }
+  await playground.page.close();
+  return times.sort((a, b) => a - b)[ROUNDS >> 1] ?? Number.NaN;
+}
+
+test("the kernels in Chromium", async () => {
+  const page = await newPage();
+  await page.goto(`${(await serveFolder("pkg")).address}api/index.js`);
+  const results = [];
+  for (const path of process.env.BENCH_KERNELS?.split("\n") ?? []) {
+    const source = readFileSync(path, "utf8");
+    results.push([await stagesMs(page, source), await keyToScheduleMs(source)]);
+  }
+  writeFileSync(process.env.BENCH_RESULTS ?? "chromium.json", JSON.stringify(results));
+});
