@@ -19,7 +19,7 @@ Exit status: 0 for success, 1 for a fault in the input, 2 for a wrong call.
 
 /// A polyhedral loop optimizer for C
 #[derive(Parser)]
-#[command(name = "scoplab", version, after_help = EXAMPLES)]
+#[command(name = "scoplab", version, args_override_self = true, after_help = EXAMPLES)]
 pub enum Command {
     /// Print SCoPs, dependences, schedules and a verdict on each loop
     Analyze {

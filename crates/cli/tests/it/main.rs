@@ -1,0 +1,9 @@
+//! The product as a user of the command line meets it.
+
+mod analyze;
+mod commands;
+mod errors;
+mod links;
+mod manual;
+mod programs;
+mod support;

@@ -1,0 +1,95 @@
+//! Whole programs print their `.out` on every engine. A first line `// flags: …` adds flags.
+
+use std::fs;
+
+use crate::support::{Folder, c_files, can_run};
+
+const FOLDERS: [&str; 3] = ["tests/corpus", "tests/language", "tests/regressions"];
+
+const INTERPRET: &str = "scoplab run $ARGUMENTS";
+const ASSEMBLE: &str = "scoplab emit $ARGUMENTS -o a.s; gcc a.s -lm -fopenmp; ./a.out";
+const COMPILE_C: &str =
+    "scoplab emit $ARGUMENTS --target c -o a.c; gcc -w -ffp-contract=off a.c -lm -fopenmp; ./a.out";
+
+fn assert_outputs(folders: &[&str], engine: &str, flags: &[&str]) {
+    let scratch = Folder::with(&[]);
+    let mut failures = Vec::new();
+    for path in folders.iter().flat_map(|folder| c_files(folder)) {
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        let own = text.lines().next().and_then(|line| line.strip_prefix("// flags:")).unwrap_or("");
+        if engine == ASSEMBLE && own.contains("avx512") && !can_run("avx512") {
+            continue;
+        }
+        let arguments = format!("'{}' {} {own}", path.display(), flags.join(" "));
+        let outcome = scratch.shell(&engine.replace("$ARGUMENTS", &arguments));
+        let expected = fs::read(path.with_extension("out")).unwrap();
+        let is_right = outcome.stdout == String::from_utf8_lossy(&expected);
+        if !is_right || outcome.status != Some(0) || outcome.stderr.contains("internal error") {
+            let (status, stderr) = (outcome.status, outcome.stderr);
+            failures.push(format!(
+                "{arguments}: right output: {is_right}, status {status:?}\n{stderr}"
+            ));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn interpreted_as_written() {
+    assert_outputs(&FOLDERS, INTERPRET, &["-O0"]);
+}
+
+#[test]
+fn interpreted_after_forced_optimization() {
+    assert_outputs(&FOLDERS, INTERPRET, &["--force"]);
+}
+
+#[test]
+fn assembled_as_written() {
+    if can_run("avx2") {
+        assert_outputs(&FOLDERS, ASSEMBLE, &["-O0"]);
+    }
+}
+
+#[test]
+fn assembled_after_forced_optimization() {
+    if can_run("avx2") {
+        assert_outputs(&FOLDERS, ASSEMBLE, &["--force"]);
+    }
+}
+
+#[test]
+fn assembled_for_sse2_in_intel_syntax() {
+    if can_run("sse2") {
+        assert_outputs(&["tests/corpus"], ASSEMBLE, &["--cpu sse2", "--syntax intel"]);
+    }
+}
+
+#[test]
+fn assembled_for_avx512_and_threads() {
+    if can_run("avx512") {
+        assert_outputs(&["tests/corpus"], ASSEMBLE, &["--force", "--cpu avx512", "--threads"]);
+    }
+}
+
+#[test]
+fn compiled_as_c_as_written() {
+    assert_outputs(&FOLDERS, COMPILE_C, &["-O0"]);
+}
+
+#[test]
+fn compiled_as_c_after_forced_optimization_for_threads() {
+    assert_outputs(&FOLDERS, COMPILE_C, &["--force", "--threads"]);
+}
+
+#[test]
+fn the_benchmark_kernels_keep_their_results() {
+    let scratch = Folder::with(&[]);
+    for path in
+        ["classic", "other"].iter().flat_map(|it| c_files(&format!("tests/benchmarks/{it}")))
+    {
+        let outcome = scratch.shell(&format!("scoplab check '{}'", path.display()));
+        let is_clean = outcome.status == Some(0) && outcome.stderr.is_empty();
+        assert!(is_clean && outcome.stdout.contains("identical"), "{path:?}: {outcome:#?}");
+    }
+}
