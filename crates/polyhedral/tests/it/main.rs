@@ -1,0 +1,8 @@
+//! Tests of the polyhedral core. Most compare with the enumeration of instances on random nests;
+//! `SCOPLAB_SEEDS=FIRST..END` runs other or more nests than the usual ones.
+
+mod dependences;
+mod random_steps;
+mod scheduler;
+mod script;
+mod support;

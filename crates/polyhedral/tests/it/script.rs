@@ -1,0 +1,152 @@
+use scoplab_polyhedral::generate::generate;
+use scoplab_polyhedral::script::{Options, Script, Stage};
+
+use crate::support::kernels::*;
+use crate::support::{assert_same_results, dependences_of, nest};
+
+fn start(kernel: &[&str]) -> Stage {
+    let model = nest(kernel);
+    Stage::new(&model, &dependences_of(&model), &Options::default()).unwrap()
+}
+
+/// The loops after the script, or the refusal with the text that it points at and its remedies.
+fn run(kernel: &[&str], script: &str) -> String {
+    let start = start(kernel);
+    let last = Script::parse(script).run(&start, false).pop().unwrap();
+    let Some(refusal) = last.refusal else {
+        let after = last.after.unwrap();
+        let tree = after.tree().unwrap();
+        assert_same_results(start.model(), after.model(), &tree, &[0, 3, 9]);
+        return generate(after.model(), &tree).unwrap().to_text(after.model());
+    };
+    let remedies =
+        last.remedies.iter().map(|lines| format!("remedy: {}\n", lines.replace('\n', "; ")));
+    format!(
+        "at `{}`: {}\n{}",
+        &script[refusal.range],
+        refusal.message,
+        remedies.collect::<String>()
+    )
+}
+
+fn transcript(cases: &[(&[&str], &str)]) -> String {
+    let entry = |(kernel, script): &(&[&str], &str)| {
+        format!("> {}\n{}", script.replace('\n', "\n> "), run(kernel, script))
+    };
+    cases.iter().map(entry).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn each_step() {
+    let short: &[&str] = &["0 0 0 | [i, j] : 0 <= i < n and 0 <= j < 3 | A[i,j] = B[j,i]"];
+    insta::assert_snapshot!(transcript(&[
+        (GEMM, "interchange k j"),
+        (GEMM, "distribute i\npermute j k i"),
+        (SKEWED, "reverse j"),
+        (SKEWED, "skew j by i\ntile i j by 4 8"),
+        (SKEWED, "strip-mine j by 4\nvectorize j\nparallelize j_tile"),
+        (SKEWED, "stripe j by 2"),
+        (SKEWED, "split j at i"),
+        (SKEWED, "split i at n / 2"),
+        (SKEWED, "peel j first\npeel i last 2"),
+        (TWO_LOOPS, "shift i@S1 by 1\nfuse i"),
+        (MVT, "reorder S1 S0\nunroll j@S0 by 2"),
+        (short, "unroll j"),
+        (short, "flatten"),
+        (GEMM, "distribute i\nunroll-and-jam i@S1 by 2"),
+        (GEMM, "distribute i\ntile i k j by 4\npack B in j_tile"),
+        (TEMPORARY, "privatize t in j\ninterchange i j"),
+        (TEMPORARY, "expand t\ndistribute j"),
+        (SKEWED, "schedule { S0[i, j] -> [i + j, i] }"),
+        (SKEWED, "schedule { S0[i, j] -> [floor(i/4)] }"),
+        (
+            TWO_LOOPS,
+            "schedule {\n  S0[i] -> [0, -i] : i < 5; S0[i] -> [0, i] : i >= 5; # two pieces\n  S1[i] -> [1]\n}"
+        ),
+        (SKEWED, "skew j by i\ntile i j by 8\nauto"),
+    ]));
+}
+
+#[test]
+fn illegal_steps_have_witnesses_and_remedies() {
+    let backward: &[&str] =
+        &["0 0 | [i] : 1 <= i < n | A[i] = B[i-1]", "0 1 | [i] : 1 <= i < n | B[i] = C[i]"];
+    insta::assert_snapshot!(transcript(&[
+        (SKEWED, "interchange i j"),
+        (SKEWED, "tile i j by 4"),
+        (SKEWED, "parallelize i"),
+        (SKEWED, "unroll-and-jam i by 2"),
+        (SKEWED, "schedule { S0[i, j] -> [j, i] }"),
+        (SEIDEL, "tile t i j"),
+        (SEIDEL, "parallelize j"),
+        (JACOBI_1D, "tile t i"),
+        (JACOBI_2D, "tile t i j"),
+        (GEMM, "tile i k j"),
+        (TWO_LOOPS, "fuse i"),
+        (TWO_LOOPS, "reorder S1 S0"),
+        (backward, "vectorize i"),
+        (backward, "distribute i"),
+        (TEMPORARY, "interchange i j"),
+        (&["0 0 | [i] : 0 <= i < n | t[] = t[] A[i]"], "privatize t in i"),
+    ]));
+}
+
+#[test]
+fn mistakes_are_located() {
+    let scripts = [
+        "intrchange i j",
+        "optimize",
+        "interchange i",
+        "interchange i x",
+        "interchange i i",
+        "reverse j twice",
+        "skew j i",
+        "skew i by i",
+        "skew j by i * i",
+        "shift j by n / 0",
+        "shift j by 1 for S7",
+        "tile i j by 0",
+        "tile i j by 2 3 4",
+        "fuse i j",
+        "distribute i",
+        "split j at -1",
+        "peel j",
+        "unroll j",
+        "unroll-and-jam j by 2",
+        "vectorize j by 3",
+        "vectorize j\nunroll j by 2",
+        "pack A in i",
+        "pack Z in i",
+        "privatize A in i",
+        "schedule { S0[i, j] -> [i, j }",
+        "schedule { S0[i] -> [i] }",
+        "schedule { S0[i, j] -> [i, j] : j > 0 }",
+        "schedule { S0[i, j] -> [i, t] : 0 <= t <= 1 }",
+        "schedule [m] -> { S0[i, j] -> [i + m, j] }",
+        "reverse j\nscop kernel",
+        "reverse j\npasses",
+        "skew j by 1048576*i\nskew j by 1048576*i",
+    ];
+    insta::assert_snapshot!(transcript(&scripts.map(|script| (SKEWED, script))));
+}
+
+#[test]
+fn scripts_survive_editors() {
+    let plain = run(SKEWED, "skew j by i\ntile i j by 4 8");
+    let saved = "\u{feff}# skew first\r\n\r\n\tskew j by 1i ; // é\r\ntile  i, j  4, 8\r\n";
+    assert_eq!(run(SKEWED, saved), plain);
+}
+
+#[test]
+fn offers_mark_the_illegal_steps() {
+    let stage = start(SKEWED);
+    let offers = ["i", "j"].iter().flat_map(|name| stage.offers(name));
+    let lines = offers.map(|offer| {
+        format!(
+            "{} {}\n",
+            if offer.violation.is_some() { "illegal" } else { "legal  " },
+            offer.step
+        )
+    });
+    insta::assert_snapshot!(lines.collect::<String>());
+}
