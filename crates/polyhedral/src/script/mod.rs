@@ -7,6 +7,7 @@
 //! vectorize j
 //! ```
 
+mod derive;
 mod edit;
 pub(crate) mod fault;
 mod from_map;
@@ -17,6 +18,7 @@ pub(crate) mod nest;
 mod offers;
 mod parse;
 mod remedies;
+mod reproduce;
 mod stage;
 pub(crate) mod step;
 pub(crate) mod tokens;

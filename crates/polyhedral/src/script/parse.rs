@@ -6,10 +6,10 @@ use scoplab_presburger::{Aff, Error};
 
 use super::fault::{Attempt, Fault, invalid};
 use super::names::listed;
-use super::nest::{Nest, Node, Path, child, parent};
+use super::nest::{Nest, Node, Path, child, parent, statements};
 use super::step::{End, FORMS, Jam, Selection, Step, Strips, Value};
 use super::tokens::{LARGEST_NUMBER, Tokens};
-use crate::model::{ArrayId, Model, StatementId};
+use crate::model::{AccessId, ArrayId, Model, StatementId};
 
 const DEFAULT_TILE_SIZE: i64 = 32;
 pub(crate) const MOST_COPIES: i64 = 64;
@@ -89,13 +89,11 @@ impl<'a> Parser<'a> {
             "peel" => self.peeling(),
             "expand" => Ok(vec![Step::Expand(self.array()?)]),
             "privatize" => {
-                let (array, loops) = self.array_in_loops()?;
-                each(loops, |path| Step::Privatize(array, path))
+                let array = self.array()?;
+                self.tokens.expect("in")?;
+                each(self.loops()?, |path| Step::Privatize(array, path))
             }
-            "pack" => {
-                let (array, loops) = self.array_in_loops()?;
-                each(self.selections(loops)?, |selection| Step::Pack(array, selection))
-            }
+            "pack" => self.packing(),
             "schedule" => self.schedule(),
             "flatten" => Ok(vec![Step::Flatten]),
             "passes" => self.tokens.reject("`passes` must stand alone as the first step"),
@@ -194,7 +192,7 @@ impl<'a> Parser<'a> {
     fn selections(&mut self, loops: Vec<Path>) -> Attempt<Vec<Selection>> {
         let chosen = self.tokens.accept("for").then(|| self.statements()).transpose()?;
         let select = |path: Path| {
-            let mut statements = self.nest.node(&path).statements();
+            let mut statements = statements(self.nest.body_of(&path));
             statements.retain(|id| chosen.as_ref().is_none_or(|chosen| chosen.contains(id)));
             (!statements.is_empty()).then_some(Selection { path, statements })
         };
@@ -332,18 +330,45 @@ impl<'a> Parser<'a> {
         )
     }
 
-    fn array_in_loops(&mut self) -> Attempt<(ArrayId, Vec<Path>)> {
+    fn packing(&mut self) -> Attempt<Vec<Step>> {
         let array = self.array()?;
-        self.tokens.expect("in")?;
-        let mut loops = self.loops()?;
-        let uses = |path: &Path| {
-            let statements = self.nest.node(path).statements().into_iter();
-            statements.flat_map(|id| &self.model[id].accesses).any(|access| access.array == array)
-        };
-        if loops.iter().any(uses) {
-            loops.retain(uses);
+        let accesses = self.model.accesses();
+        let reads = accesses.filter(|(_, access)| access.array == array && !access.is_write());
+        let mut reads: Vec<AccessId> = reads.map(|(id, _)| id).collect();
+        if self.tokens.peek() == "[" {
+            let start = self.tokens.clone();
+            reads.retain(|&read| self.is_element(read, start.clone()));
+            while self.tokens.accept("[") {
+                self.tokens.expression(&|_| Ok(Aff::dimension(0)))?;
+                self.tokens.expect("]")?;
+            }
         }
-        Ok((array, loops))
+        let loops = if self.tokens.accept("in") { self.loops()? } else { vec![Path::new()] };
+        let pack = |Selection { path, statements }| {
+            let own: Vec<_> =
+                reads.iter().filter(|read| statements.contains(&read.statement)).copied().collect();
+            (!own.is_empty()).then_some(Step::Pack(own, path))
+        };
+        let steps: Vec<Step> = self.selections(loops)?.into_iter().filter_map(pack).collect();
+        if steps.is_empty() {
+            return invalid(format!("there is no such read of {} here", self.model[array].name));
+        }
+        Ok(steps)
+    }
+
+    /// Whether the tokens start with the subscripts of an access, in its statement's names.
+    fn is_element(&self, access: AccessId, mut tokens: Tokens) -> bool {
+        let tuple = self.model[access.statement].tuple();
+        let scope = |name: &str| {
+            let iterator = (0..tuple.len()).find(|&k| tuple.dimension_name(k) == Some(name));
+            Ok(iterator.map_or_else(|| Aff::parameter(name), Aff::dimension))
+        };
+        let is_next = |subscript: &Aff| {
+            tokens.accept("[")
+                && tokens.expression(&scope).is_ok_and(|found| found == *subscript)
+                && tokens.accept("]")
+        };
+        self.model[access].subscripts.as_ref().is_some_and(|all| all.iter().all(is_next))
     }
 
     fn schedule(&mut self) -> Attempt<Vec<Step>> {

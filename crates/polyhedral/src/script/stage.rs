@@ -105,6 +105,11 @@ impl Stage {
         self.take_all(&steps.map_err(|fault| self.refusal(fault, whole.clone()))?, whole)
     }
 
+    /// Whether the step names loops and statements that there are.
+    pub fn understands(&self, text: &str) -> bool {
+        parse(&self.model, &self.nest, text).is_ok()
+    }
+
     /// Replaces the order, as the step `schedule` does.
     pub fn with_schedule(&self, map: &UnionMap) -> Result<Stage, Refusal> {
         self.take_all(&[Step::Schedule(map.clone())], 0..0)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use scoplab_presburger::{Aff, UnionMap};
 
 use super::nest::Path;
-use crate::model::{ArrayId, StatementId};
+use crate::model::{AccessId, ArrayId, StatementId};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
@@ -34,8 +34,8 @@ pub(crate) enum Step {
     Parallelize(Path),
     Expand(ArrayId),
     Privatize(ArrayId, Path),
-    /// The reads of the array, in some statements or else in all.
-    Pack(ArrayId, Selection),
+    /// Reads of one array, in the body of a loop or, for the empty path, of the SCoP.
+    Pack(Vec<AccessId>, Path),
     Schedule(UnionMap),
     Flatten,
     Auto,
@@ -140,7 +140,7 @@ pub const FORMS: &[Form] = &[
     form("privatize", "privatize VARIABLE in LOOP", "Give each iteration of a loop its own copy."),
     form(
         "pack",
-        "pack ARRAY in LOOP [for STATEMENT...]",
+        "pack ARRAY|ELEMENT [in LOOP] [for STATEMENT...]",
         "In each iteration, first copy what it reads of an array to a dense buffer.",
     ),
     form("schedule", "schedule MAP", "Replace the order with a map in isl's notation."),

@@ -170,6 +170,11 @@ impl<'a> Tokens<'a> {
         if self.accept("-") {
             return Ok(-self.factor(scope, depth + 1)?);
         }
+        // isl writes `floor(i/2)`, and division rounds down here anyway.
+        let mut ahead = self.clone();
+        if ahead.accept("floor") && ahead.peek() == "(" {
+            self.take();
+        }
         if self.accept("(") {
             let inner = self.sum(scope, depth + 1)?;
             self.expect(")")?;

@@ -8,7 +8,6 @@ use crate::script::Stage;
 use crate::script::fault::{Attempt, invalid};
 use crate::script::nest::{Node, Path};
 use crate::script::parse::MOST_COPIES;
-use crate::script::step::Selection;
 use crate::tree::Execution;
 
 pub(super) fn lanes(count: i64) -> Attempt<u32> {
@@ -91,17 +90,17 @@ impl Stage {
         self.run_as(path, Execution::Threads)
     }
 
-    pub(super) fn pack(&mut self, array: ArrayId, selection: &Selection) -> Attempt<()> {
-        let accesses = selection.statements.iter().flat_map(|&id| self.model.accesses_of(id));
-        let reads = accesses.filter(|(_, access)| access.array == array && !access.is_write());
-        let reads: Vec<AccessId> = reads.map(|(id, _)| id).collect();
-        let name = self.model[array].name.clone();
-        if reads.is_empty() {
-            return invalid(format!("the loop does not read {name}"));
-        }
-        let before = self.buffers_of(array)?;
-        let body = self.nest.body_mut(&selection.path);
-        *body = vec![Node::Pack(reads, std::mem::take(body))];
+    /// The copy goes around the parts of the body that make the reads.
+    pub(super) fn pack(&mut self, reads: &[AccessId], path: &Path) -> Attempt<()> {
+        let array = self.model[reads[0]].array;
+        let (name, before) = (self.model[array].name.clone(), self.buffers_of(array)?);
+        let body = self.nest.body_mut(path);
+        let has_read =
+            |node: &Node| reads.iter().any(|read| node.statements().contains(&read.statement));
+        let first = body.iter().position(has_read).unwrap_or(0);
+        let end = body.iter().rposition(has_read).map_or(body.len(), |last| last + 1);
+        let readers = body.drain(first..end).collect();
+        body.insert(first, Node::Pack(reads.to_vec(), readers));
         if self.buffers_of(array)? <= before {
             return invalid(format!(
                 "{name} cannot be packed here: an iteration must read a part of constant size, \

@@ -54,7 +54,7 @@ impl Stage {
             Step::Unroll(path, factor) => self.unroll(path, *factor),
             Step::Vectorize(path, lanes) => self.vectorize(path, *lanes),
             Step::Parallelize(path) => self.parallelize(path),
-            Step::Pack(array, selection) => self.pack(*array, selection),
+            Step::Pack(reads, path) => self.pack(reads, path),
             Step::Expand(array) => self.expand(*array),
             Step::Privatize(array, path) => self.privatize(*array, path),
             Step::Schedule(map) => {
@@ -75,6 +75,7 @@ impl Stage {
             Step::Schedule(_) | Step::Flatten | Step::Auto => {
                 return self.model.statement_ids().collect();
             }
+            Step::Pack(reads, _) => return reads.iter().map(|read| read.statement).collect(),
             other => other.nodes(),
         };
         let changes_order = !matches!(step, Step::Privatize(..));
@@ -91,7 +92,7 @@ impl Step {
                 paths.iter().collect()
             }
             Step::Tile(loops, _) => loops.iter().map(|(path, _)| path).collect(),
-            Step::Reverse(selection) | Step::Add(selection, _) | Step::Pack(_, selection) => {
+            Step::Reverse(selection) | Step::Add(selection, _) => {
                 vec![&selection.path]
             }
             Step::Distribute(path, _)
@@ -103,6 +104,7 @@ impl Step {
             | Step::Vectorize(path, _)
             | Step::Parallelize(path)
             | Step::Privatize(_, path) => vec![path],
+            Step::Pack(_, path) => Vec::from_iter(Some(path).filter(|path| !path.is_empty())),
             Step::Expand(_) | Step::Schedule(_) | Step::Flatten | Step::Auto => Vec::new(),
         }
     }

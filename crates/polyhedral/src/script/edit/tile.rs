@@ -51,14 +51,24 @@ impl Nest {
     }
 
     pub(super) fn mark_registers(&mut self, path: &[usize], axis: Jam) -> Attempt<()> {
-        let member = self.member_mut(path);
+        let member = self.member(path);
         let Some(size) = member.tile_size.filter(|&size| size <= MOST_COPIES) else {
             return invalid(format!("this needs a loop over tiles of at most {MOST_COPIES}"));
         };
         if axis == Jam::Lanes {
             lanes(size)?;
         }
-        member.register_axis = Some(axis);
+        let is_point = |inner: &Path| {
+            let rows = &self.member(inner).schedule;
+            inner.starts_with(path)
+                && rows.iter().all(|(&id, row)| row.floor_div(size) == member.of(id))
+        };
+        let Some(point) = self.loops().into_iter().rfind(is_point) else {
+            return invalid("no loop inside runs through the points of these tiles");
+        };
+        let name = format!("{}_strip", self.member(&point).name);
+        let member = self.member_mut(path);
+        (member.name, member.register_axis) = (name, Some(axis));
         Ok(())
     }
 }

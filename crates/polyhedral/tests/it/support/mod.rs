@@ -10,7 +10,8 @@ pub use random::{for_each_seed, random_nest};
 pub use trace::{Event, Trace};
 
 use scoplab_polyhedral::dependences::{Dependences, Options};
-use scoplab_polyhedral::model::{Model, StatementText};
+use scoplab_polyhedral::model::Model;
+use scoplab_polyhedral::notation::StatementText;
 
 /// A statement is `POSITION | DOMAIN | WRITE = READ READ ...`, with the parameter `n`:
 /// `0 0 0 | [i, j] : 0 <= i, j < n | A[i,j] = A[i-1,j] B[j]`.

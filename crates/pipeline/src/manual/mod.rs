@@ -1,0 +1,112 @@
+//! The orders that the user asks for: by OpenMP pragmas, by a JSCoP file, or by a script, which goes
+//! on from either of the other two. All start from the SCoP as written.
+
+mod exchange;
+mod pragmas;
+mod script;
+mod views;
+mod witness;
+
+use std::collections::BTreeMap;
+
+use scoplab_codegen::Machine;
+use scoplab_polyhedral::dependences::Dependences;
+use scoplab_polyhedral::scheduler::Search;
+use scoplab_polyhedral::script::{Options, Stage};
+use scoplab_presburger::Result;
+use scoplab_scop::Scop;
+
+use crate::Session;
+use crate::plan::{Order, Unchanged};
+use crate::report::{Diagnostic, ScheduleOrigin};
+use script::ScriptRun;
+
+#[derive(Default)]
+pub(crate) struct Manual {
+    /// By the position of the SCoP.
+    edits: BTreeMap<usize, Edit>,
+    script: Option<ScriptRun>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What the user has made of one SCoP.
+#[derive(Clone)]
+struct Edit {
+    origin: ScheduleOrigin,
+    /// Its model is that of the first stage.
+    scop: Scop,
+    stage: Stage,
+    is_legal: bool,
+}
+
+impl Manual {
+    pub fn new(session: &Session, machine: Machine) -> Manual {
+        let mut manual = Manual::default();
+        session.timed("transform", || {
+            manual.follow_pragmas(session, machine);
+            manual.import(session, machine);
+            manual.run_script(session, machine);
+        });
+        manual
+    }
+
+    /// `None` leaves the SCoP to the optimizer.
+    pub fn order(&self, session: &Session, index: usize, machine: Machine) -> Option<Result<Order, Unchanged>> {
+        let Some(edit) = self.edits.get(&index) else {
+            let calls_edited = self.edits.values().any(|edit| {
+                session.detection().scops[index].inlined_functions().contains(&edit.scop.function)
+            });
+            let reason = "it calls a function whose loops are transformed by hand";
+            return calls_edited.then(|| Err(Unchanged::Because(reason.into())));
+        };
+        Some(edit.order(session, machine))
+    }
+}
+
+impl Edit {
+    fn order(&self, session: &Session, machine: Machine) -> Result<Order, Unchanged> {
+        let mut stage = self.stage.clone();
+        if self.origin == ScheduleOrigin::Pragmas {
+            stage = stage.apply("auto").unwrap_or(stage);
+        }
+        if !session.options().tuning(machine).threads {
+            stage = stage.without_threads();
+        }
+        Ok(Order {
+            origin: self.origin,
+            scop: with_model(&self.scop, &stage),
+            dependences: stage.dependences().clone(),
+            tree: stage.tree()?,
+            is_legal: self.is_legal,
+            search: Search::Full,
+            reasons: Vec::new(),
+            decisions: Vec::new(),
+        })
+    }
+}
+
+fn with_model(scop: &Scop, stage: &Stage) -> Scop {
+    let mut scop = scop.clone();
+    scop.model = stage.model().clone();
+    scop
+}
+
+impl Session {
+    /// The loops of the source, in which a variable that a body declares is private to an iteration.
+    fn first_stage(&self, scop: &Scop, dependences: &Dependences, machine: Machine) -> Result<Stage> {
+        let options = Options { scheduler: self.options().scheduler(machine), tuning: self.options().tuning(machine) };
+        let locals = scop.model.array_ids().filter_map(|array| Some((array, scop.declared_in(array)?)));
+        let stage = Stage::new(&scop.model, dependences, &options)?;
+        Ok(locals.fold(stage, |stage, (array, source_loop)| stage.with_private(array, source_loop)))
+    }
+
+    /// Or why the SCoP cannot be transformed.
+    fn stage_as_written(&self, index: usize, machine: Machine) -> Result<Stage, String> {
+        let scop = &self.detection().scops[index];
+        if let Some(obstacle) = &scop.obstacle {
+            return Err(obstacle.message.clone());
+        }
+        let stage = self.dependences(index).and_then(|found| self.first_stage(scop, found, machine));
+        stage.map_err(|_| "the dependence analysis ran out of steps".into())
+    }
+}
