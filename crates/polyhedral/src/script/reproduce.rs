@@ -76,7 +76,7 @@ impl Stage {
             let around = target.loops_around(&path).pop();
             let index = around.and_then(|around| theirs.iter().position(|other| *other == around));
             let place = index.map_or(String::new(), |index| format!(" in {}", name(&self, index)));
-            for (element, statements) in elements(&self.model, reads) {
+            for (element, statements) in elements(&self.model.clone(), reads) {
                 let is_alone = target.body_of(parent(&path).0).len() == 1
                     && target.node(&path).statements().len() == 1;
                 let line = match is_alone {
