@@ -238,7 +238,12 @@ impl Live {
 
     /// Whether every distance in the member is zero.
     pub fn is_coincident(&self, member: &Member) -> Result<bool> {
-        Ok(first_without(self.conflicts(), |edge| edge.is_coincident(member))?.is_none())
+        Ok(self.first_carried(member)?.is_none())
+    }
+
+    /// A dependence with a distance in the member that is not zero.
+    pub fn first_carried(&self, member: &Member) -> Result<Option<DependenceId>> {
+        first_without(self.conflicts(), |edge| edge.is_coincident(member))
     }
 
     /// Whether no distance in the member is negative.

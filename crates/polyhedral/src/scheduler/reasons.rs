@@ -134,7 +134,14 @@ impl Scheduler<'_> {
         let (statement, name) = (&self.model[id], &member.name);
         let row = member.of(id).to_text(statement.tuple());
         let what = format!("loop {name} of {} is {verb} to {row}", statement.name());
-        self.blame(kind, &part.live, &plain, &what)
+        // No shift can stand in for a skew, so the skew is blamed on what the shifts leave.
+        let mut shifted = plain.clone();
+        shifted
+            .schedule
+            .iter_mut()
+            .for_each(|(&id, row)| *row = &*row + member.of(id).constant_term());
+        let needs_more = kind != ReasonKind::Shift && !part.live.is_forward(&shifted)?;
+        self.blame(kind, &part.live, if needs_more { &shifted } else { &plain }, &what)
     }
 
     pub(super) fn explain_separation(
@@ -147,11 +154,18 @@ impl Scheduler<'_> {
         member.schedule.extend(second.members[0].schedule.clone());
         let (names, others) = (self.names(&first.statements), self.names(&second.statements));
         let what = format!("{others} is not fused with {names}");
-        if !crossing.is_forward(&member)? {
+        if !crossing.distance(&member)?.is_bounded() && !crossing.is_forward(&member)? {
             return self.blame(ReasonKind::NotFused, crossing, &member, &what);
         }
-        let text = format!("{what}: that would cost a parallel loop or the depth of a band");
-        self.explain(ReasonKind::NotFused, member.schedule.into_keys().collect(), None, text);
+        let culprit = crossing.first_carried(&member)?;
+        let text = match culprit {
+            Some(id) => {
+                let dependence = self.dependences[id].describe(self.model)?;
+                format!("{what}: a common loop would carry the {dependence}, and not be parallel")
+            }
+            None => format!("{what}: they could share only a part of their loops, to no gain"),
+        };
+        self.explain(ReasonKind::NotFused, member.schedule.into_keys().collect(), culprit, text);
         Ok(())
     }
 }

@@ -40,6 +40,12 @@ impl Stage {
                 );
             }
             found.sort_by_key(Vec::len);
+            // A remedy that only adds to another, or is much longer, would confuse.
+            let shortest = found.first().cloned().unwrap_or_default();
+            let adds = |lines: &Lines| {
+                *lines != shortest && shortest.iter().all(|line| lines.contains(line))
+            };
+            found.retain(|lines| lines.len() <= shortest.len() + 1 && !adds(lines));
             found.iter().take(MOST_REMEDIES).map(|lines| lines.join("\n")).collect()
         };
         budget::limit(scaled_budget(SEARCH_BUDGET, self.model.statements.len()), search)

@@ -2,6 +2,7 @@
 //! `SCOPLAB_SEEDS=FIRST..END` runs other or more nests than the usual ones.
 
 mod dependences;
+mod loops;
 mod random_steps;
 mod scheduler;
 mod script;

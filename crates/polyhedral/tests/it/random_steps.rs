@@ -51,10 +51,8 @@ fn random_step(random: &mut Rng, stage: &Stage) -> String {
 fn random_schedule(random: &mut Rng, model: &Model) -> String {
     let maps = model.statements.iter().map(|statement| {
         let mut entry = || {
-            let iterator = statement.tuple().dimension_name(
-                random.usize(..statement.depth().max(1)).min(statement.depth().saturating_sub(1)),
-            );
-            match iterator.filter(|_| statement.depth() > 0) {
+            let dimension = random.choice(0..statement.depth());
+            match dimension.and_then(|k| statement.tuple().dimension_name(k)) {
                 Some(i) => [
                     i.into(),
                     i.into(),

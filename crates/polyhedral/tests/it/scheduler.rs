@@ -84,9 +84,8 @@ fn classic_kernels() {
         ("floyd-warshall", kernels::FLOYD_WARSHALL),
         ("intervals", kernels::INTERVALS),
     ];
-    insta::assert_snapshot!(
-        all.map(|(name, kernel)| format!("{name}: {}\n", scheduled(kernel))).join("\n")
-    );
+    let text = all.map(|(name, kernel)| format!("{name}: {}\n", scheduled(kernel))).join("\n");
+    insta::assert_snapshot!(text);
 }
 
 #[test]

@@ -1,8 +1,13 @@
 use scoplab_polyhedral::generate::generate;
+use scoplab_polyhedral::scheduler::schedule;
 use scoplab_polyhedral::script::{Options, Script, Stage};
+use scoplab_polyhedral::tree::ScheduleTree;
+use scoplab_polyhedral::tuning;
 
 use crate::support::kernels::*;
-use crate::support::{assert_same_results, dependences_of, nest};
+use crate::support::{
+    Trace, assert_same_results, dependences_of, for_each_seed, nest, random_nest,
+};
 
 fn start(kernel: &[&str]) -> Stage {
     let model = nest(kernel);
@@ -39,7 +44,7 @@ fn transcript(cases: &[(&[&str], &str)]) -> String {
 #[test]
 fn each_step() {
     let short: &[&str] = &["0 0 0 | [i, j] : 0 <= i < n and 0 <= j < 3 | A[i,j] = B[j,i]"];
-    insta::assert_snapshot!(transcript(&[
+    let text = transcript(&[
         (GEMM, "interchange k j"),
         (GEMM, "distribute i\npermute j k i"),
         (SKEWED, "reverse j"),
@@ -61,17 +66,18 @@ fn each_step() {
         (SKEWED, "schedule { S0[i, j] -> [floor(i/4)] }"),
         (
             TWO_LOOPS,
-            "schedule {\n  S0[i] -> [0, -i] : i < 5; S0[i] -> [0, i] : i >= 5; # two pieces\n  S1[i] -> [1]\n}"
+            "schedule {\n  S0[i] -> [0, -i] : i < 5; S0[i] -> [0, i] : i >= 5; # two pieces\n  S1[i] -> [1]\n}",
         ),
         (SKEWED, "skew j by i\ntile i j by 8\nauto"),
-    ]));
+    ]);
+    insta::assert_snapshot!(text);
 }
 
 #[test]
 fn illegal_steps_have_witnesses_and_remedies() {
     let backward: &[&str] =
         &["0 0 | [i] : 1 <= i < n | A[i] = B[i-1]", "0 1 | [i] : 1 <= i < n | B[i] = C[i]"];
-    insta::assert_snapshot!(transcript(&[
+    let text = transcript(&[
         (SKEWED, "interchange i j"),
         (SKEWED, "tile i j by 4"),
         (SKEWED, "parallelize i"),
@@ -88,7 +94,8 @@ fn illegal_steps_have_witnesses_and_remedies() {
         (backward, "distribute i"),
         (TEMPORARY, "interchange i j"),
         (&["0 0 | [i] : 0 <= i < n | t[] = t[] A[i]"], "privatize t in i"),
-    ]));
+    ]);
+    insta::assert_snapshot!(text);
 }
 
 #[test]
@@ -127,7 +134,8 @@ fn mistakes_are_located() {
         "reverse j\npasses",
         "skew j by 1048576*i\nskew j by 1048576*i",
     ];
-    insta::assert_snapshot!(transcript(&scripts.map(|script| (SKEWED, script))));
+    let text = transcript(&scripts.map(|script| (SKEWED, script)));
+    insta::assert_snapshot!(text);
 }
 
 #[test]
@@ -149,4 +157,49 @@ fn offers_mark_the_illegal_steps() {
         )
     });
     insta::assert_snapshot!(lines.collect::<String>());
+}
+
+/// The optimizer's loops, and the script for them.
+fn optimized(start: &Stage, options: &tuning::Options) -> (ScheduleTree, Option<Vec<String>>) {
+    let (model, dependences) = (start.model(), start.dependences());
+    let untiled = schedule(model, dependences, &Default::default()).unwrap().tree;
+    let tuned = tuning::tune(model, dependences, &untiled, options).unwrap().tree;
+    let script = start.script_for(&untiled, &tuned).unwrap();
+    (tuned, script)
+}
+
+fn assert_reproduces(start: &Stage, script: &str, tree: &ScheduleTree) {
+    let outcomes = Script::parse(script).run(start, false);
+    let after = outcomes.last().map_or(start, |last| last.after.as_ref().expect(script));
+    let [ours, theirs] =
+        [&after.tree().unwrap(), tree].map(|tree| Trace::new(start.model(), tree, 9));
+    assert_eq!(ours.in_order(), theirs.in_order(), "{script}");
+}
+
+#[test]
+fn the_optimizer_s_schedule_becomes_a_script() {
+    for kernel in [SKEWED, GEMM, MVT, JACOBI_1D, JACOBI_2D, SEIDEL, LU, FLOYD_WARSHALL] {
+        let start = start(kernel);
+        let (tree, script) = optimized(&start, &tuning::Options::default());
+        let script = script.unwrap().join("\n");
+        assert_reproduces(&start, &script, &tree);
+        let needs_map = [LU, FLOYD_WARSHALL].contains(&kernel);
+        assert!(needs_map || !script.contains("schedule"), "{script}");
+    }
+}
+
+#[test]
+fn scripts_reproduce_the_optimizer_on_random_nests() {
+    for_each_seed(30, |random| {
+        let model = random_nest(random);
+        let start = Stage::new(&model, &dependences_of(&model), &Options::default()).unwrap();
+        let options = tuning::Options {
+            force: true,
+            tile_size: Some(4),
+            threads: random.bool(),
+            ..Default::default()
+        };
+        let (tree, script) = optimized(&start, &options);
+        assert_reproduces(&start, &script.unwrap().join("\n"), &tree);
+    });
 }

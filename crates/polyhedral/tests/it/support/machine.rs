@@ -1,159 +1,212 @@
-//! Runs loops on hashes: a write stores a hash of its instance and of all that it read, so two runs
-//! end alike only if every value has the same history.
+//! Runs generated loops on symbolic values: a cell holds a hash of how it was computed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use scoplab_polyhedral::ast::{BufferId, Condition, Expr, Location, Loops, Node, Storage};
-use scoplab_polyhedral::generate::generate;
-use scoplab_polyhedral::model::{AccessKind, Model, StatementId};
-use scoplab_polyhedral::tree::ScheduleTree;
-use scoplab_presburger::{Aff, Constraint};
+use scoplab_polyhedral::ast::{Condition, Expr, Location, Loops, Node, Storage};
+use scoplab_polyhedral::model::{AccessKind, ArrayId, Model, StatementId};
+use scoplab_polyhedral::tree::{Execution, ScheduleTree};
+use scoplab_presburger::{Aff, Point};
 
-use super::Trace;
-use super::trace::{point, value};
-
+pub type Sizes<'a> = &'a [(&'a str, i64)];
+pub type Instance = (StatementId, Vec<i64>);
 type Cell = (Storage, Vec<i64>);
 
-/// Generates loops for a tree and runs them beside the source for some values of `n`. The tree's
-/// model may have more arrays than the source's.
-pub fn assert_same_results(source: &Model, model: &Model, tree: &ScheduleTree, sizes: &[i64]) {
-    let loops = generate(model, tree).unwrap();
-    for &n in sizes {
-        let mut expected = Machine::new(source, &loops, n);
-        for (statement, iterators) in Trace::new(source, &source.schedule, n).in_order() {
-            let cells = source[*statement].accesses.iter().map(|access| {
-                let subscripts = access.subscripts.iter().flatten();
-                (
-                    Storage::Array(access.array),
-                    subscripts.map(|s| value(s, &point(iterators, n))).collect(),
-                )
-            });
-            expected.instance(*statement, iterators, cells.collect());
-        }
-        let mut found = Machine::new(model, &loops, n);
-        found.run(&loops.body);
-        assert!(found.results() == expected.results(), "with n = {n}:\n{}", loops.to_text(model));
-    }
+#[derive(Default)]
+pub struct Run {
+    pub instances: Vec<Instance>,
+    memory: BTreeMap<Cell, u64>,
+    touched: BTreeSet<Cell>,
 }
 
-fn hash(of: impl Hash) -> u64 {
+fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
-    of.hash(&mut hasher);
+    value.hash(&mut hasher);
     hasher.finish()
+}
+
+fn point(coordinates: &[i64], sizes: Sizes) -> Point {
+    let point = Point::new(coordinates.iter().copied());
+    sizes.iter().fold(point, |point, &(name, value)| point.with_parameter(name, value))
+}
+
+fn values(affs: &[Aff], at: &Point) -> Vec<i64> {
+    affs.iter().map(|aff| aff.evaluate(at).unwrap().to_i64().unwrap()).collect()
+}
+
+/// The instances in the tree's order, by sorting them.
+pub fn enumerate(model: &Model, tree: &ScheduleTree, sizes: Sizes) -> Vec<Instance> {
+    let mut timed = Vec::new();
+    for placement in tree.placements(model).unwrap() {
+        let fix = |set: scoplab_presburger::Set, &(name, value): &(&str, i64)| {
+            set.substitute_parameter(name, &Aff::constant(value))
+        };
+        for found in sizes.iter().fold(placement.instances.clone(), fix).points().unwrap() {
+            let iterators: Vec<i64> =
+                found.coordinates.iter().map(|c| c.to_i64().unwrap()).collect();
+            let time = values(&placement.time, &point(&iterators, sizes));
+            timed.push((time, placement.statement, iterators));
+        }
+    }
+    timed.sort();
+    timed.into_iter().map(|(_, statement, iterators)| (statement, iterators)).collect()
+}
+
+impl Run {
+    pub fn of_source(model: &Model, sizes: Sizes) -> Run {
+        let mut run = Run::default();
+        for (statement, iterators) in enumerate(model, &model.schedule, sizes) {
+            let at = point(&iterators, sizes);
+            let cells = model[statement].accesses.iter().map(|access| {
+                (Storage::Array(access.array), values(access.subscripts.as_ref().unwrap(), &at))
+            });
+            run.execute(model, (statement, iterators), cells.collect());
+        }
+        run
+    }
+
+    /// Loops in lanes or on threads run backwards, which only a dependence can notice.
+    pub fn of_loops(model: &Model, loops: &Loops, sizes: Sizes) -> Run {
+        let (run, counters, extents) = Default::default();
+        let mut machine = Machine { model, loops, sizes, run, counters, extents };
+        machine.block(&loops.body);
+        machine.run
+    }
+
+    /// Panics unless both ran the same instances to the same results, and touched the same cells.
+    pub fn assert_agrees_with(mut self, mut source: Run, model: &Model, context: &str) {
+        self.instances.sort();
+        source.instances.sort();
+        assert!(self.instances == source.instances, "other instances ran\n{context}");
+        let is_kept = |cell: &Cell| matches!(cell.0, Storage::Array(ArrayId(id)) if model.arrays[id].live_out && !model.arrays[id].temporary);
+        for run in [&mut self, &mut source] {
+            run.memory.retain(|cell, _| is_kept(cell));
+            run.touched.retain(is_kept);
+        }
+        assert!(self.touched == source.touched, "other cells were touched\n{context}");
+        assert!(self.memory == source.memory, "results differ\n{context}");
+    }
+
+    fn read(&mut self, cell: Cell) -> u64 {
+        let value = self.memory.get(&cell).copied().unwrap_or_else(|| {
+            assert!(matches!(cell.0, Storage::Array(_)), "{cell:?} is read before it is written");
+            hash(&cell)
+        });
+        self.touched.insert(cell);
+        value
+    }
+
+    fn write(&mut self, cell: Cell, value: u64) {
+        self.touched.insert(cell.clone());
+        self.memory.insert(cell, value);
+    }
+
+    fn execute(&mut self, model: &Model, instance: Instance, cells: Vec<Cell>) {
+        let mut value = hash(&instance);
+        for (access, cell) in model[instance.0].accesses.iter().zip(cells) {
+            if access.kind == AccessKind::MayWrite && value.is_multiple_of(2) {
+                self.touched.insert(cell);
+            } else if access.is_write() {
+                self.write(cell, value);
+            } else {
+                value = hash((value, self.read(cell)));
+            }
+        }
+        self.instances.push(instance);
+    }
 }
 
 struct Machine<'a> {
     model: &'a Model,
     loops: &'a Loops,
-    n: i64,
+    sizes: Sizes<'a>,
+    run: Run,
     counters: Vec<i64>,
-    memory: BTreeMap<Cell, u64>,
-    extents: BTreeMap<BufferId, Vec<i64>>,
-    instances: Vec<(StatementId, Vec<i64>)>,
+    /// Of the buffers that exist.
+    extents: BTreeMap<Storage, Vec<i64>>,
 }
 
-impl<'a> Machine<'a> {
-    fn new(model: &'a Model, loops: &'a Loops, n: i64) -> Machine<'a> {
-        let (memory, extents, instances) = Default::default();
-        Machine { model, loops, n, counters: vec![0; 64], memory, extents, instances }
+impl Machine<'_> {
+    fn values(&self, affs: &[Aff]) -> Vec<i64> {
+        values(affs, &point(&self.counters, self.sizes))
     }
 
-    fn results(mut self) -> impl PartialEq {
-        let is_seen = |storage| matches!(storage, Storage::Array(id) if self.model[id].live_out);
-        self.memory.retain(|cell, value| is_seen(cell.0) && *value != hash(cell));
-        self.instances.sort();
-        (self.memory, self.instances)
-    }
-
-    fn read(&self, cell: &Cell) -> u64 {
-        self.memory.get(cell).copied().unwrap_or_else(|| hash(cell))
-    }
-
-    fn instance(&mut self, statement: StatementId, iterators: &[i64], cells: Vec<Cell>) {
-        self.instances.push((statement, iterators.to_vec()));
-        let mut result = hash((statement, iterators));
-        for (access, cell) in self.model[statement].accesses.iter().zip(cells) {
-            match access.kind {
-                AccessKind::Read => result = hash((result, self.read(&cell))),
-                AccessKind::MayWrite if result.is_multiple_of(2) => {}
-                AccessKind::MayWrite | AccessKind::MustWrite => {
-                    drop(self.memory.insert(cell, result))
-                }
-            }
-        }
-    }
-
-    fn affine(&self, expression: &Aff) -> i64 {
-        let used = expression.last_dimension().map_or(0, |last| last + 1);
-        value(expression, &point(&self.counters[..used], self.n))
-    }
-
-    fn expression(&self, expression: &Expr) -> i64 {
-        match expression {
-            Expr::Affine(affine) => self.affine(affine),
-            Expr::Min(all) => all.iter().map(|one| self.expression(one)).min().unwrap(),
-            Expr::Max(all) => all.iter().map(|one| self.expression(one)).max().unwrap(),
+    fn value(&self, expr: &Expr) -> i64 {
+        match expr {
+            Expr::Affine(aff) => self.values(std::slice::from_ref(aff))[0],
+            Expr::Min(operands) => operands.iter().map(|e| self.value(e)).min().unwrap(),
+            Expr::Max(operands) => operands.iter().map(|e| self.value(e)).max().unwrap(),
             Expr::Select(test, then, otherwise) => {
-                self.expression(if self.holds(test) { then } else { otherwise })
+                self.value(if self.holds(test) { then } else { otherwise })
             }
         }
     }
 
     fn holds(&self, condition: &Condition) -> bool {
-        let holds = |constraint: &Constraint| match self.affine(&constraint.expression) {
-            0 => true,
-            other => other > 0 && !constraint.is_equality,
-        };
-        condition.alternatives.iter().any(|all| all.iter().all(holds))
+        condition.alternatives.iter().any(|all| {
+            all.iter().all(|constraint| {
+                let value = self.values(std::slice::from_ref(&constraint.expression))[0];
+                value == 0 || value > 0 && !constraint.is_equality
+            })
+        })
     }
 
     fn cell(&self, location: &Location) -> Cell {
-        let subscripts: Vec<i64> = location.subscripts.iter().map(|s| self.affine(s)).collect();
-        if let Storage::Buffer(buffer) = location.storage {
-            let mut bounds = subscripts.iter().zip(&self.extents[&buffer]);
-            let is_inside = bounds.all(|(index, &extent)| (0..extent).contains(index));
-            assert!(
-                is_inside,
-                "{subscripts:?} outside {buffer:?}:\n{}",
-                self.loops.to_text(self.model)
-            );
+        let subscripts = self.values(&location.subscripts);
+        if let Storage::Buffer(_) = location.storage {
+            let extents = &self.extents[&location.storage];
+            let is_inside =
+                subscripts.iter().zip(extents).all(|(index, extent)| (0..*extent).contains(index));
+            assert!(is_inside, "{subscripts:?} lies outside a buffer of {extents:?}");
         }
         (location.storage, subscripts)
     }
 
-    fn run(&mut self, nodes: &[Node]) {
-        for node in nodes {
-            match node {
-                Node::For(counted) => {
-                    let range = self.expression(&counted.start)..self.expression(&counted.end);
-                    for counter in range.step_by(counted.step as usize) {
-                        self.counters[counted.dimension] = counter;
-                        self.run(&counted.body);
+    fn block(&mut self, nodes: &[Node]) {
+        nodes.iter().for_each(|node| self.node(node));
+    }
+
+    fn node(&mut self, node: &Node) {
+        match node {
+            Node::For(counted) => {
+                let range = self.value(&counted.start)..self.value(&counted.end);
+                let mut rounds: Vec<i64> = range.step_by(counted.step as usize).collect();
+                if matches!(counted.execution, Execution::Vector { .. } | Execution::Threads) {
+                    rounds.reverse();
+                }
+                for round in rounds {
+                    self.counters.resize(self.counters.len().max(counted.dimension + 1), 0);
+                    self.counters[counted.dimension] = round;
+                    self.block(&counted.body);
+                }
+            }
+            Node::If(test, then, otherwise) => {
+                self.block(if self.holds(test) { then } else { otherwise })
+            }
+            Node::Instance(instance) => {
+                let cells =
+                    instance.locations.iter().map(|at| self.cell(at.as_ref().unwrap())).collect();
+                let iterators = self.values(&instance.iterators);
+                self.run.execute(self.model, (instance.statement, iterators), cells);
+            }
+            Node::Copy { from, to } => {
+                let value = self.run.read(self.cell(from));
+                self.run.write(self.cell(to), value);
+            }
+            Node::Local(buffers, body) => {
+                for &buffer in buffers {
+                    let extents =
+                        self.loops.buffers[buffer.0].extents.iter().map(|e| self.value(e));
+                    self.extents.insert(Storage::Buffer(buffer), extents.collect());
+                }
+                self.block(body);
+                for storage in buffers.iter().map(|&buffer| Storage::Buffer(buffer)) {
+                    self.extents.remove(&storage);
+                    let own =
+                        self.run.memory.range((storage, Vec::new())..(storage, vec![i64::MAX]));
+                    for cell in own.map(|(cell, _)| cell.clone()).collect::<Vec<_>>() {
+                        self.run.memory.remove(&cell);
                     }
-                }
-                Node::If(test, then, otherwise) => {
-                    self.run(if self.holds(test) { then } else { otherwise })
-                }
-                Node::Instance(instance) => {
-                    let iterators: Vec<i64> =
-                        instance.iterators.iter().map(|i| self.affine(i)).collect();
-                    let cells =
-                        instance.locations.iter().flatten().map(|at| self.cell(at)).collect();
-                    self.instance(instance.statement, &iterators, cells);
-                }
-                Node::Copy { from, to } => {
-                    drop(self.memory.insert(self.cell(to), self.read(&self.cell(from))))
-                }
-                Node::Local(buffers, body) => {
-                    for &buffer in buffers {
-                        let extents = self.loops.buffers[buffer.0].extents.iter();
-                        self.extents.insert(buffer, extents.map(|e| self.expression(e)).collect());
-                    }
-                    self.run(body);
-                    self.extents.retain(|buffer, _| !buffers.contains(buffer));
-                    self.memory
-                        .retain(|cell, _| !buffers.iter().any(|&b| cell.0 == Storage::Buffer(b)));
                 }
             }
         }

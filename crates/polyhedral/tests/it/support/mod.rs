@@ -1,17 +1,18 @@
 //! Nests to test on, and oracles that work by enumeration.
 
 pub mod kernels;
-mod machine;
+pub mod machine;
 mod random;
 mod trace;
 
-pub use machine::assert_same_results;
 pub use random::{for_each_seed, random_nest};
 pub use trace::{Event, Trace};
 
 use scoplab_polyhedral::dependences::{Dependences, Options};
+use scoplab_polyhedral::generate::generate;
 use scoplab_polyhedral::model::Model;
 use scoplab_polyhedral::notation::StatementText;
+use scoplab_polyhedral::tree::ScheduleTree;
 
 /// A statement is `POSITION | DOMAIN | WRITE = READ READ ...`, with the parameter `n`:
 /// `0 0 0 | [i, j] : 0 <= i, j < n | A[i,j] = A[i-1,j] B[j]`.
@@ -42,4 +43,16 @@ pub fn nest<S: AsRef<str>>(statements: &[S]) -> Model {
 
 pub fn dependences_of(model: &Model) -> Dependences {
     Dependences::compute(model, &Options::default()).unwrap()
+}
+
+/// Generates loops for a tree and runs them beside the source for some values of `n`. The tree's
+/// model may have more arrays than the source's.
+pub fn assert_same_results(source: &Model, model: &Model, tree: &ScheduleTree, sizes: &[i64]) {
+    let loops = generate(model, tree).unwrap();
+    for &n in sizes {
+        let context = format!("with n = {n}:\n{}", loops.to_text(model));
+        let expected = machine::Run::of_source(source, &[("n", n)]);
+        machine::Run::of_loops(model, &loops, &[("n", n)])
+            .assert_agrees_with(expected, model, &context);
+    }
 }

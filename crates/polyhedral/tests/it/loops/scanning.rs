@@ -9,8 +9,8 @@ use scoplab_polyhedral::model::{Model, StatementId};
 use scoplab_polyhedral::tree::{Band, Branch, Member, ScheduleTree};
 use scoplab_presburger::Aff;
 
-use crate::machine::{Run, enumerate};
-use crate::random::{awkward_domain, for_all};
+use super::random::{awkward_domain, for_all};
+use crate::support::machine::{Run, enumerate};
 
 fn text(schedule: &str) -> String {
     from_map(&schedule.parse().unwrap()).unwrap()

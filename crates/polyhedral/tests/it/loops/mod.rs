@@ -1,7 +1,6 @@
 //! Loop generation and tuning, checked by running the loops against an enumeration of instances.
 
 mod kernels;
-mod machine;
 mod random;
 mod scanning;
 mod tuning;

@@ -8,8 +8,8 @@ use scoplab_polyhedral::notation::StatementText;
 use scoplab_polyhedral::tuning::{Options, Tuned, tune};
 use scoplab_polyhedral::{legality, scheduler};
 
-use crate::machine::Run;
-use crate::{kernels, random};
+use super::{kernels, random};
+use crate::support::machine::Run;
 
 /// Tunes, checks the results at some sizes, and also gives the loops' text.
 fn checked(model: &Model, options: &Options, sizes: &[i64]) -> (Tuned, String) {
