@@ -3,6 +3,7 @@
 //! The program is compiled to a register bytecode, and every pointer names the object that it
 //! points into. [`run`] runs `main`; [`check`] compares two programs on generated inputs.
 
+pub mod cache;
 mod check;
 mod code;
 mod compile;
@@ -48,7 +49,7 @@ pub struct Options {
 
 /// Runs `main`, and gives the exit status, from 0 to 255.
 pub fn run(program: &Program, options: &Options, system: &mut dyn System) -> Result<i32, Fault> {
-    let code = compile::compile(program, false)?;
+    let code = compile::compile(program, compile::Mode::Checked)?;
     Machine::new(program, &code, options.limits, system)?.run_main(&options.arguments)
 }
 

@@ -3,12 +3,11 @@
 mod difference;
 
 use difference::Sides;
-use scoplab_ir::visit::{Visitor, walk_statement};
-use scoplab_ir::{Diagnostic, FunctionId, Program, Statement, StatementKind};
+use scoplab_ir::{Diagnostic, FunctionId, Program, StatementKind};
 
-use crate::code::Code;
-use crate::compile::compile;
-use crate::inputs::{Choice, Inputs, Signs, Trial, reachable};
+use crate::code::{Code, Routine};
+use crate::compile::{Mode, compile};
+use crate::inputs::{Choice, Inputs, Signs, Trial, count, reachable};
 use crate::machine::main_of;
 use crate::{Fault, FaultKind, Limits};
 
@@ -69,7 +68,7 @@ pub fn check(
         let known = if names.is_empty() { "none".into() } else { names.join(", ") };
         return Err(format!("no function takes a parameter `{unknown}`; there are: {known}"));
     }
-    let code = |program| compile(program, false).map_err(|fault| fault.diagnostic.message);
+    let code = |program| compile(program, Mode::Checked).map_err(|fault| fault.diagnostic.message);
     let checker = Checker {
         programs: [original, optimized],
         code: [code(original)?, code(optimized)?],
@@ -84,30 +83,12 @@ fn functions_to_compare(original: &Program, optimized: &Program) -> Vec<Function
     let defined = original.functions.ids();
     let defined = defined.filter(|&id| has_body(original, id) && has_body(optimized, id));
     let matters = |&id: &FunctionId| {
-        let changed = contains(optimized, id, |kind| matches!(kind, StatementKind::Versioned(_)));
-        let loops = || contains(original, id, |kind| matches!(kind, StatementKind::Loop(_)));
+        let changed = count(optimized, id, |kind| matches!(kind, StatementKind::Versioned(_))) > 0;
+        let loops = || count(original, id, |kind| matches!(kind, StatementKind::Loop(_))) > 0;
         changed || main.map_or_else(loops, |main| main == id)
     };
     let chosen: Vec<FunctionId> = defined.clone().filter(matters).collect();
     if chosen.is_empty() { defined.collect() } else { chosen }
-}
-
-/// Whether a function holds a statement of some kind.
-pub(crate) fn contains(
-    program: &Program,
-    id: FunctionId,
-    test: fn(&StatementKind) -> bool,
-) -> bool {
-    struct Search(fn(&StatementKind) -> bool, bool);
-    impl Visitor for Search {
-        fn statement(&mut self, statement: &Statement) {
-            self.1 |= self.0(&statement.kind);
-            walk_statement(self, statement);
-        }
-    }
-    let mut search = Search(test, false);
-    program.functions[id].body.iter().for_each(|body| search.block(&body.statements));
-    search.1
 }
 
 struct Checker<'a> {
@@ -126,8 +107,8 @@ impl Checker<'_> {
     fn function(&self, function: FunctionId) -> Result<Comparison, String> {
         let (original, limits) = (self.programs[0], self.options.limits);
         if main_of(original) == Some(function) {
-            let before = Trial::of_main(original, &self.code[0], limits);
-            let after = |limits| Trial::of_main(self.programs[1], &self.code[1], limits);
+            let before = Trial::of_main(original, &self.code[0], limits, None);
+            let after = |limits| Trial::of_main(self.programs[1], &self.code[1], limits, None);
             return Ok(self.compare(function, None, before, after).comparison);
         }
         let mut candidates: Vec<Inputs> = Vec::new();
@@ -216,8 +197,7 @@ impl Checker<'_> {
         if after.fallbacks > 0 {
             message += "; a run-time check chose the original loops";
         }
-        let is_missing =
-            |id: &FunctionId| matches!(self.code[0].functions[*id], crate::code::Routine::Missing);
+        let is_missing = |id: &FunctionId| matches!(self.code[0].functions[*id], Routine::Missing);
         for id in reachable(original, function).into_iter().filter(is_missing) {
             message += &format!("; `{}` gave made-up values", original.functions[id].name);
         }

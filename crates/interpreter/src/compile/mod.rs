@@ -14,13 +14,21 @@ use crate::code::{Code, Compiled, MachineOp, Op, Reg, Routine, Target, WINDOW};
 use crate::scalar::Scalar;
 use crate::{Fault, FaultKind};
 
-/// With `traced`, every access to memory is reported.
-pub fn compile(program: &Program, traced: bool) -> Result<Code, Fault> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Checked,
+    /// Every access to memory is also reported.
+    Traced,
+    /// What has no value may be read.
+    Lenient,
+}
+
+pub fn compile(program: &Program, mode: Mode) -> Result<Code, Fault> {
     let mut code = Code::default();
     for function in program.functions.values() {
         let routine = match (&function.body, function.name.as_str()) {
             (Some(body), _) => {
-                let compiler = Compiler::new(program, body, &mut code, traced);
+                let compiler = Compiler::new(program, body, &mut code, mode);
                 Routine::Compiled(compiler.function(function)?)
             }
             (None, name) => {
@@ -63,17 +71,17 @@ struct Compiler<'a> {
     /// The local objects that are alive here.
     locals: u32,
     exits: Vec<Exit>,
-    /// Generated code may copy a value that was never set, as long as nothing depends on it.
-    in_generated_code: bool,
+    /// Whether what has no value may be read. Generated code copies it, where nothing depends on it.
+    lenient: bool,
 }
 
 impl<'a> Compiler<'a> {
-    fn new(program: &'a Program, body: &'a Body, code: &'a mut Code, traced: bool) -> Self {
+    fn new(program: &'a Program, body: &'a Body, code: &'a mut Code, mode: Mode) -> Self {
         Compiler {
             program,
             body,
             code,
-            traced,
+            traced: mode == Mode::Traced,
             storage: storage::choose(body),
             homes: BTreeMap::new(),
             flags: BTreeMap::new(),
@@ -83,7 +91,7 @@ impl<'a> Compiler<'a> {
             registers: usize::from(RESULT_ADDRESS) + 1,
             locals: 0,
             exits: Vec::new(),
-            in_generated_code: false,
+            lenient: mode == Mode::Lenient,
         }
     }
 

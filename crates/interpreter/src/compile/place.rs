@@ -103,7 +103,7 @@ impl Compiler<'_> {
     /// The register with a scalar's value, which may be `wanted`, or with a record's address.
     pub(super) fn load(&mut self, place: &Place, wanted: Option<Reg>) -> Reg {
         if let Some(variable) = self.in_register(place) {
-            if self.storage[variable] == Storage::FlaggedRegister && !self.in_generated_code {
+            if self.storage[variable] == Storage::FlaggedRegister && !self.lenient {
                 let flag = self.flag(variable);
                 self.emit(Op::RequireValue(flag, variable), place.span);
             }
@@ -112,7 +112,7 @@ impl Compiler<'_> {
         if !place.ty.is_scalar() {
             return self.address(place);
         }
-        let (cell, lenient) = (self.cell(place, false), self.in_generated_code);
+        let (cell, lenient) = (self.cell(place, false), self.lenient);
         let result = wanted.unwrap_or_else(|| self.temporary());
         let op = match Scalar::of(&place.ty) {
             Scalar::Int(IntType::I32) => Op::LoadInt(result, cell, lenient),

@@ -227,10 +227,10 @@ impl Compiler<'_> {
     }
 
     fn versioned(&mut self, versioned: &Versioned, span: Span) {
-        let outer = std::mem::replace(&mut self.in_generated_code, true);
+        let outer = std::mem::replace(&mut self.lenient, true);
         let failed = self.branch(&versioned.check, false);
         self.block(&versioned.optimized);
-        self.in_generated_code = outer;
+        self.lenient = outer;
         let done = self.jump(span);
         self.point_here(failed);
         self.emit_machine(MachineOp::Fallback, span);

@@ -30,9 +30,15 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn of_main(program: &Program, code: &Code, limits: Limits) -> Result<Trial, Fault> {
+    pub fn of_main(
+        program: &Program,
+        code: &Code,
+        limits: Limits,
+        observer: Option<Observer>,
+    ) -> Result<Trial, Fault> {
         let mut output = Capture::default();
         let mut machine = Machine::new(program, code, limits, &mut output)?;
+        machine.observer = observer.map(|observer| observer as Observer);
         let ending = Ending::Exited(machine.run_main(&[])?);
         let (steps, fallbacks) = (machine.steps_taken(), machine.fallbacks);
         Ok(Trial { ending, memory: machine.memory, output, steps, fallbacks })

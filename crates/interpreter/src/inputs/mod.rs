@@ -6,14 +6,19 @@
 
 mod fit;
 mod shape;
+mod sizing;
+mod sketch;
 mod uses;
 
 use std::collections::BTreeMap;
 
 pub(crate) use fit::{Ending, Trial};
 use scoplab_ir::{FunctionId, GlobalId, Initializer, IntType, Linkage, Program, Records, Type};
+pub use shape::leaves;
 pub(crate) use shape::path;
-pub use uses::reachable;
+pub use sizing::Goal;
+pub use uses::entry_points;
+pub(crate) use uses::{count, reachable};
 
 use crate::scalar::{Scalar, real_word};
 
@@ -33,7 +38,7 @@ impl Setting {
         self.ty.as_int().is_some()
     }
 
-    pub fn word(&self) -> u64 {
+    fn word(&self) -> u64 {
         match self.ty {
             Type::Float(float) => real_word(float, self.value),
             _ => self.value as i128 as u64,
@@ -269,9 +274,7 @@ impl Inputs {
     ) {
         let block = &self.blocks[index];
         let (leaves, size) = (shape::leaves(&block.element, records), block.element_bytes(records));
-        let sizes = self.settings.iter().filter(|setting| setting.is_size());
-        // Integers that are used as subscripts then stay inside most arrays.
-        let bound = sizes.map(|size| size.value as u64).fold(16, u64::min).max(1);
+        let bound = self.integer_bound();
         for (element, bytes) in (first..).zip(bytes.chunks_exact_mut(size as usize)) {
             for (offset, ty) in &leaves {
                 let position = element * size as i64 + *offset as i64;
@@ -290,6 +293,16 @@ impl Inputs {
                     .copy_from_slice(&word.to_le_bytes()[..length as usize]);
             }
         }
+    }
+
+    /// Positive integers are below this, so that as subscripts they stay inside most arrays.
+    pub fn integer_bound(&self) -> u64 {
+        let sizes = self.settings.iter().filter(|setting| setting.is_size());
+        sizes.map(|size| size.value as u64).fold(16, u64::min).max(1)
+    }
+
+    pub fn bytes(&self, records: &Records) -> u64 {
+        self.blocks.iter().fold(0, |total, block| total.saturating_add(block.bytes(records)))
     }
 
     fn integer(&self, ty: IntType, random: u64, bound: u64) -> u64 {

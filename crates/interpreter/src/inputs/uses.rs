@@ -1,12 +1,14 @@
-//! What a call of a function can reach.
+//! What a call of a function can reach, and which functions are worth calling.
 
 use std::collections::BTreeSet;
 
 use scoplab_ir::visit::{Visitor, walk_expr, walk_place, walk_statement};
 use scoplab_ir::{
-    Call, Callee, Expr, ExprKind, FunctionId, GlobalId, Place, PlaceKind, Program, Statement,
-    StatementKind,
+    Call, Callee, Expr, ExprKind, FunctionId, GlobalId, IdVec, Place, PlaceKind, Program,
+    Statement, StatementKind,
 };
+
+use crate::machine::main_of;
 
 #[derive(Default)]
 struct Uses {
@@ -41,6 +43,39 @@ pub fn reachable(program: &Program, function: FunctionId) -> BTreeSet<FunctionId
 
 pub fn globals(program: &Program, function: FunctionId) -> BTreeSet<GlobalId> {
     Uses::of(program, function).globals
+}
+
+/// The statements of some kind in a function's own body.
+pub fn count(program: &Program, function: FunctionId, test: fn(&StatementKind) -> bool) -> usize {
+    struct Counter(fn(&StatementKind) -> bool, usize);
+    impl Visitor for Counter {
+        fn statement(&mut self, statement: &Statement) {
+            self.1 += usize::from(self.0(&statement.kind));
+            walk_statement(self, statement);
+        }
+    }
+    let mut counter = Counter(test, 0);
+    program.functions[function].body.iter().for_each(|body| counter.block(&body.statements));
+    counter.1
+}
+
+/// `main` and the functions that run loops: `main` first, then those that run the most generated
+/// loops, then the most loops as written.
+pub fn entry_points(optimized: &Program) -> Vec<FunctionId> {
+    let own = |id| {
+        let generated = count(optimized, id, |kind| matches!(kind, StatementKind::Counted(_)));
+        (generated, count(optimized, id, |kind| matches!(kind, StatementKind::Loop(_))))
+    };
+    let own: IdVec<FunctionId, (usize, usize)> = optimized.functions.ids().map(own).collect();
+    let main = main_of(optimized);
+    let rank = |id| {
+        let callees = reachable(optimized, id).into_iter().map(|callee| own[callee]);
+        (Some(id) == main, callees.fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1)), id)
+    };
+    let mut ranked: Vec<_> = optimized.functions.ids().map(rank).collect();
+    ranked.retain(|&(is_main, loops, _)| is_main || loops != (0, 0));
+    ranked.sort_unstable();
+    ranked.into_iter().rev().map(|(.., id)| id).collect()
 }
 
 impl Visitor for Uses {

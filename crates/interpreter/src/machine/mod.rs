@@ -44,8 +44,9 @@ fn undefined(message: impl Into<String>) -> Trap {
     Trap::Stop(Stop::Undefined(message.into()))
 }
 
-/// Is told of each access: the object, the offset, whether it writes, and the source.
-pub type Observer<'a> = &'a mut dyn FnMut(&Object, u32, bool, Span);
+/// Is told of each access: the object, the offset, whether it writes, and the source. `false`
+/// ends the run as the limit on steps does.
+pub type Observer<'a> = &'a mut dyn FnMut(&Object, u32, bool, Span) -> bool;
 
 struct Frame {
     function: FunctionId,
@@ -164,8 +165,9 @@ impl Machine<'_> {
                 let (address, span) = (self.get(cell.base).wrapping_add(offset), self.span());
                 if let (Some(observe), Some(object)) =
                     (&mut self.observer, self.memory.object(address))
+                    && !observe(object, address as u32, write, span)
                 {
-                    observe(object, address as u32, write, span);
+                    return Err(Trap::OutOfSteps);
                 }
             }
         }

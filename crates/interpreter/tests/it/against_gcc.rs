@@ -31,7 +31,7 @@ fn assert_alike(path: &Path, ours: &Behaviour, expected: &Behaviour) {
 
 #[test]
 fn the_corpus_prints_its_output() {
-    for (path, source) in programs("corpus") {
+    for (path, source) in ["corpus", "language"].into_iter().flat_map(programs) {
         let expected = std::fs::read_to_string(path.with_extension("out")).unwrap();
         let program = program_of(&source);
         assert_eq!(output_of(&program), expected, "{}", path.display());

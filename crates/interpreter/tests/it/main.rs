@@ -1,8 +1,10 @@
 //! Tests of the interpreter, through C source text.
 
 mod against_gcc;
+mod cache;
 mod check;
 mod faults;
+mod sizing;
 
 use std::path::{Path, PathBuf};
 
