@@ -62,6 +62,17 @@ pub enum Command {
         #[command(flatten)]
         program: Program,
     },
+    /// Calculate with integer sets and maps: statements in iscc's notation on standard input
+    Calc {
+        /// Predefine `Domain`, `Reads`, `Writes`, `Schedule`, `Flow` and more from a SCoP of these files
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Which SCoP of the files, counted from 0
+        #[arg(long, value_name = "NUMBER", default_value_t = 0, requires = "files")]
+        scop: usize,
+        #[command(flatten)]
+        flags: Flags,
+    },
     /// Print a link that opens the files and options in the playground
     Link {
         /// The playground's address

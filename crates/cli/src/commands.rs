@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use scoplab_pipeline::report::{ComparisonOutcome, Diagnostic, Severity, has_errors};
-use scoplab_pipeline::{Limits, RunOptions, Session, TextTarget};
+use scoplab_pipeline::{Calculator, Limits, RunOptions, Session, TextTarget};
 
 use crate::arguments::{Command, Program, Target};
-use crate::{diagnostics, input, link, output, summary};
+use crate::{calculator, diagnostics, input, link, output, summary};
 
 pub fn perform(command: Command) -> Result<ExitCode> {
     match command {
@@ -25,6 +25,10 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         }
         Command::Emit { target, output, program } => {
             Job::open(program)?.emit(target, output.as_deref())
+        }
+        Command::Calc { files, .. } if files.is_empty() => calculator::run(Calculator::new(None)),
+        Command::Calc { files, scop, flags } => {
+            Job::open(Program { files, flags })?.calculate(scop)
         }
         Command::Link { base, program } => {
             let link =
@@ -65,6 +69,16 @@ impl Job {
             false => output::print(summary::Summary(&analysis).to_string())?,
         }
         Ok(self.report(&analysis.diagnostics))
+    }
+
+    fn calculate(&self, scop: usize) -> Result<ExitCode> {
+        let faults = self.session.verdicts().diagnostics;
+        if has_errors(&faults) {
+            return Ok(self.report(&faults));
+        }
+        let calculator = Calculator::new(Some((&self.session, scop)));
+        ensure!(calculator.has_scop(), "the program has no SCoP {scop}");
+        calculator::run(calculator)
     }
 
     fn run(&self, options: &RunOptions) -> Result<ExitCode> {

@@ -1,6 +1,7 @@
 //! The `scoplab` command.
 
 mod arguments;
+mod calculator;
 mod commands;
 mod diagnostics;
 mod flags;

@@ -2,7 +2,7 @@
 
 mod boundary;
 
-use scoplab_pipeline::{Limits, RunOptions, Session};
+use scoplab_pipeline::{Calculator, Limits, RunOptions, Session};
 use wasm_bindgen::prelude::*;
 
 use boundary::{Answer, answer, read, view};
@@ -77,4 +77,16 @@ pub fn plot(
     #[wasm_bindgen(unchecked_param_type = "R.SpaceRequest")] request: JsValue,
 ) -> Answer {
     answer(scoplab_pipeline::plot(text, &read(request)?))
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Calculation")]
+pub fn calc(
+    text: &str,
+    #[wasm_bindgen(unchecked_param_type = "R.Input | null")] input: JsValue,
+    scop: Option<usize>,
+) -> Answer {
+    if input.is_null() || input.is_undefined() {
+        return answer(Calculator::new(None).feed(text, true));
+    }
+    view(input, |session| Calculator::new(Some((session, scop.unwrap_or(0)))).feed(text, true))
 }

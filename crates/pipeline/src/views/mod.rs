@@ -1,6 +1,7 @@
 //! The methods of [`Session`](crate::Session) that make reports.
 
 mod analysis;
+mod calculator;
 mod dependences;
 mod emit;
 mod execution;
@@ -13,5 +14,6 @@ mod schedule;
 mod space;
 mod verdicts;
 
+pub use calculator::Calculator;
 pub(crate) use locate::Locator;
 pub use space::plot;

@@ -1,0 +1,189 @@
+//! Reads one statement and evaluates it on the way.
+//!
+//! ```text
+//! statement  = [ name ":=" | "print" | "assert" ] expression ";"
+//! expression = chain [ comparison chain ]
+//! chain      = operand { operator operand }
+//! operand    = "codegen" chain | function operand | primary { "^" integer | "(" expression ")" }
+//! primary    = literal | name | "(" expression ")"
+//! ```
+//!
+//! As in `iscc`, the operators of a chain have one rank and apply from left to right.
+
+use std::collections::BTreeMap;
+
+use scoplab_presburger::{Error, Literal};
+
+use crate::operators::{self, COMPARISONS, FUNCTIONS, OPERATORS};
+use crate::scanner::{Fault, Scanner};
+use crate::{Predefined, Value};
+
+type Result<T> = std::result::Result<T, Fault>;
+
+/// The reader recurses, and wasm's stack is small.
+const MOST_NESTING: usize = 64;
+/// What `iscc` has from the barvinok library and from pet.
+const MISSING: [&str; 7] = ["card", "sum", "ub", "lb", "parse_file", "schedule", "vertices"];
+
+/// Returns what the statement prints.
+pub fn run(
+    scanner: Scanner,
+    variables: &mut BTreeMap<String, Value>,
+    predefined: &Predefined,
+) -> Result<Option<Value>> {
+    let first = scanner;
+    let is_assignment = first.is_name() && first.next().token == ":=";
+    let scanner = match first.token {
+        "" | ";" => return Ok(None),
+        _ if is_assignment && is_reserved(first.token) => {
+            return Err(first.fault(format!("`{}` is a reserved word", first.token)));
+        }
+        _ if is_assignment => first.next().next(),
+        "print" | "assert" => first.next(),
+        _ => first,
+    };
+    let mut reader = Reader { scanner, variables, predefined, depth: 0 };
+    let value = reader.expression().and_then(|value| match reader.scanner.token {
+        "" | ";" => Ok(value),
+        _ => Err(reader.scanner.unexpected("an operator or `;`")),
+    });
+    if is_assignment {
+        // What follows a failed assignment must not go on with the old value.
+        variables.remove(first.token);
+        variables.insert(first.token.to_owned(), value?);
+        return Ok(None);
+    }
+    match (first.token, value?) {
+        ("assert", Value::Truth(true)) => Ok(None),
+        ("assert", _) => Err(first.fault("the assertion does not hold")),
+        (_, value) => value.tidied().map(Some).map_err(|error| first.fault(error)),
+    }
+}
+
+fn is_reserved(name: &str) -> bool {
+    FUNCTIONS
+        .iter()
+        .chain(&OPERATORS)
+        .chain(&["print", "assert", "True", "False"])
+        .any(|word| *word == name)
+}
+
+struct Reader<'a> {
+    scanner: Scanner<'a>,
+    variables: &'a BTreeMap<String, Value>,
+    predefined: &'a Predefined<'a>,
+    depth: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn advance(&mut self) -> Scanner<'a> {
+        let current = self.scanner;
+        self.scanner = current.next();
+        current
+    }
+
+    fn expression(&mut self) -> Result<Value> {
+        let left = self.chain()?;
+        if !COMPARISONS.contains(&self.scanner.token) {
+            return Ok(left);
+        }
+        let at = self.advance();
+        operators::binary(at.token, &left, &self.chain()?).map_err(|why| at.fault(why))
+    }
+
+    fn chain(&mut self) -> Result<Value> {
+        let mut left = self.operand()?;
+        while OPERATORS.contains(&self.scanner.token) {
+            let at = self.advance();
+            left = operators::binary(at.token, &left, &self.operand()?)
+                .map_err(|why| at.fault(why))?;
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self) -> Result<Value> {
+        if self.depth == MOST_NESTING {
+            return Err(self.scanner.fault("this is nested too deeply"));
+        }
+        self.depth += 1;
+        let value = if FUNCTIONS.contains(&self.scanner.token) {
+            let at = self.advance();
+            let argument = if at.token == "codegen" { self.chain()? } else { self.operand()? };
+            operators::unary(at.token, &argument).map_err(|why| at.fault(why))?
+        } else {
+            let primary = self.primary()?;
+            self.postfixes(primary)?
+        };
+        self.depth -= 1;
+        Ok(value)
+    }
+
+    fn postfixes(&mut self, mut value: Value) -> Result<Value> {
+        loop {
+            let at = self.scanner;
+            let result = match at.token {
+                "(" => operators::binary("()", &value, &self.primary()?),
+                "^" => operators::power(&value, self.exponent()?),
+                _ => return Ok(value),
+            };
+            value = result.map_err(|why| at.fault(why))?;
+        }
+    }
+
+    /// `^-1`, `^2` or `^(-1)`.
+    fn exponent(&mut self) -> Result<i32> {
+        self.advance();
+        let is_enclosed = self.eat("(");
+        let sign = if self.eat("-") { -1 } else { 1 };
+        let at = self.advance();
+        let size = at.token.parse::<u16>().ok().filter(|&size| size > 0).ok_or_else(|| match at
+            .token
+        {
+            "+" => at.fault("this calculator has no transitive closure"),
+            _ => at.unexpected("an exponent such as -1 or 2"),
+        })?;
+        if is_enclosed {
+            self.close()?;
+        }
+        Ok(sign * i32::from(size))
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.scanner.token == token && !self.advance().token.is_empty()
+    }
+
+    fn close(&mut self) -> Result<()> {
+        if self.eat(")") { Ok(()) } else { Err(self.scanner.unexpected("an operator or `)`")) }
+    }
+
+    fn primary(&mut self) -> Result<Value> {
+        let at = self.advance();
+        match at.token {
+            "(" => {
+                let inner = self.expression()?;
+                self.close().map(|()| inner)
+            }
+            "[" | "{" => {
+                let (literal, length) =
+                    Literal::parse_prefix(at.rest()).map_err(|error| match error {
+                        Error::Syntax { offset, message } => at.skipping(offset).fault(message),
+                        other => at.fault(other),
+                    })?;
+                self.scanner = at.skipping(length);
+                Ok(literal.into())
+            }
+            "True" | "False" => Ok(Value::Truth(at.token == "True")),
+            name if at.is_name() => match self.variables.get(name) {
+                Some(value) => Ok(value.clone()),
+                None => match (self.predefined)(name) {
+                    Some(value) => value.map_err(|error| at.fault(error)),
+                    None if MISSING.contains(&name) => {
+                        Err(at.fault(format!("this calculator has no `{name}`")))
+                    }
+                    None => Err(at.fault(format!("`{name}` is not defined"))),
+                },
+            },
+            _ => Err(at.unexpected("a set, a map or a variable")),
+        }
+    }
+}
