@@ -1,10 +1,12 @@
-//! The playground's links: `#v1.` and the base64url of raw-deflated JSON.
+//! The playground's links: `#v1.` and the base64url of raw-deflated JSON, or `#example=NAME`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use include_dir::{Dir, include_dir};
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 use scoplab_pipeline::{Input, Options, Session, TextFile};
@@ -70,8 +72,7 @@ pub fn fragment(text: &str) -> Option<&str> {
 
 pub fn decode(fragment: &str) -> Result<Input> {
     if let Some(name) = fragment.strip_prefix("example=") {
-        let name = name.split('&').next().unwrap_or_default();
-        bail!("this link only names the example `{name}`; open it, and download its source");
+        return example(name.split('&').next().unwrap_or_default());
     }
     let (version, payload) =
         fragment.strip_prefix('v').and_then(|it| it.split_once('.')).context(DAMAGED)?;
@@ -91,4 +92,18 @@ pub fn decode(fragment: &str) -> Result<Input> {
     let Workspace { files, options } = serde_json::from_slice(&json).context(DAMAGED)?;
     ensure!(!files.is_empty(), DAMAGED);
     Ok(Input { files, options })
+}
+
+fn example(name: &str) -> Result<Input> {
+    static GALLERY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src/learn/examples");
+    let read = |file: &str| GALLERY.get_file(file)?.contents_utf8();
+    let file = format!("{name}.c");
+    let text =
+        read(&file).with_context(|| format!("this link names an unknown example, `{name}`"))?;
+    let mut options: BTreeMap<String, Options> =
+        serde_json::from_str(read("options.json").unwrap_or("{}"))?;
+    Ok(Input {
+        files: vec![TextFile::new(file, text)],
+        options: options.remove(name).unwrap_or_default(),
+    })
 }

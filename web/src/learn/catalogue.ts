@@ -1,6 +1,8 @@
-/** The gallery. `examples/NAME.c` holds each source, and links store the names for ever. */
+/**
+ * The gallery. Links store its names for ever. `examples/` holds each source and the options, which
+ * the command line also embeds, to open those links.
+ */
 
-import type { Options } from "../generated/reports.ts";
 import type { ViewId } from "../state/views.ts";
 
 export interface Example {
@@ -9,7 +11,6 @@ export interface Example {
   /** Two sentences on what to look at. */
   note: string;
   view: ViewId;
-  options?: Partial<Options>;
 }
 
 export const TOPICS = [
@@ -202,7 +203,6 @@ export const TOPICS = [
         name: "seidel",
         title: "Skewing a stencil",
         view: "space",
-        options: { force: true },
         note: "Some arrows point backwards along `i`, so rectangles are not legal tiles. Press Morph to watch the skew straighten them.",
       },
       {
@@ -221,7 +221,6 @@ export const TOPICS = [
         name: "threads",
         title: "Threads",
         view: "assembly",
-        options: { threads: true },
         note: "The parallel outer loop becomes a function that the OpenMP runtime calls. The inner loop is vector code.",
       },
     ],
@@ -233,14 +232,12 @@ export const TOPICS = [
         name: "witness",
         title: "An illegal interchange",
         view: "transform",
-        options: { script: "interchange i j\n" },
         note: "The step is refused with the two iterations that it would swap. Take the offered repair, or force it and see the results differ.",
       },
       {
         name: "wavefront",
         title: "Wavefront",
         view: "space",
-        options: { script: "skew j by i\ninterchange i j\n" },
         note: "Neither loop is parallel as written. After the script's skew and interchange, the inner loop runs along a diagonal and is.",
       },
       {

@@ -1,6 +1,10 @@
+import type { Options } from "../generated/reports.ts";
 import type { ViewId } from "../state/views.ts";
 import { DEFAULT_VIEW, sameData, type Workspace, withoutDefaults } from "../state/workspace.ts";
 import { type Example, TOPICS } from "./catalogue.ts";
+import options from "./examples/options.json" with { type: "json" };
+
+const OPTIONS: Record<string, Partial<Options>> = options;
 
 const SOURCES = import.meta.glob<string>("./examples/*.c", {
   query: "?raw",
@@ -22,7 +26,7 @@ export function exampleSource(name: string): string {
 export function exampleWorkspace(example: Example, open: ViewId = example.view): Workspace {
   return {
     files: [{ name: `${example.name}.c`, text: exampleSource(example.name) }],
-    options: example.options ?? {},
+    options: OPTIONS[example.name] ?? {},
     view: { ...DEFAULT_VIEW, open },
   };
 }

@@ -33,6 +33,15 @@ fn a_link_carries_headers_options_and_the_script() {
 }
 
 #[test]
+fn a_named_link_opens_the_example_with_its_options() {
+    let open = |name| {
+        Folder::with(&[]).shell(&format!("scoplab emit 'https://a.example/#example={name}'"))
+    };
+    assert!(open("threads&view=space").output().contains("GOMP_"));
+    open("none").assert_fails(1, &["unknown example"]);
+}
+
+#[test]
 fn bad_links_say_what_is_wrong() {
     let folder = Folder::with(&[]);
     let open = |link: &str| folder.shell(&format!("scoplab analyze '{link}'"));
