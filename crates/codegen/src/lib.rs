@@ -1,13 +1,19 @@
 //! Code generation: from a [`Program`](scoplab_ir::Program) to x86-64 assembly or wasm.
 
+mod build;
 pub mod low;
+mod lower;
+mod optimize;
 mod target;
 pub mod wasm;
+mod vectorize;
 pub mod x86;
 
 pub use target::{Cpu, FloatMode, Machine, Target};
 
 /// Lowers and optimizes every function of a verified program.
-pub fn compile(_: &scoplab_ir::Program, _: &Target) -> low::Module {
-    low::Module::default()
+pub fn compile(program: &scoplab_ir::Program, target: &Target) -> low::Module {
+    let mut module = lower::lower(program, *target);
+    optimize::optimize(&mut module, *target);
+    module
 }

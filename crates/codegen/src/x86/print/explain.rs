@@ -1,0 +1,153 @@
+//! What an instruction does, in one line.
+
+use super::syntax::{address_sum, operand_text};
+use crate::x86::Syntax;
+use crate::x86::code::*;
+
+/// By mnemonic without its `v`. `{d}` is the destination, `{a}` and `{b}` the first two sources (a
+/// two-operand instruction's first is its destination), and `{s}` the last that is no immediate.
+const MEANINGS: &[(&str, &str)] = &[
+    ("mov movabs movaps movups movupd movss movsd movd movq kmovw", "{d} = {s}"),
+    ("movsx movsxd pmovsxbd pmovsxwd pmovsxdq", "{d} = {s}, widened with its sign"),
+    ("movzx pmovzxbd pmovzxwd pmovzxdq", "{d} = {s}, widened with zeros"),
+    ("pmovdb pmovdw pmovqd", "{d} = the low bits of each lane of {s}"),
+    ("packssdw packuswb", "{d} = the lanes of {a} and {b}, at half their width"),
+    ("maskmovps maskmovpd", "{d} = {s}, only in the lanes that {a} selects"),
+    ("add padd", "{d} = {a} + {b}"),
+    ("sub psub", "{d} = {a} - {b}"),
+    ("imul mul pmull", "{d} = {a} * {b}"),
+    ("pmuldq pmuludq", "{d} = the 64-bit products of the even lanes of {a} and {b}"),
+    ("div", "{d} = {a} / {b}"),
+    ("neg", "{d} = -{d}"),
+    ("and pand", "{d} = {a} & {b}"),
+    ("andn pandn", "{d} = ~{a} & {b}"),
+    ("or por", "{d} = {a} | {b}"),
+    ("xor pxor", "{d} = {a} ^ {b}"),
+    ("shl shlx psll psllv", "{d} = {a} << {b}"),
+    ("shr shrx psrl psrlv", "{d} = {a} >> {b}, shifting in zeros"),
+    ("sar sarx psra psrav", "{d} = {a} >> {b}, keeping the sign"),
+    ("min pmins", "{d} = the lesser of {a} and {b}"),
+    ("max pmaxs", "{d} = the greater of {a} and {b}"),
+    ("sqrt", "{d} = the square root of {s}"),
+    ("round rndscale", "{d} = {s}, rounded to a whole number"),
+    ("fmadd231", "{d} = {a} * {b} + {d}, rounded once"),
+    ("fmsub231", "{d} = {a} * {b} - {d}, rounded once"),
+    ("fnmadd231", "{d} = {d} - {a} * {b}, rounded once"),
+    ("fnmsub231", "{d} = -({a} * {b}) - {d}, rounded once"),
+    ("fmadd213", "{d} = {d} * {a} + {b}, rounded once"),
+    ("fmsub213", "{d} = {d} * {a} - {b}, rounded once"),
+    ("fnmadd213", "{d} = {b} - {d} * {a}, rounded once"),
+    ("fnmsub213", "{d} = -({d} * {a}) - {b}, rounded once"),
+    ("cmp ucomi", "Compares {a} with {b}, and sets the flags"),
+    ("test", "Sets the flags from {a} & {b}"),
+    ("cdq cqo", "Fills rdx with the sign of rax, ready for a division"),
+    ("broadcast pbroadcast movddup", "{d} = {s} in every lane"),
+    ("blendv", "{d} = {b} in the lanes that {s} selects, and {a} in the others"),
+    ("blendm", "{d} = {b} in the lanes that k1 selects, and {a} in the others"),
+    ("movmsk pmovd2m pmovq2m", "{d} = one bit for each lane of the mask {s}"),
+    ("pmovm2", "{d} = all ones in the lanes that k1 selects, and zeros in the others"),
+    ("pshufd permil perm", "{d} = the lanes of {s}, rearranged"),
+    ("shuf", "{d} = lanes picked from {a} and {b}"),
+    ("unpckl punpcklbw punpcklwd punpckldq", "{d} = the lower lanes of {a} and {b} in turn"),
+    ("unpckh", "{d} = the upper lanes of {a} and {b} in turn"),
+    ("insertps pinsr", "{d} = {a}, with {b} in one lane"),
+    ("movhps movlhps insertf128 insertf32x4 insertf64x4", "{d} = {a} in the lower half, and {b} in the upper"),
+    ("extractf128 extractf32x4 extractf64x4", "{d} = an upper part of {s}"),
+    ("zeroupper", "Clears the upper parts of the vector registers, which would slow SSE code down"),
+    ("push", "Saves {d} on the stack"),
+    ("pop", "Restores {d} from the stack"),
+    ("call", "Calls {d}"),
+    ("ret", "Returns to the caller"),
+    ("jmp", "Goes on at {d}"),
+    ("ud2", "Stops the program; control never gets here"),
+];
+
+const CONDITIONS: &[(&str, &str)] = &[
+    ("e eq", "equal"),
+    ("ne neq", "not equal"),
+    ("l lt", "less"),
+    ("le", "less or equal"),
+    ("g gt nle", "greater"),
+    ("ge nlt", "greater or equal"),
+    ("b", "below"),
+    ("be", "below or equal"),
+    ("a", "above"),
+    ("ae", "above or equal"),
+    ("p", "unordered"),
+    ("np", "ordered"),
+];
+
+/// The endings that give the type of the lanes, with their size; 0 for a scalar.
+const SUFFIXES: [(&str, &str, u32); 6] = [
+    ("ss", "float", 0),
+    ("sd", "double", 0),
+    ("ps", "floats", 4),
+    ("pd", "doubles", 8),
+    ("d", "32-bit integers", 4),
+    ("q", "64-bit integers", 8),
+];
+
+fn look_up(table: &[(&str, &'static str)], word: &str) -> Option<&'static str> {
+    table.iter().find(|entry| entry.0.split(' ').any(|name| name == word)).map(|entry| entry.1)
+}
+
+fn meaning(stem: &str) -> Option<String> {
+    let with_condition = |prefix: &str, pattern: &str| {
+        Some(pattern.replace("{c}", look_up(CONDITIONS, stem.strip_prefix(prefix)?)?))
+    };
+    look_up(MEANINGS, stem)
+        .map(str::to_owned)
+        .or_else(|| with_condition("j", "Goes on at {d} if the comparison found: {c}"))
+        .or_else(|| with_condition("cmov", "{d} = {s} if the comparison found: {c}"))
+        .or_else(|| with_condition("set", "{d} = 1 if the comparison found: {c}; otherwise 0"))
+        .or_else(|| with_condition("cmp", "{d} = a mask of where {a} against {b} is: {c}"))
+        .or_else(|| with_condition("pcmp", "{d} = a mask of where {a} against {b} is: {c}"))
+}
+
+fn conversion(name: &str) -> Option<String> {
+    let target = match name.strip_prefix("cvt")?.split_once('2')?.1 {
+        "ss" | "ps" => "float",
+        "sd" | "pd" => "double",
+        _ => "an integer, dropping the fraction",
+    };
+    Some(format!("{{d}} = {{s}}, converted to {target}"))
+}
+
+pub(super) fn explain(instruction: &Instruction) -> Option<String> {
+    let (name, operands) = (instruction.mnemonic.trim_start_matches('v'), &instruction.operands);
+    let text = |operand: &Operand| match operand {
+        Operand::Memory { address, bytes: 0, .. } => address_sum(address),
+        Operand::Memory { address, .. } => format!("memory[{}]", address_sum(address)),
+        Operand::Callee { symbol, .. } => symbol.clone(),
+        _ => operand_text(operand, Syntax::Intel),
+    };
+    let names: Vec<String> = operands.iter().map(text).collect();
+    let typed = || {
+        SUFFIXES.iter().find_map(|&(suffix, elements, size)| {
+            let pattern = meaning(name.strip_suffix(suffix)?)?;
+            let width = operands.iter().filter_map(|it| if let Operand::Register(_, bytes) = it { Some(*bytes) } else { None });
+            Some(match width.max().and_then(|bytes| bytes.checked_div(size)) {
+                Some(lanes) => format!("{pattern} ({lanes} {elements})"),
+                None => format!("{pattern} ({elements})"),
+            })
+        })
+    };
+    let pattern = match (name, &names[..]) {
+        ("lea", _) => "{d} = {s}".to_owned(),
+        ("rep movsb", _) => "Copies rcx bytes from the address in rsi to that in rdi".to_owned(),
+        ("idiv" | "div", [_]) => "Divides rdx:rax by {d}: the quotient goes to rax, the remainder to rdx".to_owned(),
+        ("imul" | "mul", [_]) => "rdx:rax = rax * {d}".to_owned(),
+        ("xor" | "xorps", [.., left, right]) if left == right => "{d} = 0".to_owned(),
+        _ => meaning(name).or_else(|| conversion(name)).or_else(typed)?,
+    };
+    let is_source = |position: &usize| !matches!(operands[*position], Operand::Immediate(_));
+    let last = (0..names.len()).rev().find(is_source).unwrap_or(0);
+    let is_short = names.len() == 2 || (names.len() == 3 && last == 1 && name.starts_with("shuf"));
+    let first = usize::from(!is_short);
+    let slots = [("{d}", 0), ("{a}", first), ("{b}", first + 1), ("{s}", last)];
+    let filled = slots.iter().fold(pattern, |text, &(slot, position)| text.replace(slot, names.get(position).map_or("", |it| it)));
+    Some(match instruction.masking {
+        Some(_) if !name.starts_with("blend") => format!("{filled}, only in the lanes that k1 selects"),
+        _ => filled,
+    })
+}

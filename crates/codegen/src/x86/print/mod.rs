@@ -1,0 +1,243 @@
+//! The listing: functions with their source lines and loops in comments, and then data.
+
+mod data;
+mod explain;
+mod frame;
+mod resolve;
+mod syntax;
+
+use scoplab_ir::{FileId, FunctionId, IdVec, Program, SourceMap, Span};
+
+use super::code::*;
+use super::symbols::{Symbols, is_reserved_in_intel_syntax};
+use super::{Line, Listing, Syntax};
+use crate::Cpu;
+use crate::low::{Function, LoopNotes, Slot, SlotId};
+use resolve::Resolver;
+
+const INDENT: &str = "        ";
+const LONGEST_QUOTATION: usize = 100;
+
+pub(super) struct Printer<'a> {
+    sources: &'a SourceMap,
+    symbols: &'a Symbols,
+    cpu: Cpu,
+    syntax: Syntax,
+    lines: Vec<Line>,
+    span: Option<Span>,
+    loop_depth: u32,
+    /// The source line that was quoted last.
+    quoted: Option<(FileId, u32)>,
+    label_count: u32,
+}
+
+/// What printing one function needs.
+struct Context<'a> {
+    resolver: Resolver<'a>,
+    /// The number of each label that some jump names.
+    numbers: IdVec<Label, Option<u32>>,
+    /// Edges whose moves come after the function, each with its own label.
+    detours: Vec<(u32, &'a Edge, Span)>,
+    has_wide_vectors: bool,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(sources: &'a SourceMap, symbols: &'a Symbols, cpu: Cpu, syntax: Syntax) -> Self {
+        let mut printer = Printer { sources, symbols, cpu, syntax, lines: Vec::new(), span: None, loop_depth: 0, quoted: None, label_count: 0 };
+        if syntax == Syntax::Intel {
+            printer.directive(".intel_syntax noprefix");
+        }
+        printer.directive(".text");
+        printer
+    }
+
+    pub fn finish(mut self, program: &Program, pool: &Pool) -> Listing {
+        self.span = None;
+        if self.syntax == Syntax::Intel {
+            self.directive(".att_syntax");
+        }
+        self.constants(pool);
+        for (id, global) in program.globals.iter() {
+            self.global(program, global, &self.symbols.globals[id]);
+        }
+        self.blank();
+        self.directive(".section .note.GNU-stack,\"\",@progbits");
+        Listing { lines: self.lines }
+    }
+
+    fn line(&mut self, text: String, explanation: Option<String>) {
+        self.lines.push(Line { text, span: self.span, loop_depth: self.loop_depth, explanation });
+    }
+
+    fn blank(&mut self) {
+        self.span = None;
+        self.line(String::new(), None);
+    }
+
+    fn directive(&mut self, text: impl AsRef<str>) {
+        self.line(format!("{INDENT}{}", text.as_ref()), None);
+    }
+
+    /// Shows the current source line, unless it was just shown.
+    fn quote(&mut self) {
+        let Some((span, file)) = self.span.and_then(|span| Some((span, self.sources.files.get(span.file)?))) else {
+            return;
+        };
+        let line = file.line_of(span.start);
+        if self.quoted.replace((span.file, line)) != Some((span.file, line)) {
+            let text = file.line_text(line).trim().chars().take(LONGEST_QUOTATION);
+            let text: String = text.map(|c| if c.is_control() { ' ' } else { c }).collect();
+            self.directive(format!("# line {line}: {text}"));
+        }
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        self.quote();
+        let text = syntax::instruction_text(instruction, self.syntax);
+        self.line(format!("{INDENT}{text}"), explain::explain(instruction));
+    }
+
+    pub fn function(&mut self, id: FunctionId, function: &Function, slots: &IdVec<SlotId, Slot>, code: &Code) {
+        let symbol = &self.symbols.functions[id];
+        let (name, is_reserved) = (&symbol.name, self.syntax == Syntax::Intel && is_reserved_in_intel_syntax(&symbol.name));
+        let naming = |text: String| if is_reserved { syntax::in_att_syntax(&text) } else { text };
+        self.blank();
+        (self.span, self.quoted) = (Some(function.span), None);
+        if !symbol.is_local {
+            self.directive(naming(format!(".globl {name}")));
+        }
+        self.directive(naming(format!(".type {name}, @function")));
+        self.directive(".p2align 4");
+        self.line(naming(format!("{name}:")), None);
+        let mut context = Context {
+            resolver: Resolver { code, frame: frame::Frame::new(code, slots), cpu: self.cpu },
+            numbers: code.labels.ids().map(|_| None).collect(),
+            detours: Vec::new(),
+            has_wide_vectors: code.virtuals.values().any(|data| data.ty.bytes() > 16),
+        };
+        context.resolver.frame.prologue().iter().for_each(|instruction| self.instruction(instruction));
+        let mut position = 0;
+        while position < code.steps.len() {
+            position += self.steps(&mut context, &code.steps[position..]);
+        }
+        for (number, edge, span) in std::mem::take(&mut context.detours) {
+            self.span = Some(span);
+            self.line(format!(".L{number}:"), None);
+            self.moves(&context, &edge.moves);
+            let target = self.number(&mut context, edge.target);
+            self.jump(None, target);
+        }
+        self.span = Some(function.span);
+        self.directive(naming(format!(".size {name}, .-{name}")));
+    }
+
+    fn new_number(&mut self) -> u32 {
+        self.label_count += 1;
+        self.label_count
+    }
+
+    fn number(&mut self, context: &mut Context, label: Label) -> u32 {
+        *context.numbers[label].get_or_insert_with(|| self.new_number())
+    }
+
+    fn moves(&mut self, context: &Context, moves: &[Move]) {
+        moves.iter().for_each(|copy| self.instruction(&context.resolver.copy(copy)));
+    }
+
+    fn jump(&mut self, condition: Option<Condition>, number: u32) {
+        let target = Operand::Callee { symbol: format!(".L{number}"), is_local: true };
+        self.instruction(&Instruction::new(format!("j{}", condition.map_or("mp", |it| it.0)), [target]));
+    }
+
+    /// Prints the first step, or more if they combine, and gives how many.
+    fn steps<'c>(&mut self, context: &mut Context<'c>, steps: &'c [Step]) -> usize {
+        self.span = Some(steps[0].span);
+        match &steps[0].kind {
+            StepKind::Instruction(instruction) => self.instruction(&context.resolver.instruction(instruction)),
+            StepKind::Pinned(pinned) => self.pinned(context, pinned),
+            StepKind::Move(copy) => {
+                if let Some(Step { kind: StepKind::Instruction(next), .. }) = steps.get(1)
+                    && let Some(sum) = resolve::three_operand_sum(copy, &context.resolver.instruction(next))
+                {
+                    self.instruction(&sum);
+                    return 2;
+                }
+                self.instruction(&context.resolver.copy(copy));
+            }
+            StepKind::Label(label) => {
+                if let Some(number) = context.numbers[*label] {
+                    self.line(format!(".L{number}:"), None);
+                }
+            }
+            StepKind::Jump(edge) if !edge.moves_first => {
+                let number = self.new_number();
+                context.detours.push((number, edge, steps[0].span));
+                self.jump(edge.condition, number);
+            }
+            StepKind::Jump(edge) if falls_into(steps, edge.target) => self.moves(context, &edge.moves),
+            StepKind::Jump(edge) | StepKind::Repeat(edge, _) => {
+                self.moves(context, &edge.moves);
+                let number = self.number(context, edge.target);
+                self.jump(edge.condition, number);
+                self.loop_depth -= u32::from(matches!(steps[0].kind, StepKind::Repeat(..)));
+            }
+            StepKind::Loop(edge, notes) => {
+                self.moves(context, &edge.moves);
+                let number = self.number(context, edge.target);
+                self.loop_heading(notes, number, &steps[1..]);
+            }
+        }
+        1
+    }
+
+    fn pinned(&mut self, context: &Context, pinned: &Pinned) {
+        if context.has_wide_vectors && matches!(pinned.kind, PinnedKind::Call | PinnedKind::Return) {
+            self.instruction(&Instruction::new("vzeroupper", []));
+        }
+        pinned.code.iter().for_each(|instruction| self.instruction(instruction));
+        if pinned.kind == PinnedKind::Return {
+            context.resolver.frame.epilogue().iter().for_each(|instruction| self.instruction(instruction));
+        }
+    }
+
+    fn loop_heading(&mut self, notes: &LoopNotes, number: u32, body: &[Step]) {
+        let next = body.iter().find(|step| matches!(step.kind, StepKind::Loop(..) | StepKind::Repeat(..)));
+        let is_innermost = next.is_some_and(|step| matches!(step.kind, StepKind::Repeat(..)));
+        if is_innermost && !notes.cold && !notes.remainder {
+            self.directive(".p2align 5");
+        }
+        let line = self.span.and_then(|span| Some(self.sources.files.get(span.file)?.line_of(span.start)));
+        let name = match (notes.description.as_str(), line) {
+            ("", Some(line)) => format!("line {line}"),
+            (description, _) => description.replace(char::is_control, " "),
+        };
+        let remarks = [
+            Some(name),
+            notes.lanes.map(|lanes| format!("{lanes} lanes")),
+            notes.unrolled.map(|copies| format!("unrolled {copies} times")),
+            notes.remainder.then(|| "remainder".to_owned()),
+            notes.cold.then(|| "as written, for when the run-time check fails".to_owned()),
+        ];
+        let remarks: Vec<String> = remarks.into_iter().flatten().collect();
+        self.line(format!("{:8}# loop: {}", format!(".L{number}: "), remarks.join(", ")), None);
+        self.loop_depth += 1;
+        self.quoted = None;
+    }
+}
+
+/// Whether nothing is printed between a jump, the first of the steps, and its label.
+fn falls_into(steps: &[Step], target: Label) -> bool {
+    // The labels that the jumps in between still have to reach.
+    let mut pending = vec![target];
+    for step in &steps[1..] {
+        match &step.kind {
+            StepKind::Label(label) => pending.retain(|other| other != label),
+            StepKind::Jump(edge) if edge.moves.is_empty() => pending.push(edge.target),
+            _ => return false,
+        }
+        if pending.is_empty() {
+            return true;
+        }
+    }
+    false
+}

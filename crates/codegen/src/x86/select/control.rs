@@ -1,0 +1,187 @@
+//! Regions, branches and loops, laid out in the order of the text.
+
+use scoplab_ir::CompareOp;
+
+use super::Selector;
+use crate::low::{Control, Exit, If, Loop, Node, NodeKind, Opcode, Region, Value};
+use crate::x86::code::*;
+
+impl<'a> Selector<'a> {
+    /// A `Yield` jumps to `next`; without one it falls through.
+    pub(super) fn region(&mut self, region: &'a Region, next: Option<Label>) {
+        for node in &region.nodes {
+            if self.is_reachable {
+                self.span = node.span;
+                self.node(node);
+            }
+        }
+        if !self.is_reachable {
+            return;
+        }
+        match (&region.exit, self.destination(&region.exit, next)) {
+            (exit, Some(target)) => self.jump(target, exit.values(), None),
+            (Exit::Return(values), _) => self.leave(values),
+            (Exit::Unreachable, _) => self.trap(),
+            _ => {}
+        }
+    }
+
+    fn destination(&self, exit: &Exit, next: Option<Label>) -> Option<Label> {
+        match exit {
+            Exit::Yield(_) => next,
+            Exit::Jump(label, _) => Some(self.blocks[label]),
+            Exit::Return(_) | Exit::Unreachable => None,
+        }
+    }
+
+    fn node(&mut self, node: &'a Node) {
+        match &node.kind {
+            NodeKind::Let(value) => {
+                if let Some(op) = self.body.op(*value) {
+                    let result = self.operation(*value, op);
+                    self.bind(*value, result);
+                }
+            }
+            NodeKind::Load(value, access) => self.load(*value, access),
+            NodeKind::Store(access, value) => self.store(access, *value),
+            NodeKind::Call(call) => self.call(call),
+            NodeKind::Intrinsic { intrinsic, operands, result } => self.intrinsic(*intrinsic, operands, *result),
+            NodeKind::If(branch) => self.branch(branch),
+            NodeKind::Block(block) => {
+                let end = self.label(&block.results);
+                self.blocks.insert(block.label, end);
+                self.region(&block.body, Some(end));
+                self.place(end);
+            }
+            NodeKind::Loop(repeated) => self.repeat(repeated),
+        }
+    }
+
+    fn declare(&mut self, values: &[Value]) -> Vec<Placed> {
+        let declare = |&value: &Value| {
+            let temp = self.fresh(self.body.ty(value));
+            self.bind(value, temp);
+            Placed::new(temp.id)
+        };
+        values.iter().map(declare).collect()
+    }
+
+    fn label(&mut self, parameters: &[Value]) -> Label {
+        let parameters = self.declare(parameters);
+        self.is_target.push(false);
+        self.code.labels.push(parameters)
+    }
+
+    fn place(&mut self, label: Label) {
+        if self.is_target[label] {
+            self.forget();
+            self.push(StepKind::Label(label));
+        }
+    }
+
+    /// Memory and `k1` may hold anything from here on.
+    pub(super) fn forget(&mut self) {
+        self.fresh_loads.clear();
+        self.mask_in_k1 = None;
+    }
+
+    fn edge(&mut self, target: Label, arguments: &[Value], condition: Option<Condition>) -> Edge {
+        self.is_target[target] = true;
+        let arguments = arguments.iter().map(|&value| self.temp(value).id).collect();
+        Edge { target, arguments, condition, moves: Vec::new(), moves_first: true }
+    }
+
+    fn jump(&mut self, target: Label, arguments: &[Value], condition: Option<Condition>) {
+        let edge = self.edge(target, arguments, condition);
+        self.push(StepKind::Jump(edge));
+    }
+
+    /// Jumps if the condition's truth is `wanted`.
+    fn jump_if(&mut self, condition: Value, wanted: bool, target: Label, arguments: &[Value]) {
+        let is_test = |&value: &Value| {
+            let opcode = self.body.op(value).map(|op| op.opcode);
+            matches!(opcode, Some(Opcode::Compare(_) | Opcode::CompareUnsigned(_)))
+        };
+        let op = self.nearby(condition).filter(|op| op.operands.iter().all(is_test));
+        match op.map(|op| (op.opcode, &op.operands[..])) {
+            Some((opcode @ (Opcode::And | Opcode::Or), &[first, second])) => {
+                let either_decides = (opcode == Opcode::Or) == wanted;
+                let skip = self.label(&[]);
+                match either_decides {
+                    true => self.jump_if(first, wanted, target, arguments),
+                    false => self.jump_if(first, !wanted, skip, &[]),
+                }
+                self.jump_if(second, wanted, target, arguments);
+                if !either_decides {
+                    self.jump(skip, &[], None);
+                    self.place(skip);
+                }
+            }
+            _ => {
+                let holds = self.flags(condition);
+                self.jump(target, arguments, Some(if wanted { holds } else { holds.negated() }));
+            }
+        }
+    }
+
+    fn branch(&mut self, branch: &'a If) {
+        let end = self.label(&branch.results);
+        let (mut condition, mut holds) = (branch.condition, true);
+        if let Some([inner, zero]) = self.nearby_operands(condition, Opcode::Compare(CompareOp::Equal))
+            && self.body.bits(zero) == Some(0)
+            && self.body.ty(inner) == crate::low::Type::I32
+        {
+            (condition, holds) = (inner, false);
+        }
+        // A side that only leaves needs no code of its own.
+        let shortcut = |side: &Region| self.destination(&side.exit, Some(end)).filter(|_| side.nodes.is_empty());
+        let (then, otherwise) = (&branch.then, &branch.otherwise);
+        match (shortcut(then), shortcut(otherwise)) {
+            (Some(target), other) if target != end || other.is_none() => {
+                self.jump_if(condition, holds, target, then.exit.values());
+                self.region(otherwise, Some(end));
+            }
+            (_, Some(target)) => {
+                self.jump_if(condition, !holds, target, otherwise.exit.values());
+                self.region(then, Some(end));
+            }
+            _ => {
+                let second = self.label(&[]);
+                self.jump_if(condition, !holds, second, &[]);
+                self.region(then, Some(end));
+                self.place(second);
+                self.region(otherwise, Some(end));
+            }
+        }
+        self.place(end);
+    }
+
+    fn repeat(&mut self, repeated: &'a Loop) {
+        let Control::While(test) = repeated.control else { unreachable!("counters are gone by now") };
+        let span = self.span;
+        self.forget();
+        self.loop_depth += 1;
+        let header = self.label(&repeated.parameters);
+        let (entry, position) = (self.edge(header, &repeated.initial, None), self.code.steps.len());
+        self.push(StepKind::Loop(entry.clone(), Box::new(repeated.notes.clone())));
+        self.region(&repeated.body, None);
+        self.span = span;
+        let (yielded, constant) = (repeated.body.exit.values(), self.body.bits(test));
+        let repeats = self.is_reachable && constant != Some(0);
+        let condition = (repeats && constant.is_none()).then(|| self.flags(test));
+        self.loop_depth -= 1;
+        self.forget();
+        if repeats {
+            let (edge, results) = (self.edge(header, yielded, condition), self.declare(&repeated.results));
+            return self.push(StepKind::Repeat(edge, results));
+        }
+        self.code.steps[position].kind = StepKind::Jump(entry);
+        self.code.steps.insert(position + 1, Step { kind: StepKind::Label(header), span });
+        if self.is_reachable {
+            for (&result, &value) in repeated.results.iter().zip(yielded) {
+                let temp = self.temp(value);
+                self.bind(result, temp);
+            }
+        }
+    }
+}

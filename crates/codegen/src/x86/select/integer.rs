@@ -1,0 +1,215 @@
+//! Scalar integers, and the flags.
+
+use scoplab_ir::CompareOp;
+
+use super::{Selector, Temp, float_suffix};
+use crate::build::{mirrored, negated};
+use crate::low::{Op, Opcode, Type, Value};
+use crate::x86::code::*;
+use crate::x86::register::{Register, RegisterSet};
+
+const NOT_ZERO: Condition = Condition("ne", "e");
+
+fn condition(op: CompareOp, is_signed: bool) -> Condition {
+    let code = |op| match (op, is_signed) {
+        (CompareOp::Equal, _) => "e",
+        (CompareOp::NotEqual, _) => "ne",
+        (CompareOp::Less, true) => "l",
+        (CompareOp::LessEqual, true) => "le",
+        (CompareOp::Greater, true) => "g",
+        (CompareOp::GreaterEqual, true) => "ge",
+        (CompareOp::Less, false) => "b",
+        (CompareOp::LessEqual, false) => "be",
+        (CompareOp::Greater, false) => "a",
+        (CompareOp::GreaterEqual, false) => "ae",
+    };
+    Condition(code(op), code(negated(op)))
+}
+
+impl<'a> Selector<'a> {
+    pub(super) fn integer_operation(&mut self, op: &'a Op, ty: Type) -> Temp {
+        let (left, right) = (op.operands[0], op.operands[op.operands.len() - 1]);
+        match op.opcode {
+            Opcode::Add if self.body.bits(right).is_none() && self.scaled(left).or(self.scaled(right)).is_some() => {
+                let address = self.sum_address(left, right, 0);
+                self.load_address(address, ty)
+            }
+            Opcode::Add => self.arithmetic("add", op),
+            Opcode::Subtract if self.body.bits(left) == Some(0) => {
+                let operand = self.temp(right);
+                self.update("neg", operand, [])
+            }
+            Opcode::Subtract => self.arithmetic("sub", op),
+            Opcode::And => self.arithmetic("and", op),
+            Opcode::Or => self.arithmetic("or", op),
+            Opcode::Xor => self.arithmetic("xor", op),
+            Opcode::Multiply => self.product(op, ty),
+            Opcode::ShiftLeft => self.shift("shl", left, right),
+            Opcode::ShiftRight => self.shift("sar", left, right),
+            Opcode::ShiftRightUnsigned => self.shift("shr", left, right),
+            Opcode::Min | Opcode::Max => {
+                let (left, right) = (self.temp(left), self.temp(right));
+                self.perform(Effect::Flags, "cmp", [left.read(), right.anywhere()]);
+                let test = if op.opcode == Opcode::Min { CompareOp::Greater } else { CompareOp::Less };
+                self.move_if(condition(test, true), right, left)
+            }
+            Opcode::Select => {
+                let (then, otherwise) = (self.temp(op.operands[1]), self.temp(right));
+                let holds = self.flags(left);
+                match self.body.bits(op.operands[1]) {
+                    Some(_) => self.move_if(holds.negated(), otherwise, then),
+                    None => self.move_if(holds, then, otherwise),
+                }
+            }
+            Opcode::Convert if ty == Type::I32 => self.temp(left).as_type(ty),
+            Opcode::Convert | Opcode::ZeroExtend => self.extended(left, op.opcode == Opcode::Convert),
+            Opcode::MultiplyHigh | Opcode::MultiplyHighUnsigned if ty == Type::I32 => {
+                let is_signed = op.opcode == Opcode::MultiplyHigh;
+                let (left, right) = (self.extended(left, is_signed), self.extended(right, is_signed));
+                let product = self.update("imul", left, [right.anywhere()]);
+                self.update("shr", product, [Operand::Immediate(32)]).as_type(ty)
+            }
+            _ => self.double_width(op, ty),
+        }
+    }
+
+    fn extended(&mut self, value: Value, is_signed: bool) -> Temp {
+        if let Some(bits) = self.body.bits(value) {
+            return self.bits(Type::I64, if is_signed { bits } else { (bits as u32).into() });
+        }
+        let (source, result) = (self.source(value), self.fresh(Type::I64));
+        let (mnemonic, bytes) = if is_signed { ("movsxd", 8) } else { ("mov", 4) };
+        self.emit(Instruction::new(mnemonic, [result.sized(bytes, Role::Write), source]));
+        result
+    }
+
+    fn arithmetic(&mut self, mnemonic: &str, op: &Op) -> Temp {
+        let (left, right, commutes) = (op.operands[0], op.operands[1], op.opcode.is_commutative());
+        let (first, second) = match self.immediate(right) {
+            Some(bits) => (self.temp(left), Operand::Immediate(bits)),
+            None => self.sources(left, right, commutes),
+        };
+        let result = self.update(mnemonic, first, [second]);
+        self.last().commutes = commutes;
+        result
+    }
+
+    fn product(&mut self, op: &Op, ty: Type) -> Temp {
+        match self.immediate(op.operands[1]) {
+            Some(factor @ (3 | 5 | 9)) => {
+                let base = self.temp(op.operands[0]).id;
+                let index = Some((Placed::new(base), factor as u8 - 1));
+                self.load_address(Address { index, ..Address::from(base, 0) }, ty)
+            }
+            Some(factor) => {
+                let source = self.source(op.operands[0]);
+                self.define("imul", ty, [source, Operand::Immediate(factor)])
+            }
+            None => self.arithmetic("imul", op),
+        }
+    }
+
+    fn shift(&mut self, mnemonic: &str, value: Value, count: Value) -> Temp {
+        let value = self.temp(value);
+        if let Some(count) = self.body.bits(count) {
+            let count = count & i64::from(value.ty.scalar.bits() - 1);
+            return self.update(mnemonic, value, [Operand::Immediate(count)]);
+        }
+        let count = self.temp(count);
+        if self.has_avx() {
+            return self.define(&format!("{mnemonic}x"), value.ty, [value.anywhere(), count.read()]);
+        }
+        let operands = [Operand::Register(Register::RAX, value.ty.bytes()), Operand::Register(Register::RCX, 1)];
+        let (inputs, code) = ([(value, Register::RAX), (count, Register::RCX)], vec![Instruction::new(mnemonic, operands)]);
+        self.pinned(PinnedKind::Plain, &inputs, &[(value.ty, Register::RAX)], RegisterSet::default(), code)[0]
+    }
+
+    /// Division and the upper half of a product, which work on `rdx:rax`.
+    fn double_width(&mut self, op: &Op, ty: Type) -> Temp {
+        let inputs = [(self.temp(op.operands[0]), Register::RAX), (self.temp(op.operands[1]), Register::RCX)];
+        let on_rcx = |mnemonic| Instruction::new(mnemonic, [Operand::Register(Register::RCX, ty.bytes())]);
+        let code = match op.opcode {
+            Opcode::Divide | Opcode::Remainder => {
+                vec![Instruction::new(if ty == Type::I32 { "cdq" } else { "cqo" }, []), on_rcx("idiv")]
+            }
+            Opcode::MultiplyHigh => vec![on_rcx("imul")],
+            Opcode::MultiplyHighUnsigned => vec![on_rcx("mul")],
+            _ => vec![Instruction::new("xor", [4, 4].map(|bytes| Operand::Register(Register::RDX, bytes))), on_rcx("div")],
+        };
+        let is_quotient = matches!(op.opcode, Opcode::Divide | Opcode::DivideUnsigned);
+        let output = (ty, if is_quotient { Register::RAX } else { Register::RDX });
+        let clobbers = [Register::RAX, Register::RDX].into_iter().collect();
+        self.pinned(PinnedKind::Plain, &inputs, &[output], clobbers, code)[0]
+    }
+
+    pub(super) fn move_if(&mut self, holds: Condition, then: Temp, otherwise: Temp) -> Temp {
+        let result = self.update(&format!("cmov{}", holds.0), otherwise, [then.anywhere()]);
+        self.last().reads_flags = true;
+        result
+    }
+
+    /// The low byte is 1 or 0.
+    fn set_if(&mut self, code: &str) -> Temp {
+        let result = self.fresh(Type::I32);
+        self.emit(Instruction { reads_flags: true, ..Instruction::new(format!("set{code}"), [result.sized(1, Role::Write)]) });
+        result
+    }
+
+    /// The 1 or 0 of a comparison or of `Any`.
+    pub(super) fn truth_value(&mut self, op: &'a Op) -> Temp {
+        let byte = match self.flags_of(op) {
+            Some(holds) => self.set_if(holds.0),
+            None => {
+                // An unordered comparison sets the zero flag, and the parity flag too.
+                self.compare_floats(op.operands[0], op.operands[1]);
+                let is_equal = op.opcode == Opcode::Compare(CompareOp::Equal);
+                let [zero, parity, join] = if is_equal { ["e", "np", "and"] } else { ["ne", "p", "or"] };
+                let (zero, parity) = (self.set_if(zero), self.set_if(parity));
+                self.update(join, zero, [parity.read()])
+            }
+        };
+        self.define("movzx", Type::I32, [byte.sized(1, Role::Read)])
+    }
+
+    /// Sets the flags, and gives the code under which a condition holds.
+    pub(super) fn flags(&mut self, value: Value) -> Condition {
+        self.nearby(value).and_then(|op| self.flags_of(op)).unwrap_or_else(|| {
+            let temp = self.temp(value);
+            self.perform(Effect::Flags, "test", [temp.read(), temp.read()]);
+            NOT_ZERO
+        })
+    }
+
+    fn flags_of(&mut self, op: &'a Op) -> Option<Condition> {
+        let (test, left, right) = match (op.opcode, &op.operands[..]) {
+            (Opcode::Any, &[mask]) => {
+                self.test_lanes(mask);
+                return Some(NOT_ZERO);
+            }
+            (Opcode::Compare(test) | Opcode::CompareUnsigned(test), &[left, right]) => (test, left, right),
+            _ => return None,
+        };
+        if self.body.ty(left).is_float() {
+            // Only "above" is false of a NaN.
+            let (test, left, right) = match test {
+                CompareOp::Equal | CompareOp::NotEqual => return None,
+                CompareOp::Less | CompareOp::LessEqual => (mirrored(test), right, left),
+                _ => (test, left, right),
+            };
+            self.compare_floats(left, right);
+            return Some(condition(test, false));
+        }
+        let (mnemonic, operands) = match self.immediate(right) {
+            Some(0) if self.foldable_load(left).is_none() => ("test", [self.temp(left).read(), self.temp(left).read()]),
+            Some(bits) => ("cmp", [self.source(left), Operand::Immediate(bits)]),
+            None => ("cmp", [self.temp(left).read(), self.source(right)]),
+        };
+        self.perform(Effect::Flags, mnemonic, operands);
+        Some(condition(test, matches!(op.opcode, Opcode::Compare(_))))
+    }
+
+    fn compare_floats(&mut self, left: Value, right: Value) {
+        let (left, right) = self.sources(left, right, false);
+        self.perform(Effect::Flags, &self.vex(&format!("ucomi{}", float_suffix(left.ty))), [left.read(), right]);
+    }
+}

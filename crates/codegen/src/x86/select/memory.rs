@@ -1,0 +1,201 @@
+//! Addressing modes, loads and stores, and loads folded into other instructions.
+
+use super::{Selector, Temp, float_suffix, operand_bytes};
+use crate::low::{Access, Constant, Narrow, Opcode, Type, Value};
+use crate::x86::code::*;
+use crate::x86::register::Class;
+
+pub(super) fn memory(address: Address, bytes: u32) -> Operand {
+    Operand::Memory { address, bytes, broadcast: None }
+}
+
+/// The instruction that loads or stores so many bytes of a vector register.
+pub(in crate::x86) fn vector_move(bytes: u32) -> &'static str {
+    match bytes {
+        4 => "movss",
+        8 => "movsd",
+        _ => "movups",
+    }
+}
+
+impl<'a> Selector<'a> {
+    pub(super) fn address(&mut self, access: &Access) -> Address {
+        let displacement = access.offset.into();
+        let sum = self.nearby_operands(access.base, Opcode::Add);
+        if let Some([left, right]) = sum.filter(|sum| self.body.bits(sum[1]).is_none()) {
+            return self.sum_address(left, right, displacement);
+        }
+        match self.body.constant(access.base) {
+            Some(Constant::Global(id)) if self.symbols.globals[id].is_local => {
+                Address::of(Base::Symbol(self.symbols.globals[id].name.clone()), displacement)
+            }
+            _ => self.based_on(access.base, displacement),
+        }
+    }
+
+    fn based_on(&mut self, base: Value, displacement: i64) -> Address {
+        match self.body.constant(base) {
+            Some(Constant::Slot(slot)) => Address::of(Base::Slot(slot), displacement),
+            _ => Address::from(self.temp(base).id, displacement),
+        }
+    }
+
+    /// A value as an index that the processor scales.
+    pub(super) fn scaled(&self, value: Value) -> Option<(Value, u8)> {
+        let [index, count] = self.nearby_operands(value, Opcode::ShiftLeft)?;
+        self.body.bits(count).filter(|count| (1..=3).contains(count)).map(|count| (index, 1 << count))
+    }
+
+    pub(super) fn sum_address(&mut self, left: Value, right: Value, displacement: i64) -> Address {
+        let is_slot = matches!(self.body.constant(right), Some(Constant::Slot(_)));
+        let swaps = self.scaled(right).is_none() && (is_slot || self.scaled(left).is_some());
+        let (base, index) = if swaps { (right, left) } else { (left, right) };
+        let (index, scale) = self.scaled(index).unwrap_or((index, 1));
+        let index = Some((Placed::new(self.temp(index).id), scale));
+        Address { index, ..self.based_on(base, displacement) }
+    }
+
+    pub(super) fn load_address(&mut self, address: Address, ty: Type) -> Temp {
+        self.define("lea", ty, [memory(address, 0)])
+    }
+
+    /// The access behind a value, if its only user may as well read memory itself.
+    pub(super) fn foldable_load(&self, value: Value) -> Option<&'a Access> {
+        self.fresh_loads.get(&value).copied().filter(|_| self.uses[value] == 1)
+    }
+
+    /// As `foldable_load`, for a whole operand, and with the lanes if one element fills them all.
+    pub(super) fn foldable_source(&self, value: Value) -> Option<(&'a Access, Option<u8>)> {
+        let ty = self.body.ty(value);
+        // SSE wants its vector operands aligned.
+        if ty.is_vector() && !(self.has_avx() && ty.bytes() == operand_bytes(ty)) {
+            return None;
+        }
+        let splat = self.body.operands_of(value, Opcode::Splat);
+        match splat.filter(|_| self.has_avx512() && self.uses[value] == 1) {
+            Some([scalar]) => Some((self.foldable_load(scalar)?, Some(ty.lanes))),
+            None => Some((self.foldable_load(value)?, None)),
+        }
+    }
+
+    /// A value as a register or memory.
+    pub(super) fn source(&mut self, value: Value) -> Operand {
+        match self.foldable_source(value) {
+            Some((access, broadcast)) => Operand::Memory { address: self.address(access), bytes: access.bytes(), broadcast },
+            None => self.temp(value).anywhere(),
+        }
+    }
+
+    /// Exactly the bytes of a value as memory, if it can be folded.
+    pub(super) fn folded(&mut self, value: Value) -> Option<Operand> {
+        self.foldable_load(value).map(|access| memory(self.address(access), access.bytes()))
+    }
+
+    pub(super) fn load_from(&mut self, address: Address, ty: Type) -> Temp {
+        let source = [memory(address, ty.bytes())];
+        match Class::of(ty) {
+            Class::General => self.define("mov", ty, source),
+            Class::Vector => self.sse_define(&Self::typed_move(ty), ty, source),
+        }
+    }
+
+    pub(super) fn store_to(&mut self, address: Address, temp: Temp) {
+        let mnemonic = match Class::of(temp.ty) {
+            Class::General => "mov".to_owned(),
+            Class::Vector => self.vex(&Self::typed_move(temp.ty)),
+        };
+        self.perform(Effect::Other, &mnemonic, [memory(address, temp.ty.bytes()), temp.read()]);
+    }
+
+    fn typed_move(ty: Type) -> String {
+        match ty.bytes() {
+            ..16 => vector_move(ty.bytes()).to_owned(),
+            _ => format!("movu{}", float_suffix(ty)),
+        }
+    }
+
+    pub(super) fn load(&mut self, value: Value, access: &'a Access) {
+        let (address, ty) = (self.address(access), access.ty);
+        let result = match (access.narrow, access.mask) {
+            (Some(narrow), _) if ty.is_vector() => self.load_narrow_lanes(address, narrow, ty),
+            (Some(narrow), _) => {
+                let mnemonic = if narrow.is_signed() { "movsx" } else { "movzx" };
+                self.define(mnemonic, ty, [memory(address, narrow.bytes())])
+            }
+            (None, Some(mask)) => self.masked_load(address, ty, mask),
+            (None, None) => self.load_from(address, ty),
+        };
+        if access.origin.volatile {
+            self.last().effect = Effect::Other;
+        } else if access.is_plain() && access.narrow.is_none() {
+            self.fresh_loads.insert(value, access);
+        }
+        self.bind(value, result);
+    }
+
+    pub(super) fn store(&mut self, access: &Access, value: Value) {
+        let (address, bytes) = (self.address(access), access.bytes());
+        let stored = access.narrow.map_or(value, |narrow| self.before_extension(value, narrow));
+        let temp = self.temp(stored);
+        match (access.narrow, access.mask, self.body.bits(stored)) {
+            (Some(narrow), ..) if access.ty.is_vector() => self.store_narrow_lanes(address, narrow, temp),
+            (_, Some(mask), _) => self.masked_store(address, temp, mask),
+            (.., Some(bits)) if i32::try_from(bits).is_ok() => {
+                let unused = 64 - 8 * bytes;
+                self.perform(Effect::Other, "mov", [memory(address, bytes), Operand::Immediate(bits << unused >> unused)]);
+            }
+            (Some(_), ..) => self.perform(Effect::Other, "mov", [memory(address, bytes), temp.sized(bytes, Role::Read)]),
+            (None, ..) => self.store_to(address, temp),
+        }
+        self.fresh_loads.clear();
+    }
+
+    /// A value with the same low bits, which is all that a narrow store needs.
+    fn before_extension(&self, value: Value, narrow: Narrow) -> Value {
+        let bits = i64::from(narrow.bytes() * 8);
+        let undo = |value, opcode, constant| {
+            let [inner, right] = self.nearby_operands(value, opcode)?;
+            (self.body.lane_bits(right) == Some(constant)).then_some(inner)
+        };
+        let signed = undo(value, Opcode::ShiftRight, 32 - bits).and_then(|it| undo(it, Opcode::ShiftLeft, 32 - bits));
+        signed.or(undo(value, Opcode::And, (1 << bits) - 1)).unwrap_or(value)
+    }
+
+    fn load_narrow_lanes(&mut self, address: Address, narrow: Narrow, ty: Type) -> Temp {
+        let bytes = narrow.bytes() * u32::from(ty.lanes);
+        if self.has_avx() {
+            let (sign, size) = (if narrow.is_signed() { 's' } else { 'z' }, if narrow.bytes() == 1 { 'b' } else { 'w' });
+            return self.sse_define(&format!("pmov{sign}x{size}d"), ty, [memory(address, bytes)]);
+        }
+        // Each element is repeated until it fills its lane, and then shifted down.
+        let mut lanes = self.define(vector_move(bytes), ty, [memory(address, bytes)]);
+        if narrow.bytes() == 1 {
+            lanes = self.sse("punpcklbw", lanes, [lanes.read()]);
+        }
+        lanes = self.sse("punpcklwd", lanes, [lanes.read()]);
+        let count = Operand::Immediate((32 - 8 * narrow.bytes()).into());
+        self.sse(if narrow.is_signed() { "psrad" } else { "psrld" }, lanes, [count])
+    }
+
+    fn store_narrow_lanes(&mut self, address: Address, narrow: Narrow, lanes: Temp) {
+        let bytes = narrow.bytes() * u32::from(lanes.ty.lanes);
+        if self.has_avx512() {
+            let mnemonic = if narrow.bytes() == 1 { "vpmovdb" } else { "vpmovdw" };
+            return self.perform(Effect::Other, mnemonic, [memory(address, bytes), lanes.read()]);
+        }
+        // Packing saturates, so each lane is first brought into range.
+        let in_range = if narrow.bytes() == 1 {
+            let low_byte = self.bits(lanes.ty, 0xFF);
+            self.sse("pand", lanes, [low_byte.anywhere()])
+        } else {
+            let raised = self.sse("pslld", lanes, [Operand::Immediate(16)]);
+            self.sse("psrad", raised, [Operand::Immediate(16)])
+        };
+        let (low, high) = (self.chunk(in_range, 0), self.chunk(in_range, (lanes.ty.bytes() / 32) as u8));
+        let mut packed = self.sse("packssdw", low, [high.read()]);
+        if narrow.bytes() == 1 {
+            packed = self.sse("packuswb", packed, [packed.read()]);
+        }
+        self.perform(Effect::Other, &self.vex(vector_move(bytes)), [memory(address, bytes), packed.read()]);
+    }
+}

@@ -1,0 +1,275 @@
+//! Instruction selection.
+//!
+//! Every node is selected where it stands. An instruction may also look through its operands'
+//! definitions, to fold an address, a load or a comparison; what that leaves unused is pruned.
+
+mod call;
+mod control;
+mod float;
+mod integer;
+mod mask;
+mod memory;
+mod prune;
+mod shuffle;
+mod vector;
+
+pub(super) use memory::vector_move;
+
+use rustc_hash::FxHashMap;
+use scoplab_ir::{IdVec, Span};
+
+use super::code::{self, *};
+use super::register::Class;
+use super::symbols::{Symbol, Symbols};
+use crate::Cpu;
+use crate::low::{self, Access, Body, Constant, Function, Op, Opcode, Scalar, Type, Value};
+
+pub(super) fn select(function: &Function, body: &Body, cpu: Cpu, symbols: &Symbols, pool: &mut Pool) -> Code {
+    let mut selector = Selector {
+        body,
+        cpu,
+        symbols,
+        pool,
+        code: Code::default(),
+        span: function.span,
+        uses: body.use_counts(),
+        selected: body.values.ids().map(|_| None).collect(),
+        constants: FxHashMap::default(),
+        fresh_loads: FxHashMap::default(),
+        mask_in_k1: None,
+        blocks: FxHashMap::default(),
+        is_target: IdVec::default(),
+        is_reachable: true,
+        loop_depth: 0,
+    };
+    selector.entry(&function.signature);
+    selector.region(&body.region, None);
+    prune::prune(&mut selector.code);
+    selector.code
+}
+
+struct Selector<'a> {
+    body: &'a Body,
+    cpu: Cpu,
+    symbols: &'a Symbols,
+    pool: &'a mut Pool,
+    code: Code,
+    span: Span,
+    uses: IdVec<Value, u32>,
+    /// The virtual register of each value, and the number of loops around its definition.
+    selected: IdVec<Value, Option<(Virtual, u32)>>,
+    constants: FxHashMap<(Type, Known), Virtual>,
+    /// The loads since the last store, call or label.
+    fresh_loads: FxHashMap<Value, &'a Access>,
+    mask_in_k1: Option<Value>,
+    blocks: FxHashMap<low::Label, code::Label>,
+    is_target: IdVec<code::Label, bool>,
+    is_reachable: bool,
+    loop_depth: u32,
+}
+
+/// A virtual register, or its lowest part, seen as a type. Above an `I32` it may hold anything.
+#[derive(Clone, Copy)]
+struct Temp {
+    id: Virtual,
+    ty: Type,
+}
+
+impl Temp {
+    fn as_type(self, ty: Type) -> Temp {
+        Temp { ty, ..self }
+    }
+
+    /// A scalar as the first lane of a vector.
+    fn packed(self) -> Temp {
+        self.as_type(packed(self.ty))
+    }
+
+    fn operand(self, role: Role) -> Operand {
+        self.sized(operand_bytes(self.ty), role)
+    }
+
+    fn sized(self, bytes: u32, role: Role) -> Operand {
+        Operand::Value { placed: Placed::new(self.id), bytes, role }
+    }
+
+    fn read(self) -> Operand {
+        self.operand(Role::Read)
+    }
+
+    fn anywhere(self) -> Operand {
+        self.operand(Role::ReadAnywhere)
+    }
+}
+
+/// The type itself, or 16 bytes of its elements if that is more.
+fn packed(ty: Type) -> Type {
+    ty.with_lanes(ty.lanes.max((16 / ty.scalar.bytes()) as u8))
+}
+
+fn operand_bytes(ty: Type) -> u32 {
+    if ty.is_vector() { packed(ty).bytes() } else { ty.bytes() }
+}
+
+/// How mnemonics end for a type, taken as floating-point.
+fn float_suffix(ty: Type) -> &'static str {
+    match (ty.is_vector(), ty.scalar.bytes()) {
+        (false, 4) => "ss",
+        (false, _) => "sd",
+        (true, 4) => "ps",
+        (true, _) => "pd",
+    }
+}
+
+fn integer_suffix(ty: Type) -> &'static str {
+    if ty.scalar.bytes() == 4 { "d" } else { "q" }
+}
+
+impl<'a> Selector<'a> {
+    fn has_avx(&self) -> bool {
+        self.cpu >= Cpu::Avx2
+    }
+
+    fn has_avx512(&self) -> bool {
+        self.cpu == Cpu::Avx512
+    }
+
+    fn fresh(&mut self, ty: Type) -> Temp {
+        Temp { id: self.code.virtuals.push(VirtualData { ty, constant: None }), ty }
+    }
+
+    fn known(&mut self, ty: Type, known: Known) -> Temp {
+        let virtuals = &mut self.code.virtuals;
+        let entry = self.constants.entry((ty, known));
+        Temp { id: *entry.or_insert_with_key(|key| virtuals.push(VirtualData { ty, constant: Some(key.1.clone()) })), ty }
+    }
+
+    fn lanes(&mut self, ty: Type, lanes: Vec<i64>) -> Temp {
+        let known = match Class::of(ty) {
+            Class::General if ty == Type::I32 => Known::Integer((lanes[0] as u32).into()),
+            Class::General => Known::Integer(lanes[0]),
+            Class::Vector if lanes.iter().all(|&bits| bits == 0) => Known::Zero,
+            Class::Vector => Known::ContentOf(self.pool.intern(ty, lanes)),
+        };
+        self.known(ty, known)
+    }
+
+    /// A constant with these bits in every lane.
+    fn bits(&mut self, ty: Type, bits: i64) -> Temp {
+        self.lanes(ty, vec![bits; ty.lanes.into()])
+    }
+
+    fn symbol(&mut self, symbol: &Symbol) -> Temp {
+        let name = symbol.name.clone();
+        let known = match symbol.is_local {
+            true => Known::AddressOf(Base::Symbol(name)),
+            false => Known::ContentOf(Base::Table(name)),
+        };
+        self.known(Type::I64, known)
+    }
+
+    fn temp(&mut self, value: Value) -> Temp {
+        let ty = self.body.ty(value);
+        match self.body.constant(value) {
+            Some(Constant::Bits(bits)) => self.bits(ty, bits),
+            Some(Constant::Global(id)) => self.symbol(&self.symbols.globals[id]),
+            Some(Constant::Function(id)) => self.symbol(&self.symbols.functions[id]),
+            Some(Constant::Slot(id)) => self.known(ty, Known::AddressOf(Base::Slot(id))),
+            None => Temp { id: self.selected[value].expect("a value is defined before it is used").0, ty },
+        }
+    }
+
+    fn bind(&mut self, value: Value, temp: Temp) {
+        self.selected[value] = Some((temp.id, self.loop_depth));
+    }
+
+    /// The operation behind a value, unless repeating it here would bring it back into a loop.
+    fn nearby(&self, value: Value) -> Option<&'a Op> {
+        self.body.op(value).filter(|_| self.selected[value].is_some_and(|it| it.1 == self.loop_depth))
+    }
+
+    fn nearby_operands<const N: usize>(&self, value: Value, opcode: Opcode) -> Option<[Value; N]> {
+        self.nearby(value).and(self.body.operands_of(value, opcode))
+    }
+
+    fn push(&mut self, kind: StepKind) {
+        self.is_reachable = kind.falls_through();
+        self.code.steps.push(Step { kind, span: self.span });
+    }
+
+    fn emit(&mut self, instruction: Instruction) {
+        self.push(StepKind::Instruction(instruction));
+    }
+
+    /// The instruction that was emitted last, to say more about it.
+    fn last(&mut self) -> &mut Instruction {
+        match self.code.steps.last_mut() {
+            Some(Step { kind: StepKind::Instruction(instruction), .. }) => instruction,
+            _ => unreachable!("an instruction was just emitted"),
+        }
+    }
+
+    fn perform(&mut self, effect: Effect, mnemonic: &str, operands: impl IntoIterator<Item = Operand>) {
+        self.emit(Instruction { effect, ..Instruction::new(mnemonic, operands) });
+    }
+
+    fn define(&mut self, mnemonic: &str, ty: Type, sources: impl IntoIterator<Item = Operand>) -> Temp {
+        let result = self.fresh(ty);
+        self.emit(Instruction::new(mnemonic, [result.operand(Role::Write)].into_iter().chain(sources)));
+        result
+    }
+
+    /// An instruction that overwrites its first source.
+    fn update(&mut self, mnemonic: &str, input: Temp, sources: impl IntoIterator<Item = Operand>) -> Temp {
+        let result = self.define(mnemonic, input.ty, sources);
+        self.last().tied = Some(input.id);
+        result
+    }
+
+    /// The name of an SSE instruction, or of its AVX form.
+    fn vex(&self, mnemonic: &str) -> String {
+        format!("{}{mnemonic}", if self.has_avx() { "v" } else { "" })
+    }
+
+    fn sse_define(&mut self, mnemonic: &str, ty: Type, sources: impl IntoIterator<Item = Operand>) -> Temp {
+        self.define(&self.vex(mnemonic), ty, sources)
+    }
+
+    /// An SSE instruction that overwrites its first source, or its AVX form, which does not.
+    fn sse(&mut self, mnemonic: &str, first: Temp, rest: impl IntoIterator<Item = Operand>) -> Temp {
+        match self.has_avx() {
+            true => self.sse_define(mnemonic, first.ty, [first.read()].into_iter().chain(rest)),
+            false => self.update(mnemonic, first, rest),
+        }
+    }
+
+    /// The operands of an operation, with the one that suits memory or an immediate last.
+    fn sources(&mut self, left: Value, right: Value, commutes: bool) -> (Temp, Operand) {
+        let is_better_last = |value| self.foldable_source(value).is_some() || self.body.lane_bits(value).is_some();
+        let swaps = commutes && is_better_last(left) && !is_better_last(right);
+        let (left, right) = if swaps { (right, left) } else { (left, right) };
+        (self.temp(left), self.source(right))
+    }
+
+    fn operation(&mut self, value: Value, op: &'a Op) -> Temp {
+        let (ty, from) = (self.body.ty(value), self.body.ty(op.operands[0]));
+        match op.opcode {
+            Opcode::Select if Class::of(ty) == Class::Vector => self.blend(op),
+            Opcode::Compare(_) if ty.is_vector() => self.mask_of_comparison(op),
+            Opcode::Any | Opcode::Compare(_) | Opcode::CompareUnsigned(_) => self.truth_value(op),
+            Opcode::Splat | Opcode::Build | Opcode::Extract(_) | Opcode::Half(_) => self.shuffle(op, ty),
+            Opcode::Concat | Opcode::Reverse | Opcode::Interleave(_) => self.shuffle(op, ty),
+            Opcode::Convert | Opcode::ZeroExtend | Opcode::Bitcast if ty.is_vector() => self.vector_conversion(op, ty),
+            Opcode::Convert | Opcode::Bitcast if ty.is_float() || from.is_float() => self.float_conversion(op, ty),
+            _ if ty.is_float() => self.float_operation(op, ty),
+            _ if ty.is_vector() => self.integer_vector_operation(op, ty),
+            _ => self.integer_operation(op, ty),
+        }
+    }
+
+    /// The bits of an integer constant that fits an instruction.
+    fn immediate(&self, value: Value) -> Option<i64> {
+        let is_integer = matches!(self.body.ty(value).scalar, Scalar::I32 | Scalar::I64);
+        self.body.bits(value).filter(|&bits| is_integer && i32::try_from(bits).is_ok())
+    }
+}

@@ -1,0 +1,153 @@
+//! Operations that move lanes.
+
+use super::{Selector, Temp, float_suffix, integer_suffix, packed};
+use crate::low::{Op, Opcode, Scalar, Type, Value};
+use crate::x86::code::*;
+
+impl<'a> Selector<'a> {
+    pub(super) fn shuffle(&mut self, op: &'a Op, ty: Type) -> Temp {
+        let first = op.operands[0];
+        let constants: Option<Vec<i64>> = op.operands.iter().map(|&value| self.body.bits(value)).collect();
+        if let Some(bits) = constants {
+            return self.lanes(ty, bits.into_iter().cycle().take(ty.lanes.into()).collect());
+        }
+        let source = self.temp(first);
+        match op.opcode {
+            Opcode::Splat => self.splat(first, ty),
+            Opcode::Build => self.build(&op.operands, ty),
+            Opcode::Extract(lane) => self.extract(source, lane),
+            Opcode::Half(0) => source.as_type(ty),
+            Opcode::Half(_) => match ty.bytes() {
+                8 => self.permute(source, [2, 3, 2, 3]).as_type(ty),
+                16 => self.chunk(source, 1),
+                _ => self.define("vextractf64x4", ty, [source.read(), Operand::Immediate(1)]),
+            },
+            Opcode::Concat => self.concat(source.as_type(ty), op.operands[1]),
+            Opcode::Interleave(half) => {
+                self.sse_binary(&format!("unpck{}{}", if half == 0 { 'l' } else { 'h' }, float_suffix(ty)), op)
+            }
+            _ => self.reverse(source),
+        }
+    }
+
+    /// Rearranges the four-byte pieces of each 16 bytes.
+    pub(super) fn permute(&mut self, source: Temp, order: [u8; 4]) -> Temp {
+        let control = order.iter().rev().fold(0, |control, &piece| control << 2 | i64::from(piece));
+        let mnemonic = if source.ty.is_float() && self.has_avx() { "permilps" } else { "pshufd" };
+        self.sse_define(mnemonic, source.ty, [source.read(), Operand::Immediate(control)])
+    }
+
+    /// Sixteen bytes of a vector.
+    pub(super) fn chunk(&mut self, source: Temp, position: u8) -> Temp {
+        let ty = packed(source.ty.element());
+        if position == 0 {
+            return source.as_type(ty);
+        }
+        let mnemonic = if self.has_avx512() { "vextractf32x4" } else { "vextractf128" };
+        self.define(mnemonic, ty, [source.read(), Operand::Immediate(position.into())])
+    }
+
+    fn extract(&mut self, source: Temp, lane: u8) -> Temp {
+        let (ty, offset) = (source.ty.element(), lane * source.ty.scalar.bytes() as u8);
+        let mut lanes = self.chunk(source, offset / 16);
+        let piece = offset % 16 / 4;
+        if piece != 0 {
+            lanes = self.permute(lanes, [piece, 3, 3, 3]);
+        }
+        if ty.is_float() { lanes.as_type(ty) } else { self.change_class(lanes, ty) }
+    }
+
+    /// A scalar in the first lane of a vector register.
+    fn first_lane(&mut self, value: Value) -> Temp {
+        let temp = self.temp(value);
+        if temp.ty.is_float() {
+            return temp.packed();
+        }
+        let source = self.folded(value).unwrap_or(temp.read());
+        self.sse_define(&format!("mov{}", integer_suffix(temp.ty)), packed(temp.ty), [source])
+    }
+
+    fn splat(&mut self, value: Value, ty: Type) -> Temp {
+        if !self.has_avx() {
+            let order = if ty.scalar.bytes() == 4 { [0; 4] } else { [0, 1, 0, 1] };
+            let lane = self.first_lane(value);
+            return self.permute(lane, order).as_type(ty);
+        }
+        let mnemonic = match ty.scalar {
+            Scalar::F64 if ty.lanes == 2 => "vmovddup".to_owned(),
+            Scalar::F32 | Scalar::F64 => format!("vbroadcast{}", float_suffix(ty.element())),
+            Scalar::I32 | Scalar::I64 => format!("vpbroadcast{}", integer_suffix(ty)),
+        };
+        let source = match self.folded(value) {
+            Some(memory) => memory,
+            None if ty.is_float() || self.has_avx512() => self.temp(value).anywhere(),
+            None => self.first_lane(value).read(),
+        };
+        self.define(&mnemonic, ty, [source])
+    }
+
+    fn build(&mut self, scalars: &[Value], ty: Type) -> Temp {
+        if let [only] = *scalars {
+            return self.first_lane(only);
+        }
+        if self.has_avx() && ty.scalar != Scalar::F64 && ty.bytes() <= 16 {
+            let first = self.first_lane(scalars[0]);
+            let lanes = scalars.iter().zip(0..).skip(1).fold(first, |lanes, (&scalar, lane)| {
+                let (mnemonic, place) = match ty.is_float() {
+                    true => ("insertps".to_owned(), lane << 4),
+                    false => (format!("pinsr{}", integer_suffix(ty)), lane),
+                };
+                let source = self.source(scalar);
+                self.sse(&mnemonic, lanes, [source, Operand::Immediate(place)])
+            });
+            return lanes.as_type(ty);
+        }
+        let (lower, upper) = scalars.split_at(scalars.len() / 2);
+        let half = ty.with_lanes(ty.lanes / 2);
+        let lower = self.build(lower, half).as_type(ty);
+        if let (&[scalar], 16) = (upper, ty.bytes())
+            && let Some(memory) = self.folded(scalar)
+        {
+            return self.sse("movhps", lower, [memory]);
+        }
+        let upper = self.build(upper, half);
+        self.join(lower, upper.read())
+    }
+
+    fn concat(&mut self, lower: Temp, upper: Value) -> Temp {
+        match self.folded(upper) {
+            Some(memory) if lower.ty.bytes() == 16 => self.sse("movhps", lower, [memory]),
+            Some(memory) => self.join(lower, memory),
+            None => {
+                let upper = self.temp(upper);
+                self.join(lower, upper.read())
+            }
+        }
+    }
+
+    /// Fills the upper half of a vector.
+    fn join(&mut self, lower: Temp, upper: Operand) -> Temp {
+        let (mnemonic, position) = match lower.ty.bytes() {
+            8 => ("unpcklps", None),
+            16 => ("movlhps", None),
+            32 if self.has_avx512() => ("insertf32x4", Some(1)),
+            32 => ("insertf128", Some(1)),
+            _ => ("insertf64x4", Some(1)),
+        };
+        self.sse(mnemonic, lower, [upper].into_iter().chain(position.map(Operand::Immediate)))
+    }
+
+    fn reverse(&mut self, source: Temp) -> Temp {
+        let ty = source.ty;
+        match (ty.bytes(), ty.lanes) {
+            (8, _) => self.permute(source, [1, 0, 2, 3]),
+            (16, 2) => self.permute(source, [2, 3, 0, 1]),
+            (16, _) => self.permute(source, [3, 2, 1, 0]),
+            (32, 4) => self.define("vpermpd", ty, [source.anywhere(), Operand::Immediate(0x1B)]),
+            _ => {
+                let order = self.lanes(ty.condition(), (0..ty.lanes.into()).rev().collect());
+                self.define(&format!("vperm{}", float_suffix(ty)), ty, [order.read(), source.anywhere()])
+            }
+        }
+    }
+}
