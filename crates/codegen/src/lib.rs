@@ -5,8 +5,8 @@ pub mod low;
 mod lower;
 mod optimize;
 mod target;
-pub mod wasm;
 mod vectorize;
+pub mod wasm;
 pub mod x86;
 
 pub use target::{Cpu, FloatMode, Machine, Target};

@@ -268,7 +268,8 @@ impl Builder {
         let stores = stores.filter(|(first, second)| first.0 == second.0);
         let kept = |side: &Region| side.nodes.len() - usize::from(stores.is_some());
         let (then, otherwise) = (kept(&branch.then), kept(&branch.otherwise));
-        let mut nodes = branch.then.nodes[..then].iter().chain(&branch.otherwise.nodes[..otherwise]);
+        let mut nodes =
+            branch.then.nodes[..then].iter().chain(&branch.otherwise.nodes[..otherwise]);
         let pairs: Vec<(Value, Value)> =
             std::iter::zip(branch.then.exit.values(), branch.otherwise.exit.values())
                 .map(|(&first, &second)| (first, second))

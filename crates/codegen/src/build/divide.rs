@@ -13,10 +13,14 @@ impl Builder {
         divisor: i64,
     ) -> Option<Value> {
         let is_signed = matches!(opcode, Opcode::Divide | Opcode::Remainder);
-        let magnitude =
-            if is_signed { divisor.unsigned_abs() } else { unsigned(self.ty(dividend).scalar, divisor) };
+        let magnitude = if is_signed {
+            divisor.unsigned_abs()
+        } else {
+            unsigned(self.ty(dividend).scalar, divisor)
+        };
         let is_possible = magnitude.is_power_of_two() || self.target.machine != Machine::Wasm;
-        if !is_possible || magnitude == 0 || magnitude >> (self.ty(dividend).scalar.bits() - 1) != 0 {
+        if !is_possible || magnitude == 0 || magnitude >> (self.ty(dividend).scalar.bits() - 1) != 0
+        {
             return None;
         }
         if opcode == Opcode::RemainderUnsigned && magnitude.is_power_of_two() {

@@ -44,7 +44,8 @@ impl Builder {
         }
         let constants: Option<SmallVec<[i64; 4]>> =
             op.operands.iter().map(|&value| self.body.bits(value)).collect();
-        if let Some(bits) = constants.and_then(|all| evaluate(op.opcode, from.scalar, ty.scalar, &all))
+        if let Some(bits) =
+            constants.and_then(|all| evaluate(op.opcode, from.scalar, ty.scalar, &all))
         {
             return Some(self.bits(ty, bits));
         }
@@ -142,7 +143,8 @@ impl Builder {
         let op = self.body.op(value)?;
         let source = op.operands[0];
         let is_lossless = match (op.opcode, self.ty(source).scalar, self.ty(value).scalar) {
-            (Opcode::Convert, Scalar::I32, Scalar::I64) | (Opcode::Convert, Scalar::F32, Scalar::F64) => true,
+            (Opcode::Convert, Scalar::I32, Scalar::I64)
+            | (Opcode::Convert, Scalar::F32, Scalar::F64) => true,
             (Opcode::Convert, Scalar::I64, Scalar::I32) => op.exact && ty == Type::I64,
             (Opcode::ZeroExtend, ..) => ty == Type::I32,
             _ => false,
@@ -244,7 +246,9 @@ impl Builder {
             }
             (Half(half), Some(Concat)) => Some(operands?[usize::from(half)]),
             (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
-            (Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Any, _) => None,
+            (Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Any, _) => {
+                None
+            }
             _ => {
                 if op.opcode.is_commutative() && (inner == Some(Splat)) {
                     op.operands.swap(0, 1);
@@ -256,7 +260,10 @@ impl Builder {
 
     /// Reverses the result rather than the operands, so that a reversed store undoes it.
     fn sink_reversal(&mut self, op: &Op, ty: Type) -> Option<Value> {
-        let is_even = |value| !self.ty(value).is_vector() || self.body.operands_of::<1>(value, Opcode::Splat).is_some();
+        let is_even = |value| {
+            !self.ty(value).is_vector()
+                || self.body.operands_of::<1>(value, Opcode::Splat).is_some()
+        };
         let unreversed = |&value: &Value| match self.body.operands_of(value, Opcode::Reverse) {
             Some([source]) => Some(source),
             None => is_even(value).then_some(value),

@@ -99,13 +99,14 @@ impl Builder {
     /// The same access, with a base in normal form and the constant part in the offset.
     pub fn normalized(&mut self, access: Access) -> Access {
         let cached = self.addresses.get(&access.base).copied();
-        let (base, constant) = cached.filter(|split| self.is_visible(split.0)).unwrap_or_else(|| {
-            let mut address = self.polynomial(access.base);
-            let constant = address.take_constant();
-            let base = self.evaluate_polynomial(&address);
-            self.addresses.insert(access.base, (base, constant));
-            (base, constant)
-        });
+        let (base, constant) =
+            cached.filter(|split| self.is_visible(split.0)).unwrap_or_else(|| {
+                let mut address = self.polynomial(access.base);
+                let constant = address.take_constant();
+                let base = self.evaluate_polynomial(&address);
+                self.addresses.insert(access.base, (base, constant));
+                (base, constant)
+            });
         let offset = constant.wrapping_add(i64::from(access.offset));
         // Half the range is left for the frame offset or the lane that is added later.
         if offset.unsigned_abs() < 1 << 30 {

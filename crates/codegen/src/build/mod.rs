@@ -10,7 +10,7 @@ mod fold;
 mod memory;
 mod polynomial;
 
-pub(crate) use control::{Emit, OpenLoop};
+pub(crate) use control::Emit;
 pub(crate) use fold::{mirrored, negated};
 pub(crate) use memory::Writes;
 pub(crate) use polynomial::Polynomial;
@@ -176,8 +176,13 @@ impl Builder {
     /// A sum that is computed here even if it is known already, so that the step of a loop comes
     /// after every use of the old value and the two can share a register.
     pub fn advance(&mut self, value: Value, increment: Value) -> Value {
-        let op = Op { opcode: Opcode::Add, operands: Operands::from_slice(&[value, increment]), exact: false };
-        let sum = self.define(ValueData { ty: Type::I64, definition: Definition::Op(op) }, self.level());
+        let op = Op {
+            opcode: Opcode::Add,
+            operands: Operands::from_slice(&[value, increment]),
+            exact: false,
+        };
+        let sum =
+            self.define(ValueData { ty: Type::I64, definition: Definition::Op(op) }, self.level());
         self.push(NodeKind::Let(sum));
         sum
     }

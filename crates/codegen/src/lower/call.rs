@@ -122,10 +122,14 @@ impl Lowering<'_> {
     ) -> Cell {
         let extra = call.arguments.iter().skip(signature.parameters.len());
         let extra: Vec<ir::Type> = extra.map(|argument| argument.ty.clone()).collect();
-        let convention = Convention::of(self.program, self.builder.target.machine, signature, &extra);
+        let convention =
+            Convention::of(self.program, self.builder.target.machine, signature, &extra);
         let result = self.temporary(&signature.result);
-        let mut values = Vec::from_iter(matches!(convention.result, Way::Memory).then_some(result.address));
-        for ((argument, way), expr) in arguments.into_iter().zip(&convention.arguments).zip(&call.arguments) {
+        let mut values =
+            Vec::from_iter(matches!(convention.result, Way::Memory).then_some(result.address));
+        for ((argument, way), expr) in
+            arguments.into_iter().zip(&convention.arguments).zip(&call.arguments)
+        {
             match (argument, way) {
                 (Argument::Scalar(value, _), _) => values.push(value),
                 (Argument::Record(cell), Way::Pieces(pieces)) => {
@@ -150,7 +154,9 @@ impl Lowering<'_> {
 
     /// The eight-byte pieces of a record in a temporary.
     fn pieces(&mut self, record: Cell, types: &[Type]) -> Vec<Value> {
-        let load = |(&ty, offset)| self.builder.load(Access::new(record.address, offset, ty, record.origin));
+        let load = |(&ty, offset)| {
+            self.builder.load(Access::new(record.address, offset, ty, record.origin))
+        };
         types.iter().zip([0, 8]).map(load).collect()
     }
 
@@ -168,7 +174,8 @@ impl Lowering<'_> {
         let Some(body) = &function.body else { return false };
         // Inlining would forget `restrict`, and would add large arrays to the caller's frame.
         let is_obstacle = |variable: &ir::Variable| {
-            (variable.restrict && survey.has_loop) || variable.ty.size(&self.program.records).0 > 256
+            (variable.restrict && survey.has_loop)
+                || variable.ty.size(&self.program.records).0 > 256
         };
         survey.size <= if survey.has_loop { LARGEST_INLINED_WITH_LOOP } else { LARGEST_INLINED }
             && !survey.has_optimized_block

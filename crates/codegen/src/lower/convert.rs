@@ -21,14 +21,20 @@ impl Lowering<'_> {
                 self.builder.convert(long, target.scalar)
             }
             (false, true) if is_unsigned(from) => self.float_of_unsigned(value, target),
-            (true, false) if is_unsigned(to) && target == Type::I64 => self.unsigned_of_float(value),
+            (true, false) if is_unsigned(to) && target == Type::I64 => {
+                self.unsigned_of_float(value)
+            }
             (true, false) if is_unsigned(to) => {
                 let long = self.builder.convert(value, Scalar::I64);
                 self.builder.convert(long, Scalar::I32)
             }
             _ => self.builder.convert(value, target.scalar),
         };
-        if from.as_int().zip(to.as_int()).is_some_and(holds) { wide } else { self.narrowed(wide, to) }
+        if from.as_int().zip(to.as_int()).is_some_and(holds) {
+            wide
+        } else {
+            self.narrowed(wide, to)
+        }
     }
 
     /// Extends the low bits that a narrow type keeps.

@@ -40,8 +40,10 @@ impl Lowering<'_> {
             ExprKind::Compare(op, left, right) => {
                 let operands = [self.expr(left), self.expr(right)];
                 let is_ordering = !matches!(op, CompareOp::Equal | CompareOp::NotEqual);
-                let is_unsigned = is_ordering && left.ty.as_float().is_none() && !is_signed(&left.ty);
-                let opcode = if is_unsigned { Opcode::CompareUnsigned(*op) } else { Opcode::Compare(*op) };
+                let is_unsigned =
+                    is_ordering && left.ty.as_float().is_none() && !is_signed(&left.ty);
+                let opcode =
+                    if is_unsigned { Opcode::CompareUnsigned(*op) } else { Opcode::Compare(*op) };
                 self.builder.op(opcode, ty, &operands)
             }
             ExprKind::Logical(op, left, right) => {
@@ -53,7 +55,8 @@ impl Lowering<'_> {
             }
             ExprKind::Select(condition, then, otherwise) => {
                 let condition = self.condition(condition);
-                let arm = |this: &mut Self, holds| vec![this.expr(if holds { then } else { otherwise })];
+                let arm =
+                    |this: &mut Self, holds| vec![this.expr(if holds { then } else { otherwise })];
                 self.branch(condition, &[ty], false, arm)[0]
             }
             ExprKind::Cast(operand) => {
@@ -111,7 +114,8 @@ impl Lowering<'_> {
             (BinaryOp::Max, true) => Opcode::Max,
             (BinaryOp::Min | BinaryOp::Max, false) => {
                 let test = if op == BinaryOp::Min { CompareOp::Less } else { CompareOp::Greater };
-                let is_left = self.builder.op(Opcode::CompareUnsigned(test), Type::I32, &[left, right]);
+                let is_left =
+                    self.builder.op(Opcode::CompareUnsigned(test), Type::I32, &[left, right]);
                 return self.builder.select(is_left, left, right);
             }
             (BinaryOp::FloorDivide, _) => return self.floor_quotient(left, right),
@@ -125,7 +129,9 @@ impl Lowering<'_> {
     /// For a negative `a` and a positive `b`, the floor of `a / b` is `~(~a / b)`.
     fn floor_quotient(&mut self, dividend: Value, divisor: Value) -> Value {
         let builder = &mut self.builder;
-        if let Some(power) = builder.body.bits(divisor).filter(|&bits| bits > 0 && bits.count_ones() == 1) {
+        if let Some(power) =
+            builder.body.bits(divisor).filter(|&bits| bits > 0 && bits.count_ones() == 1)
+        {
             return builder.with_bits(Opcode::ShiftRight, dividend, power.ilog2().into());
         }
         let sign_bit = builder.ty(dividend).scalar.bits() - 1;

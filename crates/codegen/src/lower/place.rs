@@ -69,7 +69,10 @@ impl Lowering<'_> {
     pub(super) fn place(&mut self, place: &ir::Place) -> Cell {
         let address = self.address(place);
         let class = self.optimized_block.zip(place.alias_class);
-        Cell { address, origin: Origin { object: self.object_of(place), class, volatile: place.volatile } }
+        Cell {
+            address,
+            origin: Origin { object: self.object_of(place), class, volatile: place.volatile },
+        }
     }
 
     pub(super) fn address(&mut self, place: &ir::Place) -> Value {
@@ -93,9 +96,15 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn advanced(&mut self, pointer: Value, index: &ir::Expr, element: &ir::Type) -> Value {
+    pub(super) fn advanced(
+        &mut self,
+        pointer: Value,
+        index: &ir::Expr,
+        element: &ir::Type,
+    ) -> Value {
         let count = self.expr(index);
-        let (count, size) = (self.converted(count, &index.ty, &ir::Type::LONG), self.size_of(element));
+        let (count, size) =
+            (self.converted(count, &index.ty, &ir::Type::LONG), self.size_of(element));
         let bytes = self.builder.binary(Opcode::Multiply, count, size);
         self.builder.binary(Opcode::Add, pointer, bytes)
     }
@@ -181,7 +190,9 @@ impl Lowering<'_> {
         let records = &self.program.records;
         let size = ty.fixed_size(records).filter(|&size| size <= LARGEST_COPIED_IN_LINE)?;
         let mut scalars = Vec::new();
-        for_each_scalar(records, ty, 0, &mut |offset, scalar| scalars.push((offset, scalar.clone())));
+        for_each_scalar(records, ty, 0, &mut |offset, scalar| {
+            scalars.push((offset, scalar.clone()))
+        });
         if scalars.len() > 16 {
             scalars.clear();
         }

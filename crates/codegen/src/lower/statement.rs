@@ -32,7 +32,9 @@ impl Lowering<'_> {
                     self.builder.store(cell.access(ty, 0), zero);
                 }
             }
-            StatementKind::Assign(place, value) => self.assign_expr(value, |this| this.place(place)),
+            StatementKind::Assign(place, value) => {
+                self.assign_expr(value, |this| this.place(place))
+            }
             StatementKind::Zero(place) => self.zero(place),
             StatementKind::Call(call) => self.call(call),
             StatementKind::If(condition, then, otherwise) => {
@@ -47,7 +49,9 @@ impl Lowering<'_> {
                 self.breakable(source.label, |this| this.source_loop(source));
             }
             StatementKind::Counted(counted) => self.generated_loop(counted),
-            StatementKind::Switch(switch) => self.breakable(switch.label, |this| this.switch(switch)),
+            StatementKind::Switch(switch) => {
+                self.breakable(switch.label, |this| this.switch(switch))
+            }
             StatementKind::Block(None, body) => self.statements(body),
             StatementKind::Block(Some(label), body) => {
                 self.breakable(*label, |this| this.statements(body));
@@ -86,7 +90,8 @@ impl Lowering<'_> {
     }
 
     fn versioned(&mut self, versioned: &ir::Versioned) {
-        let (check, outer) = (self.condition(&versioned.check), (self.optimized_block, self.is_cold));
+        let (check, outer) =
+            (self.condition(&versioned.check), (self.optimized_block, self.is_cold));
         self.branch(check, &[], true, |this, holds| {
             if holds {
                 this.block_count += 1;
@@ -100,7 +105,11 @@ impl Lowering<'_> {
     }
 
     fn notes(&self) -> LoopNotes {
-        LoopNotes { cold: self.is_cold, optimized_block: self.optimized_block, ..LoopNotes::default() }
+        LoopNotes {
+            cold: self.is_cold,
+            optimized_block: self.optimized_block,
+            ..LoopNotes::default()
+        }
     }
 
     /// The test is repeated before the loop, unless that would repeat statements.
@@ -108,7 +117,11 @@ impl Lowering<'_> {
         self.builder.span = source.header;
         let tests_first = source.form != LoopForm::Do;
         let is_rotated = tests_first && source.prelude.is_empty();
-        let runs = if is_rotated { self.condition(&source.condition) } else { self.builder.bits(Type::I32, 1) };
+        let runs = if is_rotated {
+            self.condition(&source.condition)
+        } else {
+            self.builder.bits(Type::I32, 1)
+        };
         self.when(runs, &[], |this| {
             let open = this.builder.begin_loop(&[], Writes::Anything);
             let again = if tests_first && !is_rotated {

@@ -12,10 +12,12 @@ impl Lowering<'_> {
     pub(super) fn switch(&mut self, switch: &ir::Switch) {
         let value = self.expr(&switch.value);
         let arms = switch.arms.iter().zip(0..);
-        let mut cases: Vec<(i128, i64)> =
-            arms.flat_map(|(arm, position)| arm.values.iter().map(move |&case| (case, position))).collect();
+        let mut cases: Vec<(i128, i64)> = arms
+            .flat_map(|(arm, position)| arm.values.iter().map(move |&case| (case, position)))
+            .collect();
         cases.sort_unstable();
-        let default = switch.arms.iter().position(|arm| arm.is_default).unwrap_or(switch.arms.len());
+        let default =
+            switch.arms.iter().position(|arm| arm.is_default).unwrap_or(switch.arms.len());
         let default = self.builder.bits(Type::I32, default as i64);
         let less = match is_signed(&switch.value.ty) {
             true => Opcode::Compare(CompareOp::Less),
@@ -26,7 +28,13 @@ impl Lowering<'_> {
     }
 
     /// The position of the arm at which control enters.
-    fn entry(&mut self, value: Value, less: Opcode, cases: &[(i128, i64)], default: Value) -> Value {
+    fn entry(
+        &mut self,
+        value: Value,
+        less: Opcode,
+        cases: &[(i128, i64)],
+        default: Value,
+    ) -> Value {
         let (lower, upper) = cases.split_at(cases.len() / 2);
         let Some(&(case, position)) = upper.first() else { return default };
         let case = self.builder.bits(self.builder.ty(value), case as i64);

@@ -29,7 +29,8 @@ struct Carried<'a> {
 pub(super) fn carry_cells<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
     let (counter, body) = (repeated.counter()?, &repeated.body);
     let is_obstacle = |node: &Node| node.is_opaque() || matches!(node.kind, NodeKind::Loop(_));
-    if repeated.notes.wanted_lanes.is_some() || body.any_node(&is_obstacle) || !body.always_yields() {
+    if repeated.notes.wanted_lanes.is_some() || body.any_node(&is_obstacle) || !body.always_yields()
+    {
         return None;
     }
     let range = copier.range(&counter);
@@ -37,23 +38,40 @@ pub(super) fn carry_cells<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Op
     let mut initial = copier.get_all(&repeated.initial);
     initial.extend(carried.iter().map(|cell| copier.builder.load(cell.first)));
     let (own, notes) = (repeated.parameters.len(), repeated.notes.clone());
-    let results = copier.counted(range, &initial, Writes::of(repeated), notes, |copier, value, parameters| {
-        copier.set(counter.value, value);
-        copier.set_all(&repeated.parameters, parameters);
-        for (position, node) in body.nodes.iter().enumerate() {
-            if let Some(index) = carried.iter().position(|cell| cell.load.position == position) {
-                copier.set_all(node.results(), &parameters[own + index..]);
-            } else if !carried.iter().any(|cell| cell.is_store_delayed && cell.store.position == position) {
-                copier.nodes(std::slice::from_ref(node));
+    let results = copier.counted(
+        range,
+        &initial,
+        Writes::of(repeated),
+        notes,
+        |copier, value, parameters| {
+            copier.set(counter.value, value);
+            copier.set_all(&repeated.parameters, parameters);
+            for (position, node) in body.nodes.iter().enumerate() {
+                if let Some(index) = carried.iter().position(|cell| cell.load.position == position)
+                {
+                    copier.set_all(node.results(), &parameters[own + index..]);
+                } else if !carried
+                    .iter()
+                    .any(|cell| cell.is_store_delayed && cell.store.position == position)
+                {
+                    copier.nodes(std::slice::from_ref(node));
+                }
             }
-        }
-        let mut yielded = copier.exit(&body.exit);
-        if !copier.builder.has_exited() {
-            yielded.extend(carried.iter().filter_map(|cell| cell.store.stored()).map(|value| copier.get(value)));
-        }
-        yielded
-    });
-    for (cell, &last) in carried.iter().zip(results.iter().skip(own)).filter(|pair| pair.0.is_store_delayed) {
+            let mut yielded = copier.exit(&body.exit);
+            if !copier.builder.has_exited() {
+                yielded.extend(
+                    carried
+                        .iter()
+                        .filter_map(|cell| cell.store.stored())
+                        .map(|value| copier.get(value)),
+                );
+            }
+            yielded
+        },
+    );
+    for (cell, &last) in
+        carried.iter().zip(results.iter().skip(own)).filter(|pair| pair.0.is_store_delayed)
+    {
         copier.builder.span = cell.store.node.span;
         copier.builder.store(cell.first, last);
     }
@@ -69,14 +87,19 @@ impl Site<'_> {
 fn sites(body: &Region) -> Vec<Site<'_>> {
     let mut sites = Vec::new();
     for (position, outer) in body.nodes.iter().enumerate() {
-        let mut add = |node| sites.extend(Node::access(node).map(|access| Site { position, node, access }));
+        let mut add =
+            |node| sites.extend(Node::access(node).map(|access| Site { position, node, access }));
         add(outer);
         outer.regions().for_each(|region| region.for_each_node(&mut add));
     }
     sites
 }
 
-fn find<'a>(copier: &mut Copier<'a>, repeated: &'a Loop, (start, _, step): (Value, Value, i64)) -> Option<Vec<Carried<'a>>> {
+fn find<'a>(
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+    (start, _, step): (Value, Value, i64),
+) -> Option<Vec<Carried<'a>>> {
     let (sites, inside) = (sites(&repeated.body), Inside::of(repeated));
     if sites.len() > MOST_ACCESSES || sites.iter().all(|site| site.stored().is_none()) {
         return None;
@@ -92,20 +115,31 @@ fn find<'a>(copier: &mut Copier<'a>, repeated: &'a Loop, (start, _, step): (Valu
         let origin = repeated.origin_across_rounds(first.access);
         Access { origin, ..*first.access }.may_overlap(second.access)
     };
-    let is_certain = |site: &&Site| site.access.is_plain() && repeated.body.nodes[site.position].access().is_some();
+    let is_certain = |site: &&Site| {
+        site.access.is_plain() && repeated.body.nodes[site.position].access().is_some()
+    };
     let stores = || sites.iter().filter(|site| site.stored().is_some());
-    let is_final = |store: &&Site| !stores().any(|later| later.position > store.position && overlap(store, later));
-    let finals: Vec<(Site, Access)> =
-        stores().filter(is_certain).filter(is_final).filter_map(|&site| Some((site, cell_at(&site, now)?))).collect();
+    let is_final = |store: &&Site| {
+        !stores().any(|later| later.position > store.position && overlap(store, later))
+    };
+    let finals: Vec<(Site, Access)> = stores()
+        .filter(is_certain)
+        .filter(is_final)
+        .filter_map(|&site| Some((site, cell_at(&site, now)?)))
+        .collect();
     let mut carried = Vec::new();
     for &load in sites.iter().filter(is_certain).filter(|site| site.stored().is_none()) {
         if stores().any(|earlier| earlier.position < load.position && overlap(earlier, &load)) {
             continue;
         }
         let Some(cell) = cell_at(&load, next) else { continue };
-        let Some(&(store, _)) = finals.iter().find(|stored| stored.1.is_same_cell(&cell)) else { continue };
-        let is_other = |site: &&Site| site.position != load.position && site.position != store.position;
-        let is_store_delayed = !inside.contains(store.access.base) && !sites.iter().filter(is_other).any(|other| overlap(&store, other));
+        let Some(&(store, _)) = finals.iter().find(|stored| stored.1.is_same_cell(&cell)) else {
+            continue;
+        };
+        let is_other =
+            |site: &&Site| site.position != load.position && site.position != store.position;
+        let is_store_delayed = !inside.contains(store.access.base)
+            && !sites.iter().filter(is_other).any(|other| overlap(&store, other));
         carried.push(Carried { load, store, first: cell_at(&load, start)?, is_store_delayed });
     }
     Some(carried)

@@ -29,7 +29,14 @@ impl<'a> Copier<'a> {
     pub(super) fn new(old: &'a Body, target: Target, span: Span, pass: LoopPass) -> Self {
         let builder = Builder::new(target, span, old.slots.clone());
         let copies = old.values.ids().map(|_| None).collect();
-        Copier { old, builder, copies, labels: FxHashMap::default(), bases: FxHashMap::default(), pass }
+        Copier {
+            old,
+            builder,
+            copies,
+            labels: FxHashMap::default(),
+            bases: FxHashMap::default(),
+            pass,
+        }
     }
 
     pub(super) fn copy_body(old: &'a Body, target: Target, span: Span, pass: LoopPass) -> Body {
@@ -123,7 +130,8 @@ impl<'a> Copier<'a> {
                 Vec::from_iter(self.builder.intrinsic(*intrinsic, &operands))
             }
             NodeKind::If(branch) => {
-                let (condition, types) = (self.get(branch.condition), self.old.types(&branch.results));
+                let (condition, types) =
+                    (self.get(branch.condition), self.old.types(&branch.results));
                 self.branch(condition, &types, branch.likely, |this, holds| {
                     this.region(if holds { &branch.then } else { &branch.otherwise })
                 })
@@ -140,7 +148,11 @@ impl<'a> Copier<'a> {
     }
 
     /// The operation that defines an old value, on the new operands that `operand` gives.
-    pub fn operation(&mut self, value: Value, mut operand: impl FnMut(&mut Self, Value) -> Value) -> Value {
+    pub fn operation(
+        &mut self,
+        value: Value,
+        mut operand: impl FnMut(&mut Self, Value) -> Value,
+    ) -> Value {
         let Some(op) = self.old.op(value) else { return operand(self, value) };
         let operands = op.operands.iter().map(|&old| operand(self, old)).collect();
         self.builder.apply(Op { operands, ..*op }, self.old.ty(value))
@@ -152,7 +164,12 @@ impl<'a> Copier<'a> {
     }
 
     /// One copy of a counted loop's body; gives what it yields.
-    pub fn round(&mut self, repeated: &'a Loop, counter: Value, parameters: &[Value]) -> Vec<Value> {
+    pub fn round(
+        &mut self,
+        repeated: &'a Loop,
+        counter: Value,
+        parameters: &[Value],
+    ) -> Vec<Value> {
         if let Control::Count(old) = repeated.control {
             self.set(old.value, counter);
         }
@@ -166,7 +183,9 @@ impl<'a> Copier<'a> {
             Control::While(test) => test,
             Control::Count(counter) => {
                 let range = self.range(&counter);
-                let round = |this: &mut Self, counter, values: &[Value]| this.round(repeated, counter, values);
+                let round = |this: &mut Self, counter, values: &[Value]| {
+                    this.round(repeated, counter, values)
+                };
                 return self.counted(range, &initial, Writes::of(repeated), notes, round);
             }
         };
@@ -178,7 +197,11 @@ impl<'a> Copier<'a> {
         let open = self.builder.begin_loop(&initial, Writes::of(repeated));
         self.set_all(&repeated.parameters, &open.parameters);
         let yielded = self.region(&repeated.body);
-        let test = if self.builder.has_exited() { self.builder.bits(Type::I32, 0) } else { self.get(test) };
+        let test = if self.builder.has_exited() {
+            self.builder.bits(Type::I32, 0)
+        } else {
+            self.get(test)
+        };
         self.builder.span = span;
         self.builder.end_loop(open, yielded, Control::While(test), notes)
     }
@@ -189,7 +212,13 @@ impl<'a> Copier<'a> {
         self.value_within(value, inside, counter, &mut 200)
     }
 
-    fn value_within(&mut self, value: Value, inside: &Inside, counter: Value, steps: &mut u32) -> Option<Value> {
+    fn value_within(
+        &mut self,
+        value: Value,
+        inside: &Inside,
+        counter: Value,
+        steps: &mut u32,
+    ) -> Option<Value> {
         if inside.counter == Some(value) {
             return Some(counter);
         }
@@ -199,7 +228,8 @@ impl<'a> Copier<'a> {
         *steps = steps.checked_sub(1)?;
         let ty = self.old.ty(value);
         let op = self.old.op(value).filter(|op| !self.old.may_trap(op, ty))?;
-        let operands = op.operands.iter().map(|&old| self.value_within(old, inside, counter, steps));
+        let operands =
+            op.operands.iter().map(|&old| self.value_within(old, inside, counter, steps));
         let operands = operands.collect::<Option<_>>()?;
         Some(self.builder.apply(Op { operands, ..*op }, ty))
     }

@@ -25,7 +25,8 @@ struct Test {
 }
 
 pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
-    let (Control::While(test), Exit::Yield(yielded)) = (repeated.control, &repeated.body.exit) else {
+    let (Control::While(test), Exit::Yield(yielded)) = (repeated.control, &repeated.body.exit)
+    else {
         return None;
     };
     let (old, inside) = (copier.old, Inside::of(repeated));
@@ -34,7 +35,11 @@ pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Opti
         let own = op.operands.iter().position(|&value| value == repeated.parameters[position])?;
         let increment = op.operands[1 - own];
         let is_integer = !old.ty(increment).is_float();
-        (is_integer && !inside.contains(increment)).then_some(Induction { position, increment, exact: op.exact })
+        (is_integer && !inside.contains(increment)).then_some(Induction {
+            position,
+            increment,
+            exact: op.exact,
+        })
     };
     let inductions: Vec<Induction> = (0..yielded.len()).filter_map(induction).collect();
     let test = Test::of(old, test, yielded, &inductions, &inside)?;
@@ -54,31 +59,43 @@ pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Opti
         }
     };
     let (range, notes) = ((start, end, 1), repeated.notes.clone());
-    initial = copier.counted(range, &initial, Writes::of(repeated), notes, |copier, counter, values| {
-        let mut values = values.to_vec();
-        set_inductions(&mut copier.builder, &mut values, counter);
-        copier.round(repeated, counter, &values)
-    });
+    initial =
+        copier.counted(range, &initial, Writes::of(repeated), notes, |copier, counter, values| {
+            let mut values = values.to_vec();
+            set_inductions(&mut copier.builder, &mut values, counter);
+            copier.round(repeated, counter, &values)
+        });
     set_inductions(&mut copier.builder, &mut initial, end);
     Some(initial)
 }
 
 impl Test {
-    fn of(body: &Body, test: Value, yielded: &[Value], inductions: &[Induction], inside: &Inside) -> Option<Test> {
+    fn of(
+        body: &Body,
+        test: Value,
+        yielded: &[Value],
+        inductions: &[Induction],
+        inside: &Inside,
+    ) -> Option<Test> {
         let compare = body.op(test)?;
-        let (Opcode::Compare(op) | Opcode::CompareUnsigned(op)) = compare.opcode else { return None };
+        let (Opcode::Compare(op) | Opcode::CompareUnsigned(op)) = compare.opcode else {
+            return None;
+        };
         let (op, next, limit) = match compare.operands[..] {
             [next, limit] if !inside.contains(limit) => (op, next, limit),
             [limit, next] if !inside.contains(limit) => (mirrored(op), next, limit),
             _ => return None,
         };
         // An `int` that is compared with a `long` is extended first.
-        let extended = body.operands_of(next, Opcode::Convert).filter(|_| body.ty(next) == Type::I64);
+        let extended =
+            body.operands_of(next, Opcode::Convert).filter(|_| body.ty(next) == Type::I64);
         let is_next = |it: &&Induction| {
             yielded[it.position] == next || (it.exact && extended == Some([yielded[it.position]]))
         };
         let induction = *inductions.iter().find(is_next)?;
-        let step = body.bits(induction.increment).filter(|step| (1..1 << 30).contains(&step.unsigned_abs()))?;
+        let step = body
+            .bits(induction.increment)
+            .filter(|step| (1..1 << 30).contains(&step.unsigned_abs()))?;
         let is_unsigned = matches!(compare.opcode, Opcode::CompareUnsigned(_));
         Some(Test { induction, step, op, is_unsigned, limit })
     }
@@ -88,10 +105,15 @@ impl Test {
         use CompareOp::*;
         let ty = builder.ty(limit);
         let first = builder.convert(first, ty.scalar);
-        let (low, high, op) = if self.step > 0 { (first, limit, self.op) } else { (limit, first, mirrored(self.op)) };
+        let (low, high, op) =
+            if self.step > 0 { (first, limit, self.op) } else { (limit, first, mirrored(self.op)) };
         let is_exact = self.induction.exact && !self.is_unsigned;
         let stride = self.step.abs();
-        let compare = if self.is_unsigned { Opcode::CompareUnsigned(self.op) } else { Opcode::Compare(self.op) };
+        let compare = if self.is_unsigned {
+            Opcode::CompareUnsigned(self.op)
+        } else {
+            Opcode::Compare(self.op)
+        };
         let entry = builder.op(compare, Type::I32, &[first, limit]);
         let reversed = match compare {
             Opcode::CompareUnsigned(op) => Opcode::CompareUnsigned(mirrored(op)),

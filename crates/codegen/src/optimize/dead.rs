@@ -8,7 +8,8 @@ use crate::low::*;
 
 pub(super) fn remove_dead(body: &mut Body) {
     forward_constant_parameters(body);
-    let mut needs = Needs { body, edges: Vec::new(), pending: Vec::new(), blocks: FxHashMap::default() };
+    let mut needs =
+        Needs { body, edges: Vec::new(), pending: Vec::new(), blocks: FxHashMap::default() };
     needs.region(&body.region, &[], &[]);
     let live = needs.solve();
     sweep(&mut body.region, &[], &live, &mut FxHashMap::default());
@@ -72,7 +73,9 @@ impl<'a> Needs<'a> {
             any_effect |= self.node(node);
         }
         match &region.exit {
-            Exit::Yield(values) => [results, parameters].iter().for_each(|to| self.link(to, values)),
+            Exit::Yield(values) => {
+                [results, parameters].iter().for_each(|to| self.link(to, values))
+            }
             Exit::Jump(label, values) => self.link(self.blocks[label], values),
             exit => self.pending.extend(exit.values()),
         }
@@ -108,9 +111,11 @@ impl<'a> Needs<'a> {
 
     fn solve(mut self) -> IdVec<Value, bool> {
         let mut live: IdVec<Value, bool> = self.body.values.ids().map(|_| false).collect();
-        let mut first_edge: IdVec<Value, Option<usize>> = self.body.values.ids().map(|_| None).collect();
+        let mut first_edge: IdVec<Value, Option<usize>> =
+            self.body.values.ids().map(|_| None).collect();
         let edges = self.edges.iter().enumerate();
-        let next_edge: Vec<Option<usize>> = edges.map(|(index, edge)| first_edge[edge.0].replace(index)).collect();
+        let next_edge: Vec<Option<usize>> =
+            edges.map(|(index, edge)| first_edge[edge.0].replace(index)).collect();
         while let Some(value) = self.pending.pop() {
             if !std::mem::replace(&mut live[value], true) {
                 let edges = std::iter::successors(first_edge[value], |&index| next_edge[index]);
@@ -151,7 +156,11 @@ fn sweep(
     any_effect
 }
 
-fn drop_results(node: &mut Node, live: &IdVec<Value, bool>, blocks: &mut FxHashMap<Label, Vec<bool>>) -> Vec<bool> {
+fn drop_results(
+    node: &mut Node,
+    live: &IdVec<Value, bool>,
+    blocks: &mut FxHashMap<Label, Vec<bool>>,
+) -> Vec<bool> {
     let mut kept: Vec<bool> = node.results().iter().map(|&value| live[value]).collect();
     match &mut node.kind {
         NodeKind::If(branch) => keep(&mut branch.results, &kept),
@@ -160,7 +169,9 @@ fn drop_results(node: &mut Node, live: &IdVec<Value, bool>, blocks: &mut FxHashM
             blocks.insert(block.label, kept.clone());
         }
         NodeKind::Loop(repeated) => {
-            kept.iter_mut().zip(&repeated.parameters).for_each(|(kept, &value)| *kept |= live[value]);
+            kept.iter_mut()
+                .zip(&repeated.parameters)
+                .for_each(|(kept, &value)| *kept |= live[value]);
             for values in [&mut repeated.parameters, &mut repeated.initial, &mut repeated.results] {
                 keep(values, &kept);
             }

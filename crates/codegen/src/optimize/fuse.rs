@@ -52,25 +52,42 @@ impl Fusion<'_> {
     }
 
     fn serial_parameters(&self, repeated: &Loop) -> FxHashSet<Value> {
-        let floats = repeated.parameters.iter().copied().filter(|&value| self.body.ty(value).is_float());
+        let floats =
+            repeated.parameters.iter().copied().filter(|&value| self.body.ty(value).is_float());
         let chains: FxHashSet<Value> = floats.collect();
         if chains.len() < CHAINS_THAT_HIDE_LATENCY { chains } else { FxHashSet::default() }
     }
 
     /// Redefines a sum or difference if it can, and gives the negation that this then needs.
-    fn fuse(&mut self, value: Value, products: &FxHashSet<Value>, serial: &FxHashSet<Value>) -> Option<Value> {
-        let op = self.body.op(value).filter(|op| matches!(op.opcode, Opcode::Add | Opcode::Subtract))?;
+    fn fuse(
+        &mut self,
+        value: Value,
+        products: &FxHashSet<Value>,
+        serial: &FxHashSet<Value>,
+    ) -> Option<Value> {
+        let op =
+            self.body.op(value).filter(|op| matches!(op.opcode, Opcode::Add | Opcode::Subtract))?;
         let pays = |side: &usize| {
             let (product, addend) = (op.operands[*side], op.operands[1 - side]);
             products.contains(&product) && (serial.contains(&product) || !serial.contains(&addend))
         };
-        let side = [1, 0].into_iter().filter(pays).max_by_key(|&side| (serial.contains(&op.operands[side]), side))?;
+        let side = [1, 0]
+            .into_iter()
+            .filter(pays)
+            .max_by_key(|&side| (serial.contains(&op.operands[side]), side))?;
         let [left, right] = self.body.operands_of(op.operands[side], Opcode::Multiply)?;
         let mut operands = Operands::from_slice(&[left, right, op.operands[1 - side]]);
         let negation = (op.opcode == Opcode::Subtract).then(|| {
             let negated = &mut operands[if side == 1 { 0 } else { 2 }];
-            let op = Op { opcode: Opcode::Negate, operands: Operands::from_slice(&[*negated]), exact: false };
-            *negated = self.body.values.push(ValueData { ty: self.body.ty(value), definition: Definition::Op(op) });
+            let op = Op {
+                opcode: Opcode::Negate,
+                operands: Operands::from_slice(&[*negated]),
+                exact: false,
+            };
+            *negated = self
+                .body
+                .values
+                .push(ValueData { ty: self.body.ty(value), definition: Definition::Op(op) });
             *negated
         });
         let fused = Op { opcode: Opcode::Math(MathFunction::Fma), operands, exact: false };

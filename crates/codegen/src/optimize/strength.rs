@@ -19,7 +19,10 @@ struct Stream {
     members: Vec<(Value, Polynomial)>,
 }
 
-pub(super) fn reduce_strength<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+pub(super) fn reduce_strength<'a>(
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+) -> Option<Vec<Value>> {
     let counter = repeated.counter()?;
     let ((start, end, step), span) = (copier.range(&counter), copier.builder.span);
     let streams = if repeated.body.has_loop() { Vec::new() } else { streams(copier, repeated) };
@@ -29,13 +32,15 @@ pub(super) fn reduce_strength<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -
     let (first, mut increments, mut origins) = (builder.polynomial(start), Vec::new(), Vec::new());
     for stream in &streams {
         let mut offset = stream.stride.times(&first);
-        let mut zeros: Vec<Polynomial> = stream.members.iter().map(|member| member.1.clone()).collect();
+        let mut zeros: Vec<Polynomial> =
+            stream.members.iter().map(|member| member.1.clone()).collect();
         if let [only] = &mut zeros[..] {
             offset = offset.plus(1, &std::mem::take(only));
         }
         initial.push(builder.evaluate_polynomial(&offset));
         increments.push(builder.evaluate_polynomial(&stream.stride.scaled(step)));
-        origins.push(zeros.iter().map(|zero| builder.evaluate_polynomial(zero)).collect::<Vec<_>>());
+        origins
+            .push(zeros.iter().map(|zero| builder.evaluate_polynomial(zero)).collect::<Vec<_>>());
     }
     initial.push(start);
     increments.push(builder.long(step));
@@ -82,7 +87,11 @@ fn streams(copier: &mut Copier, repeated: &Loop) -> Vec<Stream> {
 
 impl Copier<'_> {
     /// A value of a loop's body as `stride * counter + zero`, both of them invariant.
-    pub fn linear_form(&mut self, value: Value, inside: &Inside) -> Option<(Polynomial, Polynomial)> {
+    pub fn linear_form(
+        &mut self,
+        value: Value,
+        inside: &Inside,
+    ) -> Option<(Polynomial, Polynomial)> {
         let counter = self.builder.bind(Type::I64);
         let address = self.value_at(value, inside, counter)?;
         let (stride, zero) = self.builder.polynomial(address).divided_by(counter);

@@ -19,7 +19,9 @@ pub(super) fn substitute(body: &mut Body, replacements: &FxHashMap<Value, Value>
             op.operands.iter_mut().for_each(replace);
         }
     }
-    let replace_in = |access: &mut Access| [&mut access.base].into_iter().chain(&mut access.mask).for_each(replace);
+    let replace_in = |access: &mut Access| {
+        [&mut access.base].into_iter().chain(&mut access.mask).for_each(replace)
+    };
     body.region.for_each_region_mut(&mut |region| {
         region.exit.values_mut().iter_mut().for_each(replace);
         for node in &mut region.nodes {
@@ -42,7 +44,9 @@ pub(super) fn substitute(body: &mut Body, replacements: &FxHashMap<Value, Value>
                     repeated.initial.iter_mut().for_each(replace);
                     match &mut repeated.control {
                         Control::While(test) => replace(test),
-                        Control::Count(Counter { start, end, .. }) => [start, end].into_iter().for_each(replace),
+                        Control::Count(Counter { start, end, .. }) => {
+                            [start, end].into_iter().for_each(replace)
+                        }
                     }
                 }
             }

@@ -41,7 +41,8 @@ fn nest(region: &mut Region, label: Label, results: &[Value]) {
     let Some(position) = region.nodes.iter().position(is_exit) else { return };
     let mut rest = region.nodes.split_off(position + 1);
     let NodeKind::If(branch) = &mut region.nodes[position].kind else { return };
-    let staying = if branch.then.exit.is_yield() { &mut branch.then } else { &mut branch.otherwise };
+    let staying =
+        if branch.then.exit.is_yield() { &mut branch.then } else { &mut branch.otherwise };
     staying.nodes.append(&mut rest);
     staying.exit = std::mem::replace(&mut region.exit, Exit::Yield(results.to_vec()));
     branch.results = results.to_vec();

@@ -20,10 +20,13 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
     let rounds = trip_count(&mut copier.builder, range);
     let rounds = copier.builder.body.bits(rounds).filter(|&rounds| rounds > 0)?;
     let size = repeated.body.size().saturating_mul(usize::try_from(rounds).ok()?);
-    let is_wanted = notes.wanted_unroll.is_some_and(|factor| rounds <= factor.min(MOST_COPIES).into());
-    let is_short = rounds <= MOST_ROUNDS_IN_FULL && size <= LARGEST_UNROLLED && !repeated.body.has_loop();
+    let is_wanted =
+        notes.wanted_unroll.is_some_and(|factor| rounds <= factor.min(MOST_COPIES).into());
+    let is_short =
+        rounds <= MOST_ROUNDS_IN_FULL && size <= LARGEST_UNROLLED && !repeated.body.has_loop();
     let initial = copier.get_all(&repeated.initial);
-    (is_short || (is_wanted && size <= LARGEST_MARKED)).then(|| copies(copier, repeated, range.0, rounds, &initial))
+    (is_short || (is_wanted && size <= LARGEST_MARKED))
+        .then(|| copies(copier, repeated, range.0, rounds, &initial))
 }
 
 pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
@@ -34,30 +37,46 @@ pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<
     }
     let (start, end, step) = copier.range(&counter);
     let stride = step.checked_mul(factor.into())?;
-    let (builder, span) = (&mut copier.builder, copier.builder.span);
+    let (span, builder) = (copier.builder.span, &mut copier.builder);
     let rounds = trip_count(builder, (start, end, step));
     let groups = builder.with_bits(Opcode::DivideUnsigned, rounds, factor.into());
     let covered = builder.with_bits(Opcode::Multiply, groups, stride);
     let middle = builder.binary(Opcode::Add, start, covered);
     let (initial, writes) = (copier.get_all(&repeated.initial), Writes::of(repeated));
     let notes = LoopNotes { wanted_unroll: None, unrolled: Some(factor), ..repeated.notes.clone() };
-    let values = copier.guarded_counted((start, middle, stride), &initial, &writes, &notes, |copier, first, values| {
-        copies(copier, repeated, first, factor.into(), values)
-    });
+    let values = copier.guarded_counted(
+        (start, middle, stride),
+        &initial,
+        &writes,
+        &notes,
+        |copier, first, values| copies(copier, repeated, first, factor.into(), values),
+    );
     copier.builder.span = span;
     let notes = LoopNotes { unrolled: None, remainder: true, ..notes };
-    Some(copier.guarded_counted((middle, end, step), &values, &writes, &notes, |copier, counter, values| {
-        copier.round(repeated, counter, values)
-    }))
+    Some(copier.guarded_counted(
+        (middle, end, step),
+        &values,
+        &writes,
+        &notes,
+        |copier, counter, values| copier.round(repeated, counter, values),
+    ))
 }
 
 /// Alias classes would be misread across two copies of one optimized block.
 fn can_unroll(repeated: &Loop) -> bool {
-    let is_foreign = |node: &Node| node.access().is_some_and(|it| repeated.origin_across_rounds(it) != it.origin);
+    let is_foreign = |node: &Node| {
+        node.access().is_some_and(|it| repeated.origin_across_rounds(it) != it.origin)
+    };
     repeated.body.always_yields() && !repeated.body.any_node(&is_foreign)
 }
 
-fn copies<'a>(copier: &mut Copier<'a>, repeated: &'a Loop, first: Value, count: i64, initial: &[Value]) -> Vec<Value> {
+fn copies<'a>(
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+    first: Value,
+    count: i64,
+    initial: &[Value],
+) -> Vec<Value> {
     let step = repeated.counter().map_or(1, |counter| counter.step);
     let mut values = initial.to_vec();
     for round in 0..count {

@@ -1,2 +1,4 @@
-use crate::{optimize::Copier, low::*};
-pub(crate) fn vectorize<'a>(_: &mut Copier<'a>, _: &'a Loop) -> Option<Vec<Value>> { None }
+use crate::{low::*, optimize::Copier};
+pub(crate) fn vectorize<'a>(_: &mut Copier<'a>, _: &'a Loop) -> Option<Vec<Value>> {
+    None
+}

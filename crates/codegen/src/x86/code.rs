@@ -184,13 +184,24 @@ pub(super) enum Masking {
 
 #[derive(Clone, Debug)]
 pub(super) enum Operand {
-    Value { placed: Placed, bytes: u32, role: Role },
-    Memory { address: Address, bytes: u32, broadcast: Option<u8> },
+    Value {
+        placed: Placed,
+        bytes: u32,
+        role: Role,
+    },
+    Memory {
+        address: Address,
+        bytes: u32,
+        broadcast: Option<u8>,
+    },
     Immediate(i64),
     Register(Register, u32),
     /// `k1`, the only mask register in use.
     Mask,
-    Callee { symbol: String, is_local: bool },
+    Callee {
+        symbol: String,
+        is_local: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -252,7 +263,11 @@ macro_rules! operand_values {
 
 impl Instruction {
     pub fn new(mnemonic: impl Into<String>, operands: impl IntoIterator<Item = Operand>) -> Self {
-        Instruction { mnemonic: mnemonic.into(), operands: operands.into_iter().collect(), ..Default::default() }
+        Instruction {
+            mnemonic: mnemonic.into(),
+            operands: operands.into_iter().collect(),
+            ..Default::default()
+        }
     }
 
     operand_values!(values, iter, as_ref);
@@ -266,7 +281,9 @@ impl Instruction {
 impl StepKind {
     pub fn edge(&self) -> Option<&Edge> {
         match self {
-            StepKind::Jump(edge) | StepKind::Loop(edge, _) | StepKind::Repeat(edge, _) => Some(edge),
+            StepKind::Jump(edge) | StepKind::Loop(edge, _) | StepKind::Repeat(edge, _) => {
+                Some(edge)
+            }
             _ => None,
         }
     }
@@ -279,8 +296,15 @@ impl StepKind {
                 let reads = reads.map(|(placed, role)| (placed.value, role == Role::Read));
                 instruction.tied.map(|value| (value, false)).into_iter().chain(reads).collect()
             }
-            StepKind::Pinned(pinned) => pinned.inputs.iter().map(|input| (input.value, false)).collect(),
-            _ => self.edge().iter().flat_map(|edge| &edge.arguments).map(|&value| (value, false)).collect(),
+            StepKind::Pinned(pinned) => {
+                pinned.inputs.iter().map(|input| (input.value, false)).collect()
+            }
+            _ => self
+                .edge()
+                .iter()
+                .flat_map(|edge| &edge.arguments)
+                .map(|&value| (value, false))
+                .collect(),
         }
     }
 
@@ -288,7 +312,9 @@ impl StepKind {
         match self {
             StepKind::Instruction(instruction) => instruction.written().into_iter().collect(),
             StepKind::Pinned(pinned) => pinned.outputs[..].into(),
-            StepKind::Label(label) | StepKind::Loop(Edge { target: label, .. }, _) => labels[*label][..].into(),
+            StepKind::Label(label) | StepKind::Loop(Edge { target: label, .. }, _) => {
+                labels[*label][..].into()
+            }
             StepKind::Repeat(_, results) => results[..].into(),
             StepKind::Move(_) | StepKind::Jump(_) => SmallVec::new(),
         }

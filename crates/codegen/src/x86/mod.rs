@@ -17,7 +17,13 @@ use crate::low::Module;
 
 /// Prints a module that was compiled from `program` for `cpu`, as position-independent code for
 /// System V. Debug builds also check each function's register allocation.
-pub fn emit(program: &Program, sources: &SourceMap, module: &Module, cpu: Cpu, syntax: Syntax) -> Listing {
+pub fn emit(
+    program: &Program,
+    sources: &SourceMap,
+    module: &Module,
+    cpu: Cpu,
+    syntax: Syntax,
+) -> Listing {
     let symbols = symbols::Symbols::new(program, module);
     let mut pool = code::Pool::default();
     let mut printer = print::Printer::new(sources, &symbols, cpu, syntax);

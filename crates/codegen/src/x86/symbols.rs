@@ -26,11 +26,14 @@ impl Symbols {
         let mut symbol = |name: &str, linkage| {
             let is_local = linkage == Linkage::Internal;
             let mut unique = name.to_owned();
-            if is_local && (MathFunction::from_c_name(name).is_some() || !taken.insert(unique.clone())) {
+            if is_local
+                && (MathFunction::from_c_name(name).is_some() || !taken.insert(unique.clone()))
+            {
                 unique = format!("{name}.{}", taken.len());
                 taken.insert(unique.clone());
             }
-            let is_plain = unique.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
+            let is_plain =
+                unique.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
             Symbol { name: if is_plain { unique } else { format!("\"{unique}\"") }, is_local }
         };
         let functions = functions().map(|(name, linkage)| symbol(name, linkage)).collect();
@@ -48,7 +51,8 @@ pub(super) fn is_reserved_in_intel_syntax(symbol: &str) -> bool {
         cxl dxl sil si esi rsi dil di edi rdi spl sp esp rsp bpl bp ebp rbp rip eip riz eiz cs ds es \
         fs gs ss st flat and or xor not mod shl shr eq ne lt le gt ge offset short near far ptr bcst \
         byte word dword fword qword mmword tbyte oword xmmword ymmword zmmword";
-    const NUMBERED: [&str; 12] = ["r", "k", "mm", "xmm", "ymm", "zmm", "tmm", "cr", "dr", "db", "tr", "bnd"];
+    const NUMBERED: [&str; 12] =
+        ["r", "k", "mm", "xmm", "ymm", "zmm", "tmm", "cr", "dr", "db", "tr", "bnd"];
     let word = symbol.to_ascii_lowercase();
     let is_number = |rest: &str| rest.trim_end_matches(['b', 'w', 'd']).parse::<u8>().is_ok();
     WORDS.split_whitespace().any(|reserved| reserved == word)

@@ -18,7 +18,10 @@ impl Contents {
         if let Location::Constant(value) = location {
             return vec![value];
         }
-        self.0.range((location, Virtual(0))..=(location, Virtual(u32::MAX))).map(|entry| entry.1).collect()
+        self.0
+            .range((location, Virtual(0))..=(location, Virtual(u32::MAX)))
+            .map(|entry| entry.1)
+            .collect()
     }
 
     fn require(&self, Placed { value, location }: Placed) -> Result<(), String> {
@@ -53,11 +56,14 @@ impl Contents {
 }
 
 pub(in crate::x86) fn check(code: &Code) -> Result<(), String> {
-    let mut checker = Checker { code, at_label: code.labels.ids().map(|_| None).collect(), loop_changed: true };
+    let mut checker =
+        Checker { code, at_label: code.labels.ids().map(|_| None).collect(), loop_changed: true };
     while std::mem::take(&mut checker.loop_changed) {
         let mut contents = Contents::default();
         for (position, step) in code.steps.iter().enumerate() {
-            checker.step(&step.kind, &mut contents).map_err(|fault| format!("step {position}: {fault}"))?;
+            checker
+                .step(&step.kind, &mut contents)
+                .map_err(|fault| format!("step {position}: {fault}"))?;
         }
     }
     Ok(())
@@ -75,7 +81,10 @@ impl Checker<'_> {
             StepKind::Instruction(instruction) => Self::instruction(instruction, contents)?,
             StepKind::Pinned(pinned) => {
                 pinned.inputs.iter().try_for_each(|input| contents.require(*input))?;
-                pinned.clobbers.iter().for_each(|register| contents.set(Location::Register(register), Vec::new()));
+                pinned
+                    .clobbers
+                    .iter()
+                    .for_each(|register| contents.set(Location::Register(register), Vec::new()));
                 pinned.outputs.iter().for_each(|output| contents.define(output));
             }
             StepKind::Move(copy) => contents.copy(copy),
@@ -139,15 +148,26 @@ mod tests {
     fn loop_that_overwrites(overwritten: Register) -> Code {
         let mut code = Code::default();
         let target = code.labels.push(Vec::new());
-        let edge = Edge { target, arguments: Vec::new(), condition: None, moves: Vec::new(), moves_first: true };
+        let edge = Edge {
+            target,
+            arguments: Vec::new(),
+            condition: None,
+            moves: Vec::new(),
+            moves_first: true,
+        };
         let copy = [operand(1, overwritten, Role::Write), operand(0, Register::RAX, Role::Read)];
         let steps = [
-            StepKind::Instruction(Instruction::new("mov", [operand(0, Register::RAX, Role::Write), Operand::Immediate(1)])),
+            StepKind::Instruction(Instruction::new(
+                "mov",
+                [operand(0, Register::RAX, Role::Write), Operand::Immediate(1)],
+            )),
             StepKind::Loop(edge.clone(), Box::default()),
             StepKind::Instruction(Instruction::new("mov", copy)),
             StepKind::Repeat(edge, Vec::new()),
         ];
-        code.steps.extend(steps.map(|kind| Step { kind, span: Span { file: FileId(0), start: 0, end: 0 } }));
+        code.steps.extend(
+            steps.map(|kind| Step { kind, span: Span { file: FileId(0), start: 0, end: 0 } }),
+        );
         code.virtuals = (0..2).map(|_| VirtualData { ty: Type::I64, constant: None }).collect();
         code
     }

@@ -45,17 +45,24 @@ impl Allocator<'_> {
     /// its moves has the first claim, unless it skips a loop.
     pub(super) fn merge(&mut self, label: Label) {
         let arrivals = std::mem::take(&mut self.arrivals[label]);
-        let is_near = |arrival: &&Arrival| arrival.is_conditional && arrival.position > self.last_loop_end;
+        let is_near =
+            |arrival: &&Arrival| arrival.is_conditional && arrival.position > self.last_loop_end;
         let Some(leader) = arrivals.iter().find(is_near).or(arrivals.last()) else { return };
-        let (live, end) = (&self.liveness.at_label[label], self.loops.last().map(|open| open.life.end));
+        let (live, end) =
+            (&self.liveness.at_label[label], self.loops.last().map(|open| open.life.end));
         let mut kept = leader.state.clone();
         kept.retain(|register, value| {
             let is_everywhere = || arrivals.iter().all(|it| it.state.register_of(value).is_some());
             match self.code.is_constant(value) {
-                true => self.is_pinned_by_loop(value) || arrivals.iter().all(|it| it.state.0[register.index()] == Some(value)),
+                true => {
+                    self.is_pinned_by_loop(value)
+                        || arrivals.iter().all(|it| it.state.0[register.index()] == Some(value))
+                }
                 false => {
-                    let is_needed_soon = || end.is_some_and(|end| self.distance(value) <= end + 1 - self.position);
-                    live.contains(&value) && (is_everywhere() || (is_near(&leader) && is_needed_soon()))
+                    let is_needed_soon =
+                        || end.is_some_and(|end| self.distance(value) <= end + 1 - self.position);
+                    live.contains(&value)
+                        && (is_everywhere() || (is_near(&leader) && is_needed_soon()))
                 }
             }
         });
@@ -64,16 +71,24 @@ impl Allocator<'_> {
         for arrival in &arrivals {
             let moves = self.moves_to(label, &kept, &arrival.state, &arrival.arguments);
             let occupied = arrival.state.occupied();
-            let is_harmless = |copy: &Move| !matches!(copy.to, Location::Register(it) if occupied.contains(it));
+            let is_harmless =
+                |copy: &Move| !matches!(copy.to, Location::Register(it) if occupied.contains(it));
             if let StepKind::Jump(edge) = &mut self.code.steps[arrival.step].kind {
-                edge.moves_first = !arrival.is_conditional || (moves.len() <= MOST_MOVES_BEFORE_BRANCH && moves.iter().all(is_harmless));
+                edge.moves_first = !arrival.is_conditional
+                    || (moves.len() <= MOST_MOVES_BEFORE_BRANCH && moves.iter().all(is_harmless));
                 edge.moves = moves;
             }
         }
     }
 
     /// Adds a label's parameters to the state, if it can in the registers of their arguments.
-    fn place_parameters(&mut self, label: Label, before: &State, arguments: &[Virtual], avoided: RegisterSet) {
+    fn place_parameters(
+        &mut self,
+        label: Label,
+        before: &State,
+        arguments: &[Virtual],
+        avoided: RegisterSet,
+    ) {
         let mut parameters = std::mem::take(&mut self.code.labels[label]);
         for (parameter, &argument) in parameters.iter_mut().zip(arguments) {
             let taken = self.state.occupied().with(avoided);
@@ -85,7 +100,8 @@ impl Allocator<'_> {
         for parameter in parameters.iter_mut().filter(|it| it.register().is_none()) {
             let value = parameter.value;
             let free = self.usable(value).without(self.state.occupied());
-            let choices = [free.without(avoided).without(before.occupied()), free.without(avoided), free];
+            let choices =
+                [free.without(avoided).without(before.occupied()), free.without(avoided), free];
             let register = choices.into_iter().find_map(|free| self.choose(value, free));
             parameter.location = register.map_or(Location::Spill(value), Location::Register);
             register.into_iter().for_each(|register| self.state.put(register, value));
@@ -93,7 +109,13 @@ impl Allocator<'_> {
         self.code.labels[label] = parameters;
     }
 
-    fn moves_to(&mut self, label: Label, kept: &State, before: &State, arguments: &[Virtual]) -> Vec<Move> {
+    fn moves_to(
+        &mut self,
+        label: Label,
+        kept: &State,
+        before: &State,
+        arguments: &[Virtual],
+    ) -> Vec<Move> {
         let kept = kept.entries().map(|(register, value)| (value, Placed::at(value, register)));
         let passed = arguments.iter().copied().zip(self.code.labels[label].iter().copied());
         self.transition(before, kept.chain(passed).collect())
@@ -101,8 +123,10 @@ impl Allocator<'_> {
 
     pub(super) fn enter_loop(&mut self, edge: &mut Edge) {
         let (life, before) = (&self.liveness.loops[&edge.target], self.state.clone());
-        let avoided = if life.always_calls { RegisterSet::CALLER_SAVED } else { RegisterSet::default() };
-        let chosen = Class::ALL.map(|class| self.worth_keeping(edge.target, class, avoided)).concat();
+        let avoided =
+            if life.always_calls { RegisterSet::CALLER_SAVED } else { RegisterSet::default() };
+        let chosen =
+            Class::ALL.map(|class| self.worth_keeping(edge.target, class, avoided)).concat();
         self.state.retain(|register, value| chosen.contains(&value) && !avoided.contains(register));
         self.place_parameters(edge.target, &before, &edge.arguments, avoided);
         self.leave_room(edge.target);
@@ -127,7 +151,9 @@ impl Allocator<'_> {
     fn leave_room(&mut self, label: Label) {
         for parameter in self.code.labels[label].iter_mut().rev() {
             let Some(register) = parameter.register() else { continue };
-            if self.usable[register.class() as usize].without(self.state.occupied()).count() < WORKING_REGISTERS {
+            if self.usable[register.class() as usize].without(self.state.occupied()).count()
+                < WORKING_REGISTERS
+            {
                 self.state.0[register.index()] = None;
                 parameter.location = Location::Spill(parameter.value);
             }
@@ -139,19 +165,23 @@ impl Allocator<'_> {
         let (life, live) = (&self.liveness.loops[&label], &self.liveness.at_label[label]);
         let is_of_class = |value: &Virtual| self.code.class(*value) == class;
         let parameters = self.code.labels[label].iter().filter(|it| is_of_class(&it.value)).count();
-        let own = life.pressure[class as usize].saturating_sub(live.iter().copied().filter(is_of_class).count());
+        let own = life.pressure[class as usize]
+            .saturating_sub(live.iter().copied().filter(is_of_class).count());
         let usable = self.usable[class as usize];
         let mut room = usable.count().saturating_sub(own.max(parameters + WORKING_REGISTERS));
         room = room.min(usable.without(avoided).count().saturating_sub(parameters));
-        let used = life.invariants.iter().filter(|&(value, &worth)| is_of_class(value) && worth > 0);
+        let used =
+            life.invariants.iter().filter(|&(value, &worth)| is_of_class(value) && worth > 0);
         let mut chosen: Vec<Virtual> = used.map(|entry| *entry.0).collect();
         chosen.sort_by_key(|value| Reverse(life.invariants[value]));
         if chosen.len() > room {
             // The others pass through a register too.
             room = room.saturating_sub(1);
         }
-        let is_bystander = |value: &Virtual| is_of_class(value) && live.contains(value) && !chosen.contains(value);
-        let mut bystanders: Vec<Virtual> = self.state.entries().map(|entry| entry.1).filter(is_bystander).collect();
+        let is_bystander =
+            |value: &Virtual| is_of_class(value) && live.contains(value) && !chosen.contains(value);
+        let mut bystanders: Vec<Virtual> =
+            self.state.entries().map(|entry| entry.1).filter(is_bystander).collect();
         bystanders.sort_by_key(|&value| self.distance(value));
         bystanders.truncate(room.saturating_sub(chosen.len() + 1));
         chosen.truncate(room);
@@ -160,7 +190,8 @@ impl Allocator<'_> {
 
     pub(super) fn close_loop(&mut self, edge: &mut Edge, results: &mut [Placed]) {
         let Some(open) = self.loops.pop() else { return };
-        edge.moves = self.moves_to(edge.target, &open.invariants, &self.state.clone(), &edge.arguments);
+        edge.moves =
+            self.moves_to(edge.target, &open.invariants, &self.state.clone(), &edge.arguments);
         (self.state, self.last_loop_end) = (open.invariants, self.position);
         for (result, parameter) in results.iter_mut().zip(&self.code.labels[edge.target]) {
             result.location = parameter.location;

@@ -65,7 +65,13 @@ impl LiveSet {
 
 impl Liveness {
     pub fn of(code: &Code) -> Liveness {
-        let life = |leader| Life { definition: 0, uses: Vec::new(), crosses_call: false, leader, wanted: None };
+        let life = |leader| Life {
+            definition: 0,
+            uses: Vec::new(),
+            crosses_call: false,
+            leader,
+            wanted: None,
+        };
         let mut liveness = Liveness {
             values: code.virtuals.ids().map(life).collect(),
             at_label: code.labels.ids().map(|_| BTreeSet::new()).collect(),
@@ -74,11 +80,16 @@ impl Liveness {
         };
         let mut positions: IdVec<Label, usize> = code.labels.ids().map(|_| 0).collect();
         for (position, step) in code.steps.iter().enumerate() {
-            step.kind.uses().iter().for_each(|&(value, _)| liveness.values[value].uses.push(position));
+            step.kind
+                .uses()
+                .iter()
+                .for_each(|&(value, _)| liveness.values[value].uses.push(position));
             for defined in step.kind.definitions(&code.labels) {
                 liveness.values[defined.value].definition = position;
             }
-            if let StepKind::Label(label) | StepKind::Loop(Edge { target: label, .. }, _) = step.kind {
+            if let StepKind::Label(label) | StepKind::Loop(Edge { target: label, .. }, _) =
+                step.kind
+            {
                 positions[label] = position;
             }
         }
@@ -93,14 +104,23 @@ impl Liveness {
                 live = LiveSet::default();
             }
             let defined = step.kind.definitions(&code.labels);
-            let mut deaths: SmallVec<[Virtual; 4]> =
-                defined.iter().map(|it| it.value).filter(|&value| !live.remove(value, code)).collect();
+            let mut deaths: SmallVec<[Virtual; 4]> = defined
+                .iter()
+                .map(|it| it.value)
+                .filter(|&value| !live.remove(value, code))
+                .collect();
             let mut reached = Vec::new();
             match &step.kind {
                 StepKind::Label(label) => self.at_label[*label] = live.values.clone(),
                 StepKind::Jump(edge) => reached.extend(&self.at_label[edge.target]),
                 StepKind::Repeat(edge, _) => {
-                    let life = self.survey(code, positions[edge.target], position, positions, &mut reached);
+                    let life = self.survey(
+                        code,
+                        positions[edge.target],
+                        position,
+                        positions,
+                        &mut reached,
+                    );
                     open_loops.push(life);
                 }
                 StepKind::Loop(edge, _) => {
@@ -123,14 +143,27 @@ impl Liveness {
     }
 
     /// Also gives, in `live`, the values from outside that the next round may need.
-    fn survey(&self, code: &Code, start: usize, end: usize, positions: &IdVec<Label, usize>, live: &mut Vec<Virtual>) -> LoopLife {
+    fn survey(
+        &self,
+        code: &Code,
+        start: usize,
+        end: usize,
+        positions: &IdVec<Label, usize>,
+        live: &mut Vec<Virtual>,
+    ) -> LoopLife {
         let mut life = LoopLife { start, end, ..LoopLife::default() };
         let is_outer = |value: &Virtual| self.values[*value].definition < start;
         let (mut depth, mut skipped_until) = (0u32, 0);
         for (position, step) in code.steps.iter().enumerate().take(end + 1).skip(start + 1) {
-            for (value, needs_register) in step.kind.uses().into_iter().filter(|used| is_outer(&used.0)) {
+            for (value, needs_register) in
+                step.kind.uses().into_iter().filter(|used| is_outer(&used.0))
+            {
                 let is_moved = !matches!(step.kind, StepKind::Instruction(_));
-                let worth = if is_moved { 0 } else { (1 + u32::from(needs_register)) << (2 * depth.min(4)) };
+                let worth = if is_moved {
+                    0
+                } else {
+                    (1 + u32::from(needs_register)) << (2 * depth.min(4))
+                };
                 let total = life.invariants.entry(value).or_default();
                 *total = total.saturating_add(worth);
             }
@@ -141,7 +174,9 @@ impl Liveness {
                     live.extend(self.at_label[edge.target].iter().copied().filter(is_outer));
                 }
                 StepKind::Jump(edge) => skipped_until = skipped_until.max(positions[edge.target]),
-                StepKind::Pinned(pinned) => life.always_calls |= pinned.kind == PinnedKind::Call && position > skipped_until,
+                StepKind::Pinned(pinned) => {
+                    life.always_calls |= pinned.kind == PinnedKind::Call && position > skipped_until
+                }
                 _ => {}
             }
         }

@@ -131,7 +131,8 @@ impl Allocator<'_> {
         match next {
             Some(next) if next <= end => next - self.position,
             _ if self.is_pinned_by_loop(value) => {
-                let is_used = self.loops.last().is_some_and(|open| open.life.invariants.contains_key(&value));
+                let is_used =
+                    self.loops.last().is_some_and(|open| open.life.invariants.contains_key(&value));
                 end - self.position + if is_used { 1 } else { LOOP_DISTANCE }
             }
             Some(next) if !self.code.is_constant(value) => next - self.position + LOOP_DISTANCE,
@@ -159,12 +160,16 @@ impl Allocator<'_> {
     /// The best of some free registers for a value.
     fn choose(&mut self, value: Virtual, free: RegisterSet) -> Option<Register> {
         let (life, free) = (&self.liveness.values[value], free.within(self.usable(value)));
-        let apt = if life.crosses_call { RegisterSet::CALLEE_SAVED } else { RegisterSet::CALLER_SAVED };
-        let unclaimed = free.without(self.loops.last().map(|open| open.claimed).unwrap_or_default());
+        let apt =
+            if life.crosses_call { RegisterSet::CALLEE_SAVED } else { RegisterSet::CALLER_SAVED };
+        let unclaimed =
+            free.without(self.loops.last().map(|open| open.claimed).unwrap_or_default());
         let is_good = |register: &Register| {
-            free.contains(*register) && (!life.crosses_call || apt.contains(*register) || free.within(apt).count() == 0)
+            free.contains(*register)
+                && (!life.crosses_call || apt.contains(*register) || free.within(apt).count() == 0)
         };
-        let others = || [unclaimed.within(apt), unclaimed, free].into_iter().find_map(RegisterSet::first);
+        let others =
+            || [unclaimed.within(apt), unclaimed, free].into_iter().find_map(RegisterSet::first);
         let register = self.preferred[life.leader].filter(is_good).or_else(others)?;
         if !self.code.is_constant(value) {
             self.preferred[life.leader].get_or_insert(register);
@@ -175,11 +180,12 @@ impl Allocator<'_> {
     /// A register for a value, taken from another if need be, but never from among `locked`.
     fn acquire(&mut self, value: Virtual, locked: RegisterSet) -> Register {
         let candidates = self.usable(value).without(locked);
-        let register = self.choose(value, candidates.without(self.state.occupied())).unwrap_or_else(|| {
-            let held = self.state.entries().filter(|entry| candidates.contains(entry.0));
-            let victim = held.max_by_key(|&(_, held)| self.distance(held));
-            victim.expect("an instruction has fewer operands than there are registers").0
-        });
+        let register =
+            self.choose(value, candidates.without(self.state.occupied())).unwrap_or_else(|| {
+                let held = self.state.entries().filter(|entry| candidates.contains(entry.0));
+                let victim = held.max_by_key(|&(_, held)| self.distance(held));
+                victim.expect("an instruction has fewer operands than there are registers").0
+            });
         self.state.0[register.index()] = None;
         register
     }
@@ -206,7 +212,10 @@ impl Allocator<'_> {
                     std::mem::swap(first, &mut second.value);
                 }
             }
-            (None, [Operand::Value { placed: first, .. }, Operand::Value { placed: second, .. }]) => {
+            (
+                None,
+                [Operand::Value { placed: first, .. }, Operand::Value { placed: second, .. }],
+            ) => {
                 if !is_loaded(first.value) && is_loaded(second.value) {
                     std::mem::swap(first, second);
                 }
@@ -219,13 +228,19 @@ impl Allocator<'_> {
         if instruction.commutes {
             self.commute(instruction);
         }
-        let reads = instruction.values().filter(|(_, role)| *role != Role::Write).map(|(placed, _)| placed.value);
-        let mut locked: RegisterSet = reads.chain(instruction.tied).filter_map(|it| self.state.register_of(it)).collect();
+        let reads = instruction
+            .values()
+            .filter(|(_, role)| *role != Role::Write)
+            .map(|(placed, _)| placed.value);
+        let mut locked: RegisterSet =
+            reads.chain(instruction.tied).filter_map(|it| self.state.register_of(it)).collect();
         for (placed, role) in instruction.values_mut().filter(|(_, role)| *role != Role::Write) {
             let value = placed.value;
             placed.location = match self.state.register_of(value) {
                 Some(register) => Location::Register(register),
-                None if role == Role::ReadAnywhere && self.can_be_read_in_place(value) => self.home(value),
+                None if role == Role::ReadAnywhere && self.can_be_read_in_place(value) => {
+                    self.home(value)
+                }
                 None => {
                     let (register, home) = (self.acquire(value, locked), self.home(value));
                     self.copy(value, home, register);
@@ -265,28 +280,42 @@ impl Allocator<'_> {
 
     fn pinned(&mut self, pinned: &Pinned) {
         let (before, deaths) = (self.state.clone(), &self.liveness.deaths[self.position]);
-        let inputs = pinned.inputs.iter().filter_map(|input| Some((input.register()?, input.value)));
+        let inputs =
+            pinned.inputs.iter().filter_map(|input| Some((input.register()?, input.value)));
         let mut wanted: Vec<(Register, Virtual)> = inputs.collect();
         let taken = pinned.clobbers.with(wanted.iter().map(|entry| entry.0).collect());
         let is_untouched = |register, value| {
-            !taken.contains(register) || (!pinned.clobbers.contains(register) && wanted.contains(&(register, value)))
+            !taken.contains(register)
+                || (!pinned.clobbers.contains(register) && wanted.contains(&(register, value)))
         };
-        self.state.retain(|register, value| !deaths.contains(&value) && is_untouched(register, value));
-        let is_displaced = |value: &Virtual| !self.dies(*value) && !self.code.is_constant(*value) && self.state.register_of(*value).is_none();
-        let mut displaced: Vec<Virtual> = before.entries().map(|entry| entry.1).filter(is_displaced).collect();
+        self.state
+            .retain(|register, value| !deaths.contains(&value) && is_untouched(register, value));
+        let is_displaced = |value: &Virtual| {
+            !self.dies(*value)
+                && !self.code.is_constant(*value)
+                && self.state.register_of(*value).is_none()
+        };
+        let mut displaced: Vec<Virtual> =
+            before.entries().map(|entry| entry.1).filter(is_displaced).collect();
         displaced.sort_by_key(|&value| self.distance(value));
         for value in displaced {
-            if let Some(register) = self.choose(value, self.usable(value).without(taken).without(self.state.occupied())) {
+            if let Some(register) =
+                self.choose(value, self.usable(value).without(taken).without(self.state.occupied()))
+            {
                 self.state.put(register, value);
             }
         }
         wanted.extend(self.state.entries());
-        let targets = wanted.into_iter().map(|(register, value)| (value, Placed::at(value, register)));
+        let targets =
+            wanted.into_iter().map(|(register, value)| (value, Placed::at(value, register)));
         for copy in self.transition(&before, targets.collect()) {
             self.code.steps.push(Step { kind: StepKind::Move(copy), span: self.span });
         }
         for output in &pinned.outputs {
-            output.register().into_iter().for_each(|register| self.state.put(register, output.value));
+            output
+                .register()
+                .into_iter()
+                .for_each(|register| self.state.put(register, output.value));
         }
     }
 
@@ -294,9 +323,14 @@ impl Allocator<'_> {
         for step in std::mem::take(&mut self.code.steps) {
             let (defined, span) = (step.kind.definitions(&self.code.labels), step.span);
             self.code.steps.push(step);
-            for placed in defined.iter().filter(|it| self.is_reloaded[it.value] && it.register().is_some()) {
+            for placed in
+                defined.iter().filter(|it| self.is_reloaded[it.value] && it.register().is_some())
+            {
                 let (to, ty) = (Location::Spill(placed.value), self.code.virtuals[placed.value].ty);
-                self.code.steps.push(Step { kind: StepKind::Move(Move { from: placed.location, to, ty }), span });
+                self.code.steps.push(Step {
+                    kind: StepKind::Move(Move { from: placed.location, to, ty }),
+                    span,
+                });
             }
         }
     }

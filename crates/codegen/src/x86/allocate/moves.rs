@@ -11,8 +11,14 @@ const BORROWED: Location = Location::Scratch(1);
 
 impl Allocator<'_> {
     /// The moves that bring each value from where it is `before` to its new place.
-    pub(super) fn transition(&mut self, before: &State, targets: Vec<(Virtual, Placed)>) -> Vec<Move> {
-        let busy = before.occupied().with(targets.iter().filter_map(|target| target.1.register()).collect());
+    pub(super) fn transition(
+        &mut self,
+        before: &State,
+        targets: Vec<(Virtual, Placed)>,
+    ) -> Vec<Move> {
+        let busy = before
+            .occupied()
+            .with(targets.iter().filter_map(|target| target.1.register()).collect());
         let mut pending: Vec<Move> = Vec::new();
         for (value, target) in targets {
             let (from, to) = (self.location(before, value), target.location);
@@ -57,7 +63,8 @@ impl Allocator<'_> {
     }
 
     fn widest(&self, class: Class) -> Type {
-        let types = self.code.virtuals.values().map(|data| data.ty).filter(|&ty| Class::of(ty) == class);
+        let types =
+            self.code.virtuals.values().map(|data| data.ty).filter(|&ty| Class::of(ty) == class);
         types.max_by_key(|ty| ty.bytes()).unwrap_or(Type::I64)
     }
 }

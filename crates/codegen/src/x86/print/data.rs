@@ -43,10 +43,14 @@ impl Printer<'_> {
             self.line(format!(".Lconstant{position}:"), None);
             let is_uniform = lanes.len() > 1 && lanes.iter().all(|&bits| bits == lanes[0]);
             let shown = if is_uniform { &lanes[..1] } else { lanes };
-            let repeat = if is_uniform { format!(".rept {}; ", lanes.len()) } else { String::new() };
+            let repeat =
+                if is_uniform { format!(".rept {}; ", lanes.len()) } else { String::new() };
             for &bits in shown {
                 let (data, comment) = number(*ty, bits);
-                self.directive(format!("{repeat}{data}{}{comment}", if is_uniform { "; .endr" } else { "" }));
+                self.directive(format!(
+                    "{repeat}{data}{}{comment}",
+                    if is_uniform { "; .endr" } else { "" }
+                ));
             }
             // Instructions on part of a vector register may read 16 bytes.
             self.zeros(16u64.saturating_sub(ty.bytes().into()));
@@ -63,7 +67,11 @@ impl Printer<'_> {
         let Some(initializer) = &global.initializer else { return };
         let mut leaves = Vec::new();
         initializer.for_each_leaf(&global.ty, 0, &program.records, &mut |offset, ty, leaf| {
-            leaves.push((offset, self.leaf(leaf, ty.size(&program.records).0, ty), matches!(leaf, Initializer::Address(..) | Initializer::Function(_))));
+            leaves.push((
+                offset,
+                self.leaf(leaf, ty.size(&program.records).0, ty),
+                matches!(leaf, Initializer::Address(..) | Initializer::Function(_)),
+            ));
         });
         let size = global.ty.size(&program.records).0;
         let alignment = match size {
@@ -109,12 +117,18 @@ impl Printer<'_> {
         };
         let text = match *leaf {
             Initializer::Int(value) => format!("{} {value}", integer_directive(size)),
-            Initializer::Float(value) if *ty == ir::Type::FLOAT => float(Type::F32, (value as f32).to_bits().into()),
+            Initializer::Float(value) if *ty == ir::Type::FLOAT => {
+                float(Type::F32, (value as f32).to_bits().into())
+            }
             Initializer::Float(value) => float(Type::F64, value.to_bits() as i64),
             Initializer::Address(id, 0) => format!(".quad {}", self.symbols.globals[id].name),
-            Initializer::Address(id, offset) => format!(".quad {}{offset:+}", self.symbols.globals[id].name),
+            Initializer::Address(id, offset) => {
+                format!(".quad {}{offset:+}", self.symbols.globals[id].name)
+            }
             Initializer::Function(id) => format!(".quad {}", self.symbols.functions[id].name),
-            Initializer::Bytes(ref bytes) => return (format!(".ascii {}", quoted(bytes)), bytes.len() as u64),
+            Initializer::Bytes(ref bytes) => {
+                return (format!(".ascii {}", quoted(bytes)), bytes.len() as u64);
+            }
             Initializer::Zero | Initializer::Aggregate(_) => format!(".zero {size}"),
         };
         (text, size)
@@ -126,7 +140,12 @@ fn number(ty: Type, bits: i64) -> (String, String) {
     match ty.scalar {
         Scalar::I32 => (format!(".long {}", bits as i32), String::new()),
         Scalar::I64 => (format!(".quad {bits}"), String::new()),
-        Scalar::F32 => (format!(".long {:#010x}", bits as u32), format!("  # {:?}", f32::from_bits(bits as u32))),
-        Scalar::F64 => (format!(".quad {bits:#018x}"), format!("  # {:?}", f64::from_bits(bits as u64))),
+        Scalar::F32 => (
+            format!(".long {:#010x}", bits as u32),
+            format!("  # {:?}", f32::from_bits(bits as u32)),
+        ),
+        Scalar::F64 => {
+            (format!(".quad {bits:#018x}"), format!("  # {:?}", f64::from_bits(bits as u64)))
+        }
     }
 }

@@ -51,7 +51,10 @@ const MEANINGS: &[(&str, &str)] = &[
     ("unpckl punpcklbw punpcklwd punpckldq", "{d} = the lower lanes of {a} and {b} in turn"),
     ("unpckh", "{d} = the upper lanes of {a} and {b} in turn"),
     ("insertps pinsr", "{d} = {a}, with {b} in one lane"),
-    ("movhps movlhps insertf128 insertf32x4 insertf64x4", "{d} = {a} in the lower half, and {b} in the upper"),
+    (
+        "movhps movlhps insertf128 insertf32x4 insertf64x4",
+        "{d} = {a} in the lower half, and {b} in the upper",
+    ),
     ("extractf128 extractf32x4 extractf64x4", "{d} = an upper part of {s}"),
     ("zeroupper", "Clears the upper parts of the vector registers, which would slow SSE code down"),
     ("push", "Saves {d} on the stack"),
@@ -125,7 +128,9 @@ pub(super) fn explain(instruction: &Instruction) -> Option<String> {
     let typed = || {
         SUFFIXES.iter().find_map(|&(suffix, elements, size)| {
             let pattern = meaning(name.strip_suffix(suffix)?)?;
-            let width = operands.iter().filter_map(|it| if let Operand::Register(_, bytes) = it { Some(*bytes) } else { None });
+            let width = operands.iter().filter_map(|it| {
+                if let Operand::Register(_, bytes) = it { Some(*bytes) } else { None }
+            });
             Some(match width.max().and_then(|bytes| bytes.checked_div(size)) {
                 Some(lanes) => format!("{pattern} ({lanes} {elements})"),
                 None => format!("{pattern} ({elements})"),
@@ -135,7 +140,9 @@ pub(super) fn explain(instruction: &Instruction) -> Option<String> {
     let pattern = match (name, &names[..]) {
         ("lea", _) => "{d} = {s}".to_owned(),
         ("rep movsb", _) => "Copies rcx bytes from the address in rsi to that in rdi".to_owned(),
-        ("idiv" | "div", [_]) => "Divides rdx:rax by {d}: the quotient goes to rax, the remainder to rdx".to_owned(),
+        ("idiv" | "div", [_]) => {
+            "Divides rdx:rax by {d}: the quotient goes to rax, the remainder to rdx".to_owned()
+        }
         ("imul" | "mul", [_]) => "rdx:rax = rax * {d}".to_owned(),
         ("xor" | "xorps", [.., left, right]) if left == right => "{d} = 0".to_owned(),
         _ => meaning(name).or_else(|| conversion(name)).or_else(typed)?,
@@ -145,9 +152,13 @@ pub(super) fn explain(instruction: &Instruction) -> Option<String> {
     let is_short = names.len() == 2 || (names.len() == 3 && last == 1 && name.starts_with("shuf"));
     let first = usize::from(!is_short);
     let slots = [("{d}", 0), ("{a}", first), ("{b}", first + 1), ("{s}", last)];
-    let filled = slots.iter().fold(pattern, |text, &(slot, position)| text.replace(slot, names.get(position).map_or("", |it| it)));
+    let filled = slots.iter().fold(pattern, |text, &(slot, position)| {
+        text.replace(slot, names.get(position).map_or("", |it| it))
+    });
     Some(match instruction.masking {
-        Some(_) if !name.starts_with("blend") => format!("{filled}, only in the lanes that k1 selects"),
+        Some(_) if !name.starts_with("blend") => {
+            format!("{filled}, only in the lanes that k1 selects")
+        }
         _ => filled,
     })
 }

@@ -55,9 +55,12 @@ impl Frame {
             *size = (*size).max(bytes.into());
         }
         let defined = code.steps.iter().flat_map(|step| step.kind.definitions(&code.labels));
-        let saved = written.with(defined.filter_map(|it| it.register()).collect()).within(RegisterSet::CALLEE_SAVED);
+        let saved = written
+            .with(defined.filter_map(|it| it.register()).collect())
+            .within(RegisterSet::CALLEE_SAVED);
 
-        let after_outgoing = u64::from(code.outgoing_bytes).next_multiple_of(if code.has_dynamic_stack { 64 } else { 8 });
+        let after_outgoing = u64::from(code.outgoing_bytes)
+            .next_multiple_of(if code.has_dynamic_stack { 64 } else { 8 });
         let (mut size, mut strictest) = (after_outgoing, STACK_ALIGNMENT);
         let mut reserve = |bytes: u64, alignment: u64| {
             strictest = strictest.max(alignment);
@@ -69,15 +72,27 @@ impl Frame {
         pieces.into_iter().for_each(|piece| *piece = reserve(*piece as u64, *piece as u64));
         let slots = slots.values().map(|slot| reserve(slot.size, slot.alignment.into())).collect();
 
-        let realignment = (strictest > STACK_ALIGNMENT).then(|| (strictest, size.next_multiple_of(8) as i64));
-        let calls = code.steps.iter().any(|step| matches!(&step.kind, StepKind::Pinned(it) if it.kind == PinnedKind::Call));
+        let realignment =
+            (strictest > STACK_ALIGNMENT).then(|| (strictest, size.next_multiple_of(8) as i64));
+        let calls = code
+            .steps
+            .iter()
+            .any(|step| matches!(&step.kind, StepKind::Pinned(it) if it.kind == PinnedKind::Call));
         let above = 8 * (saved.count() as u64 + 1);
         let size = match realignment {
             Some((_, kept)) => kept + 8,
             None if size == 0 && !calls => 0,
             None => ((size + above).next_multiple_of(STACK_ALIGNMENT) - above) as i64,
         };
-        Frame { base, slots, spills, after_outgoing: after_outgoing as i64, saved, size, realignment }
+        Frame {
+            base,
+            slots,
+            spills,
+            after_outgoing: after_outgoing as i64,
+            saved,
+            size,
+            realignment,
+        }
     }
 
     /// The bytes from the saved registers to the incoming arguments.
@@ -93,13 +108,16 @@ impl Frame {
     pub fn incoming(&self, target: Register) -> Instruction {
         match self.realignment {
             Some((_, kept)) => Instruction::new("mov", [register(target), self.at(kept, 8)]),
-            None => Instruction::new("lea", [register(target), self.at(self.size + self.above(), 0)]),
+            None => {
+                Instruction::new("lea", [register(target), self.at(self.size + self.above(), 0)])
+            }
         }
     }
 
     pub fn prologue(&self) -> Vec<Instruction> {
         let (rsp, r11) = (|| register(Register::RSP), || register(Register::R11));
-        let mut code: Vec<Instruction> = self.saved.iter().map(|saved| Instruction::new("push", [register(saved)])).collect();
+        let mut code: Vec<Instruction> =
+            self.saved.iter().map(|saved| Instruction::new("push", [register(saved)])).collect();
         if self.realignment.is_some() {
             code.push(Instruction::new("lea", [r11(), at(Register::RSP, self.above(), 0)]));
         }
@@ -119,12 +137,21 @@ impl Frame {
     pub fn epilogue(&self) -> Vec<Instruction> {
         let rsp = || register(Register::RSP);
         let mut code = match self.realignment {
-            Some(_) => vec![self.incoming(Register::R11), Instruction::new("lea", [rsp(), at(Register::R11, -self.above(), 0)])],
-            None if self.base != Register::RSP => vec![Instruction::new("lea", [rsp(), self.at(self.size, 0)])],
-            None if self.size > 0 => vec![Instruction::new("add", [rsp(), Operand::Immediate(self.size)])],
+            Some(_) => vec![
+                self.incoming(Register::R11),
+                Instruction::new("lea", [rsp(), at(Register::R11, -self.above(), 0)]),
+            ],
+            None if self.base != Register::RSP => {
+                vec![Instruction::new("lea", [rsp(), self.at(self.size, 0)])]
+            }
+            None if self.size > 0 => {
+                vec![Instruction::new("add", [rsp(), Operand::Immediate(self.size)])]
+            }
             None => Vec::new(),
         };
-        code.extend(self.saved.iter().rev().map(|saved| Instruction::new("pop", [register(saved)])));
+        code.extend(
+            self.saved.iter().rev().map(|saved| Instruction::new("pop", [register(saved)])),
+        );
         code.push(Instruction::new("ret", []));
         code
     }
@@ -132,6 +159,11 @@ impl Frame {
 
 /// Memory relative to a register that no virtual one stands for.
 pub(super) fn at(base: Register, displacement: i64, bytes: u32) -> Operand {
-    let address = Address { fixed: None, base: Some(Placed::at(Virtual(0), base)), index: None, displacement };
+    let address = Address {
+        fixed: None,
+        base: Some(Placed::at(Virtual(0), base)),
+        index: None,
+        displacement,
+    };
     Operand::Memory { address, bytes, broadcast: None }
 }

@@ -43,7 +43,17 @@ struct Context<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(sources: &'a SourceMap, symbols: &'a Symbols, cpu: Cpu, syntax: Syntax) -> Self {
-        let mut printer = Printer { sources, symbols, cpu, syntax, lines: Vec::new(), span: None, loop_depth: 0, quoted: None, label_count: 0 };
+        let mut printer = Printer {
+            sources,
+            symbols,
+            cpu,
+            syntax,
+            lines: Vec::new(),
+            span: None,
+            loop_depth: 0,
+            quoted: None,
+            label_count: 0,
+        };
         if syntax == Syntax::Intel {
             printer.directive(".intel_syntax noprefix");
         }
@@ -80,7 +90,9 @@ impl<'a> Printer<'a> {
 
     /// Shows the current source line, unless it was just shown.
     fn quote(&mut self) {
-        let Some((span, file)) = self.span.and_then(|span| Some((span, self.sources.files.get(span.file)?))) else {
+        let Some((span, file)) =
+            self.span.and_then(|span| Some((span, self.sources.files.get(span.file)?)))
+        else {
             return;
         };
         let line = file.line_of(span.start);
@@ -97,9 +109,18 @@ impl<'a> Printer<'a> {
         self.line(format!("{INDENT}{text}"), explain::explain(instruction));
     }
 
-    pub fn function(&mut self, id: FunctionId, function: &Function, slots: &IdVec<SlotId, Slot>, code: &Code) {
+    pub fn function(
+        &mut self,
+        id: FunctionId,
+        function: &Function,
+        slots: &IdVec<SlotId, Slot>,
+        code: &Code,
+    ) {
         let symbol = &self.symbols.functions[id];
-        let (name, is_reserved) = (&symbol.name, self.syntax == Syntax::Intel && is_reserved_in_intel_syntax(&symbol.name));
+        let (name, is_reserved) = (
+            &symbol.name,
+            self.syntax == Syntax::Intel && is_reserved_in_intel_syntax(&symbol.name),
+        );
         let naming = |text: String| if is_reserved { syntax::in_att_syntax(&text) } else { text };
         self.blank();
         (self.span, self.quoted) = (Some(function.span), None);
@@ -115,7 +136,12 @@ impl<'a> Printer<'a> {
             detours: Vec::new(),
             has_wide_vectors: code.virtuals.values().any(|data| data.ty.bytes() > 16),
         };
-        context.resolver.frame.prologue().iter().for_each(|instruction| self.instruction(instruction));
+        context
+            .resolver
+            .frame
+            .prologue()
+            .iter()
+            .for_each(|instruction| self.instruction(instruction));
         let mut position = 0;
         while position < code.steps.len() {
             position += self.steps(&mut context, &code.steps[position..]);
@@ -146,18 +172,24 @@ impl<'a> Printer<'a> {
 
     fn jump(&mut self, condition: Option<Condition>, number: u32) {
         let target = Operand::Callee { symbol: format!(".L{number}"), is_local: true };
-        self.instruction(&Instruction::new(format!("j{}", condition.map_or("mp", |it| it.0)), [target]));
+        self.instruction(&Instruction::new(
+            format!("j{}", condition.map_or("mp", |it| it.0)),
+            [target],
+        ));
     }
 
     /// Prints the first step, or more if they combine, and gives how many.
     fn steps<'c>(&mut self, context: &mut Context<'c>, steps: &'c [Step]) -> usize {
         self.span = Some(steps[0].span);
         match &steps[0].kind {
-            StepKind::Instruction(instruction) => self.instruction(&context.resolver.instruction(instruction)),
+            StepKind::Instruction(instruction) => {
+                self.instruction(&context.resolver.instruction(instruction))
+            }
             StepKind::Pinned(pinned) => self.pinned(context, pinned),
             StepKind::Move(copy) => {
                 if let Some(Step { kind: StepKind::Instruction(next), .. }) = steps.get(1)
-                    && let Some(sum) = resolve::three_operand_sum(copy, &context.resolver.instruction(next))
+                    && let Some(sum) =
+                        resolve::three_operand_sum(copy, &context.resolver.instruction(next))
                 {
                     self.instruction(&sum);
                     return 2;
@@ -171,10 +203,13 @@ impl<'a> Printer<'a> {
             }
             StepKind::Jump(edge) if !edge.moves_first => {
                 let number = self.new_number();
+                self.number(context, edge.target);
                 context.detours.push((number, edge, steps[0].span));
                 self.jump(edge.condition, number);
             }
-            StepKind::Jump(edge) if falls_into(steps, edge.target) => self.moves(context, &edge.moves),
+            StepKind::Jump(edge) if falls_into(steps, edge.target) => {
+                self.moves(context, &edge.moves)
+            }
             StepKind::Jump(edge) | StepKind::Repeat(edge, _) => {
                 self.moves(context, &edge.moves);
                 let number = self.number(context, edge.target);
@@ -191,22 +226,30 @@ impl<'a> Printer<'a> {
     }
 
     fn pinned(&mut self, context: &Context, pinned: &Pinned) {
-        if context.has_wide_vectors && matches!(pinned.kind, PinnedKind::Call | PinnedKind::Return) {
+        if context.has_wide_vectors && matches!(pinned.kind, PinnedKind::Call | PinnedKind::Return)
+        {
             self.instruction(&Instruction::new("vzeroupper", []));
         }
         pinned.code.iter().for_each(|instruction| self.instruction(instruction));
         if pinned.kind == PinnedKind::Return {
-            context.resolver.frame.epilogue().iter().for_each(|instruction| self.instruction(instruction));
+            context
+                .resolver
+                .frame
+                .epilogue()
+                .iter()
+                .for_each(|instruction| self.instruction(instruction));
         }
     }
 
     fn loop_heading(&mut self, notes: &LoopNotes, number: u32, body: &[Step]) {
-        let next = body.iter().find(|step| matches!(step.kind, StepKind::Loop(..) | StepKind::Repeat(..)));
+        let next =
+            body.iter().find(|step| matches!(step.kind, StepKind::Loop(..) | StepKind::Repeat(..)));
         let is_innermost = next.is_some_and(|step| matches!(step.kind, StepKind::Repeat(..)));
         if is_innermost && !notes.cold && !notes.remainder {
             self.directive(".p2align 5");
         }
-        let line = self.span.and_then(|span| Some(self.sources.files.get(span.file)?.line_of(span.start)));
+        let line =
+            self.span.and_then(|span| Some(self.sources.files.get(span.file)?.line_of(span.start)));
         let name = match (notes.description.as_str(), line) {
             ("", Some(line)) => format!("line {line}"),
             (description, _) => description.replace(char::is_control, " "),

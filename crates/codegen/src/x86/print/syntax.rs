@@ -6,15 +6,18 @@ use crate::x86::symbols::is_reserved_in_intel_syntax;
 
 /// The mnemonics that AT&T syntax ends with the size of the first operand.
 const SIZED: [&str; 23] = [
-    "mov", "movabs", "lea", "add", "sub", "imul", "mul", "idiv", "div", "neg", "and", "or", "xor", "cmp", "test",
-    "shl", "shr", "sar", "shlx", "shrx", "sarx", "push", "pop",
+    "mov", "movabs", "lea", "add", "sub", "imul", "mul", "idiv", "div", "neg", "and", "or", "xor",
+    "cmp", "test", "shl", "shr", "sar", "shlx", "shrx", "sarx", "push", "pop",
 ];
 
 pub(super) fn instruction_text(instruction: &Instruction, syntax: Syntax) -> String {
-    if syntax == Syntax::Intel && instruction.operands.iter().filter_map(symbol).any(is_reserved_in_intel_syntax) {
+    if syntax == Syntax::Intel
+        && instruction.operands.iter().filter_map(symbol).any(is_reserved_in_intel_syntax)
+    {
         return in_att_syntax(&instruction_text(instruction, Syntax::Att));
     }
-    let mut operands: Vec<String> = instruction.operands.iter().map(|it| operand_text(it, syntax)).collect();
+    let mut operands: Vec<String> =
+        instruction.operands.iter().map(|it| operand_text(it, syntax)).collect();
     if let (Some(masking), Some(first)) = (instruction.masking, operands.first_mut()) {
         let zeroing = if masking == Masking::Zero { "{z}" } else { "" };
         *first = format!("{first}{{{}}}{zeroing}", operand_text(&Operand::Mask, syntax));
@@ -23,7 +26,9 @@ pub(super) fn instruction_text(instruction: &Instruction, syntax: Syntax) -> Str
         Syntax::Intel => instruction.mnemonic.clone(),
         Syntax::Att => {
             operands.reverse();
-            if let ("call", [Operand::Register(..)]) = (&*instruction.mnemonic, &instruction.operands[..]) {
+            if let ("call", [Operand::Register(..)]) =
+                (&*instruction.mnemonic, &instruction.operands[..])
+            {
                 operands[0].insert(0, '*');
             }
             att_mnemonic(instruction)
@@ -40,7 +45,10 @@ pub(super) fn in_att_syntax(text: &str) -> String {
 fn symbol(operand: &Operand) -> Option<&str> {
     match operand {
         Operand::Callee { symbol, .. }
-        | Operand::Memory { address: Address { fixed: Some(Base::Symbol(symbol) | Base::Table(symbol)), .. }, .. } => Some(symbol),
+        | Operand::Memory {
+            address: Address { fixed: Some(Base::Symbol(symbol) | Base::Table(symbol)), .. },
+            ..
+        } => Some(symbol),
         _ => None,
     }
 }
@@ -69,13 +77,19 @@ pub(super) fn operand_text(operand: &Operand, syntax: Syntax) -> String {
     match operand {
         Operand::Register(register, bytes) => format!("{prefix}{}", register.name(*bytes)),
         Operand::Mask => format!("{prefix}k1"),
-        Operand::Immediate(value) => format!("{}{value}", if syntax == Syntax::Att { "$" } else { "" }),
-        Operand::Callee { symbol, is_local } => format!("{symbol}{}", if *is_local { "" } else { "@PLT" }),
+        Operand::Immediate(value) => {
+            format!("{}{value}", if syntax == Syntax::Att { "$" } else { "" })
+        }
+        Operand::Callee { symbol, is_local } => {
+            format!("{symbol}{}", if *is_local { "" } else { "@PLT" })
+        }
         Operand::Memory { address, bytes, broadcast } => {
             let broadcast = broadcast.map(|lanes| format!("{{1to{lanes}}}")).unwrap_or_default();
             match syntax {
                 Syntax::Att => format!("{}{broadcast}", att_address(address)),
-                Syntax::Intel => format!("{}[{}]{broadcast}", intel_size(*bytes), address_sum(address)),
+                Syntax::Intel => {
+                    format!("{}[{}]{broadcast}", intel_size(*bytes), address_sum(address))
+                }
             }
         }
         Operand::Value { .. } => unreachable!("operands are resolved before they are printed"),

@@ -26,7 +26,11 @@ impl Selector<'_> {
         let results: Vec<Temp> = outputs.iter().map(|output| self.fresh(output.0)).collect();
         let clobbers = clobbers.with(outputs.iter().map(|output| output.1).collect());
         let inputs = inputs.iter().map(|&(temp, register)| Placed::at(temp.id, register)).collect();
-        let outputs = results.iter().zip(outputs).map(|(temp, output)| Placed::at(temp.id, output.1)).collect();
+        let outputs = results
+            .iter()
+            .zip(outputs)
+            .map(|(temp, output)| Placed::at(temp.id, output.1))
+            .collect();
         self.push(StepKind::Pinned(Box::new(Pinned { kind, inputs, outputs, clobbers, code })));
         results
     }
@@ -34,7 +38,9 @@ impl Selector<'_> {
     pub(super) fn entry(&mut self, signature: &Signature) {
         let (mut in_registers, mut outputs, mut on_stack) = (Vec::new(), Vec::new(), Vec::new());
         let places = argument_places(&signature.parameters).0;
-        for ((&value, place), &passing) in self.body.parameters.iter().zip(places).zip(&signature.parameters) {
+        for ((&value, place), &passing) in
+            self.body.parameters.iter().zip(places).zip(&signature.parameters)
+        {
             match place {
                 ArgumentPlace::Register(register) => {
                     in_registers.push(value);
@@ -43,7 +49,8 @@ impl Selector<'_> {
                 ArgumentPlace::Stack(offset) => on_stack.push((value, offset, passing)),
             }
         }
-        let temps = self.pinned(PinnedKind::Plain, &[], &outputs, RegisterSet::default(), Vec::new());
+        let temps =
+            self.pinned(PinnedKind::Plain, &[], &outputs, RegisterSet::default(), Vec::new());
         in_registers.into_iter().zip(temps).for_each(|(value, temp)| self.bind(value, temp));
         let incoming = self.known(Type::I64, Known::AddressOf(Base::Incoming));
         for (value, offset, passing) in on_stack {
@@ -63,7 +70,13 @@ impl Selector<'_> {
     }
 
     pub(super) fn trap(&mut self) {
-        self.pinned(PinnedKind::Trap, &[], &[], RegisterSet::default(), vec![Instruction::new("ud2", [])]);
+        self.pinned(
+            PinnedKind::Trap,
+            &[],
+            &[],
+            RegisterSet::default(),
+            vec![Instruction::new("ud2", [])],
+        );
     }
 
     pub(super) fn call(&mut self, call: &Call) {
@@ -87,13 +100,23 @@ impl Selector<'_> {
         call.results.iter().zip(results).for_each(|(&value, temp)| self.bind(value, temp));
     }
 
-    pub(super) fn library_call(&mut self, symbol: String, arguments: &[Temp], results: &[Type]) -> Vec<Temp> {
+    pub(super) fn library_call(
+        &mut self,
+        symbol: String,
+        arguments: &[Temp],
+        results: &[Type],
+    ) -> Vec<Temp> {
         let passing: Vec<Passing> = arguments.iter().map(|temp| Passing::Value(temp.ty)).collect();
         let inputs = self.pass(arguments, &passing);
         self.transfer(Operand::Callee { symbol, is_local: false }, &inputs, results)
     }
 
-    fn transfer(&mut self, callee: Operand, inputs: &[(Temp, Register)], results: &[Type]) -> Vec<Temp> {
+    fn transfer(
+        &mut self,
+        callee: Operand,
+        inputs: &[(Temp, Register)],
+        results: &[Type],
+    ) -> Vec<Temp> {
         self.forget();
         let outputs: Vec<_> = results.iter().copied().zip(result_registers(results)).collect();
         let code = vec![Instruction::new("call", [callee])];
@@ -108,8 +131,12 @@ impl Selector<'_> {
         for ((&temp, place), passing) in arguments.iter().zip(places).zip(passing) {
             match (place, *passing) {
                 (ArgumentPlace::Register(register), _) => inputs.push((temp, register)),
-                (ArgumentPlace::Stack(offset), Passing::Bytes(size)) => self.pass_record(temp, size, offset),
-                (ArgumentPlace::Stack(offset), _) => self.store_to(Address::of(Base::Outgoing, offset.into()), temp),
+                (ArgumentPlace::Stack(offset), Passing::Bytes(size)) => {
+                    self.pass_record(temp, size, offset)
+                }
+                (ArgumentPlace::Stack(offset), _) => {
+                    self.store_to(Address::of(Base::Outgoing, offset.into()), temp)
+                }
             }
         }
         inputs
@@ -118,9 +145,11 @@ impl Selector<'_> {
     fn pass_record(&mut self, source: Temp, size: u32, offset: u32) {
         let target = |done: u32| Address::of(Base::Outgoing, (offset + done).into());
         if size > LARGEST_COPIED_BY_MOVES {
-            let (target, count) = (self.load_address(target(0), Type::I64), self.bits(Type::I64, size.into()));
+            let (target, count) =
+                (self.load_address(target(0), Type::I64), self.bits(Type::I64, size.into()));
             let inputs = [(target, Register(7)), (source, Register(6)), (count, Register::RCX)];
-            let (clobbers, code) = (inputs.iter().map(|input| input.1).collect(), Instruction::new("rep movsb", []));
+            let (clobbers, code) =
+                (inputs.iter().map(|input| input.1).collect(), Instruction::new("rep movsb", []));
             self.pinned(PinnedKind::Plain, &inputs, &[], clobbers, vec![code]);
             return;
         }
@@ -132,13 +161,23 @@ impl Selector<'_> {
                 4 => ("mov", Type::I32),
                 _ => ("movzx", Type::I32),
             };
-            let piece = self.define(mnemonic, ty, [memory(Address::from(source.id, done.into()), bytes)]);
-            self.perform(Effect::Other, "mov", [memory(target(done), bytes), piece.sized(bytes, Role::Read)]);
+            let piece =
+                self.define(mnemonic, ty, [memory(Address::from(source.id, done.into()), bytes)]);
+            self.perform(
+                Effect::Other,
+                "mov",
+                [memory(target(done), bytes), piece.sized(bytes, Role::Read)],
+            );
             done += bytes;
         }
     }
 
-    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Value], result: Option<Value>) {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        operands: &[Value],
+        result: Option<Value>,
+    ) {
         let operands: Vec<Temp> = operands.iter().map(|&value| self.temp(value)).collect();
         self.forget();
         self.code.has_dynamic_stack |= !matches!(intrinsic, Intrinsic::Copy | Intrinsic::Zero);
@@ -152,7 +191,11 @@ impl Selector<'_> {
             Intrinsic::Allocate => {
                 // The room for outgoing arguments moves down with the stack pointer.
                 self.perform(Effect::Other, "sub", [STACK_POINTER, operands[0].anywhere()]);
-                self.perform(Effect::Other, "and", [STACK_POINTER, Operand::Immediate(-ALLOCATION_ALIGNMENT)]);
+                self.perform(
+                    Effect::Other,
+                    "and",
+                    [STACK_POINTER, Operand::Immediate(-ALLOCATION_ALIGNMENT)],
+                );
                 Some(self.load_address(Address::of(Base::AfterOutgoing, 0), Type::I64))
             }
             Intrinsic::RestoreStack => {

@@ -45,7 +45,9 @@ impl<'a> Selector<'a> {
             NodeKind::Load(value, access) => self.load(*value, access),
             NodeKind::Store(access, value) => self.store(access, *value),
             NodeKind::Call(call) => self.call(call),
-            NodeKind::Intrinsic { intrinsic, operands, result } => self.intrinsic(*intrinsic, operands, *result),
+            NodeKind::Intrinsic { intrinsic, operands, result } => {
+                self.intrinsic(*intrinsic, operands, *result)
+            }
             NodeKind::If(branch) => self.branch(branch),
             NodeKind::Block(block) => {
                 let end = self.label(&block.results);
@@ -127,14 +129,17 @@ impl<'a> Selector<'a> {
     fn branch(&mut self, branch: &'a If) {
         let end = self.label(&branch.results);
         let (mut condition, mut holds) = (branch.condition, true);
-        if let Some([inner, zero]) = self.nearby_operands(condition, Opcode::Compare(CompareOp::Equal))
+        if let Some([inner, zero]) =
+            self.nearby_operands(condition, Opcode::Compare(CompareOp::Equal))
             && self.body.bits(zero) == Some(0)
             && self.body.ty(inner) == crate::low::Type::I32
         {
             (condition, holds) = (inner, false);
         }
         // A side that only leaves needs no code of its own.
-        let shortcut = |side: &Region| self.destination(&side.exit, Some(end)).filter(|_| side.nodes.is_empty());
+        let shortcut = |side: &Region| {
+            self.destination(&side.exit, Some(end)).filter(|_| side.nodes.is_empty())
+        };
         let (then, otherwise) = (&branch.then, &branch.otherwise);
         match (shortcut(then), shortcut(otherwise)) {
             (Some(target), other) if target != end || other.is_none() => {
@@ -157,7 +162,9 @@ impl<'a> Selector<'a> {
     }
 
     fn repeat(&mut self, repeated: &'a Loop) {
-        let Control::While(test) = repeated.control else { unreachable!("counters are gone by now") };
+        let Control::While(test) = repeated.control else {
+            unreachable!("counters are gone by now")
+        };
         let span = self.span;
         self.forget();
         self.loop_depth += 1;
@@ -172,7 +179,8 @@ impl<'a> Selector<'a> {
         self.loop_depth -= 1;
         self.forget();
         if repeats {
-            let (edge, results) = (self.edge(header, yielded, condition), self.declare(&repeated.results));
+            let (edge, results) =
+                (self.edge(header, yielded, condition), self.declare(&repeated.results));
             return self.push(StepKind::Repeat(edge, results));
         }
         self.code.steps[position].kind = StepKind::Jump(entry);

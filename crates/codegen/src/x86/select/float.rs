@@ -16,7 +16,9 @@ impl<'a> Selector<'a> {
             Opcode::Divide => "div",
             Opcode::Min => "min",
             Opcode::Max => "max",
-            Opcode::Math(MathFunction::Fabs) => return self.with_mask("and", op.operands[0], !sign),
+            Opcode::Math(MathFunction::Fabs) => {
+                return self.with_mask("and", op.operands[0], !sign);
+            }
             Opcode::Math(function) => return self.math(function, &op.operands, ty),
             _ => return self.with_mask("xor", op.operands[0], sign),
         };
@@ -34,7 +36,8 @@ impl<'a> Selector<'a> {
     fn with_mask(&mut self, stem: &str, value: Value, bits: i64) -> Temp {
         let value = self.temp(value);
         let mask = self.bits(packed(value.ty), bits);
-        self.sse(&format!("{stem}{}", float_suffix(mask.ty)), value.packed(), [mask.anywhere()]).as_type(value.ty)
+        self.sse(&format!("{stem}{}", float_suffix(mask.ty)), value.packed(), [mask.anywhere()])
+            .as_type(value.ty)
     }
 
     fn math(&mut self, function: MathFunction, operands: &[Value], ty: Type) -> Temp {
@@ -48,11 +51,17 @@ impl<'a> Selector<'a> {
         };
         match (function, rounding) {
             (MathFunction::Sqrt, _) => self.float_unary("sqrt", operands[0], None),
-            (_, Some(mode)) if self.has_avx512() => self.float_unary("rndscale", operands[0], Some(mode)),
+            (_, Some(mode)) if self.has_avx512() => {
+                self.float_unary("rndscale", operands[0], Some(mode))
+            }
             (_, Some(mode)) if self.has_avx() => self.float_unary("round", operands[0], Some(mode)),
             (MathFunction::Fma, _) if self.has_avx() => self.fused(operands, ty),
             _ => {
-                let name = function.c_name(if ty.scalar == Scalar::F32 { FloatType::F32 } else { FloatType::F64 });
+                let name = function.c_name(if ty.scalar == Scalar::F32 {
+                    FloatType::F32
+                } else {
+                    FloatType::F64
+                });
                 let arguments: Vec<Temp> = operands.iter().map(|&value| self.temp(value)).collect();
                 self.library_call(name, &arguments, &[ty])[0]
             }
@@ -77,15 +86,23 @@ impl<'a> Selector<'a> {
         };
         let [left, right, addend] = [operands[0], operands[1], operands[2]].map(unsigned);
         let product = if left.1 == right.1 { "fm" } else { "fnm" };
-        let name = |order: &str| format!("v{product}{}{order}{}", if addend.1 { "sub" } else { "add" }, float_suffix(ty));
+        let name = |order: &str| {
+            format!("v{product}{}{order}{}", if addend.1 { "sub" } else { "add" }, float_suffix(ty))
+        };
         let folds = |value| self.foldable_source(value).is_some();
-        let is_spent = |value: &Value| self.uses[*value] == 1 && self.body.lane_bits(*value).is_none();
+        let is_spent =
+            |value: &Value| self.uses[*value] == 1 && self.body.lane_bits(*value).is_none();
         // Overwrite the addend, as an accumulator wants, unless it is needed again or is a load.
-        let keeps_addend = !is_spent(&addend.0) || (folds(addend.0) && !folds(left.0) && !folds(right.0));
-        let is_local = |value: &Value| self.selected[*value].is_some_and(|it| it.1 == self.loop_depth);
-        if let Some(spent) = [left.0, right.0].into_iter().filter(is_local).find(is_spent).filter(|_| keeps_addend) {
+        let keeps_addend =
+            !is_spent(&addend.0) || (folds(addend.0) && !folds(left.0) && !folds(right.0));
+        let is_local =
+            |value: &Value| self.selected[*value].is_some_and(|it| it.1 == self.loop_depth);
+        if let Some(spent) =
+            [left.0, right.0].into_iter().filter(is_local).find(is_spent).filter(|_| keeps_addend)
+        {
             let other = if spent == left.0 { right.0 } else { left.0 };
-            let (spent, other, addend) = (self.temp(spent), self.temp(other), self.source(addend.0));
+            let (spent, other, addend) =
+                (self.temp(spent), self.temp(other), self.source(addend.0));
             return self.update(&name("213"), spent, [other.read(), addend]);
         }
         let ((first, second), addend) = (self.sources(left.0, right.0, true), self.temp(addend.0));
@@ -102,7 +119,8 @@ impl<'a> Selector<'a> {
         if !ty.is_float() {
             return self.sse_define(&format!("cvtt{}2si", float_suffix(from)), ty, [source]);
         }
-        let (origin, zero) = (if from.is_float() { float_suffix(from) } else { "si" }, self.bits(ty, 0));
+        let (origin, zero) =
+            (if from.is_float() { float_suffix(from) } else { "si" }, self.bits(ty, 0));
         self.sse(&format!("cvt{origin}2{}", float_suffix(ty)), zero, [source])
     }
 

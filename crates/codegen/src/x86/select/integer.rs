@@ -30,7 +30,10 @@ impl<'a> Selector<'a> {
     pub(super) fn integer_operation(&mut self, op: &'a Op, ty: Type) -> Temp {
         let (left, right) = (op.operands[0], op.operands[op.operands.len() - 1]);
         match op.opcode {
-            Opcode::Add if self.body.bits(right).is_none() && self.scaled(left).or(self.scaled(right)).is_some() => {
+            Opcode::Add
+                if self.body.bits(right).is_none()
+                    && self.scaled(left).or(self.scaled(right)).is_some() =>
+            {
                 let address = self.sum_address(left, right, 0);
                 self.load_address(address, ty)
             }
@@ -50,7 +53,8 @@ impl<'a> Selector<'a> {
             Opcode::Min | Opcode::Max => {
                 let (left, right) = (self.temp(left), self.temp(right));
                 self.perform(Effect::Flags, "cmp", [left.read(), right.anywhere()]);
-                let test = if op.opcode == Opcode::Min { CompareOp::Greater } else { CompareOp::Less };
+                let test =
+                    if op.opcode == Opcode::Min { CompareOp::Greater } else { CompareOp::Less };
                 self.move_if(condition(test, true), right, left)
             }
             Opcode::Select => {
@@ -62,10 +66,13 @@ impl<'a> Selector<'a> {
                 }
             }
             Opcode::Convert if ty == Type::I32 => self.temp(left).as_type(ty),
-            Opcode::Convert | Opcode::ZeroExtend => self.extended(left, op.opcode == Opcode::Convert),
+            Opcode::Convert | Opcode::ZeroExtend => {
+                self.extended(left, op.opcode == Opcode::Convert)
+            }
             Opcode::MultiplyHigh | Opcode::MultiplyHighUnsigned if ty == Type::I32 => {
                 let is_signed = op.opcode == Opcode::MultiplyHigh;
-                let (left, right) = (self.extended(left, is_signed), self.extended(right, is_signed));
+                let (left, right) =
+                    (self.extended(left, is_signed), self.extended(right, is_signed));
                 let product = self.update("imul", left, [right.anywhere()]);
                 self.update("shr", product, [Operand::Immediate(32)]).as_type(ty)
             }
@@ -117,24 +124,53 @@ impl<'a> Selector<'a> {
         }
         let count = self.temp(count);
         if self.has_avx() {
-            return self.define(&format!("{mnemonic}x"), value.ty, [value.anywhere(), count.read()]);
+            return self.define(
+                &format!("{mnemonic}x"),
+                value.ty,
+                [value.anywhere(), count.read()],
+            );
         }
-        let operands = [Operand::Register(Register::RAX, value.ty.bytes()), Operand::Register(Register::RCX, 1)];
-        let (inputs, code) = ([(value, Register::RAX), (count, Register::RCX)], vec![Instruction::new(mnemonic, operands)]);
-        self.pinned(PinnedKind::Plain, &inputs, &[(value.ty, Register::RAX)], RegisterSet::default(), code)[0]
+        let operands = [
+            Operand::Register(Register::RAX, value.ty.bytes()),
+            Operand::Register(Register::RCX, 1),
+        ];
+        let (inputs, code) = (
+            [(value, Register::RAX), (count, Register::RCX)],
+            vec![Instruction::new(mnemonic, operands)],
+        );
+        self.pinned(
+            PinnedKind::Plain,
+            &inputs,
+            &[(value.ty, Register::RAX)],
+            RegisterSet::default(),
+            code,
+        )[0]
     }
 
     /// Division and the upper half of a product, which work on `rdx:rax`.
     fn double_width(&mut self, op: &Op, ty: Type) -> Temp {
-        let inputs = [(self.temp(op.operands[0]), Register::RAX), (self.temp(op.operands[1]), Register::RCX)];
-        let on_rcx = |mnemonic| Instruction::new(mnemonic, [Operand::Register(Register::RCX, ty.bytes())]);
+        let inputs = [
+            (self.temp(op.operands[0]), Register::RAX),
+            (self.temp(op.operands[1]), Register::RCX),
+        ];
+        let on_rcx =
+            |mnemonic| Instruction::new(mnemonic, [Operand::Register(Register::RCX, ty.bytes())]);
         let code = match op.opcode {
             Opcode::Divide | Opcode::Remainder => {
-                vec![Instruction::new(if ty == Type::I32 { "cdq" } else { "cqo" }, []), on_rcx("idiv")]
+                vec![
+                    Instruction::new(if ty == Type::I32 { "cdq" } else { "cqo" }, []),
+                    on_rcx("idiv"),
+                ]
             }
             Opcode::MultiplyHigh => vec![on_rcx("imul")],
             Opcode::MultiplyHighUnsigned => vec![on_rcx("mul")],
-            _ => vec![Instruction::new("xor", [4, 4].map(|bytes| Operand::Register(Register::RDX, bytes))), on_rcx("div")],
+            _ => vec![
+                Instruction::new(
+                    "xor",
+                    [4, 4].map(|bytes| Operand::Register(Register::RDX, bytes)),
+                ),
+                on_rcx("div"),
+            ],
         };
         let is_quotient = matches!(op.opcode, Opcode::Divide | Opcode::DivideUnsigned);
         let output = (ty, if is_quotient { Register::RAX } else { Register::RDX });
@@ -151,7 +187,10 @@ impl<'a> Selector<'a> {
     /// The low byte is 1 or 0.
     fn set_if(&mut self, code: &str) -> Temp {
         let result = self.fresh(Type::I32);
-        self.emit(Instruction { reads_flags: true, ..Instruction::new(format!("set{code}"), [result.sized(1, Role::Write)]) });
+        self.emit(Instruction {
+            reads_flags: true,
+            ..Instruction::new(format!("set{code}"), [result.sized(1, Role::Write)])
+        });
         result
     }
 
@@ -163,7 +202,8 @@ impl<'a> Selector<'a> {
                 // An unordered comparison sets the zero flag, and the parity flag too.
                 self.compare_floats(op.operands[0], op.operands[1]);
                 let is_equal = op.opcode == Opcode::Compare(CompareOp::Equal);
-                let [zero, parity, join] = if is_equal { ["e", "np", "and"] } else { ["ne", "p", "or"] };
+                let [zero, parity, join] =
+                    if is_equal { ["e", "np", "and"] } else { ["ne", "p", "or"] };
                 let (zero, parity) = (self.set_if(zero), self.set_if(parity));
                 self.update(join, zero, [parity.read()])
             }
@@ -186,7 +226,9 @@ impl<'a> Selector<'a> {
                 self.test_lanes(mask);
                 return Some(NOT_ZERO);
             }
-            (Opcode::Compare(test) | Opcode::CompareUnsigned(test), &[left, right]) => (test, left, right),
+            (Opcode::Compare(test) | Opcode::CompareUnsigned(test), &[left, right]) => {
+                (test, left, right)
+            }
             _ => return None,
         };
         if self.body.ty(left).is_float() {
@@ -200,7 +242,9 @@ impl<'a> Selector<'a> {
             return Some(condition(test, false));
         }
         let (mnemonic, operands) = match self.immediate(right) {
-            Some(0) if self.foldable_load(left).is_none() => ("test", [self.temp(left).read(), self.temp(left).read()]),
+            Some(0) if self.foldable_load(left).is_none() => {
+                ("test", [self.temp(left).read(), self.temp(left).read()])
+            }
             Some(bits) => ("cmp", [self.source(left), Operand::Immediate(bits)]),
             None => ("cmp", [self.temp(left).read(), self.source(right)]),
         };
@@ -210,6 +254,10 @@ impl<'a> Selector<'a> {
 
     fn compare_floats(&mut self, left: Value, right: Value) {
         let (left, right) = self.sources(left, right, false);
-        self.perform(Effect::Flags, &self.vex(&format!("ucomi{}", float_suffix(left.ty))), [left.read(), right]);
+        self.perform(
+            Effect::Flags,
+            &self.vex(&format!("ucomi{}", float_suffix(left.ty))),
+            [left.read(), right],
+        );
     }
 }

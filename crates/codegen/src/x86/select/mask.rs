@@ -16,7 +16,9 @@ impl<'a> Selector<'a> {
     fn named_comparison(&mut self, op: &Op) -> (String, Temp, Operand) {
         let (mut left, mut right) = (op.operands[0], op.operands[1]);
         let ty = self.body.ty(left);
-        let Opcode::Compare(mut test) = op.opcode else { unreachable!("the callers look at the opcode") };
+        let Opcode::Compare(mut test) = op.opcode else {
+            unreachable!("the callers look at the opcode")
+        };
         if !self.has_avx() && matches!(test, CompareOp::Greater | CompareOp::GreaterEqual) {
             (test, left, right) = (mirrored(test), right, left);
         }
@@ -93,7 +95,11 @@ impl<'a> Selector<'a> {
             self.compare_into_k1(op);
         } else if ty.is_vector() {
             let mask = self.temp(condition);
-            self.perform(Effect::Mask, &format!("vpmov{}2m", integer_suffix(ty)), [Operand::Mask, mask.read()]);
+            self.perform(
+                Effect::Mask,
+                &format!("vpmov{}2m", integer_suffix(ty)),
+                [Operand::Mask, mask.read()],
+            );
         } else {
             let mask = self.scalar_mask(condition);
             self.perform(Effect::Mask, "kmovw", [Operand::Mask, mask.as_type(Type::I32).read()]);
@@ -111,15 +117,22 @@ impl<'a> Selector<'a> {
     /// `Select` in vector registers.
     pub(super) fn blend(&mut self, op: &Op) -> Temp {
         let (condition, ty) = (op.operands[0], self.body.ty(op.operands[1]));
-        let (then, otherwise) = (self.temp(op.operands[1]).packed(), self.temp(op.operands[2]).packed());
+        let (then, otherwise) =
+            (self.temp(op.operands[1]).packed(), self.temp(op.operands[2]).packed());
         let suffix = float_suffix(then.ty);
         if self.has_avx512() {
             self.load_k1(condition, ty);
-            let result = self.define(&format!("vblendm{suffix}"), then.ty, [otherwise.read(), then.anywhere()]);
+            let result = self.define(
+                &format!("vblendm{suffix}"),
+                then.ty,
+                [otherwise.read(), then.anywhere()],
+            );
             self.last().masking = Some(Masking::Merge);
             return result.as_type(ty);
         }
-        let comparison = self.comparison_for(condition, ty).filter(|_| !ty.is_vector() || self.uses[condition] == 1);
+        let comparison = self
+            .comparison_for(condition, ty)
+            .filter(|_| !ty.is_vector() || self.uses[condition] == 1);
         let (mask, is_opposite) = match comparison {
             Some(op) => self.compare_lanes(op),
             None if ty.is_vector() => (self.temp(condition), false),
@@ -139,7 +152,10 @@ impl<'a> Selector<'a> {
         } else if self.has_avx() {
             self.sse(&format!("blendv{suffix}"), otherwise, [then.anywhere(), mask.read()])
         } else {
-            let (chosen, rest) = (self.sse(&and, then, [mask.read()]), self.sse(&and_not, mask, [otherwise.anywhere()]));
+            let (chosen, rest) = (
+                self.sse(&and, then, [mask.read()]),
+                self.sse(&and_not, mask, [otherwise.anywhere()]),
+            );
             self.sse(&or, chosen, [rest.read()])
         };
         result.as_type(ty)
@@ -174,7 +190,11 @@ impl<'a> Selector<'a> {
         let (target, suffix) = (memory(address, value.ty.bytes()), float_suffix(value.ty));
         if !self.has_avx512() {
             let mask = self.temp(mask);
-            return self.perform(Effect::Other, &format!("vmaskmov{suffix}"), [target, mask.read(), value.read()]);
+            return self.perform(
+                Effect::Other,
+                &format!("vmaskmov{suffix}"),
+                [target, mask.read(), value.read()],
+            );
         }
         self.load_k1(mask, value.ty);
         self.perform(Effect::Other, &format!("vmovu{suffix}"), [target, value.read()]);

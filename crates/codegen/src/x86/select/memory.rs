@@ -43,7 +43,10 @@ impl<'a> Selector<'a> {
     /// A value as an index that the processor scales.
     pub(super) fn scaled(&self, value: Value) -> Option<(Value, u8)> {
         let [index, count] = self.nearby_operands(value, Opcode::ShiftLeft)?;
-        self.body.bits(count).filter(|count| (1..=3).contains(count)).map(|count| (index, 1 << count))
+        self.body
+            .bits(count)
+            .filter(|count| (1..=3).contains(count))
+            .map(|count| (index, 1 << count))
     }
 
     pub(super) fn sum_address(&mut self, left: Value, right: Value, displacement: i64) -> Address {
@@ -81,7 +84,9 @@ impl<'a> Selector<'a> {
     /// A value as a register or memory.
     pub(super) fn source(&mut self, value: Value) -> Operand {
         match self.foldable_source(value) {
-            Some((access, broadcast)) => Operand::Memory { address: self.address(access), bytes: access.bytes(), broadcast },
+            Some((access, broadcast)) => {
+                Operand::Memory { address: self.address(access), bytes: access.bytes(), broadcast }
+            }
             None => self.temp(value).anywhere(),
         }
     }
@@ -138,13 +143,23 @@ impl<'a> Selector<'a> {
         let stored = access.narrow.map_or(value, |narrow| self.before_extension(value, narrow));
         let temp = self.temp(stored);
         match (access.narrow, access.mask, self.body.bits(stored)) {
-            (Some(narrow), ..) if access.ty.is_vector() => self.store_narrow_lanes(address, narrow, temp),
+            (Some(narrow), ..) if access.ty.is_vector() => {
+                self.store_narrow_lanes(address, narrow, temp)
+            }
             (_, Some(mask), _) => self.masked_store(address, temp, mask),
             (.., Some(bits)) if i32::try_from(bits).is_ok() => {
                 let unused = 64 - 8 * bytes;
-                self.perform(Effect::Other, "mov", [memory(address, bytes), Operand::Immediate(bits << unused >> unused)]);
+                self.perform(
+                    Effect::Other,
+                    "mov",
+                    [memory(address, bytes), Operand::Immediate(bits << unused >> unused)],
+                );
             }
-            (Some(_), ..) => self.perform(Effect::Other, "mov", [memory(address, bytes), temp.sized(bytes, Role::Read)]),
+            (Some(_), ..) => self.perform(
+                Effect::Other,
+                "mov",
+                [memory(address, bytes), temp.sized(bytes, Role::Read)],
+            ),
             (None, ..) => self.store_to(address, temp),
         }
         self.fresh_loads.clear();
@@ -157,14 +172,18 @@ impl<'a> Selector<'a> {
             let [inner, right] = self.nearby_operands(value, opcode)?;
             (self.body.lane_bits(right) == Some(constant)).then_some(inner)
         };
-        let signed = undo(value, Opcode::ShiftRight, 32 - bits).and_then(|it| undo(it, Opcode::ShiftLeft, 32 - bits));
+        let signed = undo(value, Opcode::ShiftRight, 32 - bits)
+            .and_then(|it| undo(it, Opcode::ShiftLeft, 32 - bits));
         signed.or(undo(value, Opcode::And, (1 << bits) - 1)).unwrap_or(value)
     }
 
     fn load_narrow_lanes(&mut self, address: Address, narrow: Narrow, ty: Type) -> Temp {
         let bytes = narrow.bytes() * u32::from(ty.lanes);
         if self.has_avx() {
-            let (sign, size) = (if narrow.is_signed() { 's' } else { 'z' }, if narrow.bytes() == 1 { 'b' } else { 'w' });
+            let (sign, size) = (
+                if narrow.is_signed() { 's' } else { 'z' },
+                if narrow.bytes() == 1 { 'b' } else { 'w' },
+            );
             return self.sse_define(&format!("pmov{sign}x{size}d"), ty, [memory(address, bytes)]);
         }
         // Each element is repeated until it fills its lane, and then shifted down.
@@ -191,11 +210,16 @@ impl<'a> Selector<'a> {
             let raised = self.sse("pslld", lanes, [Operand::Immediate(16)]);
             self.sse("psrad", raised, [Operand::Immediate(16)])
         };
-        let (low, high) = (self.chunk(in_range, 0), self.chunk(in_range, (lanes.ty.bytes() / 32) as u8));
+        let (low, high) =
+            (self.chunk(in_range, 0), self.chunk(in_range, (lanes.ty.bytes() / 32) as u8));
         let mut packed = self.sse("packssdw", low, [high.read()]);
         if narrow.bytes() == 1 {
             packed = self.sse("packuswb", packed, [packed.read()]);
         }
-        self.perform(Effect::Other, &self.vex(vector_move(bytes)), [memory(address, bytes), packed.read()]);
+        self.perform(
+            Effect::Other,
+            &self.vex(vector_move(bytes)),
+            [memory(address, bytes), packed.read()],
+        );
     }
 }

@@ -24,7 +24,13 @@ use super::symbols::{Symbol, Symbols};
 use crate::Cpu;
 use crate::low::{self, Access, Body, Constant, Function, Op, Opcode, Scalar, Type, Value};
 
-pub(super) fn select(function: &Function, body: &Body, cpu: Cpu, symbols: &Symbols, pool: &mut Pool) -> Code {
+pub(super) fn select(
+    function: &Function,
+    body: &Body,
+    cpu: Cpu,
+    symbols: &Symbols,
+    pool: &mut Pool,
+) -> Code {
     let mut selector = Selector {
         body,
         cpu,
@@ -141,7 +147,12 @@ impl<'a> Selector<'a> {
     fn known(&mut self, ty: Type, known: Known) -> Temp {
         let virtuals = &mut self.code.virtuals;
         let entry = self.constants.entry((ty, known));
-        Temp { id: *entry.or_insert_with_key(|key| virtuals.push(VirtualData { ty, constant: Some(key.1.clone()) })), ty }
+        Temp {
+            id: *entry.or_insert_with_key(|key| {
+                virtuals.push(VirtualData { ty, constant: Some(key.1.clone()) })
+            }),
+            ty,
+        }
     }
 
     fn lanes(&mut self, ty: Type, lanes: Vec<i64>) -> Temp {
@@ -175,7 +186,10 @@ impl<'a> Selector<'a> {
             Some(Constant::Global(id)) => self.symbol(&self.symbols.globals[id]),
             Some(Constant::Function(id)) => self.symbol(&self.symbols.functions[id]),
             Some(Constant::Slot(id)) => self.known(ty, Known::AddressOf(Base::Slot(id))),
-            None => Temp { id: self.selected[value].expect("a value is defined before it is used").0, ty },
+            None => Temp {
+                id: self.selected[value].expect("a value is defined before it is used").0,
+                ty,
+            },
         }
     }
 
@@ -185,7 +199,9 @@ impl<'a> Selector<'a> {
 
     /// The operation behind a value, unless repeating it here would bring it back into a loop.
     fn nearby(&self, value: Value) -> Option<&'a Op> {
-        self.body.op(value).filter(|_| self.selected[value].is_some_and(|it| it.1 == self.loop_depth))
+        self.body
+            .op(value)
+            .filter(|_| self.selected[value].is_some_and(|it| it.1 == self.loop_depth))
     }
 
     fn nearby_operands<const N: usize>(&self, value: Value, opcode: Opcode) -> Option<[Value; N]> {
@@ -209,18 +225,36 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn perform(&mut self, effect: Effect, mnemonic: &str, operands: impl IntoIterator<Item = Operand>) {
+    fn perform(
+        &mut self,
+        effect: Effect,
+        mnemonic: &str,
+        operands: impl IntoIterator<Item = Operand>,
+    ) {
         self.emit(Instruction { effect, ..Instruction::new(mnemonic, operands) });
     }
 
-    fn define(&mut self, mnemonic: &str, ty: Type, sources: impl IntoIterator<Item = Operand>) -> Temp {
+    fn define(
+        &mut self,
+        mnemonic: &str,
+        ty: Type,
+        sources: impl IntoIterator<Item = Operand>,
+    ) -> Temp {
         let result = self.fresh(ty);
-        self.emit(Instruction::new(mnemonic, [result.operand(Role::Write)].into_iter().chain(sources)));
+        self.emit(Instruction::new(
+            mnemonic,
+            [result.operand(Role::Write)].into_iter().chain(sources),
+        ));
         result
     }
 
     /// An instruction that overwrites its first source.
-    fn update(&mut self, mnemonic: &str, input: Temp, sources: impl IntoIterator<Item = Operand>) -> Temp {
+    fn update(
+        &mut self,
+        mnemonic: &str,
+        input: Temp,
+        sources: impl IntoIterator<Item = Operand>,
+    ) -> Temp {
         let result = self.define(mnemonic, input.ty, sources);
         self.last().tied = Some(input.id);
         result
@@ -231,12 +265,22 @@ impl<'a> Selector<'a> {
         format!("{}{mnemonic}", if self.has_avx() { "v" } else { "" })
     }
 
-    fn sse_define(&mut self, mnemonic: &str, ty: Type, sources: impl IntoIterator<Item = Operand>) -> Temp {
+    fn sse_define(
+        &mut self,
+        mnemonic: &str,
+        ty: Type,
+        sources: impl IntoIterator<Item = Operand>,
+    ) -> Temp {
         self.define(&self.vex(mnemonic), ty, sources)
     }
 
     /// An SSE instruction that overwrites its first source, or its AVX form, which does not.
-    fn sse(&mut self, mnemonic: &str, first: Temp, rest: impl IntoIterator<Item = Operand>) -> Temp {
+    fn sse(
+        &mut self,
+        mnemonic: &str,
+        first: Temp,
+        rest: impl IntoIterator<Item = Operand>,
+    ) -> Temp {
         match self.has_avx() {
             true => self.sse_define(mnemonic, first.ty, [first.read()].into_iter().chain(rest)),
             false => self.update(mnemonic, first, rest),
@@ -245,7 +289,8 @@ impl<'a> Selector<'a> {
 
     /// The operands of an operation, with the one that suits memory or an immediate last.
     fn sources(&mut self, left: Value, right: Value, commutes: bool) -> (Temp, Operand) {
-        let is_better_last = |value| self.foldable_source(value).is_some() || self.body.lane_bits(value).is_some();
+        let is_better_last =
+            |value| self.foldable_source(value).is_some() || self.body.lane_bits(value).is_some();
         let swaps = commutes && is_better_last(left) && !is_better_last(right);
         let (left, right) = if swaps { (right, left) } else { (left, right) };
         (self.temp(left), self.source(right))
@@ -257,10 +302,16 @@ impl<'a> Selector<'a> {
             Opcode::Select if Class::of(ty) == Class::Vector => self.blend(op),
             Opcode::Compare(_) if ty.is_vector() => self.mask_of_comparison(op),
             Opcode::Any | Opcode::Compare(_) | Opcode::CompareUnsigned(_) => self.truth_value(op),
-            Opcode::Splat | Opcode::Build | Opcode::Extract(_) | Opcode::Half(_) => self.shuffle(op, ty),
+            Opcode::Splat | Opcode::Build | Opcode::Extract(_) | Opcode::Half(_) => {
+                self.shuffle(op, ty)
+            }
             Opcode::Concat | Opcode::Reverse | Opcode::Interleave(_) => self.shuffle(op, ty),
-            Opcode::Convert | Opcode::ZeroExtend | Opcode::Bitcast if ty.is_vector() => self.vector_conversion(op, ty),
-            Opcode::Convert | Opcode::Bitcast if ty.is_float() || from.is_float() => self.float_conversion(op, ty),
+            Opcode::Convert | Opcode::ZeroExtend | Opcode::Bitcast if ty.is_vector() => {
+                self.vector_conversion(op, ty)
+            }
+            Opcode::Convert | Opcode::Bitcast if ty.is_float() || from.is_float() => {
+                self.float_conversion(op, ty)
+            }
             _ if ty.is_float() => self.float_operation(op, ty),
             _ if ty.is_vector() => self.integer_vector_operation(op, ty),
             _ => self.integer_operation(op, ty),

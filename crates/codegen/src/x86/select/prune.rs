@@ -21,7 +21,8 @@ pub(super) fn prune(code: &mut Code) {
                 return false;
             }
             needs_flags |= instruction.reads_flags;
-            needs_mask |= instruction.masking.is_some() || matches!(instruction.operands.get(1), Some(Operand::Mask));
+            needs_mask |= instruction.masking.is_some()
+                || matches!(instruction.operands.get(1), Some(Operand::Mask));
         }
         needs_flags |= step.kind.edge().is_some_and(|edge| edge.condition.is_some());
         step.kind.uses().iter().for_each(|&(value, _)| is_used[value] = true);

@@ -7,7 +7,8 @@ use crate::x86::code::*;
 impl<'a> Selector<'a> {
     pub(super) fn shuffle(&mut self, op: &'a Op, ty: Type) -> Temp {
         let first = op.operands[0];
-        let constants: Option<Vec<i64>> = op.operands.iter().map(|&value| self.body.bits(value)).collect();
+        let constants: Option<Vec<i64>> =
+            op.operands.iter().map(|&value| self.body.bits(value)).collect();
         if let Some(bits) = constants {
             return self.lanes(ty, bits.into_iter().cycle().take(ty.lanes.into()).collect());
         }
@@ -23,9 +24,10 @@ impl<'a> Selector<'a> {
                 _ => self.define("vextractf64x4", ty, [source.read(), Operand::Immediate(1)]),
             },
             Opcode::Concat => self.concat(source.as_type(ty), op.operands[1]),
-            Opcode::Interleave(half) => {
-                self.sse_binary(&format!("unpck{}{}", if half == 0 { 'l' } else { 'h' }, float_suffix(ty)), op)
-            }
+            Opcode::Interleave(half) => self.sse_binary(
+                &format!("unpck{}{}", if half == 0 { 'l' } else { 'h' }, float_suffix(ty)),
+                op,
+            ),
             _ => self.reverse(source),
         }
     }
@@ -146,7 +148,11 @@ impl<'a> Selector<'a> {
             (32, 4) => self.define("vpermpd", ty, [source.anywhere(), Operand::Immediate(0x1B)]),
             _ => {
                 let order = self.lanes(ty.condition(), (0..ty.lanes.into()).rev().collect());
-                self.define(&format!("vperm{}", float_suffix(ty)), ty, [order.read(), source.anywhere()])
+                self.define(
+                    &format!("vperm{}", float_suffix(ty)),
+                    ty,
+                    [order.read(), source.anywhere()],
+                )
             }
         }
     }

@@ -45,12 +45,17 @@ impl<'a> Selector<'a> {
     /// The lower or upper halves of 64-bit products, which come for every other lane at a time.
     fn half_of_products(&mut self, op: &Op) -> Temp {
         let mnemonic = if op.opcode == Opcode::MultiplyHigh { "pmuldq" } else { "pmuludq" };
-        let [(left, odd_left), (right, odd_right)] = [op.operands[0], op.operands[1]].map(|value| {
-            let temp = self.temp(value);
-            let is_even = self.body.operands_of::<1>(value, Opcode::Splat).is_some() && temp.ty.lanes > 2;
-            (temp, if is_even { temp } else { self.permute(temp, [1, 1, 3, 3]) })
-        });
-        let (even, odd) = (self.sse(mnemonic, left, [right.anywhere()]), self.sse(mnemonic, odd_left, [odd_right.anywhere()]));
+        let [(left, odd_left), (right, odd_right)] =
+            [op.operands[0], op.operands[1]].map(|value| {
+                let temp = self.temp(value);
+                let is_even =
+                    self.body.operands_of::<1>(value, Opcode::Splat).is_some() && temp.ty.lanes > 2;
+                (temp, if is_even { temp } else { self.permute(temp, [1, 1, 3, 3]) })
+            });
+        let (even, odd) = (
+            self.sse(mnemonic, left, [right.anywhere()]),
+            self.sse(mnemonic, odd_left, [odd_right.anywhere()]),
+        );
         let halves = if op.opcode == Opcode::Multiply { 0x88 } else { 0xDD };
         let gathered = self.sse("shufps", even, [odd.read(), Operand::Immediate(halves)]);
         self.permute(gathered, [0, 2, 1, 3])
@@ -73,13 +78,23 @@ impl<'a> Selector<'a> {
                 };
                 return self.sse("punpckldq", source.as_type(ty), [upper.read()]);
             }
-            (I32, I64) => format!("pmov{}xdq", if op.opcode == Opcode::ZeroExtend { 'z' } else { 's' }),
+            (I32, I64) => {
+                format!("pmov{}xdq", if op.opcode == Opcode::ZeroExtend { 'z' } else { 's' })
+            }
             (I64, I32) if self.has_avx512() => "pmovqd".to_owned(),
             (I64, I32) => {
-                let (low, high) = (self.chunk(source, 0), self.chunk(source, (source.ty.bytes() / 32) as u8));
-                return self.sse("shufps", low, [high.read(), Operand::Immediate(0x88)]).as_type(ty);
+                let (low, high) =
+                    (self.chunk(source, 0), self.chunk(source, (source.ty.bytes() / 32) as u8));
+                return self
+                    .sse("shufps", low, [high.read(), Operand::Immediate(0x88)])
+                    .as_type(ty);
             }
-            _ => format!("cvt{}{}2{}", if ty.is_float() { "" } else { "t" }, name(source.ty), name(ty)),
+            _ => format!(
+                "cvt{}{}2{}",
+                if ty.is_float() { "" } else { "t" },
+                name(source.ty),
+                name(ty)
+            ),
         };
         // AT&T syntax has other names for narrowing from memory.
         let may_fold = self.has_avx() && ty.bytes() >= source.ty.bytes().max(16);

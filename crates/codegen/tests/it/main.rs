@@ -1,0 +1,6 @@
+//! Tests that assemble and run generated code, beside gcc.
+
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+mod corpus;
+mod support;
