@@ -62,7 +62,7 @@ impl Session {
         &self.compilation.program
     }
 
-    pub(crate) fn sources(&self) -> &SourceMap {
+    pub fn sources(&self) -> &SourceMap {
         &self.compilation.sources
     }
 
@@ -87,6 +87,11 @@ impl Session {
         let Detected { detection, dependences } = self.detected();
         let compute = || stages::dependences(self, &detection.scops[scop].model);
         dependences[scop].get_or_init(compute).as_ref().map_err(Clone::clone)
+    }
+
+    /// The program with its SCoPs rewritten, for the CPU of the options.
+    pub fn optimized_program(&self) -> &Program {
+        &self.optimized().program
     }
 
     /// For the CPU of the options.

@@ -1,0 +1,133 @@
+//! The ways to run a program.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use scoplab_codegen::{Cpu, FloatMode, Machine, Target, low, wasm, x86};
+use scoplab_interpreter::{Capture, Limits};
+use scoplab_ir::{Program, SourceMap};
+use wait_timeout::ChildExt;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Engine {
+    /// gcc, on the source
+    Gcc,
+    /// The interpreter, on the optimized program
+    Interpreter,
+    /// gcc, on the emitted C
+    C,
+    Sse2,
+    Avx2,
+    Avx512,
+    /// Node, on the wasm module
+    Wasm,
+}
+
+impl Engine {
+    pub fn is_available(self) -> bool {
+        match self {
+            Engine::Interpreter | Engine::Gcc | Engine::C => true,
+            Engine::Wasm => Command::new("node").arg("--version").output().is_ok(),
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            Engine::Sse2 => true,
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            Engine::Avx2 => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            Engine::Avx512 => {
+                is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512bw")
+            }
+            #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+            _ => false,
+        }
+    }
+}
+
+/// A program before and after optimization.
+pub struct Subject<'a> {
+    pub source: &'a str,
+    pub sources: &'a SourceMap,
+    pub optimized: &'a Program,
+    pub threads: bool,
+}
+
+impl Subject<'_> {
+    pub fn lower(&self, machine: Machine) -> low::Module {
+        scoplab_codegen::compile(self.optimized, &Target { machine, float_mode: FloatMode::Strict })
+    }
+
+    /// What the program prints. `inspect` sees the low IR, if the engine has any.
+    pub fn run(&self, engine: Engine, inspect: &mut dyn FnMut(&low::Module)) -> Result<String> {
+        let cpu = match engine {
+            Engine::Interpreter => return interpret(self.optimized),
+            Engine::Gcc => return native("source.c", self.source, false),
+            Engine::C => {
+                return native(
+                    "emitted.c",
+                    &scoplab_ir::print::program(self.optimized).text,
+                    self.threads,
+                );
+            }
+            Engine::Wasm => return self.in_node(),
+            Engine::Sse2 => Cpu::Sse2,
+            Engine::Avx2 => Cpu::Avx2,
+            Engine::Avx512 => Cpu::Avx512,
+        };
+        let module = self.lower(Machine::X86(cpu));
+        inspect(&module);
+        let listing = x86::emit(self.optimized, self.sources, &module, cpu, x86::Syntax::Att);
+        native("emitted.s", &listing.to_string(), self.threads)
+    }
+
+    fn in_node(&self) -> Result<String> {
+        let binary = wasm::emit(self.optimized, &self.lower(Machine::Wasm));
+        let folder = tempfile::tempdir()?;
+        fs::write(
+            folder.path().join("module.wasm"),
+            binary.map_err(|error| anyhow!(error.message))?.bytes,
+        )?;
+        fs::write(folder.path().join("run.mjs"), include_str!("run-wasm.mjs"))?;
+        output(Command::new("node").args(["run.mjs", "module.wasm"]), folder.path())
+    }
+}
+
+pub fn interpret(program: &Program) -> Result<String> {
+    let limits = Limits { steps: 2_000_000_000, ..Limits::default() };
+    let options = scoplab_interpreter::Options { limits, ..Default::default() };
+    let mut capture = Capture::default();
+    scoplab_interpreter::run(program, &options, &mut capture)
+        .map_err(|fault| anyhow!(fault.diagnostic.message))?;
+    Ok(String::from_utf8_lossy(&capture.stdout).into_owned())
+}
+
+fn native(name: &str, text: &str, threads: bool) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join(name), text)?;
+    let mut gcc = Command::new("gcc");
+    gcc.args(["-O0", "-w", "-pipe", "-ffp-contract=off", name, "-o", "program", "-lm"]);
+    output(gcc.args(threads.then_some("-fopenmp")), folder.path()).context("gcc failed")?;
+    let mut program = Command::new(folder.path().join("program"));
+    output(program.env("OMP_NUM_THREADS", "3").env("OMP_WAIT_POLICY", "passive"), folder.path())
+}
+
+/// What a command prints, if it succeeds in time.
+fn output(command: &mut Command, folder: &Path) -> Result<String> {
+    let (stdout, stderr) = (folder.join("stdout"), folder.join("stderr"));
+    command.current_dir(folder).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+    let mut child =
+        command.spawn().with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    let Some(status) = child.wait_timeout(PATIENCE)? else {
+        child.kill().and_then(|()| child.wait())?;
+        bail!("it did not end");
+    };
+    if !status.success() {
+        let complaint = fs::read_to_string(stderr)?;
+        let first = complaint.lines().find(|line| line.contains("rror")).unwrap_or(&complaint);
+        bail!("{status}: {first}");
+    }
+    Ok(fs::read_to_string(stdout)?)
+}

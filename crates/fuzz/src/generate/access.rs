@@ -1,0 +1,83 @@
+//! Array accesses. Every subscript lies below [`extent`](crate::kernel::extent).
+
+use super::Generator;
+use super::loops::Counter;
+use crate::kernel::{Array, Shape};
+use crate::tree::Node;
+
+pub fn element(array: &Array, subscripts: Vec<Node>) -> Node {
+    let (name, rank) = (array.name, array.rank as usize);
+    let template = match array.shape {
+        Shape::Flat(row) if rank > 1 => {
+            let flat =
+                (1..rank).fold("$".to_string(), |outer, _| format!("({outer}) * {row} + ($)"));
+            format!("{name}[{flat}]")
+        }
+        Shape::Global => format!("{name}_#{}", "[$]".repeat(rank)),
+        _ => format!("{name}{}", "[$]".repeat(rank)),
+    };
+    Node::expression(template, subscripts)
+}
+
+impl Generator {
+    pub(super) fn some_array(&mut self) -> Array {
+        self.pick(&self.arrays.clone())
+    }
+
+    /// A counter plus a small offset.
+    pub(super) fn near(&mut self, counter: &Counter) -> Node {
+        Node::text(match self.random.u32(..6) {
+            0 | 1 => counter.name.clone(),
+            2 | 3 if counter.least > 0 => {
+                format!("{} - {}", counter.name, self.random.u32(1..=counter.least))
+            }
+            _ => format!("{} + {}", counter.name, self.pick(&[1, 1, 1, 2, 3])),
+        })
+    }
+
+    fn subscript(&mut self, natural: Option<Counter>, shift: f64) -> Node {
+        let counter = if self.wild(0.15) { self.some_counter() } else { natural };
+        let Some(counter) = counter else {
+            return Node::text(self.pick(&["0", "0", "1", "2", "n"]));
+        };
+        if !(self.wild(0.25) || self.chance(0.03)) {
+            return if self.chance(shift) { self.near(&counter) } else { Node::text(counter.name) };
+        }
+        let (name, other) = (&counter.name, self.some_counter().map_or("0".into(), |it| it.name));
+        Node::text(match (self.random.u8(..14), &counter.most) {
+            (0..3, Some(most)) => format!("{most} - {name}"),
+            (3 | 4, _) => format!("{name} + {other}"),
+            (5 | 6, _) => format!("2 * {name} + {}", self.random.u8(..2)),
+            (7, _) => format!("{name} / {}", self.random.u8(2..4)),
+            (8, _) => format!("({name} + {}) % {}", self.random.u8(..2), self.random.u8(2..5)),
+            (9, _) => format!("{name} + {}", self.size()),
+            (10, _) => format!("{name} * {other} % 7"),
+            (11, _) => format!("({name} >> 1) + ({other} & 1)"),
+            (12, _) => return self.indirect(),
+            _ => self.random.u8(..3).to_string(),
+        })
+    }
+
+    fn indirect(&mut self) -> Node {
+        let array = self.some_array();
+        let template = if array.element.is_float() { "($ > 0)" } else { "($ & 7)" };
+        let counter = self.counters.last().map_or("0".into(), |it| it.name.clone());
+        Node::expression(
+            template,
+            [element(&array, vec![Node::text(counter); array.rank as usize])],
+        )
+    }
+
+    /// Mostly the innermost counters in their order, each shifted with probability `shift`.
+    pub(super) fn access(&mut self, array: &Array, shift: f64) -> Node {
+        let mut counters = self.counters.clone();
+        if self.chance(0.2) {
+            self.random.shuffle(&mut counters);
+        }
+        let mut natural: Vec<_> = (0..array.rank).map(|_| counters.pop()).collect();
+        if self.chance(0.85) {
+            natural.reverse();
+        }
+        element(array, natural.into_iter().map(|counter| self.subscript(counter, shift)).collect())
+    }
+}

@@ -1,0 +1,185 @@
+//! Random loop kernels, rich in what breaks optimizers.
+//!
+//! Subscripts stay inside their arrays by construction. Signed overflow is only made unlikely: the
+//! caller drops a kernel in which the interpreter finds any.
+
+mod access;
+mod families;
+mod loops;
+mod statements;
+mod values;
+
+use fastrand::Rng;
+use loops::Counter;
+
+use crate::kernel::{Array, Call, Kernel, Scalar, Shape};
+use crate::tree::Node;
+
+/// Empty and single rounds, and both sides of the edges of vectors and tiles.
+const SIZES: &[u32] =
+    &[0, 1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 15, 16, 17, 24, 25, 31, 32, 33, 63, 64, 65, 129];
+
+#[derive(Clone)]
+struct Variable {
+    name: String,
+    ty: Scalar,
+}
+
+struct Generator {
+    random: Rng,
+    /// How likely each feature is that hinders optimization, from 0 to 1.
+    wildness: f64,
+    /// The type of most arrays and scalars.
+    theme: Scalar,
+    size_type: &'static str,
+    arrays: Vec<Array>,
+    /// What is in scope.
+    counters: Vec<Counter>,
+    locals: Vec<Variable>,
+    /// The variables of the whole function.
+    scalars: Vec<Variable>,
+    /// What goes before and after the loops.
+    prologue: Vec<Node>,
+    epilogue: Vec<Node>,
+    helpers: Vec<(&'static str, String)>,
+    names_made: usize,
+    deepest: usize,
+    statements_left: u32,
+}
+
+pub fn kernel(seed: u64) -> Kernel {
+    let mut generator = Generator::new(seed);
+    let loops = generator.family();
+    let rank = generator.arrays.iter().map(|array| array.rank).max().unwrap_or(1);
+    let largest = match (generator.deepest, rank) {
+        (..=2, 1) => 129,
+        (..=2, 2) if generator.chance(0.2) => 65,
+        (..=3, ..=2) => 33,
+        (..=4, _) => 13,
+        _ => 9,
+    };
+    let restrict = generator.chance(0.25);
+    let calls = (0..4).map(|position| generator.call(largest, position, restrict)).collect();
+    let Generator { arrays, size_type, helpers, prologue, epilogue, .. } = generator;
+    let body = Node::sequence([prologue, loops, epilogue].concat());
+    Kernel { seed, arrays, restrict, size_type, largest, helpers, body, calls }
+}
+
+impl Generator {
+    fn new(seed: u64) -> Generator {
+        use Scalar::*;
+        let mut random = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let themes =
+            [F64, F64, F64, F64, F32, F32, F32, I32, I32, U32, U32, I64, U64, I16, U16, I8, U8];
+        let size_types = ["int", "int", "int", "int", "int", "long", "unsigned", "size_t"];
+        Generator {
+            wildness: [0.0, 0.1, 0.3, 0.5, 1.0][random.usize(..5)],
+            theme: themes[random.usize(..themes.len())],
+            size_type: size_types[random.usize(..size_types.len())],
+            random,
+            arrays: Vec::new(),
+            counters: Vec::new(),
+            locals: Vec::new(),
+            scalars: Vec::new(),
+            prologue: Vec::new(),
+            epilogue: Vec::new(),
+            helpers: Vec::new(),
+            names_made: 0,
+            deepest: 0,
+            statements_left: 6,
+        }
+    }
+
+    fn chance(&mut self, probability: f64) -> bool {
+        self.random.f64() < probability
+    }
+
+    /// `probability` is that in the wildest kernels.
+    fn wild(&mut self, probability: f64) -> bool {
+        self.chance(probability * self.wildness)
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.random.usize(..choices.len())].clone()
+    }
+
+    fn fresh_name(&mut self, stem: &str) -> String {
+        self.names_made += 1;
+        format!("{stem}{}", self.names_made)
+    }
+
+    fn some_type(&mut self) -> Scalar {
+        if self.wild(0.3) || self.chance(0.04) { self.pick(&Scalar::ALL) } else { self.theme }
+    }
+
+    fn new_array(&mut self, rank: u32) -> Array {
+        let like_last = self.arrays.last().map(|last| last.shape).filter(|_| self.random.bool());
+        let row = if self.wild(0.5) { 'm' } else { 'w' };
+        let shapes =
+            [Shape::Variable, Shape::Variable, Shape::Fixed, Shape::Flat(row), Shape::Global];
+        let shape = like_last.unwrap_or(self.pick(&shapes));
+        let name = char::from(b'A' + self.arrays.len() as u8);
+        let array = Array { name, element: self.some_type(), rank, shape };
+        self.arrays.push(array.clone());
+        array
+    }
+
+    /// A variable of the whole function, whose last value may be looked at.
+    fn new_scalar(&mut self) -> Variable {
+        let variable = Variable { name: self.fresh_name("s"), ty: self.some_type() };
+        let Variable { name, ty } = &variable;
+        let storage = if self.chance(0.15) { "static " } else { "" };
+        let first = self.constant(*ty);
+        self.prologue
+            .push(Node::statement(format!("{storage}{} {name} = $;", ty.c_name()), [first]));
+        if self.chance(0.7) {
+            self.epilogue.push(Node::statement(format!("{}({name});", ty.keeper()), []));
+        }
+        self.scalars.push(variable.clone());
+        variable
+    }
+
+    /// The first call is large and has no overlap, so that optimized loops are sure to run.
+    fn call(&mut self, largest: u32, position: usize, restrict: bool) -> Call {
+        let sizes = &SIZES[..SIZES.partition_point(|&size| size <= largest)];
+        let sizes = match position {
+            0 => &sizes[sizes.len() * 2 / 3..],
+            1 => &sizes[..4],
+            _ => sizes,
+        };
+        let n = self.pick(sizes);
+        let m = if self.chance(0.2) {
+            n
+        } else {
+            self.pick(if position == 1 { &SIZES[..8] } else { sizes })
+        };
+        let (moved, onto) =
+            (self.random.usize(..self.arrays.len()), self.random.usize(..self.arrays.len()));
+        let [first, second] = [moved, onto].map(|position| &self.arrays[position]);
+        let may_overlap = moved != onto
+            && first.element == second.element
+            && first.shape != Shape::Global
+            && second.shape != Shape::Global;
+        // Distances of about a row or a whole array put the overlap at the edge of what is touched.
+        let row = crate::kernel::extent(n.max(m));
+        let distance = self.pick(&[
+            0,
+            0,
+            1,
+            1,
+            2,
+            3,
+            n,
+            m,
+            n.max(1) - 1,
+            m + 1,
+            row,
+            row * (n.max(1) - 1) + m,
+        ]);
+        Call {
+            n,
+            m,
+            overlap: (may_overlap && !restrict && position > 1).then_some((moved, onto, distance)),
+        }
+    }
+}
