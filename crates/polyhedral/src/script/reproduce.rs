@@ -3,11 +3,11 @@
 //! The order comes first: from classical steps if they reach it, else from the map of the untiled
 //! schedule and steps after it, else from one map. Steps for marks and packed copies follow.
 
-use scoplab_presburger::{Aff, BasicSet, Result};
+use scoplab_presburger::{Aff, BasicSet, Constraint, Result};
 
 use super::Stage;
 use super::derive::derive;
-use super::nest::{Nest, Node, Path, child, parent};
+use super::nest::{Nest, Node, Path, child, filter, parent, statements};
 use crate::model::{AccessId, Model};
 use crate::tree::{Execution, RegisterAxis, ScheduleTree};
 
@@ -34,28 +34,20 @@ impl Stage {
         else {
             return Ok(None);
         };
-        Ok(stage.marks(&marked).map(|marks| {
-            lines.extend(marks);
-            lines
-        }))
+        lines.extend(stage.marks(&marked)?);
+        Ok(Some(lines))
     }
 
     fn after_lines(&self, lines: &[String]) -> Option<Stage> {
         lines.iter().try_fold(self.clone(), |stage, line| stage.apply(line).ok())
     }
 
-    /// The loops of this stage correspond one by one to those of the target.
-    fn marks(mut self, target: &Nest) -> Option<Vec<String>> {
-        let theirs = target.loops();
-        if self.nest.loops().len() != theirs.len() {
-            return None;
-        }
+    /// Steps for what the target has beyond this stage's order. One that is refused would have no
+    /// effect in the target either: its loop runs once, or its copy is left out.
+    fn marks(mut self, target: &Nest) -> Result<Vec<String>> {
         let mut lines = Vec::new();
-        let name = |stage: &Stage, index: usize| {
-            stage.nest.name_of(&stage.model, &stage.nest.loops()[index])
-        };
-        for (index, path) in theirs.iter().enumerate() {
-            let member = target.member(path);
+        for path in target.loops() {
+            let member = target.member(&path);
             let execution = match member.execution {
                 Execution::Sequential => None,
                 Execution::Vector { lanes } => Some(("vectorize", format!(" by {lanes}"))),
@@ -67,30 +59,49 @@ impl Stage {
                 RegisterAxis::Lanes => ("registers", " lanes".to_owned()),
             });
             for (step, rest) in execution.into_iter().chain(axis) {
-                let line = format!("{step} {}{rest}", name(&self, index));
-                self = self.apply(&line).ok()?;
-                lines.push(line);
+                if let Some(name) = self.counterpart(target, &path)? {
+                    self.try_line(format!("{step} {name}{rest}"), &mut lines);
+                }
             }
         }
         for (path, reads) in packs(&target.body, &[]) {
             let around = target.loops_around(&path).pop();
-            let index = around.and_then(|around| theirs.iter().position(|other| *other == around));
-            let place = index.map_or(String::new(), |index| format!(" in {}", name(&self, index)));
-            for (element, statements) in elements(&self.model.clone(), reads) {
-                let is_alone = target.body_of(parent(&path).0).len() == 1
-                    && target.node(&path).statements().len() == 1;
-                let line = match is_alone {
-                    true => format!("pack {element}{place}"),
-                    false => format!("pack {element}{place} for {}", statements.join(" ")),
-                };
-                // Loop generation would leave out a copy that the step refuses.
-                if let Ok(packed) = self.apply(&line) {
-                    self = packed;
-                    lines.push(line);
-                }
+            let name = around.map(|around| self.counterpart(target, &around)).transpose()?.flatten();
+            let place = name.map_or(String::new(), |name| format!(" in {name}"));
+            let is_alone = statements(target.body_of(parent(&path).0)).len() == 1;
+            for (element, readers) in elements(&self.model.clone(), reads) {
+                let readers = if is_alone { String::new() } else { format!(" for {}", readers.join(" ")) };
+                self.try_line(format!("pack {element}{place}{readers}"), &mut lines);
             }
         }
-        Some(lines)
+        Ok(lines)
+    }
+
+    fn try_line(&mut self, line: String, lines: &mut Vec<String>) {
+        if let Ok(after) = self.apply(&line) {
+            *self = after;
+            lines.push(line);
+        }
+    }
+
+    /// The name of the loop that runs the same instances with the same values as one of the target.
+    fn counterpart(&self, target: &Nest, path: &Path) -> Result<Option<String>> {
+        let (theirs, wanted) = (target.member(path), filter(target.body_of(path))?);
+        'loops: for ours in self.nest.loops() {
+            let (member, found) = (self.nest.member(&ours), filter(self.nest.body_of(&ours))?);
+            if !found.keys().eq(wanted.keys()) {
+                continue;
+            }
+            for (&id, subset) in &wanted {
+                let instances = self.instances(id, subset.as_ref())?;
+                let agreeing = instances.constrain(&Constraint::equal(&member.of(id), &theirs.of(id)));
+                if !agreeing.is_equal(&instances)? || !instances.is_equal(&self.instances(id, found[&id].as_ref())?)? {
+                    continue 'loops;
+                }
+            }
+            return Ok(Some(self.nest.name_of(&self.model, &ours)));
+        }
+        Ok(None)
     }
 }
 

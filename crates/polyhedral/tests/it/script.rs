@@ -4,6 +4,7 @@ use scoplab_polyhedral::script::{Options, Script, Stage};
 use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_polyhedral::tuning;
 
+use crate::scheduler::outline;
 use crate::support::kernels::*;
 use crate::support::{
     Trace, assert_same_results, dependences_of, for_each_seed, nest, random_nest,
@@ -200,6 +201,7 @@ fn scripts_reproduce_the_optimizer_on_random_nests() {
             ..Default::default()
         };
         let (tree, script) = optimized(&start, &options);
-        assert_reproduces(&start, &script.unwrap().join("\n"), &tree);
+        let script = script.unwrap_or_else(|| panic!("{}", outline(&model, &tree, &Vec::from_iter(model.statement_ids()))));
+        assert_reproduces(&start, &script.join("\n"), &tree);
     });
 }

@@ -53,7 +53,7 @@ impl Stage {
         all.coalesce()
     }
 
-    fn instances(&self, statement: StatementId, subset: Option<&Set>) -> Result<Set> {
+    pub(crate) fn instances(&self, statement: StatementId, subset: Option<&Set>) -> Result<Set> {
         let domain = &self.model[statement].domain;
         subset.map_or(Ok(domain.clone()), |subset| domain.intersect(subset))
     }

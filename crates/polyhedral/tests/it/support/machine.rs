@@ -80,7 +80,7 @@ impl Run {
         assert!(self.instances == source.instances, "other instances ran\n{context}");
         let is_kept = |cell: &Cell| matches!(cell.0, Storage::Array(ArrayId(id)) if model.arrays[id].live_out && !model.arrays[id].temporary);
         for run in [&mut self, &mut source] {
-            run.memory.retain(|cell, _| is_kept(cell));
+            run.memory.retain(|cell, value| is_kept(cell) && *value != hash(cell));
             run.touched.retain(is_kept);
         }
         assert!(self.touched == source.touched, "other cells were touched\n{context}");

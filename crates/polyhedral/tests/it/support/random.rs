@@ -1,6 +1,6 @@
 //! Random loop nests of up to three loops and four statements, over a few small arrays.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use scoplab_polyhedral::model::{AccessKind, Model};
@@ -14,12 +14,12 @@ pub fn for_each_seed(count: u64, mut test: impl FnMut(&mut Rng)) {
         let (first, end) = range.split_once("..").expect("SCOPLAB_SEEDS=FIRST..END");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    for seed in chosen.unwrap_or(0..count) {
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| test(&mut Rng::with_seed(seed)))) {
-            eprintln!("failed with SCOPLAB_SEEDS={seed}..{}", seed + 1);
-            resume_unwind(panic);
-        }
-    }
+    let fails = |&seed: &u64| {
+        println!("seed {seed}");
+        catch_unwind(AssertUnwindSafe(|| test(&mut Rng::with_seed(seed)))).is_err()
+    };
+    let failed: Vec<u64> = chosen.unwrap_or(0..count).filter(fails).take(8).collect();
+    assert!(failed.is_empty(), "failed with the seeds {failed:?}");
 }
 
 /// Some loops count down and some writes are conditional. The text is printed for failing tests.
@@ -35,9 +35,7 @@ pub fn random_nest(random: &mut Rng) -> Model {
         }
     }
     reverse_some(random, &mut model.schedule, &mut notes);
-    if std::env::var_os("SCOPLAB_SEEDS").is_some() {
-        println!("{statements:#?} {notes:?}");
-    }
+    println!("{statements:#?} {notes:?}");
     model
 }
 
