@@ -8,7 +8,7 @@ use crate::conjunction::Conjunction;
 use crate::row::Row;
 use crate::solver::Tableau;
 use crate::space::Space;
-use crate::{Cone, Constraint, Kind, MapKind, Name, Relation, Result, SetKind, Tuple};
+use crate::{Cone, Constraint, Kind, MapKind, Name, Relation, Result, SetKind, Tuple, trace};
 
 /// A conjunction of quasi-affine constraints.
 ///
@@ -78,6 +78,7 @@ impl<K: Kind> Basic<K> {
     }
 
     pub fn is_empty(&self) -> Result<bool> {
+        let _trace = trace::operation::<K>("is_empty", &[self]);
         Ok(self.part.is_plainly_empty() || !self.tableau()?.has_integer_point()?)
     }
 

@@ -49,3 +49,8 @@ pub fn spend(steps: u64) -> Result<()> {
 pub(crate) fn charge(steps: usize) {
     USED.set(USED.get().saturating_add(steps as u64));
 }
+
+/// A disjunct costs more the more there are before it, so that a limit on steps also limits memory.
+pub(crate) fn spend_on_disjunct(earlier: usize) -> Result<()> {
+    spend(1 + earlier as u64 / 16)
+}

@@ -40,6 +40,7 @@ mod solver;
 mod space;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod tuple;
 mod union;
 

@@ -14,6 +14,7 @@ mod normalize;
 mod parametric;
 mod project;
 mod redundancy;
+mod rounding;
 mod stride;
 mod subtract;
 

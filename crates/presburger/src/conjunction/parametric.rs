@@ -66,10 +66,7 @@ impl Conjunction {
 
 impl Branch {
     fn new(problem: &Conjunction, parameters: usize) -> Result<Option<Branch>> {
-        let mut is_known: Vec<bool> = (0..problem.width()).map(|k| k < parameters).collect();
-        for (column, division) in problem.divisions() {
-            is_known[column] = division.numerator.variables().all(|other| is_known[other]);
-        }
+        let is_known = problem.functions_of(parameters);
         let unknowns = is_known.iter().filter(|known| !**known).count();
         let mut counts = [0, unknowns + 1];
         let mut place = |is_known: bool| {

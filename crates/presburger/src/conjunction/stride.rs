@@ -16,10 +16,7 @@ pub(crate) struct Progression {
 impl Conjunction {
     /// The offset is in terms of the earlier columns and their divisions.
     pub fn progression(&self, column: usize) -> Progression {
-        let mut is_given: Vec<bool> = (0..self.width()).map(|other| other < column).collect();
-        for (local, division) in self.divisions() {
-            is_given[local] = division.numerator.variables().all(|other| is_given[other]);
-        }
+        let is_given = self.functions_of(column);
         // Solve the equalities for the other variables, keeping track of the wanted one.
         let (mut value, mut denominator) = (Row::unit(column), Int::ONE);
         let mut equalities = self.system.equalities.clone();

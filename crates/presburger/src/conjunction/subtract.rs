@@ -5,8 +5,8 @@
 
 use super::redundancy::by_complexity;
 use super::{Conjunction, Images};
-use crate::Result;
 use crate::row::Row;
+use crate::{Result, budget};
 
 impl Conjunction {
     /// Disjoint pieces that have integer points, or None if the two do not meet.
@@ -48,6 +48,7 @@ impl Conjunction {
         let mut rest = vec![self.clone()];
         for other in others {
             for piece in std::mem::take(&mut rest) {
+                budget::spend_on_disjunct(rest.len())?;
                 match piece.subtract(other)? {
                     Some(pieces) => rest.extend(pieces),
                     None => rest.push(piece),

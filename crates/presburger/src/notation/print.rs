@@ -1,8 +1,10 @@
 //! Writes relations the way people do.
 //!
-//! A dimension that an equality fixes is written as its value in the tuple. Each inequality is
+//! A dimension that the earlier ones determine is written as its value in the tuple. Each inequality is
 //! solved for its last variable, and a lower and an upper bound on the same sum make one chain:
 //! `0 <= i < n`. Disjuncts with the same tuples are joined by `or`, others by `;`.
+
+use std::borrow::Cow;
 
 use super::names::{Names, split_remainders};
 use crate::conjunction::Conjunction;
@@ -49,13 +51,27 @@ pub(super) fn groups(space: &Space, parts: &[Conjunction], all_parameters: &[Nam
     }
     let mut groups: Vec<Group> = Vec::new();
     for part in parts {
-        let mut values = vec![None; space.dimension_count()];
-        let mut shown = Vec::new();
+        let mut values = vec![None::<Aff>; space.dimension_count()];
+        let mut part = Cow::Borrowed(part);
+        for (position, column) in (space.column(0)..space.width()).enumerate() {
+            if let Some((frame, value)) = part.rounded_value(column) {
+                values[position] = Some(frame.aff_of(&value, &space.parameters));
+                part = Cow::Owned(frame.substituted(column, value));
+            }
+        }
+        let (part, mut shown) = (&*part, Vec::new());
         for (index, equality) in part.system.equalities.iter().enumerate() {
             if let Some(column) = defined_column(space, part, equality) {
                 let mut value = equality.negated();
                 value.set(column, Int::ZERO);
-                values[column - space.column(0)] = Some(part.aff_of(&value, &space.parameters));
+                let (position, value) =
+                    (column - space.column(0), part.aff_of(&value, &space.parameters));
+                for other in
+                    values.iter_mut().flatten().filter(|other| other.involves_dimension(position))
+                {
+                    *other = other.substitute_dimension(position, &value);
+                }
+                values[position] = Some(value);
                 shown.push(index);
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{Kind, Relation, Set};
 use crate::conjunction::Conjunction;
-use crate::{Aff, Comparison, Constraint, Int, Result, Tuple, budget};
+use crate::{Aff, Comparison, Constraint, Int, Result, Tuple, budget, trace};
 
 impl<K: Kind> Relation<K> {
     pub fn constrain(&self, constraint: &Constraint) -> Self {
@@ -39,6 +39,7 @@ impl<K: Kind> Relation<K> {
     }
 
     pub fn intersect(&self, other: &Self) -> Result<Self> {
+        let _trace = trace::operation::<K>("intersect", &[self, other]);
         self.space.expect(&other.space)?;
         self.restricted(other, 0)
     }
@@ -75,6 +76,7 @@ impl<K: Kind> Relation<K> {
 
     /// The disjuncts of the result that stem from one disjunct of `self` are disjoint.
     pub fn subtract(&self, other: &Self) -> Result<Self> {
+        let _trace = trace::operation::<K>("subtract", &[self, other]);
         let (own, other) = self.aligned_with(other)?;
         let others = other.explicit_parts()?;
         let mut parts = Vec::new();
@@ -102,10 +104,12 @@ impl<K: Kind> Relation<K> {
     }
 
     pub fn is_empty(&self) -> Result<bool> {
+        let _trace = trace::operation::<K>("is_empty", &[self]);
         try_all(self.parts(), Conjunction::is_empty)
     }
 
     pub fn is_subset(&self, other: &Self) -> Result<bool> {
+        let _trace = trace::operation::<K>("is_subset", &[self, other]);
         let (own, other) = self.aligned_with(other)?;
         let others = other.explicit_parts()?;
         try_all(own.parts(), |part| Ok(other.parts.contains(part) || part.is_covered_by(&others)?))

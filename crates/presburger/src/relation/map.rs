@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Map, Set};
+use super::{Map, MapKind, Set};
 use crate::space::Space;
-use crate::{Aff, Comparison, Constraint, Error, MultiAff, PwMultiAff, Result, Tuple};
+use crate::{Aff, Comparison, Constraint, Error, MultiAff, PwMultiAff, Result, Tuple, trace};
 
 fn dimensions(range: Range<usize>) -> Vec<Aff> {
     range.map(Aff::dimension).collect()
@@ -90,10 +90,12 @@ impl Map {
     }
 
     pub fn domain(&self) -> Set {
+        let _trace = trace::operation::<MapKind>("domain", &[self]);
         self.rearranged(Tuple::none(), self.domain_tuple().clone(), |k| k)
     }
 
     pub fn range(&self) -> Set {
+        let _trace = trace::operation::<MapKind>("range", &[self]);
         let (inputs, outputs) = self.shape();
         self.rearranged(Tuple::none(), self.range_tuple().clone(), places(inputs, outputs, 0))
     }
@@ -119,11 +121,13 @@ impl Map {
     }
 
     pub fn intersect_domain(&self, set: &Set) -> Result<Map> {
+        let _trace = trace::operation::<MapKind>("intersect_domain", &[self, set]);
         self.domain_tuple().expect(set.tuple())?;
         self.restricted(set, 0)
     }
 
     pub fn intersect_range(&self, set: &Set) -> Result<Map> {
+        let _trace = trace::operation::<MapKind>("intersect_range", &[self, set]);
         self.range_tuple().expect(set.tuple())?;
         self.restricted(set, self.shape().0)
     }
@@ -148,6 +152,7 @@ impl Map {
 
     /// Composition: first `self`, then `next`.
     pub fn apply_range(&self, next: &Map) -> Result<Map> {
+        let _trace = trace::operation::<MapKind>("apply_range", &[self, next]);
         self.range_tuple().expect(next.domain_tuple())?;
         let ((inputs, middle), outputs) = (self.shape(), next.shape().1);
         let tuples = (self.domain_tuple().clone(), next.range_tuple().clone());

@@ -184,7 +184,7 @@ impl<K: Kind> Relation<K> {
         let mut parts = Vec::new();
         for a in first.0.parts() {
             for b in second.0.parts() {
-                budget::spend(1)?;
+                budget::spend_on_disjunct(parts.len())?;
                 let mut both = Conjunction::with_existentials(space.width(), hidden);
                 both.reserve_for(a, b);
                 both.absorb(a, space.images_of(&first.0.space, first.1));

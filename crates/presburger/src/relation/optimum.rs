@@ -2,7 +2,7 @@
 
 use super::{Kind, Map, Relation, Set};
 use crate::conjunction::Conjunction;
-use crate::{Aff, Comparison, Error, Int, MultiAff, PwAff, PwMultiAff, Result, Tuple};
+use crate::{Aff, Comparison, Error, Int, MultiAff, PwAff, PwMultiAff, Result, Tuple, trace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Optimum<T = Int> {
@@ -36,10 +36,12 @@ impl<K: Kind> Relation<K> {
 
     /// Of a set: a function of the parameters, with `Tuple::none()` as its domain.
     pub fn lexmin_function(&self) -> Result<PwMultiAff> {
+        let _trace = trace::operation::<K>("lexmin", &[self]);
         self.lexicographic_optimum(Comparison::Less)
     }
 
     pub fn lexmax_function(&self) -> Result<PwMultiAff> {
+        let _trace = trace::operation::<K>("lexmax", &[self]);
         self.lexicographic_optimum(Comparison::Greater)
     }
 

@@ -3,7 +3,7 @@
 use super::{Kind, Relation, Set};
 use crate::conjunction::coalesce::coalesce;
 use crate::conjunction::{Conjunction, hull};
-use crate::{Aff, Basic, Int, Result};
+use crate::{Aff, Basic, Int, Result, trace};
 
 /// The dimension is `offset` modulo `stride`; the offset involves parameters and earlier dimensions only.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +32,7 @@ impl<K: Kind> Relation<K> {
     /// # Ok::<(), scoplab_presburger::Error>(())
     /// ```
     pub fn gist(&self, context: &Self) -> Result<Self> {
+        let _trace = trace::operation::<K>("gist", &[self, context]);
         let (own, context) = self.aligned_with(context)?;
         let (own, context) = (own.make_floors_explicit()?, context.make_floors_explicit()?);
         if own.parts.len() > 1 && context.is_subset(&own)? {
@@ -73,6 +74,7 @@ impl<K: Kind> Relation<K> {
     /// # Ok::<(), scoplab_presburger::Error>(())
     /// ```
     pub fn coalesce(&self) -> Result<Self> {
+        let _trace = trace::operation::<K>("coalesce", &[self]);
         Ok(self.with_parts(coalesce(self.explicit_parts()?.into_owned())?))
     }
 

@@ -1,9 +1,11 @@
-//! Every operation against the enumeration of points, and against isl.
+//! Every operation against the enumeration of points.
 //!
 //! `SCOPLAB_ROUNDS` multiplies the number of random cases.
 
 mod functions;
 mod maps;
+mod meaning;
+#[path = "../../tests/support/random.rs"]
 mod random;
 mod sets;
 mod solvers;
@@ -14,7 +16,8 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use crate::{Int, Kind, Map, Point, Relation, Result, Set, budget};
-use random::{Formula, window};
+use meaning::window;
+use random::Formula;
 
 thread_local! {
     /// Lowered to make small numbers take the paths for big ones.

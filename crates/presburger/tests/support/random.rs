@@ -1,4 +1,4 @@
-//! Random sets and maps as text, with a meaning that does not depend on the library.
+//! Random sets and maps as text.
 
 use fastrand::Rng;
 
@@ -7,15 +7,15 @@ const NAMES: [&str; 8] = ["n", "a", "b", "c", "d", "e", "f", "g"];
 /// Quantified variables, and all variables of a bounded formula, lie within this distance of zero.
 pub const RADIUS: i64 = 3;
 
-enum Term {
+pub enum Term {
     Variable(usize),
     Floor(Sum, i64),
     Modulo(Sum, i64),
 }
 
-struct Sum {
-    terms: Vec<(i64, Term)>,
-    constant: i64,
+pub struct Sum {
+    pub terms: Vec<(i64, Term)>,
+    pub constant: i64,
 }
 
 impl Sum {
@@ -35,15 +35,6 @@ impl Sum {
         Sum { terms: (0..rng.usize(1..4)).map(|_| term(rng)).collect(), constant: rng.i64(-2..5) }
     }
 
-    fn value(&self, point: &[i64]) -> i64 {
-        let value = |term: &Term| match term {
-            Term::Variable(index) => point[*index],
-            Term::Floor(inner, divisor) => inner.value(point).div_euclid(*divisor),
-            Term::Modulo(inner, divisor) => inner.value(point).rem_euclid(*divisor),
-        };
-        self.constant + self.terms.iter().map(|(factor, term)| factor * value(term)).sum::<i64>()
-    }
-
     fn text(&self) -> String {
         self.terms.iter().fold(self.constant.to_string(), |text, (factor, term)| {
             let term = match term {
@@ -56,17 +47,17 @@ impl Sum {
     }
 }
 
-struct Disjunct {
-    quantified: usize,
+pub struct Disjunct {
+    pub quantified: usize,
     /// Each is zero (true) or non-negative.
-    constraints: Vec<(Sum, bool)>,
+    pub constraints: Vec<(Sum, bool)>,
 }
 
 /// A condition on one parameter and some dimensions.
 pub struct Formula {
     variables: usize,
     is_bounded: bool,
-    disjuncts: Vec<Disjunct>,
+    pub disjuncts: Vec<Disjunct>,
 }
 
 impl Formula {
@@ -83,19 +74,6 @@ impl Formula {
         };
         let disjuncts = (0..[1, 1, 2, 2, 3][rng.usize(..5)]).map(|_| disjunct(rng)).collect();
         Formula { variables, is_bounded, disjuncts }
-    }
-
-    /// For a point within the radius.
-    pub fn holds(&self, point: &[i64]) -> bool {
-        self.disjuncts.iter().any(|Disjunct { quantified, constraints }| {
-            window(*quantified).any(|witness| {
-                let all = [point, &witness].concat();
-                constraints.iter().all(|(sum, is_equality)| match sum.value(&all) {
-                    0 => true,
-                    value => value > 0 && !is_equality,
-                })
-            })
-        })
     }
 
     fn condition(&self) -> String {
@@ -127,12 +105,4 @@ impl Formula {
         let (domain, range) = (domain.join(", "), range.join(", "));
         format!("[n] -> {{ [{domain}] -> [{range}] : {} }}", self.condition())
     }
-}
-
-/// All points within the radius, in lexicographic order.
-pub fn window(length: usize) -> impl Iterator<Item = Vec<i64>> {
-    let side = 2 * RADIUS + 1;
-    (0..side.pow(length as u32)).map(move |index| {
-        (0..length as u32).rev().map(|place| index / side.pow(place) % side - RADIUS).collect()
-    })
 }

@@ -1,0 +1,135 @@
+//! Operations as text, which both this library and isl can perform.
+
+mod random;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use fastrand::Rng;
+use scoplab_presburger::{Kind, Map, Relation, Result, Set};
+
+use random::Formula;
+
+/// As one line: `set` or `map`, the operation under isl's name, and its operands, between tabs.
+pub struct Case {
+    pub kind: String,
+    pub operation: String,
+    pub operands: Vec<String>,
+}
+
+impl Case {
+    fn line(&self) -> String {
+        format!("{}\t{}\t{}", self.kind, self.operation, self.operands.join("\t"))
+    }
+
+    /// Reads the operands, performs the operation and prints the result.
+    pub fn perform(&self) -> Result<String> {
+        let [first, second] = [0, 1].map(|k| self.operands.get(k).map_or("", String::as_str));
+        let (set, map) = (|| first.parse::<Set>(), || first.parse::<Map>());
+        Ok(match self.operation.as_str() {
+            "apply" => set()?.apply(&second.parse()?)?.to_string(),
+            "params" => set()?.params().to_string(),
+            "apply_range" => map()?.apply_range(&second.parse()?)?.to_string(),
+            "intersect_domain" => map()?.intersect_domain(&second.parse()?)?.to_string(),
+            "intersect_range" => map()?.intersect_range(&second.parse()?)?.to_string(),
+            "domain" => map()?.domain().to_string(),
+            "range" => map()?.range().to_string(),
+            "reverse" => map()?.inverse().to_string(),
+            "deltas" => map()?.deltas()?.to_string(),
+            "is_single_valued" => map()?.is_single_valued()?.to_string(),
+            _ if self.kind == "set" => self.perform_on(set()?, second)?,
+            _ => self.perform_on(map()?, second)?,
+        })
+    }
+
+    fn perform_on<K: Kind>(&self, first: Relation<K>, second: &str) -> Result<String> {
+        Ok(match self.operation.as_str() {
+            "intersect" => first.intersect(&second.parse()?)?.to_string(),
+            "union" => first.union(&second.parse()?)?.to_string(),
+            "subtract" => first.subtract(&second.parse()?)?.to_string(),
+            "gist" => first.gist(&second.parse()?)?.to_string(),
+            "is_subset" => first.is_subset(&second.parse()?)?.to_string(),
+            "is_equal" => first.is_equal(&second.parse()?)?.to_string(),
+            "is_empty" => first.is_empty()?.to_string(),
+            "coalesce" => first.coalesce()?.to_string(),
+            "lexmin" => first.lexmin()?.to_string(),
+            "lexmax" => first.lexmax()?.to_string(),
+            "affine_hull" => first.affine_hull()?.to_string(),
+            other => panic!("there is no operation `{other}`"),
+        })
+    }
+}
+
+/// Each operation with its operands: sets or maps, in capitals if they are bounded.
+const OPERATIONS: [(&str, &str); 19] = [
+    ("intersect", "ss"),
+    ("union", "ss"),
+    ("subtract", "ss"),
+    ("gist", "ss"),
+    ("is_subset", "ss"),
+    ("is_equal", "SS"),
+    ("is_empty", "s"),
+    ("coalesce", "s"),
+    ("affine_hull", "S"),
+    ("params", "s"),
+    ("apply", "sm"),
+    ("apply_range", "mm"),
+    ("intersect_domain", "ms"),
+    ("range", "m"),
+    ("reverse", "m"),
+    ("deltas", "m"),
+    ("is_single_valued", "M"),
+    ("lexmin", "S"),
+    ("lexmax", "M"),
+];
+
+/// So many of each operation.
+pub fn random_cases(count: u64) -> Vec<Case> {
+    let case = |seed: u64| {
+        let (operation, shapes) = OPERATIONS[seed as usize % OPERATIONS.len()];
+        let rng = &mut Rng::with_seed(seed);
+        let width = rng.usize(1..3);
+        let operand = |shape: char| match shape.to_ascii_lowercase() {
+            's' if shapes.contains('m') => Formula::random(rng, width, false).set_text(),
+            's' => Formula::random(rng, width + 1, shape == 'S').set_text(),
+            _ => Formula::random(rng, 2 * width, shape == 'M').map_text(width),
+        };
+        let kind = if shapes.starts_with(['s', 'S']) { "set" } else { "map" }.to_owned();
+        Case {
+            kind,
+            operation: operation.to_owned(),
+            operands: shapes.chars().map(operand).collect(),
+        }
+    };
+    (0..count * OPERATIONS.len() as u64).map(case).collect()
+}
+
+/// A sample of what scoplab asks of the library when it compiles its benchmark kernels.
+pub fn recorded_cases() -> Vec<Case> {
+    let case = |line: &str| {
+        let mut fields = line.split('\t').map(str::to_owned);
+        let (kind, operation) = (fields.next().unwrap(), fields.next().unwrap());
+        Case { kind, operation, operands: fields.collect() }
+    };
+    include_str!("recorded.tsv").lines().map(case).collect()
+}
+
+/// Gives `oracle.py` each case after its prefix, and returns its line for each.
+pub fn ask_isl<'a>(mode: &str, cases: impl Iterator<Item = (String, &'a Case)>) -> Vec<String> {
+    let input: String =
+        cases.map(|(prefix, case)| format!("{prefix}\t{}\n", case.line())).collect();
+    let python = std::env::var("SCOPLAB_PYTHON").unwrap_or("python3".into());
+    let mut oracle = Command::new(python)
+        .args([concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/oracle.py"), mode])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("Python starts");
+    let written = oracle.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = oracle.wait_with_output().unwrap();
+    assert!(written.is_ok() && output.status.success(), "the oracle needs a Python with islpy");
+    let lines: Vec<String> =
+        String::from_utf8(output.stdout).unwrap().lines().map(Into::into).collect();
+    assert_eq!(lines.len(), input.lines().count());
+    lines
+}

@@ -1,0 +1,71 @@
+"""isl, as the judge (`check`) or the rival (`time`) of scoplab-presburger.
+
+Each input line has tab-separated fields: a prefix, `set` or `map`, an operation and its operands.
+For `check` the prefix is our result, and the reply is a verdict and isl's own result. For `time`
+it is a number of runs, and the reply is the least seconds that one took, from text to text.
+"""
+
+import sys
+import time
+
+import islpy as isl
+
+# isl counts pivots and allocations. A few random cases would keep it busy for minutes.
+MOST_OPERATIONS = 300_000
+SECOND_OPERAND = {"apply": isl.Map, "intersect_domain": isl.Set, "intersect_range": isl.Set}
+
+
+def context():
+    limited = isl.Context()
+    limited.set_max_operations(MOST_OPERATIONS)
+    return limited
+
+
+def read(kind, operation, texts, within):
+    first = isl.Set if kind == "set" else isl.Map
+    types = [first, SECOND_OPERAND.get(operation, first)]
+    return [type_.read_from_str(within, text) for type_, text in zip(types, texts)]
+
+
+def perform(operation, operands):
+    return getattr(operands[0], operation)(*operands[1:])
+
+
+def check(ours, kind, operation, *texts):
+    within = context()
+    operands = read(kind, operation, texts, within)
+    theirs = perform(operation, operands)
+    if isinstance(theirs, bool):
+        return ours == str(theirs).lower(), ours
+    result_type = isl.Set if isinstance(theirs, (isl.Set, isl.BasicSet)) else isl.Map
+    result = result_type.read_from_str(within, ours)
+    if operation == "gist":
+        return result.intersect(operands[1]).is_equal(operands[0].intersect(operands[1])), theirs
+    if operation == "affine_hull":
+        # Each keeps the congruences that it happens to see.
+        same_equalities = result.remove_divs().is_equal(theirs.remove_divs())
+        return same_equalities and operands[0].is_subset(result), theirs
+    return result.is_equal(theirs), theirs
+
+
+def verdict(*fields):
+    agrees, theirs = check(*fields)
+    return f"{'same' if agrees else 'different'}\t{theirs}"
+
+
+def seconds(runs, kind, operation, *texts):
+    def once():
+        within = context()
+        start = time.perf_counter()
+        str(perform(operation, read(kind, operation, texts, within)))
+        return time.perf_counter() - start
+
+    return min(once() for _ in range(int(runs)))
+
+
+reply = {"check": verdict, "time": seconds}[sys.argv[1]]
+for line in sys.stdin.read().splitlines():
+    try:
+        print(reply(*line.split("\t")))
+    except isl.Error as error:
+        print("failed\t" + " ".join(str(error).split()))
