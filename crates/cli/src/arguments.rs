@@ -112,6 +112,10 @@ pub enum Target {
     X86,
     /// C that compiles and can be read
     C,
+    /// A WebAssembly module with 128-bit SIMD
+    Wasm,
+    /// A C program that calls the x86-64 assembly on generated inputs, and times it
+    Driver,
     /// The models in Polly's exchange format
     Jscop,
     /// A Graphviz graph of each function's regions

@@ -123,6 +123,18 @@ impl Job {
         match target {
             Target::X86 => self.emit_text(TextTarget::X86, path),
             Target::C => self.emit_text(TextTarget::C, path),
+            Target::Wasm => {
+                let (diagnostics, module) = self.session.emit_wasm();
+                let status = self.report(&diagnostics);
+                module.map_or(Ok(()), |module| output::write(path, &module)).map(|()| status)
+            }
+            Target::Driver => {
+                let diagnostics = self.session.diagnostics();
+                if !has_errors(&diagnostics) {
+                    output::write(path, self.session.driver(&Default::default()).as_bytes())?;
+                }
+                Ok(self.report(&diagnostics))
+            }
             Target::Jscop => self.emit_text(TextTarget::Jscop, path),
             Target::Dot => self.emit_text(TextTarget::Dot, path),
         }

@@ -11,6 +11,29 @@ pub enum Value {
     Double(f64),
 }
 
+impl Value {
+    pub fn bits(self) -> u64 {
+        match self {
+            Value::Int(value) => value as u64,
+            Value::Long(value) => value,
+            Value::Float(value) => value.to_bits().into(),
+            Value::Double(value) => value.to_bits(),
+        }
+    }
+}
+
+impl std::fmt::Display for Value {
+    /// As a constant of C.
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Value::Int(value) => write!(f, "{value}"),
+            Value::Long(value) => write!(f, "{}", value as i64),
+            Value::Float(value) => write!(f, "{value:?}f"),
+            Value::Double(value) => write!(f, "{value:?}"),
+        }
+    }
+}
+
 /// Why a call does not return.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -22,6 +45,16 @@ pub enum Stop {
     Unsupported(String),
     /// The host refused an operation, and has kept the reason.
     Host,
+}
+
+impl Stop {
+    pub fn into_message(self) -> Option<String> {
+        match self {
+            Stop::Exit(_) | Stop::Host => None,
+            Stop::Abort(text) | Stop::Undefined(text) | Stop::Limit(text) => Some(text),
+            Stop::Unsupported(text) => Some(text),
+        }
+    }
 }
 
 /// The memory and the functions of a running program.

@@ -64,6 +64,15 @@ pub fn single(function: MathFunction, [x, y, z]: [f32; 3]) -> f32 {
     }
 }
 
+/// The function with a C name such as `expf`, on numbers that are all held as `double`.
+pub fn by_name(name: &str) -> Option<impl Fn(f64, f64, f64) -> f64 + use<>> {
+    let (function, ty) = MathFunction::from_c_name(name)?;
+    Some(move |x, y, z| match ty {
+        FloatType::F32 => single(function, [x, y, z].map(|value| value as f32)).into(),
+        FloatType::F64 => double(function, [x, y, z]),
+    })
+}
+
 pub(crate) fn call(call: &Call, function: MathFunction, ty: FloatType) -> Outcome {
     let mut arguments = [0.0; 3];
     for (index, argument) in arguments.iter_mut().enumerate().take(function.arity()) {

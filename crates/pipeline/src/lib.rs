@@ -19,4 +19,4 @@ pub use options::*;
 pub use scoplab_frontend::{MAX_FILE_BYTES, decode};
 pub use scoplab_interpreter::{Limits, Options as RunOptions, Stream, System};
 pub use session::Session;
-pub use views::{Calculator, plot};
+pub use views::{Calculator, Contest, Executable, first_difference, plot};

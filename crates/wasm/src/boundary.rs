@@ -51,7 +51,7 @@ pub fn with_session<T>(
 }
 
 /// Pages, workers and Node all have a global `performance`.
-fn clock() -> f64 {
+pub fn clock() -> f64 {
     let performance = js_sys::Reflect::get(&js_sys::global(), &"performance".into());
     performance.map_or(0.0, |it| it.unchecked_into::<web_sys::Performance>().now())
 }

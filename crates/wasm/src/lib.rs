@@ -1,6 +1,7 @@
 //! The pipeline's views as JavaScript functions of plain objects. It has no logic of its own.
 
 mod boundary;
+mod engine;
 
 use scoplab_pipeline::{Calculator, Limits, RunOptions, Session};
 use wasm_bindgen::prelude::*;
@@ -89,4 +90,28 @@ pub fn calc(
         return answer(Calculator::new(None).feed(text, true));
     }
     view(input, |session| Calculator::new(Some((session, scop.unwrap_or(0)))).feed(text, true))
+}
+
+#[wasm_bindgen(unchecked_return_type = "string")]
+pub fn driver(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    view(input, |session| session.driver(&Default::default()))
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Workload")]
+pub fn workload(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Partial<R.WorkloadRequest>")] request: JsValue,
+) -> Answer {
+    let request = read(request)?;
+    view(input, |session| session.timed_workload(&request))
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.CacheSimulation")]
+pub fn simulate_caches(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Partial<R.WorkloadRequest>")] request: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "R.Caches")] caches: JsValue,
+) -> Answer {
+    let (request, caches) = (read(request)?, read(caches)?);
+    view(input, |session| session.simulate_caches(&request, &caches))
 }

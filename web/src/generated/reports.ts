@@ -37,6 +37,16 @@ plottable: boolean, };
 
 export type Argument = { name: string, value: string, };
 
+export type ArrayTraffic = { name: string, reads: number, writes: number,
+/**
+ * For each level.
+ */
+misses: Array<number>,
+/**
+ * For equal stretches of the run, the accesses to each of some equal parts of the array.
+ */
+order: Array<Array<number>>, };
+
 /**
  * A dependence between two positions in `points`.
  */
@@ -79,6 +89,35 @@ parallel: boolean,
  * Such as "4 lanes", "threads" and "unrolled by 4".
  */
 marks: Array<string>, };
+
+export type CacheLevel = { bytes: number, ways: number, };
+
+export type CacheSimulation = { workload: Workload,
+/**
+ * Both are `null` after an error.
+ */
+original: CacheTraffic | null, optimized: CacheTraffic | null, };
+
+export type CacheTraffic = { arrays: Array<ArrayTraffic>,
+/**
+ * Entry 0 counts the accesses to the line that was touched last, and entry `k` those with
+ * from 2^(k-1) to below 2^k other lines touched since their line was.
+ */
+reuses: Array<number>,
+/**
+ * The accesses to a line that was never touched before.
+ */
+first_uses: number,
+/**
+ * `false` where only the start of the run was simulated.
+ */
+complete: boolean, };
+
+export type Caches = { line_bytes: number,
+/**
+ * From the smallest.
+ */
+levels: Array<CacheLevel>, };
 
 export type Calculation = {
 /**
@@ -562,6 +601,19 @@ export type TextFile = { name: string, text: string, };
 export type TextTarget = "x86-64" | "c" | "jscop" | "dot" | "polly";
 
 /**
+ * One run on the wasm engine.
+ */
+export type TimedRun = { milliseconds: number, stdout: string, stderr: string,
+/**
+ * `null` unless `main` returned or `exit` was called.
+ */
+exit_status: number | null,
+/**
+ * What stopped it early.
+ */
+fault: string | null, };
+
+/**
  * The script of `Options.script`, step by step. Steps after a refused one are left out.
  */
 export type Transformation = { diagnostics: Array<Diagnostic>,
@@ -600,3 +652,32 @@ source: Instance, target: Instance,
  * All of the above as a sentence.
  */
 message: string, };
+
+/**
+ * A call of `main`, or of another function on generated inputs.
+ */
+export type Workload = {
+/**
+ * With an error among them, nothing can be run.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * Those that could be called, the likeliest first.
+ */
+functions: Array<string>, function: string, sizes: Array<WorkloadSize>, input_bytes: number,
+/**
+ * Whether the optimizer changed any loop that the call may run.
+ */
+transformed: boolean, };
+
+export type WorkloadRequest = {
+/**
+ * The function to call. If there is none of this name, the first of `Workload.functions` is.
+ */
+function: string | null,
+/**
+ * Values for its integer parameters; the others are chosen, and unknown names are passed over.
+ */
+sizes: { [key in string]?: number }, };
+
+export type WorkloadSize = { name: string, value: number, };

@@ -131,17 +131,12 @@ impl Placed<'_> {
     fn call(&mut self, machine: &mut Machine) -> Result<Option<u64>, Trap> {
         self.place_new_blocks(&mut machine.memory)?;
         let word = |argument: &Argument| match *argument {
-            Argument::Word(word) => word,
-            Argument::Block(index) => self.address_of(index),
+            Argument::Value(value) => value.bits(),
+            Argument::Block(index) => self.inputs.address_of(self.records, &self.starts, index),
         };
         let words: Vec<u64> = self.inputs.arguments.iter().map(word).collect();
         machine.enter_with(self.inputs.function, &words)?;
         machine.resume()
-    }
-
-    fn address_of(&self, index: usize) -> u64 {
-        let block = &self.inputs.blocks[index];
-        self.starts[index] + block.lead * block.element_bytes(self.records)
     }
 
     fn place_new_blocks(&mut self, memory: &mut Memory) -> Result<(), OutOfMemory> {
@@ -182,7 +177,7 @@ impl Placed<'_> {
         let skipped = (first + block.lead as i64) as u64 * block.element_bytes(self.records);
         if let Some(object) = memory.object_mut(self.starts[index]) {
             let bytes = &mut object.bytes[skipped as usize..];
-            self.inputs.fill(self.records, index, first, bytes, &|block| self.address_of(block));
+            self.inputs.fill(self.records, &self.starts, index, first, bytes);
         }
     }
 

@@ -14,11 +14,12 @@ use std::collections::BTreeMap;
 
 pub(crate) use fit::{Ending, Trial};
 use scoplab_ir::{FunctionId, GlobalId, Initializer, IntType, Linkage, Program, Records, Type};
+use scoplab_library::Value;
 pub use shape::leaves;
 pub(crate) use shape::path;
 pub use sizing::Goal;
-pub use uses::entry_points;
 pub(crate) use uses::{count, reachable};
+pub use uses::{entry_points, runs_generated_loops};
 
 use crate::scalar::{Scalar, real_word};
 
@@ -72,9 +73,9 @@ pub struct Block {
     pub links: BTreeMap<i64, usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Argument {
-    Word(u64),
+    Value(Value),
     /// The address of element 0 of a block. A record, passed or returned, is in a block too.
     Block(usize),
 }
@@ -171,7 +172,10 @@ impl Inputs {
                     self.pass(shape::rows_of(name, pointee, rows, &known));
                 }
                 Type::Record(_) => self.pass(Block::new(name, parameter.ty.clone(), None, Some(1))),
-                _ => self.arguments.push(Argument::Word(word.unwrap_or(0))),
+                number => {
+                    let value = Scalar::of(number).argument(word.unwrap_or(0));
+                    self.arguments.push(Argument::Value(value));
+                }
             }
         }
         Ok(())
@@ -263,14 +267,20 @@ impl Inputs {
         }
     }
 
-    /// Writes the elements of a block from number `first` on, given where each block's element 0 is.
+    /// The address of a block's element 0, given where each block starts.
+    pub fn address_of(&self, records: &Records, starts: &[u64], index: usize) -> u64 {
+        let block = &self.blocks[index];
+        starts[index] + block.lead * block.element_bytes(records)
+    }
+
+    /// Writes the elements of a block from number `first` on, given where each block starts.
     pub fn fill(
         &self,
         records: &Records,
+        starts: &[u64],
         index: usize,
         first: i64,
         bytes: &mut [u8],
-        address_of: &dyn Fn(usize) -> u64,
     ) {
         let block = &self.blocks[index];
         let (leaves, size) = (shape::leaves(&block.element, records), block.element_bytes(records));
@@ -286,7 +296,10 @@ impl Inputs {
                         let low = if self.signs == Signs::Mixed { -0.5 } else { 0.125 };
                         real_word(*float, low + unit + block.diagonal_weight(element))
                     }
-                    _ => block.links.get(&position).map_or(0, |&target| address_of(target)),
+                    _ => block
+                        .links
+                        .get(&position)
+                        .map_or(0, |&to| self.address_of(records, starts, to)),
                 };
                 let (word, length) = (block.setting.unwrap_or(word), Scalar::of(ty).bytes());
                 bytes[*offset as usize..][..length as usize]

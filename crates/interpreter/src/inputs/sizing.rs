@@ -3,10 +3,10 @@
 //! Small runs show how steps and bytes grow with the size, and a [`sketch`] then finds the lengths
 //! of the arrays at the size that this predicts.
 
-use scoplab_ir::{FunctionId, Program};
+use scoplab_ir::{FunctionId, Program, Type};
 
 use super::sketch::sketch;
-use super::{Choice, Inputs};
+use super::{Block, Choice, Inputs};
 use crate::code::Code;
 use crate::compile::{Mode, compile};
 use crate::{Fault, FaultKind, Limits};
@@ -65,7 +65,7 @@ impl Inputs {
         if let Some(inputs) = attempt(wanted) {
             return Ok(inputs);
         }
-        // The source's own extents allow less.
+        // The source's own extents, or the limits, allow less.
         let (mut low, mut high, mut best) = (1, wanted, None);
         while low + 1 < high {
             let middle = low.midpoint(high);
@@ -94,13 +94,20 @@ impl Sizer<'_> {
 
     /// A sketch leaves out most of the blocks that other blocks point at, so those need a whole run.
     fn fitted(&self, size: u64) -> Result<Inputs, Fault> {
-        match self.run(size, &self.sketch, FITTING_STEPS) {
+        match self.run(size, &self.sketch, FITTING_STEPS / 4) {
             Ok((mut inputs, _)) if !inputs.has_links() => {
                 let undeclared = inputs.blocks.iter_mut().filter(|block| block.declared.is_none());
                 undeclared.for_each(|it| it.length += SLACK.next_multiple_of(it.row_length()));
                 Ok(inputs)
             }
-            Err(fault) if fault.kind == FaultKind::Limit => Err(fault),
+            Err(fault) if fault.kind == FaultKind::Limit => {
+                let inputs = self.unfitted(size)?;
+                let is_known = |block: &Block| {
+                    block.declared.is_some()
+                        && matches!(block.element, Type::Int(_) | Type::Float(_))
+                };
+                if inputs.blocks.iter().all(is_known) { Ok(inputs) } else { Err(fault) }
+            }
             _ => Ok(self.run(size, &self.whole, FITTING_STEPS)?.0),
         }
     }

@@ -59,6 +59,12 @@ pub fn count(program: &Program, function: FunctionId, test: fn(&StatementKind) -
     counter.1
 }
 
+/// Whether a call of the function may reach code that the optimizer made.
+pub fn runs_generated_loops(optimized: &Program, function: FunctionId) -> bool {
+    let is_generated = |kind: &StatementKind| matches!(kind, StatementKind::Versioned(_));
+    reachable(optimized, function).into_iter().any(|id| count(optimized, id, is_generated) > 0)
+}
+
 /// `main` and the functions that run loops: `main` first, then those that run the most generated
 /// loops, then the most loops as written.
 pub fn entry_points(optimized: &Program) -> Vec<FunctionId> {

@@ -11,6 +11,7 @@ mod schedule;
 mod source;
 mod space;
 mod transform;
+mod workload;
 
 pub use analysis::*;
 pub use dependence::*;
@@ -20,3 +21,4 @@ pub use schedule::*;
 pub use source::*;
 pub use space::*;
 pub use transform::*;
+pub use workload::*;

@@ -1,9 +1,12 @@
 //! The methods of [`Session`](crate::Session) that make reports.
 
 mod analysis;
+mod cache;
 mod calculator;
 mod dependences;
+mod driver;
 mod emit;
+mod executable;
 mod execution;
 mod fixes;
 mod locate;
@@ -13,7 +16,9 @@ mod regions;
 mod schedule;
 mod space;
 mod verdicts;
+mod workload;
 
 pub use calculator::Calculator;
+pub use executable::{Contest, Executable, first_difference};
 pub(crate) use locate::Locator;
 pub use space::plot;
