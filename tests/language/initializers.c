@@ -28,6 +28,7 @@ const char *words[] = {"one", "two" + 1, NULL};
 struct node { struct node *next; int (*apply)(int); size_t offset; };
 extern struct node second;
 struct node first = {&second, twice, offsetof(struct shape, corners[1].y)}, second = {&first};
+short ranges[][4] = {[0 ... 2][1 ... 2] = 5, 6, [1][2] = 7};
 int tentative;
 int tentative = 3;
 int tentative;
@@ -45,6 +46,7 @@ int main(void) {
   }
   printf("%d %d %d %s %d\n", *inside, past[-1], literal[1], words[1], !words[2]);
   printf("%d %zu %d\n", first.next->next->apply(4), first.offset, tentative);
+  for (size_t i = 0; i < sizeof ranges / sizeof **ranges; i++) printf("%d", ranges[i / 4][i % 4]);
   for (int round = 0; round < 2; round++) {
     int fresh[3] = {next(), next()};
     struct point p = {round, fresh[2]++}, pair[] = {p, 5, 6};

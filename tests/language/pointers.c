@@ -1,4 +1,5 @@
 // Arrays of variable length, pointers to rows and to functions, and calls with many arguments.
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,21 @@ static double many(int a, float b, long c, double d, char e, short f, unsigned g
   return a + b * c - d + e * f + g - h * i + j * k - l + m * n - o + p * q;
 }
 static int first(int value, ...) { return value; }
+static double gather(const char *kinds, va_list list) {
+  double sum = 0;
+  for (; *kinds; kinds++)
+    sum = 2 * sum + (*kinds == 'd' ? va_arg(list, double) : *kinds == 'p' ? *va_arg(list, int *)
+                                                                          : va_arg(list, int));
+  return sum;
+}
+double total(const char *kinds, ...) {
+  va_list list;
+  va_start(list, kinds);
+  double sum = gather(kinds, list);
+  va_end(list);
+  return sum;
+}
+static int old_style(n, v) int *v, n; { return v[n]; }
 
 int main(void) {
   int n = 3;
@@ -44,6 +60,7 @@ int main(void) {
   printf("%d %d %d\n", *(int *)(bytes + 4), (int)((uintptr_t)last - (uintptr_t)v), last > v);
   printf("%g %d %d\n", many(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17), late(4, 2.f),
          first(1, 2.0, "three"));
+  printf("%g %g %d\n", total(""), total("idpi", (char)-3, 0.5f, last, 7), old_style(1, v));
   char text[64];
   int length = snprintf(text, sizeof text, "%5.2f|%-4d|%+ld|%#x|%c|%e|%s", 3.14159f, 42, 7L, 255, 'q',
                         1e-5, __func__);

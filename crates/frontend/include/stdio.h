@@ -43,3 +43,7 @@ void rewind(FILE *);
 void setbuf(FILE *, char *);
 int setvbuf(FILE *, char *, int, size_t);
 void perror(const char *);
+#define vprintf(...) __builtin_vprintf()
+#define vfprintf(...) __builtin_vprintf()
+#define vsprintf(...) __builtin_vprintf()
+#define vsnprintf(...) __builtin_vprintf()

@@ -235,7 +235,8 @@ impl Initializer {
 
 #[derive(Clone)]
 pub enum Designator {
-    Index(Expr),
+    /// One index, or the two ends of a range.
+    Index(Expr, Option<Expr>),
     Member(Identifier),
 }
 

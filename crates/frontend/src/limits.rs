@@ -19,3 +19,5 @@ pub const MAX_CASE_VALUES: usize = 1 << 16;
 pub const MAX_DIAGNOSTICS: usize = 50;
 /// The labels of one function, with each `case` that lies inside another statement.
 pub const MAX_LABELS: usize = 256;
+/// The values that all ranges of indices in initializers, such as `[0 ... 9] = 1`, may make.
+pub const MAX_REPEATED_VALUES: u64 = 1 << 18;

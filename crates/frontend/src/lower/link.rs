@@ -24,7 +24,9 @@ pub struct Linker {
     pub initialized: HashSet<GlobalId>,
     /// The records of earlier units, by their tag, or by nothing if they have none.
     pub records: HashMap<Name, Vec<RecordId>>,
-    /// Those of the current unit.
+    /// The values that ranges in designators have made.
+    pub repeated_values: u64,
+    /// The records of the current unit.
     pub unit_records: Vec<(Name, RecordId)>,
     /// The functions that any unit defines, and whether one such definition is external.
     defined_functions: HashMap<Name, bool>,
@@ -100,6 +102,7 @@ impl Linker {
             uses.block(&mut body.statements);
             self.program.functions[id].body = (!uses.failed).then_some(body);
         }
+        super::variadic::pass_in_arrays(&mut self.program, report);
         self.program
     }
 }

@@ -9,6 +9,7 @@ mod link;
 mod scope;
 mod statement;
 mod types;
+mod variadic;
 
 use std::collections::HashMap;
 
@@ -73,6 +74,9 @@ struct FunctionState {
     unnamed_objects: Block,
     /// Postfix increments that wait for the end of the statement, where it allows that.
     postponed: Option<Block>,
+    is_variadic: bool,
+    /// The parameter that `va_start` reads.
+    further_arguments: Option<VarId>,
     failed: bool,
 }
 

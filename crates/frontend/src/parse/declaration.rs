@@ -169,10 +169,7 @@ impl Parser<'_> {
             } else if self.eat("[") {
                 let first = self.conditional()?;
                 let last = self.eat("...").then(|| self.conditional()).transpose()?;
-                designators.push(Designator::Index(first));
-                if let Some(last) = last {
-                    self.report.unsupported(last.span, "a range in a designator");
-                }
+                designators.push(Designator::Index(first, last));
                 self.expect("]")?;
             } else if designators.is_empty() {
                 return Ok(designators);

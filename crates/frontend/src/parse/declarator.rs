@@ -1,13 +1,15 @@
 //! Declarators: the pointers, dimensions and parameter lists around a name.
 
+use std::collections::HashMap;
+
 use scoplab_ir::Diagnostic;
 
 use super::{Meaning, Parser};
 use crate::ast::{
-    Attributes, BaseType, Declarator, Derivation, Parameters, Qualifiers, TokenIndex, TypeName,
-    TypeOrExpr,
+    Attributes, BaseType, Declaration, Declarator, Declared, Derivation, Parameters, Qualifiers,
+    TokenIndex, TypeName, TypeOrExpr,
 };
-use crate::report::Result;
+use crate::report::{Result, quoted};
 
 impl Parser<'_> {
     /// The name is optional.
@@ -73,8 +75,7 @@ impl Parser<'_> {
     fn parameters(&mut self) -> Result<Parameters> {
         let only_names = self.is_identifier(0) && !self.starts_type(0);
         if only_names && (self.peek(1).is(",") || self.peek(1).is(")")) {
-            let message = "a parameter needs a type: old-style (K&R) lists are not supported";
-            return Err(self.fail(Diagnostic::error(self.span(), message)));
+            return self.old_style_parameters();
         }
         let mut variadic = false;
         let items = self.list(")", |parser| {
@@ -94,6 +95,29 @@ impl Parser<'_> {
             list.clear();
         }
         Ok(Parameters { list, variadic, unspecified })
+    }
+
+    /// `(n, a) int n; double *a;` is read as the prototype that it amounts to.
+    fn old_style_parameters(&mut self) -> Result<Parameters> {
+        let names = self.list(")", Self::identifier)?;
+        let mut declared = HashMap::new();
+        while self.starts_type(0) {
+            let Declaration::Names(specifiers, each) = self.nested(Self::declaration)? else {
+                continue;
+            };
+            for Declared { declarator, .. } in each {
+                let name = declarator.name.as_ref().map(|name| name.text.clone());
+                declared.insert(name, TypeName { specifiers: specifiers.clone(), declarator });
+            }
+        }
+        let typed = names.into_iter().map(|name| {
+            declared.remove(&Some(name.text.clone())).ok_or_else(|| {
+                self.unit.gaps.skipped_names.insert(name.text.clone());
+                let message = format!("the parameter {} needs a type", quoted(&name.text));
+                self.fail(Diagnostic::error(name.span, message))
+            })
+        });
+        Ok(Parameters { list: typed.collect::<Result<_>>()?, variadic: false, unspecified: false })
     }
 
     fn parameter(&mut self) -> Result<TypeName> {

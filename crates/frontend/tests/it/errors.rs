@@ -50,6 +50,7 @@ fn what_is_not_supported_is_refused_by_name() {
         ("void f(void) { void g(void) {} }", "a nested function"),
         ("struct __attribute__((packed)) s { char c; int i; };", "a `packed` struct"),
         ("typedef float v __attribute__((vector_size(16)));", "`vector_size`"),
+        ("#include <stdio.h>\nvoid f(void *list) { vprintf(\"\", list); }", "`vprintf`"),
         ("#pragma pack(1)", "`#pragma pack`"),
         ("int *s = L\"wide\";", "a wide string"),
         ("void f(int n) { struct { int a[n]; } s; }", "a member of variable length"),

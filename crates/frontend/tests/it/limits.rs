@@ -62,6 +62,7 @@ fn sizes_are_limited() {
     assert_refused(&" ".repeat(MAX_FILE_BYTES + 1), "larger than 4 MiB");
     assert_refused(&format!("{:60}double a[1000000][1000000][1000000];", ""), "larger than 1 TiB");
     assert_refused(&nest(["switch (x) case 0 ... 2000000000: ", "", "", ""], 0), "cases");
+    assert_refused(&nest(["int b[] = {[0 ... 2000000000] = 1}", "", "", ""], 0), "ranges");
     let labels: String = (0..300).map(|k| format!("l{k}:;")).collect();
     assert!(errors(&nest([&labels, "", "", ""], 0))[0].contains("256 labels"));
 }

@@ -115,7 +115,7 @@ impl Generator {
             let mut statements = Vec::new();
             if sum.is_some() || generator.random.bool() {
                 let first = if generator.random.bool() {
-                    generator.constant(ty)
+                    Node::text("0")
                 } else {
                     Node::text(format!("{cell} / 2"))
                 };

@@ -19,13 +19,12 @@ pub fn converted(value: Node, from: Scalar, to: Scalar) -> Node {
 }
 
 impl Generator {
+    /// Never a floating-point zero: gcc 12 folds `0.0 - j` to `-0.0` where `j` is the integer 0.
     pub(super) fn constant(&mut self, ty: Scalar) -> Node {
         Node::text(match ty {
-            Scalar::F64 => {
-                self.pick(&["0.5", "0.25", "0.3", "-0.7", "1.1", "0.1", "2.0", "0.0"]).into()
-            }
+            Scalar::F64 => self.pick(&["0.5", "0.25", "0.3", "-0.7", "1.1", "0.1", "2.0"]).into(),
             Scalar::F32 => {
-                self.pick(&["0.5f", "0.25f", "0.3f", "-0.7f", "1.1f", "0.1", "2", "0.0f"]).into()
+                self.pick(&["0.5f", "0.25f", "0.3f", "-0.7f", "1.1f", "0.1", "2"]).into()
             }
             Scalar::U32 | Scalar::U64 if self.chance(0.2) => format!("{}u", self.random.u32(..)),
             _ => self.pick(&["0", "1", "2", "3", "5", "7", "(-1)", "(-4)"]).into(),

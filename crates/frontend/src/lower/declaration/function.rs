@@ -23,6 +23,7 @@ impl Lowerer<'_> {
         let header = Some((name.text.clone(), result.clone()));
         self.function =
             FunctionState { header, writes: definition.writes.clone(), ..Default::default() };
+        self.function.is_variadic = parameters.variadic;
         self.scopes.enter();
         let (prologue, ty) =
             self.capture(|lowerer| lowerer.parameters(definition, parameters, result));
@@ -37,7 +38,9 @@ impl Lowerer<'_> {
         self.scopes.resume(scope);
         let statements = self.function_body(definition, prologue);
         self.scopes.leave();
-        let FunctionState { body, failed, .. } = std::mem::take(&mut self.function);
+        let FunctionState { mut body, further_arguments, failed, .. } =
+            std::mem::take(&mut self.function);
+        body.parameters.extend(further_arguments);
         if failed || self.report.may_have_error_in(definition.span) {
             return Err(Reported);
         }

@@ -1,16 +1,19 @@
 //! Initializers: matches their items to the parts of an object, and fills a local one.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use scoplab_ir::{self as ir, Extent, IntType, Span, StatementKind};
 
 use crate::ast::{Designator, Expr, ExprKind, Initializer};
+use crate::limits::{MAX_OBJECT_BYTES, MAX_REPEATED_VALUES};
 use crate::lower::Lowerer;
 use crate::lower::expression::{Lvalue, Value};
 use crate::lower::types::{CType, Kind};
 use crate::report::Result;
 
 /// The first value of an object.
+#[derive(Clone)]
 pub enum Initial {
     /// A scalar or a whole record, converted to the object's type.
     Value(Value),
@@ -23,6 +26,13 @@ pub enum Initial {
 impl Initial {
     pub fn as_scalar(&self) -> Option<&ir::Expr> {
         if let Initial::Value(value) = self { Some(&value.expr) } else { None }
+    }
+
+    fn values(&self) -> u64 {
+        match self {
+            Initial::Parts(parts) => parts.values().map(Initial::values).sum::<u64>().max(1),
+            other => other.length().max(1),
+        }
     }
 
     fn length(&self) -> u64 {
@@ -53,6 +63,8 @@ impl Initial {
 
 /// The way from an aggregate down to one part: each aggregate on it, and the position in that.
 type Path = Vec<(CType, u64)>;
+/// A step of a path, and the positions that it takes in turn.
+type Range = (usize, RangeInclusive<u64>);
 
 fn is_aggregate(ty: &CType) -> bool {
     matches!(ty.kind, Kind::Array(..) | Kind::Record(_))
@@ -149,22 +161,54 @@ impl Lowerer<'_> {
         let mut whole = Initial::Parts(BTreeMap::new());
         let mut path = vec![(ty.clone(), 0)];
         for (designators, given) in items {
+            let mut ranges = Vec::new();
             if !designators.is_empty() {
-                path = self.designated(ty, designators)?;
+                (path, ranges) = self.designated(ty, designators)?;
             }
             let part = self.part(&mut path, given, in_order)?;
-            let mut slot = &mut whole;
-            for (aggregate, position) in &path {
-                let parts = slot.parts(aggregate, given.span());
-                if self.is_union(aggregate) {
-                    parts.retain(|other, _| other == position);
-                }
-                slot = parts.entry(*position).or_insert(Initial::Parts(BTreeMap::new()));
+            if !ranges.is_empty() {
+                self.repeat(&mut whole, &mut path, &ranges, &part, given)?;
             }
-            *slot = part;
+            self.put(&mut whole, &path, part, given.span());
             self.advance(&mut path);
         }
         Ok(whole)
+    }
+
+    fn put(&self, mut slot: &mut Initial, path: &Path, part: Initial, span: Span) {
+        for (aggregate, position) in path {
+            let parts = slot.parts(aggregate, span);
+            if self.is_union(aggregate) {
+                parts.retain(|other, _| other == position);
+            }
+            slot = parts.entry(*position).or_insert(Initial::Parts(BTreeMap::new()));
+        }
+        *slot = part;
+    }
+
+    /// Puts a part at every combination of positions in the ranges, and ends at the last.
+    fn repeat(
+        &mut self,
+        whole: &mut Initial,
+        path: &mut Path,
+        ranges: &[Range],
+        part: &Initial,
+        given: &Initializer,
+    ) -> Result<()> {
+        let Some(((step, positions), inner)) = ranges.split_first() else {
+            self.linker.repeated_values += part.values();
+            if self.linker.repeated_values > MAX_REPEATED_VALUES {
+                let message =
+                    format!("ranges of indices make more than {MAX_REPEATED_VALUES} values");
+                return Err(self.report.error(given.span(), message));
+            }
+            self.put(whole, path, part.clone(), given.span());
+            return Ok(());
+        };
+        positions.clone().try_for_each(|position| {
+            path[*step].1 = position;
+            self.repeat(whole, path, inner, part, given)
+        })
     }
 
     /// Reads an item for the part at `path`. Without braces it goes to that part's first scalar,
@@ -217,8 +261,12 @@ impl Lowerer<'_> {
         }
     }
 
-    fn designated(&mut self, whole: &CType, designators: &[Designator]) -> Result<Path> {
-        let (mut path, mut ty) = (Path::new(), whole.clone());
+    fn designated(
+        &mut self,
+        whole: &CType,
+        designators: &[Designator],
+    ) -> Result<(Path, Vec<Range>)> {
+        let (mut path, mut ranges, mut ty) = (Path::new(), Vec::new(), whole.clone());
         for designator in designators {
             match designator {
                 Designator::Member(name) => {
@@ -226,22 +274,32 @@ impl Lowerer<'_> {
                         path.push((std::mem::replace(&mut ty, member.ty), position as u64));
                     }
                 }
-                Designator::Index(index) => {
-                    let position = i64::try_from(self.integer_constant(index)?).unwrap_or(-1);
-                    let element = match (&ty.kind, u64::try_from(position)) {
-                        (Kind::Array(..), Ok(position)) => self.part_type(&ty, position),
-                        _ => None,
-                    };
-                    let Some(element) = element else {
-                        return Err(self
-                            .report
-                            .error(index.span, "there is no element of this index"));
-                    };
-                    path.push((std::mem::replace(&mut ty, element), position as u64));
+                Designator::Index(first, last) => {
+                    let (position, element) = self.designated_element(&ty, first, 0)?;
+                    if let Some(last) = last {
+                        let (end, _) = self.designated_element(&ty, last, position)?;
+                        ranges.push((path.len(), position..=end));
+                    }
+                    path.push((std::mem::replace(&mut ty, element), position));
                 }
             }
         }
-        Ok(path)
+        Ok((path, ranges))
+    }
+
+    fn designated_element(
+        &mut self,
+        array: &CType,
+        index: &Expr,
+        least: u64,
+    ) -> Result<(u64, CType)> {
+        let position = u64::try_from(self.integer_constant(index)?).ok();
+        let position = position.filter(|it| {
+            (least..MAX_OBJECT_BYTES).contains(it) && matches!(array.kind, Kind::Array(..))
+        });
+        let found =
+            position.and_then(|position| Some((position, self.part_type(array, position)?)));
+        found.ok_or_else(|| self.report.error(index.span, "there is no element of this index"))
     }
 
     /// Whether the initializer gives a value to every byte that can be read.

@@ -22,6 +22,7 @@ pub enum Operation {
     NotANumber(FloatType),
     Test(Test),
     Expect,
+    FurtherArguments,
     Refused(&'static str),
 }
 
@@ -55,7 +56,8 @@ fn builtin_operation(name: &str) -> Option<Operation> {
         "signbit" => Operation::Test(Test::Negative),
         "expect" => Operation::Expect,
         "alloca" => Operation::Refused("`alloca` (use an array of variable length)"),
-        "va_start" | "va_arg" => Operation::Refused("reading variable arguments (`va_arg`)"),
+        "va_start" => Operation::FurtherArguments,
+        "vprintf" => Operation::Refused("passing a `va_list` to the library (`vprintf`)"),
         _ => return library_operation(name),
     })
 }
@@ -129,6 +131,7 @@ impl Lowerer<'_> {
     ) -> Result<Value> {
         let wanted = match operation {
             Operation::Refused(what) => return Err(self.report.unsupported(span, what)),
+            Operation::FurtherArguments => return self.further_arguments(span),
             Operation::Math(function, _) => function.arity(),
             Operation::Infinity(_) => 0,
             Operation::Expect => 2,
