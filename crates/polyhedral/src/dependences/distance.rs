@@ -34,7 +34,7 @@ impl Distance {
     }
 
     /// The values of an expression on a relation that is not empty.
-    pub(crate) fn of(relation: &Map, expression: &Aff) -> Result<Distance> {
+    pub fn of(relation: &Map, expression: &Aff) -> Result<Distance> {
         let bound = |optimum: Optimum| match optimum {
             Optimum::Value(value) => value.to_i64(),
             Optimum::Empty | Optimum::Unbounded => None,

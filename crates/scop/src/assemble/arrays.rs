@@ -1,0 +1,317 @@
+//! Sorts the accesses of a region into arrays.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use scoplab_ir::{Extent, RecordId, Span, Type, VarId, print};
+use scoplab_polyhedral::model::{Array, ArrayId, Element};
+use scoplab_presburger::{Aff, Map, MultiAff, Set, Tuple};
+
+use super::axes::{self, Dimension};
+use super::cells::{Shaper, Site};
+use crate::RejectionKind;
+use crate::build::{Builder, Clobbered, Failure, Outcome, Unit};
+use crate::code::{Cells, Reference};
+use crate::function::Live;
+use crate::storage::{Layout, Storage};
+use crate::symbolic::{Index, Object, Size, Step, is_invariant};
+
+/// An access of a statement, or a read before the SCoP.
+pub struct Occurrence {
+    pub reference: Reference,
+    /// The instances that may make it.
+    pub domain: Rc<Set>,
+    pub is_write: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Statement(usize, VarId),
+    Early(Option<*const scoplab_ir::Place>),
+}
+
+pub fn occurrences(builder: &Builder, statements: &[Unit]) -> Vec<Occurrence> {
+    let mut all = Vec::new();
+    for (position, statement) in statements.iter().enumerate() {
+        all.extend(statement.code.references().into_iter().map(|(used, reference)| Occurrence {
+            reference: reference.clone(),
+            domain: reference.guard.clone().map_or_else(|| statement.domain.clone(), Rc::new),
+            is_write: used.is_write,
+            origin: Origin::Statement(position, used.operand),
+        }));
+    }
+    for read in &builder.record.early_reads {
+        let (reference, domain) = (read.reference.clone(), read.domain.clone());
+        all.push(Occurrence {
+            reference,
+            domain,
+            is_write: false,
+            origin: Origin::Early(read.source),
+        });
+    }
+    all
+}
+
+pub fn by_object(occurrences: &[Occurrence]) -> Vec<Vec<&Occurrence>> {
+    let mut positions: BTreeMap<&Object, usize> = BTreeMap::new();
+    let mut groups: Vec<Vec<&Occurrence>> = Vec::new();
+    for occurrence in occurrences {
+        let position =
+            *positions.entry(&occurrence.reference.address.object).or_insert(groups.len());
+        groups.resize_with(groups.len().max(position + 1), Vec::new);
+        groups[position].push(occurrence);
+    }
+    groups
+}
+
+/// The arrays that statements access; their references are told their array and their cells.
+pub fn arrays<'a>(
+    builder: &mut Builder<'a>,
+    statements: &mut [Unit],
+    occurrences: &[Occurrence],
+    live_after: &Live,
+) -> Outcome<'a, Vec<(Array, Storage)>> {
+    let mut arrays = Vec::new();
+    let mut clobbered = Clobbered::new();
+    let mut taken = BTreeSet::new();
+    for accesses in by_object(occurrences) {
+        for members in parts_of_object(builder, &accesses)? {
+            let first = &members[0].reference;
+            let element = Size::bytes(first.ty.size(&builder.function.program.records).0);
+            let addresses: Vec<_> =
+                members.iter().map(|member| &member.reference.address).collect();
+            let dimensions =
+                axes::dimensions(&addresses, &element, builder.function.options.delinearize);
+            let declared = dimensions.iter().filter(|dimension| !dimension.is_recovered).count();
+            let mut shaper =
+                Shaper::new(builder, dimensions, members.iter().any(|member| member.is_write));
+            let sites: Vec<Site> = members
+                .iter()
+                .map(|member| Site { reference: &member.reference, domain: member.domain.clone() })
+                .collect();
+            let cells = shaper.cells(&sites)?;
+            let dimensions = shaper.dimensions;
+            clobbered.extend(clobbered_reads(builder, &members, &cells)?);
+            if members.iter().all(|member| matches!(member.origin, Origin::Early(_))) {
+                continue;
+            }
+            for (member, cells) in members.iter().zip(cells) {
+                let Origin::Statement(statement, operand) = member.origin else { continue };
+                if matches!(cells, Cells::Approximate(_)) {
+                    check_approximation(builder, &member.reference, &element)?;
+                }
+                if let Some(reference) = statements[statement].code.reference_mut(operand) {
+                    (reference.array, reference.cells) = (ArrayId(arrays.len()), cells);
+                }
+            }
+            let keeps_rows =
+                dimensions.iter().filter(|dimension| !dimension.is_recovered).count() == declared;
+            let natural = addresses.iter().find(|address| address.is_natural && keeps_rows);
+            let layout = natural.map_or_else(
+                || Layout { fields: first.address.fields(), natural: None },
+                |address| Layout::of(address),
+            );
+            let is_counter = members.iter().filter(|member| member.is_write).all(|member| {
+                matches!(member.origin, Origin::Statement(at, _) if statements[at].live_after.is_none() && dimensions.is_empty() && first.ty.as_float().is_none())
+            });
+            let storage = storage(builder, first, &dimensions, layout, is_counter);
+            arrays.push((
+                array(
+                    builder,
+                    &storage,
+                    &first.address.object,
+                    &dimensions,
+                    live_after,
+                    &mut taken,
+                ),
+                storage,
+            ));
+        }
+    }
+    if clobbered.is_empty() { Ok(arrays) } else { Err(Failure::Clobbered(clobbered)) }
+}
+
+/// One list for each field and element type. Where the object is written, they must be disjoint.
+fn parts_of_object<'a, 'o>(
+    builder: &Builder<'a>,
+    accesses: &[&'o Occurrence],
+) -> Outcome<'a, Vec<Vec<&'o Occurrence>>> {
+    let mut parts: Vec<Vec<&Occurrence>> = Vec::new();
+    for &access in accesses {
+        let (own, fields) = (&access.reference, access.reference.address.fields());
+        match parts.iter_mut().find(|part| {
+            part[0].reference.ty == own.ty && part[0].reference.address.fields() == fields
+        }) {
+            Some(part) => part.push(access),
+            None => parts.push(vec![access]),
+        }
+    }
+    if parts.len() == 1 || !accesses.iter().any(|access| access.is_write) {
+        return Ok(parts);
+    }
+    let records = &builder.function.program.records;
+    let are_apart = |a: &[(RecordId, usize)], b: &[(RecordId, usize)]| {
+        a.iter()
+            .zip(b)
+            .find(|(a, b)| a != b)
+            .is_some_and(|(a, b)| a.0 == b.0 && !records[a.0].is_union)
+    };
+    for (position, part) in parts.iter().enumerate() {
+        let fields = part[0].reference.address.fields();
+        let is_mixed = parts[..position]
+            .iter()
+            .any(|other| !are_apart(&other[0].reference.address.fields(), &fields));
+        let is_askew = |access: &&&Occurrence| {
+            access.reference.address.axes().iter().any(|(axis, _)| {
+                fields.get(axis.segment).is_some_and(|field| {
+                    axis.stride.divided_by(&Size::bytes(records[field.0].size)).is_none()
+                })
+            })
+        };
+        if let Some(culprit) = part.iter().find(is_askew).or(part.first().filter(|_| is_mixed)) {
+            return Err(mixed_elements(
+                builder,
+                &culprit.reference.address.object,
+                culprit.reference.span,
+            ));
+        }
+    }
+    Ok(parts)
+}
+
+fn mixed_elements<'a>(builder: &Builder<'a>, object: &Object, span: Span) -> Failure<'a> {
+    let message = format!(
+        "`{}` is accessed through elements of different types or alignments",
+        builder.name_of(object)
+    );
+    Failure::rejected(RejectionKind::MixedElements, span, message)
+}
+
+fn check_approximation<'a>(
+    builder: &mut Builder<'a>,
+    reference: &Reference,
+    element: &Size,
+) -> Outcome<'a, ()> {
+    if matches!(reference.address.path.last(), Some(Step::Index { stride, .. }) if stride.divided_by(element).is_none())
+    {
+        return Err(mixed_elements(builder, &reference.address.object, reference.span));
+    }
+    if builder.function.options.approximate_subscripts
+        || reference.address.indices().any(|index| matches!(index, Index::Computed(..)))
+    {
+        return Ok(());
+    }
+    let message = "the subscript is not affine, and no shape of the array makes it so";
+    Err(Failure::rejected(RejectionKind::Subscript, reference.span, message))
+}
+
+/// The loads that were taken for invariant although the region may write their element.
+fn clobbered_reads<'a>(
+    builder: &Builder<'a>,
+    members: &[&Occurrence],
+    cells: &[Cells],
+) -> Outcome<'a, Clobbered> {
+    let touched = |member: &Occurrence, cells: &Cells| {
+        let relation: Map = match cells {
+            Cells::Exact(subscripts) => MultiAff::new(
+                member.domain.tuple().clone(),
+                Tuple::anonymous(subscripts.len()),
+                subscripts.clone(),
+            )
+            .to_map(),
+            Cells::Piecewise(relation) | Cells::Approximate(relation) => relation.clone(),
+        };
+        member.domain.apply(&relation)
+    };
+    let mut clobbered = Clobbered::new();
+    for (read, read_cells) in members.iter().zip(cells) {
+        let Origin::Early(Some(source)) = read.origin else { continue };
+        for (write, write_cells) in members.iter().zip(cells).filter(|(member, _)| member.is_write)
+        {
+            if !clobbered.contains(&source)
+                && builder.is_possible(
+                    &touched(read, read_cells)?.intersect(&touched(write, write_cells)?)?,
+                )?
+            {
+                clobbered.insert(source);
+            }
+        }
+    }
+    Ok(clobbered)
+}
+
+fn storage(
+    builder: &Builder,
+    first: &Reference,
+    dimensions: &[Dimension],
+    layout: Layout,
+    is_counter: bool,
+) -> Storage {
+    let object = &first.address.object;
+    let local = if let Object::Variable(id) = object { builder.locals.get(id) } else { None };
+    Storage {
+        object: Some(object.clone()),
+        element: first.ty.clone(),
+        element_name: print::declaration(
+            builder.function.program,
+            builder.function.body,
+            &first.ty,
+            "",
+        ),
+        axes: dimensions.iter().map(|dimension| dimension.axis.clone()).collect(),
+        layout,
+        declared_in: local.and_then(|local| local.declared_in),
+        is_counter,
+    }
+}
+
+/// `taken` holds the pointers whose own name an array has.
+fn array(
+    builder: &mut Builder,
+    storage: &Storage,
+    object: &Object,
+    dimensions: &[Dimension],
+    live_after: &Live,
+    taken: &mut BTreeSet<Object>,
+) -> Array {
+    let records = &builder.function.program.records;
+    let fields = storage
+        .layout
+        .fields
+        .iter()
+        .map(|&(record, position)| &records[record].fields[position].name);
+    let hint = fields.fold(builder.name_of(object), |name, field| format!("{name}_{field}"));
+    let is_named = matches!(object, Object::Pointee(_))
+        && storage.layout.fields.is_empty()
+        && taken.insert(object.clone());
+    let mut extents: Vec<Option<Aff>> = (0..dimensions.len())
+        .map(|at| {
+            axes::extent(dimensions, at)?.as_affine().filter(|aff| is_invariant(aff)).cloned()
+        })
+        .collect();
+    if let (Some(Type::Array(_, Extent::Fixed(count))), Some(natural), Some(outermost)) =
+        (builder.type_of(object), &storage.layout.natural, storage.axes.first())
+        && natural.first() == Some(outermost)
+    {
+        extents[0] = Some(Aff::constant(*count));
+    }
+    let live_out = match *object {
+        Object::Variable(id) => {
+            let facts = &builder.function.facts[id];
+            !builder.locals.contains_key(&id)
+                && (facts.is_exposed || facts.is_extent || live_after.contains(id))
+        }
+        _ => true,
+    };
+    Array {
+        name: if is_named { hint } else { builder.invariants.names.fresh(&hint) },
+        element: Element {
+            bytes: storage.element.size(records).0 as u32,
+            is_float: storage.element.as_float().is_some(),
+        },
+        extents,
+        live_out,
+        temporary: false,
+    }
+}

@@ -1,0 +1,253 @@
+//! The elements that each access touches.
+//!
+//! Different subscripts name different elements only while each stays within its row. That is
+//! assumed where it is likely. Otherwise a subscript that leaves its row is carried into the next
+//! one, or the two dimensions become one.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use scoplab_presburger::{Aff, Constraint, Int, Map, Set, Tuple};
+
+use super::axes::{self, Dimension};
+use crate::AssumptionKind;
+use crate::build::{Builder, Outcome};
+use crate::code::{Cells, Reference};
+use crate::storage::Axis;
+use crate::symbolic::sets::constrained;
+use crate::symbolic::{Address, Cases, Index, Polynomial};
+
+/// An access, and the instances of its statement.
+pub struct Site<'r> {
+    pub reference: &'r Reference,
+    pub domain: Rc<Set>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Subscript {
+    Exact(Aff),
+    Within(Option<(i128, i128)>),
+}
+
+pub struct Shaper<'b, 'a> {
+    pub builder: &'b mut Builder<'a>,
+    pub dimensions: Vec<Dimension>,
+    /// The elements of an array that is only read need not be told apart.
+    pub is_written: bool,
+    in_row: BTreeSet<(*const Set, usize, Aff)>,
+}
+
+impl<'b, 'a> Shaper<'b, 'a> {
+    pub fn new(builder: &'b mut Builder<'a>, dimensions: Vec<Dimension>, is_written: bool) -> Self {
+        Shaper { builder, dimensions, is_written, in_row: BTreeSet::new() }
+    }
+
+    /// The cells of all the accesses to one array; dimensions that do not hold are dropped.
+    pub fn cells(&mut self, sites: &[Site]) -> Outcome<'a, Vec<Cells>> {
+        let mark = self.builder.mark();
+        'shapes: loop {
+            let mut all = Vec::new();
+            for site in sites {
+                match self.subscripts(site)? {
+                    Ok(subscripts) => all.push(self.to_cells(subscripts, &site.domain)?),
+                    Err(outer) => {
+                        self.dimensions.remove(outer);
+                        self.in_row.clear();
+                        self.builder.roll_back(mark);
+                        continue 'shapes;
+                    }
+                }
+            }
+            return Ok(all);
+        }
+    }
+
+    /// Fails with the dimension whose rows a subscript leaves.
+    fn subscripts(&mut self, site: &Site) -> Outcome<'a, Result<Cases<Vec<Subscript>>, usize>> {
+        let address = &site.reference.address;
+        let anything = Cases::single(vec![Subscript::Within(None); self.dimensions.len()]);
+        let known = axes::terms(address).pruned(&site.domain)?.refine(|terms| {
+            let subscripts = axes::subscripts(terms, &self.dimensions).ok_or(())?;
+            let affine = |value: &Polynomial| {
+                self.builder.affine_polynomial(value, &site.domain).map(Subscript::Exact)
+            };
+            subscripts.iter().map(affine).collect::<Option<Vec<_>>>().map(Cases::single).ok_or(())
+        });
+        let (Ok(mut cases), Some(computed)) = (known, self.computed_dimensions(address)) else {
+            return Ok(Ok(anything));
+        };
+        for (_, subscripts) in &mut cases.0 {
+            for &(position, range) in &computed {
+                let is_alone = subscripts[position] == Subscript::Exact(Aff::default());
+                subscripts[position] = Subscript::Within(range.filter(|_| is_alone));
+            }
+        }
+        for position in (1..self.dimensions.len()).rev() {
+            let (outer, own) = (&self.dimensions[position - 1], &self.dimensions[position]);
+            let extent = axes::extent(&self.dimensions, position)
+                .filter(|_| outer.axis.segment == own.axis.segment);
+            let Some(extent) = extent.filter(|extent| {
+                self.is_written || outer.is_recovered && extent.as_constant().is_some()
+            }) else {
+                continue;
+            };
+            let Some(extent) = self.builder.affine_polynomial(&extent, &site.domain) else {
+                return Ok(Err(position - 1));
+            };
+            let mut carried = Vec::new();
+            for (guard, subscripts) in &cases.0 {
+                let Subscript::Exact(column) = &subscripts[position] else {
+                    carried.push((guard.clone(), subscripts.clone()));
+                    continue;
+                };
+                let Some(carries) = self.carries(site, guard, position, column, &extent)? else {
+                    return Ok(Err(position - 1));
+                };
+                for (extra, carry) in carries.0 {
+                    let mut subscripts = subscripts.clone();
+                    subscripts[position] = Subscript::Exact(column - &extent * &carry);
+                    subscripts[position - 1] = match &subscripts[position - 1] {
+                        Subscript::Exact(row) => Subscript::Exact(row + &carry),
+                        Subscript::Within(range) => {
+                            Subscript::Within(range.filter(|_| carry.is_zero()))
+                        }
+                    };
+                    carried.push(([&guard[..], &extra].concat(), subscripts));
+                }
+            }
+            cases = Cases(carried).pruned(&site.domain)?;
+        }
+        Ok(Ok(cases))
+    }
+
+    /// The dimensions that computed indices move along, each with the range of its subscript.
+    fn computed_dimensions(&self, address: &Address) -> Option<Vec<(usize, Option<(i128, i128)>)>> {
+        let steps = address.axes();
+        let mut computed = Vec::new();
+        for (step, (axis, index)) in steps.iter().enumerate() {
+            let Index::Computed(_, range) = index else { continue };
+            let row = step
+                .checked_sub(1)
+                .map(|outer| &steps[outer].0)
+                .filter(|outer| outer.segment == axis.segment);
+            let find =
+                |axis: &Axis| self.dimensions.iter().position(|dimension| dimension.axis == *axis);
+            let last = find(axis).filter(|_| address.is_natural)?;
+            let first = match row {
+                Some(row) => find(row)? + 1,
+                None => self
+                    .dimensions
+                    .iter()
+                    .position(|dimension| dimension.axis.segment == axis.segment)?,
+            };
+            computed
+                .extend((first..=last).map(|position| (position, range.filter(|_| first == last))));
+        }
+        Some(computed)
+    }
+
+    /// The rows by which a subscript lies beside its own.
+    fn carries(
+        &mut self,
+        site: &Site,
+        guard: &[Constraint],
+        position: usize,
+        column: &Aff,
+        extent: &Aff,
+    ) -> Outcome<'a, Option<Cases<Int>>> {
+        let is_recovered = self.dimensions[position - 1].is_recovered;
+        let nearest = match extent.as_constant() {
+            Some(length) if is_recovered => {
+                (column.constant_term() * 2 + length).floor_div(&(length * 2))
+            }
+            _ => Int::from(0),
+        };
+        let key = (Rc::as_ptr(&site.domain), position, column.clone());
+        if !self.is_written || guard.is_empty() && self.in_row.contains(&key) {
+            return Ok(Some(Cases::single(nearest)));
+        }
+        let domain = constrained(&site.domain, guard);
+        let kind = if is_recovered { AssumptionKind::Shape } else { AssumptionKind::InBounds };
+        let mut stays = |first: &Int, rows: i64| {
+            let offset = column - extent * first;
+            let mark = self.builder.mark();
+            for side in [
+                Constraint::less(&offset, &Aff::default()),
+                Constraint::less_equal(&(extent * rows), &offset),
+            ] {
+                if !self.builder.assume(
+                    kind,
+                    &domain.constrain(&side),
+                    &domain,
+                    is_recovered,
+                    site.reference.span,
+                )? {
+                    self.builder.roll_back(mark);
+                    return Outcome::Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        if stays(&nearest, 1)? {
+            self.in_row.extend(guard.is_empty().then_some(key));
+            return Ok(Some(Cases::single(nearest)));
+        }
+        for shift in [-1, 1, -2, 2] {
+            if stays(&(&nearest + shift), 1)? {
+                return Ok(Some(Cases::single(nearest + shift)));
+            }
+        }
+        if extent.as_constant().is_some() || !stays(&Int::from(-1), 3)? {
+            return Ok(None);
+        }
+        let in_row = |carry: i64| {
+            let offset = column - extent * carry;
+            (
+                vec![Constraint::non_negative(offset.clone()), Constraint::less(&offset, extent)],
+                Int::from(carry),
+            )
+        };
+        Ok(Some(Cases([-1, 1, 0].map(in_row).into())))
+    }
+
+    fn to_cells(&self, cases: Cases<Vec<Subscript>>, domain: &Set) -> Outcome<'a, Cells> {
+        let exact =
+            |subscripts: &Vec<Subscript>| {
+                subscripts
+                    .iter()
+                    .map(|subscript| {
+                        if let Subscript::Exact(aff) = subscript { Some(aff.clone()) } else { None }
+                    })
+                    .collect::<Option<Vec<_>>>()
+            };
+        if let Some(subscripts) = cases.as_single().and_then(exact) {
+            return Ok(Cells::Exact(subscripts));
+        }
+        let (instance, cell) = (domain.tuple(), Tuple::anonymous(self.dimensions.len()));
+        let mut relation = Map::empty(instance.clone(), cell.clone());
+        for (guard, subscripts) in &cases.0 {
+            let mut constraints = guard.clone();
+            for (position, subscript) in subscripts.iter().enumerate() {
+                let value = Aff::dimension(instance.len() + position);
+                match subscript {
+                    Subscript::Exact(aff) => constraints.push(Constraint::equal(&value, aff)),
+                    Subscript::Within(Some((least, greatest))) => {
+                        constraints.push(Constraint::less_equal(&Aff::constant(*least), &value));
+                        constraints.push(Constraint::less_equal(&value, &Aff::constant(*greatest)));
+                    }
+                    Subscript::Within(None) => {}
+                }
+            }
+            relation = relation.union(&Map::from_constraints(
+                instance.clone(),
+                cell.clone(),
+                constraints,
+            ))?;
+        }
+        Ok(if cases.values().all(|case| exact(case).is_some()) {
+            Cells::Piecewise(relation)
+        } else {
+            Cells::Approximate(relation)
+        })
+    }
+}

@@ -1,0 +1,175 @@
+//! What a model takes for granted, and the run-time tests that make sure of it.
+
+use scoplab_ir::{BinaryOp, CompareOp, Expr, ExprKind, IntType, LogicalOp, Span, Type, UnaryOp};
+use scoplab_polyhedral::ast;
+use scoplab_presburger::Constraint;
+
+use crate::hull::Hull;
+use crate::lower::{Lowering, Magnitude, join};
+use crate::storage::Layout;
+use crate::symbolic::{Object, Size};
+
+#[derive(Clone, Debug)]
+pub struct Assumption {
+    pub kind: AssumptionKind,
+    /// As C.
+    pub condition: String,
+    /// The source that caused it.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssumptionKind {
+    NoOverlap,
+    InvariantLoad,
+    InBounds,
+    Shape,
+    NoWrap,
+    LoopEnds,
+    ErrorPath,
+    NoOverflow,
+}
+
+impl AssumptionKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            AssumptionKind::NoOverlap => "no overlap",
+            AssumptionKind::InvariantLoad => "invariant load",
+            AssumptionKind::InBounds => "in bounds",
+            AssumptionKind::Shape => "recovered shape",
+            AssumptionKind::NoWrap => "no wrap-around",
+            AssumptionKind::LoopEnds => "loop ends",
+            AssumptionKind::ErrorPath => "error path not taken",
+            AssumptionKind::NoOverflow => "no overflow",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Assumed {
+    pub kind: AssumptionKind,
+    pub test: Test,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Test {
+    /// The parameters satisfy none of these conjunctions.
+    Never(Vec<Vec<Constraint>>),
+    /// The sum fits the type.
+    Within(Hull, IntType),
+    /// The sum is small enough to be computed in `long`.
+    Small(Hull),
+    /// Two footprints, by position, share no byte.
+    Apart(usize, usize),
+}
+
+/// The bytes of an object that a SCoP may touch.
+#[derive(Clone, Debug)]
+pub(crate) struct Footprint {
+    pub object: Object,
+    /// How to write an address in it.
+    pub layout: Layout,
+    /// Of the offsets of the elements; the last term is in units of `element`.
+    pub hull: Hull,
+    pub element: Type,
+}
+
+impl Footprint {
+    /// The address of its first byte, or of the one after its last.
+    pub fn edge(&self, lowering: &Lowering, is_end: bool) -> Expr {
+        let element = Size::bytes(self.element.size(lowering.records).0);
+        let terms = self.hull.terms.iter().map(|term| {
+            let bound =
+                if is_end { term.upper(i64::from(term.size == element)) } else { term.lower() };
+            let Magnitude { gain, constant } = lowering.bound_magnitude(&bound);
+            let bytes = term.size.constant.to_i64().unwrap_or(i64::MAX) as f64
+                * self.hull.terms.len() as f64;
+            lowering.largest.set(
+                lowering
+                    .largest
+                    .get()
+                    .max(Magnitude { gain: gain * bytes, constant: constant * bytes }),
+            );
+            (0, term.size.clone(), lowering.bound(&bound))
+        });
+        let address = self.layout.address(&self.object, terms.collect(), lowering);
+        lowering.address(&address, &self.element)
+    }
+}
+
+impl Test {
+    /// `edge` gives the start or the end of a footprint.
+    pub fn lower(&self, lowering: &Lowering, edge: &dyn Fn(usize, bool) -> Expr) -> Expr {
+        let real = |value: f64| Expr::new(ExprKind::Float(value), Type::DOUBLE, lowering.span);
+        let sum = |terms: Vec<(&Size, Expr)>| {
+            let products =
+                terms.into_iter().map(|(size, value)| lowering.scaled(value, size, &Type::DOUBLE));
+            products
+                .reduce(|sum, next| Expr::binary(BinaryOp::Add, sum, next))
+                .unwrap_or_else(|| real(0.0))
+        };
+        let at_most = |left, right| Expr::compare(CompareOp::LessEqual, left, right);
+        match self {
+            Test::Never(alternatives) => lowering.none(alternatives),
+            Test::Within(hull, ty) => {
+                let lowest = sum(hull
+                    .terms
+                    .iter()
+                    .map(|term| (&term.size, lowering.bound(&term.lower())))
+                    .collect());
+                let highest = sum(hull
+                    .terms
+                    .iter()
+                    .map(|term| (&term.size, lowering.bound(&term.upper(0))))
+                    .collect());
+                let limits = [ty.min_value().max(-(1 << 52)), ty.max_value().min(1 << 52)]
+                    .map(|limit| real(limit as f64));
+                let [least, greatest] = limits;
+                Expr::logical(LogicalOp::And, at_most(least, lowest), at_most(highest, greatest))
+            }
+            Test::Small(hull) => {
+                let bounds = hull.terms.iter().filter(|term| !term.size.factors.is_empty());
+                let bounds = bounds
+                    .flat_map(|term| [(&term.size, term.lower()), (&term.size, term.upper(0))]);
+                let bounds = bounds.filter(|(_, bound)| bound.as_constant() != Some(0));
+                at_most(
+                    sum(bounds.map(|(size, bound)| (size, absolute(&bound, lowering))).collect()),
+                    real(1e18),
+                )
+            }
+            Test::Apart(first, second) => {
+                let before = |a: usize, b: usize| {
+                    let (end, start) = (edge(a, true), edge(b, false));
+                    let ty = if end.ty == start.ty {
+                        end.ty.clone()
+                    } else {
+                        Type::Int(IntType::I8).pointer_to()
+                    };
+                    at_most(end.cast(ty.clone()), start.cast(ty))
+                };
+                join(
+                    LogicalOp::Or,
+                    [before(*first, *second), before(*second, *first)],
+                    lowering.span,
+                )
+            }
+        }
+    }
+}
+
+fn absolute(bound: &ast::Expr, lowering: &Lowering) -> Expr {
+    let value = lowering.bound(bound);
+    if let Some(constant) = value.as_int() {
+        return lowering.long(constant.abs());
+    }
+    let negated = match bound.as_affine() {
+        Some(aff) => lowering.aff(&-aff),
+        None => Expr::new(
+            ExprKind::Unary(UnaryOp::Negate, Box::new(value.clone())),
+            Type::LONG,
+            lowering.span,
+        ),
+    };
+    Expr::binary(BinaryOp::Max, value, negated)
+}

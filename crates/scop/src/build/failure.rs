@@ -1,0 +1,95 @@
+//! The ways in which building a model stops.
+
+use scoplab_ir::{Expr, Span, print};
+use scoplab_presburger::Error;
+
+use super::Clobbered;
+use crate::function::Analyzed;
+use crate::{Rejection, RejectionKind};
+
+pub type Outcome<'a, T> = Result<T, Failure<'a>>;
+
+pub enum Failure<'a> {
+    /// The expression has no closed form.
+    NotAffine(&'a Expr, Why),
+    /// Control flow without a closed form, which an opaque statement can still hold.
+    Irregular(Rejection),
+    Rejected(Rejection),
+    Clobbered(Clobbered),
+    Sets(Error),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Why {
+    Changes,
+    Loaded,
+    Unsafe,
+    Uninitialized,
+    Product,
+    Operation,
+    Wraps,
+    Cases,
+}
+
+impl Why {
+    /// Whether an expression around it may still be invariant as a whole.
+    pub fn allows_hoisting(self) -> bool {
+        matches!(self, Why::Operation | Why::Wraps | Why::Cases)
+    }
+
+    fn text(self) -> &'static str {
+        match self {
+            Why::Changes => "changes in a way that no affine formula gives",
+            Why::Loaded => "is read from memory and may differ between iterations",
+            Why::Unsafe => "cannot be evaluated before the loop",
+            Why::Uninitialized => "is never given a value",
+            Why::Product => "multiplies a counter by something that is not a constant",
+            Why::Operation => "is not a sum of integer counters times constants",
+            Why::Wraps => "may wrap around",
+            Why::Cases => "has too many cases",
+        }
+    }
+}
+
+impl From<Error> for Failure<'_> {
+    fn from(error: Error) -> Self {
+        Failure::Sets(error)
+    }
+}
+
+impl<'a> Failure<'a> {
+    pub fn rejected(kind: RejectionKind, span: Span, message: impl Into<String>) -> Self {
+        Failure::Rejected(Rejection::new(kind, span, message))
+    }
+
+    /// Says what needed the closed form that is missing: `subject` is "the bound is not affine".
+    pub fn explained(
+        self,
+        function: &Analyzed,
+        kind: RejectionKind,
+        subject: &str,
+        wrap: fn(Rejection) -> Failure<'a>,
+    ) -> Self {
+        let Failure::NotAffine(culprit, why) = self else { return self };
+        let kind = if why == Why::Uninitialized { RejectionKind::Uninitialized } else { kind };
+        let text = print::expr(function.program, function.body, culprit);
+        wrap(Rejection::new(kind, culprit.span, format!("{subject}: `{text}` {}", why.text())))
+    }
+
+    /// `span` is blamed for a failure that has no place of its own.
+    pub fn into_rejection(self, function: &Analyzed, span: Span) -> Rejection {
+        match self.explained(
+            function,
+            RejectionKind::Subscript,
+            "this is not affine",
+            Failure::Rejected,
+        ) {
+            Failure::Irregular(rejection) | Failure::Rejected(rejection) => rejection,
+            _ => {
+                let message =
+                    "the model of this code is too large to work out within the step budget";
+                Rejection::new(RejectionKind::TooComplex, span, message)
+            }
+        }
+    }
+}

@@ -1,0 +1,450 @@
+//! The iteration domain of a loop of any form.
+//!
+//! The loop's dimension takes the values of one of its counters. A rehearsal on all values from the
+//! first on shows which rounds lead to another; the loop reaches the rounds that have no stopping
+//! round before them. The real run then covers those rounds only.
+
+use std::rc::Rc;
+
+use scoplab_ir::{Loop, LoopForm, Statement};
+use scoplab_polyhedral::model::LoopId;
+use scoplab_presburger::{Aff, Comparison, Constraint, Map, MultiAff, Set, Tuple};
+
+use super::counters::{Counter, advanced};
+use super::flow::{Flow, State, Value};
+use super::opaque::Assigned;
+use super::statements::escaping_jumps;
+use super::{At, Builder, Failure, Mode, Outcome};
+use crate::scop::{Jump, ModelLoop};
+use crate::symbolic::sets::{constrained, dimensions, empty_like, simplified};
+use crate::symbolic::{Cases, Number, Object};
+use crate::{AssumptionKind, Rejection, RejectionKind};
+
+const MAX_DEPTH: usize = 16;
+
+/// The values that a loop's dimension takes, if the loop goes on for ever.
+struct Progression {
+    /// The position of the counter that it follows; without one it counts the rounds.
+    counter: Option<usize>,
+    first: Cases<Aff>,
+    step: i64,
+    dimension: usize,
+}
+
+/// The rounds that begin, and what the rehearsal says of them.
+struct Rounds {
+    reached: Set,
+    /// Among the rounds that are reached, those that lead to another.
+    going_on: Set,
+    /// `going_on` is convex, and is exactly the rounds that pass the test.
+    is_plain: bool,
+}
+
+struct Round {
+    end: Flow,
+    /// At the test, and where that passes.
+    tested: Flow,
+    passes: Set,
+}
+
+enum Attempt {
+    Done(Flow),
+    NoCounter(Object),
+    Wraps,
+}
+
+impl Progression {
+    fn of(
+        counters: &[Counter],
+        prefers: impl Fn(&Counter) -> bool,
+        dimension: usize,
+    ) -> Progression {
+        let follow = |(position, counter): (usize, &Counter)| {
+            let Value::Integer { number, .. } = &counter.initial else { return None };
+            let first = number
+                .refine(|value| value.as_affine().cloned().map(Cases::single).ok_or(()))
+                .ok()?;
+            Some(Progression {
+                counter: Some(position),
+                first,
+                step: counter.constant_step()?,
+                dimension,
+            })
+        };
+        let counting =
+            Progression { counter: None, first: Cases::single(Aff::default()), step: 1, dimension };
+        counters
+            .iter()
+            .enumerate()
+            .filter(|(_, counter)| prefers(counter))
+            .find_map(follow)
+            .unwrap_or(counting)
+    }
+
+    /// How far the dimension is from a first value, in the direction of the loop.
+    fn distance(&self, first: &Aff) -> Aff {
+        (Aff::dimension(self.dimension) - first) * self.step.signum()
+    }
+
+    fn rounds(&self) -> Number {
+        self.first.map(|first| self.distance(first).floor_div(self.step.abs()).into())
+    }
+
+    /// The values within a domain that has the dimension: all of them, or the first only.
+    fn values(&self, domain: &Set, only_first: bool) -> scoplab_presburger::Result<Set> {
+        let mut values = empty_like(domain);
+        for (guard, first) in &self.first.0 {
+            let distance = self.distance(first);
+            let stride = Constraint::zero(distance.modulo(self.step.abs()));
+            let start = Constraint { expression: distance, is_equality: only_first };
+            values =
+                values.union(&constrained(domain, guard).constrain(&start).constrain(&stride))?;
+        }
+        if self.first.0.len() > 1 { simplified(&values) } else { Ok(values) }
+    }
+
+    /// The rounds that follow directly on those of a set.
+    fn successors(&self, set: &Set) -> scoplab_presburger::Result<Set> {
+        let mut previous = dimensions(self.dimension + 1);
+        previous[self.dimension] = Aff::dimension(self.dimension) - self.step;
+        set.preimage(&MultiAff::new(set.tuple().clone(), set.tuple().clone(), previous))
+    }
+
+    /// The points that come after some point of a set, in the same run of the loop.
+    fn beyond(&self, set: &Set) -> scoplab_presburger::Result<Set> {
+        let (dimension, length) = (self.dimension, self.dimension + 1);
+        let order = if self.step > 0 { Comparison::Less } else { Comparison::Greater };
+        let mut later = Map::universe(set.tuple().clone(), set.tuple().clone());
+        for outer in 0..dimension {
+            later = later.order_dimensions(outer, Comparison::Equal, length + outer);
+        }
+        set.apply(&later.order_dimensions(dimension, order, length + dimension))
+    }
+
+    /// Whether the constraints, once they fail, fail in all later rounds, and do fail in the end.
+    fn ends_with(&self, constraints: &[Constraint]) -> bool {
+        let varying =
+            constraints.iter().filter(|c| c.expression.involves_dimension(self.dimension));
+        let falls = |constraint: &Constraint| {
+            let aff = &constraint.expression;
+            !constraint.is_equality
+                && aff
+                    .floor_terms()
+                    .all(|(floor, _)| !floor.numerator.involves_dimension(self.dimension))
+                && (aff.dimension_coefficient(self.dimension) * self.step).is_negative()
+        };
+        varying.clone().next().is_some() && varying.clone().all(falls)
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn source_loop(
+        &mut self,
+        statement: &'a Statement,
+        source: &'a Loop,
+        flow: Flow,
+    ) -> Outcome<'a, Flow> {
+        if self.nest.len() >= MAX_DEPTH {
+            let message = format!("a SCoP holds at most {MAX_DEPTH} nested loops");
+            return Err(Failure::rejected(RejectionKind::TooComplex, source.header, message));
+        }
+        let pragmas = [std::mem::take(&mut self.pragmas), source.pragmas.clone()].concat();
+        self.with_assigned(std::slice::from_ref(statement), |this, assigned| {
+            let mut counters = this.counters(source, &flow, assigned)?;
+            let (mark, mut wraps) = (this.mark(), false);
+            loop {
+                let first_loop = this.record.loops.len();
+                match this.counted_loop(
+                    statement,
+                    source,
+                    flow.clone(),
+                    assigned,
+                    &counters,
+                    wraps,
+                )? {
+                    Attempt::Done(flow) => {
+                        this.record.loops[first_loop].1.pragmas = pragmas.clone();
+                        return Ok(flow);
+                    }
+                    Attempt::NoCounter(variable) => {
+                        counters.retain(|counter| counter.variable != variable)
+                    }
+                    Attempt::Wraps if !wraps => wraps = true,
+                    Attempt::Wraps => {
+                        let message =
+                            "the loop does not end, or only after its counter has wrapped around";
+                        return Err(Failure::Irregular(Rejection::new(
+                            RejectionKind::NoExit,
+                            source.header,
+                            message,
+                        )));
+                    }
+                }
+                this.roll_back(mark);
+            }
+        })
+    }
+
+    pub(super) fn inside_loop<T>(&mut self, source: &Loop, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.nest.push(LoopId(self.record.loops.len()));
+        self.record.loops.push((source.label, ModelLoop::at(source.header)));
+        let result = work(self);
+        self.nest.pop();
+        result
+    }
+
+    fn counted_loop(
+        &mut self,
+        statement: &'a Statement,
+        source: &'a Loop,
+        mut flow: Flow,
+        assigned: &Assigned,
+        counters: &[Counter],
+        wraps: bool,
+    ) -> Outcome<'a, Attempt> {
+        let head = self.function.liveness.at_head(source);
+        let is_counter =
+            |variable: &Object| counters.iter().any(|counter| counter.variable == *variable);
+        let others: Vec<&Object> =
+            assigned.iter().filter(|variable| !is_counter(variable)).collect();
+        others
+            .iter()
+            .for_each(|variable| self.store_if_live(&mut flow, variable, head, source.header));
+
+        let has_tested = counters.iter().any(|counter| self.is_tested(source, &counter.variable));
+        let prefers = |counter: &Counter| !has_tested || self.is_tested(source, &counter.variable);
+        let progression = Progression::of(counters, prefers, flow.depth());
+        let around = flow.domain.append_dimensions(&Tuple::anonymous(1));
+        let mut start = flow.on(progression.values(&around, false)?);
+        for (position, counter) in counters.iter().enumerate() {
+            let value = match progression.counter == Some(position) {
+                true => Some(
+                    counter
+                        .initial
+                        .with_numbers(vec![Number::affine(Aff::dimension(flow.depth()))]),
+                ),
+                false => counter.after(&progression.rounds()),
+            };
+            let Some(value) = value else {
+                return Ok(Attempt::NoCounter(counter.variable.clone()));
+            };
+            start.environment.insert(counter.variable.clone(), State::Known(value));
+        }
+
+        let Some(rounds) = self.rounds(source, &start, &progression, &around, has_tested, wraps)?
+        else {
+            return Ok(Attempt::Wraps);
+        };
+        start.domain = Rc::new(rounds.reached.clone());
+        let (id, first_jump, old_wraps) =
+            (self.record.loops.len(), self.record.jumps.len(), self.wraps);
+        let round = self.inside_loop(source, |this| {
+            let mut round =
+                this.round(source, start.clone(), rounds.is_plain.then_some(&rounds.going_on))?;
+            others.iter().for_each(|variable| {
+                this.store_if_live(&mut round.end, variable, head, source.header)
+            });
+            Outcome::Ok(round)
+        })?;
+        if self.mode == Mode::Real
+            && (wraps || self.wraps != old_wraps)
+            && !self.is_as_rehearsed(&round, &rounds)?
+        {
+            return Ok(Attempt::Wraps);
+        }
+        for counter in counters {
+            if !self.has_advanced(counter, &start, &round.end, source)? {
+                return Ok(Attempt::NoCounter(counter.variable.clone()));
+            }
+        }
+        let iterator =
+            progression.counter.map(|position| self.name_of(&counters[position].variable));
+        let modelled = &mut self.record.loops[id].1;
+        modelled.iterator = iterator.unwrap_or_else(|| format!("c{}", flow.depth()));
+        (modelled.first, modelled.step) =
+            (progression.first.as_single().cloned(), progression.step);
+        self.after_loop(statement, source, round, first_jump, flow.domain).map(Attempt::Done)
+    }
+
+    /// `None` where the loop cannot be assumed to end.
+    fn rounds(
+        &mut self,
+        source: &'a Loop,
+        start: &Flow,
+        progression: &Progression,
+        around: &Set,
+        has_counter: bool,
+        wraps: bool,
+    ) -> Outcome<'a, Option<Rounds>> {
+        let leaves = |jump: &Jump| *jump != Jump::Continue(source.label);
+        let parts = [&source.prelude, &source.body, &source.step];
+        let only_tests = source.form != LoopForm::Do
+            && !parts.iter().any(|part| escaping_jumps(part).iter().any(leaves));
+        let rehearsed = self.rehearse(source, wraps, |this| match only_tests {
+            true => this.test(source, start.clone()).map(|(_, passes)| passes),
+            false => {
+                this.round(source, start.clone(), None).map(|round| Set::clone(&round.end.domain))
+            }
+        });
+        let passes = rehearsed.map_err(|failure| match failure {
+            Failure::Irregular(rejection)
+                if rejection.kind == RejectionKind::Bound
+                    && !has_counter
+                    && source.condition.span.contains(rejection.span) =>
+            {
+                let message = rejection.message.replacen(
+                    "the bound is not affine",
+                    "the loop has no counter",
+                    1,
+                );
+                Failure::Irregular(Rejection::new(
+                    RejectionKind::NoInductionVariable,
+                    rejection.span,
+                    message,
+                ))
+            }
+            other => other,
+        })?;
+        let going_on = start.domain.intersect(&passes)?;
+        if only_tests
+            && let [only] = &passes.disjuncts()?[..]
+            && progression.ends_with(&only.constraints())
+        {
+            let reached =
+                progression.values(around, true)?.union(&progression.successors(&going_on)?)?;
+            return Ok(Some(Rounds { reached, going_on: going_on.coalesce()?, is_plain: true }));
+        }
+        let stops = start.domain.subtract(&passes)?.coalesce()?;
+        let dimension = progression.dimension;
+        let ending = stops.eliminate(dimension..dimension + 1).coalesce()?;
+        let endless = around.subtract(&ending)?;
+        if !self.assume(AssumptionKind::LoopEnds, &endless, around, !wraps, source.header)? {
+            return Ok(None);
+        }
+        let mut reached = start.domain.subtract(&progression.beyond(&stops)?.coalesce()?)?;
+        if !endless.is_empty()? {
+            reached = reached.intersect(&ending)?;
+        }
+        if wraps {
+            reached = self.without_type_limits(&reached)?;
+        }
+        Ok(Some(Rounds { reached: simplified(&reached)?, going_on, is_plain: false }))
+    }
+
+    /// The flow at the test, and where that passes.
+    fn test(&mut self, source: &'a Loop, flow: Flow) -> Outcome<'a, (Flow, Set)> {
+        let flow = self.statements(&source.prelude, flow)?;
+        let passes = self.condition(&source.condition, &At { in_loop_test: true, ..flow.at() });
+        let explain = |failure: Failure<'a>| {
+            failure.explained(
+                self.function,
+                RejectionKind::Bound,
+                "the bound is not affine",
+                Failure::Irregular,
+            )
+        };
+        Ok((flow, passes.map_err(explain)?))
+    }
+
+    /// `passing` is the rounds that pass the test, if they are known.
+    fn round(
+        &mut self,
+        source: &'a Loop,
+        mut flow: Flow,
+        passing: Option<&Set>,
+    ) -> Outcome<'a, Round> {
+        if source.form == LoopForm::Do {
+            flow = self.loop_body(source, flow)?;
+        }
+        let (tested, passes) = self.test(source, flow)?;
+        let mut end = tested.on(match passing {
+            Some(passing) => passing.clone(),
+            None => simplified(&tested.domain.intersect(&passes)?)?,
+        });
+        if source.form != LoopForm::Do {
+            end = self.loop_body(source, end)?;
+        }
+        Ok(Round { end, tested, passes })
+    }
+
+    fn is_as_rehearsed(&self, round: &Round, rounds: &Rounds) -> Outcome<'a, bool> {
+        let real = match rounds.is_plain {
+            true => round.tested.domain.intersect(&round.passes)?,
+            false => Set::clone(&round.end.domain),
+        };
+        let rehearsed = rounds.reached.intersect(&rounds.going_on)?;
+        Ok(!self.is_possible(&real.subtract(&rehearsed)?)?
+            && !self.is_possible(&rehearsed.subtract(&real)?)?)
+    }
+
+    /// Whether the real round moved a counter as the rehearsal did.
+    fn has_advanced(
+        &mut self,
+        counter: &Counter,
+        start: &Flow,
+        end: &Flow,
+        source: &Loop,
+    ) -> Outcome<'a, bool> {
+        let (Some(State::Known(old)), Some(State::Known(new))) =
+            (start.environment.get(&counter.variable), end.environment.get(&counter.variable))
+        else {
+            return Ok(end.domain.is_empty()?);
+        };
+        let Some(expected) =
+            advanced(old, &counter.increment).filter(|value| value.has_form_of(new))
+        else {
+            return Ok(false);
+        };
+        let mut found: Vec<Number> = new.numbers().into_iter().cloned().collect();
+        if let (Value::Integer { exact: true, .. }, Value::Integer { exact: false, number }) =
+            (old, new)
+            && let Some(ty) = self.tracked_type(&counter.variable).and_then(|ty| ty.as_int())
+        {
+            let Some(exact) = self.fit(number.clone(), ty, source.header, &end.at())? else {
+                return Ok(false);
+            };
+            found = vec![exact];
+        }
+        for (found, expected) in found.iter().zip(expected.numbers()) {
+            if found != expected && !found.minus(expected).pruned(&end.domain)?.is_zero() {
+                return Ok(end.domain.is_empty()?);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Takes every flow that leaves the loop out of it, and joins those that go on after it.
+    fn after_loop(
+        &mut self,
+        statement: &Statement,
+        source: &Loop,
+        round: Round,
+        first_jump: usize,
+        entered: Rc<Set>,
+    ) -> Outcome<'a, Flow> {
+        let after = self.function.liveness.after(statement);
+        let Round { mut tested, passes, .. } = round;
+        self.forget_dead(&mut tested, after);
+        for declaration in &source.prelude {
+            if let scoplab_ir::StatementKind::Declare(variable) = declaration.kind {
+                tested.environment.remove(&Object::Variable(variable));
+            }
+        }
+        let domain = tested.domain.clone();
+        if self.record.jumps.len() == first_jump {
+            return self.leave_loop(tested, || domain.subtract(&passes), entered);
+        }
+        let mut jumps = self.record.jumps.split_off(first_jump);
+        jumps.push((Jump::Break(source.label), tested.on(domain.subtract(&passes)?)));
+        let dimension = entered.tuple().len();
+        for (jump, flow) in jumps {
+            let instances = Set::clone(&flow.domain);
+            let outside = Rc::new(simplified(&instances.project_out(dimension..dimension + 1))?);
+            let flow = self.leave_loop(flow, || Ok(instances), outside)?;
+            self.record.jumps.push((jump, flow));
+        }
+        let flows = self.arrivals(first_jump, Jump::Break(source.label));
+        let union = (self.record.jumps.len() == first_jump).then_some(entered);
+        self.merge(flows, union, after, source.header)
+    }
+}

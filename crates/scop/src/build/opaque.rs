@@ -1,0 +1,249 @@
+//! Data-dependent branches and loops, each kept as one statement whose writes are uncertain.
+
+use std::collections::BTreeSet;
+
+use scoplab_ir::visit::{Visitor, walk_statement};
+use scoplab_ir::{
+    Block, Label, Loop, Place, PlaceKind, Span, Statement, StatementKind, Switch, SwitchArm,
+};
+
+use super::flow::Flow;
+use super::statements::escaping_jumps;
+use super::{At, Builder, Failure, Outcome};
+use crate::RejectionKind;
+use crate::function::Live;
+use crate::function::syntax::has_loop;
+use crate::scop::Jump;
+use crate::screen::rejected_call;
+use crate::symbolic::Object;
+
+/// The tracked variables from outside that some statements assign.
+pub(super) type Assigned = BTreeSet<Object>;
+
+impl<'a> Builder<'a> {
+    /// Runs a construct; if its control flow has no closed form, it becomes one statement.
+    pub(super) fn or_opaque(
+        &mut self,
+        statement: &'a Statement,
+        flow: Flow,
+        run: impl FnOnce(&mut Self, Flow) -> Outcome<'a, Flow>,
+    ) -> Outcome<'a, Flow> {
+        let mark = self.mark();
+        let statements = std::slice::from_ref(statement);
+        match run(self, flow.clone()) {
+            Err(Failure::Irregular(_))
+                if self.may_be_opaque(statements) && escaping_jumps(statements).is_empty() =>
+            {
+                self.roll_back(mark);
+                self.opaque(statements, None, flow)
+            }
+            result => result,
+        }
+    }
+
+    /// The body of a loop and its step.
+    pub(super) fn loop_body(&mut self, source: &'a Loop, flow: Flow) -> Outcome<'a, Flow> {
+        let (mark, next) = (self.mark(), Jump::Continue(source.label));
+        let live = self.function.liveness.at_step(source);
+        let body = |this: &mut Self, flow| this.block(&source.body, flow);
+        let flow = match self.until(next, live, source.header, flow.clone(), body) {
+            Err(Failure::Irregular(_))
+                if self.may_be_opaque(&source.body)
+                    && escaping_jumps(&source.body).iter().all(|jump| *jump == next) =>
+            {
+                self.roll_back(mark);
+                self.opaque(&source.body, Some(source.label), flow)?
+            }
+            result => result?,
+        };
+        self.block(&source.step, flow)
+    }
+
+    /// Outside all loops, nothing is gained by hiding a loop.
+    fn may_be_opaque(&self, statements: &[Statement]) -> bool {
+        self.function.options.opaque_statements
+            && (!self.nest.is_empty() || !statements.iter().any(has_loop))
+    }
+
+    /// `continued` is the loop whose whole body the statements are.
+    fn opaque(
+        &mut self,
+        statements: &'a [Statement],
+        continued: Option<Label>,
+        flow: Flow,
+    ) -> Outcome<'a, Flow> {
+        let (Some(first), Some(last)) = (statements.first(), statements.last()) else {
+            return Ok(flow);
+        };
+        let liveness = &self.function.liveness;
+        let (before, span) = (liveness.before(first), first.span.to(last.span));
+        self.with_assigned(statements, |this, assigned| {
+            let mut flow = flow.clone();
+            assigned
+                .iter()
+                .for_each(|variable| this.store_if_live(&mut flow, variable, before, span));
+            this.code = Default::default();
+            let mut inside = flow.clone();
+            let block =
+                this.translate_block(statements, continued, continued.is_some(), &mut inside)?;
+            this.code.statements = match continued {
+                Some(label) => vec![Statement::new(StatementKind::Block(Some(label), block), span)],
+                None => block,
+            };
+            this.mark_kills(before);
+            let code = std::mem::take(&mut this.code);
+            let live_after = continued.is_none().then(|| liveness.after(last));
+            this.add_unit(code, &flow, span, live_after);
+            this.record.approximations.push(span);
+            Ok(flow)
+        })
+    }
+
+    /// A scalar that is dead before the statement passes no old value through it.
+    fn mark_kills(&mut self, before: &Live) {
+        for operand in self.code.operands.ids() {
+            let address = self.code.reference(operand).map(|reference| &reference.address);
+            let kills =
+                address.is_some_and(|at| at.path.is_empty() && !self.is_live(&at.object, before));
+            if let Some(reference) = self.code.reference_mut(operand) {
+                reference.kills = kills;
+            }
+        }
+    }
+
+    /// Runs `work` again whenever it turns out to assign more variables, through pointers.
+    pub(super) fn with_assigned<T>(
+        &mut self,
+        statements: &'a [Statement],
+        mut work: impl FnMut(&mut Self, &Assigned) -> Outcome<'a, T>,
+    ) -> Outcome<'a, T> {
+        let mut scan =
+            Assignments { builder: self, assigned: Assigned::new(), declared: Assigned::new() };
+        statements.iter().for_each(|statement| scan.statement(statement));
+        let Assignments { assigned, declared, .. } = scan;
+        let mut assigned = &assigned - &declared;
+        let (mark, first) = (self.mark(), self.written.len());
+        loop {
+            let result = work(self, &assigned);
+            let known = assigned.len();
+            assigned.extend(
+                self.written.drain(first..).filter(|variable| !declared.contains(variable)),
+            );
+            if assigned.len() == known {
+                self.written.extend(assigned);
+                return result;
+            }
+            self.roll_back(mark);
+        }
+    }
+
+    fn translate_block(
+        &mut self,
+        block: &'a [Statement],
+        continued: Option<Label>,
+        conditional: bool,
+        flow: &mut Flow,
+    ) -> Outcome<'a, Block> {
+        let mut translated = Vec::new();
+        for statement in block {
+            let kind = self.translate_statement(statement, continued, conditional, flow)?;
+            translated.extend(kind.map(|kind| Statement::new(kind, statement.span)));
+        }
+        Ok(translated)
+    }
+
+    fn translate_statement(
+        &mut self,
+        statement: &'a Statement,
+        continued: Option<Label>,
+        conditional: bool,
+        flow: &mut Flow,
+    ) -> Outcome<'a, Option<StatementKind>> {
+        let at = At { conditional, computes: true, ..flow.at() };
+        let span: Span = statement.span;
+        Ok(Some(match &statement.kind {
+            StatementKind::Declare(variable) => {
+                self.declare_local(*variable, span, &at)?;
+                flow.environment.insert(Object::Variable(*variable), super::flow::State::Stored);
+                return Ok(None);
+            }
+            StatementKind::Pragma(_) => return Ok(None),
+            StatementKind::Assign(place, value) => {
+                let value = self.translate(value, &at)?;
+                let address = self.access(place, &at)?;
+                if self.tracked_type(&address.object).is_some() {
+                    self.written.push(address.object.clone());
+                }
+                StatementKind::Assign(self.reference(address, place, &at), value)
+            }
+            StatementKind::If(condition, then, otherwise) => StatementKind::If(
+                self.translate(condition, &at)?,
+                self.translate_block(then, continued, true, flow)?,
+                self.translate_block(otherwise, continued, true, flow)?,
+            ),
+            StatementKind::Loop(source) => {
+                let prelude = self.translate_block(&source.prelude, continued, true, flow)?;
+                let at = At { conditional: true, computes: true, ..flow.at() };
+                StatementKind::Loop(Box::new(Loop {
+                    prelude,
+                    condition: self.translate(&source.condition, &at)?,
+                    body: self.translate_block(&source.body, continued, true, flow)?,
+                    step: self.translate_block(&source.step, continued, true, flow)?,
+                    pragmas: Vec::new(),
+                    ..**source
+                }))
+            }
+            StatementKind::Switch(switch) => {
+                let value = self.translate(&switch.value, &at)?;
+                let mut arms = Vec::new();
+                for SwitchArm { values, is_default, body } in &switch.arms {
+                    let body = self.translate_block(body, continued, true, flow)?;
+                    arms.push(SwitchArm { values: values.clone(), is_default: *is_default, body });
+                }
+                StatementKind::Switch(Switch { label: switch.label, value, arms })
+            }
+            StatementKind::Block(label, block) => {
+                StatementKind::Block(*label, self.translate_block(block, continued, true, flow)?)
+            }
+            StatementKind::Continue(label) if Some(*label) == continued => {
+                StatementKind::Break(*label)
+            }
+            StatementKind::Break(_) | StatementKind::Continue(_) => statement.kind.clone(),
+            StatementKind::Call(call) => {
+                return Err(Failure::Rejected(rejected_call(self.function.program, call, span)));
+            }
+            _ => {
+                return Err(Failure::rejected(
+                    RejectionKind::Skipped,
+                    span,
+                    "generated code is not detected again",
+                ));
+            }
+        }))
+    }
+}
+
+struct Assignments<'b, 'a> {
+    builder: &'b Builder<'a>,
+    assigned: Assigned,
+    declared: Assigned,
+}
+
+impl Visitor for Assignments<'_, '_> {
+    fn statement(&mut self, statement: &Statement) {
+        if let StatementKind::Declare(variable) = statement.kind {
+            self.declared.insert(Object::Variable(variable));
+        }
+        walk_statement(self, statement);
+    }
+
+    fn written(&mut self, place: &Place) {
+        let object = match &place.kind {
+            PlaceKind::Variable(variable) => Some(Object::Variable(*variable)),
+            PlaceKind::Global(global) => Some(Object::Global(*global)),
+            PlaceKind::Pointee(pointer, _) => self.builder.as_reference(pointer),
+            _ => None,
+        };
+        self.assigned.extend(object.filter(|object| self.builder.tracked_type(object).is_some()));
+    }
+}

@@ -1,0 +1,386 @@
+//! Finds the maximal SCoPs of a program.
+//!
+//! A region starts at the first statement of a block that a SCoP can hold, and grows over its
+//! neighbours for as long as the model does not suffer. Detection descends into each statement
+//! that fits no region, and into the opaque statements of those that do.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use scoplab_ir::{Block, FunctionId, Label, LoopForm, Program, Span, Statement, StatementKind};
+use scoplab_polyhedral::model::LoopId;
+use scoplab_presburger::budget;
+
+use crate::assemble::assemble;
+use crate::build::{Builder, Clobbered, Failure, Outcome, Progress, escaping_jumps};
+use crate::function::syntax::{
+    any_statement, as_loop, child_blocks, extent_variables, for_each_statement, has_loop,
+};
+use crate::function::{Analyzed, Inliner, is_skipped};
+use crate::scop::Site;
+use crate::screen::obstructions;
+use crate::{Options, Rejection, RejectionKind, Scop, Selection};
+
+/// The steps that modelling may take for each statement at the top of a region.
+const STEPS_PER_STATEMENT: u64 = 30_000_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Detection {
+    /// In source order. A SCoP may lie inside an opaque statement of an earlier one, or inside an
+    /// earlier one that has an obstacle.
+    pub scops: Vec<Scop>,
+    /// Every loop that the user wrote, in source order.
+    pub loops: Vec<SourceLoop>,
+    /// Each construct that keeps a loop out of a SCoP, once.
+    pub rejections: Vec<Rejection>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceLoop {
+    pub function: FunctionId,
+    pub header: Span,
+    pub span: Span,
+    /// The innermost SCoP that models it, as a position in [`Detection::scops`].
+    pub modelled: Option<(usize, LoopId)>,
+    /// Otherwise why not, as positions in [`Detection::rejections`].
+    pub causes: Vec<usize>,
+}
+
+pub fn detect(program: &Program, options: &Options, selection: Selection) -> Detection {
+    let mut detection = Detection::default();
+    let mut inliner = Inliner::new(program, options);
+    for (id, function) in program.functions.iter() {
+        let Some(source) = &function.body else { continue };
+        let mut positions = BTreeMap::new();
+        for statement in &source.statements {
+            for_each_statement(statement, &mut |inner| {
+                if let Some(found) = as_loop(inner).filter(|found| found.form != LoopForm::Dispatch)
+                {
+                    positions.insert(found.label, detection.loops.len());
+                    let (header, span) = (found.header, inner.span);
+                    detection.loops.push(SourceLoop {
+                        function: id,
+                        header,
+                        span,
+                        modelled: None,
+                        causes: Vec::new(),
+                    });
+                }
+            });
+        }
+        let is_selected = (selection.function)(function) && !is_skipped(source);
+        let calls = |statement: &Statement| {
+            any_statement(statement, &|s| matches!(s.kind, StatementKind::Call(_)))
+        };
+        if is_selected && (!positions.is_empty() || source.statements.iter().any(calls)) {
+            let body = inliner.prepare(id, source);
+            let function = Analyzed::new(program, options, id, &body);
+            let mut detector = Detector {
+                function: &function,
+                selection,
+                positions: &positions,
+                detection: &mut detection,
+                path: Vec::new(),
+                is_blocked: false,
+            };
+            detector.block(&source.statements, &body.statements);
+        }
+        for &position in positions.values() {
+            let SourceLoop { header, modelled, causes, .. } = &detection.loops[position];
+            if modelled.is_none() && causes.is_empty() {
+                let rejection =
+                    Rejection::new(RejectionKind::Skipped, *header, "this loop is not selected");
+                detection.reject(position, rejection);
+            }
+        }
+    }
+    detection
+}
+
+impl Detection {
+    fn reject(&mut self, source_loop: usize, rejection: Rejection) {
+        let same = |known: &Rejection| known.span == rejection.span && known.kind == rejection.kind;
+        let position = self.rejections.iter().rposition(same).unwrap_or_else(|| {
+            self.rejections.push(rejection);
+            self.rejections.len() - 1
+        });
+        if !self.loops[source_loop].causes.contains(&position) {
+            self.loops[source_loop].causes.push(position);
+        }
+    }
+}
+
+struct Detector<'d, 'a> {
+    function: &'a Analyzed<'a>,
+    selection: Selection<'d>,
+    /// Of each loop of the source among the detection's.
+    positions: &'d BTreeMap<Label, usize>,
+    detection: &'d mut Detection,
+    path: Vec<(usize, usize)>,
+    /// Inside a SCoP with an obstacle, only SCoPs without one are of interest.
+    is_blocked: bool,
+}
+
+enum Growth {
+    Region(Box<Scop>, Vec<Label>),
+    /// The statements before this one hold no loop, and it does not fit after them.
+    Restart(usize),
+    /// The first statement fits no region.
+    Rejected(Rejection),
+}
+
+impl<'a> Detector<'_, 'a> {
+    /// `prepared` has a statement in the place of each one of `source`.
+    fn block(&mut self, source: &Block, prepared: &'a Block) {
+        let mut start = 0;
+        for end in 0..=prepared.len() {
+            let causes =
+                prepared.get(end).map_or(Some(Vec::new()), |statement| self.keeps_out(statement));
+            let Some(causes) = causes else { continue };
+            self.candidates(source, prepared, start..end);
+            if end < prepared.len() {
+                self.descend(source, prepared, end, causes);
+            }
+            start = end + 1;
+        }
+    }
+
+    /// If its form alone ends a region, the reasons that concern a loop.
+    fn keeps_out(&self, statement: &Statement) -> Option<Vec<Rejection>> {
+        let Analyzed { program, options, body, .. } = self.function;
+        let causes = obstructions(program, options, statement);
+        let ends_region = match statement.kind {
+            StatementKind::Declare(variable) => {
+                !extent_variables(&body.variables[variable].ty).is_empty()
+            }
+            _ => {
+                !has_loop(statement) && !escaping_jumps(std::slice::from_ref(statement)).is_empty()
+            }
+        };
+        (ends_region || !causes.is_empty()).then_some(causes)
+    }
+
+    fn candidates(&mut self, source: &Block, prepared: &'a Block, mut range: Range<usize>) {
+        while prepared[range.clone()].iter().any(has_loop) {
+            range.start = match self.grow(prepared, range.clone()) {
+                Growth::Region(scop, labels) => self.accept(*scop, &labels, source, prepared),
+                Growth::Restart(position) => position,
+                Growth::Rejected(rejection) => {
+                    self.descend(source, prepared, range.start, vec![rejection]);
+                    range.start + 1
+                }
+            };
+        }
+    }
+
+    /// The largest region that starts where the range does.
+    fn grow(&self, block: &'a Block, mut range: Range<usize>) -> Growth {
+        let mut clobbered = Clobbered::new();
+        loop {
+            let failure = match self.model(block, &mut range, &clobbered) {
+                Ok(Growth::Region(scop, labels)) => match &scop.obstacle {
+                    Some(obstacle) if self.is_blocked || smaller(block, &range).is_some() => {
+                        obstacle.clone()
+                    }
+                    _ => return Growth::Region(scop, labels),
+                },
+                Ok(growth) => return growth,
+                Err(Ok(more)) => {
+                    clobbered.extend(more);
+                    continue;
+                }
+                Err(Err(rejection)) => rejection,
+            };
+            match smaller(block, &range) {
+                Some(part) if part.start == range.start => {
+                    (range, clobbered) = (part, Clobbered::new())
+                }
+                Some(part) => return Growth::Restart(part.start),
+                None => {
+                    let nest = range.clone().find(|&position| has_loop(&block[position]));
+                    return nest
+                        .filter(|&nest| nest > range.start)
+                        .map_or(Growth::Rejected(failure), Growth::Restart);
+                }
+            }
+        }
+    }
+
+    /// Cuts the range before the first statement that does not fit, and models the rest.
+    fn model(
+        &self,
+        block: &'a Block,
+        range: &mut Range<usize>,
+        clobbered: &Clobbered,
+    ) -> Result<Growth, Result<Clobbered, Rejection>> {
+        let mut builder = Builder::new(self.function, clobbered);
+        let mut progress = Progress::start();
+        for position in range.clone() {
+            let (mark, old) = (builder.mark(), builder.record.approximations.len());
+            let added = add(&mut builder, &block[position], progress.clone());
+            let approximations = builder.record.approximations.len() - old;
+            match added {
+                Ok(next)
+                    if approximations == 0
+                        || position == range.start
+                        || !self.is_better_alone(block, position, approximations) =>
+                {
+                    progress = next
+                }
+                Err(failure) if position == range.start => {
+                    return Ok(Growth::Rejected(
+                        failure.into_rejection(self.function, header(&block[position])),
+                    ));
+                }
+                _ => {
+                    builder.roll_back(mark);
+                    range.end = position;
+                    break;
+                }
+            }
+        }
+        let region = &block[range.clone()];
+        let Some(nest) = region.iter().find(|statement| has_loop(statement)) else {
+            return Ok(Growth::Restart(range.end));
+        };
+        let site = Site { path: self.path.clone(), statements: range.clone() };
+        let steps = STEPS_PER_STATEMENT * (1 + builder.record.units.len() as u64 / 10);
+        match budget::limit(steps, || assemble(builder, progress, region, site)) {
+            Ok((scop, labels)) => Ok(Growth::Region(Box::new(scop), labels)),
+            Err(Failure::Clobbered(more)) => Err(Ok(more)),
+            Err(failure) => Err(Err(failure.into_rejection(self.function, header(nest)))),
+        }
+    }
+
+    /// Whether a nest has a more exact model if what comes before it gives it parameters.
+    fn is_better_alone(&self, block: &'a Block, position: usize, approximations: usize) -> bool {
+        let clobbered = Clobbered::new();
+        let mut builder = Builder::new(self.function, &clobbered);
+        has_loop(&block[position])
+            && add(&mut builder, &block[position], Progress::start()).is_ok()
+            && builder.record.approximations.len() < approximations
+    }
+
+    /// Returns the position after the SCoP.
+    fn accept(
+        &mut self,
+        scop: Scop,
+        labels: &[Label],
+        source: &Block,
+        prepared: &'a Block,
+    ) -> usize {
+        let (statements, is_blocked) = (scop.site.statements.clone(), scop.obstacle.is_some());
+        let index = self.detection.scops.len();
+        let is_selected = (self.selection.region)(scop.span);
+        if is_selected {
+            for (id, label) in labels.iter().enumerate() {
+                if let Some(&position) = self.positions.get(label) {
+                    self.detection.loops[position].modelled = Some((index, LoopId(id)));
+                }
+            }
+            self.detection.scops.push(scop);
+        }
+        let was_blocked = std::mem::replace(&mut self.is_blocked, is_blocked);
+        for position in statements.clone() {
+            match is_blocked {
+                true => self.descend(source, prepared, position, Vec::new()),
+                false => self.search_opaque(source, prepared, position, labels),
+            }
+        }
+        self.is_blocked = was_blocked;
+        if is_selected {
+            self.detection.scops[index].holds_scop = self.detection.scops.len() > index + 1;
+        }
+        statements.end
+    }
+
+    /// Looks for SCoPs among the loops in a statement that are not among the modelled ones.
+    fn search_opaque(
+        &mut self,
+        source: &Block,
+        prepared: &'a Block,
+        position: usize,
+        modelled: &[Label],
+    ) {
+        let is_hidden = |statement: &Statement| {
+            as_loop(statement).is_some_and(|found| !modelled.contains(&found.label))
+        };
+        let is_shown =
+            |statement: &Statement| as_loop(statement).is_some() && !is_hidden(statement);
+        if !any_statement(&source[position], &is_hidden) {
+            return;
+        }
+        if !any_statement(&source[position], &is_shown) {
+            return self.candidates(source, prepared, position..position + 1);
+        }
+        self.each_block(source, prepared, position, |this, source, prepared| {
+            (0..source.len())
+                .for_each(|inner| this.search_opaque(source, prepared, inner, modelled));
+        });
+    }
+
+    fn descend(
+        &mut self,
+        source: &Block,
+        prepared: &'a Block,
+        position: usize,
+        causes: Vec<Rejection>,
+    ) {
+        if let Some(&at) =
+            as_loop(&source[position]).and_then(|found| self.positions.get(&found.label))
+            && self.detection.loops[at].modelled.is_none()
+        {
+            causes.into_iter().for_each(|cause| self.detection.reject(at, cause));
+        } else if as_loop(&source[position]).is_some_and(|found| found.form == LoopForm::Dispatch) {
+            self.detection.rejections.extend(
+                causes.into_iter().filter(|cause| cause.kind == RejectionKind::Unstructured),
+            );
+        }
+        self.each_block(source, prepared, position, Self::block);
+    }
+
+    /// Visits the blocks that a statement has in the source; an inlined call has none.
+    fn each_block(
+        &mut self,
+        source: &Block,
+        prepared: &'a Block,
+        position: usize,
+        visit: impl Fn(&mut Self, &Block, &'a Block),
+    ) {
+        let blocks =
+            child_blocks(&source[position]).into_iter().zip(child_blocks(&prepared[position]));
+        for (child, (source, prepared)) in blocks.enumerate() {
+            self.path.push((position, child));
+            visit(self, source, prepared);
+            self.path.pop();
+        }
+    }
+}
+
+fn add<'a>(
+    builder: &mut Builder<'a>,
+    statement: &'a Statement,
+    progress: Progress,
+) -> Outcome<'a, Progress> {
+    budget::limit(STEPS_PER_STATEMENT, || builder.add(statement, progress))
+}
+
+fn header(statement: &Statement) -> Span {
+    as_loop(statement).map_or(statement.span, |found| found.header)
+}
+
+/// The first half of a region's nests, or its only nest with the start of a `for` loop.
+fn smaller(block: &Block, range: &Range<usize>) -> Option<Range<usize>> {
+    let nests: Vec<usize> = range.clone().filter(|&position| has_loop(&block[position])).collect();
+    let part = match nests[..] {
+        [] => return None,
+        [only] if only + 1 < range.end => range.start..only + 1,
+        [only] => {
+            (range.start..only)
+                .find(|&at| block[only].span.contains(block[at].span))
+                .unwrap_or(only)..only + 1
+        }
+        _ => range.start..nests[nests.len() / 2 - 1] + 1,
+    };
+    (part != *range).then_some(part)
+}

@@ -1,0 +1,306 @@
+//! The body that is modelled in place of the source's: calls inlined, small aggregates taken apart
+//! and simple data-dependent branches turned into `?:`.
+//!
+//! Each statement is replaced by exactly one, so a position means the same in both bodies. The
+//! program itself keeps its calls.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use scoplab_ir::visit::{Visitor, VisitorMut, walk_expr_mut, walk_place_mut, walk_statement_mut};
+use scoplab_ir::{
+    Body, Call, Callee, Expr, ExprKind, Extent, FunctionId, Label, Place, PlaceKind, Program, Span,
+    Statement, StatementKind, Type, VarId, Variable,
+};
+
+use super::syntax::{
+    Expressions, as_loop, child_blocks_mut, for_each_statement, form_of, has_loop,
+    map_extent_variables, reads_array,
+};
+use crate::Options;
+use crate::screen::obstructions;
+
+/// The statements that a function may have, with its own callees, and still be inlined.
+const MAX_INLINED_STATEMENTS: usize = 600;
+const MAX_CALL_DEPTH: usize = 12;
+/// The scalars of an aggregate that is copied or cleared one scalar at a time.
+const MAX_AGGREGATE_SCALARS: usize = 16;
+
+/// Whether the function is marked `#pragma scoplab skip`.
+pub fn is_skipped(body: &Body) -> bool {
+    body.statements.iter().any(|statement| match &statement.kind {
+        StatementKind::Pragma(text) => text.split_whitespace().eq(["scoplab", "skip"]),
+        _ => false,
+    })
+}
+
+pub struct Inliner<'a> {
+    program: &'a Program,
+    options: &'a Options,
+    /// The prepared bodies of callees; `None` for one that cannot be inlined or is being prepared.
+    callees: BTreeMap<FunctionId, Option<Rc<Body>>>,
+    depth: usize,
+}
+
+impl<'a> Inliner<'a> {
+    pub fn new(program: &'a Program, options: &'a Options) -> Self {
+        Inliner { program, options, callees: BTreeMap::new(), depth: 0 }
+    }
+
+    pub fn prepare(&mut self, function: FunctionId, source: &Body) -> Body {
+        // Outside loops, inlining a nest only helps to fuse it with others.
+        if let Some(whole) = self.callee(function)
+            && whole.statements.iter().filter(|statement| has_loop(statement)).count() > 1
+            && self.program.functions[function].name != "main"
+        {
+            return Body::clone(&whole);
+        }
+        self.prepared(source, false)
+    }
+
+    fn prepared(&mut self, source: &Body, inline_nests: bool) -> Body {
+        let mut body = source.clone();
+        let mut statements = std::mem::take(&mut body.statements);
+        for statement in &mut statements {
+            self.rewrite(statement, &mut body, inline_nests);
+        }
+        Body { statements, ..body }
+    }
+
+    /// The prepared body of a function that holds nothing which a SCoP cannot.
+    fn callee(&mut self, id: FunctionId) -> Option<Rc<Body>> {
+        if let Some(known) = self.callees.get(&id) {
+            return known.clone();
+        }
+        let function = &self.program.functions[id];
+        let source = function.body.as_ref().filter(|body| !is_skipped(body))?;
+        if !self.options.inline || function.signature.variadic || self.depth > MAX_CALL_DEPTH {
+            return None;
+        }
+        self.callees.insert(id, None);
+        self.depth += 1;
+        let body = self.prepared(source, true);
+        self.depth -= 1;
+        let mut size = 0;
+        body.statements.iter().for_each(|top| for_each_statement(top, &mut |_| size += 1));
+        let is_clean = |top| obstructions(self.program, self.options, top).is_empty();
+        let fits = size <= MAX_INLINED_STATEMENTS && body.statements.iter().all(is_clean);
+        let body = fits.then(|| Rc::new(body));
+        self.callees.insert(id, body.clone());
+        body
+    }
+
+    fn rewrite(&mut self, statement: &mut Statement, body: &mut Body, inline_nests: bool) {
+        let inline_nests = inline_nests || as_loop(statement).is_some();
+        for inner in child_blocks_mut(statement).into_iter().flatten() {
+            self.rewrite(inner, body, inline_nests);
+        }
+        let replacement = match &statement.kind {
+            StatementKind::Call(call) => self.inline(call, statement.span, body, inline_nests),
+            StatementKind::If(condition, then, otherwise) => as_choice(condition, then, otherwise),
+            StatementKind::Zero(place) => self.scalar_by_scalar(place, None),
+            StatementKind::Assign(place, Expr { kind: ExprKind::Load(from), .. })
+                if !place.ty.is_scalar() =>
+            {
+                self.scalar_by_scalar(place, Some(from))
+            }
+            _ => None,
+        };
+        if let Some(kind) = replacement {
+            statement.kind = kind;
+        }
+    }
+
+    fn inline(
+        &mut self,
+        call: &Call,
+        span: Span,
+        body: &mut Body,
+        inline_nests: bool,
+    ) -> Option<StatementKind> {
+        let Callee::Direct(id) = call.callee else { return None };
+        let callee = self.callee(id)?;
+        if call.arguments.len() != callee.parameters.len()
+            || !inline_nests && callee.statements.iter().any(has_loop)
+        {
+            return None;
+        }
+        let exit = body.new_label();
+        let function = &self.program.functions[id];
+        let result = (function.signature.result != Type::Void).then(|| {
+            let ty = function.signature.result.clone();
+            let result = body.variables.push(Variable::temporary(&function.name, ty, span));
+            body.place(result, span)
+        });
+        let first_variable = body.variables.len() as u32;
+        let mut renamer =
+            Renamer { first_variable, first_label: body.label_count, span, exit, result };
+        body.label_count += callee.label_count;
+        for variable in callee.variables.values() {
+            body.variables.push(Variable::temporary(
+                &variable.name,
+                renamer.ty(&variable.ty),
+                span,
+            ));
+        }
+        let declare = |variable| Statement::new(StatementKind::Declare(variable), span);
+        let mut block: Vec<Statement> = Vec::new();
+        block.extend(renamer.result.as_ref().and_then(Place::as_variable).map(declare));
+        // The sizes among the parameters come first, since the types of the others use them.
+        let mut parameters: Vec<_> = callee.parameters.iter().zip(&call.arguments).collect();
+        parameters.sort_by_key(|(_, argument)| argument.ty.is_pointer());
+        for (&parameter, argument) in parameters {
+            let copy = renamer.variable(parameter);
+            block.push(declare(copy));
+            block.push(Statement::assign(body.place(copy, span), argument.clone()));
+        }
+        let mut inside = callee.statements.clone();
+        renamer.block(&mut inside);
+        block.push(Statement::new(StatementKind::Block(Some(exit), inside), span));
+        if let (Some(to), Some(from)) = (&call.result, renamer.result) {
+            block.push(Statement::assign(to.clone(), Expr::load(from)));
+        }
+        for statement in &mut block {
+            self.rewrite(statement, body, inline_nests);
+        }
+        Some(StatementKind::Block(None, block))
+    }
+
+    /// Copies an aggregate from another, or clears it.
+    fn scalar_by_scalar(&self, to: &Place, from: Option<&Place>) -> Option<StatementKind> {
+        let mut subscripts_read_memory = false;
+        let mut check = Expressions(|expr: &Expr| subscripts_read_memory |= reads_array(expr));
+        from.into_iter().chain([to]).for_each(|place| check.place(place));
+        let targets = self.scalars(to).filter(|_| !subscripts_read_memory)?;
+        let zero = |place: &Place| {
+            let is_float = place.ty.as_float().is_some();
+            let kind = if is_float { ExprKind::Float(0.0) } else { ExprKind::Int(0) };
+            Expr::new(kind, place.ty.clone(), place.span)
+        };
+        let values: Vec<Expr> = match from {
+            Some(from) => self.scalars(from)?.into_iter().map(Expr::load).collect(),
+            None => targets.iter().map(zero).collect(),
+        };
+        let copies =
+            targets.into_iter().zip(values).map(|(to, value)| Statement::assign(to, value));
+        Some(StatementKind::Block(None, copies.collect()))
+    }
+
+    fn scalars(&self, place: &Place) -> Option<Vec<Place>> {
+        let parts: Vec<Place> = match &place.ty {
+            Type::Array(_, Extent::Fixed(count)) if *count <= MAX_AGGREGATE_SCALARS as u64 => {
+                let index =
+                    |index: u64| Expr::new(ExprKind::Int(index.into()), Type::INT, place.span);
+                (0..*count).filter_map(|at| place.clone().element(index(at))).collect()
+            }
+            Type::Record(id) if !self.program.records[*id].is_union => {
+                let fields = self.program.records[*id].fields.iter().enumerate();
+                let part = |position, ty: &Type| Place {
+                    kind: PlaceKind::Field(Box::new(place.clone()), position),
+                    ty: ty.clone(),
+                    ..place.clone()
+                };
+                fields.map(|(position, field)| part(position, &field.ty)).collect()
+            }
+            ty => return ty.is_scalar().then(|| vec![place.clone()]),
+        };
+        let mut scalars = Vec::new();
+        for part in &parts {
+            scalars.extend(self.scalars(part)?);
+            if scalars.len() > MAX_AGGREGATE_SCALARS {
+                return None;
+            }
+        }
+        Some(scalars)
+    }
+}
+
+/// `if (c) x = a; else x = b;` as `x = c ? a : b`. Without `else`, `b` is `x`, if `c` reads that.
+fn as_choice(
+    condition: &Expr,
+    then: &[Statement],
+    otherwise: &[Statement],
+) -> Option<StatementKind> {
+    fn assignment(block: &[Statement]) -> Option<(&Place, &Expr)> {
+        match block {
+            [Statement { kind: StatementKind::Assign(place, value), .. }] => Some((place, value)),
+            [Statement { kind: StatementKind::Block(None, inner), .. }] => assignment(inner),
+            _ => None,
+        }
+    }
+    let (place, value) = assignment(then).filter(|(place, _)| place.ty.is_scalar())?;
+    let old = Expr::load(place.clone());
+    let is_old = |expr: &Expr| form_of(expr) == form_of(&old);
+    let other = match (&condition.kind, assignment(otherwise)) {
+        (_, Some((same, other))) if reads_array(condition) && is_old(&Expr::load(same.clone())) => {
+            other
+        }
+        (ExprKind::Compare(_, left, right), _)
+            if otherwise.is_empty() && (is_old(left) || is_old(right)) =>
+        {
+            &old
+        }
+        _ => return None,
+    };
+    let choice = Expr::select(condition.clone(), value.clone(), other.clone());
+    Some(StatementKind::Assign(place.clone(), choice))
+}
+
+/// Moves a callee's statements into the caller. They all take the span of the call.
+struct Renamer {
+    first_variable: u32,
+    first_label: u32,
+    span: Span,
+    exit: Label,
+    result: Option<Place>,
+}
+
+impl Renamer {
+    fn variable(&self, variable: VarId) -> VarId {
+        VarId(variable.0 + self.first_variable)
+    }
+
+    fn ty(&self, ty: &Type) -> Type {
+        map_extent_variables(ty, &|variable| self.variable(variable))
+    }
+}
+
+impl VisitorMut for Renamer {
+    fn statement(&mut self, statement: &mut Statement) {
+        walk_statement_mut(self, statement);
+        statement.span = self.span;
+        match &mut statement.kind {
+            StatementKind::Declare(variable) => *variable = self.variable(*variable),
+            StatementKind::Loop(source) => {
+                source.label.0 += self.first_label;
+                source.header = self.span;
+                source.pragmas.clear();
+            }
+            StatementKind::Switch(switch) => switch.label.0 += self.first_label,
+            StatementKind::Block(Some(label), _)
+            | StatementKind::Break(label)
+            | StatementKind::Continue(label) => label.0 += self.first_label,
+            StatementKind::Return(value) => {
+                let result = self.result.clone().zip(value.take());
+                let mut block: Vec<_> =
+                    result.map(|(to, v)| Statement::assign(to, v)).into_iter().collect();
+                block.push(Statement::new(StatementKind::Break(self.exit), self.span));
+                statement.kind = StatementKind::Block(None, block);
+            }
+            _ => {}
+        }
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        (expr.ty, expr.span) = (self.ty(&expr.ty), self.span);
+        walk_expr_mut(self, expr);
+    }
+
+    fn place(&mut self, place: &mut Place) {
+        (place.ty, place.span) = (self.ty(&place.ty), self.span);
+        if let PlaceKind::Variable(variable) = &mut place.kind {
+            *variable = self.variable(*variable);
+        }
+        walk_place_mut(self, place);
+    }
+}

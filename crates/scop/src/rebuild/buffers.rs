@@ -1,0 +1,204 @@
+//! Storage for the buffers of generated code: small ones on the stack, the others on the heap.
+//!
+//! A heap buffer outside all threaded loops is allocated once, before the check, which fails if
+//! there is no memory. Inside such a loop each iteration allocates its own.
+
+use scoplab_ir::{
+    BinaryOp, Block, Call, Callee, CompareOp, Expr, ExprKind, Extent, Function, FunctionId,
+    Linkage, Signature, Statement, StatementKind, Type, VarId,
+};
+use scoplab_polyhedral::ast::{self, BufferId, Node};
+use scoplab_polyhedral::tree::Execution;
+
+use super::emitter::{Buffer, Emitter};
+
+const MAX_STACK_BYTES: i64 = 64 << 10;
+const MAX_HEAP_BYTES: f64 = (1u64 << 30) as f64;
+
+pub struct Allocation {
+    /// Null until the statements have run.
+    pub pointer: VarId,
+    /// Whether the buffer is small enough to be worth having.
+    pub fits: Expr,
+    pub statements: Block,
+}
+
+impl Emitter<'_> {
+    pub(super) fn allocate_outermost(&mut self, before: &mut Block) -> Vec<Allocation> {
+        let mut outermost = Vec::new();
+        collect_outside_threads(&self.loops.body, &mut outermost);
+        outermost.sort();
+        outermost.dedup();
+        let is_invariant = |extent: &ast::Expr| !involves_counter(extent);
+        outermost.retain(|&id| {
+            self.stack_type(id).is_none()
+                && self.loops.buffers[id.0].extents.iter().all(is_invariant)
+        });
+        outermost.into_iter().map(|id| self.allocate(id, before)).collect()
+    }
+
+    /// Runs nodes with buffers of their own.
+    pub(super) fn with_buffers(&mut self, buffers: &[BufferId], nodes: &[Node]) -> Block {
+        let own: Vec<BufferId> =
+            buffers.iter().copied().filter(|id| !self.buffers.contains_key(id)).collect();
+        let (mut block, mut frees) = (Vec::new(), Vec::new());
+        for &id in &own {
+            if let Some(ty) = self.stack_type(id) {
+                let variable = self.declare(&mut block, &self.loops.buffers[id.0].name, ty, None);
+                self.buffers.insert(id, Buffer { variable, rows: Vec::new() });
+            } else {
+                let allocation = self.allocate(id, &mut block);
+                block.extend(allocation.statements);
+                frees.push(self.free(allocation.pointer));
+            }
+        }
+        block.extend(self.nodes(nodes));
+        block.extend(frees);
+        own.iter().for_each(|id| _ = self.buffers.remove(id));
+        if own.is_empty() {
+            block
+        } else {
+            vec![Statement::new(StatementKind::Block(None, block), self.scop.span)]
+        }
+    }
+
+    fn stack_type(&self, id: BufferId) -> Option<Type> {
+        let buffer = &self.loops.buffers[id.0];
+        let mut ty = self.scop.element(buffer.array);
+        let mut bytes = i64::from(self.scop.model[buffer.array].element.bytes);
+        for extent in buffer.extents.iter().rev() {
+            let count = extent.as_constant()?.max(1);
+            bytes = bytes.checked_mul(count).filter(|bytes| *bytes <= MAX_STACK_BYTES)?;
+            ty = ty.array_of(Extent::Fixed(count as u64));
+        }
+        Some(ty)
+    }
+
+    /// Declares the pointer and the extents in a block; the allocation sets them.
+    fn allocate(&mut self, id: BufferId, block: &mut Block) -> Allocation {
+        let (buffer, span) = (&self.loops.buffers[id.0], self.scop.span);
+        let ty = self.scop.element(buffer.array).pointer_to();
+        let null = Expr::new(ExprKind::Int(0), ty.clone(), span);
+        let pointer = self.declare(block, &buffer.name, ty.clone(), Some(null));
+        let mut statements = Vec::new();
+        let mut lengths = Vec::new();
+        let mut estimate = Expr::new(
+            ExprKind::Float(self.scop.model[buffer.array].element.bytes.into()),
+            Type::DOUBLE,
+            span,
+        );
+        for extent in &buffer.extents {
+            let mut length = self.lower(span, |lowering| lowering.bound(extent));
+            if length.as_int().is_none() {
+                length = Expr::binary(
+                    BinaryOp::Max,
+                    length,
+                    self.lower(span, |lowering| lowering.long(1)),
+                );
+            }
+            estimate =
+                Expr::binary(BinaryOp::Multiply, estimate, length.clone().cast(Type::DOUBLE));
+            if length.as_int().is_none() {
+                let variable =
+                    self.declare(block, &format!("{}_length", buffer.name), Type::LONG, None);
+                statements.push(Statement::assign(self.body.place(variable, span), length));
+                length = self.body.read(variable, span);
+            }
+            lengths.push(length);
+        }
+        let element = self.lower(span, |lowering| {
+            lowering.long(self.scop.model[buffer.array].element.bytes.into())
+        });
+        let bytes = lengths
+            .iter()
+            .cloned()
+            .fold(element, |size, length| Expr::binary(BinaryOp::Multiply, size, length));
+        let memory = self.declare(&mut statements, "memory", Type::Void.pointer_to(), None);
+        let callee =
+            Callee::Direct(self.library("malloc", Type::UNSIGNED_LONG, Type::Void.pointer_to()));
+        let call = Call {
+            result: Some(self.body.place(memory, span)),
+            callee,
+            arguments: vec![bytes.cast(Type::UNSIGNED_LONG)],
+        };
+        statements.push(Statement::new(StatementKind::Call(call), span));
+        statements.push(Statement::assign(
+            self.body.place(pointer, span),
+            self.body.read(memory, span).cast(ty),
+        ));
+        self.buffers.insert(id, Buffer { variable: pointer, rows: lengths.split_off(1) });
+        let fits = Expr::compare(
+            CompareOp::LessEqual,
+            estimate,
+            Expr::new(ExprKind::Float(MAX_HEAP_BYTES), Type::DOUBLE, span),
+        );
+        Allocation { pointer, fits, statements }
+    }
+
+    pub(super) fn free(&mut self, pointer: VarId) -> Statement {
+        let (span, ty) = (self.scop.span, Type::Void.pointer_to());
+        let callee = Callee::Direct(self.library("free", ty.clone(), Type::Void));
+        let call =
+            Call { result: None, callee, arguments: vec![self.body.read(pointer, span).cast(ty)] };
+        Statement::new(StatementKind::Call(call), span)
+    }
+
+    /// A function of `stdlib.h` with one parameter.
+    fn library(&mut self, name: &str, parameter: Type, result: Type) -> FunctionId {
+        let signature = Signature { parameters: vec![parameter], result, variadic: false };
+        let is_it = |function: &Function| {
+            function.name == name
+                && function.linkage == Linkage::Library
+                && function.signature == signature
+        };
+        if let Some((id, _)) = self.program.functions.iter().find(|(_, function)| is_it(function)) {
+            return id;
+        }
+        if !self.program.headers.iter().any(|header| header == "stdlib.h") {
+            self.program.headers.push("stdlib.h".to_owned());
+        }
+        let (name, span) = (name.to_owned(), self.scop.span);
+        self.program.functions.push(Function {
+            name,
+            signature,
+            linkage: Linkage::Library,
+            body: None,
+            span,
+        })
+    }
+}
+
+fn collect_outside_threads(nodes: &[Node], found: &mut Vec<BufferId>) {
+    for node in nodes {
+        match node {
+            Node::For(counted)
+                if !matches!(counted.execution, Execution::Threads | Execution::Vector { .. }) =>
+            {
+                collect_outside_threads(&counted.body, found)
+            }
+            Node::If(_, then, otherwise) => {
+                [then, otherwise].into_iter().for_each(|arm| collect_outside_threads(arm, found))
+            }
+            Node::Local(buffers, body) => {
+                found.extend(buffers);
+                collect_outside_threads(body, found);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn involves_counter(expr: &ast::Expr) -> bool {
+    match expr {
+        ast::Expr::Affine(aff) => aff.last_dimension().is_some(),
+        ast::Expr::Min(operands) | ast::Expr::Max(operands) => {
+            operands.iter().any(involves_counter)
+        }
+        ast::Expr::Select(condition, then, otherwise) => {
+            let mut constraints = condition.alternatives.iter().flatten();
+            constraints.any(|c| c.expression.last_dimension().is_some())
+                || involves_counter(then)
+                || involves_counter(otherwise)
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! One instance of a statement as statements of the IR.
+
+use std::collections::BTreeMap;
+
+use scoplab_ir::visit::{VisitorMut, walk_expr_mut, walk_statement_mut};
+use scoplab_ir::{Block, Expr, Label, Place, Statement, StatementKind, VarId};
+use scoplab_polyhedral::ast::{Instance, Location};
+
+use super::emitter::{Emitter, classified};
+use crate::code::{Code, Operand};
+use crate::symbolic::{Address, Index, Number};
+
+impl Emitter<'_> {
+    pub(super) fn instance(&mut self, instance: &Instance) -> Block {
+        let (code, span) =
+            (self.scop.code(instance.statement), self.scop.statement_span(instance.statement));
+        let mut block = Vec::new();
+        let mut locals = BTreeMap::new();
+        for used in code.uses() {
+            if let Operand::Local(variable) = &code.operands[used.operand] {
+                locals.entry(used.operand).or_insert_with(|| {
+                    self.declare(&mut block, &variable.name, variable.ty.clone(), None)
+                });
+            }
+        }
+        let operands = code.references().into_iter().map(|(used, _)| used.operand);
+        let locations = operands
+            .zip(&instance.locations)
+            .filter_map(|(operand, at)| Some((operand, at.as_ref()?)))
+            .collect();
+        let mut statements = code.statements.clone();
+        let is_scope = !locals.is_empty();
+        Instantiation { emitter: self, code, instance, locations, locals, labels: BTreeMap::new() }
+            .block(&mut statements);
+        block.extend(statements);
+        if is_scope { vec![Statement::new(StatementKind::Block(None, block), span)] } else { block }
+    }
+}
+
+struct Instantiation<'e, 'a> {
+    emitter: &'e mut Emitter<'a>,
+    code: &'e Code,
+    instance: &'e Instance,
+    locations: BTreeMap<VarId, &'e Location>,
+    locals: BTreeMap<VarId, VarId>,
+    labels: BTreeMap<Label, Label>,
+}
+
+impl Instantiation<'_, '_> {
+    fn number(&self, number: &Number) -> Number {
+        number.substitute(|aff| aff.pullback(&self.instance.iterators))
+    }
+
+    fn address(&mut self, address: &Address) -> Address {
+        let mut address = address.clone();
+        for index in address.indices_mut() {
+            match index {
+                Index::Known(number) => *number = self.number(number),
+                Index::Computed(value, _) => self.expr(value),
+            }
+        }
+        address
+    }
+}
+
+impl VisitorMut for Instantiation<'_, '_> {
+    fn statement(&mut self, statement: &mut Statement) {
+        let label = match &mut statement.kind {
+            StatementKind::Loop(source) => Some(&mut source.label),
+            StatementKind::Switch(switch) => Some(&mut switch.label),
+            StatementKind::Block(label, _) => label.as_mut(),
+            StatementKind::Break(label) | StatementKind::Continue(label) => Some(label),
+            _ => None,
+        };
+        if let Some(label) = label {
+            *label = *self.labels.entry(*label).or_insert_with(|| self.emitter.body.new_label());
+        }
+        walk_statement_mut(self, statement);
+    }
+
+    fn expr(&mut self, expr: &mut Expr) {
+        match expr.as_variable().map(|operand| &self.code.operands[operand]) {
+            Some(Operand::Number(number)) => {
+                let number = self.number(number);
+                *expr = self
+                    .emitter
+                    .lower(expr.span, |lowering| lowering.number(&number))
+                    .cast(expr.ty.clone());
+            }
+            Some(Operand::Pointer(address)) => {
+                let address = self.address(address);
+                *expr =
+                    self.emitter.lower(expr.span, |lowering| lowering.pointer(&address, &expr.ty));
+            }
+            _ => walk_expr_mut(self, expr),
+        }
+    }
+
+    fn place(&mut self, place: &mut Place) {
+        let (Some(operand), span) = (place.as_variable(), place.span) else { return };
+        *place = match &self.code.operands[operand] {
+            Operand::Memory(_) if let Some(location) = self.locations.get(&operand) => {
+                self.emitter.place(location, span)
+            }
+            Operand::Memory(reference) => {
+                let address = self.address(&reference.address);
+                classified(
+                    self.emitter.lower(span, |lowering| lowering.place(&address, &reference.ty)),
+                    reference.array.0,
+                )
+            }
+            Operand::Outer(variable) => self.emitter.body.place(*variable, span),
+            Operand::Local(_) => self.emitter.body.place(self.locals[&operand], span),
+            Operand::Number(_) | Operand::Pointer(_) => unreachable!("a closed form is only read"),
+        };
+    }
+}

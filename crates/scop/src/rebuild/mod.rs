@@ -1,0 +1,127 @@
+//! Puts generated loops back into the program, as `if (check) optimized else original`.
+
+mod buffers;
+mod check;
+mod emitter;
+mod instance;
+mod nodes;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use emitter::Emitter;
+use scoplab_ir::visit::Visitor;
+use scoplab_ir::{
+    Block, Body, Call, Expr, ExprKind, Place, Program, Statement, StatementKind, VarId, Versioned,
+};
+use scoplab_polyhedral::ast::Loops;
+
+use crate::Scop;
+use crate::function::syntax::{Places, child_blocks_mut};
+
+/// The program with each of these SCoPs replaced by its loops, under its run-time check. One that
+/// lies inside another takes effect in the other's fallback; one with an obstacle stays as it is.
+pub fn rebuild(program: &Program, replacements: &[(&Scop, &Loops)]) -> Program {
+    let mut rebuilt = program.clone();
+    let mut replacements: Vec<_> =
+        replacements.iter().filter(|(scop, _)| scop.obstacle.is_none()).collect();
+    // From the end, so that the positions of the others stay right.
+    replacements.sort_by_cached_key(|(scop, _)| {
+        let path = scop.site.path.iter().flat_map(|&(statement, block)| [statement, block]);
+        Reverse(path.chain([scop.site.statements.start]).collect::<Vec<_>>())
+    });
+    let mut read_early = BTreeSet::new();
+    for (scop, loops) in replacements {
+        let Some(mut body) = rebuilt.functions[scop.function].body.take() else { continue };
+        replace(&mut rebuilt, &mut body, scop, loops);
+        for preload in &scop.surroundings.preloads {
+            let definition = &scop.surroundings.invariants.all[preload.invariant].definition;
+            Places(|place: &Place| {
+                read_early.extend(place.as_variable().map(|id| (scop.function, id)))
+            })
+            .expr(definition);
+        }
+        rebuilt.functions[scop.function].body = Some(body);
+    }
+    for id in rebuilt
+        .functions
+        .ids()
+        .filter(|id| read_early.range((*id, VarId(0))..=(*id, VarId(u32::MAX))).next().is_some())
+    {
+        if let Some(body) = &mut rebuilt.functions[id].body {
+            let mut statements = std::mem::take(&mut body.statements);
+            initialize(&mut statements, body, &|variable| read_early.contains(&(id, variable)));
+            body.statements = statements;
+        }
+    }
+    rebuilt
+}
+
+fn replace(program: &mut Program, body: &mut Body, scop: &Scop, loops: &Loops) {
+    let parts = Emitter::new(program, body, scop, loops).emit();
+    let mut block = &mut body.statements;
+    for &(statement, child) in &scop.site.path {
+        block = child_blocks_mut(&mut block[statement]).swap_remove(child);
+    }
+    // What the region declares stays in scope after it.
+    let is_declaration =
+        |statement: &Statement| matches!(statement.kind, StatementKind::Declare(_));
+    let (mut replacement, mut original): (Block, Block) =
+        block.drain(scop.site.statements.clone()).partition(is_declaration);
+    if parts.check.as_int() == Some(1) {
+        original.clear();
+    }
+    let versioned = Versioned { check: parts.check, optimized: parts.optimized, original };
+    let mut inside = parts.before;
+    inside.push(Statement::new(StatementKind::Versioned(Box::new(versioned)), scop.span));
+    inside.extend(parts.after);
+    replacement.push(Statement::new(StatementKind::Block(None, inside), scop.span));
+    block.splice(scop.site.statements.start..scop.site.statements.start, replacement);
+}
+
+/// Gives a value to the variables that a check may read on a path where the source sets none.
+fn initialize(block: &mut Block, body: &Body, is_read_early: &dyn Fn(VarId) -> bool) {
+    let mut position = 0;
+    while position < block.len() {
+        let span = block[position].span;
+        if let StatementKind::Declare(variable) = block[position].kind
+            && is_read_early(variable)
+            && body.variables[variable].ty.is_scalar()
+            && !is_set_next(&block[position + 1..], variable)
+        {
+            let ty = body.variables[variable].ty.clone();
+            let zero =
+                if ty.as_float().is_some() { ExprKind::Float(0.0) } else { ExprKind::Int(0) };
+            block.insert(
+                position + 1,
+                Statement::assign(body.place(variable, span), Expr::new(zero, ty, span)),
+            );
+        }
+        match &mut block[position].kind {
+            StatementKind::Versioned(versioned) => {
+                initialize(&mut versioned.original, body, is_read_early)
+            }
+            _ => child_blocks_mut(&mut block[position])
+                .into_iter()
+                .for_each(|inner| initialize(inner, body, is_read_early)),
+        }
+        position += 1;
+    }
+}
+
+/// Whether the straight-line code at the start of a block assigns the variable.
+fn is_set_next(block: &[Statement], variable: VarId) -> bool {
+    for statement in block {
+        match &statement.kind {
+            StatementKind::Assign(place, _)
+            | StatementKind::Call(Call { result: Some(place), .. })
+                if place.as_variable() == Some(variable) =>
+            {
+                return true;
+            }
+            StatementKind::Declare(_) | StatementKind::Assign(..) | StatementKind::Call(_) => {}
+            _ => return false,
+        }
+    }
+    false
+}

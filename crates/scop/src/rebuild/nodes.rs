@@ -1,0 +1,110 @@
+//! Generated loops as statements of the IR.
+
+use scoplab_ir::{
+    Block, CountedLoop, Expr, LoopMarks, ReductionOp, Span, Statement, StatementKind, Type,
+    Variable,
+};
+use scoplab_polyhedral::ast::{For, Node};
+use scoplab_polyhedral::model::{ReductionOperator, StatementId};
+use scoplab_polyhedral::tree::Execution;
+
+use super::emitter::Emitter;
+
+impl Emitter<'_> {
+    pub(super) fn nodes(&mut self, nodes: &[Node]) -> Block {
+        let mut block = Vec::new();
+        for node in nodes {
+            let span = self.span_of(node);
+            match node {
+                Node::For(counted) => block.push(self.counted_loop(counted, span)),
+                Node::If(condition, then, otherwise) => {
+                    let condition =
+                        self.lower(span, |lowering| lowering.any(&condition.alternatives));
+                    block.push(Statement::new(
+                        StatementKind::If(condition, self.nodes(then), self.nodes(otherwise)),
+                        span,
+                    ));
+                }
+                Node::Instance(instance) => block.extend(self.instance(instance)),
+                Node::Copy { from, to } => block.push(Statement::assign(
+                    self.place(to, span),
+                    Expr::load(self.place(from, span)),
+                )),
+                Node::Local(buffers, body) => block.extend(self.with_buffers(buffers, body)),
+            }
+        }
+        block
+    }
+
+    /// The source loop that a generated one is named after, or else the SCoP's first.
+    fn span_of(&self, node: &Node) -> Span {
+        let mut first: Option<StatementId> = None;
+        node.for_each(&mut |inner| {
+            if let Node::Instance(instance) = inner {
+                first.get_or_insert(instance.statement);
+            }
+        });
+        let loops = first
+            .iter()
+            .flat_map(|&id| &self.scop.model[id].loops)
+            .map(|id| &self.scop.loops[id.0]);
+        let is_namesake = |iterator: &str| match node {
+            Node::For(counted) => counted
+                .name
+                .strip_prefix(iterator)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('_')),
+            _ => false,
+        };
+        let source = loops
+            .clone()
+            .find(|source| is_namesake(&source.iterator))
+            .or(loops.last())
+            .or(self.scop.loops.first());
+        source.map_or(self.scop.span, |source| source.header)
+    }
+
+    fn counted_loop(&mut self, counted: &For, span: Span) -> Statement {
+        let (start, end, mut magnitude) = self.lower(span, |lowering| {
+            let magnitude = lowering
+                .bound_magnitude(&counted.start)
+                .max(lowering.bound_magnitude(&counted.end));
+            (lowering.bound(&counted.start), lowering.bound(&counted.end), magnitude)
+        });
+        magnitude.constant += counted.step as f64;
+        let counter =
+            self.body.variables.push(Variable::temporary(&counted.name, Type::LONG, span));
+        let value = (self.body.read(counter, span), magnitude);
+        let outer = self.counters.clone();
+        self.counters.resize(outer.len().max(counted.dimension + 1), value.clone());
+        self.counters[counted.dimension] = value;
+        let body = self.nodes(&counted.body);
+        self.counters = outer;
+        let mut marks =
+            LoopMarks { description: counted.description.clone(), ..LoopMarks::default() };
+        match counted.execution {
+            Execution::Sequential => {}
+            Execution::Vector { lanes } => marks.lanes = Some(lanes),
+            Execution::Threads => marks.threads = true,
+            Execution::Unrolled { times } => marks.unroll = Some(times),
+        }
+        marks.reductions = counted
+            .reductions
+            .iter()
+            .map(|(buffer, operator)| (self.buffers[buffer].variable, reduction_op(*operator)))
+            .collect();
+        let counted = CountedLoop { counter, start, end, step: counted.step, body, marks };
+        Statement::new(StatementKind::Counted(Box::new(counted)), span)
+    }
+}
+
+fn reduction_op(operator: ReductionOperator) -> ReductionOp {
+    match operator {
+        ReductionOperator::Add => ReductionOp::Add,
+        ReductionOperator::Multiply => ReductionOp::Multiply,
+        ReductionOperator::BitAnd => ReductionOp::BitAnd,
+        ReductionOperator::BitOr => ReductionOp::BitOr,
+        ReductionOperator::BitXor => ReductionOp::BitXor,
+        ReductionOperator::Min => ReductionOp::Min,
+        ReductionOperator::Max => ReductionOp::Max,
+    }
+}

@@ -1,0 +1,108 @@
+//! The constructs that no SCoP can hold, found by their form alone.
+
+use scoplab_ir::visit::{Visitor, walk_expr, walk_place, walk_statement};
+use scoplab_ir::{
+    Call, Callee, Expr, ExprKind, LoopForm, Place, Program, Span, Statement, StatementKind,
+};
+
+use crate::function::syntax::{any_statement, is_error_path, library_callee};
+use crate::{Options, Rejection, RejectionKind};
+
+pub fn obstructions(program: &Program, options: &Options, statement: &Statement) -> Vec<Rejection> {
+    let mut screen = Screen { program, options, found: Vec::new() };
+    screen.statement(statement);
+    screen.found
+}
+
+pub fn rejected_call(program: &Program, call: &Call, span: Span) -> Rejection {
+    let Callee::Direct(id) = call.callee else {
+        let message = "a call through a pointer may have any effect";
+        return Rejection::new(RejectionKind::IndirectCall, span, message);
+    };
+    let name = &program.functions[id].name;
+    let calls_itself = |statement: &Statement| matches!(&statement.kind, StatementKind::Call(inner) if inner.callee == call.callee);
+    let mut statements = program.functions[id].body.iter().flat_map(|body| &body.statements);
+    let (kind, reason) = match library_callee(program, call) {
+        Some("malloc" | "calloc" | "realloc" | "aligned_alloc" | "alloca" | "free") => {
+            (RejectionKind::Allocation, "allocates or frees memory")
+        }
+        Some(_) => (RejectionKind::Call, "may have side effects, whose order must be kept"),
+        None if statements.any(|statement| any_statement(statement, &calls_itself)) => {
+            (RejectionKind::Call, "is recursive, so it cannot be inlined")
+        }
+        None => (RejectionKind::Call, "is not inlined, so its effects are unknown"),
+    };
+    Rejection::new(kind, span, format!("`{name}` {reason}"))
+}
+
+struct Screen<'a> {
+    program: &'a Program,
+    options: &'a Options,
+    found: Vec<Rejection>,
+}
+
+impl Screen<'_> {
+    fn reject(&mut self, kind: RejectionKind, span: Span, message: &str) {
+        self.found.push(Rejection::new(kind, span, message));
+    }
+}
+
+impl Visitor for Screen<'_> {
+    fn statement(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::Call(call) => {
+                return self.found.push(rejected_call(self.program, call, statement.span));
+            }
+            StatementKind::If(condition, then, otherwise) if self.options.error_paths => {
+                self.expr(condition);
+                let arms = [then, otherwise].into_iter();
+                let program = self.program;
+                return arms
+                    .filter(|arm| !is_error_path(program, arm))
+                    .for_each(|arm| self.block(arm));
+            }
+            StatementKind::Loop(source) if source.form == LoopForm::Dispatch => {
+                let message = "this `goto` does not simply leave the constructs around it";
+                self.reject(RejectionKind::Unstructured, source.header, message);
+            }
+            StatementKind::Zero(place) | StatementKind::Assign(place, _)
+                if !place.ty.is_scalar() =>
+            {
+                let message = "this writes a whole array or struct at once";
+                self.reject(RejectionKind::MixedElements, statement.span, message);
+            }
+            StatementKind::Return(Some(value)) if !value.ty.is_scalar() => return,
+            _ => {}
+        }
+        walk_statement(self, statement);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Cast(operand)
+                if expr.ty.is_pointer()
+                    && !operand.ty.is_pointer()
+                    && operand.as_int().is_none() =>
+            {
+                let message = "a pointer that is made from an integer may point anywhere";
+                self.reject(RejectionKind::IntegerToPointer, expr.span, message);
+            }
+            ExprKind::FunctionAddress(_) => {
+                self.reject(
+                    RejectionKind::IndirectCall,
+                    expr.span,
+                    "this takes a function's address",
+                );
+            }
+            _ => walk_expr(self, expr),
+        }
+    }
+
+    fn place(&mut self, place: &Place) {
+        if place.volatile {
+            let message = "a `volatile` access may not be moved, repeated or left out";
+            return self.reject(RejectionKind::Volatile, place.span, message);
+        }
+        walk_place(self, place);
+    }
+}
