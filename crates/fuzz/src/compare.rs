@@ -78,14 +78,12 @@ pub fn compare(
     let source = kernel::program(kernels);
     let input = Input { files: vec![TextFile::new("input.c", &source)], options: options.clone() };
     let session = Session::new(input, Host::default());
-    attempt(None, || match session.diagnostics().first() {
-        Some(diagnostic) => anyhow::bail!(
-            "{}",
-            diagnostic
-                .message
-                .trim_start_matches("internal error, so these loops are left as written: ")
-        ),
-        None => Ok(()),
+    attempt(None, || {
+        let diagnostics = session.diagnostics();
+        match diagnostics.iter().find_map(|it| it.message.split_once("internal error")) {
+            Some((_, rest)) => anyhow::bail!("{}", rest.split_once(": ").map_or(rest, |it| it.1)),
+            None => Ok(()),
+        }
     })?;
     let (optimized, sources) = (session.optimized_program(), session.sources());
     let subject = Subject { source: &source, sources, optimized, threads: options.threads };

@@ -90,6 +90,8 @@ impl Generator {
             [&first, &end],
             matches!(ty, "int" | "long" | "short"),
         );
+        let template =
+            if template.starts_with("for") { self.pragmas() + &template } else { template };
         let outer = self.locals.len();
         self.counters.push(counter);
         self.deepest = self.deepest.max(self.counters.len());
@@ -97,6 +99,23 @@ impl Generator {
         self.counters.pop();
         self.locals.truncate(outer);
         Node::statement(template, [Node::sequence(body)])
+    }
+
+    /// gcc ignores these, and we must refuse any that would change the result.
+    fn pragmas(&mut self) -> String {
+        const PRAGMAS: &[&str] = &[
+            "tile sizes(4)",
+            "tile sizes(3, 8)",
+            "stripe sizes(4)",
+            "interchange",
+            "reverse",
+            "unroll partial(3)",
+            "simd",
+            "simd",
+            "parallel for",
+        ];
+        let count = if self.has_pragmas { self.pick(&[0, 0, 0, 1, 1, 2]) } else { 0 };
+        (0..count).map(|_| format!("_Pragma(\"omp {}\")\n", self.pick(PRAGMAS))).collect()
     }
 
     fn loop_form(

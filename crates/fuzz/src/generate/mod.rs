@@ -29,6 +29,8 @@ struct Generator {
     random: Rng,
     /// How likely each feature is that hinders optimization, from 0 to 1.
     wildness: f64,
+    /// Loops may carry OpenMP pragmas, legal or not.
+    has_pragmas: bool,
     /// The type of most arrays and scalars.
     theme: Scalar,
     size_type: &'static str,
@@ -76,6 +78,7 @@ impl Generator {
             wildness: [0.0, 0.1, 0.3, 0.5, 1.0][random.usize(..5)],
             theme: themes[random.usize(..themes.len())],
             size_type: size_types[random.usize(..size_types.len())],
+            has_pragmas: random.u8(..10) == 0,
             random,
             arrays: Vec::new(),
             counters: Vec::new(),
