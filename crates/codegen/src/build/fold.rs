@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use super::evaluate::{evaluate, float_value};
-use crate::low::{Op, Opcode, Operands, Scalar, Type, Value};
+use crate::low::{Body, Op, Opcode, Operands, Scalar, Type, Value};
 
 /// The comparison that holds when the operands change places.
 pub(crate) fn mirrored(op: CompareOp) -> CompareOp {
@@ -102,7 +102,7 @@ impl Builder {
             | (Multiply, 1)
             | (And, -1) => Some(left),
             (Multiply | And, 0) => Some(op.operands[1]),
-            (And, 1) if self.is_boolean(left) => Some(left),
+            (And, 1) if self.body.is_boolean(left) => Some(left),
             (Subtract, _) => again(self, Add, left, bits.wrapping_neg(), op.exact && fits(bits)),
             (Add, _) => {
                 let [inner, constant] = self.body.operands_of(left, Add)?;
@@ -156,24 +156,6 @@ impl Builder {
         self.body.op(value).is_some_and(|op| op.exact)
     }
 
-    /// Whether a value is plainly 0 or 1.
-    pub fn is_boolean(&self, value: Value) -> bool {
-        self.is_boolean_within(value, 6)
-    }
-
-    fn is_boolean_within(&self, value: Value, depth: u32) -> bool {
-        let Some(op) = self.body.op(value) else {
-            return self.ty(value) == Type::I32 && matches!(self.body.bits(value), Some(0 | 1));
-        };
-        let inner = |&operand: &Value| depth > 0 && self.is_boolean_within(operand, depth - 1);
-        match op.opcode {
-            Opcode::Compare(_) | Opcode::CompareUnsigned(_) | Opcode::Any => true,
-            Opcode::And => op.operands.iter().rev().any(inner),
-            Opcode::Or | Opcode::Xor => op.operands.iter().all(inner),
-            _ => false,
-        }
-    }
-
     /// A value as another plus a constant, without overflow.
     fn offset_from(&self, value: Value) -> (Value, i64) {
         let sum = self.body.operands_of(value, Opcode::Add).filter(|_| self.is_exact(value));
@@ -186,7 +168,7 @@ impl Builder {
             let (left, right) = (self.long(first.1), self.long(second.1));
             return Some(self.compare(test, left, right));
         }
-        if self.body.bits(right) != Some(0) || !self.is_boolean(left) {
+        if self.body.bits(right) != Some(0) || !self.body.is_boolean(left) {
             return None;
         }
         let inner = self.body.op(left)?.clone();
@@ -207,7 +189,7 @@ impl Builder {
         if let Some(holds) = self.truth(condition).or((then == otherwise).then_some(true)) {
             return Some(if holds { then } else { otherwise });
         }
-        if [condition, then, otherwise].iter().all(|&value| self.is_boolean(value)) {
+        if [condition, then, otherwise].iter().all(|&value| self.body.is_boolean(value)) {
             match (self.body.bits(then), self.body.bits(otherwise)) {
                 (_, Some(0)) => return Some(self.binary(Opcode::And, condition, then)),
                 (Some(1), _) => return Some(self.binary(Opcode::Or, condition, otherwise)),
@@ -271,5 +253,25 @@ impl Builder {
         let operands: Operands = op.operands.iter().map(unreversed).collect::<Option<_>>()?;
         let result = (operands != op.operands).then(|| self.op(op.opcode, ty, &operands))?;
         Some(self.op(Opcode::Reverse, ty, &[result]))
+    }
+}
+
+impl Body {
+    /// Whether a value is plainly 0 or 1.
+    pub(crate) fn is_boolean(&self, value: Value) -> bool {
+        self.is_boolean_within(value, 6)
+    }
+
+    fn is_boolean_within(&self, value: Value, depth: u32) -> bool {
+        let Some(op) = self.op(value) else {
+            return self.ty(value) == Type::I32 && matches!(self.bits(value), Some(0 | 1));
+        };
+        let inner = |&operand: &Value| depth > 0 && self.is_boolean_within(operand, depth - 1);
+        match op.opcode {
+            Opcode::Compare(_) | Opcode::CompareUnsigned(_) | Opcode::Any => true,
+            Opcode::And => op.operands.iter().rev().any(inner),
+            Opcode::Or | Opcode::Xor => op.operands.iter().all(inner),
+            _ => false,
+        }
     }
 }

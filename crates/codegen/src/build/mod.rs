@@ -137,11 +137,6 @@ impl Builder {
         self.binary(opcode, left, right)
     }
 
-    /// An operation that is known not to overflow.
-    pub fn exact(&mut self, opcode: Opcode, ty: Type, operands: &[Value]) -> Value {
-        self.apply(Op { opcode, operands: operands.into(), exact: true }, ty)
-    }
-
     pub fn compare(&mut self, op: CompareOp, left: Value, right: Value) -> Value {
         self.op(Opcode::Compare(op), self.ty(left).condition(), &[left, right])
     }

@@ -168,12 +168,21 @@ impl Body {
     /// How often each value is read, by its index.
     pub fn use_counts(&self) -> IdVec<Value, u32> {
         let mut counts: IdVec<Value, u32> = self.values.ids().map(|_| 0).collect();
-        self.region.for_each_region(&mut |region| {
-            for node in &region.nodes {
-                self.for_each_operand(node, |value| counts[value] += 1);
-            }
-            region.exit.values().iter().for_each(|&value| counts[value] += 1);
-        });
+        self.for_each_use(&self.region, &mut |value| counts[value] += 1);
         counts
+    }
+
+    /// Calls `visit` on each value that a region reads, at any depth and once for each use.
+    pub fn for_each_use(&self, region: &Region, visit: &mut impl FnMut(Value)) {
+        region.for_each_region(&mut |region| {
+            region.nodes.iter().for_each(|node| self.for_each_operand(node, &mut *visit));
+            region.exit.values().iter().copied().for_each(&mut *visit);
+        });
+    }
+
+    pub fn reads(&self, region: &Region, value: Value) -> bool {
+        let mut is_read = false;
+        self.for_each_use(region, &mut |used| is_read |= used == value);
+        is_read
     }
 }

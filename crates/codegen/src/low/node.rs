@@ -2,7 +2,7 @@
 
 use scoplab_ir::{FunctionId, ReductionOp, Span, define_id};
 
-use super::{Access, Operands, Signature, SlotId, Value};
+use super::{Access, Object, Operands, Signature, SlotId, Value};
 
 define_id!(
     /// Names a [`Block`]; unique in its function.
@@ -153,6 +153,14 @@ pub struct LoopNotes {
     pub private: Vec<SlotId>,
     /// The optimized block around it, in which its accesses' alias classes have their meaning.
     pub optimized_block: Option<u32>,
+}
+
+impl LoopNotes {
+    /// The private variable that an access touches. Lowering numbers variables by their slots.
+    pub fn private_slot(&self, access: &Access) -> Option<SlotId> {
+        let Object::Local { variable, .. } = access.origin.object else { return None };
+        Some(SlotId(variable.0)).filter(|slot| self.private.contains(slot))
+    }
 }
 
 impl Exit {

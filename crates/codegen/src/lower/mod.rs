@@ -55,8 +55,8 @@ struct Lowering<'a> {
     frame: Frame<'a>,
     /// The functions into which the current one is being inlined.
     callers: Vec<FunctionId>,
-    /// The slots of all variables so far, in order.
-    declared: Vec<SlotId>,
+    /// The slots of all variables so far, in order, and whether each escapes.
+    declared: Vec<(SlotId, bool)>,
     /// The top of the stack before each variable-length array in scope.
     saved_stacks: Vec<Value>,
     optimized_block: Option<u32>,

@@ -57,7 +57,7 @@ impl Lowering<'_> {
             _ => CACHE_LINE,
         };
         let (slot, address) = self.builder.slot(size, alignment);
-        self.declared.push(slot);
+        self.declared.push((slot, escapes));
         let object = Object::Local { variable: VarId(slot.0), escapes };
         Cell { address, origin: Origin { object, ..Origin::default() } }
     }

@@ -2,7 +2,7 @@
 
 use scoplab_ir::{self as ir, CompareOp, LoopForm, StatementKind};
 
-use super::{Destination, Lowering, register_type};
+use super::{Destination, Lowering, is_signed, machine_type, register_type};
 use crate::Machine;
 use crate::build::{Emit, Writes};
 use crate::low::*;
@@ -176,20 +176,41 @@ impl Lowering<'_> {
             this.statements(&counted.body);
             this.builder.span = span;
             let yielded = reduced.iter().map(|&cell| this.builder.load(cell)).collect();
-            let notes = LoopNotes {
-                description: marks.description.clone(),
-                wanted_lanes: marks.lanes.filter(|&lanes| lanes > 1),
-                wanted_unroll: marks.unroll,
-                wanted_threads: marks.threads && this.builder.target.machine != Machine::Wasm,
-                reductions: marks.reductions.iter().map(|entry| entry.1).enumerate().collect(),
-                private: this.declared[first_private..].to_vec(),
-                ..this.notes()
-            };
+            let notes = this.marked_notes(marks, first_private);
             let control = Control::Count(Counter { value, start, end, step: counted.step });
             let results = this.builder.end_loop(open, yielded, control, notes);
             this.store_all(&reduced, &results);
             Vec::new()
         });
+    }
+
+    /// Leaves out the marks that the later passes could not honor.
+    fn marked_notes(&self, marks: &ir::LoopMarks, first_private: usize) -> LoopNotes {
+        let can_split = marks.reductions.iter().all(|&(id, op)| {
+            let ty = &self.frame.body.variables[id].ty;
+            // Partial results are combined in whole registers, and as signed numbers.
+            let is_combinable = match op {
+                ir::ReductionOp::Min | ir::ReductionOp::Max => {
+                    ty.as_float().is_some() || is_signed(ty) || machine_type(ty).1.is_some()
+                }
+                ir::ReductionOp::Add | ir::ReductionOp::Multiply => machine_type(ty).1.is_none(),
+                _ => true,
+            };
+            is_combinable && !self.frame.survey.escaping.contains(&id)
+        });
+        let private = &self.declared[first_private..];
+        let can_widen = can_split && private.iter().all(|&(_, escapes)| !escapes);
+        LoopNotes {
+            description: marks.description.clone(),
+            wanted_lanes: marks.lanes.filter(|&lanes| lanes > 1 && can_widen),
+            wanted_unroll: marks.unroll,
+            wanted_threads: marks.threads
+                && can_split
+                && self.builder.target.machine != Machine::Wasm,
+            reductions: marks.reductions.iter().map(|entry| entry.1).enumerate().collect(),
+            private: private.iter().map(|entry| entry.0).collect(),
+            ..self.notes()
+        }
     }
 
     fn store_all(&mut self, cells: &[Access], values: &[Value]) {

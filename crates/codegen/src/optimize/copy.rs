@@ -16,7 +16,7 @@ pub(crate) struct Copier<'a> {
     labels: FxHashMap<Label, Label>,
     /// New bases for accesses, by their old base.
     pub(super) bases: FxHashMap<Value, Value>,
-    pass: LoopPass,
+    pass: LoopPass<'a>,
 }
 
 impl Emit for Copier<'_> {
@@ -26,7 +26,7 @@ impl Emit for Copier<'_> {
 }
 
 impl<'a> Copier<'a> {
-    pub(super) fn new(old: &'a Body, target: Target, span: Span, pass: LoopPass) -> Self {
+    pub(super) fn new(old: &'a Body, target: Target, span: Span, pass: LoopPass<'a>) -> Self {
         let builder = Builder::new(target, span, old.slots.clone());
         let copies = old.values.ids().map(|_| None).collect();
         Copier {
@@ -39,7 +39,7 @@ impl<'a> Copier<'a> {
         }
     }
 
-    pub(super) fn copy_body(old: &'a Body, target: Target, span: Span, pass: LoopPass) -> Body {
+    pub(super) fn copy_body(old: &'a Body, target: Target, span: Span, pass: LoopPass<'a>) -> Body {
         let mut copier = Copier::new(old, target, span, pass);
         for &parameter in &old.parameters {
             let new = copier.builder.parameter(old.ty(parameter));

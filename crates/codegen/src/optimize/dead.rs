@@ -86,7 +86,7 @@ impl<'a> Needs<'a> {
         let (mut operands, mut parameters) = (Operands::new(), &[][..]);
         self.body.for_each_operand(node, |value| operands.push(value));
         match &node.kind {
-            NodeKind::Block(block) => drop(self.blocks.insert(block.label, &block.results)),
+            NodeKind::Block(block) => _ = self.blocks.insert(block.label, &block.results),
             NodeKind::Loop(repeated) => {
                 parameters = &repeated.parameters;
                 self.link(parameters, &repeated.initial);

@@ -18,7 +18,7 @@ pub(crate) use count::trip_count;
 use scoplab_ir::{FunctionId, Id, Span};
 
 use crate::Target;
-use crate::low::{Body, Loop, Module};
+use crate::low::{Body, Loop, Module, Value};
 use crate::vectorize::vectorize;
 
 pub(crate) fn optimize(module: &mut Module, target: Target) {
@@ -48,8 +48,8 @@ impl Passes {
         unjump::remove_jumps(&mut body.region);
         body = self.simplify(&body);
         if body.region.has_loop() {
-            body = self.rewrite(&body, count::recognize);
-            body = self.rewrite(&body, unroll::unroll_fully);
+            body = self.rewrite(&body, &count::recognize);
+            body = self.rewrite(&body, &unroll::unroll_fully);
         }
         // Folding may have shown that a pointer or a subscript is constant.
         promote::promote_slots(&mut body);
@@ -60,10 +60,10 @@ impl Passes {
     /// Fits the loops to the machine.
     fn specialize(&self, mut body: Body) -> Body {
         if body.region.has_loop() {
-            body = self.rewrite(&body, carry::carry_cells);
-            body = self.rewrite(&body, vectorize);
-            body = self.rewrite(&body, unroll::unroll);
-            body = self.rewrite(&body, strength::reduce_strength);
+            body = self.rewrite(&body, &carry::carry_cells);
+            body = self.rewrite(&body, &vectorize);
+            body = self.rewrite(&body, &unroll::unroll);
+            body = self.rewrite(&body, &strength::reduce_strength);
         }
         fuse::fuse_products(&mut body, self.target);
         dead::remove_dead(&mut body);
@@ -72,7 +72,7 @@ impl Passes {
     }
 
     fn simplify(&self, body: &Body) -> Body {
-        self.rewrite(body, |_, _| None)
+        self.rewrite(body, &|_, _| None)
     }
 
     fn rewrite(&self, body: &Body, pass: LoopPass) -> Body {
@@ -84,4 +84,4 @@ impl Passes {
 
 /// Builds a replacement for a loop and gives its results, or declines before building anything
 /// that has an effect.
-type LoopPass = for<'a> fn(&mut Copier<'a>, &'a Loop) -> Option<Vec<crate::low::Value>>;
+type LoopPass<'p> = &'p dyn for<'a> Fn(&mut Copier<'a>, &'a Loop) -> Option<Vec<Value>>;

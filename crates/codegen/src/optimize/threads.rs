@@ -1,2 +1,301 @@
-use crate::{Target, low::*};
-pub(super) fn outline(_: &mut Module, _: scoplab_ir::FunctionId, _: Target) {}
+//! Shares marked loops among threads, through the GNU OpenMP runtime.
+//!
+//! A loop becomes two functions: one runs a range of its rounds, and the other, which each thread
+//! runs, asks the runtime for ranges. What the loop reads from outside travels in a record on the
+//! stack. With little work to do, the first function is simply called.
+
+use rustc_hash::FxHashSet;
+use scoplab_ir::{CompareOp, FunctionId, IdVec, Linkage, Span};
+
+use super::copy::{Copier, Inside};
+use super::{dead, trip_count};
+use crate::Target;
+use crate::build::{Builder, Emit, Writes};
+use crate::low::*;
+use crate::vectorize::{combine, partial_start};
+
+/// Waking threads takes about as long as this many nodes do.
+const LEAST_SHARED_WORK: f64 = 30_000.0;
+/// Stands for the rounds of an inner loop whose bounds say nothing.
+const GUESSED_ROUNDS: f64 = 32.0;
+/// Several ranges for each thread even out triangles and wavefronts.
+const RANGES_PER_THREAD: i64 = 8;
+
+pub(super) fn outline(module: &mut Module, id: FunctionId, target: Target) {
+    let Some(mut body) = module.functions[id].body.take() else { return };
+    if body
+        .region
+        .any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.wanted_threads))
+    {
+        let (name, span) = (module.functions[id].name.clone(), module.functions[id].span);
+        let outliner = std::cell::RefCell::new(Outliner { module, name, target });
+        body = Copier::copy_body(&body, target, span, &|copier, repeated| {
+            outliner.borrow_mut().share(copier, repeated)
+        });
+        dead::remove_dead(&mut body);
+    }
+    module.functions[id].body = Some(body);
+}
+
+struct Outliner<'m> {
+    module: &'m mut Module,
+    name: String,
+    target: Target,
+}
+
+/// The cell at a position of the shared record.
+fn field(record: Value, position: usize, ty: Type) -> Access {
+    Access::new(record, 8 * position as i32, ty, Origin::default())
+}
+
+fn call(
+    builder: &mut Builder,
+    function: FunctionId,
+    arguments: &[Value],
+    results: &[Type],
+) -> Vec<Value> {
+    let signature = signature(&builder.body.types(arguments), results);
+    let passing = signature.parameters.clone();
+    builder.call(Callee::Direct(function), signature, arguments.to_vec(), passing)
+}
+
+fn signature(parameters: &[Type], results: &[Type]) -> Signature {
+    Signature {
+        parameters: parameters.iter().copied().map(Passing::Value).collect(),
+        results: results.to_vec(),
+        variadic: false,
+    }
+}
+
+impl Outliner<'_> {
+    fn share<'a>(&mut self, copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+        let counter = repeated.counter()?;
+        let only_reduces = repeated.notes.reductions.len() == repeated.parameters.len();
+        if !repeated.notes.wanted_threads || !only_reduces || !repeated.body.always_yields() {
+            return None;
+        }
+        let (old, span, inside) = (copier.old, copier.builder.span, Inside::of(repeated));
+        let captured = captured(old, repeated, &inside);
+        let ranges = self.range_function(old, repeated, &captured, span);
+        let worker = self.worker_function(ranges, span);
+
+        // The record starts with the results of the reductions.
+        let range = copier.range(&counter);
+        let values = copier.get_all(&[&repeated.initial[..], &captured].concat());
+        let middle = copier.builder.binary(Opcode::Add, range.0, range.1);
+        let middle = copier.builder.with_bits(Opcode::ShiftRight, middle, 1);
+        let work = work_of(copier, repeated, &inside, middle);
+        let builder = &mut copier.builder;
+        let record = builder.slot(8 * values.len() as u64 + 8, 8).1;
+        for (position, &value) in values.iter().enumerate() {
+            builder.store(field(record, position, builder.ty(value)), value);
+        }
+        let count = trip_count(builder, range);
+        let (least, several) = (
+            builder.float(Type::F64, LEAST_SHARED_WORK),
+            builder.compare_bits(CompareOp::Greater, count, 1),
+        );
+        let is_much = builder.compare(CompareOp::Greater, work, least);
+        let pays = builder.binary(Opcode::And, several, is_much);
+        builder.branch(pays, &[], false, |builder, holds| {
+            if !holds {
+                return call(builder, ranges, &[record, range.0, range.1], &[]);
+            }
+            let threads = self.runtime(builder, "omp_get_max_threads", &[], &[Type::I32])[0];
+            let threads = builder.convert(threads, Scalar::I64);
+            let pieces = builder.with_bits(Opcode::Multiply, threads, RANGES_PER_THREAD);
+            let rounds = builder.binary(Opcode::DivideUnsigned, count, pieces);
+            // Whole vectors, so that only the last range has a remainder.
+            let lanes = i64::from(repeated.notes.wanted_lanes.unwrap_or(1));
+            let rounds = builder.with_bits(Opcode::Or, rounds, lanes - 1);
+            let rounds = builder.with_bits(Opcode::Add, rounds, 1);
+            let (worker, zero, step) = (
+                builder.constant(Type::I64, Constant::Function(worker)),
+                builder.bits(Type::I32, 0),
+                builder.long(range.2),
+            );
+            let arguments = [worker, record, zero, range.0, range.1, step, rounds, zero];
+            self.runtime(builder, "GOMP_parallel_loop_dynamic", &arguments, &[])
+        });
+        Some(
+            old.types(&repeated.results)
+                .into_iter()
+                .enumerate()
+                .map(|(position, ty)| builder.load(field(record, position, ty)))
+                .collect(),
+        )
+    }
+
+    fn runtime(
+        &mut self,
+        builder: &mut Builder,
+        name: &str,
+        arguments: &[Value],
+        results: &[Type],
+    ) -> Vec<Value> {
+        let functions = &mut self.module.functions;
+        let known = functions
+            .iter()
+            .find(|(_, it)| it.name == name && it.linkage != Linkage::Internal)
+            .map(|entry| entry.0);
+        let id = known.unwrap_or_else(|| {
+            let signature = signature(&builder.body.types(arguments), results);
+            functions.push(Function {
+                name: name.to_owned(),
+                linkage: Linkage::Library,
+                signature,
+                body: None,
+                span: builder.span,
+            })
+        });
+        call(builder, id, arguments, results)
+    }
+
+    fn add_function(&mut self, role: &str, mut builder: Builder, span: Span) -> FunctionId {
+        builder.exit(Exit::Return(Vec::new()));
+        let mut body = builder.finish();
+        dead::remove_dead(&mut body);
+        let (name, signature) =
+            (format!("{}.{role}", self.name), signature(&body.types(&body.parameters), &[]));
+        self.module.functions.push(Function {
+            name,
+            linkage: Linkage::Internal,
+            signature,
+            body: Some(body),
+            span,
+        })
+    }
+
+    /// `void (record, start, end)`, for a range that is not empty.
+    fn range_function(
+        &mut self,
+        old: &Body,
+        repeated: &Loop,
+        captured: &[Value],
+        span: Span,
+    ) -> FunctionId {
+        let mut copier = Copier::new(old, self.target, span, &|_, _| None);
+        let [record, start, end] = [(); 3].map(|()| copier.builder.parameter(Type::I64));
+        for (position, &value) in captured.iter().enumerate() {
+            let loaded = copier.builder.load(field(
+                record,
+                repeated.initial.len() + position,
+                old.ty(value),
+            ));
+            copier.set(value, loaded);
+        }
+        let reductions = repeated.notes.reductions.iter();
+        let cells: Vec<_> = reductions
+            .map(|&(position, op)| {
+                (field(record, position, old.ty(repeated.results[position])), op)
+            })
+            .collect();
+        let first = |&(cell, op): &(Access, _)| {
+            let so_far = copier.builder.load(cell);
+            partial_start(&mut copier.builder, op, so_far)
+        };
+        let initial: Vec<Value> = cells.iter().map(first).collect();
+        let (step, notes) = (
+            repeated.counter().map_or(1, |it| it.step),
+            LoopNotes { wanted_threads: false, ..repeated.notes.clone() },
+        );
+        let results = copier.counted(
+            (start, end, step),
+            &initial,
+            Writes::of(repeated),
+            notes,
+            |copier, counter, values| copier.round(repeated, counter, values),
+        );
+        let mut builder = copier.builder;
+        if !results.is_empty() {
+            self.runtime(&mut builder, "GOMP_atomic_start", &[], &[]);
+            for (&(cell, op), partial) in cells.iter().zip(results) {
+                let so_far = builder.load(cell);
+                let total = combine(&mut builder, op, so_far, partial);
+                builder.store(cell, total);
+            }
+            self.runtime(&mut builder, "GOMP_atomic_end", &[], &[]);
+        }
+        self.add_function("range", builder, span)
+    }
+
+    /// `void (record)`.
+    fn worker_function(&mut self, ranges: FunctionId, span: Span) -> FunctionId {
+        let mut builder = Builder::new(self.target, span, IdVec::default());
+        let record = builder.parameter(Type::I64);
+        let bounds = [(); 2].map(|()| builder.slot(8, 8).1);
+        let open = builder.begin_loop(&[], Writes::Anything);
+        let answer = self.runtime(&mut builder, "GOMP_loop_dynamic_next", &bounds, &[Type::I32])[0];
+        let has_range = builder.with_bits(Opcode::And, answer, 1);
+        builder.when(has_range, &[], |builder| {
+            let [start, end] = bounds.map(|bound| builder.load(field(bound, 0, Type::I64)));
+            call(builder, ranges, &[record, start, end], &[])
+        });
+        let notes =
+            LoopNotes { description: "this thread's ranges".to_owned(), ..LoopNotes::default() };
+        builder.end_loop(open, Vec::new(), Control::While(has_range), notes);
+        self.runtime(&mut builder, "GOMP_loop_end_nowait", &[], &[]);
+        self.add_function("thread", builder, span)
+    }
+}
+
+/// The values from outside that a loop's body reads, the addresses of shared variables included.
+fn captured(body: &Body, repeated: &Loop, inside: &Inside) -> Vec<Value> {
+    let (mut values, mut seen) = (Vec::new(), FxHashSet::default());
+    body.for_each_use(&repeated.body, &mut |value| {
+        let is_outer = match body.constant(value) {
+            Some(Constant::Slot(slot)) => !repeated.notes.private.contains(&slot),
+            Some(_) => false,
+            None => !inside.contains(value),
+        };
+        if is_outer && seen.insert(value) {
+            values.push(value);
+        }
+    });
+    values
+}
+
+/// An estimate of the nodes that a loop runs, if every round is like the `middle` one of the loop
+/// whose values are `inside`.
+fn work_of(copier: &mut Copier, repeated: &Loop, inside: &Inside, middle: Value) -> Value {
+    let mut round = work_of_region(copier, &repeated.body, inside, middle);
+    let mut rounds = copier.builder.float(Type::F64, GUESSED_ROUNDS);
+    if let Some(counter) = repeated.counter() {
+        let bounds =
+            [counter.start, counter.end].map(|bound| copier.value_at(bound, inside, middle));
+        if let [Some(start), Some(end)] = bounds {
+            let distance = copier.builder.binary(Opcode::Subtract, end, start);
+            let count = copier.builder.with_bits(Opcode::Divide, distance, counter.step);
+            let (count, one) =
+                (copier.builder.convert(count, Scalar::F64), copier.builder.float(Type::F64, 1.0));
+            rounds = copier.builder.binary(Opcode::Max, count, one);
+        }
+    }
+    if let Some(lanes) = repeated.notes.wanted_lanes {
+        let together = lanes.min(copier.builder.target.machine.vector_bytes() / 8);
+        let together = copier.builder.float(Type::F64, together.into());
+        round = copier.builder.binary(Opcode::Divide, round, together);
+    }
+    copier.builder.binary(Opcode::Multiply, rounds, round)
+}
+
+fn work_of_region(copier: &mut Copier, region: &Region, inside: &Inside, middle: Value) -> Value {
+    let mut work = copier.builder.float(Type::F64, region.nodes.len() as f64);
+    for node in &region.nodes {
+        let inner = match &node.kind {
+            NodeKind::Loop(repeated) if repeated.notes.cold => None,
+            NodeKind::Loop(repeated) => Some(work_of(copier, repeated, inside, middle)),
+            _ => {
+                let sides: Vec<Value> = node
+                    .regions()
+                    .map(|side| work_of_region(copier, side, inside, middle))
+                    .collect();
+                sides
+                    .into_iter()
+                    .reduce(|first, second| copier.builder.binary(Opcode::Max, first, second))
+            }
+        };
+        work = inner.map_or(work, |inner| copier.builder.binary(Opcode::Add, work, inner));
+    }
+    work
+}

@@ -4,3 +4,4 @@
 
 mod corpus;
 mod support;
+mod vectors;

@@ -136,9 +136,8 @@ impl Marker<'_> {
                 _ => panic!("unknown mark {word}"),
             };
             let name = words.next().unwrap();
-            marks
-                .reductions
-                .push((self.variables.iter().find(|it| it.1.name == name).unwrap().0, op));
+            let variable = self.variables.iter().find(|(_, variable)| variable.name == name);
+            marks.reductions.extend(variable.map(|(id, _)| (id, op)));
         }
         marks
     }

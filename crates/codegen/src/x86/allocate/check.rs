@@ -30,7 +30,9 @@ impl Contents {
     }
 
     fn set(&mut self, location: Location, values: Vec<Virtual>) {
-        self.at(location).into_iter().for_each(|value| drop(self.0.remove(&(location, value))));
+        for value in self.at(location) {
+            self.0.remove(&(location, value));
+        }
         self.0.extend(values.into_iter().map(|value| (location, value)));
     }
 
@@ -89,7 +91,7 @@ impl Checker<'_> {
             }
             StepKind::Move(copy) => contents.copy(copy),
             StepKind::Label(label) => *contents = self.at_label[*label].clone().unwrap_or_default(),
-            StepKind::Jump(edge) => drop(self.follow(edge, contents)?),
+            StepKind::Jump(edge) => _ = self.follow(edge, contents)?,
             StepKind::Loop(edge, _) => {
                 self.follow(edge, contents)?;
                 *contents = self.at_label[edge.target].clone().unwrap_or_default();

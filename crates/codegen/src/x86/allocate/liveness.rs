@@ -32,7 +32,6 @@ pub(super) struct Life {
 
 #[derive(Default)]
 pub(super) struct LoopLife {
-    pub start: usize,
     pub end: usize,
     /// The values from outside that it reads, with what having each in a register is worth.
     pub invariants: BTreeMap<Virtual, u32>,
@@ -151,7 +150,7 @@ impl Liveness {
         positions: &IdVec<Label, usize>,
         live: &mut Vec<Virtual>,
     ) -> LoopLife {
-        let mut life = LoopLife { start, end, ..LoopLife::default() };
+        let mut life = LoopLife { end, ..LoopLife::default() };
         let is_outer = |value: &Virtual| self.values[*value].definition < start;
         let (mut depth, mut skipped_until) = (0u32, 0);
         for (position, step) in code.steps.iter().enumerate().take(end + 1).skip(start + 1) {

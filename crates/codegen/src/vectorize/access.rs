@@ -1,0 +1,101 @@
+//! The loads and stores of a widened body.
+
+use super::Widener;
+use super::plan::Layout;
+use super::values::Wide;
+use crate::build::Emit;
+use crate::low::*;
+
+impl Widener<'_, '_> {
+    pub(super) fn load(&mut self, value: Value, access: &Access) {
+        let layout = self.plan.layout(access);
+        let parts = match self.whole_parts(access, layout) {
+            Some(cells) => {
+                let parts: Vec<Value> =
+                    cells.into_iter().map(|cell| self.builder().load(cell)).collect();
+                self.in_order(parts, layout)
+            }
+            None => {
+                let lanes = 0..self.lanes;
+                let load = |lane| {
+                    let cell = self.cell(access, layout, lane);
+                    self.builder().load(cell)
+                };
+                let scalars: Vec<Value> = lanes.map(load).collect();
+                self.gather(&scalars)
+            }
+        };
+        self.set(value, Wide::data(parts));
+    }
+
+    pub(super) fn store(&mut self, access: &Access, value: Value) {
+        let layout = self.plan.layout(access);
+        if let Some(cells) = self.whole_parts(access, layout) {
+            let parts = self.data(value);
+            let parts = self.in_order(parts, layout);
+            return cells
+                .into_iter()
+                .zip(parts)
+                .for_each(|(cell, part)| self.builder().store(cell, part));
+        }
+        for lane in if layout == Layout::Shared { self.lanes - 1 } else { 0 }..self.lanes {
+            let (cell, scalar) = (self.cell(access, layout, lane), self.lane(value, lane));
+            self.builder().store(cell, scalar);
+        }
+    }
+
+    /// From the order of the lanes to that of memory, or back.
+    fn in_order(&mut self, parts: Vec<Value>, layout: Layout) -> Vec<Value> {
+        let scalar = self.builder().ty(parts[0]).scalar;
+        if layout == Layout::Descending {
+            self.lanewise(Opcode::Reverse, scalar, &[&parts])
+        } else {
+            parts
+        }
+    }
+
+    /// What one lane accesses.
+    pub(super) fn cell(&mut self, access: &Access, layout: Layout, lane: u32) -> Access {
+        let (base, size) = (self.lane(access.base, lane), i64::from(access.element_bytes()));
+        let Layout::Private(slot) = layout else { return Access { base, ..*access } };
+        let (copies, lanes, builder) =
+            (self.plan.copies[&slot], i64::from(self.lanes), &mut self.copier.builder);
+        let original = builder.constant(Type::I64, Constant::Slot(slot));
+        let offset = builder.difference(base, original).scaled(lanes);
+        let offset = builder.evaluate_polynomial(&offset);
+        let first = builder.binary(Opcode::Add, copies, offset);
+        let base = builder.with_bits(
+            Opcode::Add,
+            first,
+            i64::from(access.offset) * lanes + i64::from(lane) * size,
+        );
+        Access { base, offset: 0, ..*access }
+    }
+
+    /// One access for each part, if the lanes' cells are adjacent.
+    fn whole_parts(&mut self, access: &Access, layout: Layout) -> Option<Vec<Access>> {
+        let ty = self.part_type(access.ty.scalar);
+        let is_possible = access.narrow.is_none()
+            || (self.machine().has_narrow_vector_access() && ty.bytes() >= 16);
+        if !is_possible || matches!(layout, Layout::Shared | Layout::Scattered) {
+            return None;
+        }
+        let masks = self.mask.clone().map(|mask| {
+            let parts = self.fitted(&mask, ty.scalar);
+            self.in_order(parts, layout)
+        });
+        let lanes = u32::from(ty.lanes);
+        let lowest = if layout == Layout::Descending { lanes - 1 } else { 0 };
+        let (count, mask) =
+            (self.part_count(ty.scalar), |part: usize| masks.as_ref().map(|masks| masks[part]));
+        Some(
+            (0..count)
+                .map(|part| Access {
+                    ty,
+                    mask: mask(part),
+                    ..self.cell(access, layout, part as u32 * lanes + lowest)
+                })
+                .collect(),
+        )
+    }
+}
