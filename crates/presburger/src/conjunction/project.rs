@@ -15,6 +15,9 @@ use crate::{Int, Result, budget};
 const CHEAP_GROWTH: usize = 8;
 /// Above this many inequalities, the redundant ones are dropped between eliminations.
 const MANY_INEQUALITIES: usize = 16;
+/// After so many steps of parametric search, an existential with few values is tried at each.
+const SEARCH_STEPS: u64 = 5_000;
+const MOST_SLICES: i64 = 16;
 
 /// What eliminating an existential takes. Less is better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,23 +49,55 @@ impl Conjunction {
         self
     }
 
-    /// Disjoint conjunctions without existentials that make up this one.
+    /// Conjunctions without existentials whose union is this one.
     pub fn explicit(&self) -> Result<Vec<Conjunction>> {
-        let mut rest = self.clone();
-        while rest.has_existentials() {
-            rest.remove_redundancies()?;
-            let Some(plan) = rest.best_plan() else { break };
-            if plan.method == Method::Search {
-                break;
+        let (mut open, mut done) = (vec![self.clone()], Vec::new());
+        while let Some(mut rest) = open.pop() {
+            budget::spend_on_disjunct(done.len())?;
+            rest.eliminate_without_search()?;
+            if !rest.has_existentials() {
+                done.extend((!rest.is_plainly_empty()).then_some(rest));
+                continue;
             }
+            let slices = rest.thinnest_slices();
+            let steps = if slices.is_empty() { u64::MAX } else { SEARCH_STEPS };
+            match budget::limit(steps, || rest.lexmin_solutions(rest.visible)) {
+                Ok(found) => done.extend(found.into_iter().map(|each| each.context.normalized())),
+                Err(error) if slices.is_empty() => return Err(error),
+                Err(_) => open.extend(slices.into_iter().map(|equality| {
+                    let mut slice = rest.clone();
+                    slice.system.equalities.push(equality);
+                    slice.normalized()
+                })),
+            }
+        }
+        Ok(done)
+    }
+
+    fn eliminate_without_search(&mut self) -> Result<()> {
+        while self.has_existentials() {
+            self.remove_redundancies()?;
+            let Some(plan) = self.best_plan().filter(|plan| plan.method != Method::Search) else {
+                break;
+            };
             budget::spend(plan.growth.unsigned_abs().pow(2) as u64 / 32)?;
-            rest.eliminate(&plan);
+            self.eliminate(&plan);
         }
-        if rest.has_existentials() {
-            let solutions = rest.lexmin_solutions(rest.visible)?;
-            return Ok(solutions.into_iter().map(|found| found.context.normalized()).collect());
-        }
-        Ok(if rest.is_plainly_empty() { Vec::new() } else { vec![rest] })
+        Ok(())
+    }
+
+    /// Equalities on existentials, of which one holds at each point; none if it takes many.
+    fn thinnest_slices(&self) -> Vec<Row> {
+        let rows = &self.system.inequalities;
+        let slab = |lower: &Row| {
+            let upper = rows.iter().find(|upper| upper.is_parallel(-1, lower))?;
+            let gap = (lower.get(0) + upper.get(0)).to_i64().filter(|&gap| gap < MOST_SLICES)?;
+            // Fixing a lone existential turns the divisions that depend on it into plain ones.
+            let existentials = lower.variables().filter(|&k| self.is_existential(k)).count();
+            (existentials > 0).then(|| (existentials, gap, lower.clone()))
+        };
+        let thinnest = rows.iter().filter_map(slab).min_by_key(|(count, gap, _)| (*count, *gap));
+        thinnest.map_or(Vec::new(), |(_, gap, row)| (0..=gap).map(|k| row.shifted(-k)).collect())
     }
 
     /// A superset without existentials. Congruences are kept.

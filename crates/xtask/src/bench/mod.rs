@@ -17,6 +17,7 @@ use clap::ValueEnum;
 
 use crate::paths;
 use crate::process::{Run, all, cargo};
+use crate::setup::python_with_isl;
 use contestant::Contestant;
 use kernel::Kernel;
 
@@ -32,6 +33,8 @@ enum Suite {
     Interpreter,
     /// The compiler in Chromium, beside the native one
     Browser,
+    /// Operations on integer sets, beside isl
+    Sets,
 }
 
 #[derive(clap::Args)]
@@ -84,6 +87,10 @@ pub fn run(options: &Options) -> Result<()> {
         Suite::Scaling => scaling::run(&scoplab, options),
         Suite::Interpreter => interpreter::run(&kernels, &scoplab, options),
         Suite::Browser => browser::run(&kernels, &scoplab, options),
+        Suite::Sets => cargo()
+            .args(["bench", "--quiet", "--package", "scoplab-presburger", "--bench", "isl"])
+            .env("SCOPLAB_PYTHON", python_with_isl()?)
+            .run(),
     }))
 }
 
