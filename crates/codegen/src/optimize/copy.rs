@@ -105,7 +105,7 @@ impl<'a> Copier<'a> {
         self.builder.span = node.span;
         let results = match &node.kind {
             NodeKind::Let(value) => {
-                let new = self.operation(*value, Self::get);
+                let new = self.operation(*value);
                 return self.set(*value, new);
             }
             NodeKind::Load(value, access) => {
@@ -147,14 +147,10 @@ impl<'a> Copier<'a> {
         self.set_all(node.results(), &results);
     }
 
-    /// The operation that defines an old value, on the new operands that `operand` gives.
-    pub fn operation(
-        &mut self,
-        value: Value,
-        mut operand: impl FnMut(&mut Self, Value) -> Value,
-    ) -> Value {
-        let Some(op) = self.old.op(value) else { return operand(self, value) };
-        let operands = op.operands.iter().map(|&old| operand(self, old)).collect();
+    /// The operation that defines an old value, on the copies of its operands.
+    pub fn operation(&mut self, value: Value) -> Value {
+        let Some(op) = self.old.op(value) else { return self.get(value) };
+        let operands = op.operands.iter().map(|&old| self.get(old)).collect();
         self.builder.apply(Op { operands, ..*op }, self.old.ty(value))
     }
 

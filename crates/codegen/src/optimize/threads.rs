@@ -4,7 +4,8 @@
 //! runs, asks the runtime for ranges. What the loop reads from outside travels in a record on the
 //! stack. With little work to do, the first function is simply called.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+
 use scoplab_ir::{CompareOp, FunctionId, IdVec, Linkage, Span};
 
 use super::copy::{Copier, Inside};
@@ -75,13 +76,13 @@ impl Outliner<'_> {
             return None;
         }
         let (old, span, inside) = (copier.old, copier.builder.span, Inside::of(repeated));
-        let captured = captured(old, repeated, &inside);
-        let ranges = self.range_function(old, repeated, &captured, span);
+        let inputs = Inputs::of(old, repeated, &inside);
+        let ranges = self.range_function(old, repeated, &inputs, span);
         let worker = self.worker_function(ranges, span);
 
         // The record starts with the results of the reductions.
         let range = copier.range(&counter);
-        let values = copier.get_all(&[&repeated.initial[..], &captured].concat());
+        let values = copier.get_all(&[&repeated.initial[..], &inputs.captured].concat());
         let middle = copier.builder.binary(Opcode::Add, range.0, range.1);
         let middle = copier.builder.with_bits(Opcode::ShiftRight, middle, 1);
         let work = work_of(copier, repeated, &inside, middle);
@@ -171,18 +172,22 @@ impl Outliner<'_> {
         &mut self,
         old: &Body,
         repeated: &Loop,
-        captured: &[Value],
+        inputs: &Inputs,
         span: Span,
     ) -> FunctionId {
         let mut copier = Copier::new(old, self.target, span, &|_, _| None);
         let [record, start, end] = [(); 3].map(|()| copier.builder.parameter(Type::I64));
-        for (position, &value) in captured.iter().enumerate() {
+        for (position, &value) in inputs.captured.iter().enumerate() {
             let loaded = copier.builder.load(field(
                 record,
                 repeated.initial.len() + position,
                 old.ty(value),
             ));
             copier.set(value, loaded);
+        }
+        for &value in &inputs.recomputed {
+            let own = copier.operation(value);
+            copier.set(value, own);
         }
         let reductions = repeated.notes.reductions.iter();
         let cells: Vec<_> = reductions
@@ -239,20 +244,41 @@ impl Outliner<'_> {
     }
 }
 
-/// The values from outside that a loop's body reads, the addresses of shared variables included.
-fn captured(body: &Body, repeated: &Loop, inside: &Inside) -> Vec<Value> {
-    let (mut values, mut seen) = (Vec::new(), FxHashSet::default());
-    body.for_each_use(&repeated.body, &mut |value| {
-        let is_outer = match body.constant(value) {
-            Some(Constant::Slot(slot)) => !repeated.notes.private.contains(&slot),
-            Some(_) => false,
-            None => !inside.contains(value),
-        };
-        if is_outer && seen.insert(value) {
-            values.push(value);
+/// What a loop's body reads from outside, by ascending number and so operands first.
+struct Inputs {
+    /// Includes the addresses of shared variables.
+    captured: Vec<Value>,
+    /// Addresses inside private variables, which each thread works out for its own.
+    recomputed: Vec<Value>,
+}
+
+impl Inputs {
+    fn of(body: &Body, repeated: &Loop, inside: &Inside) -> Inputs {
+        let mut is_private: IdVec<Value, bool> = IdVec::default();
+        for value in body.values.ids() {
+            let operands = body.op(value).map_or(&[][..], |op| &op.operands);
+            let is_derived = operands.iter().any(|&it| is_private.get(it) == Some(&true));
+            let is_own = |slot| repeated.notes.private.contains(&slot);
+            is_private.push(
+                is_derived
+                    || matches!(body.constant(value), Some(Constant::Slot(slot)) if is_own(slot)),
+            );
         }
-    });
-    values
+        let (mut pending, mut read) = (Vec::new(), BTreeSet::new());
+        body.for_each_use(&repeated.body, &mut |value| pending.push(value));
+        while let Some(value) = pending.pop() {
+            let is_everywhere = match body.constant(value) {
+                Some(Constant::Slot(_)) => is_private[value],
+                constant => constant.is_some(),
+            };
+            if !is_everywhere && !inside.contains(value) && read.insert(value) && is_private[value]
+            {
+                pending.extend(body.op(value).iter().flat_map(|op| &op.operands));
+            }
+        }
+        let (recomputed, captured) = read.into_iter().partition(|&value| is_private[value]);
+        Inputs { captured, recomputed }
+    }
 }
 
 /// An estimate of the nodes that a loop runs, if every round is like the `middle` one of the loop

@@ -2,6 +2,8 @@
 
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
+mod convention;
 mod corpus;
+mod instructions;
+mod programs;
 mod support;
-mod vectors;

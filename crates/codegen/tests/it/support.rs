@@ -44,14 +44,20 @@ pub fn assembly(source: &str, cpu: Cpu, syntax: Syntax) -> String {
     listing(source, cpu, FloatMode::Strict, syntax).to_string()
 }
 
-/// Builds named files with gcc, and gives what the program prints.
-pub fn run(files: &[(&str, &str)], flags: &[&str]) -> String {
+/// Builds named files with gcc, and gives the folder that holds `a.out`.
+pub fn build(files: &[(&str, &str)], flags: &[&str]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     let mut gcc = Command::new("gcc");
     gcc.current_dir(&folder).args(["-w", "-ffp-contract=off", "-Wa,--fatal-warnings"]);
     let built = gcc.args(files.iter().map(|file| file.0)).args(flags).arg("-lm").output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    folder
+}
+
+/// What the program prints that is built from named files.
+pub fn run(files: &[(&str, &str)], flags: &[&str]) -> String {
+    let folder = build(files, flags);
     let ran = Command::new("timeout")
         .arg("60")
         .arg(folder.path().join("a.out"))
@@ -62,17 +68,15 @@ pub fn run(files: &[(&str, &str)], flags: &[&str]) -> String {
     String::from_utf8(ran.stdout).unwrap()
 }
 
-/// Checks that a program prints what gcc's build of it does, on each CPU and in each syntax.
-pub fn assert_agrees_with_gcc(source: &str, flags: &[&str]) {
+/// Checks that a program prints what gcc's build of it does, on each CPU.
+pub fn assert_agrees_with_gcc(source: &str, syntax: Syntax, flags: &[&str]) {
     let expected = run(&[("input.c", source)], &[]);
     assert!(!expected.is_empty());
     for cpu in runnable_cpus() {
-        for syntax in [Syntax::Att, Syntax::Intel] {
-            let printed = run(&[("output.s", &assembly(source, cpu, syntax))], flags);
-            let difference =
-                printed.lines().zip(expected.lines()).find(|(ours, theirs)| ours != theirs);
-            assert_eq!((difference, printed.len()), (None, expected.len()), "{cpu:?}, {syntax:?}");
-        }
+        let printed = run(&[("output.s", &assembly(source, cpu, syntax))], flags);
+        let difference =
+            printed.lines().zip(expected.lines()).find(|(ours, theirs)| ours != theirs);
+        assert_eq!((difference, printed.len()), (None, expected.len()), "{cpu:?}");
     }
 }
 

@@ -149,14 +149,15 @@ impl Allocator<'_> {
 
     /// Sends the last parameters to the frame if they would fill the registers.
     fn leave_room(&mut self, label: Label) {
-        for parameter in self.code.labels[label].iter_mut().rev() {
+        let mut room = self.usable.map(|usable| usable.count() - WORKING_REGISTERS);
+        for parameter in &mut self.code.labels[label] {
             let Some(register) = parameter.register() else { continue };
-            if self.usable[register.class() as usize].without(self.state.occupied()).count()
-                < WORKING_REGISTERS
-            {
+            let room = &mut room[register.class() as usize];
+            if *room == 0 {
                 self.state.0[register.index()] = None;
                 parameter.location = Location::Spill(parameter.value);
             }
+            *room = room.saturating_sub(1);
         }
     }
 
@@ -168,7 +169,7 @@ impl Allocator<'_> {
         let own = life.pressure[class as usize]
             .saturating_sub(live.iter().copied().filter(is_of_class).count());
         let usable = self.usable[class as usize];
-        let mut room = usable.count().saturating_sub(own.max(parameters + WORKING_REGISTERS));
+        let mut room = usable.count().saturating_sub(own.max(parameters));
         room = room.min(usable.without(avoided).count().saturating_sub(parameters));
         let used =
             life.invariants.iter().filter(|&(value, &worth)| is_of_class(value) && worth > 0);
@@ -183,7 +184,7 @@ impl Allocator<'_> {
         let mut bystanders: Vec<Virtual> =
             self.state.entries().map(|entry| entry.1).filter(is_bystander).collect();
         bystanders.sort_by_key(|&value| self.distance(value));
-        bystanders.truncate(room.saturating_sub(chosen.len() + 1));
+        bystanders.truncate(room.saturating_sub(chosen.len()));
         chosen.truncate(room);
         [chosen, bystanders].concat()
     }

@@ -135,7 +135,12 @@ impl Liveness {
             }
             reached.extend(step.kind.uses().iter().map(|used| used.0));
             deaths.extend(reached.into_iter().filter(|&value| live.insert(value, code)));
-            raise_pressure(&mut open_loops, live.counts);
+            let mut counts = live.counts;
+            if let StepKind::Instruction(Instruction { tied: Some(input), .. }) = step.kind {
+                // An input that is still needed is copied while the other operands are live.
+                counts[code.class(input) as usize] += usize::from(!deaths.contains(&input));
+            }
+            raise_pressure(&mut open_loops, counts);
             self.note_hints(code, &step.kind, &deaths);
             self.deaths[position] = deaths;
         }
