@@ -118,6 +118,10 @@ pub enum Target {
     Driver,
     /// The models in Polly's exchange format
     Jscop,
+    /// The same as Polly names and counts things, for Polly to import
+    PollyJscop,
+    /// The optimizer's schedule as a script that can be edited
+    Script,
     /// A Graphviz graph of each function's regions
     Dot,
 }

@@ -136,6 +136,8 @@ impl Job {
                 Ok(self.report(&diagnostics))
             }
             Target::Jscop => self.emit_text(TextTarget::Jscop, path),
+            Target::PollyJscop => self.emit_text(TextTarget::PollyJscop, path),
+            Target::Script => self.emit_text(TextTarget::Script, path),
             Target::Dot => self.emit_text(TextTarget::Dot, path),
         }
     }

@@ -51,7 +51,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", help_heading = MANUAL)]
     pub script: Option<PathBuf>,
     /// Import a schedule in Polly's exchange format
-    #[arg(long, value_name = "FILE", conflicts_with = "script", help_heading = MANUAL)]
+    #[arg(long, value_name = "FILE", help_heading = MANUAL)]
     pub jscop: Option<PathBuf>,
     /// Apply a step even where it breaks a dependence, so that results may change
     #[arg(long, help_heading = MANUAL)]

@@ -10,7 +10,7 @@ use crate::Subject;
 use crate::accesses::Comparison;
 use crate::correspondence::{Correspondence, correspondences};
 use crate::document::{Attempt, Document, Fault};
-use crate::export::schedules;
+use crate::export::{export, schedules};
 
 /// The steps that an import may take for each statement.
 const BUDGET: u64 = 50_000_000;
@@ -20,6 +20,8 @@ pub struct Imported {
     pub model: Model,
     /// In the names of the model. Whether it is legal has not been checked.
     pub schedule: UnionMap,
+    /// The schedules are those that an export of the source's order has.
+    pub keeps_order: bool,
     /// Where each changed access stands in the file.
     pub changed_accesses: Vec<Range<usize>>,
 }
@@ -36,7 +38,10 @@ pub fn import(subject: &Subject, document: &Document) -> Result<Imported, Fault>
                 schedule.insert(correspondence.incoming(subject.model, id, part, text)?);
             }
         }
+        let exported = document.context.blame(export(subject, &subject.model.schedule))?;
+        let mut pairs = exported.statements.iter().zip(&document.statements);
         Ok(Imported {
+            keeps_order: pairs.all(|(ours, theirs)| ours.schedule == theirs.schedule),
             model: comparison.changed_model(&changes)?,
             schedule,
             changed_accesses: changes.iter().map(|change| change.text.range.clone()).collect(),

@@ -4,6 +4,7 @@
 //! needs, and no stage runs twice.
 
 mod host;
+mod manual;
 mod options;
 mod plan;
 pub mod report;

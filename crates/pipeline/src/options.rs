@@ -201,11 +201,14 @@ choice! {
 }
 
 choice! {
-    /// A text that the program can be printed as. `polly` is the model in Polly's layout.
+    /// A text that the program can be printed as. `polly` is the model in Polly's layout,
+    /// `polly-jscop` is JSCoP for Polly to import, and `script` is the optimizer's schedule.
     TextTarget {
         X86 = "x86-64",
         C = "c",
         Jscop = "jscop",
+        PollyJscop = "polly-jscop",
+        Script = "script",
         Dot = "dot",
         Polly = "polly",
     }

@@ -10,6 +10,7 @@ use scoplab_polyhedral::dependences::Dependences;
 use scoplab_presburger::Result;
 use scoplab_scop::Detection;
 
+use crate::manual::Manual;
 use crate::plan::Optimized;
 use crate::views::Locator;
 use crate::{Host, Input, Options, stages};
@@ -21,6 +22,8 @@ pub struct Session {
     detected: OnceCell<Detected>,
     for_x86: OnceCell<Optimized>,
     for_wasm: OnceCell<Optimized>,
+    /// For x86-64 and for wasm.
+    manual: [OnceCell<Manual>; 2],
     locator: OnceCell<Locator>,
     pub(crate) timings_ms: RefCell<BTreeMap<String, f64>>,
 }
@@ -44,6 +47,7 @@ impl Session {
             detected: OnceCell::new(),
             for_x86: OnceCell::new(),
             for_wasm: OnceCell::new(),
+            manual: Default::default(),
             locator: OnceCell::new(),
             timings_ms: RefCell::new(timings_ms),
         }
@@ -92,6 +96,16 @@ impl Session {
     /// The program with its SCoPs rewritten, for the CPU of the options.
     pub fn optimized_program(&self) -> &Program {
         &self.optimized().program
+    }
+
+    /// The user's own transformations, for the CPU of the options.
+    pub(crate) fn manual(&self) -> &Manual {
+        self.manual_for(self.options().machine())
+    }
+
+    pub(crate) fn manual_for(&self, machine: Machine) -> &Manual {
+        self.manual[usize::from(machine == Machine::Wasm)]
+            .get_or_init(|| Manual::new(self, machine))
     }
 
     /// For the CPU of the options.

@@ -60,8 +60,12 @@ pub(crate) fn dependences(
 
 pub(crate) fn optimize(session: &Session, machine: Machine) -> Optimized {
     let scops = if session.options().optimize { &session.detection().scops[..] } else { &[] };
-    let plan = |scop| generate_loops(session, automatic_order(session, scop, machine)?);
-    let mut plans: Vec<Plan> = scops.iter().map(plan).collect();
+    let manual = session.manual_for(machine);
+    let plan = |(index, scop)| {
+        let by_hand = manual.order(session, index, machine);
+        generate_loops(session, by_hand.unwrap_or_else(|| automatic_order(session, scop, machine))?)
+    };
+    let mut plans: Vec<Plan> = scops.iter().enumerate().map(plan).collect();
     let program = session.timed("rebuild", || rebuild(session.program(), &mut plans));
     let faults = scops.iter().zip(&plans).filter_map(|(scop, plan)| match plan {
         Err(Unchanged::Fault(fault)) => Some(Diagnostic::warning(
@@ -70,8 +74,24 @@ pub(crate) fn optimize(session: &Session, machine: Machine) -> Optimized {
         )),
         _ => None,
     });
-    let diagnostics = faults.map(|fault| session.diagnostic(&fault)).collect();
+    let mut diagnostics = manual.diagnostics.clone();
+    diagnostics.extend(faults.map(|fault| session.diagnostic(&fault)));
     Optimized { plans, program, diagnostics }
+}
+
+pub(crate) fn run_passes(session: &Session, scop: &Scop) -> Scop {
+    let mut scop = scop.clone();
+    let passes = session.options().passes();
+    session.timed("passes", || passes.for_each(|pass| drop(pass.run(&mut scop))));
+    scop
+}
+
+pub(crate) fn dependences_for_optimizer(
+    session: &Session,
+    model: &Model,
+) -> scoplab_presburger::Result<Dependences> {
+    let options = dependences::Options { commute: true, ..session.options().dependence_analysis() };
+    session.timed("dependences", || Dependences::compute(model, &options))
 }
 
 /// The optimizer's choice for a SCoP as written.
@@ -84,15 +104,13 @@ pub(crate) fn automatic_order(
     if let Some(obstacle) = &scop.obstacle {
         return Err(Unchanged::Because(obstacle.message.clone()));
     }
-    let mut scop = scop.clone();
-    session.timed("passes", || options.passes().for_each(|pass| drop(pass.run(&mut scop))));
+    let scop = run_passes(session, scop);
     let prunes = !options.force && options.enables(Feature::Prune);
     if let Some(reason) = scop.unprofitable().filter(|_| prunes) {
         return Err(Unchanged::Because(reason.into()));
     }
     let model = &scop.model;
-    let analysis = dependences::Options { commute: true, ..options.dependence_analysis() };
-    let dependences = session.timed("dependences", || Dependences::compute(model, &analysis))?;
+    let dependences = dependences_for_optimizer(session, model)?;
     let scheduler::Schedule { tree, search, reasons } = session.timed("schedule", || {
         scheduler::schedule(model, &dependences, &options.scheduler(machine))
     })?;

@@ -115,3 +115,24 @@ pub fn simulate_caches(
     let (request, caches) = (read(request)?, read(caches)?);
     view(input, |session| session.simulate_caches(&request, &caches))
 }
+
+#[wasm_bindgen(unchecked_return_type = "R.Transformation")]
+pub fn transform(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    view(input, Session::transform)
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.StepOffer[]")]
+pub fn offers(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    loop_name: &str,
+) -> Answer {
+    view(input, |session| session.offers(loop_name))
+}
+
+#[wasm_bindgen(unchecked_return_type = "string")]
+pub fn optimizer_script(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    scop: usize,
+) -> Answer {
+    view(input, |session| session.optimizer_script(scop))
+}

@@ -2,7 +2,6 @@
 
 use scoplab_codegen::Machine;
 use scoplab_jscop::{self as jscop, Document, Fault, Subject};
-use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::model::AccessId;
 use scoplab_polyhedral::openmp::SourceLoop;
 use scoplab_polyhedral::tree::ScheduleTree;
@@ -27,28 +26,41 @@ impl Session {
         let scop = &self.detection().scops[index];
         let (model, range) = (&scop.model, self.range(scop.span));
         let is_compound = |&read: &AccessId| {
-            let mut writes = model.accesses_of(read.statement).filter(|(_, access)| access.is_write());
-            !model[read].is_write() && writes.any(|(write, _)| scop.access_span(write) == scop.access_span(read))
+            let mut writes =
+                model.accesses_of(read.statement).filter(|(_, access)| access.is_write());
+            !model[read].is_write()
+                && writes.any(|(write, _)| scop.access_span(write) == scop.access_span(read))
         };
         Subject {
             model,
             name: self.jscop_name(index),
-            location: format!("{}:{}-{}", range.file.rsplit('/').next().unwrap_or_default(), range.line, range.end_line),
-            element_types: model.array_ids().map(|array| scop.element_type(array).to_owned()).collect(),
+            location: format!(
+                "{}:{}-{}",
+                range.file.rsplit('/').next().unwrap_or_default(),
+                range.line,
+                range.end_line
+            ),
+            element_types: model
+                .array_ids()
+                .map(|array| scop.element_type(array).to_owned())
+                .collect(),
             loops,
             compound_reads: model.accesses().map(|(id, _)| id).filter(is_compound).collect(),
         }
     }
 
     fn jscop_diagnostic(&self, severity: Severity, Fault { message, range }: Fault) -> Diagnostic {
-        let range = Range::in_text("<jscop>", self.options().jscop.as_deref().unwrap_or_default(), range);
+        let range =
+            Range::in_text("<jscop>", self.options().jscop.as_deref().unwrap_or_default(), range);
         Diagnostic { severity, message, range, related: Vec::new(), help: None }
     }
 
     /// The SCoPs that a document may describe: the one of its name, or else all, nearest first.
     fn scops_like(&self, document: &Document) -> Vec<usize> {
         let scops = &self.detection().scops;
-        if let Some(named) = (0..scops.len()).find(|&index| self.jscop_name(index) == document.name.value) {
+        if let Some(named) =
+            (0..scops.len()).find(|&index| self.jscop_name(index) == document.name.value)
+        {
             return vec![named];
         }
         let lines = document.location.value.rsplit(':').next().unwrap_or_default();
@@ -62,7 +74,11 @@ impl Session {
     }
 
     /// The first SCoP that the document describes, with what the work makes of it.
-    fn described<T>(&self, document: &Document, work: impl Fn(&Subject) -> Result<T, Fault>) -> Result<(usize, T), Fault> {
+    fn described<T>(
+        &self,
+        document: &Document,
+        work: impl Fn(&Subject) -> Result<T, Fault>,
+    ) -> Result<(usize, T), Fault> {
         let mut first_fault = None;
         for index in self.scops_like(document) {
             match work(&self.subject(index, &source_loops(&self.detection().scops[index]))) {
@@ -81,10 +97,15 @@ impl Session {
         if let Some(text) = self.options().jscop.as_deref().filter(|_| for_polly) {
             let fail = |fault| Box::new(self.jscop_diagnostic(Severity::Error, fault));
             for document in jscop::parse(text).map_err(fail)? {
-                let (index, _) = self.described(&document, |subject| jscop::import(subject, &document)).map_err(fail)?;
+                let (index, _) = self
+                    .described(&document, |subject| jscop::import(subject, &document))
+                    .map_err(fail)?;
                 let loops = source_loops(&self.detection().scops[index]);
                 let tree = self.exported_tree(index)?;
-                documents.push(jscop::with_schedule(&self.subject(index, &loops), &document, &tree).map_err(fail)?);
+                documents.push(
+                    jscop::with_schedule(&self.subject(index, &loops), &document, &tree)
+                        .map_err(fail)?,
+                );
             }
             return Ok(jscop::to_json(&documents));
         }
@@ -96,7 +117,8 @@ impl Session {
                 false => jscop::export(&subject, &tree).map(Some),
             });
             let document = exported.map_err(|error| error.to_string());
-            let document = document.and_then(|found| found.ok_or("a loop has no affine start".into()));
+            let document =
+                document.and_then(|found| found.ok_or("a loop has no affine start".into()));
             documents.push(document.map_err(|why| self.not_exported(index, &why))?);
         }
         Ok(jscop::to_json(&documents))
@@ -105,23 +127,43 @@ impl Session {
     /// The file describes the accesses of the source, so the order has to be legal for those.
     fn exported_tree(&self, index: usize) -> Result<ScheduleTree, Box<Diagnostic>> {
         let written = &self.detection().scops[index].model;
-        let Some(edit) = self.manual().edits.get(&index) else { return Ok(written.schedule.clone()) };
+        let Some(edit) = self.manual().edits.get(&index) else {
+            return Ok(written.schedule.clone());
+        };
         let has_same_instances = edit.scop.model.statements.len() == written.statements.len()
-            && edit.scop.model.statements.iter().zip(&written.statements).all(|(new, old)| new.domain.is_equal(&old.domain) == Ok(true));
-        let tree = edit.stage.tree().map_err(|error| self.not_exported(index, &error.to_string()))?;
+            && edit
+                .scop
+                .model
+                .statements
+                .iter()
+                .zip(&written.statements)
+                .all(|(new, old)| new.domain.is_equal(&old.domain) == Ok(true));
+        let tree =
+            edit.stage.tree().map_err(|error| self.not_exported(index, &error.to_string()))?;
         let holds_as_written = || {
             let start = self.stage_as_written(index, self.options().machine()).ok()?;
             start.with_schedule(&tree.flatten(written).ok()?.into_iter().collect()).ok()
         };
-        if has_same_instances && (!edit.is_legal || edit.origin == ScheduleOrigin::Jscop || holds_as_written().is_some()) {
+        if has_same_instances
+            && (!edit.is_legal
+                || edit.origin == ScheduleOrigin::Jscop
+                || holds_as_written().is_some())
+        {
             return Ok(tree);
         }
-        Err(self.not_exported(index, "its new order relies on changed statements or on private copies"))
+        if edit.origin == ScheduleOrigin::Pragmas {
+            return Ok(written.schedule.clone());
+        }
+        Err(self
+            .not_exported(index, "its new order relies on changed statements or on private copies"))
     }
 
     fn not_exported(&self, index: usize, why: &str) -> Box<Diagnostic> {
         let span = self.detection().scops[index].span;
-        Box::new(self.diagnostic(&scoplab_ir::Diagnostic::error(span, format!("this SCoP cannot be exported: {why}"))))
+        Box::new(self.diagnostic(&scoplab_ir::Diagnostic::error(
+            span,
+            format!("this SCoP cannot be exported: {why}"),
+        )))
     }
 }
 
@@ -136,41 +178,62 @@ impl Manual {
         for document in &documents {
             let result = session.described(document, |subject| jscop::import(subject, document));
             let result = result.and_then(|(index, found)| match imported.contains(&index) {
-                true => Err(Fault { message: "the file describes this SCoP twice".into(), range: document.schedule_range(0) }),
+                true => Err(Fault {
+                    message: "the file describes this SCoP twice".into(),
+                    range: document.schedule_range(0),
+                }),
                 false => self.adopt(session, document, *imported.push_mut(index), found, machine),
             });
-            self.diagnostics.extend(result.err().map(|fault| session.jscop_diagnostic(Severity::Error, fault)));
+            self.diagnostics
+                .extend(result.err().map(|fault| session.jscop_diagnostic(Severity::Error, fault)));
         }
     }
 
-    fn adopt(&mut self, session: &Session, document: &Document, index: usize, found: jscop::Imported, machine: Machine) -> Result<(), Fault> {
+    fn adopt(
+        &mut self,
+        session: &Session,
+        document: &Document,
+        index: usize,
+        found: jscop::Imported,
+        machine: Machine,
+    ) -> Result<(), Fault> {
         let mut scop = session.detection().scops[index].clone();
         let start = session.stage_as_written(index, machine).and_then(|start| {
             if found.changed_accesses.is_empty() {
                 return Ok(start);
             }
             scop.model = found.model;
-            let dependences: Result<Dependences, _> = stages::dependences(session, &scop.model);
+            let dependences = stages::dependences(session, &scop.model);
             let stage = dependences.and_then(|all| session.first_stage(&scop, &all, machine));
             stage.map_err(|error| error.to_string())
         });
+        let is_unchanged = found.changed_accesses.is_empty() && found.keeps_order;
         let start = match start {
             Ok(start) => start,
-            Err(_) if found.changed_accesses.is_empty() && found.keeps_order => return Ok(()),
+            Err(_) if is_unchanged => return Ok(()),
             Err(why) => {
                 let message = format!("these loops cannot be transformed: {why}");
                 return Err(Fault { message, range: document.schedule_range(0) });
             }
         };
         for range in found.changed_accesses {
-            let message = "this access differs from the source's, so the program may compute something else".into();
-            self.diagnostics.push(session.jscop_diagnostic(Severity::Warning, Fault { message, range }));
+            let message =
+                "this access differs from the source's, so the program may compute something else"
+                    .into();
+            self.diagnostics
+                .push(session.jscop_diagnostic(Severity::Warning, Fault { message, range }));
         }
-        let (stage, is_legal) = match start.with_schedule(&found.schedule) {
+        let result = if is_unchanged { Ok(start) } else { start.with_schedule(&found.schedule) };
+        let (stage, is_legal) = match result {
             Ok(stage) => (Some(stage), true),
             Err(refusal) => {
-                let witness = refusal.violation.as_ref().and_then(|violation| violation.witness.as_ref());
-                let named = scop.model.statements.iter().position(|it| refusal.message.contains(&format!(" {}", it.name())));
+                let witness =
+                    refusal.violation.as_ref().and_then(|violation| violation.witness.as_ref());
+                let named = scop
+                    .model
+                    .statements
+                    .iter()
+                    .position(|it| refusal.message.contains(&format!(" {}", it.name())));
                 let statement = witness.map(|witness| witness.sink.0.statement.0).or(named);
                 let message = match witness {
                     Some(_) => format!("this schedule is illegal: {}", refusal.message),
@@ -178,13 +241,19 @@ impl Manual {
                 };
                 let forced = refusal.forced.clone().filter(|_| session.options().allow_illegal);
                 let severity = if forced.is_some() { Severity::Warning } else { Severity::Error };
-                let fault = Fault { message, range: document.schedule_range(statement.unwrap_or(0)) };
+                let fault =
+                    Fault { message, range: document.schedule_range(statement.unwrap_or(0)) };
                 let related = session.witness_labels(&scop, witness);
-                self.diagnostics.push(Diagnostic { related, ..session.jscop_diagnostic(severity, fault) });
+                self.diagnostics
+                    .push(Diagnostic { related, ..session.jscop_diagnostic(severity, fault) });
                 (forced.map(|stage| *stage), false)
             }
         };
-        self.edits.extend(stage.map(|stage| (index, Edit { origin: ScheduleOrigin::Jscop, scop, stage, is_legal })));
+        self.edits.extend(
+            stage.map(|stage| {
+                (index, Edit { origin: ScheduleOrigin::Jscop, scop, stage, is_legal })
+            }),
+        );
         Ok(())
     }
 }

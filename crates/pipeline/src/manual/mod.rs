@@ -1,6 +1,7 @@
 //! The orders that the user asks for: by OpenMP pragmas, by a JSCoP file, or by a script, which goes
 //! on from either of the other two. All start from the SCoP as written.
 
+mod calls;
 mod exchange;
 mod pragmas;
 mod script;
@@ -18,7 +19,7 @@ use scoplab_scop::Scop;
 
 use crate::Session;
 use crate::plan::{Order, Unchanged};
-use crate::report::{Diagnostic, ScheduleOrigin};
+use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity};
 use script::ScriptRun;
 
 #[derive(Default)]
@@ -42,6 +43,10 @@ struct Edit {
 impl Manual {
     pub fn new(session: &Session, machine: Machine) -> Manual {
         let mut manual = Manual::default();
+        if !session.options().optimize {
+            manual.warn_of_ignored_input(session);
+            return manual;
+        }
         session.timed("transform", || {
             manual.follow_pragmas(session, machine);
             manual.import(session, machine);
@@ -50,16 +55,41 @@ impl Manual {
         manual
     }
 
-    /// `None` leaves the SCoP to the optimizer.
-    pub fn order(&self, session: &Session, index: usize, machine: Machine) -> Option<Result<Order, Unchanged>> {
-        let Some(edit) = self.edits.get(&index) else {
-            let calls_edited = self.edits.values().any(|edit| {
-                session.detection().scops[index].inlined_functions().contains(&edit.scop.function)
+    fn warn_of_ignored_input(&mut self, session: &Session) {
+        let options = session.options();
+        for (file, text) in [("<script>", &options.script), ("<jscop>", &options.jscop)] {
+            let Some(text) = text.as_deref().filter(|text| !text.trim().is_empty()) else {
+                continue;
+            };
+            self.diagnostics.push(Diagnostic {
+                severity: Severity::Warning,
+                message: "this has no effect while loop optimization is off".into(),
+                range: Range::in_text(file, text, 0..0),
+                related: Vec::new(),
+                help: None,
             });
+        }
+    }
+
+    /// `None` leaves the SCoP to the optimizer.
+    pub fn order(
+        &self,
+        session: &Session,
+        index: usize,
+        machine: Machine,
+    ) -> Option<Result<Order, Unchanged>> {
+        if self.edits.is_empty() {
+            return None;
+        }
+        let edit = self.edits.get(&index);
+        let inlined = calls::callees(session.program(), &session.detection().scops[index]);
+        let is_bypassed =
+            |edit: &Edit| edit.stage.is_edited() && inlined.contains(&edit.scop.function);
+        if edit.is_none_or(|edit| !edit.stage.is_edited()) && self.edits.values().any(is_bypassed) {
             let reason = "it calls a function whose loops are transformed by hand";
-            return calls_edited.then(|| Err(Unchanged::Because(reason.into())));
-        };
-        Some(edit.order(session, machine))
+            return Some(Err(Unchanged::Because(reason.into())));
+        }
+        Some(edit?.order(session, machine))
     }
 }
 
@@ -92,11 +122,23 @@ fn with_model(scop: &Scop, stage: &Stage) -> Scop {
 }
 
 impl Session {
+    fn step_options(&self, machine: Machine) -> Options {
+        Options {
+            scheduler: self.options().scheduler(machine),
+            tuning: self.options().tuning(machine),
+        }
+    }
+
     /// The loops of the source, in which a variable that a body declares is private to an iteration.
-    fn first_stage(&self, scop: &Scop, dependences: &Dependences, machine: Machine) -> Result<Stage> {
-        let options = Options { scheduler: self.options().scheduler(machine), tuning: self.options().tuning(machine) };
-        let locals = scop.model.array_ids().filter_map(|array| Some((array, scop.declared_in(array)?)));
-        let stage = Stage::new(&scop.model, dependences, &options)?;
+    fn first_stage(
+        &self,
+        scop: &Scop,
+        dependences: &Dependences,
+        machine: Machine,
+    ) -> Result<Stage> {
+        let locals =
+            scop.model.array_ids().filter_map(|array| Some((array, scop.declared_in(array)?)));
+        let stage = Stage::new(&scop.model, dependences, &self.step_options(machine))?;
         Ok(locals.fold(stage, |stage, (array, source_loop)| stage.with_private(array, source_loop)))
     }
 
@@ -106,7 +148,8 @@ impl Session {
         if let Some(obstacle) = &scop.obstacle {
             return Err(obstacle.message.clone());
         }
-        let stage = self.dependences(index).and_then(|found| self.first_stage(scop, found, machine));
+        let stage =
+            self.dependences(index).and_then(|found| self.first_stage(scop, found, machine));
         stage.map_err(|_| "the dependence analysis ran out of steps".into())
     }
 }

@@ -31,7 +31,9 @@ struct Survey {
 fn loop_of(statement: &Statement) -> Option<&Loop> {
     match &statement.kind {
         StatementKind::Loop(found) => Some(found),
-        StatementKind::Block(_, block) if block.last()?.span.start == statement.span.start => loop_of(block.last()?),
+        StatementKind::Block(_, block) if block.last()?.span.start == statement.span.start => {
+            loop_of(block.last()?)
+        }
         _ => None,
     }
 }
@@ -51,7 +53,9 @@ impl Visitor for Survey {
                 }
             }
             StatementKind::Pragma(text) => {
-                let is_synchronizing = text.split_whitespace().any(|word| SYNCHRONIZING.iter().any(|w| word.starts_with(w)));
+                let is_synchronizing = text
+                    .split_whitespace()
+                    .any(|word| SYNCHRONIZING.iter().any(|w| word.starts_with(w)));
                 self.synchronizations.extend(is_synchronizing.then_some(statement.span));
             }
             _ => {}
@@ -64,13 +68,14 @@ impl Survey {
     fn of(session: &Session) -> Survey {
         let mut survey = Survey::default();
         for (_, function) in session.program().functions.iter() {
-            function.body.iter().flatten().for_each(|statement| survey.statement(statement));
+            function.body.iter().for_each(|body| survey.block(&body.statements));
         }
         survey
     }
 
     fn source_loops(&self, scop: &Scop) -> Vec<SourceLoop> {
-        let id_of = |header: &Span| scop.loops.iter().position(|it| it.header == *header).map(LoopId);
+        let id_of =
+            |header: &Span| scop.loops.iter().position(|it| it.header == *header).map(LoopId);
         let describe = |found: &scoplab_scop::ModelLoop| {
             let extent = self.extents.get(&found.header);
             let pragmas = self.pragmas.get(&found.header).into_iter().flatten();
@@ -78,8 +83,15 @@ impl Survey {
                 first: found.first.clone(),
                 step: found.step,
                 pragmas: pragmas.map(|(text, _)| text.clone()).collect(),
-                followers: self.followers.get(&found.header).into_iter().flatten().filter_map(id_of).collect(),
-                is_synchronized: extent.is_some_and(|all| self.synchronizations.iter().any(|&at| all.contains(at))),
+                followers: self
+                    .followers
+                    .get(&found.header)
+                    .into_iter()
+                    .flatten()
+                    .filter_map(id_of)
+                    .collect(),
+                is_synchronized: extent
+                    .is_some_and(|all| self.synchronizations.iter().any(|&at| all.contains(at))),
             }
         };
         scop.loops.iter().map(describe).collect()
@@ -113,33 +125,58 @@ impl Manual {
             let threads = session.options().tuning(machine).threads;
             let applied = openmp::apply(&start, &survey.source_loops(scop), threads);
             for finding in applied.findings {
-                let span = survey.pragmas[&scop.loops[finding.source_loop.0].header][finding.pragma].1;
-                let severity = if finding.verdict == Verdict::Refused { Severity::Error } else { Severity::Warning };
-                let mut diagnostic = session.diagnostic(&Diagnostic::new(severity, span, finding.message));
+                let span =
+                    survey.pragmas[&scop.loops[finding.source_loop.0].header][finding.pragma].1;
+                let severity = if finding.verdict == Verdict::Refused {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                };
+                let mut diagnostic =
+                    session.diagnostic(&Diagnostic::new(severity, span, finding.message));
                 diagnostic.related = session.witness_labels(scop, finding.witness.as_ref());
                 diagnostic.help = finding.help;
                 self.diagnostics.push(diagnostic);
             }
-            let edit = |stage| Edit { origin: ScheduleOrigin::Pragmas, scop: scop.clone(), stage, is_legal: true };
+            let edit = |stage| Edit {
+                origin: ScheduleOrigin::Pragmas,
+                scop: scop.clone(),
+                stage,
+                is_legal: true,
+            };
             self.edits.extend(applied.stage.map(|stage| (index, edit(stage))));
         }
         for (header, pragmas) in unchecked {
-            let found = pragmas.iter().map(|pragma| not_checked(session, header, pragma, obstacles.get(&header)));
+            let found = pragmas
+                .iter()
+                .map(|pragma| not_checked(session, header, pragma, obstacles.get(&header)));
             self.diagnostics.extend(found.map(|diagnostic| session.diagnostic(&diagnostic)));
         }
-        self.diagnostics.sort_by_key(|diagnostic| (diagnostic.range.file.clone(), diagnostic.range.from));
+        self.diagnostics
+            .sort_by_key(|diagnostic| (diagnostic.range.file.clone(), diagnostic.range.from));
     }
 }
 
-fn not_checked(session: &Session, header: Span, (text, span): &(String, Span), obstacle: Option<&String>) -> Diagnostic {
+fn not_checked(
+    session: &Session,
+    header: Span,
+    (text, span): &(String, Span),
+    obstacle: Option<&String>,
+) -> Diagnostic {
     let what = match openmp::needs_check(text) {
         Err(message) => return Diagnostic::error(*span, message),
-        Ok(true) => "cannot tell whether this pragma is safe, so the loop runs sequentially, as written",
+        Ok(true) => {
+            "cannot tell whether this pragma is safe, so the loop runs sequentially, as written"
+        }
         Ok(false) => "this pragma has no effect",
     };
     let why = obstacle.map_or("the loop is not modelled in a SCoP", String::as_str);
     let detection = session.detection();
-    let causes = detection.loops.iter().filter(|found| found.header == header).flat_map(|found| &found.causes);
+    let causes = detection
+        .loops
+        .iter()
+        .filter(|found| found.header == header)
+        .flat_map(|found| &found.causes);
     let causes = causes.map(|&cause| &detection.rejections[cause]);
     causes.fold(Diagnostic::warning(*span, format!("{what}: {why}")), |diagnostic, cause| {
         diagnostic.with_related(cause.span, cause.message.clone())

@@ -38,7 +38,7 @@ impl Session {
         Range::in_text("<script>", self.script_text(), bytes)
     }
 
-    fn script_error(&self, bytes: Bytes<usize>, message: String) -> Diagnostic {
+    pub(super) fn script_error(&self, bytes: Bytes<usize>, message: String) -> Diagnostic {
         let range = self.script_range(bytes);
         Diagnostic { severity: Severity::Error, message, range, related: Vec::new(), help: None }
     }
@@ -47,15 +47,24 @@ impl Session {
         &self.program().functions[scop.function].name
     }
 
+    /// The SCoP that a script means unless it says otherwise.
+    pub(crate) fn usual_scop(&self) -> usize {
+        self.scops_for(None).first().copied().unwrap_or(0)
+    }
+
     /// Kernels before `main`, and deep ones first.
     fn scops_for(&self, choice: Option<&Line>) -> Vec<usize> {
         let scops = &self.detection().scops;
-        let is_chosen = |scop: &Scop| match choice.map(|choice| (choice.text.parse::<u32>(), &choice.text)) {
-            None => true,
-            Some((Ok(line), _)) => (self.sources().start(scop.span).line..=self.sources().end(scop.span).line).contains(&line),
-            Some((_, name)) => self.function_name(scop) == name,
-        };
-        let mut chosen: Vec<usize> = (0..scops.len()).filter(|&index| is_chosen(&scops[index])).collect();
+        let is_chosen =
+            |scop: &Scop| match choice.map(|choice| (choice.text.parse::<u32>(), &choice.text)) {
+                None => true,
+                Some((Ok(line), _)) => (self.sources().start(scop.span).line
+                    ..=self.sources().end(scop.span).line)
+                    .contains(&line),
+                Some((_, name)) => self.function_name(scop) == name,
+            };
+        let mut chosen: Vec<usize> =
+            (0..scops.len()).filter(|&index| is_chosen(&scops[index])).collect();
         chosen.sort_by_key(|&index| {
             let scop = &scops[index];
             (scop.obstacle.is_some(), self.function_name(scop) == "main", Reverse(scop.max_depth))
@@ -64,17 +73,28 @@ impl Session {
     }
 
     /// The SCoP as the optimizer sees it.
-    pub(super) fn after_passes(&self, index: usize, machine: Machine) -> Result<(Scop, Stage), String> {
+    pub(super) fn after_passes(
+        &self,
+        index: usize,
+        machine: Machine,
+    ) -> Result<(Scop, Stage), String> {
         self.stage_as_written(index, machine)?;
         let scop = stages::run_passes(self, &self.detection().scops[index]);
         let dependences = stages::dependences_for_optimizer(self, &scop.model);
-        let stage = dependences.and_then(|found| Stage::new(&scop.model, &found, &self.step_options(machine)));
+        let stage = dependences
+            .and_then(|found| Stage::new(&scop.model, &found, &self.step_options(machine)));
         Ok((scop, stage.map_err(|error| error.to_string())?))
     }
 }
 
 impl Manual {
-    fn start(&self, session: &Session, script: &Script, index: usize, machine: Machine) -> Result<Edit, String> {
+    fn start(
+        &self,
+        session: &Session,
+        script: &Script,
+        index: usize,
+        machine: Machine,
+    ) -> Result<Edit, String> {
         let origin = ScheduleOrigin::Script;
         let wants_passes = script.steps.first().is_some_and(|first| first.text == "passes");
         let (scop, stage) = match self.edits.get(&index) {
@@ -83,13 +103,21 @@ impl Manual {
                 return Err("an imported SCoP cannot go through the passes".into());
             }
             _ if script.follows_passes() => session.after_passes(index, machine)?,
-            _ => (session.detection().scops[index].clone(), session.stage_as_written(index, machine)?),
+            _ => (
+                session.detection().scops[index].clone(),
+                session.stage_as_written(index, machine)?,
+            ),
         };
         Ok(Edit { origin, scop, stage, is_legal: true })
     }
 
     /// Without a `scop` line, the first SCoP that has the loops which the first step names.
-    pub(super) fn begin_script(&self, session: &Session, script: &Script, machine: Machine) -> Result<(usize, Edit), String> {
+    pub(super) fn begin_script(
+        &self,
+        session: &Session,
+        script: &Script,
+        machine: Machine,
+    ) -> Result<(usize, Edit), String> {
         let mut fallback = None;
         for index in session.scops_for(script.scop.as_ref()) {
             let start = self.start(session, script, index, machine);
@@ -104,8 +132,12 @@ impl Manual {
             fallback.get_or_insert(start.map(|edit| (index, edit)));
         }
         fallback.unwrap_or_else(|| match &script.scop {
-            Some(choice) if choice.text.is_empty() => Err("expected a function or a line after `scop`".into()),
-            Some(choice) if choice.text.parse::<u32>().is_ok() => Err(format!("line {} lies in no SCoP", choice.text)),
+            Some(choice) if choice.text.is_empty() => {
+                Err("expected a function or a line after `scop`".into())
+            }
+            Some(choice) if choice.text.parse::<u32>().is_ok() => {
+                Err(format!("line {} lies in no SCoP", choice.text))
+            }
             Some(choice) => Err(format!("there is no function {} with a SCoP", choice.text)),
             None => Err("the program has no SCoP to transform".into()),
         })
@@ -116,16 +148,20 @@ impl Manual {
         let Some(first) = script.scop.as_ref().or(script.steps.first()) else { return };
         let (index, start) = match self.begin_script(session, &script, machine) {
             Ok(found) => found,
-            Err(message) => return self.diagnostics.push(session.script_error(first.range.clone(), message)),
+            Err(message) => {
+                return self.diagnostics.push(session.script_error(first.range.clone(), message));
+            }
         };
         let outcomes = script.run(&start.stage, session.options().allow_illegal);
         let mut is_legal = start.is_legal;
         for outcome in &outcomes {
             let Some(refusal) = &outcome.refusal else { continue };
-            let mut diagnostic = session.script_error(refusal.range.clone(), refusal.message.clone());
+            let mut diagnostic =
+                session.script_error(refusal.range.clone(), refusal.message.clone());
             if let Some(violation) = &refusal.violation {
                 diagnostic.message = format!("this step is illegal: {}", refusal.message);
-                diagnostic.related = session.witness_labels(&start.scop, violation.witness.as_ref());
+                diagnostic.related =
+                    session.witness_labels(&start.scop, violation.witness.as_ref());
             }
             let remedy = outcome.remedies.first().map(|lines| lines.replace('\n', "`, `"));
             diagnostic.help = remedy.map(|lines| format!("it works after `{lines}`"));

@@ -3,31 +3,39 @@
 
 use scoplab_polyhedral::generate::generate;
 use scoplab_polyhedral::scheduler;
-use scoplab_polyhedral::script::{FORMS, Outcome, Script, Stage};
+use scoplab_polyhedral::script::{FORMS, Form, Outcome, Script, Stage};
 
 use super::script::ScriptRun;
+use crate::Session;
 use crate::plan::Unchanged;
-use crate::report::{LoopNest, StepForm, StepOffer, StepResult, StepStatus, Transformation};
+use crate::report::{
+    Diagnostic, LoopNest, StepForm, StepOffer, StepResult, StepStatus, Transformation,
+};
 use crate::stages::{self, budgeted};
 use crate::views::schedule_node;
-use crate::Session;
 
 impl Session {
+    /// What the front end found, and what is wrong with the user's transformations.
+    pub(crate) fn manual_diagnostics(&self) -> Vec<Diagnostic> {
+        [self.source_diagnostics(), self.manual().diagnostics.clone()].concat()
+    }
+
     pub fn transform(&self) -> Transformation {
-        let mut diagnostics = self.source_diagnostics();
-        diagnostics.extend_from_slice(&self.manual().diagnostics);
-        let form = |form: &scoplab_polyhedral::script::Form| StepForm {
+        let diagnostics = self.manual_diagnostics();
+        let form = |form: &Form| StepForm {
             name: form.name.into(),
             usage: form.usage.into(),
             description: form.description.into(),
         };
         let forms = FORMS.iter().map(form).collect();
-        let mut report = Transformation { diagnostics, scop: None, initial: None, steps: Vec::new(), forms };
+        let mut report =
+            Transformation { diagnostics, scop: None, initial: None, steps: Vec::new(), forms };
         self.with_script_run(|run| {
             report.scop = Some(run.index as u32);
             report.initial = self.loop_nest(&run.start.stage);
             let steps = run.outcomes.iter().zip(run.stages());
-            report.steps = steps.map(|(outcome, before)| self.step_result(run, outcome, before)).collect();
+            report.steps =
+                steps.map(|(outcome, before)| self.step_result(run, outcome, before)).collect();
         });
         report
     }
@@ -48,11 +56,14 @@ impl Session {
 
     /// A script that gives the optimizer's loops, or a comment that says why there is none.
     pub fn optimizer_script(&self, scop: usize) -> String {
-        let Some(written) = self.detection().scops.get(scop) else { return "# There is no such SCoP.\n".into() };
+        let Some(written) = self.detection().scops.get(scop) else {
+            return "# There is no such SCoP.\n".into();
+        };
         let mut lines = Vec::new();
         if self.detection().scops.len() > 1 {
             let name = self.function_name(written);
-            let namesakes = self.detection().scops.iter().filter(|it| self.function_name(it) == name);
+            let namesakes =
+                self.detection().scops.iter().filter(|it| self.function_name(it) == name);
             let line = self.range(written.span).line.to_string();
             lines.push(format!("scop {}", if namesakes.count() == 1 { name } else { &line }));
         }
@@ -81,7 +92,8 @@ impl Session {
             return Some(view(run));
         }
         let script = Script::parse(self.script_text());
-        let (index, start) = self.manual().begin_script(self, &script, self.options().machine()).ok()?;
+        let (index, start) =
+            self.manual().begin_script(self, &script, self.options().machine()).ok()?;
         Some(view(&ScriptRun { index, start, outcomes: Vec::new() }))
     }
 
@@ -115,7 +127,8 @@ impl Session {
                 _ => StepStatus::Invalid,
             },
             message: message.into(),
-            witness: witness.map(|it| self.witness_report(&run.start.scop, before.model(), it, message)),
+            witness: witness
+                .map(|it| self.witness_report(&run.start.scop, before.model(), it, message)),
             remedies: outcome.remedies.clone(),
             after: outcome.after.as_ref().and_then(|stage| self.loop_nest(stage)),
         }

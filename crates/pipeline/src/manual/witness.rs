@@ -15,13 +15,23 @@ fn named(name: &str, value: &Int) -> NamedValue {
 }
 
 impl Session {
-    pub(super) fn witness_report(&self, scop: &Scop, model: &Model, witness: &Witness, message: &str) -> report::Witness {
+    pub(super) fn witness_report(
+        &self,
+        scop: &Scop,
+        model: &Model,
+        witness: &Witness,
+        message: &str,
+    ) -> report::Witness {
         let instance = |(access, iterators): &(AccessId, Vec<Int>)| {
             let statement = &model[access.statement];
             let name = |depth| statement.tuple().dimension_name(depth).unwrap_or_default();
             Instance {
                 statement: statement.name().into(),
-                iterators: iterators.iter().enumerate().map(|(depth, value)| named(name(depth), value)).collect(),
+                iterators: iterators
+                    .iter()
+                    .enumerate()
+                    .map(|(depth, value)| named(name(depth), value))
+                    .collect(),
                 range: self.range(scop.access_span(*access)),
             }
         };
@@ -45,7 +55,10 @@ impl Session {
         let label = |(end, order): (&(AccessId, Vec<Int>), &str)| {
             let role = if scop.model[end.0].is_write() { "write" } else { "read" };
             let instance = Witness::instance_text(&scop.model, end);
-            self.label(scop.access_span(end.0), &format!("this {role} in {instance} must come {order}"))
+            self.label(
+                scop.access_span(end.0),
+                &format!("this {role} in {instance} must come {order}"),
+            )
         };
         ends.map(label).collect()
     }

@@ -5,15 +5,27 @@ use crate::{Session, TextTarget, stages};
 
 impl Session {
     pub fn emit(&self, target: TextTarget) -> Listing {
-        let diagnostics = match target {
+        let mut diagnostics = match target {
             TextTarget::Dot | TextTarget::Polly => self.source_diagnostics(),
+            TextTarget::Jscop | TextTarget::PollyJscop | TextTarget::Script => {
+                self.manual_diagnostics()
+            }
             _ => self.diagnostics(),
         };
         let lines = match target {
             _ if has_errors(&diagnostics) => Vec::new(),
             TextTarget::X86 => self.assembly_lines(),
             TextTarget::C => self.c_lines(),
-            TextTarget::Jscop => Vec::new(),
+            TextTarget::Jscop | TextTarget::PollyJscop => {
+                match self.jscop(target == TextTarget::PollyJscop) {
+                    Ok(text) => plain_lines(&text),
+                    Err(diagnostic) => {
+                        diagnostics.push(*diagnostic);
+                        Vec::new()
+                    }
+                }
+            }
+            TextTarget::Script => plain_lines(&self.optimizer_script(self.usual_scop())),
             TextTarget::Dot => plain_lines(&self.dot()),
             TextTarget::Polly => {
                 let models = self.detection().scops.iter().map(|scop| self.model_text(scop));

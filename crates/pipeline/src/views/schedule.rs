@@ -2,6 +2,7 @@
 
 use scoplab_polyhedral::model::{Model, StatementId};
 use scoplab_polyhedral::scheduler::{self, Reason, Search};
+use scoplab_polyhedral::script::loop_names;
 use scoplab_polyhedral::tree::{Execution, Member, RegisterAxis, ScheduleTree};
 use scoplab_polyhedral::tuning;
 use scoplab_presburger::{Aff, Map, MultiAff, Tuple, UnionMap};
@@ -142,7 +143,14 @@ pub(crate) fn schedule_maps(model: &Model, tree: &ScheduleTree) -> Vec<Map> {
 }
 
 pub(crate) fn schedule_node(model: &Model, tree: &ScheduleTree) -> ScheduleNode {
-    node(model, tree, &model.statement_ids().collect::<Vec<_>>())
+    let mut root = node(model, tree, &model.statement_ids().collect::<Vec<_>>());
+    name_loops(&mut root, &mut loop_names(model, tree).unwrap_or_default().into_iter());
+    root
+}
+
+fn name_loops(node: &mut ScheduleNode, names: &mut impl Iterator<Item = String>) {
+    node.loops.iter_mut().zip(&mut *names).for_each(|(band_loop, name)| band_loop.name = name);
+    node.children.iter_mut().for_each(|child| name_loops(child, names));
 }
 
 fn node(model: &Model, tree: &ScheduleTree, statements: &[StatementId]) -> ScheduleNode {

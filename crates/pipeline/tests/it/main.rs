@@ -1,7 +1,11 @@
 //! The views that only the page shows.
 
 mod fixes;
+mod jscop;
+mod manual;
+mod pragmas;
 mod regions;
+mod scripts;
 mod space;
 
 use scoplab_pipeline::{Host, Input, Options, Session, TextFile};

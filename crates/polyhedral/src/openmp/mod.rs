@@ -70,7 +70,7 @@ pub fn apply(start: &Stage, loops: &[SourceLoop], threads: bool) -> Applied {
         }
     }
     applier.findings.reverse();
-    let stage = Some(applier.stage).filter(|stage| !stage.edited.is_empty());
+    let stage = Some(applier.stage).filter(Stage::is_edited);
     Applied { stage, findings: applier.findings }
 }
 

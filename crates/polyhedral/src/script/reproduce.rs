@@ -66,11 +66,13 @@ impl Stage {
         }
         for (path, reads) in packs(&target.body, &[]) {
             let around = target.loops_around(&path).pop();
-            let name = around.map(|around| self.counterpart(target, &around)).transpose()?.flatten();
+            let name =
+                around.map(|around| self.counterpart(target, &around)).transpose()?.flatten();
             let place = name.map_or(String::new(), |name| format!(" in {name}"));
             let is_alone = statements(target.body_of(parent(&path).0)).len() == 1;
             for (element, readers) in elements(&self.model.clone(), reads) {
-                let readers = if is_alone { String::new() } else { format!(" for {}", readers.join(" ")) };
+                let readers =
+                    if is_alone { String::new() } else { format!(" for {}", readers.join(" ")) };
                 self.try_line(format!("pack {element}{place}{readers}"), &mut lines);
             }
         }
@@ -94,8 +96,11 @@ impl Stage {
             }
             for (&id, subset) in &wanted {
                 let instances = self.instances(id, subset.as_ref())?;
-                let agreeing = instances.constrain(&Constraint::equal(&member.of(id), &theirs.of(id)));
-                if !agreeing.is_equal(&instances)? || !instances.is_equal(&self.instances(id, found[&id].as_ref())?)? {
+                let agreeing =
+                    instances.constrain(&Constraint::equal(&member.of(id), &theirs.of(id)));
+                if !agreeing.is_equal(&instances)?
+                    || !instances.is_equal(&self.instances(id, found[&id].as_ref())?)?
+                {
                     continue 'loops;
                 }
             }

@@ -80,6 +80,11 @@ impl Stage {
         &self.dependences
     }
 
+    /// Whether some step has changed loops.
+    pub fn is_edited(&self) -> bool {
+        !self.edited.is_empty()
+    }
+
     /// With the loops that are coincident and the bands that are permutable marked so.
     pub fn tree(&self) -> Result<ScheduleTree> {
         let plain = self.nest.to_tree()?;

@@ -201,7 +201,9 @@ fn scripts_reproduce_the_optimizer_on_random_nests() {
             ..Default::default()
         };
         let (tree, script) = optimized(&start, &options);
-        let script = script.unwrap_or_else(|| panic!("{}", outline(&model, &tree, &Vec::from_iter(model.statement_ids()))));
+        let script = script.unwrap_or_else(|| {
+            panic!("{}", outline(&model, &tree, &Vec::from_iter(model.statement_ids())))
+        });
         assert_reproduces(&start, &script.join("\n"), &tree);
     });
 }

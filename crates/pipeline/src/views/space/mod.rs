@@ -28,6 +28,12 @@ impl Session {
         let Some(written) = self.detection().scops.get(index) else {
             return IterationSpace::default();
         };
+        if let Some((_, stage)) = self.refused_stage().filter(|(scop, _)| *scop == index) {
+            let dependences = Some(stage.dependences());
+            return within_budget(|| {
+                draw(stage.model(), dependences, &stage.tree()?, false, request)
+            });
+        }
         let (model, dependences, tree) = match self.new_order(index) {
             Some(order) => (&order.scop.model, Some(&order.dependences), &order.tree),
             None => (&written.model, self.dependences(index).ok(), &written.model.schedule),

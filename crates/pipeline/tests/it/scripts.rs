@@ -1,0 +1,145 @@
+use scoplab_pipeline::report::{ComparisonOutcome, DependenceKind, Severity, StepStatus};
+use scoplab_pipeline::{Options, Session, TextTarget};
+
+use crate::manual::{SHIFT, checked_code, loops, only_diagnostic, outcomes};
+use crate::{session, session_with};
+
+fn scripted(source: &str, script: &str) -> Session {
+    session_with(source, Options { script: Some(script.into()), ..Options::default() })
+}
+
+#[test]
+fn a_refused_step_has_a_witness_in_the_source_and_a_remedy_that_works() {
+    let session = scripted(SHIFT, "# swap\ninterchange i j\nreverse i");
+    let report = session.transform();
+    let [step] = &report.steps[..] else { panic!("{report:#?}") };
+    assert_eq!((step.status, step.range.line), (StepStatus::Illegal, 2));
+    let witness = step.witness.as_ref().unwrap();
+    assert_eq!(
+        (witness.parameters[0].value, witness.kind, &*witness.cell),
+        (3, DependenceKind::Raw, "A[1][1]")
+    );
+    let underlined = [&witness.source, &witness.target]
+        .map(|it| &SHIFT[it.range.from as usize..it.range.to as usize]);
+    assert_eq!(underlined, ["A[i][j]", "A[i - 1][j + 1]"]);
+    assert_eq!(
+        only_diagnostic(&session, Severity::Error, &["illegal", "skew j by i"]).0.related.len(),
+        2
+    );
+    for remedy in &step.remedies {
+        let repaired = scripted(SHIFT, &format!("{remedy}\ninterchange i j"));
+        checked_code(&repaired);
+        assert_eq!(loops(&repaired), "j i");
+    }
+}
+
+#[test]
+fn a_forced_step_changes_the_results_also_where_the_function_is_inlined() {
+    let source = format!(
+        "#include <stdio.h>\n{SHIFT}
+        int main(void) {{
+          static double A[5][5];
+          for (int r = 0; r < 2; r++) shift(5, A);
+          printf(\"%g\", A[4][0]);
+        }}"
+    );
+    let options = Options {
+        script: Some("interchange i j".into()),
+        allow_illegal: true,
+        ..Options::default()
+    };
+    let forced = session_with(&source, options);
+    assert_eq!(forced.transform().steps[0].status, StepStatus::Forced);
+    assert!(outcomes(&forced).contains(&ComparisonOutcome::Different));
+    assert_eq!(
+        [&session(&source), &forced].map(|it| it.run(&Default::default()).stdout),
+        ["4", "2"]
+    );
+}
+
+#[test]
+fn variables_of_a_body_are_private_and_others_need_a_step() {
+    let nest = |outside: &str, inside: &str| {
+        format!(
+            "void f(int n, double A[restrict n][n], double B[restrict n][n]) {{ {outside}
+               for (int i = 0; i < n; i++)
+                 for (int j = 0; j < n; j++) {{
+                   {inside} s = 0;
+                   for (int k = 0; k < n; k++) s += A[i][k] * A[k][j];
+                   B[i][j] = s;
+                 }}
+             }}"
+        )
+    };
+    let steps = "distribute j\ninterchange j k\nvectorize j";
+    checked_code(&scripted(&nest("", "double"), steps));
+    only_diagnostic(&scripted(&nest("double s;", ""), steps), Severity::Error, &["expand s"]);
+    checked_code(&scripted(&nest("double s;", ""), &format!("expand s\n{steps}")));
+}
+
+#[test]
+fn a_script_finds_its_scop() {
+    let source = format!(
+        "{SHIFT}void other(int n, int *X) {{\n  for (int i = 0; i < n; i++) X[i] = i;\n}}\n"
+    );
+    for (script, scop) in
+        [("", 0), ("reverse j", 0), ("scop other\nreverse i", 1), ("scop 7\nreverse i", 1)]
+    {
+        let report = scripted(&source, script).transform();
+        assert_eq!((report.scop, report.diagnostics), (Some(scop), Vec::new()), "{script}");
+    }
+    for script in ["scop missing", "scop 99", "scop"] {
+        only_diagnostic(&scripted(&source, script), Severity::Error, &[]);
+    }
+    only_diagnostic(&scripted("int x;", "reverse i"), Severity::Error, &["no SCoP"]);
+}
+
+#[test]
+fn threads_need_the_option() {
+    for threads in [false, true] {
+        let options =
+            Options { script: Some("parallelize j".into()), threads, ..Options::default() };
+        assert_eq!(checked_code(&session_with(SHIFT, options)).contains("omp parallel"), threads);
+    }
+}
+
+#[test]
+fn offers_follow_the_script() {
+    let legality = |script| {
+        scripted(SHIFT, script)
+            .offers("i")
+            .into_iter()
+            .find(|it| it.step == "tile i j by 32")
+            .unwrap()
+    };
+    assert!(legality("").reason.unwrap().contains("reads it") && legality("skew j by i").legal);
+}
+
+#[test]
+fn the_optimizer_s_script_gives_the_optimizer_s_code() {
+    let sources = [
+        "void f(int n, double A[restrict n][n], double B[restrict n][n], double C[restrict n][n]) {
+           for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {
+             double s = C[i][j];
+             for (int k = 0; k < n; k++) s += A[i][k] * B[k][j];
+             C[i][j] = s;
+           } }",
+        "void f(int n, int P[n][n]) {
+           for (int k = 0; k < n; k++) for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)
+             P[i][j] = P[i][j] < P[i][k] + P[k][j] ? P[i][j] : P[i][k] + P[k][j]; }",
+        SHIFT,
+    ];
+    let instructions = |session: &Session| {
+        let lines = session.emit(TextTarget::X86).lines.into_iter();
+        lines
+            .filter_map(|line| Some(line.text.split('#').next()?.trim().to_owned()))
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+    };
+    for source in sources {
+        let automatic = session(source);
+        let script = automatic.optimizer_script(0);
+        assert!(script.contains("vectorize"), "{script}");
+        assert!(instructions(&scripted(source, &script)) == instructions(&automatic), "{script}");
+    }
+}
