@@ -150,7 +150,7 @@ impl<'a> Comparison<'a> {
             if self.is_nameless(relation.range_tuple().name().unwrap_or_default()) {
                 return entry.relation.fault(
                     "this is no access of the source, and a changed one needs the names of arrays: \
-                     export with clang's -fno-discard-value-names",
+                     export with -fno-discard-value-names and -polly-use-llvm-names",
                 );
             }
             let is_alike = |access: &AccessId| kind(model, *access) == entry.kind.value;

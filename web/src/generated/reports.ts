@@ -596,9 +596,10 @@ export type StepStatus = "applied" | "illegal" | "forced" | "invalid";
 export type TextFile = { name: string, text: string, };
 
 /**
- * A text that the program can be printed as. `polly` is the model in Polly's layout.
+ * A text that the program can be printed as. `polly` is the model in Polly's layout,
+ * `polly-jscop` is JSCoP for Polly to import, and `script` is the optimizer's schedule.
  */
-export type TextTarget = "x86-64" | "c" | "jscop" | "dot" | "polly";
+export type TextTarget = "x86-64" | "c" | "jscop" | "polly-jscop" | "script" | "dot" | "polly";
 
 /**
  * One run on the wasm engine.

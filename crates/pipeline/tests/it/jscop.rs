@@ -48,16 +48,14 @@ fn the_export_of_every_corpus_program_imports() {
     for path in paths.filter(|path| path.extension() == Some("c".as_ref())) {
         let source = fs::read_to_string(&path).unwrap();
         let text = export(&source);
-        // Other spacing makes the importer read each schedule instead of recognizing it.
-        for text in [text.clone(), text.replace("] -> [", "] ->  [")] {
-            let imported = importing(&source, &text);
-            let again = imported.emit(TextTarget::Jscop);
-            assert!(
-                again.diagnostics.iter().all(|it| it.range.file != "<jscop>"),
-                "{path:?}: {:#?}",
-                again.diagnostics
-            );
-            assert!(!again.lines.is_empty(), "{path:?}");
+        let errors = |text: &str| {
+            let found = importing(&source, text).emit(TextTarget::Jscop).diagnostics.into_iter();
+            found.filter(|it| it.range.file == "<jscop>").map(|it| it.message).collect::<Vec<_>>()
+        };
+        assert_eq!(errors(&text), [""; 0], "{path:?}");
+        // With a dimension more, each schedule has to be read and checked.
+        for error in errors(&text.replace("] -> [", "] -> [0, ")) {
+            assert!(error.contains("may overlap"), "{path:?}: {error}");
         }
     }
 }
@@ -195,6 +193,7 @@ fn polly(folder: &Path, passes: &str) -> String {
     let mut command = Command::new("opt-22");
     command.args([
         "-polly-process-unprofitable",
+        "-polly-use-llvm-names",
         "-polly-analyze-read-only-scalars=false",
         "-disable-output",
         "kernel.ll",

@@ -1,6 +1,6 @@
 //! What the tests of scripts, pragmas and JSCoP files share.
 
-use scoplab_pipeline::report::{ComparisonOutcome, Diagnostic, Severity};
+use scoplab_pipeline::report::{ComparisonOutcome, Diagnostic, ScheduleNode, Severity};
 use scoplab_pipeline::{Limits, Session, TextTarget};
 
 pub const SHIFT: &str = "\
@@ -50,16 +50,15 @@ pub fn only_diagnostic(
     (found.clone(), file[found.range.from as usize..found.range.to as usize].to_owned())
 }
 
-/// The names of the loops around the last statement of the first SCoP, with their marks.
+/// The names of the loops of the first SCoP's deepest nest, with their marks.
 pub fn loops(session: &Session) -> String {
-    let mut node = &session.analyze().scops.remove(0).scheduling.unwrap().after;
-    let mut names = Vec::new();
-    loop {
-        let marked = |it: &scoplab_pipeline::report::BandLoop| {
-            [std::slice::from_ref(&it.name), &it.marks].concat().join(":")
-        };
-        names.extend(node.loops.iter().map(marked));
-        let Some(last) = node.children.last() else { return names.join(" ") };
-        node = last;
+    fn deepest(node: &ScheduleNode) -> Vec<String> {
+        let own = node
+            .loops
+            .iter()
+            .map(|it| [std::slice::from_ref(&it.name), &it.marks].concat().join(":"));
+        own.chain(node.children.iter().map(deepest).max_by_key(Vec::len).unwrap_or_default())
+            .collect()
     }
+    deepest(&session.analyze().scops.remove(0).scheduling.unwrap().after).join(" ")
 }

@@ -137,7 +137,8 @@ fn the_optimizer_s_script_gives_the_optimizer_s_code() {
             .collect::<Vec<_>>()
     };
     for source in sources {
-        let automatic = session(source);
+        let options = Options { force: true, ..Options::default() };
+        let automatic = session_with(source, options);
         let script = automatic.optimizer_script(0);
         assert!(script.contains("vectorize"), "{script}");
         assert!(instructions(&scripted(source, &script)) == instructions(&automatic), "{script}");

@@ -261,7 +261,11 @@ impl Builder<'_> {
 
 /// A name of the map's own for a dimension of time, as in `S0[i, j] -> [wave = i + j, j]`.
 fn given_name<'a>(model: &Model, piece: &'a Piece, dimension: usize) -> Option<&'a str> {
-    let is_identifier = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    // Names such as `o0` and `c1` are isl's, and say less than the iterator's.
+    let is_identifier = |name: &&str| {
+        name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && !name.ends_with(char::is_numeric)
+    };
     let name = (dimension < piece.names.len()).then(|| piece.names.dimension_name(dimension))??;
     Some(name).filter(is_identifier).filter(|name| !model.parameters.iter().any(|p| **p == **name))
 }
