@@ -4,6 +4,7 @@ import { adoptEditorStyles } from "./build/adopt-editor-styles.ts";
 import { deployedHeaders } from "./build/deployed-headers.ts";
 import { manual } from "./build/manual.ts";
 import { offline } from "./build/offline.ts";
+import { subsetFonts } from "./build/subset-fonts.ts";
 
 const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
 
@@ -13,6 +14,7 @@ export default defineConfig({
   base: "./",
   plugins: [
     adoptEditorStyles(),
+    subsetFonts(),
     deployedHeaders(path("../netlify.toml")),
     manual(path("../docs")),
     offline(path("build/service-worker.js")),

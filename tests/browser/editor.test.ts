@@ -83,6 +83,13 @@ double f(int n, double A[n][n]) {
   await expectText(playground.source.locator(".cause-rejection")).toContain("puts");
 });
 
+test("the editor searches", async () => {
+  const playground = await openSource(RECURRENCE);
+  await playground.source.press("ControlOrMeta+f");
+  await playground.root.getByRole("textbox", { name: "Find" }).pressSequentially("A[");
+  await expectCount(playground.source.locator(".cm-searchMatch")).toBe(2);
+});
+
 test("a fix takes one click, and helps", async () => {
   const playground = await openPlayground("example=reduction&view=schedule");
   await expectText(playground.view).toContain("SCoP in dot");

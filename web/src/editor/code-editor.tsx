@@ -6,8 +6,7 @@ import {
   syntaxHighlighting,
 } from "@codemirror/language";
 import { lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension } from "@codemirror/state";
+import { EditorState, type Extension, Prec, StateEffect } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
@@ -121,10 +120,24 @@ function basics({ label, language, hint }: Props, readOnly: boolean): Extension 
     placeholder(hint),
     sourceFocus,
     typingOverSelection,
-    keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+    keymap.of([
+      ...defaultKeymap,
+      ...historyKeymap,
+      { key: "Mod-f", run: openSearch },
+      ...lintKeymap,
+    ]),
     EditorState.readOnly.of(readOnly),
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
   ];
+}
+
+/** Fetches the search panel on first use. Its own keys take over from then on. */
+function openSearch(view: EditorView): boolean {
+  void import("@codemirror/search").then(({ openSearchPanel, searchKeymap }) => {
+    view.dispatch({ effects: StateEffect.appendConfig.of(Prec.high(keymap.of(searchKeymap))) });
+    openSearchPanel(view);
+  });
+  return true;
 }
 
 function underline({ severity, message, help, range }: Diagnostic, state: EditorState) {

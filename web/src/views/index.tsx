@@ -2,18 +2,16 @@ import type { FunctionComponent } from "preact";
 import { useErrorBoundary, useRef } from "preact/hooks";
 import { useSession } from "../state/session.ts";
 import { VIEW_GROUPS, type ViewId } from "../state/views.ts";
-import { TransformView } from "../transform/transform-view.tsx";
 import { Empty } from "../ui/answer.tsx";
 import { Button } from "../ui/controls.tsx";
+import { lazy } from "../ui/lazy.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { AssemblyView } from "./assembly.tsx";
-import { CalculatorView } from "./calculator.tsx";
 import { DependencesView } from "./dependences.tsx";
 import { OptimizedCView } from "./emitted.tsx";
 import { JscopView } from "./jscop.tsx";
 import { ModelView } from "./model.tsx";
 import { OutputView } from "./output.tsx";
-import { PassesView } from "./passes.tsx";
 import { RegionsView } from "./regions.tsx";
 import { ScheduleView } from "./schedule.tsx";
 import { SpaceView } from "./space.tsx";
@@ -22,12 +20,12 @@ const COMPONENTS: Record<ViewId, FunctionComponent> = {
   scops: ModelView,
   dependences: DependencesView,
   regions: RegionsView,
-  passes: PassesView,
-  calculator: CalculatorView,
+  passes: lazy(async () => (await import("./passes.tsx")).PassesView),
+  calculator: lazy(async () => (await import("./calculator.tsx")).CalculatorView),
   space: SpaceView,
   schedule: ScheduleView,
   c: OptimizedCView,
-  transform: TransformView,
+  transform: lazy(async () => (await import("../transform/transform-view.tsx")).TransformView),
   jscop: JscopView,
   assembly: AssemblyView,
   output: OutputView,
