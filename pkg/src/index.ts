@@ -9,6 +9,7 @@ import type {
   Options,
   TextFile,
   TextTarget,
+  TimedRun,
 } from "../wasm/reports.js";
 import { compiler } from "./load.ts";
 
@@ -60,6 +61,11 @@ export async function emit(source: Source, options: EmitOptions = {}): Promise<s
 export async function run(source: Source, options: RunOptions = {}): Promise<Execution> {
   const { max_steps, ...others } = options;
   return (await compiler()).run(inputOf(source, others), max_steps);
+}
+
+/** Runs and times `main` of a module that `scoplab emit --target wasm` wrote. */
+export async function execute(module: Uint8Array): Promise<TimedRun> {
+  return (await compiler()).execute(module);
 }
 
 /** Runs the original and the optimized program on generated inputs, and compares all memory. */

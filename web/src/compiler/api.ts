@@ -13,6 +13,8 @@ import type {
   StepOffer,
   TextTarget,
   Transformation,
+  Workload,
+  WorkloadRequest,
 } from "../generated/reports.ts";
 
 /** What the page asks of the wasm module. Faults in the input are part of an answer, never thrown. */
@@ -24,6 +26,7 @@ export interface Compiler {
   emit(input: Input, target: TextTarget): Listing;
   driver(input: Input): string;
   run(input: Input): Execution;
+  workload(input: Input, request: WorkloadRequest): Workload;
   check(input: Input): Comparison;
   passes(input: Input): PassHistory[];
   regions(input: Input): Region[];

@@ -24,7 +24,12 @@ export const VIEW_GROUPS = [
   { title: "Assembly", views: [{ id: "assembly", title: "Assembly" }] },
   {
     title: "Run",
-    views: [{ id: "output", title: "Output" }],
+    views: [
+      { id: "run", title: "Timing" },
+      { id: "sweep", title: "Tile sizes" },
+      { id: "cache", title: "Cache" },
+      { id: "output", title: "Output" },
+    ],
   },
 ] as const;
 

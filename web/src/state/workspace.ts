@@ -9,6 +9,7 @@ const within = (min: number, max: number) => v.pipe(v.number(), v.minValue(min),
 const whole = (min: number, max: number) => v.pipe(within(min, max), v.integer());
 const Index = whole(0, 1 << 20);
 const Sizes = v.record(v.string(), whole(-(2 ** 31), 2 ** 31 - 1));
+const CacheLevel = v.object({ kibibytes: whole(1, 1 << 16), ways: whole(1, 1024) });
 
 /** A setting that is missing or makes no sense takes its default, and the link still opens. */
 export const ViewSchema = v.object({
@@ -24,7 +25,15 @@ export const ViewSchema = v.object({
   /** How many steps of the script are shown; `null` for all. */
   step: v.fallback(v.nullable(Index), null),
   lesson: v.fallback(v.nullable(v.string()), null),
+  /** The function that is measured; `null` stands for the likeliest one. */
+  runFunction: v.fallback(v.nullable(v.string()), null),
   runSizes: v.fallback(Sizes, {}),
+  cacheSizes: v.fallback(Sizes, {}),
+  cacheLine: v.fallback(v.picklist<number[]>([16, 32, 64, 128, 256]), 64),
+  cacheLevels: v.fallback(v.pipe(v.array(CacheLevel), v.nonEmpty(), v.maxLength(4)), [
+    { kibibytes: 32, ways: 8 },
+    { kibibytes: 256, ways: 8 },
+  ]),
   pictureSizes: v.fallback(Sizes, {}),
   /** The loops along the horizontal, vertical and depth axes. */
   axes: v.fallback(v.nullable(v.pipe(v.array(Index), v.maxLength(3))), null),

@@ -1,5 +1,8 @@
 import type { FunctionComponent } from "preact";
 import { useErrorBoundary, useRef } from "preact/hooks";
+import { CacheView } from "../run-engine/cache-view.tsx";
+import { SweepView } from "../run-engine/sweep-view.tsx";
+import { TimingView } from "../run-engine/timing-view.tsx";
 import { useSession } from "../state/session.ts";
 import { VIEW_GROUPS, type ViewId } from "../state/views.ts";
 import { Empty } from "../ui/answer.tsx";
@@ -28,6 +31,9 @@ const COMPONENTS: Record<ViewId, FunctionComponent> = {
   transform: lazy(async () => (await import("../transform/transform-view.tsx")).TransformView),
   jscop: JscopView,
   assembly: AssemblyView,
+  run: TimingView,
+  sweep: SweepView,
+  cache: CacheView,
   output: OutputView,
 };
 

@@ -125,8 +125,19 @@ impl Printer<'_> {
 
     fn records(&self) -> Listing {
         let (mut listing, mut declared, mut defined) = Default::default();
-        for id in self.program.records.ids() {
-            self.record(id, &mut declared, &mut defined, &mut listing);
+        let mut mentioned = Vec::new();
+        let mut note = |ty: &Type| mentioned_records(ty, false, &mut mentioned);
+        self.program.globals.values().for_each(|global| note(&global.ty));
+        for function in self.program.functions.values() {
+            note(&Type::Function(function.signature.clone().into()));
+            let variables = function.body.iter().flat_map(|body| body.variables.values());
+            variables.for_each(|variable| note(&variable.ty));
+        }
+        // Headers leave many records behind that have no fields and no use.
+        for (id, record) in self.program.records.iter() {
+            if !record.fields.is_empty() || mentioned.contains(&(id, false)) {
+                self.record(id, &mut declared, &mut defined, &mut listing);
+            }
         }
         listing
     }

@@ -211,14 +211,17 @@ impl Printer<'_> {
             self.body.variables[*variable].ty.is_scalar()
                 && marks.reductions.iter().all(|(reduced, _)| reduced != variable)
         });
-        if self.inside_simd || shares_scalar {
-            return;
-        }
-        let mut text = match (marks.threads, marks.lanes) {
-            (false, None) => return,
-            (true, None) => "#pragma omp parallel for".to_string(),
-            (true, Some(_)) => "#pragma omp parallel for simd".to_string(),
-            (false, Some(lanes)) => format!("#pragma omp simd safelen({lanes})"),
+        let allows_openmp = !self.inside_simd && !shares_scalar;
+        let mut text = match (marks.threads, marks.lanes, marks.unroll) {
+            // The tiles of a triangle or a wavefront are unequal work.
+            (true, None, _) if allows_openmp && counted.step > 1 => {
+                "#pragma omp parallel for schedule(dynamic)".to_string()
+            }
+            (true, None, _) if allows_openmp => "#pragma omp parallel for".to_string(),
+            (true, Some(_), _) if allows_openmp => "#pragma omp parallel for simd".to_string(),
+            (false, Some(lanes), _) if allows_openmp => format!("#pragma omp simd safelen({lanes})"),
+            (.., Some(times)) => return self.line(span, format!("#pragma GCC unroll {times}")),
+            _ => return,
         };
         for (variable, op) in &marks.reductions {
             let (operator, name) = (reduction_operator(*op), self.variable_name(*variable));

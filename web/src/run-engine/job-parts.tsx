@@ -1,0 +1,166 @@
+/** What the three measuring views share. */
+
+import { Play, Square } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useReport } from "../compiler/use-report.ts";
+import type { Workload, WorkloadRequest } from "../generated/reports.ts";
+import { useSession } from "../state/session.ts";
+import { Empty, Scroller } from "../ui/answer.tsx";
+import { Button, NumberField, Select } from "../ui/controls.tsx";
+import { errorsOf } from "../ui/diagnostics.tsx";
+import { formatBytes } from "../ui/format.ts";
+import { Prose } from "../ui/prose.tsx";
+import { Errors } from "../views/scop-parts.tsx";
+import type { Failure, Times } from "./measure.ts";
+import type { Job } from "./use-job.ts";
+
+/** The setting of the view that holds the user's sizes. */
+type SizesKey = "runSizes" | "cacheSizes";
+
+export function useRequest(sizes: SizesKey): WorkloadRequest {
+  const view = useSession().view.value;
+  return { function: view.runFunction, sizes: view[sizes] };
+}
+
+export function median(times: Times): number {
+  const middle = (times.length - 1) / 2;
+  return ((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2;
+}
+
+/** As `4.2×`. A time of zero counts as less than a browser's clock can tell. */
+export function formatRatio(before: number, after: number): string {
+  const ratio = Math.max(before, 0.05) / Math.max(after, 0.05);
+  return `${ratio.toFixed(ratio < 0.1 ? 2 : 1)}×`;
+}
+
+export function StartOrStop({ job, label }: { job: Job<unknown>; label: string }) {
+  if (job.progress) return <Button icon={Square} label="Stop" onClick={job.stop} />;
+  return <Button icon={Play} tone="primary" label={label} onClick={job.start} />;
+}
+
+export function WorkloadFields(props: { workload: Workload | undefined; sizes: SizesKey }) {
+  const { workload, sizes } = props;
+  const session = useSession();
+  const given = session.view.value[sizes];
+  if (!workload) return null;
+  return (
+    <>
+      {workload.functions.length > 1 && (
+        <Select
+          label="Call"
+          value={workload.function}
+          choices={workload.functions.map((name) => [name, name])}
+          onChange={(runFunction) => session.setView({ runFunction })}
+        />
+      )}
+      {workload.sizes.map(({ name, value }) => (
+        <NumberField
+          key={name}
+          label={name}
+          value={given[name] ?? value}
+          min={-(2 ** 31)}
+          max={2 ** 31 - 1}
+          onChange={(size) => session.setView({ [sizes]: { ...given, [name]: size } })}
+        />
+      ))}
+      {Object.keys(given).length > 0 && (
+        <Button
+          tone="quiet"
+          label="Default sizes"
+          onClick={() => session.setView({ [sizes]: {} })}
+        />
+      )}
+    </>
+  );
+}
+
+export function WorkloadText({ workload }: { workload: Workload }) {
+  const sizes = workload.sizes.map(({ name, value }) => `${name} = ${value}`).join(", ");
+  return (
+    <>
+      <code>{`${workload.function}(${sizes})`}</code>
+      {workload.input_bytes > 0 && ` on ${formatBytes(workload.input_bytes)} of generated inputs`}
+    </>
+  );
+}
+
+interface BodyProps<T> {
+  job: Job<T>;
+  /** What is shown before the job has run. */
+  idle: ComponentChildren;
+  children(value: T): ComponentChildren;
+}
+
+export function JobBody<T>({ job: { progress, ending }, idle, children }: BodyProps<T>) {
+  if (progress) {
+    return (
+      <div class="empty" role="status">
+        <progress aria-label="Progress" {...(progress.done > 0 && { value: progress.done })} />
+        <p>{progress.activity}…</p>
+      </div>
+    );
+  }
+  if (!ending) return <>{idle}</>;
+  if ("value" in ending) return <>{children(ending.value)}</>;
+  if ("stopped" in ending) return <Empty title="Stopped" />;
+  return (
+    <div class="empty" role="alert">
+      <h2>The run failed</h2>
+      <pre>{ending.crash}</pre>
+    </div>
+  );
+}
+
+function RunFailure({ workload, failure }: Failure) {
+  if (failure === null) return <Errors diagnostics={workload.diagnostics} />;
+  return (
+    <div class="empty" role="alert">
+      <h2>No measurement</h2>
+      <p>
+        <Prose text={failure} />
+      </p>
+      <p>The Output view runs it in the interpreter, which points at undefined behaviour.</p>
+    </div>
+  );
+}
+
+interface TimedProps<T> {
+  job: Job<T | Failure>;
+  /** The name of the button, and of the region with the results. */
+  action: string;
+  title: string;
+  introduction: ComponentChildren;
+  children(value: T): ComponentChildren;
+}
+
+/** A view that times the program when asked to. */
+export function TimedJob<T extends { workload: Workload }>(props: TimedProps<T>) {
+  const { job, action, title, introduction, children } = props;
+  const preview = useReport("workload", [useSession().input.value, useRequest("runSizes")]);
+  const diagnostics = preview.value?.diagnostics ?? [];
+  const idle =
+    errorsOf(diagnostics).length > 0 ? (
+      <Errors diagnostics={diagnostics} />
+    ) : (
+      <Empty title={title}>
+        <p>{introduction}</p>
+      </Empty>
+    );
+  const show = (value: T | Failure) =>
+    "failure" in value ? (
+      <RunFailure {...value} />
+    ) : (
+      <Scroller label="Results">{children(value)}</Scroller>
+    );
+  return (
+    <div class="column" aria-busy={preview.pending}>
+      <div class="toolbar">
+        <StartOrStop job={job} label={action} />
+        <WorkloadFields workload={preview.value} sizes="runSizes" />
+      </div>
+      <JobBody job={job} idle={idle}>
+        {show}
+      </JobBody>
+    </div>
+  );
+}

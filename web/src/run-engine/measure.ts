@@ -1,0 +1,150 @@
+/** Times the original and the optimized program. It blocks, so the page runs it in a worker. */
+
+import { Contest } from "../../../pkg/wasm/scoplab.js";
+import type { Input, TimedRun, Workload, WorkloadRequest } from "../generated/reports.ts";
+
+export interface Question {
+  input: Input;
+  request: Partial<WorkloadRequest>;
+}
+
+export interface Progress {
+  activity: string;
+  /** From 0 to 1. */
+  done: number;
+}
+
+/** The times of the runs after warm-up, in milliseconds, from the shortest. */
+export type Times = number[];
+
+export interface Race {
+  workload: Workload;
+  original: Times;
+  optimized: Times;
+  /** How the results differ; `null` if they are identical. */
+  difference: string | null;
+  stdout: string;
+}
+
+export interface Sweep {
+  workload: Workload;
+  original: Times;
+  /** With the sizes that the cost model chose. */
+  automatic: Times;
+  /** Empty where the tile size changes nothing. */
+  points: { size: number; times: Times }[];
+}
+
+/** The program stopped early, or could not be built. */
+export interface Failure {
+  workload: Workload;
+  failure: string | null;
+}
+
+const TILE_SIZES = [4, 8, 16, 32, 64, 128, 256, 512];
+const RUNS = { fewest: 3, most: 15 };
+/** Runs go on for this long, or for five times as long to get the fewest. */
+const BUDGET_MS = 2000;
+/** A first run that is shorter than this may end before the engine has optimized its code. */
+const SHORT_MS = 100;
+
+type Side = "original" | "optimized";
+
+class Stopped extends Error {}
+
+function run(contest: Contest, side: Side): TimedRun {
+  const result = contest.run(side === "optimized");
+  if (result.fault !== null) throw new Stopped(`The ${side} program stopped: ${result.fault}.`);
+  return result;
+}
+
+/** Engines first run wasm from a quick compiler, and switch to optimized code at a later call. */
+function warmUp(contest: Contest, side: Side): TimedRun {
+  const first = run(contest, side);
+  return first.milliseconds < SHORT_MS ? run(contest, side) : first;
+}
+
+function sorted(times: Times): Times {
+  return times.toSorted((a, b) => a - b);
+}
+
+function withContest<T>(
+  { input, request }: Question,
+  work: (contest: Contest, workload: Workload) => T,
+): T | Failure {
+  const contest = new Contest(input, request);
+  const workload = contest.workload();
+  try {
+    const isRefused = workload.diagnostics.some(({ severity }) => severity === "error");
+    return isRefused ? { workload, failure: null } : work(contest, workload);
+  } catch (error) {
+    if (error instanceof Stopped) return { workload, failure: error.message };
+    throw error;
+  } finally {
+    contest.free();
+  }
+}
+
+/** The two sides take turns, so that a slow spell of the machine hits both. */
+export function race(question: Question, report: (progress: Progress) => void): Race | Failure {
+  report({ activity: "Building both versions", done: 0 });
+  return withContest(question, (contest, workload) => {
+    report({ activity: "Warming up the original", done: 0.1 });
+    const { stdout } = warmUp(contest, "original");
+    report({ activity: "Warming up the optimized version", done: 0.3 });
+    warmUp(contest, "optimized");
+    const times: Record<Side, Times> = { original: [], optimized: [] };
+    const start = performance.now();
+    for (let runs = 0, done = 0; done < 1; runs++) {
+      report({ activity: `Measuring, run ${runs + 1}`, done: 0.4 + 0.6 * done });
+      for (const side of ["original", "optimized"] as const) {
+        times[side].push(run(contest, side).milliseconds);
+      }
+      const spent = (performance.now() - start) / BUDGET_MS;
+      const enough = Math.min(spent, (runs + 1) / RUNS.fewest);
+      done = Math.max(enough, spent / 5, (runs + 1) / RUNS.most);
+    }
+    const difference = contest.difference_from(contest) ?? null;
+    const [original, optimized] = [sorted(times.original), sorted(times.optimized)];
+    return { workload, original, optimized, difference, stdout };
+  });
+}
+
+/** Every tile size runs on the same inputs, and is compared with the original. */
+export function sweep(question: Question, report: (progress: Progress) => void): Sweep | Failure {
+  const withTiles = (tile_size: number | null, request = question.request): Question => ({
+    input: { ...question.input, options: { ...question.input.options, tile_size } },
+    request,
+  });
+  const steps = TILE_SIZES.length + 3;
+  report({ activity: "Timing the original", done: 0 });
+  return withContest(withTiles(null), (reference, workload) => {
+    function timeChecked(contest: Contest, name: string): Times {
+      warmUp(contest, "optimized");
+      const times = [0, 1, 2].map(() => run(contest, "optimized").milliseconds);
+      const difference = contest.difference_from(reference);
+      if (difference) throw new Stopped(`With ${name}, ${difference}.`);
+      return sorted(times);
+    }
+
+    warmUp(reference, "original");
+    const original = [run(reference, "original").milliseconds];
+    report({ activity: "Timing the cost model's choice", done: 2 / steps });
+    const automatic = timeChecked(reference, "the cost model's tiles");
+    const sizes = Object.fromEntries(workload.sizes.map(({ name, value }) => [name, value]));
+    const request = { function: workload.function, sizes };
+    const timesByCode = new Map([[String(reference.module(true)), automatic]]);
+    const points = TILE_SIZES.map((size, index) => {
+      report({ activity: `Timing tiles of ${size}`, done: (index + 3) / steps });
+      const times = withContest(withTiles(size, request), (contest) => {
+        const code = String(contest.module(true));
+        const times = timesByCode.get(code) ?? timeChecked(contest, `tiles of ${size}`);
+        timesByCode.set(code, times);
+        return times;
+      });
+      if ("failure" in times) throw new Stopped(times.failure ?? `Tiles of ${size} are refused.`);
+      return { size, times };
+    });
+    return { workload, original, automatic, points: timesByCode.size > 1 ? points : [] };
+  });
+}

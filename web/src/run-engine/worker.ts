@@ -1,0 +1,18 @@
+import { expose } from "comlink";
+import init, { simulate_caches } from "../../../pkg/wasm/scoplab.js";
+import type { Caches } from "../generated/reports.ts";
+import { type Question, race, sweep } from "./measure.ts";
+
+const service = {
+  async start(module: WebAssembly.Module): Promise<void> {
+    await init({ module_or_path: module });
+  },
+  race,
+  sweep,
+  simulate: ({ input, request }: Question, caches: Caches) =>
+    simulate_caches(input, request, caches),
+};
+
+export type EngineService = typeof service;
+
+expose(service);
