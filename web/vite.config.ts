@@ -4,6 +4,7 @@ import { adoptEditorStyles } from "./build/adopt-editor-styles.ts";
 import { deployedHeaders } from "./build/deployed-headers.ts";
 import { manual } from "./build/manual.ts";
 import { offline } from "./build/offline.ts";
+import { opening } from "./build/opening.ts";
 import { subsetFonts } from "./build/subset-fonts.ts";
 
 const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
@@ -16,6 +17,7 @@ export default defineConfig({
     adoptEditorStyles(),
     subsetFonts(),
     deployedHeaders(path("../netlify.toml")),
+    opening(path("../pkg/wasm"), path("src/learn/examples")),
     manual(path("../docs")),
     offline(path("build/service-worker.js")),
   ],

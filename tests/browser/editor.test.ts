@@ -45,7 +45,7 @@ test("the editor takes text before the compiler has arrived", async () => {
     release = resolve;
   });
   await page.route("**/*.wasm", (route) => released.then(() => route.continue()));
-  await page.goto(SITE);
+  await page.goto(`${SITE}#example=triangle`);
   const playground = new Playground(page);
   await playground.write(RECURRENCE);
   await expectText(playground.source).toBe(RECURRENCE);
@@ -166,7 +166,7 @@ test("options reach the compiler", async () => {
 });
 
 test("a crash of the worker shows a message, keeps the text and is recovered from", async () => {
-  const playground = await openPlayground("example=matmul&view=scops");
+  const playground = await openPlayground("example=triangle&view=scops");
   await playground.settled();
   for (const worker of playground.page.workers()) {
     await worker.evaluate(() => {
@@ -183,7 +183,7 @@ test("a crash of the worker shows a message, keeps the text and is recovered fro
 });
 
 test("typing ends a worker that is stuck on older text", async () => {
-  const playground = await openPlayground("example=matmul&view=scops");
+  const playground = await openPlayground("example=triangle&view=scops");
   await playground.settled();
   const [worker] = playground.page.workers();
   const stuck = playground.page.waitForEvent("console", (message) => message.text() === "stuck");

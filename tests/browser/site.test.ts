@@ -17,6 +17,7 @@ test("the first load is at most 1 MB compressed", async ({ annotate }) => {
   const playground = new Playground(await newPage());
   await playground.page.goto(address);
   await playground.picture.waitFor();
+  await playground.settled();
   await playground.page.evaluate(() => document.fonts.ready);
   const params = { [constants.BROTLI_PARAM_QUALITY]: 9 };
   const sizes = [...new Set(requests)].map(
@@ -24,8 +25,15 @@ test("the first load is at most 1 MB compressed", async ({ annotate }) => {
   );
   const total = sizes.reduce((sum, size) => sum + size);
   await annotate(`${total} bytes with Brotli`);
-  expect(requests.some((path) => path.endsWith(".wasm"))).toBe(true);
   expect(total).toBeLessThanOrEqual(1_000_000);
+
+  // The first example comes analyzed. The compiler follows, and has a budget of its own.
+  await playground.source.click();
+  const findModule = () => requests.find((path) => path.endsWith(".wasm")) ?? "";
+  await expect.poll(findModule).not.toBe("");
+  const module = brotliCompressSync(readFileSync(join("web/dist", findModule())), { params });
+  await annotate(`${module.length} bytes for the compiler`);
+  expect(module.length).toBeLessThanOrEqual(1_500_000);
 });
 
 test("the site picks up a new version, and works offline after one visit", async () => {

@@ -44,3 +44,8 @@ export function ask<M extends Method>(
 export function recall<M extends Method>(method: M, question: Question<M>): Answer<M> | undefined {
   return queue.recall({ method, question }) as Answer<M> | undefined;
 }
+
+/** Takes answers that were worked out beforehand. */
+export function remember(answers: [Request, unknown][]): void {
+  for (const [request, answer] of answers) queue.remember(request, answer);
+}

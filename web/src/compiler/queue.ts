@@ -77,7 +77,7 @@ export class RequestQueue<Request> {
       const answer =
         this.recall(job.request) ??
         (await Promise.race([backend.run(job.request), abandonment(job.signal)]));
-      this.#remember(job.request, answer);
+      this.remember(job.request, answer);
       job.resolve(answer);
     } catch (error) {
       backend.terminate();
@@ -86,7 +86,7 @@ export class RequestQueue<Request> {
     }
   }
 
-  #remember(request: Request, answer: unknown): void {
+  remember(request: Request, answer: unknown): void {
     this.#answers.set(JSON.stringify(request), answer);
     const [oldest] = this.#answers.keys();
     if (oldest && this.#answers.size > REMEMBERED_ANSWERS) this.#answers.delete(oldest);

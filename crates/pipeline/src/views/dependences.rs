@@ -29,7 +29,11 @@ impl Session {
                 distances: iterators.into_iter().zip(distances).map(distance).collect(),
             }
         };
-        budgeted(self, "report", model, || dependences.iter().map(report).collect())
+        let mut reports: Vec<Dependence> =
+            budgeted(self, "report", model, || dependences.iter().map(report).collect());
+        // The flow and the output dependence of `x += e` are one reduction dependence.
+        reports.dedup();
+        reports
     }
 }
 

@@ -78,7 +78,17 @@ impl Session {
                 .map(|&id| self.range(scop.statement_span(id)))
                 .collect(),
         };
-        order.reasons.iter().map(of_reason).chain(order.decisions.iter().map(of_tuning)).collect()
+        let all = order.reasons.iter().map(of_reason).chain(order.decisions.iter().map(of_tuning));
+        let mut decisions: Vec<Decision> = all.collect();
+        decisions.dedup_by(|next, kept| {
+            let is_same = (&next.action, &next.reason) == (&kept.action, &kept.reason);
+            if is_same {
+                kept.statements.append(&mut next.statements);
+                kept.ranges.append(&mut next.ranges);
+            }
+            is_same
+        });
+        decisions
     }
 }
 
