@@ -172,6 +172,13 @@ impl Code {
         }
     }
 
+    /// Takes over the operands of an expression of `other`, which has no statements.
+    pub fn adopt(&mut self, other: Code, mut value: Expr) -> Expr {
+        Shift(self.operands.len() as u32).expr(&mut value);
+        self.append(other);
+        value
+    }
+
     /// Replaces the reads of some operands.
     pub fn substitute(&mut self, values: &BTreeMap<VarId, Expr>) {
         let mut substitution = Substitution(values);

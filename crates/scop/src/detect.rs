@@ -12,7 +12,7 @@ use scoplab_polyhedral::model::LoopId;
 use scoplab_presburger::budget;
 
 use crate::assemble::assemble;
-use crate::build::{Builder, Clobbered, Failure, Outcome, Progress, escaping_jumps};
+use crate::build::{Builder, Clobbered, Failure, Outcome, Progress, ReadSite, escaping_jumps};
 use crate::function::syntax::{
     any_statement, as_loop, child_blocks, extent_variables, for_each_statement, has_loop,
 };
@@ -186,7 +186,14 @@ impl<'a> Detector<'_, 'a> {
                 },
                 Ok(growth) => return growth,
                 Err(Ok(more)) => {
-                    clobbered.extend(more);
+                    // Giving up a variable would cost every nest its parameter.
+                    let is_variable = |site: &ReadSite| matches!(site, ReadSite::Variable(_));
+                    match smaller(block, &range)
+                        .filter(|part| part.start == range.start && more.iter().any(is_variable))
+                    {
+                        Some(part) => range = part,
+                        None => clobbered.extend(more),
+                    }
                     continue;
                 }
                 Err(Err(rejection)) => rejection,
@@ -217,15 +224,26 @@ impl<'a> Detector<'_, 'a> {
         let mut progress = Progress::start();
         for position in range.clone() {
             let (mark, old) = (builder.mark(), builder.record.approximations.len());
+            let old_loops = builder.record.loops.len();
             let added = add(&mut builder, &block[position], progress.clone());
             let approximations = builder.record.approximations.len() - old;
+            // A nest with an opaque loop is seldom transformed, and must not hold others back.
+            let mut loops = 0;
+            for_each_statement(&block[position], &mut |inner| {
+                loops += usize::from(as_loop(inner).is_some())
+            });
+            let hides_loops = builder.record.loops.len() - old_loops < loops;
+            let fits = position == range.start
+                || approximations == 0
+                || !(hides_loops && old_loops > 0
+                    || self.is_better_alone(block, position, approximations));
             match added {
-                Ok(next)
-                    if approximations == 0
-                        || position == range.start
-                        || !self.is_better_alone(block, position, approximations) =>
-                {
-                    progress = next
+                Ok(next) if fits => {
+                    progress = next;
+                    if hides_loops {
+                        range.end = position + 1;
+                        break;
+                    }
                 }
                 Err(failure) if position == range.start => {
                     return Ok(Growth::Rejected(

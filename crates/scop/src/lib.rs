@@ -4,8 +4,6 @@
 //! removes dependences that come only from the way the source uses its variables. [`rebuild`] puts
 //! generated loops back, under a run-time check of all that the model assumed.
 
-#![allow(dead_code)]
-
 mod assemble;
 mod assumption;
 mod build;

@@ -114,7 +114,7 @@ impl Session {
             name: model[id].name().into(),
             line: range.line,
             range,
-            text: scop.statement_text(id).into(),
+            text: scop.statement_text(id),
             iterators: dimension_names(model[id].tuple()),
             domain: model[id].domain.with_parameters(&model.parameters).to_string(),
             schedule: schedule.to_string(),

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use scoplab_ir::{Extent, RecordId, Span, Type, VarId, print};
+use scoplab_ir::{Extent, Place, RecordId, Span, Type, VarId, print};
 use scoplab_polyhedral::model::{Array, ArrayId, Element};
 use scoplab_presburger::{Aff, Map, MultiAff, Set, Tuple};
 
 use super::axes::{self, Dimension};
 use super::cells::{Shaper, Site};
 use crate::RejectionKind;
-use crate::build::{Builder, Clobbered, Failure, Outcome, Unit};
+use crate::build::{Builder, Clobbered, Failure, Outcome, ReadSite, Unit};
 use crate::code::{Cells, Reference};
 use crate::function::Live;
 use crate::storage::{Layout, Storage};
@@ -28,7 +28,7 @@ pub struct Occurrence {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Statement(usize, VarId),
-    Early(Option<*const scoplab_ir::Place>),
+    Early(Option<*const Place>),
 }
 
 pub fn occurrences(builder: &Builder, statements: &[Unit]) -> Vec<Occurrence> {
@@ -229,12 +229,12 @@ fn clobbered_reads<'a>(
         let Origin::Early(Some(source)) = read.origin else { continue };
         for (write, write_cells) in members.iter().zip(cells).filter(|(member, _)| member.is_write)
         {
-            if !clobbered.contains(&source)
+            if !clobbered.contains(&ReadSite::Place(source))
                 && builder.is_possible(
                     &touched(read, read_cells)?.intersect(&touched(write, write_cells)?)?,
                 )?
             {
-                clobbered.insert(source);
+                clobbered.insert(ReadSite::Place(source));
             }
         }
     }

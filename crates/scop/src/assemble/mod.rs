@@ -5,6 +5,7 @@ mod axes;
 mod cells;
 mod grouping;
 mod overlap;
+mod preloads;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -13,7 +14,7 @@ use scoplab_ir::{Expr, Label, Program, Span, Statement, StatementKind, print};
 use scoplab_polyhedral::model::{self, LoopId, Model};
 use scoplab_presburger::{Aff, Constraint, Name, Set, Tuple};
 
-use crate::assumption::Footprint;
+use crate::assumption::{Assumed, Footprint, Test};
 use crate::build::{Builder, Outcome, Progress, Unit, escaping_jumps};
 use crate::code::Operand;
 use crate::function::Live;
@@ -22,7 +23,7 @@ use crate::invariant::{InvariantId, Invariants, PARAMETER_LIMIT};
 use crate::lower::{drop_widenings, within_limit};
 use crate::scop::{Preload, Site, StatementBody, Surroundings};
 use crate::symbolic::Object;
-use crate::symbolic::sets::{alternatives, empty_like};
+
 use crate::tidy::tidy;
 use crate::{Assumption, AssumptionKind, Scop};
 
@@ -42,7 +43,8 @@ pub fn assemble<'a>(
     let live_after = live_after(&builder, region);
     let arrays = arrays::arrays(&mut builder, &mut statements, &occurrences, &live_after)?;
     let overlap = overlap::assume_apart(&mut builder, &occurrences)?;
-    let preloads = preloads(&builder)?;
+    let preloads = preloads::preloads(&builder, &statements, &occurrences)?;
+    tighten(&mut builder.record.assumptions);
     let assumptions = shown_assumptions(&builder, &overlap.footprints, &preloads, span);
 
     let Builder { invariants, record, locals, .. } = builder;
@@ -181,29 +183,28 @@ fn read_outer_variables(builder: &Builder, statements: &mut [Unit]) -> BTreeMap<
     names
 }
 
-fn preloads<'a>(builder: &Builder<'a>) -> Outcome<'a, Vec<Preload>> {
-    let mut preloads = Vec::new();
-    // Where each has been evaluated so far; `None` is everywhere.
-    let mut covered: BTreeMap<InvariantId, Option<Set>> = BTreeMap::new();
-    for used in &builder.record.uses {
-        let mut preload = Preload { invariant: used.invariant, when: None, tests: 0 };
-        if !builder.invariants.all[used.invariant].may_fault {
-            preloads.extend(covered.insert(used.invariant, None).is_none().then_some(preload));
-            continue;
-        }
-        let when = used.domain.params();
-        let known = covered.entry(used.invariant).or_insert_with(|| Some(empty_like(&when)));
-        let is_first = preloads.iter().all(|earlier| earlier.invariant != used.invariant);
-        if let Some(known) = known
-            && (is_first || !when.is_subset(known)?)
-        {
-            *known = known.union(&when)?;
-            (preload.when, preload.tests) =
-                (Some(alternatives(&when.coalesce()?)?), used.assumptions);
-            preloads.push(preload);
+/// Of two bounds on one expression, such as `n <= 71` and `n <= 70`, the stricter replaces both.
+fn tighten(tests: &mut [Assumed]) {
+    fn bound(test: &mut Test) -> Option<&mut Aff> {
+        let Test::Never(alternatives) = test else { return None };
+        let [alternative] = &mut alternatives[..] else { return None };
+        let [Constraint { expression, is_equality: false }] = &mut alternative[..] else {
+            return None;
+        };
+        Some(expression)
+    }
+    let mut strictest: BTreeMap<Aff, Aff> = BTreeMap::new();
+    for violated in tests.iter_mut().filter_map(|assumed| bound(&mut assumed.test)) {
+        let known = strictest
+            .entry(&*violated - violated.constant_term())
+            .or_insert_with(|| violated.clone());
+        if known.constant_term() < violated.constant_term() {
+            *known = violated.clone();
         }
     }
-    Ok(preloads)
+    for violated in tests.iter_mut().filter_map(|assumed| bound(&mut assumed.test)) {
+        *violated = strictest[&(&*violated - violated.constant_term())].clone();
+    }
 }
 
 /// The lower bounds on parameters. An upper bound
@@ -254,5 +255,7 @@ fn shown_assumptions(
             });
         }
     }
+    let mut seen = BTreeSet::new();
+    shown.retain(|assumption| seen.insert(assumption.condition.clone()));
     shown
 }

@@ -87,6 +87,10 @@ fn may_overlap(first: Reach, second: Reach) -> bool {
     !rules_out(first, second) && !rules_out(second, first)
 }
 
+pub fn objects_may_overlap(builder: &Builder, first: &Object, second: &Object) -> bool {
+    first != second && may_overlap(reach(builder, first), reach(builder, second))
+}
+
 pub fn assume_apart<'a>(
     builder: &mut Builder<'a>,
     occurrences: &[Occurrence],
@@ -165,6 +169,11 @@ fn add_footprint<'a>(
     });
     let element = if is_uniform { first.ty.clone() } else { Type::Int(IntType::I8) };
     let unit = Size::bytes(element.size(records).0);
+    let view = |access: &Occurrence| {
+        access.reference.address.axes().into_iter().map(|(axis, _)| axis).collect::<Vec<_>>()
+    };
+    let has_one_view =
+        is_uniform && accesses.iter().all(|access| view(access) == view(accesses[0]));
     let mut hull = Hull::default();
     for access in accesses {
         let address = &access.reference.address;
@@ -190,7 +199,13 @@ fn add_footprint<'a>(
             (None, None) => return Ok(Err(access.reference.span)),
         };
         for (guard, terms) in cases.0 {
-            let values = terms.into_iter().map(|term| (term.axis.stride, term.value)).collect();
+            let value = |axes::Term { axis, value }| match axis.stride.divided_by(&unit) {
+                Some(count) if !has_one_view && count.factors.is_empty() => {
+                    (unit.clone(), value * count.constant)
+                }
+                _ => (axis.stride, value),
+            };
+            let values = terms.into_iter().map(value).collect();
             let mut own_ranges = Ranges::default();
             let ranges = if guard.is_empty() {
                 ranges.entry(Rc::as_ptr(&access.domain)).or_default()
@@ -209,7 +224,7 @@ fn add_footprint<'a>(
     if hull.terms.iter().any(|term| !term.size.factors.is_empty()) {
         builder.add_assumption(AssumptionKind::NoOverflow, Test::Small(hull.clone()), first.span);
     }
-    let layout = if is_uniform { Layout::of(&first.address) } else { Layout::default() };
+    let layout = if has_one_view { Layout::of(&first.address) } else { Layout::default() };
     footprints.push(Footprint { object: first.address.object.clone(), layout, hull, element });
     Ok(Ok(Some(footprints.len() - 1)))
 }

@@ -16,7 +16,8 @@ pub enum Failure<'a> {
     Irregular(Rejection),
     Rejected(Rejection),
     Clobbered(Clobbered),
-    Sets(Error),
+    /// An operation on sets ran out of steps.
+    Exhausted,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,8 +53,8 @@ impl Why {
 }
 
 impl From<Error> for Failure<'_> {
-    fn from(error: Error) -> Self {
-        Failure::Sets(error)
+    fn from(_: Error) -> Self {
+        Failure::Exhausted
     }
 }
 

@@ -156,7 +156,14 @@ impl<'a> Builder<'a> {
         live_after: Option<&'a Live>,
     ) {
         let (domain, loops) = (flow.domain.clone(), self.nest.clone());
-        self.record.units.push(Unit { code, domain, loops, span, live_after });
+        self.record.units.push(Unit {
+            code,
+            position: self.record.units.len(),
+            domain,
+            loops,
+            span,
+            live_after,
+        });
     }
 
     /// Brings a variable's memory up to date, and forgets its closed form.

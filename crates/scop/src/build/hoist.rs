@@ -9,7 +9,7 @@ use scoplab_presburger::{Aff, Set};
 
 use super::failure::Why;
 use super::flow::{Environment, State, Value};
-use super::{At, Builder, EarlyRead, Failure, InvariantUse, Outcome};
+use super::{At, Builder, EarlyRead, Failure, InvariantUse, Outcome, ReadSite};
 use crate::code::Reference;
 use crate::function::syntax::{
     Expressions, NO_SPAN, extent_variables, form_of, reads_array, variables_in,
@@ -137,6 +137,7 @@ impl<'a> Builder<'a> {
 
     fn may_read_early(&self, object: &Object) -> bool {
         match *object {
+            _ if self.clobbered.contains(&ReadSite::Variable(object.clone())) => false,
             Object::Variable(id) => !self.locals.contains_key(&id) && !self.is_never_set(id),
             _ => self.function.options.invariant_loads,
         }
@@ -262,10 +263,17 @@ impl<'a> Builder<'a> {
             _ => return,
         };
         let reference = Reference::new(Address::of(variable.clone()), ty.clone(), span);
+        self.add_early_read(reference, None, at);
+    }
+
+    fn add_early_read(&mut self, reference: Reference, source: Option<*const Place>, at: &At) {
+        let (units, uses) = (self.record.units.len(), self.record.uses.len());
         self.record.early_reads.push(EarlyRead {
             reference,
             domain: at.domain.clone(),
-            source: None,
+            source,
+            units,
+            uses,
         });
     }
 
@@ -331,7 +339,7 @@ impl<'a> Builder<'a> {
         }
         let is_element = !address.path.is_empty();
         if !address.numbers().all(|number| number.as_single().is_some() && number.is_invariant())
-            || self.clobbered.contains(&std::ptr::from_ref(place))
+            || self.clobbered.contains(&ReadSite::Place(place))
         {
             return Err(Failure::NotAffine(
                 expr,
@@ -350,12 +358,7 @@ impl<'a> Builder<'a> {
             self.note_early_read(&address.object, &expr.ty, at);
         } else {
             let reference = Reference::new(address, expr.ty.clone(), place.span);
-            let source = Some(std::ptr::from_ref(place));
-            self.record.early_reads.push(EarlyRead {
-                reference,
-                domain: at.domain.clone(),
-                source,
-            });
+            self.add_early_read(reference, Some(place), at);
         }
         Ok(load)
     }

@@ -38,7 +38,14 @@ use crate::scop::{Exit, Jump, ModelLoop};
 use crate::symbolic::Object;
 
 /// Loads that looked invariant in an earlier attempt, until a write of their element was found.
-pub type Clobbered = BTreeSet<*const Place>;
+pub type Clobbered = BTreeSet<ReadSite>;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ReadSite {
+    Place(*const Place),
+    /// Every read of a tracked variable's first value.
+    Variable(Object),
+}
 
 pub struct Builder<'a> {
     pub function: &'a Analyzed<'a>,
@@ -82,11 +89,13 @@ pub struct Mark([usize; 8]);
 #[derive(Clone)]
 pub struct Unit<'a> {
     pub code: Code,
+    /// Among the units as they were recorded.
+    pub position: usize,
     /// Shared by the units of a run of straight-line code.
     pub domain: Rc<Set>,
     pub loops: Vec<LoopId>,
     pub span: Span,
-    /// `None` where it stores a closed form.
+    /// `None` where it stores a closed form, or no statement of the source ends with it.
     pub live_after: Option<&'a Live>,
 }
 
@@ -106,6 +115,9 @@ pub struct EarlyRead {
     pub domain: Rc<Set>,
     /// `None` for a tracked variable, whose later values are known.
     pub source: Option<*const Place>,
+    /// The numbers of units and of uses of invariants that come before it.
+    pub units: usize,
+    pub uses: usize,
 }
 
 #[derive(Clone, Debug, Default)]

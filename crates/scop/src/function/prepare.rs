@@ -14,8 +14,8 @@ use scoplab_ir::{
 };
 
 use super::syntax::{
-    Expressions, as_loop, child_blocks_mut, for_each_statement, form_of, has_loop,
-    map_extent_variables, reads_array,
+    Expressions, as_loop, child_blocks, child_blocks_mut, for_each_statement, form_of, has_loop,
+    is_error_path, map_extent_variables, reads_array,
 };
 use crate::Options;
 use crate::screen::obstructions;
@@ -90,8 +90,24 @@ impl<'a> Inliner<'a> {
         body
     }
 
+    /// Whether every call that is not on an error path can be inlined.
+    fn inlines_all(&mut self, statement: &Statement) -> bool {
+        let (program, is_branch) = (self.program, matches!(statement.kind, StatementKind::If(..)));
+        match &statement.kind {
+            StatementKind::Call(call) => {
+                matches!(call.callee, Callee::Direct(id) if self.callee(id).is_some())
+            }
+            _ => child_blocks(statement)
+                .into_iter()
+                .filter(|block| !(is_branch && is_error_path(program, block)))
+                .flatten()
+                .all(|inner| self.inlines_all(inner)),
+        }
+    }
+
     fn rewrite(&mut self, statement: &mut Statement, body: &mut Body, inline_nests: bool) {
-        let inline_nests = inline_nests || as_loop(statement).is_some();
+        let inline_nests =
+            inline_nests || as_loop(statement).is_some() && self.inlines_all(statement);
         for inner in child_blocks_mut(statement).into_iter().flatten() {
             self.rewrite(inner, body, inline_nests);
         }

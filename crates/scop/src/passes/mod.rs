@@ -1,5 +1,24 @@
-#![allow(unused)]
+//! The passes on a model. Each keeps what the SCoP computes, and removes work or dependences that
+//! come only from the way the source uses its variables.
+
+mod dead_code;
+mod delicm;
+mod edit;
+mod expand;
+mod forward;
+mod prune;
+mod simplify;
+mod webs;
+
+use scoplab_presburger::budget;
+
 use crate::Scop;
+
+/// The steps that a pass may take for every ten statements or fewer.
+const BUDGET: u64 = 20_000_000;
+
+type Counts = Vec<(&'static str, u32)>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
     Simplify,
@@ -11,20 +30,34 @@ pub enum Pass {
 
 impl Pass {
     /// The order in which to run them.
-    pub const SEQUENCE: &[Pass] = &[];
+    pub const SEQUENCE: &[Pass] =
+        &[Pass::ForwardOpTree, Pass::DeLicm, Pass::Simplify, Pass::DeadCode, Pass::Expand];
 
     pub fn name(self) -> &'static str {
-        ""
+        match self {
+            Pass::Simplify => "Simplify",
+            Pass::ForwardOpTree => "ForwardOpTree",
+            Pass::DeLicm => "DeLICM",
+            Pass::DeadCode => "DeadCodeElim",
+            Pass::Expand => "MaximalStaticExpansion",
+        }
     }
 
-    /// Changes the SCoP and counts what it did.
+    /// Changes the SCoP and counts what it did. Out of steps, it changes nothing and says so.
     pub fn run(self, scop: &mut Scop) -> Vec<(&'static str, u32)> {
-        Vec::new()
-    }
-}
-
-impl Scop {
-    pub fn unprofitable(&self) -> Option<&'static str> {
-        None
+        let run = match self {
+            Pass::Simplify => simplify::run,
+            Pass::ForwardOpTree => forward::run,
+            Pass::DeLicm => delicm::run,
+            Pass::DeadCode => dead_code::run,
+            Pass::Expand => expand::run,
+        };
+        let mut changed = scop.clone();
+        let steps = BUDGET * scop.model.statements.len().div_ceil(10).max(1) as u64;
+        let Ok(counts) = budget::limit(steps, || run(&mut changed)) else {
+            return vec![("searches out of steps", 1)];
+        };
+        *scop = changed;
+        counts
     }
 }

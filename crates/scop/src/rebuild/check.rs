@@ -11,7 +11,7 @@ use scoplab_ir::{
 
 use super::buffers::Allocation;
 use super::emitter::Emitter;
-use crate::assumption::Assumed;
+use crate::assumption::{Assumed, Test};
 use crate::function::syntax::with_span;
 use crate::invariant::{InvariantId, PARAMETER_LIMIT};
 use crate::lower::{Magnitude, join, within_limit};
@@ -88,6 +88,13 @@ impl Emitter<'_> {
             before.extend(only_if(join(LogicalOp::And, parts, span), vec![load]));
             known.insert(preload.invariant);
         }
+        let is_repeated = |at: usize| {
+            let test = &surroundings.tests[at].test;
+            matches!(test, Test::Never(_))
+                && surroundings.tests[..at].iter().any(|earlier| earlier.test == *test)
+        };
+        let tests =
+            tests.into_iter().enumerate().filter(|(at, _)| !is_repeated(*at)).map(|(_, test)| test);
         let check = join(LogicalOp::And, guards(self, &known).into_iter().chain(tests), span);
         if allocations.is_empty() {
             return check;

@@ -85,10 +85,6 @@ impl Number {
         Number::affine(Aff::constant(value))
     }
 
-    pub fn as_affine(&self) -> Option<&Aff> {
-        self.as_single()?.as_affine()
-    }
-
     pub fn as_constant(&self) -> Option<&Int> {
         self.as_single()?.as_constant()
     }
