@@ -135,7 +135,8 @@ impl Tuner<'_> {
         let mut room = match block.rows {
             Some(_) => self.options.tile_size.unwrap_or(DEPTH),
             None if nest.extent(lanes.counter).may_exceed(lanes.size)
-                && nest.streams().any(changes_rows) =>
+                && nest.streams().any(changes_rows)
+                && !nest.streams().any(|stream| stream.motion[lanes.counter].is_far()) =>
             {
                 PREFETCHED_ROWS
             }

@@ -20,6 +20,8 @@ const ACCESS: f64 = 0.4;
 const VECTOR_ACCESS: f64 = 0.7;
 /// An element that is moved into or out of its lane alone.
 const LANE_ACCESS: f64 = 0.9;
+/// A byte that reaches its lane by a transposition in registers.
+const TRANSPOSED_BYTE: f64 = 0.15;
 /// An access to a cache line of its own.
 const FAR_ACCESS: f64 = 3.0;
 const FLOAT_LATENCY: f64 = 3.5;
@@ -39,8 +41,12 @@ pub(super) enum Plan {
 impl Tuner<'_> {
     pub(super) fn cheapest(&self, nest: &Nest) -> Result<Outcome> {
         let mut plans: Vec<(f64, Plan)> = Vec::new();
-        for innermost in nest.counters().rev().filter(|&counter| nest.innermost[counter].is_some())
-        {
+        let mut candidates: Vec<usize> = nest.counters().rev().collect();
+        candidates.retain(|&counter| nest.innermost[counter].is_some());
+        if candidates.iter().any(|&counter| nest.extent(counter).may_exceed(1)) {
+            candidates.retain(|&counter| nest.extent(counter).may_exceed(1));
+        }
+        for innermost in candidates {
             for in_lanes in
                 [false, true].into_iter().filter(|&lanes| !lanes || self.options.vectorize)
             {
@@ -144,7 +150,7 @@ impl Tuner<'_> {
                     VECTOR_ACCESS / lanes
                 }
                 Motion::Unit => 1.2 * VECTOR_ACCESS / lanes,
-                _ if walks_row => LANE_ACCESS,
+                _ if walks_row => TRANSPOSED_BYTE * shape.bytes as f64,
                 _ => FAR_ACCESS,
             };
             let sharing = if along(block.rows.map(|side| side.counter)) == Motion::Still {

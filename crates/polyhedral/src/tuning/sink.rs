@@ -3,7 +3,7 @@
 
 use scoplab_presburger::Result;
 
-use super::decision::DecisionKind;
+use super::decision::{DecisionKind, listed};
 use super::layers::Layers;
 use super::nest::{Nest, farness, is_flat, leads, loops_and_body, without};
 use super::shape::{Motion, Shape};
@@ -16,19 +16,18 @@ const WORTHWHILE: f64 = 0.85;
 /// Rows that a strip holds: they stay in the cache from one nest to the next.
 const ROWS: i64 = 16;
 /// Rows of a strip around deep nests, a multiple of every register tile's.
-const PRODUCT_ROWS: i64 = 240;
+const PRODUCT_ROWS: i64 = 120;
 /// The width of a panel of columns that outer loops come back to.
 const PANEL_BYTES: i64 = 256;
 /// The width of a strip of columns that is used once.
-const ROW_BYTES: i64 = 4096;
+const ROW_BYTES: i64 = 2048;
 
-/// How a loop moves inwards.
+/// How loops move inwards.
 struct Descent<'a> {
-    member: &'a Member,
-    /// The size of its strips; `None` distributes it whole.
-    strip: Option<i64>,
+    /// Each with the size of its strips; `None` distributes it whole.
+    members: Vec<(&'a Member, Option<i64>)>,
     /// Statements that stay together.
-    ties: Vec<Vec<StatementId>>,
+    ties: &'a [Vec<StatementId>],
 }
 
 impl Tuner<'_> {
@@ -57,32 +56,36 @@ impl Tuner<'_> {
         let is_deep = branches.iter().any(|branch| loops_and_body(&branch.child, &[]).0.len() > 1);
         let ties: Vec<Vec<_>> =
             branches.iter().map(|b| b.filter.keys().copied().collect()).collect();
-        let limit = best.cycles * WORTHWHILE;
-        for &counter in order.iter().rev().take(2) {
-            let member = &loops[counter];
-            let others = without(loops, counter);
-            let bytes = shapes.iter().map(|shape| shape.bytes).max().unwrap_or(8);
-            let mut is_panel = false;
-            for other in others.iter().filter(|_| walks_rows(&shapes, counter)) {
-                is_panel |= !scope.live.is_coincident(other)? && scope.live.is_forward(member)?;
-            }
-            let size = match walks_rows(&shapes, counter) {
-                true if is_panel => PANEL_BYTES / bytes,
-                true => ROW_BYTES / bytes,
-                false if is_deep => PRODUCT_ROWS,
-                false => ROWS,
-            };
+        let last_two = &order[order.len().saturating_sub(2)..];
+        let choices = last_two.chunks(1).rev().chain((last_two.len() == 2).then_some(last_two));
+        for counters in choices {
+            let staying = order.iter().filter(|counter| !counters.contains(counter));
+            let staying: Vec<&Member> = staying.map(|&counter| &loops[counter]).collect();
             let mut layers = Layers::new(scope);
-            let mut strip = self.options.tile.then_some(size);
-            if is_panel && strip.take().is_some() {
-                layers.push_tile(member, member.tiles(size))?;
+            let mut members = Vec::new();
+            for &counter in counters {
+                let member = &loops[counter];
+                let mut is_panel = false;
+                for other in staying.iter().filter(|_| walks_rows(&shapes, counter)) {
+                    is_panel |=
+                        !scope.live.is_coincident(other)? && scope.live.is_forward(member)?;
+                }
+                let bytes = shapes.iter().map(|shape| shape.bytes).max().unwrap_or(8);
+                let size = match walks_rows(&shapes, counter) {
+                    true if is_panel => PANEL_BYTES / bytes,
+                    true => ROW_BYTES / bytes,
+                    false if is_deep || counters.len() > 1 => PRODUCT_ROWS,
+                    false => ROWS,
+                };
+                let mut strip = self.options.tile.then_some(size);
+                if is_panel && strip.take().is_some() {
+                    layers.push_tile(member, member.tiles(size))?;
+                }
+                members.push((member, strip));
             }
-            if layers.push_in_any_order(&others)?.is_none() {
-                continue;
-            }
-            let descent = Descent { member, strip, ties: ties.clone() };
-            if let Some(sunk) = self.sink(descent, body, layers)?
-                && sunk.cycles < limit.min(best.cycles)
+            if layers.push_in_any_order(&staying)?.is_some()
+                && let Some(sunk) = self.sink(Descent { members, ties: &ties }, body, layers)?
+                && sunk.cycles < best.cycles * WORTHWHILE
             {
                 best = sunk;
             }
@@ -109,8 +112,8 @@ impl Tuner<'_> {
         let inner = without(&nest.loops, counter).into_iter().cloned().collect();
         let body = ScheduleTree::band(inner, false, nest.body.clone());
         let strip = (nest.loops.len() == 2 && self.options.tile).then_some(ROWS / 2);
-        let ties = kinds.into_iter().map(|(_, statements)| statements).collect();
-        let descent = Descent { member: &nest.loops[counter], strip, ties };
+        let ties: Vec<_> = kinds.into_iter().map(|(_, statements)| statements).collect();
+        let descent = Descent { members: vec![(&nest.loops[counter], strip)], ties: &ties };
         self.sink(descent, &body, Layers::new(nest.scope))
     }
 
@@ -120,12 +123,14 @@ impl Tuner<'_> {
         body: &ScheduleTree,
         mut layers: Layers,
     ) -> Result<Option<Outcome>> {
-        let Descent { member, strip, ties } = descent;
-        if !layers.scope.live.is_forward(member)? {
-            return Ok(None);
-        }
-        if let Some(size) = strip {
-            layers.push_tile(member, member.tiles(size))?;
+        let Descent { members, ties } = descent;
+        for &(member, strip) in &members {
+            if !layers.scope.live.is_forward(member)? {
+                return Ok(None);
+            }
+            if let Some(size) = strip {
+                layers.push_tile(member, member.tiles(size))?;
+            }
         }
         let scope = &layers.scope;
         let neighbours = ties.iter().flat_map(|tied| tied.windows(2));
@@ -138,7 +143,8 @@ impl Tuner<'_> {
         for group in &groups {
             let keep = |id| group.contains(&id);
             let inner = body.restricted_to(&keep);
-            let nest = ScheduleTree::band(vec![member.restricted_to(&keep)], false, inner);
+            let own = members.iter().map(|(member, _)| member.restricted_to(&keep));
+            let nest = ScheduleTree::band(own.collect(), false, inner);
             let (loops, flat) = loops_and_body(&nest, group);
             if !is_flat(flat) {
                 return Ok(None);
@@ -148,9 +154,12 @@ impl Tuner<'_> {
             parts.push((Branch::of(group.iter().copied(), ScheduleTree::Leaf), part));
         }
         let mut sunk = Outcome::sequence(parts);
-        let strips = strip.map(|size| format!(", {size} rounds at a time")).unwrap_or_default();
+        let names = members.iter().map(|(member, strip)| match strip {
+            Some(size) => format!("{} in strips of {size}", member.name),
+            None => member.name.clone(),
+        });
         let reason = "each part of its body can then order its loops in its own way";
-        let action = format!("distribute {}{strips}", member.name);
+        let action = format!("distribute {}", listed(names));
         sunk.decisions.insert(0, DecisionKind::Distribute.on(&scope.statements, action, reason));
         Ok(Some(Outcome { tree: layers.around(sunk.tree), ..sunk }))
     }

@@ -147,3 +147,17 @@ pub fn column_sums() -> Model {
 pub fn recurrence() -> Model {
     model(&[("S0[i] : 0 < i < n", &[0, 0], "A[i]", &["A[i - 1]", "B[i]"])])
 }
+
+/// A product whose sums are kept in a temporary, and then added in.
+pub fn product_through_temporary() -> Model {
+    model(&[
+        ("S0[i, j] : 0 <= i, j < n", &[0, 0, 0], "t[i, j]", &[]),
+        (
+            "S1[i, j, k] : 0 <= k < i < n and 0 <= j < n",
+            &[0, 0, 1, 0],
+            "t[i, j]",
+            &["t[i, j]", "A[i, k]", "B[k, j]"],
+        ),
+        ("S2[i, j] : 0 <= i, j < n", &[0, 0, 2], "C[i, j]", &["C[i, j]", "t[i, j]"]),
+    ])
+}

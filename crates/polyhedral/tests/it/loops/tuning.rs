@@ -100,7 +100,7 @@ expect! {
         "unroll and jam i by 8"
     ];
     two_products_share_a_pass_over_the_matrix: two_products_with_vectors => [
-        "distribute i, 8 rounds at a time",
+        "distribute i in strips of 8",
         "tile j by 16 for registers",
         "vectorize j in 16 lanes",
         "tile i by 8 for registers",
@@ -108,7 +108,7 @@ expect! {
     ];
     an_outer_loop_sinks_into_its_nests: normal_equations => [
         "vectorize i in 8 lanes",
-        "distribute i, 16 rounds at a time",
+        "distribute i in strips of 16",
         "tile i by 8 for registers",
         "unroll and jam i by 8",
         "tile j by 16 for registers",
@@ -125,6 +125,16 @@ expect! {
     sums_over_pairs_are_vectorized_outside: forces => [
         "tile i by 16 for registers",
         "vectorize i in 16 lanes"
+    ];
+    two_outer_loops_sink_into_a_product: product_through_temporary => [
+        "distribute i in strips of 120 and j in strips of 256",
+        "vectorize j in 8 lanes",
+        "tile j by 128 and k by 256",
+        "pack B",
+        "tile i by 6 and j by 8 for registers",
+        "unroll and jam i by 6",
+        "vectorize j in 8 lanes",
+        "vectorize j in 8 lanes"
     ];
     a_transposition_gets_square_tiles: transposition => ["tile i by 32 and j by 32"];
     columns_are_turned_into_rows: column_sums => ["move j innermost", "vectorize j in 8 lanes"];
