@@ -156,7 +156,13 @@ fn rebuild(original: &Program, plans: &mut [Plan]) -> Program {
 }
 
 pub(crate) fn lower(session: &Session, program: &Program, machine: Machine) -> low::Module {
-    session.timed("lower", || scoplab_codegen::compile(program, &session.options().target(machine)))
+    let options = session.options();
+    let compile = if options.optimize {
+        scoplab_codegen::compile
+    } else {
+        scoplab_codegen::compile_as_written
+    };
+    session.timed("lower", || compile(program, &options.target(machine)))
 }
 
 pub(crate) fn assemble(session: &Session) -> x86::Listing {

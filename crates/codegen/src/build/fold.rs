@@ -232,11 +232,24 @@ impl Builder {
                 None
             }
             _ => {
-                if op.opcode.is_commutative() && (inner == Some(Splat)) {
+                if op.opcode.is_commutative() && inner == Some(Splat) {
                     op.operands.swap(0, 1);
                 }
-                self.sink_reversal(op, ty)
+                self.fold_masks(op, ty).or_else(|| self.sink_reversal(op, ty))
             }
+        }
+    }
+
+    /// Choices between masks, where one is empty or full.
+    fn fold_masks(&mut self, op: &Op, ty: Type) -> Option<Value> {
+        let (Opcode::Select, &[mask, then, otherwise]) = (op.opcode, &op.operands[..]) else {
+            return None;
+        };
+        match (self.body.lane_bits(then), self.body.lane_bits(otherwise)) {
+            _ if ty.is_float() => None,
+            (Some(-1), _) => Some(self.binary(Opcode::Or, mask, otherwise)),
+            (_, Some(0)) => Some(self.binary(Opcode::And, mask, then)),
+            _ => None,
         }
     }
 

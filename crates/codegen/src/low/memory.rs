@@ -2,7 +2,7 @@
 
 use scoplab_ir::{AliasClass, GlobalId, VarId};
 
-use super::{Type, Value};
+use super::{Scalar, Type, Value};
 
 /// The bytes at `base + offset`, which need no alignment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,17 @@ pub struct Origin {
     pub object: Object,
     /// The number of an optimized block, and a class that has its meaning in that block.
     pub class: Option<(u32, AliasClass)>,
+    /// Where C's rules say that no access of another kind reads what this one writes.
+    pub kind: Option<Kind>,
     pub volatile: bool,
+}
+
+/// A scalar type other than `char`, without its signedness or what it points at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Short,
+    Number(Scalar),
+    Pointer,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +81,9 @@ impl Origin {
             && block == other_block
             && class != other_class
         {
+            return false;
+        }
+        if self.kind.zip(other.kind).is_some_and(|(one, another)| one != another) {
             return false;
         }
         match (self.object, other.object) {

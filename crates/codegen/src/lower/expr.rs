@@ -17,7 +17,10 @@ impl Lowering<'_> {
     /// The `I32` 1 if an integer is not 0, and otherwise 0.
     pub(super) fn condition(&mut self, expr: &ir::Expr) -> Value {
         let value = self.expr(expr);
-        self.builder.compare_bits(CompareOp::NotEqual, value, 0)
+        match expr.kind {
+            ExprKind::Logical(..) => value,
+            _ => self.builder.compare_bits(CompareOp::NotEqual, value, 0),
+        }
     }
 
     fn value_of(&mut self, expr: &ir::Expr) -> Value {

@@ -22,13 +22,16 @@ use place::Cell;
 use survey::Survey;
 
 pub(crate) fn lower(program: &Program, target: Target) -> Module {
-    let surveys = program.functions.values().map(Survey::of).collect();
+    let surveys: IdVec<FunctionId, Survey> = program.functions.values().map(Survey::of).collect();
+    let keeps_types_apart = !surveys.values().any(|survey| survey.reinterprets)
+        && !program.records.values().any(|record| record.is_union);
     let function = |(id, function): (FunctionId, &ir::Function)| {
         let convention = abi::Convention::of(program, target.machine, &function.signature, &[]);
         let body = function.body.as_ref().map(|body| {
             let mut lowering = Lowering {
                 program,
                 surveys: &surveys,
+                keeps_types_apart,
                 builder: Builder::new(target, function.span, IdVec::default()),
                 frame: Frame::new(id, body, &surveys[id]),
                 callers: Vec::new(),
@@ -51,6 +54,8 @@ pub(crate) fn lower(program: &Program, target: Target) -> Module {
 struct Lowering<'a> {
     program: &'a Program,
     surveys: &'a IdVec<FunctionId, Survey>,
+    /// Nothing in the program suggests that it reads bytes as another type than it wrote them.
+    keeps_types_apart: bool,
     builder: Builder,
     frame: Frame<'a>,
     /// The functions into which the current one is being inlined.
@@ -127,6 +132,15 @@ fn machine_type(ty: &ir::Type) -> (Type, Option<Narrow>) {
 
 fn register_type(ty: &ir::Type) -> Type {
     machine_type(ty).0
+}
+
+fn kind_of(ty: &ir::Type) -> Option<Kind> {
+    match machine_type(ty) {
+        _ if ty.is_pointer() => Some(Kind::Pointer),
+        _ if !ty.is_scalar() => None,
+        (_, Some(narrow)) => (narrow.bytes() == 2).then_some(Kind::Short),
+        (ty, None) => Some(Kind::Number(ty.scalar)),
+    }
 }
 
 fn is_signed(ty: &ir::Type) -> bool {

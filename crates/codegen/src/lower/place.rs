@@ -2,7 +2,7 @@
 
 use scoplab_ir::{self as ir, ExprKind, PlaceKind, VarId};
 
-use super::{Lowering, for_each_scalar, machine_type};
+use super::{Lowering, for_each_scalar, kind_of, machine_type};
 use crate::low::*;
 
 /// Larger objects are copied by a call.
@@ -69,9 +69,10 @@ impl Lowering<'_> {
     pub(super) fn place(&mut self, place: &ir::Place) -> Cell {
         let address = self.address(place);
         let class = self.optimized_block.zip(place.alias_class);
+        let kind = kind_of(&place.ty).filter(|_| self.keeps_types_apart);
         Cell {
             address,
-            origin: Origin { object: self.object_of(place), class, volatile: place.volatile },
+            origin: Origin { object: self.object_of(place), class, kind, volatile: place.volatile },
         }
     }
 

@@ -1,6 +1,6 @@
 //! Statements and loops.
 
-use scoplab_ir::{self as ir, CompareOp, LoopForm, StatementKind};
+use scoplab_ir::{self as ir, CompareOp, ExprKind, LogicalOp, LoopForm, StatementKind};
 
 use super::{Destination, Lowering, is_signed, machine_type, register_type};
 use crate::Machine;
@@ -38,12 +38,7 @@ impl Lowering<'_> {
             StatementKind::Zero(place) => self.zero(place),
             StatementKind::Call(call) => self.call(call),
             StatementKind::If(condition, then, otherwise) => {
-                self.builder.span = condition.span;
-                let condition = self.condition(condition);
-                self.branch(condition, &[], false, |this, holds| {
-                    this.statements(if holds { then } else { otherwise });
-                    Vec::new()
-                });
+                self.if_statement(condition, then, otherwise)
             }
             StatementKind::Loop(source) => {
                 self.breakable(source.label, |this| this.source_loop(source));
@@ -89,6 +84,56 @@ impl Lowering<'_> {
         });
     }
 
+    fn if_statement(
+        &mut self,
+        condition: &ir::Expr,
+        then: &[ir::Statement],
+        otherwise: &[ir::Statement],
+    ) {
+        self.builder.span = condition.span;
+        // Only branches without jumps can become masks.
+        if self.optimized_block.is_some() || !matches!(condition.kind, ExprKind::Logical(..)) {
+            let condition = self.condition(condition);
+            self.branch(condition, &[], false, |this, holds| {
+                this.statements(if holds { then } else { otherwise });
+                Vec::new()
+            });
+            return;
+        }
+        self.with_destination(|this, end| {
+            this.with_destination(|this, fails| {
+                this.jump_if(condition, false, fails);
+                this.statements(then);
+                if !otherwise.is_empty() {
+                    this.jump(end);
+                }
+            });
+            this.statements(otherwise);
+        });
+    }
+
+    /// Jumps if a condition's truth is `wanted`, without making a value of `&&` or `||`.
+    fn jump_if(&mut self, condition: &ir::Expr, wanted: bool, destination: Destination) {
+        match &condition.kind {
+            ExprKind::Logical(op, left, right) if (*op == LogicalOp::Or) == wanted => {
+                [left, right].into_iter().for_each(|side| self.jump_if(side, wanted, destination));
+            }
+            ExprKind::Logical(_, left, right) => self.with_destination(|this, settled| {
+                this.jump_if(left, !wanted, settled);
+                this.jump_if(right, wanted, destination);
+            }),
+            _ => {
+                let condition = self.condition(condition);
+                self.branch(condition, &[], false, |this, holds| {
+                    if holds == wanted {
+                        this.jump(destination);
+                    }
+                    Vec::new()
+                });
+            }
+        }
+    }
+
     fn versioned(&mut self, versioned: &ir::Versioned) {
         let (check, outer) =
             (self.condition(&versioned.check), (self.optimized_block, self.is_cold));
@@ -117,21 +162,13 @@ impl Lowering<'_> {
         self.builder.span = source.header;
         let tests_first = source.form != LoopForm::Do;
         let is_rotated = tests_first && source.prelude.is_empty();
-        let runs = if is_rotated {
-            self.condition(&source.condition)
-        } else {
-            self.builder.bits(Type::I32, 1)
-        };
+        let runs =
+            if is_rotated { self.loop_test(source) } else { self.builder.bits(Type::I32, 1) };
         self.when(runs, &[], |this| {
             let open = this.builder.begin_loop(&[], Writes::Anything);
             let again = if tests_first && !is_rotated {
-                let stays = this.loop_test(source);
-                this.branch(stays, &[], false, |this, holds| {
-                    if !holds {
-                        this.jump(this.frame.breaks[&source.label]);
-                    }
-                    Vec::new()
-                });
+                this.statements(&source.prelude);
+                this.jump_if(&source.condition, false, this.frame.breaks[&source.label]);
                 this.round(source);
                 runs
             } else {
@@ -152,10 +189,17 @@ impl Lowering<'_> {
         self.statements(&source.step);
     }
 
+    /// Leaves the loop unless all but the last operand of an `&&` hold, and gives the last.
     fn loop_test(&mut self, source: &ir::Loop) -> Value {
         self.statements(&source.prelude);
         self.builder.span = source.header;
-        self.condition(&source.condition)
+        match &source.condition.kind {
+            ExprKind::Logical(LogicalOp::And, earlier, last) if self.optimized_block.is_none() => {
+                self.jump_if(earlier, false, self.frame.breaks[&source.label]);
+                self.condition(last)
+            }
+            _ => self.condition(&source.condition),
+        }
     }
 
     fn generated_loop(&mut self, counted: &ir::CountedLoop) {

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
-use scoplab_ir::{Expr, ExprKind, Function, Place, Statement, StatementKind, VarId};
+use scoplab_ir::{Expr, ExprKind, Function, Place, Statement, StatementKind, Type, VarId};
+
+use super::kind_of;
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -14,6 +16,8 @@ pub(super) struct Survey {
     pub size: usize,
     pub has_loop: bool,
     pub has_optimized_block: bool,
+    /// It casts a pointer so as to see an object as another type, `char` aside.
+    pub reinterprets: bool,
 }
 
 impl Survey {
@@ -41,11 +45,32 @@ impl Visitor for Survey {
             self.escaping.extend(place.root().as_variable());
             self.changing.extend(place.root().as_variable());
         }
+        self.reinterprets |= reinterprets(expr);
         walk_expr(self, expr);
     }
 
     fn written(&mut self, place: &Place) {
         self.changing.extend(place.as_variable());
         self.place(place);
+    }
+}
+
+/// What a pointer points at, without the arrays around it.
+fn innermost(pointer: &Type) -> Option<&Type> {
+    let is_array = |ty: &&Type| matches!(ty, Type::Array(..));
+    std::iter::successors(pointer.element(), |ty| ty.element()).find(|ty| !is_array(ty))
+}
+
+fn reinterprets(expr: &Expr) -> bool {
+    let mut source = expr;
+    while let ExprKind::Cast(inner) = &source.kind {
+        source = inner;
+    }
+    match (innermost(&source.ty), innermost(&expr.ty)) {
+        (None | Some(Type::Void), _) | (_, None | Some(Type::Void)) => false,
+        (Some(from), Some(to)) if to.is_scalar() => {
+            kind_of(to).is_some_and(|kind| Some(kind) != kind_of(from))
+        }
+        (from, to) => from != to,
     }
 }

@@ -36,13 +36,22 @@ impl Lowering<'_> {
         default: Value,
     ) -> Value {
         let (lower, upper) = cases.split_at(cases.len() / 2);
-        let Some(&(case, position)) = upper.first() else { return default };
-        let case = self.builder.bits(self.builder.ty(value), case as i64);
-        if lower.is_empty() {
-            let matches = self.builder.compare(CompareOp::Equal, value, case);
-            let position = self.builder.bits(Type::I32, position);
-            return self.builder.select(matches, position, default);
+        let Some(&(middle, _)) = upper.first() else { return default };
+        let (ty, (first, position)) = (self.builder.ty(value), cases[0]);
+        if cases
+            .iter()
+            .zip(0..)
+            .all(|(&case, step)| case == (first + i128::from(step), position + step))
+        {
+            let (count, builder) = (self.builder.bits(ty, cases.len() as i64), &mut self.builder);
+            let step = builder.with_bits(Opcode::Subtract, value, first as i64);
+            let matches =
+                builder.op(Opcode::CompareUnsigned(CompareOp::Less), Type::I32, &[step, count]);
+            let step = builder.convert(step, Scalar::I32);
+            let position = builder.with_bits(Opcode::Add, step, position);
+            return builder.select(matches, position, default);
         }
+        let case = self.builder.bits(ty, middle as i64);
         let is_lower = self.builder.op(less, Type::I32, &[value, case]);
         self.branch(is_lower, &[Type::I32], false, |this, holds| {
             vec![this.entry(value, less, if holds { lower } else { upper }, default)]

@@ -138,8 +138,15 @@ fn find<'a>(
         };
         let is_other =
             |site: &&Site| site.position != load.position && site.position != store.position;
-        let is_store_delayed = !inside.contains(store.access.base)
-            && !sites.iter().filter(is_other).any(|other| overlap(&store, other));
+        // Memory may change its type by a store, so stores of any kind keep their order.
+        let untyped =
+            Access { origin: Origin { kind: None, ..store.access.origin }, ..*store.access };
+        let meets = |other: &Site| match other.stored() {
+            Some(_) => overlap(&Site { access: &untyped, ..store }, other),
+            None => overlap(&store, other),
+        };
+        let is_store_delayed =
+            !inside.contains(store.access.base) && !sites.iter().filter(is_other).any(meets);
         carried.push(Carried { load, store, first: cell_at(&load, start)?, is_store_delayed });
     }
     Some(carried)

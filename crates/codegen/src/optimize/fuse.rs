@@ -7,7 +7,9 @@ use crate::low::*;
 use crate::{FloatMode, Target};
 
 /// With fewer independent sums a loop waits for each addition, and a fused one takes longer.
-const CHAINS_THAT_HIDE_LATENCY: usize = 6;
+const CHAINS_THAT_HIDE_LATENCY: usize = 4;
+/// A product with more uses is computed once rather than in each of them.
+const MOST_USES: u32 = 4;
 
 pub(super) fn fuse_products(body: &mut Body, target: Target) {
     if target.float_mode == FloatMode::Strict || !target.machine.has_avx() {
@@ -35,7 +37,7 @@ impl Fusion<'_> {
                 if op.operands.iter().any(|operand| serial.contains(operand)) {
                     serial.insert(value);
                 }
-                if op.opcode == Opcode::Multiply && self.uses[value] == 1 {
+                if op.opcode == Opcode::Multiply && self.uses[value] <= MOST_USES {
                     products.insert(value);
                 } else if let Some(negation) = self.fuse(value, &products, &serial) {
                     region.nodes.push(Node { kind: NodeKind::Let(negation), span: node.span });
@@ -71,10 +73,9 @@ impl Fusion<'_> {
             let (product, addend) = (op.operands[*side], op.operands[1 - side]);
             products.contains(&product) && (serial.contains(&product) || !serial.contains(&addend))
         };
-        let side = [1, 0]
-            .into_iter()
-            .filter(pays)
-            .max_by_key(|&side| (serial.contains(&op.operands[side]), side))?;
+        let side = [1, 0].into_iter().filter(pays).max_by_key(|&side| {
+            (serial.contains(&op.operands[side]), self.uses[op.operands[side]] == 1, side)
+        })?;
         let [left, right] = self.body.operands_of(op.operands[side], Opcode::Multiply)?;
         let mut operands = Operands::from_slice(&[left, right, op.operands[1 - side]]);
         let negation = (op.opcode == Opcode::Subtract).then(|| {

@@ -21,22 +21,24 @@ use crate::Target;
 use crate::low::{Body, Loop, Module, Value};
 use crate::vectorize::vectorize;
 
-pub(crate) fn optimize(module: &mut Module, target: Target) {
+pub(crate) fn optimize(mut module: Module, target: Target, unrolls: bool) -> Module {
     for function in module.functions.values_mut() {
-        let passes = Passes { target, span: function.span };
+        let passes = Passes { target, unrolls, span: function.span };
         function.body = function.body.take().map(|body| passes.normalize(body));
     }
     for index in 0..module.functions.len() {
-        threads::outline(module, FunctionId::from_index(index), target);
+        threads::outline(&mut module, FunctionId::from_index(index), target);
     }
     for function in module.functions.values_mut() {
-        let passes = Passes { target, span: function.span };
+        let passes = Passes { target, unrolls, span: function.span };
         function.body = function.body.take().map(|body| passes.specialize(body));
     }
+    module
 }
 
 struct Passes {
     target: Target,
+    unrolls: bool,
     span: Span,
 }
 
@@ -49,7 +51,7 @@ impl Passes {
         body = self.simplify(&body);
         if body.region.has_loop() {
             body = self.rewrite(&body, &count::recognize);
-            body = self.rewrite(&body, &unroll::unroll_fully);
+            body = self.unrolled(body, &unroll::unroll_fully);
         }
         // Folding may have shown that a pointer or a subscript is constant.
         promote::promote_slots(&mut body);
@@ -62,13 +64,17 @@ impl Passes {
         if body.region.has_loop() {
             body = self.rewrite(&body, &carry::carry_cells);
             body = self.rewrite(&body, &vectorize);
-            body = self.rewrite(&body, &unroll::unroll);
+            body = self.unrolled(body, &unroll::unroll);
             body = self.rewrite(&body, &strength::reduce_strength);
         }
         fuse::fuse_products(&mut body, self.target);
         dead::remove_dead(&mut body);
         dead::empty_unused_slots(&mut body);
         body
+    }
+
+    fn unrolled(&self, body: Body, pass: LoopPass) -> Body {
+        if self.unrolls { self.rewrite(&body, pass) } else { body }
     }
 
     fn simplify(&self, body: &Body) -> Body {

@@ -8,6 +8,7 @@ use crate::low::*;
 const MOST_ROUNDS_IN_FULL: i64 = 16;
 /// In nodes.
 const LARGEST_UNROLLED: usize = 200;
+const LARGEST_TINY: usize = 5;
 const LARGEST_MARKED: usize = 20_000;
 const MOST_COPIES: u32 = 1024;
 
@@ -29,9 +30,28 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
         .then(|| copies(copier, repeated, range.0, rounds, &initial))
 }
 
+/// The factor by which a loop gains from unrolling because counting is much of its work.
+fn factor_for_tiny(body: &Body, repeated: &Loop) -> Option<u32> {
+    let (notes, mut work) = (&repeated.notes, 0);
+    repeated.body.for_each_node(&mut |node| {
+        work += match &node.kind {
+            NodeKind::Let(value) if body.ty(*value) == Type::I64 => 0,
+            NodeKind::Let(value) if body.op(*value).is_some_and(|op| op.opcode.is_division()) => {
+                LARGEST_TINY
+            }
+            NodeKind::Loop(_) | NodeKind::Call(_) | NodeKind::Intrinsic { .. } => LARGEST_TINY + 1,
+            _ => 1,
+        };
+    });
+    // The optimizer chooses the width of vector loops itself.
+    let is_plain = !notes.cold && !notes.remainder && notes.lanes.is_none();
+    (is_plain && work <= LARGEST_TINY && repeated.body.size() <= 2 * LARGEST_TINY).then_some(4)
+}
+
 pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
     let counter = repeated.counter()?;
-    let factor = repeated.notes.wanted_unroll.filter(|&factor| factor > 1)?.min(MOST_COPIES);
+    let factor = repeated.notes.wanted_unroll.or_else(|| factor_for_tiny(copier.old, repeated));
+    let factor = factor.filter(|&factor| factor > 1)?.min(MOST_COPIES);
     if repeated.body.size() * factor as usize > LARGEST_MARKED || !can_unroll(repeated) {
         return None;
     }
@@ -67,7 +87,7 @@ fn can_unroll(repeated: &Loop) -> bool {
     let is_foreign = |node: &Node| {
         node.access().is_some_and(|it| repeated.origin_across_rounds(it) != it.origin)
     };
-    repeated.body.always_yields() && !repeated.body.any_node(&is_foreign)
+    repeated.body.exit.is_yield() && !repeated.body.any_node(&is_foreign)
 }
 
 fn copies<'a>(

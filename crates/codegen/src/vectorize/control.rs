@@ -50,19 +50,30 @@ impl<'a> Widener<'_, 'a> {
     pub(super) fn flat(&mut self, values: &[Value], receivers: &[Value]) -> Vec<Value> {
         let spread = |(&value, &receiver): (&Value, &Value)| match self.plan.is_uniform(receiver) {
             true => vec![self.copier.get(value)],
+            false if self.plan.is_condition(receiver) => {
+                let mask = self.condition(value);
+                self.fitted(&mask, self.plan.element)
+            }
             false => self.data(value),
         };
         values.iter().zip(receivers).flat_map(spread).collect()
     }
 
+    /// The type of the lanes that stand for a receiver.
+    fn lane_type(&self, receiver: Value) -> Scalar {
+        if self.plan.is_condition(receiver) {
+            self.plan.element
+        } else {
+            self.plan.old.ty(receiver).scalar
+        }
+    }
+
     fn flat_types(&self, receivers: &[Value]) -> Vec<Type> {
-        let spread = |&receiver: &Value| match (
-            self.plan.is_uniform(receiver),
-            self.plan.old.ty(receiver),
-        ) {
-            (true, ty) => vec![ty],
-            (false, ty) => vec![self.part_type(ty.scalar); self.part_count(ty.scalar)],
-        };
+        let spread =
+            |&receiver: &Value| match (self.plan.is_uniform(receiver), self.lane_type(receiver)) {
+                (true, _) => vec![self.plan.old.ty(receiver)],
+                (false, scalar) => vec![self.part_type(scalar); self.part_count(scalar)],
+            };
         receivers.iter().flat_map(spread).collect()
     }
 
@@ -72,8 +83,9 @@ impl<'a> Widener<'_, 'a> {
             if self.plan.is_uniform(receiver) {
                 values.next().into_iter().for_each(|value| self.copier.set(receiver, value));
             } else {
-                let count = self.part_count(self.plan.old.ty(receiver).scalar);
-                self.set(receiver, Wide::data(values.by_ref().take(count).collect()));
+                let parts =
+                    values.by_ref().take(self.part_count(self.lane_type(receiver))).collect();
+                self.set(receiver, Wide { parts, is_mask: self.plan.is_condition(receiver) });
             }
         }
     }
@@ -86,10 +98,10 @@ impl<'a> Widener<'_, 'a> {
         self.builder().span = span;
         let mut start = 0;
         for &result in &branch.results {
-            let parts = start..start + self.part_count(self.plan.old.ty(result).scalar);
+            let parts = start..start + self.part_count(self.lane_type(result));
             start = parts.end;
             let blended = self.blend(&holds, &then[parts.clone()], &otherwise[parts]);
-            self.set(result, Wide::data(blended));
+            self.set_flat(&[result], &blended);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Which values of a loop differ between lanes, and whether the loop can be widened at all.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::ReductionOp;
 
 use crate::Machine;
@@ -45,6 +45,8 @@ pub(super) struct Plan<'a> {
     pub copies: FxHashMap<SlotId, Value>,
     machine: Machine,
     variances: FxHashMap<Value, Variance>,
+    /// The results of branches that yield only 0 or 1.
+    conditions: FxHashSet<Value>,
     /// Each access, with whether it is under a condition that differs between lanes.
     accesses: Vec<(&'a Node, bool)>,
     has_changed: bool,
@@ -61,6 +63,7 @@ impl<'a> Plan<'a> {
             lanes,
             element: Scalar::I64,
             copies: FxHashMap::default(),
+            conditions: FxHashSet::default(),
             machine: copier.builder.target.machine,
             variances: repeated
                 .parameters
@@ -115,15 +118,26 @@ impl<'a> Plan<'a> {
 
     /// Whether a value follows from the counter and shared values alone.
     pub fn is_affine(&self, value: Value) -> bool {
-        match (self.variance(value), self.old.op(value)) {
-            (Variance::Deferred(_), Some(op)) => {
-                matches!(
-                    op.opcode,
-                    Opcode::Add | Opcode::Subtract | Opcode::Multiply | Opcode::ShiftLeft
-                ) && op.operands.iter().all(|&operand| self.is_affine(operand))
+        let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            if self.is_uniform(value) || value == self.counter.value || !seen.insert(value) {
+                continue;
             }
-            (variance, _) => variance != Variance::Varying,
+            match self.old.op(value) {
+                Some(Op {
+                    opcode: Opcode::Add | Opcode::Subtract | Opcode::Multiply | Opcode::ShiftLeft,
+                    operands,
+                    ..
+                }) => pending.extend(operands),
+                _ => return false,
+            }
         }
+        true
+    }
+
+    /// Whether a value is 0 or 1, and so can be held as a mask.
+    pub fn is_condition(&self, value: Value) -> bool {
+        self.old.is_boolean(value) || self.conditions.contains(&value)
     }
 
     pub fn layout(&self, access: &Access) -> Layout {
@@ -200,6 +214,11 @@ impl<'a> Plan<'a> {
                     self.region(side, is_conditional || !is_uniform)?;
                     for (&result, &yielded) in branch.results.iter().zip(side.exit.values()) {
                         self.vary_unless(is_uniform && self.is_uniform(yielded), result);
+                    }
+                }
+                for (position, &result) in branch.results.iter().enumerate() {
+                    if node.regions().all(|side| self.is_condition(side.exit.values()[position])) {
+                        self.conditions.insert(result);
                     }
                 }
             }

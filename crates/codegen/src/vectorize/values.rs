@@ -193,6 +193,11 @@ impl Widener<'_, '_> {
 
     /// The lanes in which an `I32` is not 0.
     pub(super) fn condition(&mut self, old: Value) -> Wide {
+        if let Some(bits) = self.plan.old.bits(old) {
+            let ty = Type::I32.with_scalar(self.plan.element);
+            let lane = self.builder().bits(ty, -i64::from(bits != 0));
+            return Wide::mask(self.splat(lane));
+        }
         let wide = self.whole(old);
         if wide.is_mask {
             return wide;
@@ -273,21 +278,22 @@ impl Widener<'_, '_> {
 
     /// Logic on conditions.
     fn on_masks(&mut self, op: &Op) -> Option<Wide> {
-        let body = self.plan.old;
-        let &[left, right] = &op.operands[..] else { return None };
-        if !(body.is_boolean(left) && body.is_boolean(right)) {
+        let plan = self.plan;
+        if !op.operands.iter().all(|&operand| plan.is_condition(operand)) {
             return None;
         }
-        match op.opcode {
-            Opcode::And | Opcode::Or | Opcode::Xor => {
+        match (op.opcode, &op.operands[..]) {
+            (Opcode::And | Opcode::Or | Opcode::Xor, &[left, right]) => {
                 let (left, right) =
-                    if self.plan.is_uniform(left) { (right, left) } else { (left, right) };
+                    if plan.is_uniform(left) { (right, left) } else { (left, right) };
                 let (left, right) = (self.condition(left), self.condition(right));
                 Some(self.combined(op.opcode, &left, &right))
             }
-            Opcode::Compare(CompareOp::Equal) if body.bits(right) == Some(0) => {
+            (Opcode::Compare(test @ (CompareOp::Equal | CompareOp::NotEqual)), &[left, zero])
+                if plan.old.bits(zero) == Some(0) =>
+            {
                 let mask = self.condition(left);
-                Some(self.inverted(&mask))
+                Some(if test == CompareOp::Equal { self.inverted(&mask) } else { mask })
             }
             _ => None,
         }

@@ -155,7 +155,7 @@ pub(super) struct Instruction {
     /// As Intel spells it.
     pub mnemonic: String,
     /// In Intel's order.
-    pub operands: SmallVec<[Operand; 4]>,
+    pub operands: Vec<Operand>,
     /// What the written operand must hold beforehand.
     pub tied: Option<Virtual>,
     /// The first two values that it reads may change places.

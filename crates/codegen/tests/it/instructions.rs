@@ -106,15 +106,8 @@ fn a_small_function_is_inlined_and_a_fixed_cell_stays_in_a_register() {
     let source = "static int larger(int a, int b) { if (a > b) return a; return b; }
         void f(int n, int *restrict best, int *a) { for (int i = 0; i < n; i++) *best = larger(*best, a[i]); }";
     let instructions = hot_loop(source, Cpu::Sse2, FloatMode::Strict);
-    assert_eq!(
-        instructions.iter().filter(|text| text.contains('(')).count(),
-        1,
-        "{instructions:#?}"
-    );
-    assert!(
-        mnemonics(&instructions).iter().any(|name| name.starts_with("cmov")),
-        "{instructions:#?}"
-    );
+    let round = ["movl", "cmpl", "cmovl"];
+    assert_eq!(mnemonics(&instructions), [&round.repeat(4)[..], &["addq", "cmpq", "jl"]].concat());
 }
 
 #[test]
@@ -126,4 +119,17 @@ fn lines_know_their_source_and_their_meaning() {
     assert_eq!(&source[span.start as usize..span.end as usize], "a[i] * a[0]");
     assert_eq!(product.explanation.as_deref(), Some("xmm0 = xmm0 * memory[rdi] (double)"));
     assert!(lines.iter().any(|line| line.text.trim() == "# line 2: return a[i] * a[0];"));
+}
+
+#[test]
+fn types_keep_accesses_apart_unless_the_program_reinterprets_memory() {
+    let kernel = "void f(int *n, double **rows, double *x) { for (int i = 0; i < *n; i++) rows[0][i] = x[i] / 3; }";
+    let accesses = |source: &str| {
+        hot_loop(source, Cpu::Sse2, FloatMode::Strict)
+            .iter()
+            .filter(|text| text.contains("(%"))
+            .count()
+    };
+    assert_eq!(accesses(kernel), 2);
+    assert_eq!(accesses(&format!("{kernel} int *pun(double *x) {{ return (int *)x; }}")), 4);
 }

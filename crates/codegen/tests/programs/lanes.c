@@ -60,6 +60,7 @@ static void test(const char *name, void (*kernel)(long, int)) {
     m.i[0][j] = m.i[1][j] >= m.i[2][j] ? m.i[1][j] : m.i[2][j]; m.d[0][j] = !(m.f[1][j] <= 1) + (k > 2 ? m.d[0][j] : 0), ) \
   K(branches, , if (m.d[1][j] > 0) { m.d[0][j] = m.d[2][j]; if (m.i[1][j] & 1) m.i[0][99 - j] = m.i[2][0]; } \
     else if (j > 5) m.f[0][j] = m.f[1][j - 6], ) \
+  K(logic, , m.i[0][j] = m.i[1][j] > 500 || (m.d[1][j] < 9 && m.i[2][j] & 1) || (k > 2 && !m.l[1][j]), ) \
   K(skips, , if (m.i[1][j] % 3 == 0) continue; m.i[0][j] = m.i[2][j] / (m.i[1][j] % 3), ) \
   K(forward, , m.d[0][j + 1] = m.d[1][j]; m.d[2][j] = m.d[0][j], ) \
   K(last, double t = -1, t = m.d[1][j] * 2; m.d[0][j] = t; m.i[0][0] = j, m.d[2][0] = t) \

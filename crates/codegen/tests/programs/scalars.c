@@ -61,6 +61,23 @@ void counters(int n, unsigned u, unsigned long big, int *cells) {
   do mix(cells[n]); while (++n < 3);
 }
 
+// Early exits, short circuits and updates in place.
+int search(int n, const unsigned char *keys, int *counts, int wanted) {
+  int i = 0;
+  EACH(k, n) counts[keys[k] % 4] -= k, counts[4] ^= 5;
+  while (i < n && keys[i] != wanted && (i < 3 || counts[keys[i] % 4] & 1)) i++;
+  if (i < n && keys[i] > 100 || wanted == 98) mix(i); else mix(-i);
+  EACH(k, n) if (keys[k] == wanted + 1) return k * 3;
+  EACH(k, n) switch (keys[k]) {
+    case 97: mix(1);
+    case 98: mix(2); break;
+    case 99: continue;
+    default: mix(4);
+    case 120: case 101: if (k > 6) return -k;
+  }
+  return counts[4];
+}
+
 int main(void) {
   DIVIDE(int) DIVIDE(unsigned) DIVIDE(long) DIVIDE(unsigned long)
   comparisons();
@@ -69,4 +86,6 @@ int main(void) {
   int cells[12] = {1, 2, 3, 4, 5, 6};
   EACH(n, 11) counters(n, UINT_MAX - n, -1, cells);
   report("counters");
+  EACH(n, 12) EACH(k, 7) mix(search(n, (const unsigned char *)"xbbdcaxaecqf", cells, 96 + k));
+  report("search");
 }

@@ -215,10 +215,8 @@ impl Allocator<'_> {
             (
                 None,
                 [Operand::Value { placed: first, .. }, Operand::Value { placed: second, .. }],
-            ) => {
-                if !is_loaded(first.value) && is_loaded(second.value) {
-                    std::mem::swap(first, second);
-                }
+            ) if !is_loaded(first.value) && is_loaded(second.value) => {
+                std::mem::swap(first, second)
             }
             _ => {}
         }

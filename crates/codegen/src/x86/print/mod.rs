@@ -183,7 +183,15 @@ impl<'a> Printer<'a> {
         self.span = Some(steps[0].span);
         match &steps[0].kind {
             StepKind::Instruction(instruction) => {
-                self.instruction(&context.resolver.instruction(instruction))
+                // A comparison that comes right before its jump is fused with it.
+                let next = steps.get(1).and_then(|step| step.kind.edge());
+                let edge = next.filter(|edge| can_move_first(edge, instruction));
+                self.moves(context, edge.map_or(&[], |edge| &edge.moves));
+                self.instruction(&context.resolver.instruction(instruction));
+                if edge.is_some() {
+                    self.branch(context, &steps[1..]);
+                    return 2;
+                }
             }
             StepKind::Pinned(pinned) => self.pinned(context, pinned),
             StepKind::Move(copy) => {
@@ -207,14 +215,9 @@ impl<'a> Printer<'a> {
                 context.detours.push((number, edge, steps[0].span));
                 self.jump(edge.condition, number);
             }
-            StepKind::Jump(edge) if falls_into(steps, edge.target) => {
-                self.moves(context, &edge.moves)
-            }
             StepKind::Jump(edge) | StepKind::Repeat(edge, _) => {
                 self.moves(context, &edge.moves);
-                let number = self.number(context, edge.target);
-                self.jump(edge.condition, number);
-                self.loop_depth -= u32::from(matches!(steps[0].kind, StepKind::Repeat(..)));
+                self.branch(context, steps);
             }
             StepKind::Loop(edge, notes) => {
                 self.moves(context, &edge.moves);
@@ -223,6 +226,18 @@ impl<'a> Printer<'a> {
             }
         }
         1
+    }
+
+    /// The jump of the first step, whose moves are done.
+    fn branch(&mut self, context: &mut Context, steps: &[Step]) {
+        let Some(edge) = steps[0].kind.edge() else { return };
+        self.span = Some(steps[0].span);
+        let is_backward = matches!(steps[0].kind, StepKind::Repeat(..));
+        if is_backward || !falls_into(steps, edge.target) {
+            let number = self.number(context, edge.target);
+            self.jump(edge.condition, number);
+        }
+        self.loop_depth -= u32::from(is_backward);
     }
 
     fn pinned(&mut self, context: &Context, pinned: &Pinned) {
@@ -283,4 +298,13 @@ fn falls_into(steps: &[Step], target: Label) -> bool {
         }
     }
     false
+}
+
+/// Whether the moves of a conditional edge may come before the comparison that decides it.
+fn can_move_first(edge: &Edge, comparison: &Instruction) -> bool {
+    let is_read = |copy: &Move| comparison.values().any(|(placed, _)| placed.location == copy.to);
+    edge.condition.is_some()
+        && edge.moves_first
+        && comparison.effect == Effect::Flags
+        && !edge.moves.iter().any(is_read)
 }

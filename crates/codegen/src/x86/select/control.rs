@@ -29,7 +29,7 @@ impl<'a> Selector<'a> {
     fn destination(&self, exit: &Exit, next: Option<Label>) -> Option<Label> {
         match exit {
             Exit::Yield(_) => next,
-            Exit::Jump(label, _) => Some(self.blocks[label]),
+            Exit::Jump(label, _) => Some(self.blocks[label].0),
             Exit::Return(_) | Exit::Unreachable => None,
         }
     }
@@ -51,11 +51,23 @@ impl<'a> Selector<'a> {
             NodeKind::If(branch) => self.branch(branch),
             NodeKind::Block(block) => {
                 let end = self.label(&block.results);
-                self.blocks.insert(block.label, end);
+                self.blocks.insert(block.label, (end, self.loop_depth));
                 self.region(&block.body, Some(end));
                 self.place(end);
             }
-            NodeKind::Loop(repeated) => self.repeat(repeated),
+            NodeKind::Loop(repeated) => {
+                let outer = std::mem::take(&mut self.exits);
+                self.repeat(repeated);
+                let (exits, end) = (std::mem::replace(&mut self.exits, outer), self.label(&[]));
+                if self.is_reachable && !exits.is_empty() {
+                    self.jump(end, &[], None);
+                }
+                for (label, region) in exits {
+                    self.place(label);
+                    self.region(region, None);
+                }
+                self.place(end);
+            }
         }
     }
 
@@ -141,7 +153,19 @@ impl<'a> Selector<'a> {
             self.destination(&side.exit, Some(end)).filter(|_| side.nodes.is_empty())
         };
         let (then, otherwise) = (&branch.then, &branch.otherwise);
+        let is_exit = |side: &Region| shortcut(side).is_none() && self.leaves_loop(side);
         match (shortcut(then), shortcut(otherwise)) {
+            _ if is_exit(then) || is_exit(otherwise) => {
+                let (exit, rest, leaves) = if is_exit(then) {
+                    (then, otherwise, holds)
+                } else {
+                    (otherwise, then, !holds)
+                };
+                let label = self.label(&[]);
+                self.jump_if(condition, leaves, label, &[]);
+                self.exits.push((label, exit));
+                self.region(rest, Some(end));
+            }
             (Some(target), other) if target != end || other.is_none() => {
                 self.jump_if(condition, holds, target, then.exit.values());
                 self.region(otherwise, Some(end));
@@ -159,6 +183,16 @@ impl<'a> Selector<'a> {
             }
         }
         self.place(end);
+    }
+
+    /// Whether straight-line code ends the current loop, and so runs once at most.
+    fn leaves_loop(&self, side: &Region) -> bool {
+        let leaves = match &side.exit {
+            Exit::Yield(_) => false,
+            Exit::Jump(label, _) => self.blocks[label].1 < self.loop_depth,
+            Exit::Return(_) | Exit::Unreachable => self.loop_depth > 0,
+        };
+        leaves && side.nodes.iter().all(|node| node.regions().next().is_none())
     }
 
     fn repeat(&mut self, repeated: &'a Loop) {

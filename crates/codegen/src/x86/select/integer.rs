@@ -84,6 +84,9 @@ impl<'a> Selector<'a> {
         if let Some(bits) = self.body.bits(value) {
             return self.bits(Type::I64, if is_signed { bits } else { (bits as u32).into() });
         }
+        if self.zero_extended.contains(&value) {
+            return self.temp(value).as_type(Type::I64);
+        }
         let (source, result) = (self.source(value), self.fresh(Type::I64));
         let (mnemonic, bytes) = if is_signed { ("movsxd", 8) } else { ("mov", 4) };
         self.emit(Instruction::new(mnemonic, [result.sized(bytes, Role::Write), source]));
@@ -241,7 +244,14 @@ impl<'a> Selector<'a> {
             self.compare_floats(left, right);
             return Some(condition(test, false));
         }
+        let masked = self.nearby_operands(left, Opcode::And).filter(|_| self.uses[left] == 1);
         let (mnemonic, operands) = match self.immediate(right) {
+            Some(0)
+                if let Some([value, mask]) = masked
+                    && let Some(bits) = self.immediate(mask) =>
+            {
+                ("test", [self.temp(value).read(), Operand::Immediate(bits)])
+            }
             Some(0) if self.foldable_load(left).is_none() => {
                 ("test", [self.temp(left).read(), self.temp(left).read()])
             }

@@ -125,6 +125,7 @@ impl<'a> Selector<'a> {
             (Some(narrow), _) if ty.is_vector() => self.load_narrow_lanes(address, narrow, ty),
             (Some(narrow), _) => {
                 let mnemonic = if narrow.is_signed() { "movsx" } else { "movzx" };
+                self.zero_extended.extend((!narrow.is_signed()).then_some(value));
                 self.define(mnemonic, ty, [memory(address, narrow.bytes())])
             }
             (None, Some(mask)) => self.masked_load(address, ty, mask),
@@ -143,6 +144,12 @@ impl<'a> Selector<'a> {
         let stored = access.narrow.map_or(value, |narrow| self.before_extension(value, narrow));
         let temp = self.temp(stored);
         match (access.narrow, access.mask, self.body.bits(stored)) {
+            _ if let Some((mnemonic, operand)) = self.update_in_place(access, value) => {
+                let operand = self
+                    .immediate(operand)
+                    .map_or_else(|| self.temp(operand).read(), Operand::Immediate);
+                self.perform(Effect::Other, mnemonic, [memory(address, bytes), operand]);
+            }
             (Some(narrow), ..) if access.ty.is_vector() => {
                 self.store_narrow_lanes(address, narrow, temp)
             }
@@ -163,6 +170,26 @@ impl<'a> Selector<'a> {
             (None, ..) => self.store_to(address, temp),
         }
         self.fresh_loads.clear();
+    }
+
+    /// The instruction and the other operand, if a store only changes an integer cell by that.
+    fn update_in_place(&self, access: &Access, value: Value) -> Option<(&'static str, Value)> {
+        let op = self
+            .nearby(value)
+            .filter(|_| self.uses[value] == 1 && Class::of(access.ty) == Class::General)?;
+        let mnemonic = match op.opcode {
+            Opcode::Add => "add",
+            Opcode::Subtract => "sub",
+            Opcode::And => "and",
+            Opcode::Or => "or",
+            Opcode::Xor => "xor",
+            _ => return None,
+        };
+        let is_cell = |side: &usize| {
+            self.foldable_load(op.operands[*side]).is_some_and(|it| it.is_same_cell(access))
+        };
+        let side = (0..=usize::from(op.opcode.is_commutative())).find(is_cell)?;
+        Some((mnemonic, op.operands[1 - side]))
     }
 
     /// A value with the same low bits, which is all that a narrow store needs.

@@ -15,7 +15,7 @@ mod vector;
 
 pub(super) use memory::vector_move;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::{IdVec, Span};
 
 use super::code::{self, *};
@@ -43,6 +43,8 @@ pub(super) fn select(
         constants: FxHashMap::default(),
         fresh_loads: FxHashMap::default(),
         mask_in_k1: None,
+        zero_extended: FxHashSet::default(),
+        exits: Vec::new(),
         blocks: FxHashMap::default(),
         is_target: IdVec::default(),
         is_reachable: true,
@@ -68,7 +70,12 @@ struct Selector<'a> {
     /// The loads since the last store, call or label.
     fresh_loads: FxHashMap<Value, &'a Access>,
     mask_in_k1: Option<Value>,
-    blocks: FxHashMap<low::Label, code::Label>,
+    /// The `I32` values with no sign and nothing above them in their registers.
+    zero_extended: FxHashSet<Value>,
+    /// The label after each block, and the number of loops around it.
+    blocks: FxHashMap<low::Label, (code::Label, u32)>,
+    /// The ways out of the current loop, whose code comes after it.
+    exits: Vec<(code::Label, &'a low::Region)>,
     is_target: IdVec<code::Label, bool>,
     is_reachable: bool,
     loop_depth: u32,
