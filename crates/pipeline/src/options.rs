@@ -194,6 +194,7 @@ choice! {
         DeLicm = "delicm",
         DeadCode = "dead-code",
         Expand = "expand",
+        SplitBorders = "split-borders",
         Prune = "prune",
         Tile = "tile",
         Vectorize = "vectorize",

@@ -1,6 +1,8 @@
 //! What a model takes for granted, and the run-time tests that make sure of it.
 
-use scoplab_ir::{BinaryOp, CompareOp, Expr, ExprKind, IntType, LogicalOp, Span, Type, UnaryOp};
+use scoplab_ir::{
+    BinaryOp, CompareOp, Expr, ExprKind, IntType, LogicalOp, MathFunction, Span, Type,
+};
 use scoplab_polyhedral::ast;
 use scoplab_presburger::Constraint;
 
@@ -58,8 +60,8 @@ pub(crate) enum Test {
     Never(Vec<Vec<Constraint>>),
     /// The sum fits the type.
     Within(Hull, IntType),
-    /// The sum is small enough to be computed in `long`.
-    Small(Hull),
+    /// The product is small enough for a few like it to be added in `long`.
+    Small(ast::Expr, Size),
     /// Two footprints, by position, share no byte.
     Apart(usize, usize),
 }
@@ -128,15 +130,10 @@ impl Test {
                 let [least, greatest] = limits;
                 Expr::logical(LogicalOp::And, at_most(least, lowest), at_most(highest, greatest))
             }
-            Test::Small(hull) => {
-                let bounds = hull.terms.iter().filter(|term| !term.size.factors.is_empty());
-                let bounds = bounds
-                    .flat_map(|term| [(&term.size, term.lower()), (&term.size, term.upper(0))]);
-                let bounds = bounds.filter(|(_, bound)| bound.as_constant() != Some(0));
-                at_most(
-                    sum(bounds.map(|(size, bound)| (size, absolute(&bound, lowering))).collect()),
-                    real(1e18),
-                )
+            Test::Small(bound, size) => {
+                let product = sum(vec![(size, lowering.bound(bound))]);
+                let size = ExprKind::Math(MathFunction::Fabs, vec![product]);
+                at_most(Expr::new(size, Type::DOUBLE, lowering.span), real(1e17))
             }
             Test::Apart(first, second) => {
                 let before = |a: usize, b: usize| {
@@ -156,20 +153,4 @@ impl Test {
             }
         }
     }
-}
-
-fn absolute(bound: &ast::Expr, lowering: &Lowering) -> Expr {
-    let value = lowering.bound(bound);
-    if let Some(constant) = value.as_int() {
-        return lowering.long(constant.abs());
-    }
-    let negated = match bound.as_affine() {
-        Some(aff) => lowering.aff(&-aff),
-        None => Expr::new(
-            ExprKind::Unary(UnaryOp::Negate, Box::new(value.clone())),
-            Type::LONG,
-            lowering.span,
-        ),
-    };
-    Expr::binary(BinaryOp::Max, value, negated)
 }

@@ -105,12 +105,13 @@ impl Scop {
         };
         let second_verb = if is_guess { format!("may {second}") } else { format!("{second}s") };
         let array = &self.model[self.model[source].array];
-        let what = if array.extents.is_empty() { "the value of" } else { "an element of" };
-        let (early, late) = (self.access_text(source), self.access_text(sink));
-        let message = format!(
-            "`{early}` {first}s {what} `{}` that `{late}` {second_verb} in {when}.",
-            array.name
-        );
+        let (name, early, late) = (&array.name, self.access_text(source), self.access_text(sink));
+        let message = match array.extents.is_empty() {
+            true => format!("One iteration {first}s `{name}`, which {when} {second_verb}."),
+            false => format!(
+                "`{early}` {first}s an element of `{name}` that `{late}` {second_verb} in {when}."
+            ),
+        };
         let causes = vec![
             (self.access_span(source), format!("{first}s `{}`", array.name)),
             (self.access_span(sink), format!("{second_verb} it in {when}")),

@@ -221,8 +221,22 @@ fn add_footprint<'a>(
         return Ok(Ok(None));
     }
     builder.assume_factors_not_negative(&hull, AssumptionKind::Shape, first.span)?;
-    if hull.terms.iter().any(|term| !term.size.factors.is_empty()) {
-        builder.add_assumption(AssumptionKind::NoOverflow, Test::Small(hull.clone()), first.span);
+    // The rows of a declared type exist; a recovered size is only a number.
+    let is_declared = |size: &Size| view(accesses[0]).iter().any(|axis| axis.stride == *size);
+    for term in
+        hull.terms.iter().filter(|term| !term.size.factors.is_empty() && !is_declared(&term.size))
+    {
+        for bound in [term.lower(), term.upper(0)] {
+            if bound.as_constant().is_none_or(|rows| {
+                rows != 0 && (rows.abs() > 1 << 10 || term.size.factors.len() > 1)
+            }) {
+                builder.add_assumption(
+                    AssumptionKind::NoOverflow,
+                    Test::Small(bound, term.size.clone()),
+                    first.span,
+                );
+            }
+        }
     }
     let layout = if has_one_view { Layout::of(&first.address) } else { Layout::default() };
     footprints.push(Footprint { object: first.address.object.clone(), layout, hull, element });

@@ -92,6 +92,26 @@ impl Scop {
         ArrayId(self.storage.len() - 1)
     }
 
+    fn unused_statement_name(&self) -> String {
+        let numbers = self
+            .model
+            .statements
+            .iter()
+            .filter_map(|statement| statement.name().get(1..)?.parse::<usize>().ok());
+        format!("S{}", numbers.max().map_or(0, |last| last + 1))
+    }
+
+    /// Adds a copy of a statement after it, for some of its instances.
+    pub(super) fn add_twin(&mut self, id: StatementId, instances: &Set) -> Result<()> {
+        let domain =
+            instances.with_tuple(self.model[id].tuple().with_name(&self.unused_statement_name()));
+        self.model
+            .statements
+            .insert(id.0 + 1, model::Statement { domain, ..self.model[id].clone() });
+        self.bodies.insert(id.0 + 1, self.bodies[id.0].clone());
+        self.describe(StatementId(id.0 + 1))
+    }
+
     pub(super) fn add_copy(&mut self, copy: Copy) -> Result<()> {
         let Copy { position, mut loops, domain, from, to, span } = copy;
         let mut iterators: Vec<String> =
@@ -102,12 +122,6 @@ impl Scop {
             loops.push(LoopId(self.loops.len()));
             self.loops.push(ModelLoop { iterator, ..ModelLoop::at(span) });
         }
-        let numbers = self
-            .model
-            .statements
-            .iter()
-            .filter_map(|statement| statement.name().get(1..)?.parse::<usize>().ok());
-        let name = format!("S{}", numbers.max().map_or(0, |last| last + 1));
         let mut code = Code::default();
         let [from, to] = [from, to].map(|(array, subscripts)| {
             let storage = &self.storage[array.0];
@@ -119,7 +133,7 @@ impl Scop {
             })
         });
         code.statements.push(Statement::assign(to, Expr::load(from)));
-        let domain = domain.with_tuple(Tuple::named(&name, iterators));
+        let domain = domain.with_tuple(Tuple::named(&self.unused_statement_name(), iterators));
         self.model.statements.insert(
             position,
             model::Statement { domain, loops, accesses: Vec::new(), work: Default::default() },

@@ -8,6 +8,7 @@ mod expand;
 mod forward;
 mod prune;
 mod simplify;
+mod split;
 mod webs;
 
 use scoplab_presburger::budget;
@@ -26,12 +27,19 @@ pub enum Pass {
     DeLicm,
     DeadCode,
     Expand,
+    SplitBorders,
 }
 
 impl Pass {
     /// The order in which to run them.
-    pub const SEQUENCE: &[Pass] =
-        &[Pass::ForwardOpTree, Pass::DeLicm, Pass::Simplify, Pass::DeadCode, Pass::Expand];
+    pub const SEQUENCE: &[Pass] = &[
+        Pass::ForwardOpTree,
+        Pass::DeLicm,
+        Pass::Simplify,
+        Pass::DeadCode,
+        Pass::Expand,
+        Pass::SplitBorders,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -40,6 +48,7 @@ impl Pass {
             Pass::DeLicm => "DeLICM",
             Pass::DeadCode => "DeadCodeElim",
             Pass::Expand => "MaximalStaticExpansion",
+            Pass::SplitBorders => "SplitBorders",
         }
     }
 
@@ -51,6 +60,7 @@ impl Pass {
             Pass::DeLicm => delicm::run,
             Pass::DeadCode => dead_code::run,
             Pass::Expand => expand::run,
+            Pass::SplitBorders => split::run,
         };
         let mut changed = scop.clone();
         let steps = BUDGET * scop.model.statements.len().div_ceil(10).max(1) as u64;

@@ -5,7 +5,7 @@
 
 use scoplab_ir::{
     BinaryOp, Block, Call, Callee, CompareOp, Expr, ExprKind, Extent, Function, FunctionId,
-    Linkage, Signature, Statement, StatementKind, Type, VarId,
+    IntType, Linkage, Signature, Statement, StatementKind, Type, VarId,
 };
 use scoplab_polyhedral::ast::{self, BufferId, Node};
 use scoplab_polyhedral::tree::Execution;
@@ -13,7 +13,8 @@ use scoplab_polyhedral::tree::Execution;
 use super::emitter::{Buffer, Emitter};
 
 const MAX_STACK_BYTES: i64 = 64 << 10;
-const MAX_HEAP_BYTES: f64 = (1u64 << 30) as f64;
+const MAX_HEAP_BYTES: i64 = 1 << 30;
+const CACHE_LINE: i64 = 64;
 
 pub struct Allocation {
     /// Null until the statements have run.
@@ -74,65 +75,67 @@ impl Emitter<'_> {
         Some(ty)
     }
 
-    /// Declares the pointer and the extents in a block; the allocation sets them.
+    /// Declares the pointers and the extents in a block; the allocation sets them.
     fn allocate(&mut self, id: BufferId, block: &mut Block) -> Allocation {
         let (buffer, span) = (&self.loops.buffers[id.0], self.scop.span);
-        let ty = self.scop.element(buffer.array).pointer_to();
-        let null = Expr::new(ExprKind::Int(0), ty.clone(), span);
-        let pointer = self.declare(block, &buffer.name, ty.clone(), Some(null));
-        let mut statements = Vec::new();
-        let mut lengths = Vec::new();
-        let mut estimate = Expr::new(
-            ExprKind::Float(self.scop.model[buffer.array].element.bytes.into()),
-            Type::DOUBLE,
-            span,
+        let (ty, bytes) =
+            (self.scop.element(buffer.array).pointer_to(), Type::Int(IntType::I8).pointer_to());
+        let null = |ty: &Type| Some(Expr::new(ExprKind::Int(0), ty.clone(), span));
+        let long = |value: i64| Expr::int(value.into(), IntType::I64, span);
+        let memory = self.declare(
+            block,
+            &format!("{}_memory", buffer.name),
+            Type::Void.pointer_to(),
+            null(&Type::Void.pointer_to()),
         );
+        let elements = self.declare(block, &buffer.name, ty.clone(), null(&ty));
+        let (mut statements, mut lengths, mut varying) = (Vec::new(), Vec::new(), Vec::new());
+        let mut fixed = i64::from(self.scop.model[buffer.array].element.bytes);
         for extent in &buffer.extents {
+            if let Some(length) = extent.as_constant() {
+                fixed = fixed.saturating_mul(length.max(1));
+                lengths.push(long(length.max(1)));
+                continue;
+            }
             let mut length = self.lower(span, |lowering| lowering.bound(extent));
-            if length.as_int().is_none() {
-                length = Expr::binary(
-                    BinaryOp::Max,
-                    length,
-                    self.lower(span, |lowering| lowering.long(1)),
-                );
+            if !matches!(extent, ast::Expr::Max(operands) if operands.iter().any(|operand| operand.as_constant() > Some(0)))
+            {
+                length = Expr::binary(BinaryOp::Max, length, long(1));
             }
-            estimate =
-                Expr::binary(BinaryOp::Multiply, estimate, length.clone().cast(Type::DOUBLE));
-            if length.as_int().is_none() {
-                let variable =
-                    self.declare(block, &format!("{}_length", buffer.name), Type::LONG, None);
-                statements.push(Statement::assign(self.body.place(variable, span), length));
-                length = self.body.read(variable, span);
-            }
-            lengths.push(length);
+            let variable =
+                self.declare(block, &format!("{}_length", buffer.name), Type::LONG, None);
+            statements.push(Statement::assign(self.body.place(variable, span), length.clone()));
+            lengths.push(self.body.read(variable, span));
+            varying.push((length, self.body.read(variable, span)));
         }
-        let element = self.lower(span, |lowering| {
-            lowering.long(self.scop.model[buffer.array].element.bytes.into())
-        });
-        let bytes = lengths
+        let times = |product, factor| Expr::binary(BinaryOp::Multiply, product, factor);
+        let real = |value: i64| Expr::new(ExprKind::Float(value as f64), Type::DOUBLE, span);
+        let estimate = varying
             .iter()
-            .cloned()
-            .fold(element, |size, length| Expr::binary(BinaryOp::Multiply, size, length));
-        let memory = self.declare(&mut statements, "memory", Type::Void.pointer_to(), None);
+            .map(|(length, _)| length.clone().cast(Type::DOUBLE))
+            .fold(real(fixed), times);
+        let fits = match varying.is_empty() {
+            true => Expr::int((fixed <= MAX_HEAP_BYTES).into(), IntType::I32, span),
+            false => Expr::compare(CompareOp::LessEqual, estimate, real(MAX_HEAP_BYTES)),
+        };
+        let size = varying.into_iter().map(|(_, length)| length).fold(long(fixed), times);
+        let size = Expr::binary(BinaryOp::Add, size, long(CACHE_LINE)).cast(Type::UNSIGNED_LONG);
         let callee =
             Callee::Direct(self.library("malloc", Type::UNSIGNED_LONG, Type::Void.pointer_to()));
-        let call = Call {
-            result: Some(self.body.place(memory, span)),
-            callee,
-            arguments: vec![bytes.cast(Type::UNSIGNED_LONG)],
-        };
+        let call =
+            Call { result: Some(self.body.place(memory, span)), callee, arguments: vec![size] };
         statements.push(Statement::new(StatementKind::Call(call), span));
+        // The elements start at a cache line, so that no vector straddles two.
+        let start = self.body.read(memory, span);
+        let negated = Expr::binary(BinaryOp::Subtract, long(0), start.clone().cast(Type::LONG));
+        let padding = Expr::binary(BinaryOp::BitAnd, negated, long(CACHE_LINE - 1));
+        let aligned = ExprKind::PointerAdd(Box::new(start.cast(bytes.clone())), Box::new(padding));
         statements.push(Statement::assign(
-            self.body.place(pointer, span),
-            self.body.read(memory, span).cast(ty),
+            self.body.place(elements, span),
+            Expr::new(aligned, bytes, span).cast(ty),
         ));
-        self.buffers.insert(id, Buffer { variable: pointer, rows: lengths.split_off(1) });
-        let fits = Expr::compare(
-            CompareOp::LessEqual,
-            estimate,
-            Expr::new(ExprKind::Float(MAX_HEAP_BYTES), Type::DOUBLE, span),
-        );
-        Allocation { pointer, fits, statements }
+        self.buffers.insert(id, Buffer { variable: elements, rows: lengths.split_off(1) });
+        Allocation { pointer: memory, fits, statements }
     }
 
     pub(super) fn free(&mut self, pointer: VarId) -> Statement {

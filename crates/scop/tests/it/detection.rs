@@ -1,0 +1,185 @@
+//! Which regions become SCoPs, and why the others do not.
+
+use scoplab_frontend::{compile_text, program_of};
+use scoplab_ir::Function;
+use scoplab_scop::{Options, Parallelism, Pass, Selection, detect};
+
+use crate::support::{after_passes, detection_with, parallelism, regenerated, scop_of};
+
+/// Each rejection as its kind and the text that it points at.
+fn rejections_with(text: &str, options: Options) -> Vec<String> {
+    let compilation = compile_text(text);
+    assert!(!compilation.has_errors(), "{:?}", compilation.diagnostics);
+    let found = detect(&compilation.program, &options, Selection::ALL).rejections;
+    found
+        .iter()
+        .map(|one| format!("{} {}", one.kind.name(), compilation.sources.text(one.span)))
+        .collect()
+}
+
+fn kernel(body: &str) -> String {
+    format!(
+        "#include <stdlib.h>
+         void log_it(int);
+         void f(int n, int *A, int *B, long address, volatile int *port, void (*hook)(int)) {{ {body} }}"
+    )
+}
+
+#[test]
+fn each_rejection_points_at_its_construct() {
+    let cases = [
+        ("for (int i = 0; i < n; i++) log_it(i);", "call log_it(i)"),
+        ("for (int i = 0; i < n; i++) hook(i);", "indirect-call hook(i)"),
+        ("for (int i = 0; i < n; i++) A[i] = *port;", "volatile *port"),
+        ("for (int i = 0; i < n; i++) free(A);", "allocation free(A)"),
+        ("for (int i = 1; i < n; i++) { int T[i]; T[0] = 1; A[i] = T[0]; }", "allocation"),
+        (
+            "for (int i = 0; i < n; i++) *(int *)(address + i) = 0;",
+            "integer-to-pointer (int *)(address + i)",
+        ),
+        ("for (int i = 0; i < A[i]; i++) B[i] = 0;", "bound A[i]"),
+        ("for (int i = 0; i * i < n; i++) B[i] = 0;", "bound i * i"),
+        ("for (int w = 1; w < n; w *= 2) B[w] = 0;", "no-induction-variable w"),
+        ("for (int i = 0;; i++) B[0] = i;", "no-exit"),
+        ("for (int i = 0; i < n; i++) { if (A[i]) break; B[i] = 0; }", "several-exits A[i]"),
+        ("for (int i = 0; i < n; i++) { if (A[i]) return; B[i] = 0; }", "jump A[i]"),
+        ("for (int i = 0; i < n; i++) { A[i] = 0; int *T = A; A = B; B = T; }", "base-pointer A"),
+        ("for (int i = 0; i < n; i++) A[i] = ((char *)A)[i];", "mixed-elements"),
+        ("int m; for (int i = 0; i < m; i++) A[i] = 0;", "uninitialized m"),
+        ("int i = 0; if (n) goto in; while (i < n) { A[i] = 0; in: i++; }", "unstructured"),
+    ];
+    for (body, expected) in cases {
+        let found = rejections_with(&kernel(body), Options::default());
+        assert!(found.len() == 1 && found[0].starts_with(expected), "{body}: {found:?}");
+    }
+}
+
+#[test]
+fn a_cause_is_listed_once_for_all_the_loops_that_it_keeps_out() {
+    let nest = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) { log_it(i); log_it(j); }";
+    let detection = detection_with(&kernel(nest), Options::default());
+    assert_eq!(detection.rejections.len(), 2);
+    assert!(detection.loops.iter().all(|source| source.causes == [0, 1]));
+}
+
+#[test]
+fn each_feature_is_needed_where_it_applies() {
+    let all = Options::default();
+    let cases = [
+        (
+            "for (int i = 0; i < n; i++) if (A[i]) B[i] = 0;",
+            Options { opaque_statements: false, ..all },
+            "condition",
+        ),
+        (
+            "for (int i = 0; i < n; i++) B[A[i] & 7] = 0;",
+            Options { approximate_subscripts: false, ..all },
+            "subscript",
+        ),
+        (
+            "for (int i = 0; i < A[1]; i++) B[i] = 0;",
+            Options { invariant_loads: false, ..all },
+            "bound",
+        ),
+        (
+            "for (int i = 0; i < n; i++) { if (i > 99) abort(); B[i] = 0; }",
+            Options { error_paths: false, ..all },
+            "call",
+        ),
+        (
+            "for (*A = 0; *A < n; ++*A) B[*A] = 0;",
+            Options { by_reference: false, ..all },
+            "no-induction-variable",
+        ),
+    ];
+    for (body, options, kind) in cases {
+        assert_eq!(rejections_with(&kernel(body), all), [""; 0], "{body}");
+        assert!(rejections_with(&kernel(body), options)[0].starts_with(kind), "{body}");
+    }
+}
+
+#[test]
+fn callees_are_inlined_unless_recursive_skipped_or_switched_off() {
+    let caller = "void f(int n, int A[9][9]) { for (int i = 0; i < n; i++) row(n, A[i]); }";
+    let with = |first: &str| {
+        format!(
+            "void row(int n, int *r) {{ {first}\n for (int j = 0; j < n; j++) r[j] = j; }} {caller}"
+        )
+    };
+    assert_eq!(scop_of(&with("")).max_depth, 2);
+    let call = "call row(n, A[i])".to_owned();
+    assert!(
+        rejections_with(&with(""), Options { inline: false, ..Options::default() }).contains(&call)
+    );
+    for first in ["if (n > 9) row(9, r);", "\n#pragma scoplab skip"] {
+        assert!(rejections_with(&with(first), Options::default()).contains(&call), "{first}");
+    }
+}
+
+#[test]
+fn a_region_grows_until_a_neighbour_would_spoil_it() {
+    let count = |body: &str| detection_with(&kernel(body), Options::default()).scops.len();
+    let (first, second) =
+        ("for (int i = 0; i < n; i++) A[i] = i;", "for (int i = 0; i < n; i++) B[i] = A[i];");
+    assert_eq!(count(&format!("{first} A[0] = 3; {second}")), 1);
+    assert_eq!(count(&format!("{first} log_it(0); {second}")), 2);
+    assert_eq!(count(&format!("{first} n = A[1]; {second}")), 2);
+}
+
+#[test]
+fn functions_and_regions_can_be_selected() {
+    let program = program_of(
+        "int A[9]; void f(void) { for (int i = 0; i < 9; i++) A[i] = 0; } void g(void) { for (int i = 0; i < 9; i++) A[i] = 1; }",
+    );
+    let selected = |selection| -> Vec<bool> {
+        let detection = detect(&program, &Options::default(), selection);
+        detection.loops.iter().map(|source| source.modelled.is_some()).collect()
+    };
+    let is_g = |function: &Function| function.name == "g";
+    assert_eq!(selected(Selection { function: &is_g, ..Selection::ALL }), [false, true]);
+    assert_eq!(
+        selected(Selection { region: &|span| span.start < 40, ..Selection::ALL }),
+        [true, false]
+    );
+}
+
+#[test]
+fn generated_code_is_not_detected_again() {
+    let program = program_of(&kernel("for (int i = 0; i < n; i++) A[i] = B[i];"));
+    let scops = detect(&program, &Options::default(), Selection::ALL).scops;
+    let rebuilt = regenerated(&program, &after_passes(&scops, Pass::SEQUENCE));
+    assert_ne!(rebuilt, program);
+    assert!(detect(&rebuilt, &Options::default(), Selection::ALL).scops.is_empty());
+}
+
+#[test]
+fn an_overlap_that_no_check_can_rule_out_is_an_obstacle() {
+    let gather = |qualifier: &str| {
+        let text = format!(
+            "void f(int n, int *{qualifier} B, int *A, int *I) {{ for (int i = 0; i < n; i++) B[i] = A[I[i]]; }}"
+        );
+        detection_with(&text, Options::default())
+    };
+    let plain = gather("");
+    assert_eq!(plain.scops[0].obstacle.as_ref().unwrap().kind.name(), "overlap");
+    assert_eq!(parallelism(&plain, &plain.loops[0]), Some(Parallelism::Parallel));
+    assert!(gather("restrict").scops[0].obstacle.is_none());
+}
+
+#[test]
+fn modelling_ten_times_the_nests_takes_about_ten_times_the_steps() {
+    let steps = |count: usize| {
+        let arrays: String = (0..count).map(|k| format!("double A{k}[50][50];")).collect();
+        let nest = |k| {
+            format!(
+                "for (int i = 1; i < n; i++) {{ double s = 0; for (int j = 0; j < n; j++) s += A{k}[i - 1][j]; A{k}[i][0] = s; }}"
+            )
+        };
+        let text =
+            format!("{arrays} void f(int n) {{ {} }}", (0..count).map(nest).collect::<String>());
+        let before = scoplab_presburger::budget::used();
+        after_passes(&[scop_of(&text)], Pass::SEQUENCE);
+        scoplab_presburger::budget::used() - before
+    };
+    assert!(steps(100) < 11 * steps(10));
+}

@@ -1,0 +1,5 @@
+mod detection;
+mod model;
+mod passes;
+mod programs;
+mod support;
