@@ -84,6 +84,17 @@ impl Tuner<'_> {
             None => Ok(true),
         };
         let mut is_legal = tile(&mut layers, width_tile.filter(|_| block.is_panel))?;
+        if let Some(rows) = block.rows.filter(|_| block.is_wavefront && self.options.threads) {
+            // No loop is parallel, but the tiles of two of them can run in a wavefront.
+            let strips = Side { size: 8 * rows.size, ..rows };
+            let sides = match outside.last() {
+                Some(&counter) => [Side { counter, size: 8 }, strips],
+                None => [strips, Side { counter: streaming[0], size: 4 * DEPTH }],
+            };
+            for side in sides {
+                tile(&mut layers, Some(side))?;
+            }
+        }
         is_legal &= layers.push_in_any_order(&nest.members(&outside))?.is_some();
         is_legal &= tile(&mut layers, width_tile.filter(|_| !block.is_panel))?;
         is_legal &= layers.push_in_any_order(&nest.members(hoisted))?.is_some();

@@ -13,6 +13,7 @@ mod extent;
 mod innermost;
 mod layers;
 mod nest;
+mod panel;
 mod plan;
 mod shape;
 mod sink;

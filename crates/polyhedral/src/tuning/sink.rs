@@ -18,7 +18,7 @@ const ROWS: i64 = 16;
 /// Rows of a strip around deep nests, a multiple of every register tile's.
 const PRODUCT_ROWS: i64 = 120;
 /// The width of a panel of columns that outer loops come back to.
-const PANEL_BYTES: i64 = 256;
+pub(super) const PANEL_BYTES: i64 = 256;
 /// The width of a strip of columns that is used once.
 const ROW_BYTES: i64 = 2048;
 
@@ -43,8 +43,10 @@ impl Tuner<'_> {
         order.sort_by_key(|&counter| std::cmp::Reverse(farness(&shapes, counter)));
         let mut layers = Layers::new(scope);
         let ordered: Vec<&Member> = order.iter().map(|&counter| &loops[counter]).collect();
+        let panels = self.panels(loops, body, &mut layers)?;
         layers.push_in_any_order(&ordered)?;
-        let inner = self.tree(body, &layers.scope)?;
+        let mut inner = self.tree(body, &layers.scope)?;
+        inner.decisions.splice(..0, panels);
         let mut best = Outcome { tree: layers.around(inner.tree), ..inner };
 
         let ScheduleTree::Sequence(branches) = body else { return Ok(best) };
@@ -80,6 +82,9 @@ impl Tuner<'_> {
                 let mut strip = self.options.tile.then_some(size);
                 if is_panel && strip.take().is_some() {
                     layers.push_tile(member, member.tiles(size))?;
+                    if self.options.threads {
+                        layers.push_tile(staying[0], staying[0].tiles(size))?;
+                    }
                 }
                 members.push((member, strip));
             }

@@ -9,6 +9,8 @@ use crate::tree::{Band, Execution, Member, ScheduleTree};
 
 /// Instances that pay for waking the threads.
 const ENOUGH_WORK: f64 = 50_000.0;
+/// A wavefront wakes them once for each diagonal.
+const WAVEFRONT_WORK: f64 = 100.0 * ENOUGH_WORK;
 /// The rounds of a vector loop that one thread takes at a time.
 const CHUNK: i64 = 1 << 15;
 
@@ -46,7 +48,7 @@ impl Tuner<'_> {
             |member: &Member| member.tile_size.is_some() && member.register_axis.is_none();
         if let [first, second, ..] = &band.members[..]
             && band.members.iter().all(|member| is_cache_tile(member) && !member.coincident)
-            && self.holds_enough_work(&statements, outer)
+            && self.work(&statements, outer) >= WAVEFRONT_WORK
         {
             band.members[0] = Member::wavefront(first, second);
             band.members[1].coincident = true;
@@ -55,7 +57,7 @@ impl Tuner<'_> {
         for position in 0..band.members.len() {
             let member = &mut band.members[position];
             if !member.coincident
-                || !self.holds_enough_work(&statements, outer)
+                || self.work(&statements, outer) < ENOUGH_WORK
                 || self.is_short(member)
             {
                 outer.push(member.clone());
@@ -73,8 +75,9 @@ impl Tuner<'_> {
         None
     }
 
-    fn holds_enough_work(&self, statements: &[StatementId], outer: &[Member]) -> bool {
-        statements.iter().any(|&id| {
+    /// The instances in one round of the outer loops.
+    fn work(&self, statements: &[StatementId], outer: &[Member]) -> f64 {
+        let instances = |&id: &StatementId| {
             let schedule: Vec<_> = outer.iter().map(|member| member.of(id)).collect();
             let dimensions = self.extents.dimensions(id);
             let open = invert(&schedule, dimensions.len()).open.into_iter().map(|d| dimensions[d]);
@@ -84,9 +87,10 @@ impl Tuner<'_> {
                 tiles.map(|size| (size as f64 / TYPICAL_ROUNDS as f64).min(1.0)).product();
             let instances: f64 = open.iter().map(|extent| extent.estimate() as f64).product();
             // Outside all loops, a check at run time costs nothing.
-            instances * share >= ENOUGH_WORK
-                || outer.is_empty() && open.iter().any(|extent| extent.bound().is_none())
-        })
+            let is_open = outer.is_empty() && open.iter().any(|extent| extent.bound().is_none());
+            if is_open { f64::INFINITY } else { instances * share }
+        };
+        statements.iter().map(instances).sum()
     }
 
     /// Whether the loop is known to have too few rounds to share out evenly.
