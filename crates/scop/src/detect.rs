@@ -72,7 +72,7 @@ pub fn detect(program: &Program, options: &Options, selection: Selection) -> Det
         let calls = |statement: &Statement| {
             any_statement(statement, &|s| matches!(s.kind, StatementKind::Call(_)))
         };
-        if is_selected && (!positions.is_empty() || source.statements.iter().any(calls)) {
+        if is_selected && source.statements.iter().any(|top| has_loop(top) || calls(top)) {
             let body = inliner.prepare(id, source);
             let function = Analyzed::new(program, options, id, &body);
             let mut detector = Detector {
@@ -181,6 +181,12 @@ impl<'a> Detector<'_, 'a> {
                 Ok(Growth::Region(scop, labels)) => match &scop.obstacle {
                     Some(obstacle) if self.is_blocked || smaller(block, &range).is_some() => {
                         obstacle.clone()
+                    }
+                    _ if scop.has_lost_rows
+                        && let Some(half) = first_nests(block, &range) =>
+                    {
+                        (range, clobbered) = (half, Clobbered::new());
+                        continue;
                     }
                     _ => return Growth::Region(scop, labels),
                 },
@@ -387,18 +393,20 @@ fn header(statement: &Statement) -> Span {
     as_loop(statement).map_or(statement.span, |found| found.header)
 }
 
-/// The first half of a region's nests, or its only nest with the start of a `for` loop.
-fn smaller(block: &Block, range: &Range<usize>) -> Option<Range<usize>> {
+/// The part of a region with the first half of its nests, if it has several.
+fn first_nests(block: &Block, range: &Range<usize>) -> Option<Range<usize>> {
     let nests: Vec<usize> = range.clone().filter(|&position| has_loop(&block[position])).collect();
-    let part = match nests[..] {
-        [] => return None,
-        [only] if only + 1 < range.end => range.start..only + 1,
-        [only] => {
-            (range.start..only)
-                .find(|&at| block[only].span.contains(block[at].span))
-                .unwrap_or(only)..only + 1
-        }
-        _ => range.start..nests[nests.len() / 2 - 1] + 1,
-    };
+    Some(range.start..nests[(nests.len() / 2).checked_sub(1)?] + 1)
+}
+
+/// The next region to try: fewer nests, then nothing after the only one, then nothing before it
+/// but the start of a `for` loop.
+fn smaller(block: &Block, range: &Range<usize>) -> Option<Range<usize>> {
+    let nest = range.clone().find(|&position| has_loop(&block[position]))?;
+    let is_start = |&position: &usize| block[nest].span.contains(block[position].span);
+    let part = first_nests(block, range).unwrap_or_else(|| match nest + 1 < range.end {
+        true => range.start..nest + 1,
+        false => (range.start..nest).find(is_start).unwrap_or(nest)..nest + 1,
+    });
     (part != *range).then_some(part)
 }

@@ -34,6 +34,8 @@ pub struct Scop {
     pub(crate) site: Site,
     /// Whether another SCoP lies in one of its opaque statements.
     pub(crate) holds_scop: bool,
+    /// Whether some access walks across the rows of an array, which cost it a dimension.
+    pub(crate) has_lost_rows: bool,
     pub(crate) surroundings: Rc<Surroundings>,
 }
 

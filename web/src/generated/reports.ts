@@ -277,6 +277,7 @@ export type Feature =
   | "delicm"
   | "dead-code"
   | "expand"
+  | "split-borders"
   | "prune"
   | "tile"
   | "vectorize";

@@ -55,6 +55,7 @@ export const FEATURES: Record<Feature, string> = {
   delicm: "DeLICM",
   "dead-code": "Dead code elimination",
   expand: "Static expansion",
+  "split-borders": "Split borders",
   prune: "Prune unprofitable",
   tile: "Tiling",
   vectorize: "Vectorization",

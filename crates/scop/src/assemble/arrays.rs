@@ -9,12 +9,12 @@ use scoplab_presburger::{Aff, Map, MultiAff, Set, Tuple};
 
 use super::axes::{self, Dimension};
 use super::cells::{Shaper, Site};
-use crate::RejectionKind;
 use crate::build::{Builder, Clobbered, Failure, Outcome, ReadSite, Unit};
 use crate::code::{Cells, Reference};
 use crate::function::Live;
 use crate::storage::{Layout, Storage};
 use crate::symbolic::{Index, Object, Size, Step, is_invariant};
+use crate::{Rejection, RejectionKind};
 
 /// An access of a statement, or a read before the SCoP.
 pub struct Occurrence {
@@ -65,14 +65,21 @@ pub fn by_object(occurrences: &[Occurrence]) -> Vec<Vec<&Occurrence>> {
     groups
 }
 
+pub struct Arrays {
+    pub arrays: Vec<(Array, Storage)>,
+    pub has_lost_rows: bool,
+    /// Set where that leaves subscripts without a formula.
+    pub obstacle: Option<Rejection>,
+}
+
 /// The arrays that statements access; their references are told their array and their cells.
 pub fn arrays<'a>(
     builder: &mut Builder<'a>,
     statements: &mut [Unit],
     occurrences: &[Occurrence],
     live_after: &Live,
-) -> Outcome<'a, Vec<(Array, Storage)>> {
-    let mut arrays = Vec::new();
+) -> Outcome<'a, Arrays> {
+    let (mut arrays, mut has_lost_rows, mut obstacle) = (Vec::new(), false, None);
     let mut clobbered = Clobbered::new();
     let mut taken = BTreeSet::new();
     for accesses in by_object(occurrences) {
@@ -91,7 +98,14 @@ pub fn arrays<'a>(
                 .map(|member| Site { reference: &member.reference, domain: member.domain.clone() })
                 .collect();
             let cells = shaper.cells(&sites)?;
-            let dimensions = shaper.dimensions;
+            let Shaper { dimensions, crossing, .. } = shaper;
+            has_lost_rows |= crossing.is_some();
+            if let Some(span) = crossing
+                .filter(|_| cells.iter().any(|cells| matches!(cells, Cells::Approximate(_))))
+            {
+                let message = "this access runs across the rows in which the others see the array";
+                obstacle = Some(Rejection::new(RejectionKind::Subscript, span, message));
+            }
             clobbered.extend(clobbered_reads(builder, &members, &cells)?);
             if members.iter().all(|member| matches!(member.origin, Origin::Early(_))) {
                 continue;
@@ -129,7 +143,11 @@ pub fn arrays<'a>(
             ));
         }
     }
-    if clobbered.is_empty() { Ok(arrays) } else { Err(Failure::Clobbered(clobbered)) }
+    if clobbered.is_empty() {
+        Ok(Arrays { arrays, has_lost_rows, obstacle })
+    } else {
+        Err(Failure::Clobbered(clobbered))
+    }
 }
 
 /// One list for each field and element type. Where the object is written, they must be disjoint.

@@ -42,6 +42,11 @@ pub fn terms(address: &Address) -> Cases<Vec<Term>> {
     all
 }
 
+/// The number of summands that move an address.
+pub fn summands(terms: &[Term]) -> usize {
+    terms.iter().map(|term| term.value.dimension_terms().count()).sum()
+}
+
 /// The summands of an expression, each as a coefficient and what it multiplies.
 fn atoms(value: &Aff) -> Vec<(Int, Aff)> {
     let dimensions =

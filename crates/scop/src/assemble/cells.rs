@@ -4,10 +4,12 @@
 //! assumed where it is likely. Otherwise a subscript that leaves its row is carried into the next
 //! one, or the two dimensions become one.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use scoplab_presburger::{Aff, Constraint, Int, Map, Set, Tuple};
+use scoplab_ir::Span;
+use scoplab_presburger::{Aff, Constraint, Int, Map, Name, Set, Tuple};
 
 use super::axes::{self, Dimension};
 use crate::AssumptionKind;
@@ -15,7 +17,7 @@ use crate::build::{Builder, Outcome};
 use crate::code::{Cells, Reference};
 use crate::storage::Axis;
 use crate::symbolic::sets::constrained;
-use crate::symbolic::{Address, Cases, Index, Polynomial};
+use crate::symbolic::{Address, Cases, Index, Polynomial, is_invariant};
 
 /// An access, and the instances of its statement.
 pub struct Site<'r> {
@@ -34,24 +36,37 @@ pub struct Shaper<'b, 'a> {
     pub dimensions: Vec<Dimension>,
     /// The elements of an array that is only read need not be told apart.
     pub is_written: bool,
+    /// An access that made a dimension go.
+    pub crossing: Option<Span>,
     in_row: BTreeSet<(*const Set, usize, Aff)>,
 }
 
 impl<'b, 'a> Shaper<'b, 'a> {
     pub fn new(builder: &'b mut Builder<'a>, dimensions: Vec<Dimension>, is_written: bool) -> Self {
-        Shaper { builder, dimensions, is_written, in_row: BTreeSet::new() }
+        Shaper { builder, dimensions, is_written, crossing: None, in_row: BTreeSet::new() }
     }
 
     /// The cells of all the accesses to one array; dimensions that do not hold are dropped.
     pub fn cells(&mut self, sites: &[Site]) -> Outcome<'a, Vec<Cells>> {
         let mark = self.builder.mark();
+        // What is assumed for the accesses that name a row may cover those that do not.
+        let mut order: Vec<usize> = (0..sites.len()).collect();
+        order.sort_by_cached_key(|&at| {
+            Reverse(
+                axes::terms(&sites[at].reference.address)
+                    .values()
+                    .map(|terms| axes::summands(terms))
+                    .max(),
+            )
+        });
         'shapes: loop {
-            let mut all = Vec::new();
-            for site in sites {
-                match self.subscripts(site)? {
-                    Ok(subscripts) => all.push(self.to_cells(subscripts, &site.domain)?),
+            let mut all = vec![Cells::Exact(Vec::new()); sites.len()];
+            for &at in &order {
+                match self.subscripts(&sites[at])? {
+                    Ok(subscripts) => all[at] = self.to_cells(subscripts, &sites[at].domain)?,
                     Err(outer) => {
                         self.dimensions.remove(outer);
+                        self.crossing = Some(sites[at].reference.span);
                         self.in_row.clear();
                         self.builder.roll_back(mark);
                         continue 'shapes;
@@ -100,6 +115,15 @@ impl<'b, 'a> Shaper<'b, 'a> {
                     carried.push((guard.clone(), subscripts.clone()));
                     continue;
                 };
+                let in_first_row = subscripts[..position]
+                    .iter()
+                    .all(|row| *row == Subscript::Exact(Aff::default()));
+                if in_first_row
+                    && self.is_written
+                    && self.may_run_on(site, position, column, &extent)?
+                {
+                    return Ok(Err(position - 1));
+                }
                 let Some(carries) = self.carries(site, guard, position, column, &extent)? else {
                     return Ok(Err(position - 1));
                 };
@@ -144,6 +168,26 @@ impl<'b, 'a> Shaper<'b, 'a> {
                 .extend((first..=last).map(|position| (position, range.filter(|_| first == last))));
         }
         Some(computed)
+    }
+
+    /// Whether an access that names no row is likely to be a walk over all of them, as in
+    /// `for (k = 0; k < n * m; k++) A[k] = 0`.
+    fn may_run_on(
+        &self,
+        site: &Site,
+        position: usize,
+        column: &Aff,
+        extent: &Aff,
+    ) -> Outcome<'a, bool> {
+        let is_product = |name: &Name| self.builder.invariants.products.contains(name);
+        let has_own_rows = !self.dimensions[position - 1].is_recovered
+            && site.reference.address.is_natural
+            && !site.domain.parameters().iter().any(is_product);
+        Ok(!has_own_rows
+            && !is_invariant(column)
+            && self.builder.is_possible(
+                &site.domain.constrain(&Constraint::less_equal(&(extent * 2 + 1), column)),
+            )?)
     }
 
     /// The rows by which a subscript lies beside its own.

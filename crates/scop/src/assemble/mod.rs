@@ -14,6 +14,7 @@ use scoplab_ir::{Expr, Label, Program, Span, Statement, StatementKind, print};
 use scoplab_polyhedral::model::{self, LoopId, Model};
 use scoplab_presburger::{Aff, Constraint, Name, Set, Tuple};
 
+use self::arrays::Arrays;
 use crate::assumption::{Assumed, Footprint, Test};
 use crate::build::{Builder, Outcome, Progress, Unit, escaping_jumps};
 use crate::code::Operand;
@@ -41,7 +42,8 @@ pub fn assemble<'a>(
     let object_names = read_outer_variables(&builder, &mut statements);
     let occurrences = arrays::occurrences(&builder, &statements);
     let live_after = live_after(&builder, region);
-    let arrays = arrays::arrays(&mut builder, &mut statements, &occurrences, &live_after)?;
+    let Arrays { arrays, has_lost_rows, obstacle } =
+        arrays::arrays(&mut builder, &mut statements, &occurrences, &live_after)?;
     let overlap = overlap::assume_apart(&mut builder, &occurrences)?;
     let preloads = preloads::preloads(&builder, &statements, &occurrences)?;
     tighten(&mut builder.record.assumptions);
@@ -105,11 +107,12 @@ pub fn assemble<'a>(
         model,
         loops,
         assumptions,
-        obstacle: overlap.obstacle,
+        obstacle: overlap.obstacle.or(obstacle),
         bodies,
         storage: arrays.into_iter().map(|(_, storage)| storage).collect(),
         site,
         holds_scop: false,
+        has_lost_rows,
         surroundings: Rc::new(surroundings),
     };
     scop.model.statement_ids().try_for_each(|id| scop.describe(id))?;

@@ -7,6 +7,9 @@ use super::Clobbered;
 use crate::function::Analyzed;
 use crate::{Rejection, RejectionKind};
 
+/// The variable in which the front end keeps the label that a `goto` is on its way to.
+const GOTO_DESTINATION: &str = "destination";
+
 pub type Outcome<'a, T> = Result<T, Failure<'a>>;
 
 pub enum Failure<'a> {
@@ -72,6 +75,12 @@ impl<'a> Failure<'a> {
         wrap: fn(Rejection) -> Failure<'a>,
     ) -> Self {
         let Failure::NotAffine(culprit, why) = self else { return self };
+        let variable = culprit.as_variable().map(|id| &function.body.variables[id]);
+        if variable.is_some_and(|variable| variable.temporary && variable.name == GOTO_DESTINATION)
+        {
+            let message = "a `goto` jumps into this construct";
+            return wrap(Rejection::new(RejectionKind::Unstructured, culprit.span, message));
+        }
         let kind = if why == Why::Uninitialized { RejectionKind::Uninitialized } else { kind };
         let text = print::expr(function.program, function.body, culprit);
         wrap(Rejection::new(kind, culprit.span, format!("{subject}: `{text}` {}", why.text())))

@@ -4,16 +4,14 @@
 use std::rc::Rc;
 
 use scoplab_ir::visit::Visitor;
-use scoplab_ir::{BinaryOp, Expr, ExprKind, Place, PlaceKind, Type, UnaryOp, VarId, print};
+use scoplab_ir::{BinaryOp, Expr, ExprKind, Place, Type, UnaryOp, VarId, print};
 use scoplab_presburger::{Aff, Set};
 
 use super::failure::Why;
 use super::flow::{Environment, State, Value};
 use super::{At, Builder, EarlyRead, Failure, InvariantUse, Outcome, ReadSite};
 use crate::code::Reference;
-use crate::function::syntax::{
-    Expressions, NO_SPAN, extent_variables, form_of, reads_array, variables_in,
-};
+use crate::function::syntax::{Expressions, NO_SPAN, extent_variables, form_of, reads_array};
 use crate::invariant::InvariantId;
 use crate::symbolic::{Address, Number, Object, Polynomial, is_invariant};
 
@@ -143,35 +141,16 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// A constant or a pointer that was set once, before the region, from what has not changed.
-    /// Without it, `q = A + 1` would be assumed not to overlap with `A`.
+    /// The value of a variable that was set once, before the region, from the parameters. Without
+    /// it, `q = A + 1` would be assumed not to overlap with `A`, and `plane = n * n` to have no rows.
     fn earlier_definition(&mut self, variable: VarId, at: &At) -> Outcome<'a, Option<Value>> {
-        let facts = &self.function.facts;
+        let facts = &self.function.facts[variable];
+        let is_wanted =
+            facts.is_derived && facts.is_control && !self.locals.contains_key(&variable);
+        let Some(definition) = facts.definition.filter(|_| is_wanted) else { return Ok(None) };
         let ty = &self.function.body.variables[variable].ty;
-        let is_stable = |other: &VarId| {
-            facts[*other].is_fixed_parameter()
-                || other.0 < variable.0
-                    && facts[*other].definition.is_some_and(|value| value.as_int().is_some())
-        };
-        let mut reads_global = false;
-        let Some(definition) = facts[variable].definition else { return Ok(None) };
-        Expressions(|inner: &Expr| {
-            reads_global |= matches!(&inner.kind, ExprKind::Load(place) if matches!(place.kind, PlaceKind::Global(_)));
-        })
-        .expr(definition);
-        let is_fixed = match ty.is_pointer() {
-            true => {
-                !reads_global
-                    && !reads_array(definition)
-                    && variables_in(definition).iter().all(is_stable)
-            }
-            false => definition.as_int().is_some(),
-        };
-        if !is_fixed || self.locals.contains_key(&variable) {
-            return Ok(None);
-        }
         let at =
-            At { environment: &Environment::new(), cautious: true, computes: false, ..at.clone() };
+            At { environment: &Environment::new(), cautious: false, computes: false, ..at.clone() };
         self.attempt(|this| this.value(definition, ty, &at))
     }
 
@@ -247,6 +226,7 @@ impl<'a> Builder<'a> {
             let definition =
                 self.at_entry().lower(NO_SPAN, |lowering| lowering.polynomial(&product));
             let id = self.use_invariant(&names.join("_"), definition, domain);
+            self.invariants.products.insert(self.invariants.all[id].name.clone());
             sum = sum + self.invariants.parameter(id) * scale;
         }
         Some(sum)

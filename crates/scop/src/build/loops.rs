@@ -318,7 +318,21 @@ impl<'a> Builder<'a> {
         let dimension = progression.dimension;
         let ending = stops.eliminate(dimension..dimension + 1).coalesce()?;
         let endless = around.subtract(&ending)?;
-        if !self.assume(AssumptionKind::LoopEnds, &endless, around, !wraps, source.header)? {
+        // A loop that ends only if it never starts is not described by its counters.
+        let never_ends =
+            self.is_possible(&going_on)? && !self.is_possible(&going_on.intersect(&ending)?)?;
+        if never_ends && !has_counter && source.condition.as_int().is_none() {
+            let message =
+                "the loop has no counter: no variable of its condition changes by a constant";
+            return Err(Failure::Irregular(Rejection::new(
+                RejectionKind::NoInductionVariable,
+                source.header,
+                message,
+            )));
+        }
+        if never_ends
+            || !self.assume(AssumptionKind::LoopEnds, &endless, around, !wraps, source.header)?
+        {
             return Ok(None);
         }
         let mut reached = start.domain.subtract(&progression.beyond(&stops)?.coalesce()?)?;

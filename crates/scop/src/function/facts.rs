@@ -2,12 +2,15 @@
 
 use scoplab_ir::visit::{Visitor, walk_expr, walk_place, walk_statement};
 use scoplab_ir::{
-    Body, Expr, ExprKind, IdVec, Place, PlaceKind, Program, Statement, StatementKind, VarId,
+    BinaryOp, Body, Expr, ExprKind, IdVec, Place, PlaceKind, Program, Statement, StatementKind,
+    VarId,
 };
 
 use super::syntax::{
     extent_variables, for_each_statement, library_callee, reads_array, variables_in,
 };
+
+const MAX_DERIVED_SIZE: u32 = 64;
 
 pub struct Facts<'a>(IdVec<VarId, VariableFacts<'a>>);
 
@@ -25,6 +28,10 @@ pub struct VariableFacts<'a> {
     pub writes: u32,
     /// Its only assignment.
     pub definition: Option<&'a Expr>,
+    /// That is a sum of products of constants and parameters, or an address made from such.
+    pub is_derived: bool,
+    /// The size of its definition with all derived variables spelled out.
+    size: u32,
     /// It only ever holds the result of one call of `malloc` or its like.
     pub is_allocation: bool,
     uses: u32,
@@ -95,6 +102,9 @@ impl<'a> Facts<'a> {
                     let is_moved = |from: VarId| self[from].is_allocation && self[from].uses == 2;
                     self.0[variable].is_allocation = copied.as_variable().is_some_and(is_moved);
                     self.0[variable].definition = Some(value);
+                    let size = self.derived_size(value).filter(|size| *size <= MAX_DERIVED_SIZE);
+                    (self.0[variable].is_derived, self.0[variable].size) =
+                        (size.is_some(), size.unwrap_or(0));
                 }
             }
             StatementKind::Call(call) => {
@@ -106,6 +116,44 @@ impl<'a> Facts<'a> {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn derived_size(&self, expr: &Expr) -> Option<u32> {
+        let inside = match &expr.kind {
+            ExprKind::Int(_) => 0,
+            ExprKind::Load(place) => {
+                let facts = &self[place.as_variable()?];
+                (facts.is_derived || facts.is_fixed_parameter()).then_some(facts.size)?
+            }
+            ExprKind::Address(place) => self.derived_address_size(place)?,
+            ExprKind::Cast(operand) if operand.ty.is_pointer() == expr.ty.is_pointer() => {
+                self.derived_size(operand)?
+            }
+            ExprKind::Binary(
+                BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply,
+                left,
+                right,
+            )
+            | ExprKind::PointerAdd(left, right) => {
+                self.derived_size(left)? + self.derived_size(right)?
+            }
+            _ => return None,
+        };
+        expr.ty.as_float().is_none().then_some(inside + 1)
+    }
+
+    fn derived_address_size(&self, place: &Place) -> Option<u32> {
+        match &place.kind {
+            PlaceKind::Global(_) => Some(0),
+            PlaceKind::Variable(_) => None,
+            PlaceKind::Field(base, _) => self.derived_address_size(base),
+            PlaceKind::Element(base, index) => {
+                Some(self.derived_address_size(base)? + self.derived_size(index)?)
+            }
+            PlaceKind::Pointee(pointer, index) => {
+                Some(self.derived_size(pointer)? + self.derived_size(index)?)
+            }
         }
     }
 

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use scoplab_polyhedral::dependences::Dataflow;
-use scoplab_polyhedral::model::{AccessId, AccessKind, ArrayId, LoopId, Model, StatementId};
+use scoplab_polyhedral::model::{Access, AccessId, AccessKind, ArrayId, Model, StatementId};
 use scoplab_presburger::{Aff, MultiAff, Result, Set, Tuple};
 
 use super::Counts;
@@ -64,7 +64,8 @@ fn choose(scop: &Scop) -> Result<Vec<Expansion>> {
         return Ok(Vec::new());
     }
     let dataflow = Dataflow::new(model)?;
-    let mut carries_values = BTreeMap::new();
+    let mut flows = Flows { model, dataflow: &dataflow, carried: BTreeMap::new() };
+    let max_rank = model.arrays.iter().map(|array| array.extents.len()).fold(2, usize::max);
     let mut chosen = Vec::new();
     for accesses in &candidates {
         for web in webs(scop, &dataflow, accesses)? {
@@ -76,15 +77,22 @@ fn choose(scop: &Scop) -> Result<Vec<Expansion>> {
                 continue;
             }
             let is_shared = web.accesses.len() < accesses.len();
-            let expansion = Expansion::of(model, web);
-            let is_reused = expansion.layout.len() > expansion.fixed.len();
+            let mut first = 0;
+            while first < web.private_loops.len() && flows.is_time_loop(&web, first)? {
+                first += 1;
+            }
+            let expansion = Expansion::of(model, web, first, max_rank);
+            let mut pays =
+                expansion.is_new() || expansion.fixed.is_empty() && is_shared && !needs_copies;
             // The copies of an array are large, so they must free a loop of all its dependences.
-            let mut pays = expansion.fixed.is_empty() && (is_reused || is_shared && !needs_copies);
-            for (depth, &id) in expansion.web.private_loops.iter().enumerate() {
-                if is_reused && !pays && !carries_values.contains_key(&id) {
-                    carries_values.insert(id, carries_a_value(model, &dataflow, id, depth)?);
+            if pays && !expansion.fixed.is_empty() {
+                pays = false;
+                for (depth, &id) in expansion.web.private_loops.iter().enumerate().skip(first) {
+                    let body = model
+                        .statement_ids()
+                        .filter(|&inner| model[inner].loops.get(depth) == Some(&id));
+                    pays = pays || !flows.reach(body, depth)?;
                 }
-                pays = pays || is_reused && !carries_values[&id];
             }
             chosen.extend(pays.then_some(expansion));
         }
@@ -111,22 +119,62 @@ fn may_be_reused(model: &Model, accesses: &[AccessId]) -> bool {
     accesses.iter().all(|&id| model[id].subscripts.is_some()) && accesses.iter().any(overwrites)
 }
 
-fn carries_a_value(model: &Model, dataflow: &Dataflow, id: LoopId, depth: usize) -> Result<bool> {
-    let is_inside = |statement: StatementId| model[statement].loops.get(depth) == Some(&id);
-    for (read, _) in model.accesses().filter(|(read, access)| {
-        is_inside(read.statement) && !access.is_write() && dataflow.is_written(access.array)
-    }) {
-        for (write, relation) in dataflow.last_writes(read)?.writes {
-            if is_inside(write.statement) && is_carried(&relation, depth)? {
+/// The values that loops carry from one iteration to another.
+struct Flows<'a> {
+    model: &'a Model,
+    dataflow: &'a Dataflow<'a>,
+    /// For a statement, whether the loop at each depth carries a value to it.
+    carried: BTreeMap<StatementId, Vec<bool>>,
+}
+
+impl Flows<'_> {
+    /// Whether the loop at a depth carries a value to one of some statements.
+    fn reach(
+        &mut self,
+        statements: impl Iterator<Item = StatementId>,
+        depth: usize,
+    ) -> Result<bool> {
+        for id in statements {
+            if !self.carried.contains_key(&id) {
+                self.carried.insert(id, self.carried_to(id)?);
+            }
+            if self.carried[&id][depth] {
                 return Ok(true);
             }
         }
+        Ok(false)
     }
-    Ok(false)
+
+    fn carried_to(&self, id: StatementId) -> Result<Vec<bool>> {
+        let mut carried = vec![false; self.model[id].depth()];
+        let is_read =
+            |access: &Access| !access.is_write() && self.dataflow.is_written(access.array);
+        for (read, _) in self.model.accesses_of(id).filter(|(_, access)| is_read(access)) {
+            for (write, relation) in self.dataflow.last_writes(read)?.writes {
+                let common = &mut carried[..self.model.common_loops(id, write.statement)];
+                for (depth, is_known) in common.iter_mut().enumerate() {
+                    *is_known = *is_known || is_carried(&relation, depth)?;
+                }
+            }
+        }
+        Ok(carried)
+    }
+
+    /// Whether a loop only repeats a web's statements on the results of the round before. It
+    /// stays sequential, so its rounds can share their copies.
+    fn is_time_loop(&mut self, web: &Web, depth: usize) -> Result<bool> {
+        let (model, statements) = (self.model, web.accesses.iter().map(|access| access.statement));
+        let accesses = statements.clone().flat_map(|id| &model[id].accesses);
+        let moves = accesses
+            .flat_map(|access| access.subscripts.iter().flatten())
+            .any(|aff| !aff.dimension_coefficient(depth).is_zero());
+        Ok(!moves && self.reach(statements, depth)?)
+    }
 }
 
 impl Expansion {
-    fn of(model: &Model, web: Web) -> Expansion {
+    /// With copies along the private loops from depth `first` on, or the innermost that fit.
+    fn of(model: &Model, web: Web, first: usize, max_rank: usize) -> Expansion {
         let depth = web.private_loops.len();
         let cell = |id: &AccessId| model[*id].subscripts.as_deref().unwrap_or_default();
         let rank = model[web.array].extents.len();
@@ -135,8 +183,9 @@ impl Expansion {
                 .find(|&at| web.accesses.iter().all(|id| cell(id)[position] == Aff::dimension(at)))
         };
         let fixed: Vec<Option<usize>> = (0..rank).map(iterator_at).collect();
-        let added = (0..depth).filter(|at| !fixed.contains(&Some(*at))).map(Source::Iterator);
+        let added = (first..depth).filter(|at| !fixed.contains(&Some(*at))).map(Source::Iterator);
         let mut layout: Vec<Source> = added.chain((0..rank).map(Source::Subscript)).collect();
+        layout.drain(..layout.len().saturating_sub(max_rank));
         // Along a recurrence the lanes cannot run, so they get the contiguous dimension.
         let is_recurrence = web.accesses.windows(2).any(|pair| {
             pair[0].statement == pair[1].statement
@@ -151,6 +200,11 @@ impl Expansion {
             layout[position..].rotate_left(1);
         }
         Expansion { web, layout, fixed }
+    }
+
+    /// Whether the temporary has more elements than the original, or another order.
+    fn is_new(&self) -> bool {
+        !self.layout.iter().copied().eq((0..self.fixed.len()).map(Source::Subscript))
     }
 
     fn subscripts(&self, old: &[Aff]) -> Vec<Aff> {

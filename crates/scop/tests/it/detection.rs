@@ -40,6 +40,8 @@ fn each_rejection_points_at_its_construct() {
         ("for (int i = 0; i < A[i]; i++) B[i] = 0;", "bound A[i]"),
         ("for (int i = 0; i * i < n; i++) B[i] = 0;", "bound i * i"),
         ("for (int w = 1; w < n; w *= 2) B[w] = 0;", "no-induction-variable w"),
+        ("while (A[0] > 0) A[0] /= 2;", "no-induction-variable"),
+        ("again: A[n] = 0; if (--n > 0) goto again;", "unstructured"),
         ("for (int i = 0;; i++) B[0] = i;", "no-exit"),
         ("for (int i = 0; i < n; i++) { if (A[i]) break; B[i] = 0; }", "several-exits A[i]"),
         ("for (int i = 0; i < n; i++) { if (A[i]) return; B[i] = 0; }", "jump A[i]"),

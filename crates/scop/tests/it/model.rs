@@ -4,7 +4,9 @@ use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::model::{AccessKind, LoopId, Reduction, ReductionOperator, Work};
 use scoplab_scop::{Granularity, Options, Scop};
 
-use crate::support::{assert_map, assert_set, assumptions, scop_of, scop_with, statements};
+use crate::support::{
+    assert_map, assert_set, assumptions, detection_with, scop_of, scop_with, statements,
+};
 
 fn kernel(body: &str) -> String {
     format!(
@@ -63,6 +65,26 @@ fn flat_subscripts_get_a_shape_unless_switched_off() {
     assert_eq!(assumptions(&shaped), ["recovered shape: m <= ld"]);
     let flat = scop_with(text, Options { delinearize: false, ..Options::default() });
     assert_eq!(flat.model.statements[0].accesses[0].kind, AccessKind::MayWrite);
+}
+
+#[test]
+fn a_walk_over_all_rows_is_not_assumed_to_stay_in_the_first() {
+    let scops = |first: &str| {
+        let nest = "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) A[i * m + j] += j;";
+        detection_with(
+            &format!("void f(int n, int m, int size, int *A) {{ {first} {nest} }}"),
+            Options::default(),
+        )
+        .scops
+    };
+    for (bound, count) in [("n * m", 2), ("size", 2), ("m", 1)] {
+        let found = scops(&format!("for (int k = 0; k < {bound}; k++) A[k] = 0;"));
+        assert_eq!(found.len(), count, "{bound}");
+        assert!(found.iter().all(|scop| scop.obstacle.is_none()));
+        assert!(
+            !found.iter().flat_map(assumptions).any(|text| text.starts_with("recovered shape"))
+        );
+    }
 }
 
 #[test]

@@ -115,6 +115,16 @@ fn expansion_copies_in_what_is_never_written_and_copies_out_the_last_row() {
 }
 
 #[test]
+fn the_rounds_of_a_time_loop_share_their_copies() {
+    let sweep = "B[i][0] = 1; for (j = 1; j < n; j++) B[i][j] = B[i][j - 1] + A[j][i]; for (j = 0; j < n; j++) A[j][i] = B[i][j];";
+    let scop = after(
+        &[Pass::Expand],
+        &format!("for (k = 0; k < 5; k++) for (i = 0; i < n; i++) {{ {sweep} }}"),
+    );
+    assert_eq!(statements(&scop)[1], "B_own[j][i] = B_own[j - 1][i] + A[j][i]");
+}
+
+#[test]
 fn expansion_leaves_the_buffer_of_a_time_loop() {
     assert_unchanged(Pass::Expand, "J y[j] = x[j] + x[j + 1]; J x[j] = y[j];");
 }

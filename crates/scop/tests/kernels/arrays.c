@@ -98,3 +98,27 @@ void sparse(int n, const int *start, const int *column, const double *value, con
     y[i] = sum;
   }
 }
+
+void cleared_first(int n, double *C, const double *A) {
+  for (int k = 0; k < n * n; k++) C[k] = 0; // expect: parallel
+  for (int i = 0; i < n; i++) // expect: scop depth=2, parallel
+    for (int j = 0; j < n; j++) C[i * n + j] += A[j * n + i];
+}
+
+void copied_back(int n, double *A, double *B) {
+  for (int t = 0; t < 2; t++) { // expect: sequential
+    for (int i = 1; i < n; i++) // expect: parallel
+      for (int j = 0; j < n; j++) B[i * n + j] = A[(i - 1) * n + j];
+    for (int k = 0; k < n * n; k++) A[k] = B[k]; // expect: parallel
+  }
+}
+
+void planes(int n, int *A) {
+  long plane = (long)n * n;
+  int *second = A + 1;
+  if (n == 0) return;
+  for (int i = 0; i < n; i++) // expect: scop depth=3, parallel
+    for (int j = 0; j < n; j++) // expect: parallel
+      for (int k = 0; k < n - 1; k++) // expect: sequential
+        second[i * plane + j * n + k] = A[i * plane + j * n + k] + 1;
+}
