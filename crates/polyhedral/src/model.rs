@@ -157,6 +157,15 @@ impl Statement {
         self.tuple().name().unwrap_or_default()
     }
 
+    /// Whether its one write follows all its reads, so that in lockstep no lane's write comes
+    /// before another lane's read.
+    pub fn writes_last(&self) -> bool {
+        let first_write = self.accesses.iter().position(Access::is_write);
+        !self.work.scalar_only
+            && first_write.is_some_and(|position| position + 1 == self.accesses.len())
+            && self.accesses.iter().all(|access| !access.conditional && access.subscripts.is_some())
+    }
+
     /// The number of loops around it.
     pub fn depth(&self) -> usize {
         self.tuple().len()

@@ -43,6 +43,9 @@ pub struct Member {
     /// On a tile loop, whose schedule is `floor(f / size)`: the generated counter steps by `size`.
     pub tile_size: Option<i64>,
     pub execution: Execution,
+    /// On an innermost vector loop: a statement may read what its later rounds overwrite, since
+    /// in lockstep all lanes read before any writes.
+    pub reads_ahead: bool,
     /// On the tile loop of a short strip whose point loop is among the innermost below: how loop
     /// generation runs the strips that are full. It changes no result and needs no check.
     pub register_axis: Option<RegisterAxis>,
@@ -63,7 +66,7 @@ pub enum Execution {
     #[default]
     Sequential,
     /// This many iterations in lockstep, a power of two. The loop carries no dependence, or only
-    /// those of reorderable reductions into one cell.
+    /// those of reorderable reductions into one cell, or those that [`Member::reads_ahead`] allows.
     Vector { lanes: u32 },
     /// Iterations are shared among threads. The loop carries no dependence.
     Threads,

@@ -32,6 +32,8 @@ pub(crate) struct Edge {
     /// The source access, if it is a reduction dependence.
     reduction: Option<AccessId>,
     commutes: bool,
+    /// It is an anti-dependence of a statement on itself.
+    reads_ahead: bool,
     /// Each dimension of the relation in terms of those that its equalities leave free.
     solved: Vec<Aff>,
 }
@@ -122,14 +124,23 @@ impl Live {
         for (dependence, found) in dependences.iter() {
             let (source, sink) = (found.source.statement, found.sink.statement);
             let reduction = found.reduction.then_some(found.source);
+            let reads_ahead = found.is_own_anti();
             for relation in convex_parts(&found.relation)? {
                 let mut constraints = relation.constraints();
                 constraints.sort();
-                if seen.insert((source, sink, reduction, constraints)) {
+                if seen.insert((source, sink, reduction, reads_ahead, constraints)) {
                     let solved = solve(&relation);
                     let commutes = found.commutes;
-                    let edge =
-                        Edge { source, sink, dependence, relation, reduction, commutes, solved };
+                    let edge = Edge {
+                        source,
+                        sink,
+                        dependence,
+                        relation,
+                        reduction,
+                        commutes,
+                        reads_ahead,
+                        solved,
+                    };
                     edges.push(Rc::new(edge));
                 }
             }
@@ -263,6 +274,18 @@ impl Live {
             distances.extend(edge.distance(member)?);
         }
         Ok(distances.into_iter().reduce(Distance::hull).unwrap_or(Distance::ZERO))
+    }
+
+    /// Whether the member's loop carries only statements' reads of what they overwrite later.
+    pub fn only_reads_ahead(&self, model: &Model, member: &Member) -> Result<bool> {
+        for edge in self.conflicts() {
+            if !(edge.reads_ahead && model[edge.source].writes_last()
+                || edge.is_coincident(member)?)
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// If the member's loop carries nothing but reorderable reductions whose partial results

@@ -99,6 +99,13 @@ pub struct Dependences {
     live_in: BTreeSet<AccessId>,
 }
 
+impl Dependence {
+    /// Whether a statement reads what a later instance of it overwrites.
+    pub(crate) fn is_own_anti(&self) -> bool {
+        self.kind == DependenceKind::Anti && self.source.statement == self.sink.statement
+    }
+}
+
 impl Dependences {
     /// Fails with `Error::Exhausted` if even the memory-based analysis runs out of steps.
     pub fn compute(model: &Model, options: &Options) -> Result<Dependences> {

@@ -26,6 +26,7 @@ use crate::ast::{Buffer, BufferId, Expr, For, Loops, Node, Storage};
 use crate::model::{ArrayId, Model};
 use crate::tree::{Execution, Member, ScheduleTree};
 use bounds::{Bounds, Values};
+use conflict::{Touch, touches};
 use facts::Facts;
 use guards::{guarded, take_common_guard, with_guards_outside};
 use piece::{Piece, PieceMaker, Step, Style, restrict_all};
@@ -160,6 +161,22 @@ impl Generator<'_> {
         Ok(nodes)
     }
 
+    /// Whether two pieces run one statement that reads other cells of the array that it writes.
+    fn repeats_a_shift(&self, pieces: &[Piece]) -> bool {
+        let mut shifts = Vec::new();
+        for all in pieces.iter().map(|piece| touches(self.model, &piece.action)) {
+            let is_shift = |write: &&Touch| {
+                write.is_write
+                    && all.iter().any(|read| {
+                        read.storage == write.storage && read.location != write.location
+                    })
+            };
+            shifts.extend(all.iter().filter(is_shift).filter_map(|write| write.access));
+        }
+        shifts.sort_unstable();
+        shifts.windows(2).any(|pair| pair[0] == pair[1])
+    }
+
     fn one_loop(
         &mut self,
         pieces: Vec<Piece>,
@@ -169,6 +186,11 @@ impl Generator<'_> {
     ) -> Result<Vec<Node>> {
         let dimension = at.depth;
         let Bounds { constraints, values } = Bounds::covering(&pieces, dimension, facts)?;
+        // A statement may read ahead of its own writes only while one copy runs all its lanes.
+        let execution = match style.execution {
+            _ if style.reads_ahead && self.repeats_a_shift(&pieces) => Execution::Sequential,
+            execution => execution,
+        };
         let body = self.walk(pieces, at.inside_loop(), &facts.with(&constraints))?;
         match values {
             Values::Single { value, guard } => {
@@ -179,7 +201,7 @@ impl Generator<'_> {
                 Ok(guarded(Vec::new(), nodes))
             }
             Values::Range { start, end, step } => {
-                let Style { name, description, tile_size, execution } = style.clone();
+                let Style { name, description, tile_size, .. } = style.clone();
                 let reductions = Vec::new();
                 let counted = For {
                     dimension,

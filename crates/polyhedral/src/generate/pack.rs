@@ -167,11 +167,11 @@ impl Generator<'_> {
         let styles: Vec<&Style> = readers[0].styles().collect();
         let mut steps = readers[0].steps[..at.step].to_vec();
         steps.extend(counters.iter().map(|&counter| {
-            let Style { name, description, tile_size, execution } = styles[counter].clone();
+            let Style { name, description, tile_size, execution, .. } = styles[counter].clone();
             let is_vector = matches!(execution, Execution::Vector { .. });
             let execution = if is_vector { execution } else { Execution::Sequential };
             let description = format!("packing: {description}");
-            Step::Loop(Style { name, description, tile_size, execution })
+            Step::Loop(Style { name, description, tile_size, execution, reads_ahead: false })
         }));
         let (steps, action) = (Rc::new(steps), Rc::new(vec![copy]));
         let mut pieces = Vec::new();

@@ -41,6 +41,7 @@ pub(super) struct Style {
     pub description: String,
     pub tile_size: Option<i64>,
     pub execution: Execution,
+    pub reads_ahead: bool,
 }
 
 /// Counter `point` runs from `size` times counter `tile` through `size` values.
@@ -330,7 +331,8 @@ fn style(member: &Member) -> Style {
         Some(size) => format!("tiles of {size} along {}", member.tiled_name()),
         None => name.clone(),
     };
-    Style { name, description, tile_size: member.tile_size, execution: member.execution }
+    let Member { tile_size, execution, reads_ahead, .. } = *member;
+    Style { name, description, tile_size, execution, reads_ahead }
 }
 
 /// The strips whose point loop is among the members.

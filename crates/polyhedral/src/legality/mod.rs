@@ -13,6 +13,7 @@ pub use witness::Witness;
 
 use crate::dependences::pairs::difference;
 use crate::dependences::{DependenceId, Dependences, reduction_is_isolated};
+use crate::inverse::invert;
 use crate::model::{Model, StatementId};
 use crate::tree::{Band, Branch, Execution, Member, ScheduleTree};
 
@@ -201,11 +202,29 @@ impl<'a> Checker<'a> {
         let name = || member.name.clone();
         Ok(match member.execution {
             Execution::Threads => Some(Breach::Threads(name())),
-            Execution::Vector { .. } if !self.can_reorder(member, id)? => {
+            Execution::Vector { .. }
+                if !self.can_reorder(member, id)? && !self.survives_lockstep(member, id) =>
+            {
                 Some(Breach::Vector(name()))
             }
             _ => member.coincident.then(|| Breach::Coincident(name())),
         })
+    }
+
+    /// Lanes read before they write, but only in the innermost loop is that all the order there is.
+    fn survives_lockstep(&self, member: &Member, id: DependenceId) -> bool {
+        let dependence = &self.dependences[id];
+        let statement = dependence.source.statement;
+        let rows: Vec<_> = self
+            .outer
+            .iter()
+            .map(|outer| outer.of(statement))
+            .chain([member.of(statement)])
+            .collect();
+        member.reads_ahead
+            && dependence.is_own_anti()
+            && self.model[statement].writes_last()
+            && invert(&rows, self.model[statement].depth()).open.is_empty()
     }
 
     fn can_reorder(&self, member: &Member, id: DependenceId) -> Result<bool> {

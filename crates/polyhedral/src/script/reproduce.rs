@@ -50,6 +50,8 @@ impl Stage {
             let member = target.member(&path);
             let execution = match member.execution {
                 Execution::Sequential => None,
+                // The `vectorize` step asks for independent rounds.
+                Execution::Vector { .. } if member.reads_ahead => None,
                 Execution::Vector { lanes } => Some(("vectorize", format!(" by {lanes}"))),
                 Execution::Threads => Some(("parallelize", String::new())),
                 Execution::Unrolled { times } => Some(("unroll", format!(" by {times}"))),

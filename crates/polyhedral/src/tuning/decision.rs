@@ -15,6 +15,8 @@ pub struct Decision {
 pub enum DecisionKind {
     Interchange,
     Distribute,
+    Fuse,
+    Collapse,
     Skew,
     Tile,
     Pack,
@@ -28,6 +30,8 @@ impl DecisionKind {
         match self {
             DecisionKind::Interchange => "interchange",
             DecisionKind::Distribute => "distribute",
+            DecisionKind::Fuse => "fuse",
+            DecisionKind::Collapse => "collapse",
             DecisionKind::Skew => "skew",
             DecisionKind::Tile => "tile",
             DecisionKind::Pack => "pack",

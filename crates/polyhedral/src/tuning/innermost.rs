@@ -23,6 +23,8 @@ pub(super) enum GroupKind {
     Parallel,
     /// The loop carries only reductions that may be reordered.
     Reduction,
+    /// The loop carries only reads of what later rounds overwrite, which lockstep keeps in order.
+    Lockstep,
     Serial,
     /// The loop carries nothing, but the statements gain nothing from lanes.
     Scalar,
@@ -30,7 +32,7 @@ pub(super) enum GroupKind {
 
 impl GroupKind {
     pub fn has_lanes(self) -> bool {
-        matches!(self, GroupKind::Parallel | GroupKind::Reduction)
+        matches!(self, GroupKind::Parallel | GroupKind::Reduction | GroupKind::Lockstep)
     }
 }
 
@@ -83,10 +85,9 @@ impl Tuner<'_> {
             return Ok(GroupKind::Single);
         }
         let keep = |id| statements.contains(&id);
-        let reductions = scope
-            .live
-            .restricted_to(&keep)
-            .carried_reductions(self.model, &member.restricted_to(&keep))?;
+        let (live, member) = (scope.live.restricted_to(&keep), member.restricted_to(&keep));
+        let reductions = live.carried_reductions(self.model, &member)?;
+        let is_coincident = reductions.as_ref().is_some_and(Vec::is_empty);
         let works = || statements.iter().map(|&id| self.model[id].work);
         let (calls, operations): (u32, u32) = (
             works().map(|work| work.calls).sum(),
@@ -94,11 +95,13 @@ impl Tuner<'_> {
         );
         let suits_lanes = works().all(|work| !work.scalar_only) && 8 * calls <= operations;
         Ok(match reductions {
-            None => GroupKind::Serial,
-            Some(updates) if updates.is_empty() && suits_lanes => GroupKind::Parallel,
-            Some(updates) if updates.is_empty() => GroupKind::Scalar,
+            _ if is_coincident && suits_lanes => GroupKind::Parallel,
+            _ if is_coincident => GroupKind::Scalar,
+            None if suits_lanes && live.only_reads_ahead(self.model, &member)? => {
+                GroupKind::Lockstep
+            }
             Some(_) if suits_lanes => GroupKind::Reduction,
-            Some(_) => GroupKind::Serial,
+            _ => GroupKind::Serial,
         })
     }
 
@@ -143,6 +146,7 @@ impl Tuner<'_> {
             if let Execution::Vector { lanes } = execution {
                 let reason = match group.kind {
                     GroupKind::Reduction => "it carries only a reduction whose order is free",
+                    GroupKind::Lockstep => "it only reads ahead of what it writes",
                     _ => "it carries no dependence, and is the cheapest loop to run in lanes",
                 };
                 let action = format!("vectorize {} in {lanes} lanes", member.name);
@@ -150,14 +154,14 @@ impl Tuner<'_> {
             }
         }
         if groups.len() == 1 || !executions.iter().any(|e| matches!(e, Execution::Vector { .. })) {
-            let is_legal = layers.push_as(member, executions[0])?;
+            let is_legal = layers.push(&running(member, groups[0].kind, executions[0]))?;
             return Ok(is_legal.then(|| layers.around(nest.body.clone())));
         }
         let mut branches = Vec::new();
-        for (Group { statements, .. }, execution) in groups.iter().zip(executions) {
+        for (Group { statements, kind }, execution) in groups.iter().zip(executions) {
             let keep = |id| statements.contains(&id);
             let mut own = Layers::new(&layers.scope.restricted_to(statements));
-            if !own.push_as(&member.restricted_to(&keep), execution)? {
+            if !own.push(&running(&member.restricted_to(&keep), *kind, execution))? {
                 return Ok(None);
             }
             let child = own.around(nest.body.restricted_to(&keep));
@@ -165,6 +169,11 @@ impl Tuner<'_> {
         }
         Ok(Some(layers.around(ScheduleTree::sequence(branches))))
     }
+}
+
+fn running(member: &Member, kind: GroupKind, execution: Execution) -> Member {
+    let reads_ahead = kind == GroupKind::Lockstep && matches!(execution, Execution::Vector { .. });
+    Member { execution, reads_ahead, ..member.clone() }
 }
 
 impl Nest<'_> {

@@ -8,6 +8,7 @@
 
 mod block;
 mod block_shapes;
+mod collapse;
 mod decision;
 mod extent;
 mod innermost;
@@ -16,6 +17,7 @@ mod nest;
 mod panel;
 mod plan;
 mod shape;
+mod short_sums;
 mod sink;
 mod stream;
 mod threads;
@@ -83,7 +85,9 @@ pub fn tune(
     if options.threads {
         tuner.share_among_threads(&mut tree, &mut Vec::new(), &mut decisions);
     }
-    Ok(Tuned { tree, profitable: !decisions.is_empty(), decisions })
+    // Joining only undoes what the scheduler did.
+    let profitable = decisions.iter().any(|decision| decision.kind != DecisionKind::Fuse);
+    Ok(Tuned { tree, profitable, decisions })
 }
 
 struct Tuner<'a> {
@@ -152,20 +156,21 @@ impl Tuner<'_> {
 
     fn sequence(&self, branches: &[Branch], scope: &Scope) -> Result<Outcome> {
         let mut parts = Vec::new();
-        for Branch { filter, child } in branches {
+        for (Branch { filter, child }, decision) in self.with_short_sums_whole(branches, scope)? {
             let statements = filter.keys().copied().collect();
-            let live = scope.live.in_branch(filter)?;
-            let part = self.tree(child, &Scope { statements, outer: scope.outer.clone(), live })?;
-            parts.push((Branch { filter: filter.clone(), child: ScheduleTree::Leaf }, part));
+            let live = scope.live.in_branch(&filter)?;
+            let mut part =
+                self.tree(&child, &Scope { statements, outer: scope.outer.clone(), live })?;
+            part.decisions.splice(..0, decision);
+            parts.push((Branch { filter, child: ScheduleTree::Leaf }, part));
         }
         Ok(Outcome::sequence(parts))
     }
 
     fn perfect(&self, nest: &Nest) -> Result<Outcome> {
         let together = self.cheapest(nest)?;
-        Ok(match self.apart(nest)? {
-            Some(apart) if apart.cycles < together.cycles => apart,
-            _ => together,
-        })
+        let others = [self.apart(nest)?, self.collapsed(nest)?].into_iter().flatten();
+        Ok(others
+            .fold(together, |best, other| if other.cycles < best.cycles { other } else { best }))
     }
 }

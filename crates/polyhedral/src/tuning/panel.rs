@@ -15,33 +15,48 @@ use crate::tree::{Member, ScheduleTree};
 
 impl Tuner<'_> {
     /// Adds a tile loop over the columns that the parts of the body write, if they all agree on it.
-    pub(super) fn panels(&self, loops: &[Member], body: &ScheduleTree, layers: &mut Layers) -> Result<Option<Decision>> {
+    pub(super) fn panels(
+        &self,
+        loops: &[Member],
+        body: &ScheduleTree,
+        layers: &mut Layers,
+    ) -> Result<Option<Decision>> {
         let ScheduleTree::Sequence(branches) = body else { return Ok(None) };
         let mut columns = Member::new("", BTreeMap::new());
         let mut width = None;
         for branch in branches {
             let statements: Vec<StatementId> = branch.filter.keys().copied().collect();
-            let own = loops.iter().map(|member| member.restricted_to(&|id| statements.contains(&id)));
-            let all: Vec<Member> = own.chain(loops_and_body(&branch.child, &statements).0).collect();
+            let own =
+                loops.iter().map(|member| member.restricted_to(&|id| statements.contains(&id)));
+            let all: Vec<Member> =
+                own.chain(loops_and_body(&branch.child, &statements).0).collect();
             let shapes = leads(self, &all, &layers.scope.restricted_to(&statements));
             let writes_along = |&counter: &usize| {
-                shapes.iter().flat_map(Shape::writes).any(|write| write.motion[counter] == Motion::Unit)
+                shapes
+                    .iter()
+                    .flat_map(Shape::writes)
+                    .any(|write| write.motion[counter] == Motion::Unit)
             };
-            let Some(counter) = (loops.len()..all.len()).find(writes_along) else { return Ok(None) };
+            let Some(counter) = (loops.len()..all.len()).find(writes_along) else {
+                return Ok(None);
+            };
             let is_read_again = |stream: &Stream| {
                 stream.rank > 1
                     && stream.motion[counter] == Motion::Unit
                     && stream.motion[loops.len() - 1] == Motion::Still
             };
             let reusing = shapes.iter().find(|shape| shape.streams.iter().any(is_read_again));
-            if let Some(shape) = reusing.filter(|shape| (0..all.len()).any(|k| shape.accumulates_along(k))) {
+            if let Some(shape) =
+                reusing.filter(|shape| (0..all.len()).any(|k| shape.accumulates_along(k)))
+            {
                 width = Some(PANEL_BYTES / shape.bytes);
             }
             columns.name.clone_from(&all[counter].name);
             columns.schedule.extend(all[counter].schedule.clone());
         }
         let Some(width) = width.filter(|_| self.options.tile) else { return Ok(None) };
-        let is_whole = branches.iter().flat_map(|branch| branch.filter.values()).all(Option::is_none);
+        let is_whole =
+            branches.iter().flat_map(|branch| branch.filter.values()).all(Option::is_none);
         if !is_whole || !layers.push_tile(&columns, columns.tiles(width))? {
             return Ok(None);
         }

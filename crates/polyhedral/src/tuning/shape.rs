@@ -5,7 +5,7 @@ use scoplab_presburger::{Aff, Int};
 use super::extent::Extent;
 use super::{Scope, Tuner};
 use crate::inverse::invert;
-use crate::model::{Access, AccessId, Array, ArrayId, StatementId, Work};
+use crate::model::{Access, AccessId, Array, ArrayId, Model, StatementId, Work};
 use crate::tree::Member;
 
 const CACHE_LINE: i64 = 64;
@@ -63,7 +63,8 @@ impl Shape {
         let iterators = iterators_in(tuner, statement, &scope.outer, loops);
         let source = tuner.extents.dimensions(statement);
         let extent = |(counter, member)| {
-            let whole = extent_of(counter, &iterators, source);
+            let whole = collapsed_extent(&Member::of(member, statement), source)
+                .unwrap_or_else(|| extent_of(counter, &iterators, source));
             strip_around(member, statement, &scope.outer)
                 .filter(|&size| whole.may_exceed(size))
                 .map_or(whole, Extent::AtMost)
@@ -130,6 +131,10 @@ impl Stream {
         stream
     }
 
+    pub fn step(&self, model: &Model, counter: usize) -> Option<i64> {
+        step(self.cell.as_ref()?, &model[self.array], counter)?.to_i64()
+    }
+
     pub fn is_twin_of(&self, other: &Stream) -> bool {
         self.array == other.array && self.cell.is_some() && self.cell == other.cell
     }
@@ -180,6 +185,16 @@ fn extent_of(counter: usize, iterators: &[Aff], source: &[Extent]) -> Extent {
         .unwrap_or(Extent::AtMost(1))
 }
 
+/// The rounds of a loop `count * pixel + channel`.
+fn collapsed_extent(row: &Aff, source: &[Extent]) -> Option<Extent> {
+    let [(pixel, count), (channel, one)] = row.dimension_terms().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let count =
+        source[channel].bound().filter(|&rounds| rounds > 1 && *count == rounds && one.is_one())?;
+    Some(source[pixel].bound().map_or(source[pixel], |pixels| Extent::AtMost(pixels * count)))
+}
+
 /// The size of the innermost tile of this member among the outer loops.
 fn strip_around(member: &Member, statement: StatementId, outer: &[Member]) -> Option<i64> {
     let size = |tile: &Member| {
@@ -193,15 +208,7 @@ fn motion(cell: &[Aff], array: &Array, counter: usize) -> Motion {
         return Motion::Still;
     };
     let far = Motion::Far(cell.len() - 1 - outermost);
-    let mut elements = Int::from(0);
-    for (position, index) in cell.iter().enumerate().skip(outermost) {
-        if position > outermost {
-            let extent = array.extents.get(position).and_then(Option::as_ref);
-            let Some(extent) = extent.and_then(Aff::as_constant) else { return far };
-            elements = elements * extent;
-        }
-        elements = elements + index.dimension_coefficient(counter);
-    }
+    let Some(elements) = step(cell, array, counter) else { return far };
     let is_floored =
         |index: &Aff| index.floor_terms().any(|(f, _)| f.numerator.involves_dimension(counter));
     match elements.abs() {
@@ -216,6 +223,18 @@ fn motion(cell: &[Aff], array: &Array, counter: usize) -> Motion {
         step if step.clone() * i64::from(array.element.bytes) < CACHE_LINE => Motion::Near,
         _ => far,
     }
+}
+
+/// How many elements further the cell lies in the next round, where that is a constant.
+fn step(cell: &[Aff], array: &Array, counter: usize) -> Option<Int> {
+    let mut elements = Int::from(0);
+    for (position, index) in cell.iter().enumerate() {
+        if !elements.is_zero() {
+            elements = elements * array.extents.get(position)?.as_ref()?.as_constant()?;
+        }
+        elements = elements + index.dimension_coefficient(counter);
+    }
+    Some(elements)
 }
 
 fn rank(cell: &[Aff], extents: &[Extent]) -> usize {

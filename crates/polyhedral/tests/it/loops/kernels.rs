@@ -161,3 +161,24 @@ pub fn product_through_temporary() -> Model {
         ("S2[i, j] : 0 <= i, j < n", &[0, 0, 2], "C[i, j]", &["C[i, j]", "t[i, j]"]),
     ])
 }
+
+pub fn shift_down() -> Model {
+    model(&[("S0[i] : 0 <= i < n", &[0, 0], "A[i]", &["A[i]", "A[i + 1]"])])
+}
+
+pub fn blur_of_three_channels() -> Model {
+    let domain = "S0[y, x, c] : 0 <= y < n and 0 < x < n and 0 <= c < 3";
+    let mut model =
+        model(&[(domain, &[0, 0, 0, 0], "O[y, x, c]", &["I[y, x - 1, c]", "I[y, x, c]"])]);
+    for array in &mut model.arrays {
+        array.extents[2] = Some(scoplab_presburger::Aff::constant(3));
+    }
+    model
+}
+
+pub fn short_filter() -> Model {
+    model(&[
+        ("S0[x] : 0 <= x < n", &[0, 0], "O[x]", &[]),
+        ("S1[x, s] : 0 <= x < n and 0 <= s < 5", &[0, 1, 0], "O[x]", &["O[x]", "I[x + s]", "W[s]"]),
+    ])
+}

@@ -136,6 +136,18 @@ expect! {
         "vectorize j in 8 lanes",
         "vectorize j in 8 lanes"
     ];
+    a_loop_that_reads_ahead_runs_in_lockstep: shift_down => ["vectorize i in 8 lanes"];
+    channels_and_pixels_become_one_loop: blur_of_three_channels => [
+        "collapse x and c",
+        "vectorize xc in 8 lanes"
+    ];
+    a_short_sum_stays_with_its_start: short_filter => [
+        "keep the sum in one loop x with its start and end",
+        "distribute x in strips of 256",
+        "vectorize x in 8 lanes",
+        "tile x by 16 for registers",
+        "vectorize x in 16 lanes"
+    ];
     a_transposition_gets_square_tiles: transposition => ["tile i by 32 and j by 32"];
     columns_are_turned_into_rows: column_sums => ["move j innermost", "vectorize j in 8 lanes"];
 }

@@ -65,7 +65,8 @@ impl Run {
         run
     }
 
-    /// Loops in lanes or on threads run backwards, which only a dependence can notice.
+    /// Innermost vector loops run in lockstep. Other loops in lanes or on threads run backwards.
+    /// Only a dependence can notice either.
     pub fn of_loops(model: &Model, loops: &Loops, sizes: Sizes) -> Run {
         let (run, counters, extents) = Default::default();
         let mut machine = Machine { model, loops, sizes, run, counters, extents };
@@ -114,6 +115,14 @@ impl Run {
         }
         self.instances.push(instance);
     }
+}
+
+/// Whether there are only statements and guards.
+fn is_plain(nodes: &[Node]) -> bool {
+    nodes.iter().all(|node| match node {
+        Node::If(_, then, otherwise) => is_plain(then) && is_plain(otherwise),
+        _ => matches!(node, Node::Instance(_)),
+    })
 }
 
 struct Machine<'a> {
@@ -166,16 +175,55 @@ impl Machine<'_> {
         nodes.iter().for_each(|node| self.node(node));
     }
 
+    /// Runs each statement for all the rounds before the next; all read before any writes.
+    fn lockstep(&mut self, nodes: &[Node], dimension: usize, rounds: &[i64]) {
+        for node in nodes {
+            let (mut taken, mut passed, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+            for &round in rounds {
+                self.counters[dimension] = round;
+                match node {
+                    Node::If(test, ..) if self.holds(test) => taken.push(round),
+                    Node::If(..) => passed.push(round),
+                    _ => writes.extend(self.with_writes_held_back(node)),
+                }
+            }
+            self.run.memory.extend(writes);
+            if let Node::If(_, then, otherwise) = node {
+                self.lockstep(then, dimension, &taken);
+                self.lockstep(otherwise, dimension, &passed);
+            }
+        }
+    }
+
+    fn with_writes_held_back(&mut self, node: &Node) -> Vec<(Cell, u64)> {
+        let Node::Instance(instance) = node else { unreachable!("the body is plain") };
+        let cells: BTreeSet<Cell> =
+            instance.locations.iter().flatten().map(|at| self.cell(at)).collect();
+        let before: Vec<_> = cells.iter().map(|cell| self.run.memory.get(cell).copied()).collect();
+        self.node(node);
+        let mut writes = Vec::new();
+        for (cell, old) in cells.into_iter().zip(before) {
+            let new = self.run.memory.remove(&cell);
+            self.run.memory.extend(old.map(|value| (cell.clone(), value)));
+            writes.extend(new.filter(|_| new != old).map(|value| (cell, value)));
+        }
+        writes
+    }
+
     fn node(&mut self, node: &Node) {
         match node {
             Node::For(counted) => {
                 let range = self.value(&counted.start)..self.value(&counted.end);
                 let mut rounds: Vec<i64> = range.step_by(counted.step as usize).collect();
+                self.counters.resize(self.counters.len().max(counted.dimension + 1), 0);
+                if matches!(counted.execution, Execution::Vector { .. }) && is_plain(&counted.body)
+                {
+                    return self.lockstep(&counted.body, counted.dimension, &rounds);
+                }
                 if matches!(counted.execution, Execution::Vector { .. } | Execution::Threads) {
                     rounds.reverse();
                 }
                 for round in rounds {
-                    self.counters.resize(self.counters.len().max(counted.dimension + 1), 0);
                     self.counters[counted.dimension] = round;
                     self.block(&counted.body);
                 }
