@@ -56,6 +56,11 @@ impl Machine {
         self.has_avx()
     }
 
+    /// Whether masks also serve narrow lanes, and cost little on a store.
+    pub(crate) fn has_mask_registers(self) -> bool {
+        self == Machine::X86(Cpu::Avx512)
+    }
+
     /// Whether vectors of narrow integers are loaded and stored at once.
     pub fn has_narrow_vector_access(self) -> bool {
         self != Machine::Wasm

@@ -228,9 +228,11 @@ impl Builder {
             }
             (Half(half), Some(Concat)) => Some(operands?[usize::from(half)]),
             (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
-            (Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Any, _) => {
-                None
-            }
+            (
+                Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Permute
+                | Any,
+                _,
+            ) => None,
             _ => {
                 if op.opcode.is_commutative() && inner == Some(Splat) {
                     op.operands.swap(0, 1);

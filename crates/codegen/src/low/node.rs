@@ -285,6 +285,14 @@ impl Region {
         self.nodes.iter().any(holds)
     }
 
+    pub fn loop_count(&self) -> usize {
+        let mut count = 0;
+        self.for_each_node(&mut |node| {
+            count += usize::from(matches!(node.kind, NodeKind::Loop(_)))
+        });
+        count
+    }
+
     pub fn has_loop(&self) -> bool {
         self.any_node(&|node| matches!(node.kind, NodeKind::Loop(_)))
     }

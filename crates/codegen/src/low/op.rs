@@ -73,6 +73,9 @@ pub enum Opcode {
     /// In each 16 bytes, the lanes of the lower (0) or upper (1) halves of two vectors in turn:
     /// `a0 b0 a1 b1`, or `a2 b2 a3 b3`. The vectors have at least 16 bytes.
     Interleave(u8),
+    /// The four-byte pieces of a vector of at least 32 bytes, in the order that a vector of as many
+    /// `I32` positions gives.
+    Permute,
     /// The `I32` 1 if some lane of a mask is set, and otherwise 0.
     Any,
 }

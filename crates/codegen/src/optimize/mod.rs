@@ -51,7 +51,12 @@ impl Passes {
         body = self.simplify(&body);
         if body.region.has_loop() {
             body = self.rewrite(&body, &count::recognize);
+            let loops = body.region.loop_count();
             body = self.unrolled(body, &unroll::unroll_fully);
+            if body.region.loop_count() != loops {
+                // The loops around those that are gone may be short too.
+                body = self.unrolled(body, &unroll::unroll_fully);
+            }
         }
         // Folding may have shown that a pointer or a subscript is constant.
         promote::promote_slots(&mut body);

@@ -7,7 +7,7 @@ use crate::low::*;
 
 const MOST_ROUNDS_IN_FULL: i64 = 16;
 /// In nodes.
-const LARGEST_UNROLLED: usize = 200;
+const LARGEST_UNROLLED: usize = 400;
 const LARGEST_TINY: usize = 5;
 const LARGEST_MARKED: usize = 20_000;
 const MOST_COPIES: u32 = 1024;

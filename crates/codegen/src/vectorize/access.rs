@@ -15,6 +15,7 @@ impl Widener<'_, '_> {
                     cells.into_iter().map(|cell| self.builder().load(cell)).collect();
                 self.in_order(parts, layout)
             }
+            None if let Some(parts) = self.load_with_gaps(access) => parts,
             None => {
                 let lanes = 0..self.lanes;
                 let load = |lane| {
@@ -37,6 +38,9 @@ impl Widener<'_, '_> {
                 .into_iter()
                 .zip(parts)
                 .for_each(|(cell, part)| self.builder().store(cell, part));
+        }
+        if self.store_with_gaps(access, value).is_some() {
+            return;
         }
         for lane in if layout == Layout::Shared { self.lanes - 1 } else { 0 }..self.lanes {
             let (cell, scalar) = (self.cell(access, layout, lane), self.lane(value, lane));

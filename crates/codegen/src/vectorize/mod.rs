@@ -6,6 +6,7 @@
 
 mod access;
 mod control;
+mod gaps;
 mod plan;
 mod reduce;
 mod transpose;
@@ -16,10 +17,10 @@ pub(crate) use reduce::{combine, partial_start};
 use rustc_hash::FxHashMap;
 use scoplab_ir::CompareOp;
 
+use crate::Machine;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::optimize::{Copier, trip_count};
-use crate::{Cpu, Machine};
 use plan::Plan;
 use values::Wide;
 
@@ -94,8 +95,7 @@ impl<'a> Cascade<'_, 'a> {
         let has_loop = plan.repeated.body.has_loop();
         let single = plan.lanes.min(machine.vector_bytes() / plan.element.bytes());
         // Before AVX-512 a masked store is slow, and pays only after much work.
-        let is_masked =
-            (has_loop || machine == Machine::X86(Cpu::Avx512)) && plan.can_mask_all(single);
+        let is_masked = (has_loop || machine.has_mask_registers()) && plan.can_mask_all(single);
         let widths = [
             has_loop.then_some(single.max(plan.lanes / 2)),
             Some(single),

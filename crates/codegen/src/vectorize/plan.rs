@@ -174,8 +174,8 @@ impl<'a> Plan<'a> {
             Layout::Scattered => false,
             _ => {
                 self.machine.has_masked_access()
-                    && access.narrow.is_none()
-                    && lanes * access.element_bytes() >= 16
+                    && (access.narrow.is_none() || self.machine.has_mask_registers())
+                    && lanes * access.ty.bytes() >= 16
             }
         }
     }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define N 160
+#define N 288
 struct {
   double d[3][N];
   float f[3][N];
@@ -55,6 +55,8 @@ static void test(const char *name, void (*kernel)(long, int)) {
     m.c[0][j] = m.w[1][j]; m.w[0][j] = m.c[2][j] - m.b[2][j], ) \
   K(reversed, , m.d[0][99 - j] = m.d[1][120 - j] * 2; m.i[0][j] = m.i[1][99 - j]; m.f[0][99 - j] = m.f[1][j], ) \
   K(strided, , m.f[0][2 * j] = m.f[1][2 * j + 1]; m.d[0][j] = m.d[1][2 * j]; m.l[0][2 * j] = m.l[1][2 * j] + m.i[1][2 * j], ) \
+  K(channels, , m.b[0][3 * j + 1] = m.b[1][3 * j] + m.s[1][4 * j + 2]; m.d[0][4 * j] = m.d[1][3 * j]; m.w[0][2 * j] = j, ) \
+  K(overlapping, , m.d[0][j] += m.d[0][j + 1]; if (m.b[1][j] > 99) m.b[0][j] = m.c[1][j], ) \
   K(indirect, , m.d[0][j] = m.d[1][m.b[0][j] / 2], ) \
   K(selects, , m.f[0][j] = m.d[1][j] > 0 && m.i[1][j] != 3 ? 1.5f : m.f[0][j] * m.f[0][j]; \
     m.i[0][j] = m.i[1][j] >= m.i[2][j] ? m.i[1][j] : m.i[2][j]; m.d[0][j] = !(m.f[1][j] <= 1) + (k > 2 ? m.d[0][j] : 0), ) \

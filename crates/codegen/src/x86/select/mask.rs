@@ -180,10 +180,9 @@ impl<'a> Selector<'a> {
             let mask = self.temp(mask);
             return self.define(&format!("vmaskmov{suffix}"), ty, [mask.read(), source]);
         }
-        self.load_k1(mask, ty);
-        let result = self.define(&format!("vmovu{suffix}"), ty, [source]);
-        self.last().masking = Some(Masking::Zero);
-        result
+        self.masked_by(Some(mask), Masking::Zero, |this| {
+            this.define(&format!("vmovu{suffix}"), ty, [source])
+        })
     }
 
     pub(super) fn masked_store(&mut self, address: Address, value: Temp, mask: Value) {
@@ -196,8 +195,21 @@ impl<'a> Selector<'a> {
                 [target, mask.read(), value.read()],
             );
         }
-        self.load_k1(mask, value.ty);
-        self.perform(Effect::Other, &format!("vmovu{suffix}"), [target, value.read()]);
-        self.last().masking = Some(Masking::Merge);
+        self.masked_by(Some(mask), Masking::Merge, |this| {
+            this.perform(Effect::Other, &format!("vmovu{suffix}"), [target, value.read()]);
+        });
+    }
+
+    /// Puts the instruction that `emit` makes under a mask, if there is one.
+    pub(super) fn masked_by<T>(
+        &mut self,
+        mask: Option<Value>,
+        masking: Masking,
+        emit: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        mask.into_iter().for_each(|mask| self.load_k1(mask, self.body.ty(mask)));
+        let result = emit(self);
+        self.last().masking = mask.map(|_| masking);
+        result
     }
 }

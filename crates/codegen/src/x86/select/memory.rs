@@ -122,7 +122,8 @@ impl<'a> Selector<'a> {
     pub(super) fn load(&mut self, value: Value, access: &'a Access) {
         let (address, ty) = (self.address(access), access.ty);
         let result = match (access.narrow, access.mask) {
-            (Some(narrow), _) if ty.is_vector() => self.load_narrow_lanes(address, narrow, ty),
+            (Some(narrow), mask) if ty.is_vector() => self
+                .masked_by(mask, Masking::Zero, |this| this.load_narrow_lanes(address, narrow, ty)),
             (Some(narrow), _) => {
                 let mnemonic = if narrow.is_signed() { "movsx" } else { "movzx" };
                 self.zero_extended.extend((!narrow.is_signed()).then_some(value));
@@ -150,8 +151,10 @@ impl<'a> Selector<'a> {
                     .map_or_else(|| self.temp(operand).read(), Operand::Immediate);
                 self.perform(Effect::Other, mnemonic, [memory(address, bytes), operand]);
             }
-            (Some(narrow), ..) if access.ty.is_vector() => {
-                self.store_narrow_lanes(address, narrow, temp)
+            (Some(narrow), mask, _) if access.ty.is_vector() => {
+                self.masked_by(mask, Masking::Merge, |this| {
+                    this.store_narrow_lanes(address, narrow, temp)
+                });
             }
             (_, Some(mask), _) => self.masked_store(address, temp, mask),
             (.., Some(bits)) if i32::try_from(bits).is_ok() => {

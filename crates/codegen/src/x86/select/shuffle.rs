@@ -28,6 +28,10 @@ impl<'a> Selector<'a> {
                 &format!("unpck{}{}", if half == 0 { 'l' } else { 'h' }, float_suffix(ty)),
                 op,
             ),
+            Opcode::Permute => {
+                let (order, source) = self.sources(op.operands[1], first, false);
+                self.define("vpermps", ty, [order.read(), source])
+            }
             _ => self.reverse(source),
         }
     }

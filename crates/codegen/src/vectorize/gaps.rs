@@ -1,0 +1,104 @@
+//! Lanes whose cells lie a few elements apart, as in interleaved channels or a halved image.
+//!
+//! Whole vectors cover the cells, and permutations move the elements to and from their lanes. The
+//! last vector ends at the last cell, so nothing is touched beyond it.
+
+use super::Widener;
+use super::plan::Layout;
+use crate::build::{Builder, Emit};
+use crate::low::*;
+
+/// With wider gaps, single elements are as cheap.
+const WIDEST_SPACING: i64 = 4;
+
+/// One of the vectors that cover the cells of a part.
+struct Window {
+    access: Access,
+    /// For each lane of the part, its place in this vector if it has one.
+    places: Vec<Option<i64>>,
+}
+
+impl Builder {
+    /// Fills each lane from the place that is given for it, and the other lanes with anything.
+    fn permuted(&mut self, vector: Value, places: &[Option<i64>]) -> Value {
+        let ty = self.ty(vector);
+        let pieces = i64::from(ty.scalar.bytes() / 4);
+        let positions = places
+            .iter()
+            .flat_map(|place| (0..pieces).map(move |piece| place.unwrap_or(0) * pieces + piece));
+        let positions: Vec<Value> =
+            positions.map(|position| self.bits(Type::I32, position)).collect();
+        let order = self.op(Opcode::Build, Type::I32.with_lanes(positions.len() as u8), &positions);
+        self.op(Opcode::Permute, ty, &[vector, order])
+    }
+
+    /// The mask of the lanes that have a place.
+    fn filled(&mut self, ty: Type, places: &[Option<i64>]) -> Value {
+        let lanes: Vec<Value> = places
+            .iter()
+            .map(|place| self.bits(ty.condition().element(), -i64::from(place.is_some())))
+            .collect();
+        self.op(Opcode::Build, ty.condition(), &lanes)
+    }
+}
+
+impl Widener<'_, '_> {
+    pub(super) fn load_with_gaps(&mut self, access: &Access) -> Option<Vec<Value>> {
+        let (parts, builder) = (self.windows(access)?, self.builder());
+        let part = |windows: Vec<Window>| {
+            windows.into_iter().fold(None, |so_far, Window { access, places }| {
+                let loaded = builder.load(access);
+                let (moved, mask) =
+                    (builder.permuted(loaded, &places), builder.filled(access.ty, &places));
+                Some(so_far.map_or(moved, |so_far| builder.select(mask, moved, so_far)))
+            })
+        };
+        parts.into_iter().map(part).collect()
+    }
+
+    /// The gaps are masked off, since others may be writing them.
+    pub(super) fn store_with_gaps(&mut self, access: &Access, value: Value) -> Option<()> {
+        self.machine().has_mask_registers().then_some(())?;
+        let (parts, values, builder) = (self.windows(access)?, self.data(value), self.builder());
+        for (windows, value) in parts.into_iter().zip(values) {
+            for Window { access, places } in windows {
+                let lane_at =
+                    |place| places.iter().position(|&it| it == Some(place)).map(|lane| lane as i64);
+                let lanes: Vec<Option<i64>> = (0..access.ty.lanes.into()).map(lane_at).collect();
+                let (moved, mask) =
+                    (builder.permuted(value, &lanes), builder.filled(access.ty, &lanes));
+                builder.store(Access { mask: Some(mask), ..access }, moved);
+            }
+        }
+        Some(())
+    }
+
+    /// The windows of each part, if there are fewer of them than half its lanes.
+    fn windows(&mut self, access: &Access) -> Option<Vec<Vec<Window>>> {
+        let (ty, size) = (self.part_type(access.ty.scalar), i64::from(access.element_bytes()));
+        let (lanes, stride) = (i64::from(ty.lanes), self.plan.stride(access.base)?);
+        let spacing = stride / size;
+        if ty.bytes() < 32
+            || stride % size != 0
+            || !(2..=WIDEST_SPACING.min(lanes / 2)).contains(&spacing)
+        {
+            return None;
+        }
+        let last_start = (lanes - 1) * (spacing - 1);
+        let (parts, mut first_lane) = (0..self.part_count(ty.scalar), 0);
+        let part = |_| {
+            let first = self.cell(access, Layout::Scattered, first_lane);
+            first_lane += u32::from(ty.lanes);
+            let window = |position: i64| {
+                let start = (position * lanes).min(last_start);
+                let place = |lane: i64| {
+                    (lane * spacing / lanes == position).then_some(lane * spacing - start)
+                };
+                let access = Access { ty, offset: first.offset + (start * size) as i32, ..first };
+                Window { access, places: (0..lanes).map(place).collect() }
+            };
+            (0..spacing).map(window).collect()
+        };
+        Some(parts.map(part).collect())
+    }
+}
