@@ -126,9 +126,12 @@ pub fn arrays<'a>(
                 || Layout { fields: first.address.fields(), natural: None },
                 |address| Layout::of(address),
             );
-            let is_counter = members.iter().filter(|member| member.is_write).all(|member| {
-                matches!(member.origin, Origin::Statement(at, _) if statements[at].live_after.is_none() && dimensions.is_empty() && first.ty.as_float().is_none())
-            });
+            let keeps_closed_form = |member: &&Occurrence| {
+                !member.is_write
+                    || matches!(member.origin, Origin::Statement(at, _) if statements[at].live_after.is_none())
+            };
+            let is_counter = builder.counters.contains(&first.address.object)
+                && members.iter().all(keeps_closed_form);
             let storage = storage(builder, first, &dimensions, layout, is_counter);
             arrays.push((
                 array(

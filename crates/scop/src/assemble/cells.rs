@@ -17,7 +17,7 @@ use crate::build::{Builder, Outcome};
 use crate::code::{Cells, Reference};
 use crate::storage::Axis;
 use crate::symbolic::sets::constrained;
-use crate::symbolic::{Address, Cases, Index, Polynomial, is_invariant};
+use crate::symbolic::{Address, Bounds, Cases, Index, Polynomial, is_invariant};
 
 /// An access, and the instances of its statement.
 pub struct Site<'r> {
@@ -28,7 +28,7 @@ pub struct Site<'r> {
 #[derive(Clone, PartialEq)]
 enum Subscript {
     Exact(Aff),
-    Within(Option<(i128, i128)>),
+    Within(Bounds),
 }
 
 pub struct Shaper<'b, 'a> {
@@ -145,7 +145,7 @@ impl<'b, 'a> Shaper<'b, 'a> {
     }
 
     /// The dimensions that computed indices move along, each with the range of its subscript.
-    fn computed_dimensions(&self, address: &Address) -> Option<Vec<(usize, Option<(i128, i128)>)>> {
+    fn computed_dimensions(&self, address: &Address) -> Option<Vec<(usize, Bounds)>> {
         let steps = address.axes();
         let mut computed = Vec::new();
         for (step, (axis, index)) in steps.iter().enumerate() {

@@ -133,10 +133,17 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// The variables of an inlined callee are local even before their declarations.
+    fn is_from_outside(&self, variable: VarId) -> bool {
+        let source = &self.function.program.functions[self.function.id].body;
+        !self.locals.contains_key(&variable)
+            && source.as_ref().is_some_and(|body| body.variables.get(variable).is_some())
+    }
+
     fn may_read_early(&self, object: &Object) -> bool {
         match *object {
             _ if self.clobbered.contains(&ReadSite::Variable(object.clone())) => false,
-            Object::Variable(id) => !self.locals.contains_key(&id) && !self.is_never_set(id),
+            Object::Variable(id) => self.is_from_outside(id) && !self.is_never_set(id),
             _ => self.function.options.invariant_loads,
         }
     }
@@ -145,8 +152,7 @@ impl<'a> Builder<'a> {
     /// it, `q = A + 1` would be assumed not to overlap with `A`, and `plane = n * n` to have no rows.
     fn earlier_definition(&mut self, variable: VarId, at: &At) -> Outcome<'a, Option<Value>> {
         let facts = &self.function.facts[variable];
-        let is_wanted =
-            facts.is_derived && facts.is_control && !self.locals.contains_key(&variable);
+        let is_wanted = facts.is_derived && facts.is_control && self.is_from_outside(variable);
         let Some(definition) = facts.definition.filter(|_| is_wanted) else { return Ok(None) };
         let ty = &self.function.body.variables[variable].ty;
         let at =

@@ -16,6 +16,7 @@ mod hoist;
 mod integers;
 mod loops;
 mod opaque;
+mod progression;
 mod statements;
 mod translate;
 
@@ -36,6 +37,7 @@ use crate::invariant::{InvariantId, Invariants};
 use crate::lower::AtEntry;
 use crate::scop::{Exit, Jump, ModelLoop};
 use crate::symbolic::Object;
+use crate::symbolic::sets::alternatives;
 
 /// Loads that looked invariant in an earlier attempt, until a write of their element was found.
 pub type Clobbered = BTreeSet<ReadSite>;
@@ -54,6 +56,8 @@ pub struct Builder<'a> {
     pub record: Record<'a>,
     /// The variables whose scope lies inside the region.
     pub locals: BTreeMap<VarId, Local>,
+    /// The variables that count the rounds of some loop.
+    pub counters: BTreeSet<Object>,
     /// The code of the unit that is being translated.
     code: Code,
     nest: Vec<LoopId>,
@@ -172,6 +176,7 @@ impl<'a> Builder<'a> {
             invariants: Invariants::default(),
             record: Record::default(),
             locals: BTreeMap::new(),
+            counters: BTreeSet::new(),
             code: Code::default(),
             nest: Vec::new(),
             mode: Mode::Real,
@@ -193,10 +198,7 @@ impl<'a> Builder<'a> {
         let mut exits = Vec::new();
         for (jump, mut flow) in std::mem::take(&mut self.record.jumps) {
             self.store_all(&mut flow, span);
-            exits.push(Exit {
-                jump,
-                when: crate::symbolic::sets::alternatives(&flow.domain.coalesce()?)?,
-            });
+            exits.push(Exit { jump, when: alternatives(&flow.domain.coalesce()?)? });
         }
         self.store_all(&mut { progress.0 }, span);
         Ok(exits)

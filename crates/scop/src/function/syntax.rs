@@ -72,7 +72,7 @@ pub fn library_callee<'a>(program: &'a Program, call: &Call) -> Option<&'a str> 
     (callee.linkage == Linkage::Library || callee.body.is_none()).then_some(&callee.name)
 }
 
-/// Whether a block ends the program, perhaps through a function that does.
+/// Whether a block without loops ends the program, perhaps through a function that does.
 pub fn is_error_path(program: &Program, block: &[Statement]) -> bool {
     fn ends(program: &Program, block: &[Statement], depth: usize) -> bool {
         block.iter().any(|statement| match &statement.kind {
@@ -97,7 +97,7 @@ pub fn is_error_path(program: &Program, block: &[Statement]) -> bool {
             _ => false,
         })
     }
-    ends(program, block, 0)
+    ends(program, block, 0) && !block.iter().any(has_loop)
 }
 
 /// Calls a function on every place, outermost first.

@@ -44,7 +44,7 @@ impl Emitter<'_> {
                 first.get_or_insert(instance.statement);
             }
         });
-        let loops = first
+        let mut loops = first
             .iter()
             .flat_map(|&id| &self.scop.model[id].loops)
             .map(|id| &self.scop.loops[id.0]);
@@ -58,7 +58,7 @@ impl Emitter<'_> {
         let source = loops
             .clone()
             .find(|source| is_namesake(&source.iterator))
-            .or(loops.last())
+            .or(loops.next_back())
             .or(self.scop.loops.first());
         source.map_or(self.scop.span, |source| source.header)
     }

@@ -47,8 +47,11 @@ pub enum Step {
 pub enum Index {
     Known(Number),
     /// Code of the statement, of type `long`, and bounds on its value where its form gives some.
-    Computed(Box<Expr>, Option<(i128, i128)>),
+    Computed(Box<Expr>, Bounds),
 }
+
+/// The least and the greatest value, if they are known.
+pub type Bounds = Option<(i128, i128)>;
 
 impl Size {
     pub fn bytes(constant: impl Into<Int>) -> Size {

@@ -74,3 +74,15 @@ static int ticket(void) {
 void numbered(int n, int A[100]) {
   for (int i = 0; i < n; i++) A[i] = ticket();
 }
+
+static void smooth(int n, double to[n + 2][n + 2], double from[n + 2][n + 2]) {
+  for (int i = 1; i <= n; i++) // expect: scop depth=2, parallel
+    for (int j = 1; j <= n; j++) to[i][j] = from[i - 1][j] + from[i][j + 1];
+}
+
+void padded_steps(int n, double A[n + 2][n + 2], double B[n + 2][n + 2]) {
+  for (int t = 0; t < 2; t++) { // expect: scop depth=3, sequential
+    smooth(n, B, A);
+    smooth(n, A, B);
+  }
+}

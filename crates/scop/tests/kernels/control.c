@@ -108,3 +108,17 @@ void device(int n, volatile int *port, int *A) {
   for (int i = 0; i < n; i++)
     A[i] = *port; // expect: rejected
 }
+
+void works_then_exits(int n, int A[100]) {
+  if (n > 99) {
+    for (int i = 0; i < 99; i++) A[i] = i; // expect: scop depth=1, parallel
+    exit(A[3]);
+  }
+}
+
+void last_index(int n, int *last, int A[100]) {
+  for (int i = 0; i < n; i++) { // expect: sequential
+    A[i] = 0;
+    *last = i;
+  }
+}

@@ -1,19 +1,20 @@
 //! From closed forms back to expressions of the IR, which compute in `long`.
 
+mod entry;
+mod places;
+
 use std::cell::Cell;
 
+pub use entry::AtEntry;
 use scoplab_ir::visit::{VisitorMut, walk_expr_mut};
 use scoplab_ir::{
-    BinaryOp, Body, CompareOp, Expr, ExprKind, IntType, LogicalOp, Place, PlaceKind, Program,
-    Records, Span, Type, UnaryOp,
+    BinaryOp, CompareOp, Expr, ExprKind, IntType, LogicalOp, Place, Records, Span, Type, UnaryOp,
 };
 use scoplab_polyhedral::ast;
 use scoplab_presburger::{Aff, Constraint, Int};
 
-use crate::function::syntax::with_span;
-use crate::invariant::Invariants;
 use crate::symbolic::sets::negations;
-use crate::symbolic::{Address, Index, Number, Object, Polynomial, Size, Step};
+use crate::symbolic::{Number, Object, Polynomial, Size};
 
 /// Where the names of closed forms are found.
 pub trait Scope {
@@ -57,13 +58,6 @@ pub struct Lowering<'a> {
 
 fn size_of(value: &Int) -> f64 {
     value.abs().to_i128().map_or(f64::INFINITY, |size| size as f64)
-}
-
-fn address_of(place: Place) -> Expr {
-    match place.kind {
-        PlaceKind::Pointee(pointer, index) if index.as_int() == Some(0) => *pointer,
-        _ => Expr::address(place),
-    }
 }
 
 /// `-limit <= value && value <= limit`, unless the type of an integer or a pointer ensures it.
@@ -326,130 +320,5 @@ impl Lowering<'_> {
         cases.fold(last, |rest, (guard, value)| {
             Expr::select(self.all(guard), self.polynomial(value), rest)
         })
-    }
-
-    fn index(&self, index: &Index) -> Expr {
-        match index {
-            Index::Known(number) => self.number(number),
-            Index::Computed(value, _) => Expr::clone(value),
-        }
-    }
-
-    /// The place of type `ty` at an address whose computed indices are expressions of the program.
-    pub fn place(&self, address: &Address, ty: &Type) -> Place {
-        let typed = self.typed_place(address).filter(|place| place.ty == *ty);
-        Place { span: self.span, ..typed.unwrap_or_else(|| self.raw_place(address, ty)) }
-    }
-
-    /// The address of an element of type `ty`.
-    pub fn address(&self, address: &Address, ty: &Type) -> Expr {
-        address_of(self.place(address, ty))
-    }
-
-    /// The address as a pointer of type `ty`.
-    pub fn pointer(&self, address: &Address, ty: &Type) -> Expr {
-        let place = self.typed_place(address);
-        address_of(place.unwrap_or_else(|| self.raw_place(address, &Type::Int(IntType::I8))))
-            .cast(ty.clone())
-    }
-
-    fn typed_place(&self, address: &Address) -> Option<Place> {
-        let mut steps = address.is_natural.then_some(&address.path)?.iter();
-        let mut place = match (self.scope.root(&address.object, self.span), &address.path[..]) {
-            (Root::Place(place), _) => place,
-            (Root::Pointer(pointer), [Step::Index { index, .. }, ..]) => {
-                steps.next();
-                Place::pointee(pointer, self.index(index)).filter(|place| place.ty != Type::Void)?
-            }
-            _ => return None,
-        };
-        for step in steps {
-            place = match *step {
-                Step::Index { ref index, .. } => place.element(self.index(index))?,
-                Step::Field { record, position } if place.ty == Type::Record(record) => {
-                    let ty = self.records[record].fields[position].ty.clone();
-                    Place::new(PlaceKind::Field(Box::new(place), position), ty, self.span)
-                }
-                Step::Field { .. } => return None,
-            };
-        }
-        Some(place)
-    }
-
-    pub fn base(&self, object: &Object) -> Expr {
-        match self.scope.root(object, self.span) {
-            Root::Place(place) => Expr::address(place),
-            Root::Pointer(pointer) => pointer,
-        }
-    }
-
-    /// `((T *)base)[elements]`, with the steps that are no whole elements added in bytes.
-    fn raw_place(&self, address: &Address, ty: &Type) -> Place {
-        let element = Size::bytes(ty.size(self.records).0);
-        let (mut bytes, mut elements) = (self.long(0), self.long(0));
-        for step in &address.path {
-            let (index, stride) = match *step {
-                Step::Index { ref stride, ref index } => (self.index(index), stride.clone()),
-                Step::Field { record, position } => {
-                    (self.long(1), Size::bytes(self.records[record].fields[position].offset))
-                }
-            };
-            match stride.divided_by(&element) {
-                Some(count) => {
-                    elements = self.sum(elements, self.scaled(index, &count, &Type::LONG))
-                }
-                None => bytes = self.sum(bytes, self.scaled(index, &stride, &Type::LONG)),
-            }
-        }
-        let mut base = self.base(&address.object);
-        if bytes.as_int() != Some(0) {
-            let characters = Type::Int(IntType::I8).pointer_to();
-            let kind =
-                ExprKind::PointerAdd(Box::new(base.cast(characters.clone())), Box::new(bytes));
-            base = Expr::new(kind, characters, self.span);
-        }
-        let kind =
-            PlaceKind::Pointee(Box::new(base.cast(ty.clone().pointer_to())), Box::new(elements));
-        Place::new(kind, ty.clone(), self.span)
-    }
-}
-
-/// The program's own state where the SCoP begins, with each invariant spelled out.
-pub struct AtEntry<'a> {
-    pub program: &'a Program,
-    pub body: &'a Body,
-    pub invariants: &'a Invariants,
-}
-
-impl AtEntry<'_> {
-    pub fn lower<T>(&self, span: Span, work: impl FnOnce(&Lowering) -> T) -> T {
-        let (records, largest) = (&self.program.records, &Cell::default());
-        work(&Lowering { scope: self, records, span, dimensions: &[], largest })
-    }
-}
-
-impl Scope for AtEntry<'_> {
-    fn parameter(&self, name: &str, span: Span) -> Expr {
-        with_span(&self.invariants.named(name).definition, span)
-    }
-
-    fn root(&self, object: &Object, span: Span) -> Root {
-        match object {
-            Object::Variable(variable) => Root::Place(self.body.place(*variable, span)),
-            Object::Global(id) => Root::Place(Place::new(
-                PlaceKind::Global(*id),
-                self.program.globals[*id].ty.clone(),
-                span,
-            )),
-            Object::Reference(pointer) => {
-                let (pointer, zero) =
-                    (self.body.read(*pointer, span), Expr::int(0, IntType::I32, span));
-                Place::pointee(pointer.clone(), zero).map_or(Root::Pointer(pointer), Root::Place)
-            }
-            Object::Pointee(id) => {
-                Root::Pointer(with_span(&self.invariants.all[*id].definition, span))
-            }
-            Object::Rows(_) | Object::Result => unreachable!("it has no address before the SCoP"),
-        }
     }
 }

@@ -1,0 +1,168 @@
+//! Grows a region over its neighbours for as long as its model does not suffer.
+
+use std::ops::Range;
+
+use scoplab_ir::{Block, Label, Span, Statement};
+use scoplab_presburger::budget;
+
+use super::Detector;
+use crate::assemble::assemble;
+use crate::build::{Builder, Clobbered, Failure, Outcome, Progress, ReadSite};
+use crate::function::syntax::{as_loop, for_each_statement, has_loop};
+use crate::scop::Site;
+use crate::{Rejection, Scop};
+
+/// The steps that modelling may take for each statement at the top of a region.
+const STEPS_PER_STATEMENT: u64 = 30_000_000;
+
+pub enum Growth {
+    Region(Box<Scop>, Vec<Label>),
+    /// The statements before this one hold no loop, and it does not fit after them.
+    Restart(usize),
+    /// The first statement fits no region.
+    Rejected(Rejection),
+}
+
+impl<'a> Detector<'_, 'a> {
+    /// The largest region that starts where the range does.
+    pub(super) fn grow(&self, block: &'a Block, mut range: Range<usize>) -> Growth {
+        let mut clobbered = Clobbered::new();
+        loop {
+            let failure = match self.model(block, &mut range, &clobbered) {
+                Ok(Growth::Region(scop, labels)) => match &scop.obstacle {
+                    Some(obstacle) if self.is_blocked || smaller(block, &range).is_some() => {
+                        obstacle.clone()
+                    }
+                    _ if scop.has_lost_rows
+                        && let Some(half) = first_nests(block, &range) =>
+                    {
+                        (range, clobbered) = (half, Clobbered::new());
+                        continue;
+                    }
+                    _ => return Growth::Region(scop, labels),
+                },
+                Ok(growth) => return growth,
+                Err(Ok(more)) => {
+                    // Giving up a variable would cost every nest its parameter.
+                    let is_variable = |site: &ReadSite| matches!(site, ReadSite::Variable(_));
+                    match smaller(block, &range)
+                        .filter(|part| part.start == range.start && more.iter().any(is_variable))
+                    {
+                        Some(part) => range = part,
+                        None => clobbered.extend(more),
+                    }
+                    continue;
+                }
+                Err(Err(rejection)) => rejection,
+            };
+            match smaller(block, &range) {
+                Some(part) if part.start == range.start => {
+                    (range, clobbered) = (part, Clobbered::new())
+                }
+                Some(part) => return Growth::Restart(part.start),
+                None => {
+                    let nest = range.clone().find(|&position| has_loop(&block[position]));
+                    return nest
+                        .filter(|&nest| nest > range.start)
+                        .map_or(Growth::Rejected(failure), Growth::Restart);
+                }
+            }
+        }
+    }
+
+    /// Cuts the range before the first statement that does not fit, and models the rest.
+    fn model(
+        &self,
+        block: &'a Block,
+        range: &mut Range<usize>,
+        clobbered: &Clobbered,
+    ) -> Result<Growth, Result<Clobbered, Rejection>> {
+        let mut builder = Builder::new(self.function, clobbered);
+        let mut progress = Progress::start();
+        for position in range.clone() {
+            let (mark, old) = (builder.mark(), builder.record.approximations.len());
+            let old_loops = builder.record.loops.len();
+            let added = add(&mut builder, &block[position], progress.clone());
+            let approximations = builder.record.approximations.len() - old;
+            // A nest with an opaque loop is seldom transformed, and must not hold others back.
+            let mut loops = 0;
+            for_each_statement(&block[position], &mut |inner| {
+                loops += usize::from(as_loop(inner).is_some())
+            });
+            let hides_loops = builder.record.loops.len() - old_loops < loops;
+            let fits = position == range.start
+                || approximations == 0
+                || !(hides_loops && old_loops > 0
+                    || self.is_better_alone(block, position, approximations));
+            match added {
+                Ok(next) if fits => {
+                    progress = next;
+                    if hides_loops {
+                        range.end = position + 1;
+                        break;
+                    }
+                }
+                Err(failure) if position == range.start => {
+                    return Ok(Growth::Rejected(
+                        failure.into_rejection(self.function, header(&block[position])),
+                    ));
+                }
+                _ => {
+                    builder.roll_back(mark);
+                    range.end = position;
+                    break;
+                }
+            }
+        }
+        let region = &block[range.clone()];
+        let Some(nest) = region.iter().find(|statement| has_loop(statement)) else {
+            return Ok(Growth::Restart(range.end));
+        };
+        let site = Site { path: self.path.clone(), statements: range.clone() };
+        let steps = STEPS_PER_STATEMENT * (1 + builder.record.units.len() as u64 / 10);
+        match budget::limit(steps, || assemble(builder, progress, region, site)) {
+            Ok((scop, labels)) => Ok(Growth::Region(Box::new(scop), labels)),
+            Err(Failure::Clobbered(more)) => Err(Ok(more)),
+            Err(failure) => Err(Err(failure.into_rejection(self.function, header(nest)))),
+        }
+    }
+
+    /// Whether a nest has a more exact model if what comes before it gives it parameters.
+    fn is_better_alone(&self, block: &'a Block, position: usize, approximations: usize) -> bool {
+        let clobbered = Clobbered::new();
+        let mut builder = Builder::new(self.function, &clobbered);
+        has_loop(&block[position])
+            && add(&mut builder, &block[position], Progress::start()).is_ok()
+            && builder.record.approximations.len() < approximations
+    }
+}
+
+fn add<'a>(
+    builder: &mut Builder<'a>,
+    statement: &'a Statement,
+    progress: Progress,
+) -> Outcome<'a, Progress> {
+    budget::limit(STEPS_PER_STATEMENT, || builder.add(statement, progress))
+}
+
+fn header(statement: &Statement) -> Span {
+    as_loop(statement).map_or(statement.span, |found| found.header)
+}
+
+/// The part of a region with the first half of its nests, if it has several.
+fn first_nests(block: &Block, range: &Range<usize>) -> Option<Range<usize>> {
+    let nests: Vec<usize> = range.clone().filter(|&position| has_loop(&block[position])).collect();
+    Some(range.start..nests[(nests.len() / 2).checked_sub(1)?] + 1)
+}
+
+/// The next region to try: fewer nests, then nothing after the only one, then nothing before it
+/// but the start of a `for` loop.
+fn smaller(block: &Block, range: &Range<usize>) -> Option<Range<usize>> {
+    let nest = range.clone().find(|&position| has_loop(&block[position]))?;
+    let is_start = |&position: &usize| block[nest].span.contains(block[position].span);
+    let part = first_nests(block, range).unwrap_or_else(|| match nest + 1 < range.end {
+        true => range.start..nest + 1,
+        false => (range.start..nest).find(is_start).unwrap_or(nest)..nest + 1,
+    });
+    (part != *range).then_some(part)
+}
