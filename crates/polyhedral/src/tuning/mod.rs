@@ -16,8 +16,8 @@ mod layers;
 mod nest;
 mod panel;
 mod plan;
+mod rejoin;
 mod shape;
-mod short_sums;
 mod sink;
 mod stream;
 mod threads;
@@ -156,7 +156,7 @@ impl Tuner<'_> {
 
     fn sequence(&self, branches: &[Branch], scope: &Scope) -> Result<Outcome> {
         let mut parts = Vec::new();
-        for (Branch { filter, child }, decision) in self.with_short_sums_whole(branches, scope)? {
+        for (Branch { filter, child }, decision) in self.rejoined(branches, scope)? {
             let statements = filter.keys().copied().collect();
             let live = scope.live.in_branch(&filter)?;
             let mut part =

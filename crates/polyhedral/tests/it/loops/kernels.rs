@@ -182,3 +182,17 @@ pub fn short_filter() -> Model {
         ("S1[x, s] : 0 <= x < n and 0 <= s < 5", &[0, 1, 0], "O[x]", &["O[x]", "I[x + s]", "W[s]"]),
     ])
 }
+
+/// Down the columns and up again, as in a tridiagonal solver.
+pub fn sweeps() -> Model {
+    model(&[
+        ("S0[i] : 0 <= i < n", &[0, 0], "t[0, i]", &[]),
+        ("S1[i, j] : 0 <= i < n and 0 < j < n", &[0, 1, 0], "t[j, i]", &["t[j - 1, i]", "A[j, i]"]),
+        (
+            "S2[i, j] : 0 <= i < n and 0 < j < n",
+            &[0, 2, 0],
+            "B[n - j, i]",
+            &["B[n - j + 1, i]", "t[n - j, i]"],
+        ),
+    ])
+}

@@ -142,11 +142,20 @@ expect! {
         "vectorize xc in 8 lanes"
     ];
     a_short_sum_stays_with_its_start: short_filter => [
-        "keep the sum in one loop x with its start and end",
+        "keep x around its parts",
         "distribute x in strips of 256",
         "vectorize x in 8 lanes",
         "tile x by 16 for registers",
         "vectorize x in 16 lanes"
+    ];
+    two_sweeps_pass_a_strip_of_their_temporary: sweeps => [
+        "keep i around its parts",
+        "distribute i in strips of 256",
+        "vectorize i in 8 lanes",
+        "move i innermost",
+        "vectorize i in 8 lanes",
+        "move i innermost",
+        "vectorize i in 8 lanes"
     ];
     a_transposition_gets_square_tiles: transposition => ["tile i by 32 and j by 32"];
     columns_are_turned_into_rows: column_sums => ["move j innermost", "vectorize j in 8 lanes"];
