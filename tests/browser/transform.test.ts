@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { exampleSource } from "../../web/src/learn/examples.ts";
 import { downloaded, expectCount, expectText } from "./support/browser.ts";
-import { openPlayground } from "./support/playground.ts";
+import { openPlayground, openSource } from "./support/playground.ts";
 
 test("a refused tiling of a stencil becomes legal through the offered skew", async () => {
-  const playground = await openPlayground("example=seidel&view=transform");
+  const playground = await openSource(exampleSource("seidel"), "transform");
   const [script, refusal] = [playground.editor("Script"), playground.region("Refused step")];
   const loops = playground.region("Loops after the step");
   await playground.write("tile t i by 32", script);
@@ -27,7 +28,7 @@ test("a refused tiling of a stencil becomes legal through the offered skew", asy
 });
 
 test("a loop offers its steps, the illegal ones marked", async () => {
-  const playground = await openPlayground("example=seidel&view=transform");
+  const playground = await openSource(exampleSource("seidel"), "transform");
   await playground.press("Steps for loop t");
   await expectText(playground.button(/^reverse t/)).toContain("illegal");
   await playground
@@ -58,9 +59,9 @@ test("a forced step makes the results differ", async () => {
 });
 
 test("the optimizer's schedule becomes a script that reproduces it", async () => {
-  const playground = await openPlayground("example=seidel&view=c");
+  const playground = await openPlayground("example=matmul&view=c");
   const code = async () =>
-    String(await downloaded(playground.button("Download seidel.opt.c"))).match(/for \(/g)?.length;
+    String(await downloaded(playground.button("Download matmul.opt.c"))).match(/for \(/g)?.length;
   const loops = await code();
   await playground.show("Transform");
   await playground.press("Start from the optimizer's schedule");

@@ -203,7 +203,7 @@ export const TOPICS = [
         name: "seidel",
         title: "Skewing a stencil",
         view: "space",
-        note: "Some arrows point backwards along `i`, so rectangles are not legal tiles. Press Morph to watch the skew straighten them.",
+        note: "Some arrows point backwards along `i`, so rectangles are not legal tiles. Press Morph to watch the script's skew straighten them.",
       },
       {
         name: "jacobi",

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
-import { RotateCcw } from "lucide-preact";
+import { Download, RotateCcw } from "lucide-preact";
 import { useScheduledAnalysis } from "../compiler/analysis.ts";
+import { ask } from "../compiler/client.ts";
 import { describeFailure, freshValue, useReport } from "../compiler/use-report.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 import { jsonLanguage } from "../editor/languages.ts";
@@ -9,7 +10,7 @@ import { JSCOP_FILE, useSession } from "../state/session.ts";
 import { Scroller } from "../ui/answer.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Diagnostics, errorsOf } from "../ui/diagnostics.tsx";
-import { ExportButtons } from "../ui/export.tsx";
+import { download, ExportButtons } from "../ui/export.tsx";
 import { FileButton } from "../ui/file-button.tsx";
 import { listingText } from "../ui/listing.tsx";
 import { baseName } from "./emitted.tsx";
@@ -24,12 +25,12 @@ export function JscopView() {
     "jscop",
   ]);
   const analysis = useScheduledAnalysis("view");
-  const unreadable = useSignal<string | null>(null);
+  const problem = useSignal<string | null>(null);
   const text = jscop ?? listingText(exported.value?.lines ?? []);
   const errors = errorsOf(analysis.value?.diagnostics ?? []);
 
   function setJscop(jscop: string | null) {
-    unreadable.value = null;
+    problem.value = null;
     session.setOptions({ jscop });
   }
 
@@ -37,8 +38,14 @@ export function JscopView() {
     try {
       if (file) setJscop((await readTextFile(file)).text);
     } catch (error) {
-      unreadable.value = describeFailure(error);
+      problem.value = describeFailure(error);
     }
+  }
+
+  async function downloadForPolly() {
+    const { diagnostics, lines } = await ask("emit", [input, "polly-jscop"]);
+    problem.value = errorsOf(diagnostics)[0]?.message ?? null;
+    if (lines.length > 0) download(`${baseName(input)}.jscop.transformed`, listingText(lines));
   }
 
   const accepted = analysis.pending
@@ -62,6 +69,7 @@ export function JscopView() {
             />
           </>
         )}
+        <Button icon={Download} tone="quiet" label="For Polly 22" onClick={downloadForPolly} />
         <ExportButtons name={`${baseName(input)}.jscop`} text={text} />
       </div>
       <CodeEditor
@@ -74,13 +82,13 @@ export function JscopView() {
         diagnostics={freshValue(analysis)?.diagnostics}
         onChange={setJscop}
       />
-      {errors.length > 0 && !unreadable.value ? (
+      {errors.length > 0 && !problem.value ? (
         <Scroller label="Faults of the import" class="summary">
           <Diagnostics diagnostics={errors} />
         </Scroller>
       ) : (
         <p class="status" role="status">
-          {unreadable.value ??
+          {problem.value ??
             (jscop === null
               ? "Edit a schedule or an access, and it is imported and checked."
               : accepted)}
