@@ -12,7 +12,7 @@ mod threads;
 mod unjump;
 mod unroll;
 
-pub(crate) use copy::Copier;
+pub(crate) use copy::{Copier, Inside};
 pub(crate) use count::trip_count;
 
 use scoplab_ir::{FunctionId, Id, Span};

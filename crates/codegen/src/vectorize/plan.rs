@@ -99,6 +99,10 @@ impl<'a> Plan<'a> {
         Some(plan)
     }
 
+    pub fn lanes_of_one_vector(&self) -> u32 {
+        self.lanes.min(self.machine.vector_bytes() / self.element.bytes())
+    }
+
     pub fn variance(&self, value: Value) -> Variance {
         self.variances.get(&value).copied().unwrap_or(Variance::Uniform)
     }

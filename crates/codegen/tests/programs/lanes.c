@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define N 288
+#define N 480
 struct {
   double d[3][N];
   float f[3][N];
@@ -30,7 +30,7 @@ static void fill(void) {
 
 static void test(const char *name, void (*kernel)(long, int)) {
   unsigned long hash = 0, words[sizeof m / 8];
-  for (long n = 0; n < 72; n += n < 36 ? 1 : 7) {
+  for (long n = 0; n < 120; n += n < 36 ? 1 : 11) {
     fill();
     kernel(n, 3);
     memcpy(words, &m, sizeof m);
@@ -53,14 +53,14 @@ static void test(const char *name, void (*kernel)(long, int)) {
     m.f[0][j] = m.d[1][j]; m.i[0][j] = m.d[2][j] + (int)m.l[2][j] / 4; m.l[0][j] = (long)m.f[2][j] + m.i[2][j], ) \
   K(narrow, , m.b[0][j] = (m.b[1][j] + m.b[1][j + 1] * 3) >> 1; m.s[0][j] = m.c[1][j] * m.s[1][j]; \
     m.c[0][j] = m.w[1][j]; m.w[0][j] = m.c[2][j] - m.b[2][j], ) \
-  K(reversed, , m.d[0][99 - j] = m.d[1][120 - j] * 2; m.i[0][j] = m.i[1][99 - j]; m.f[0][99 - j] = m.f[1][j], ) \
+  K(reversed, , m.d[0][129 - j] = m.d[1][150 - j] * 2; m.i[0][j] = m.i[1][129 - j]; m.f[0][129 - j] = m.f[1][j], ) \
   K(strided, , m.f[0][2 * j] = m.f[1][2 * j + 1]; m.d[0][j] = m.d[1][2 * j]; m.l[0][2 * j] = m.l[1][2 * j] + m.i[1][2 * j], ) \
   K(channels, , m.b[0][3 * j + 1] = m.b[1][3 * j] + m.s[1][4 * j + 2]; m.d[0][4 * j] = m.d[1][3 * j]; m.w[0][2 * j] = j, ) \
   K(overlapping, , m.d[0][j] += m.d[0][j + 1]; if (m.b[1][j] > 99) m.b[0][j] = m.c[1][j], ) \
   K(indirect, , m.d[0][j] = m.d[1][m.b[0][j] / 2], ) \
   K(selects, , m.f[0][j] = m.d[1][j] > 0 && m.i[1][j] != 3 ? 1.5f : m.f[0][j] * m.f[0][j]; \
     m.i[0][j] = m.i[1][j] >= m.i[2][j] ? m.i[1][j] : m.i[2][j]; m.d[0][j] = !(m.f[1][j] <= 1) + (k > 2 ? m.d[0][j] : 0), ) \
-  K(branches, , if (m.d[1][j] > 0) { m.d[0][j] = m.d[2][j]; if (m.i[1][j] & 1) m.i[0][99 - j] = m.i[2][0]; } \
+  K(branches, , if (m.d[1][j] > 0) { m.d[0][j] = m.d[2][j]; if (m.i[1][j] & 1) m.i[0][129 - j] = m.i[2][0]; } \
     else if (j > 5) m.f[0][j] = m.f[1][j - 6], ) \
   K(logic, , m.i[0][j] = m.i[1][j] > 500 || (m.d[1][j] < 9 && m.i[2][j] & 1) || (k > 2 && !m.l[1][j]), ) \
   K(skips, , if (m.i[1][j] % 3 == 0) continue; m.i[0][j] = m.i[2][j] / (m.i[1][j] % 3), ) \

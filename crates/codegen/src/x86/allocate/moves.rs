@@ -56,10 +56,10 @@ impl Allocator<'_> {
         let usable = self.usable[Class::of(copy.ty) as usize];
         let spare = free.within(usable).first();
         let Some(via) = spare.or(usable.first()).map(Location::Register) else { return };
-        let whole = self.widest(Class::of(copy.ty));
-        ordered.extend(spare.is_none().then_some(Move { from: via, to: BORROWED, ty: whole }));
+        let borrowed = spare.is_none().then(|| self.widest(Class::of(copy.ty)));
+        ordered.extend(borrowed.map(|ty| Move { from: via, to: BORROWED, ty }));
         ordered.extend([Move { to: via, ..copy }, Move { from: via, ..copy }]);
-        ordered.extend(spare.is_none().then_some(Move { from: BORROWED, to: via, ty: whole }));
+        ordered.extend(borrowed.map(|ty| Move { from: BORROWED, to: via, ty }));
     }
 
     fn widest(&self, class: Class) -> Type {
