@@ -21,6 +21,8 @@ pub struct Code {
     pub spans: Vec<Span>,
     pub calls: Vec<CallSite>,
     pub switches: Vec<SwitchTable>,
+    /// The variables that traced accesses go through.
+    pub names: Vec<String>,
     pub functions: IdVec<FunctionId, Routine>,
 }
 
@@ -129,11 +131,12 @@ pub enum MachineOp {
     Zero(Reg, Reg),
     /// Counts a run-time check that failed.
     Fallback,
-    /// Reports the access that comes next.
+    /// Reports the access that comes next; `name` is a position in [`Code::names`].
     Trace {
         cell: Cell,
         bytes: u8,
         write: bool,
+        name: u32,
     },
 }
 

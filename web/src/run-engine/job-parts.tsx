@@ -22,9 +22,9 @@ export function useRequest(sizes: SizesKey): WorkloadRequest {
   return { function: view.runFunction, sizes: view[sizes] };
 }
 
-export function median(times: Times): number {
-  const middle = (times.length - 1) / 2;
-  return ((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2;
+/** Whatever else the machine does only adds time, so the shortest run is the truest. */
+export function best(times: Times): number {
+  return Math.min(...times);
 }
 
 /** As `4.2×`. A time of zero counts as less than a browser's clock can tell. */

@@ -4,7 +4,7 @@ import { Button } from "../ui/controls.tsx";
 import { ExportButtons } from "../ui/export.tsx";
 import { formatDuration } from "../ui/format.ts";
 import { Chart, Series } from "./chart.tsx";
-import { formatRatio, median, TimedJob, useRequest, WorkloadText } from "./job-parts.tsx";
+import { best, formatRatio, TimedJob, useRequest, WorkloadText } from "./job-parts.tsx";
 import type { Failure, Sweep } from "./measure.ts";
 import { Endings, useJob } from "./use-job.ts";
 
@@ -40,7 +40,7 @@ function Results({ workload, original, automatic, points }: Sweep) {
   const session = useSession();
   const rows = [{ size: null, times: automatic }, ...points];
   const highest = Math.max(...rows.flatMap(({ times }) => times));
-  const lines = rows.map(({ size, times }) => `${size ?? "automatic"},${median(times)}\n`);
+  const lines = rows.map(({ size, times }) => `${size ?? "automatic"},${best(times)}\n`);
   return (
     <div class="race">
       <Chart
@@ -52,7 +52,7 @@ function Results({ workload, original, automatic, points }: Sweep) {
       >
         {(scales) => {
           const { x, y, left, right } = scales;
-          const level = y(median(automatic));
+          const level = y(best(automatic));
           return (
             <>
               <line class="chart-mark" x1={left} x2={right} y1={level} y2={level} />
@@ -72,7 +72,7 @@ function Results({ workload, original, automatic, points }: Sweep) {
               <Series
                 {...scales}
                 side="optimized"
-                values={points.map(({ times }) => median(times))}
+                values={points.map(({ times }) => best(times))}
               />
             </>
           );
@@ -93,8 +93,8 @@ function Results({ workload, original, automatic, points }: Sweep) {
           {rows.map(({ size, times }) => (
             <tr key={size}>
               <th scope="row">{size ?? "automatic"}</th>
-              <td>{formatDuration(median(times))}</td>
-              <td>{formatRatio(median(original), median(times))}</td>
+              <td>{formatDuration(best(times))}</td>
+              <td>{formatRatio(best(original), best(times))}</td>
               <td>
                 {size === session.options.value.tile_size ? (
                   <span class="badge accent">in use</span>
@@ -111,8 +111,8 @@ function Results({ workload, original, automatic, points }: Sweep) {
         </tbody>
       </table>
       <p class="muted">
-        <WorkloadText workload={workload} />, which takes {formatDuration(median(original))} as
-        written. Each time is the median of three runs after a warm-up, and each result was compared
+        <WorkloadText workload={workload} />, which takes {formatDuration(best(original))} as
+        written. Each time is the best of three runs after a warm-up, and each result was compared
         with the original's.
       </p>
     </div>

@@ -2,7 +2,7 @@ import { useSession } from "../state/session.ts";
 import { ExportButtons } from "../ui/export.tsx";
 import { count, formatDuration } from "../ui/format.ts";
 import { Prose } from "../ui/prose.tsx";
-import { formatRatio, median, TimedJob, useRequest, WorkloadText } from "./job-parts.tsx";
+import { best, formatRatio, TimedJob, useRequest, WorkloadText } from "./job-parts.tsx";
 import type { Failure, Race, Times } from "./measure.ts";
 import { Endings, useJob } from "./use-job.ts";
 
@@ -32,7 +32,7 @@ function Results({ workload, original, optimized, difference, stdout }: Race) {
   return (
     <div class="race">
       <div class="race-headline">
-        <output aria-label="Speed-up">{formatRatio(median(original), median(optimized))}</output>
+        <output aria-label="Speed-up">{formatRatio(best(original), best(optimized))}</output>
         <div>
           <p>the speed of the original</p>
           <span class={`badge ${difference ? "error" : "parallel"}`}>
@@ -53,12 +53,12 @@ function Results({ workload, original, optimized, difference, stdout }: Race) {
           view says why.
         </p>
       )}
-      {median(optimized) < RELIABLE_MS && (
+      {best(optimized) < RELIABLE_MS && (
         <p>Runs this short are below what a browser's clock measures well. Try larger sizes.</p>
       )}
       <p class="muted">
-        <WorkloadText workload={workload} />. The median of {count(original.length, "run")} after a
-        warm-up, with the shortest and the longest. WebAssembly has one thread, vectors of 128 bits
+        <WorkloadText workload={workload} />. The best of {count(original.length, "run")} after a
+        warm-up; the line reaches to the slowest. WebAssembly has one thread, vectors of 128 bits
         and no fused multiply-add, so the x86-64 assembly usually gains more.
       </p>
       {stdout && (
@@ -79,12 +79,10 @@ function Bar({ side, times, longest }: { side: string; times: Times; longest: nu
   return (
     <div class={`race-side side-${side}`}>
       <span>{side}</span>
-      <b>{formatDuration(median(times))}</b>
-      <span class="muted">
-        {formatDuration(shortest)} to {formatDuration(slowest)}
-      </span>
+      <b>{formatDuration(shortest)}</b>
+      <span class="muted">slowest {formatDuration(slowest)}</span>
       <svg height="22" aria-hidden="true">
-        <rect width={at(median(times))} height="22" rx="4" />
+        <rect width={at(shortest)} height="22" rx="4" />
         <line x1={at(shortest)} x2={at(slowest)} y1="11" y2="11" />
         {[shortest, slowest].map((time, end) => (
           <line key={end} x1={at(time)} x2={at(time)} y1="7" y2="15" />

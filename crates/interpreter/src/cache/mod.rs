@@ -13,7 +13,7 @@ use hierarchy::Hierarchy;
 pub use hierarchy::Level;
 pub use order::{AccessOrder, BANDS};
 use reuse::ReuseDistances;
-use scoplab_ir::{Program, SourceMap, Span};
+use scoplab_ir::Program;
 
 use crate::compile::{Mode, compile};
 use crate::inputs::{Inputs, Trial};
@@ -81,14 +81,12 @@ pub struct ArrayTraffic {
 /// Runs a function on inputs, or else `main`, for at most so many accesses. The caches are valid.
 pub fn simulate(
     program: &Program,
-    sources: &SourceMap,
     inputs: Option<&Inputs>,
     caches: &Caches,
     most_accesses: u64,
 ) -> Result<Traffic, Fault> {
     let mut simulator = Simulator {
         program,
-        sources,
         inputs,
         caches,
         hierarchy: Hierarchy::new(&caches.levels, caches.line_bytes),
@@ -99,10 +97,10 @@ pub fn simulate(
         time: 0,
         traffic: Traffic::default(),
     };
-    let mut observe = |object: &Object, offset, write, span| {
+    let mut observe = |object: &Object, offset, write, through: &str| {
         let goes_on = simulator.time < most_accesses;
         if goes_on {
-            simulator.access(object, offset, write, span);
+            simulator.access(object, offset, write, through);
         }
         goes_on
     };
@@ -131,7 +129,6 @@ struct Place {
 
 struct Simulator<'a> {
     program: &'a Program,
-    sources: &'a SourceMap,
     inputs: Option<&'a Inputs>,
     caches: &'a Caches,
     hierarchy: Hierarchy,
@@ -147,14 +144,14 @@ struct Simulator<'a> {
 }
 
 impl Simulator<'_> {
-    fn access(&mut self, object: &Object, offset: u32, write: bool, span: Span) {
+    fn access(&mut self, object: &Object, offset: u32, write: bool, through: &str) {
         // The interpreter is about to refuse it.
         if offset as usize >= object.bytes.len() {
             return;
         }
         let slot = object.serial as usize % self.recent_places.len();
         if self.recent_places[slot].0 != object.serial {
-            self.recent_places[slot] = (object.serial, self.place(object, span));
+            self.recent_places[slot] = (object.serial, self.place(object, through));
         }
         let place = self.recent_places[slot].1;
         let line = place.first_line + (offset >> self.caches.line_bytes.ilog2());
@@ -172,7 +169,7 @@ impl Simulator<'_> {
         reuses[entry] += 1;
     }
 
-    fn place(&mut self, object: &Object, span: Span) -> Place {
+    fn place(&mut self, object: &Object, through: &str) -> Place {
         const LINES_BEFORE_REUSE: u32 = 1 << 24;
         let serial = if matches!(object.origin, Origin::Heap(_)) { object.serial } else { 0 };
         let lines = (object.bytes.len() as u32).div_ceil(self.caches.line_bytes);
@@ -180,7 +177,8 @@ impl Simulator<'_> {
             Some(place) if place.lines >= lines => *place,
             _ => {
                 let first_line = self.next_line % LINES_BEFORE_REUSE;
-                let place = Place { first_line, lines, array: self.array(self.name(object, span)) };
+                let place =
+                    Place { first_line, lines, array: self.array(self.name(object, through)) };
                 self.next_line = first_line + lines;
                 self.places.insert((object.origin, serial), place);
                 place
@@ -188,18 +186,19 @@ impl Simulator<'_> {
         }
     }
 
-    /// An allocated block goes by the name that it is first reached through.
-    fn name(&self, object: &Object, access: Span) -> String {
-        let text = match (object.origin, self.inputs) {
-            (Origin::Input(index), Some(inputs)) => inputs.blocks[index].name.clone(),
+    /// An allocated block goes by the name that it is first reached through, and the rows behind an
+    /// array of pointers by the name of that.
+    fn name(&self, object: &Object, through: &str) -> String {
+        match (object.origin, self.inputs) {
+            (Origin::Input(index), Some(inputs)) => {
+                inputs.blocks[index].name.split('[').take(1).collect()
+            }
             (Origin::Global(id), _) => self.program.globals[id].name.clone(),
             (Origin::Local(function, id), _) => (self.program.functions[function].body.iter())
                 .map(|body| body.variables[id].name.as_str())
                 .collect(),
-            _ => self.sources.text(access).into(),
-        };
-        let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        words.find(|word| !word.is_empty()).unwrap_or("unnamed").into()
+            _ => through.into(),
+        }
     }
 
     fn array(&mut self, name: String) -> usize {

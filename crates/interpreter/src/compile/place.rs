@@ -1,6 +1,6 @@
 //! Addresses, loads and stores.
 
-use scoplab_ir::{Expr, FloatType, IntType, Place, PlaceKind, Span, Type, VarId};
+use scoplab_ir::{Expr, ExprKind, FloatType, IntType, Place, PlaceKind, Span, Type, VarId};
 
 use super::{Compiler, Storage};
 use crate::code::{Cell, MachineOp, Op, Reg};
@@ -95,9 +95,30 @@ impl Compiler<'_> {
         };
         if self.traced {
             let bytes = Scalar::of(&place.ty).bytes() as u8;
-            self.emit_machine(MachineOp::Trace { cell, bytes, write }, place.span);
+            let name = self.code.names.len() as u32;
+            self.code.names.push(self.root_name(place).into());
+            self.emit_machine(MachineOp::Trace { cell, bytes, write, name }, place.span);
         }
         cell
+    }
+
+    /// The variable from which a place is reached.
+    fn root_name(&self, place: &Place) -> &str {
+        let mut pointer = match &place.kind {
+            PlaceKind::Variable(variable) => return &self.body.variables[*variable].name,
+            PlaceKind::Global(global) => return &self.program.globals[*global].name,
+            PlaceKind::Element(base, _) | PlaceKind::Field(base, _) => return self.root_name(base),
+            PlaceKind::Pointee(pointer, _) => pointer,
+        };
+        loop {
+            match &pointer.kind {
+                ExprKind::Cast(inner) | ExprKind::PointerAdd(inner, _) => pointer = inner,
+                ExprKind::Load(holder) | ExprKind::Address(holder) => {
+                    return self.root_name(holder);
+                }
+                _ => return "unnamed",
+            }
+        }
     }
 
     /// The register with a scalar's value, which may be `wanted`, or with a record's address.

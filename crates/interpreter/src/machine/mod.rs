@@ -44,9 +44,9 @@ fn undefined(message: impl Into<String>) -> Trap {
     Trap::Stop(Stop::Undefined(message.into()))
 }
 
-/// Is told of each access: the object, the offset, whether it writes, and the source. `false`
-/// ends the run as the limit on steps does.
-pub type Observer<'a> = &'a mut dyn FnMut(&Object, u32, bool, Span) -> bool;
+/// Is told of each access: the object, the offset, whether it writes, and the variable that it goes
+/// through. `false` ends the run as the limit on steps does.
+pub type Observer<'a> = &'a mut dyn FnMut(&Object, u32, bool, &str) -> bool;
 
 struct Frame {
     function: FunctionId,
@@ -160,12 +160,12 @@ impl Machine<'_> {
                 self.charge_bytes(self.get(size));
             }
             MachineOp::Fallback => self.fallbacks += 1,
-            MachineOp::Trace { cell, bytes, write } => {
+            MachineOp::Trace { cell, bytes, write, name } => {
                 let offset = self.get(cell.index).wrapping_mul(bytes.into());
-                let (address, span) = (self.get(cell.base).wrapping_add(offset), self.span());
+                let address = self.get(cell.base).wrapping_add(offset);
                 if let (Some(observe), Some(object)) =
                     (&mut self.observer, self.memory.object(address))
-                    && !observe(object, address as u32, write, span)
+                    && !observe(object, address as u32, write, &self.code.names[name as usize])
                 {
                     return Err(Trap::OutOfSteps);
                 }

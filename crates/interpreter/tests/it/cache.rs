@@ -1,11 +1,11 @@
 //! The cache simulator on cases whose counts follow from arithmetic. A line holds 8 doubles.
 
-use scoplab_frontend::compile_text;
+use scoplab_frontend::program_of;
 use scoplab_interpreter::cache::{BANDS, Caches, Level, Traffic, simulate};
 
 /// Each level is its lines and its ways.
 fn traffic_within(most_accesses: u64, levels: &[(u32, u32)], loops: &str) -> Traffic {
-    let compilation = compile_text(&format!(
+    let program = program_of(&format!(
         "#include <stdlib.h>
         double A[64][64], B[64][64];
         int main(void) {{ int i, j, t; double s = 0; {loops} }}"
@@ -13,7 +13,7 @@ fn traffic_within(most_accesses: u64, levels: &[(u32, u32)], loops: &str) -> Tra
     let levels = levels.iter().map(|&(lines, ways)| Level { bytes: 64 * lines, ways }).collect();
     let caches = Caches { line_bytes: 64, levels };
     caches.validate().unwrap();
-    simulate(&compilation.program, &compilation.sources, None, &caches, most_accesses).unwrap()
+    simulate(&program, None, &caches, most_accesses).unwrap()
 }
 
 fn traffic(levels: &[(u32, u32)], loops: &str) -> Traffic {

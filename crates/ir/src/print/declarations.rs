@@ -57,7 +57,7 @@ pub(super) fn definition(program: &Program, names: &FileNames, id: FunctionId) -
     let mut printer = Printer::for_compiler(program, body, names);
     let header = printer.header(id);
     printer.line(function.span, header + " {");
-    printer.indented(|printer| printer.block(&body.statements));
+    printer.indented(|printer| printer.whole_block(&body.statements));
     printer.close(function.span);
     printer.listing
 }

@@ -188,16 +188,16 @@ impl Printer<'_> {
             step => format!("{counter} += {step}"),
         };
         self.line(span, format!("for (long {counter} = {start}; {counter} < {end}; {step}) {{"));
-        self.indented(|printer| printer.block(&counted.body));
+        self.indented(|printer| printer.whole_block(&counted.body));
         self.close(span);
         self.locals.close_scope(scope);
         self.inside_simd = was_inside_simd;
     }
 
     fn marks(&mut self, counted: &CountedLoop, body: &Uses, span: Span) {
-        let marks = &counted.marks;
+        let (marks, name) = (&counted.marks, &self.body.variables[counted.counter].name);
         let notes = [
-            Some(marks.description.clone()).filter(|text| !text.is_empty()),
+            Some(marks.description.clone()).filter(|text| !text.is_empty() && text != name),
             marks.threads.then(|| "on threads".to_string()),
             marks.lanes.map(|lanes| format!("vectorized, {lanes} lanes")),
             marks.unroll.map(|times| format!("unrolled {times} times")),
@@ -219,7 +219,9 @@ impl Printer<'_> {
             }
             (true, None, _) if allows_openmp => "#pragma omp parallel for".to_string(),
             (true, Some(_), _) if allows_openmp => "#pragma omp parallel for simd".to_string(),
-            (false, Some(lanes), _) if allows_openmp => format!("#pragma omp simd safelen({lanes})"),
+            (false, Some(lanes), _) if allows_openmp => {
+                format!("#pragma omp simd safelen({lanes})")
+            }
             (.., Some(times)) => return self.line(span, format!("#pragma GCC unroll {times}")),
             _ => return,
         };

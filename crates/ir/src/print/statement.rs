@@ -71,6 +71,14 @@ impl Printer<'_> {
         }
     }
 
+    /// Prints all that stands between a pair of braces, where a lone scope needs none of its own.
+    pub(super) fn whole_block(&mut self, block: &[Statement]) {
+        match block {
+            [Statement { kind: StatementKind::Block(None, inner), .. }] => self.whole_block(inner),
+            _ => self.block(block),
+        }
+    }
+
     /// Prints a block that needs braces only to end the life of its variables.
     pub(super) fn scope(&mut self, block: &[Statement], span: Span) {
         let is_one_loop = self.for_loop(block).is_some_and(|h| h.start.len() + 1 == block.len());

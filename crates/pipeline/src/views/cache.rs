@@ -31,8 +31,7 @@ impl Session {
             self.refuse(&mut workload, &message);
         } else if let Some(call) = call {
             let inputs = if let Call::Function(inputs) = &call { Some(inputs) } else { None };
-            let simulate =
-                |program| cache::simulate(program, self.sources(), inputs, &caches, MOST_ACCESSES);
+            let simulate = |program| cache::simulate(program, inputs, &caches, MOST_ACCESSES);
             let [original, optimized] = programs();
             match simulate(original).and_then(|before| Ok([before, simulate(optimized)?])) {
                 Ok(both) => sides = both.map(|traffic| Some(report(traffic))),
