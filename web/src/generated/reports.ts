@@ -1,184 +1,148 @@
 // Generated from crates/pipeline by `UPDATE_TYPESCRIPT=1 cargo test -p scoplab-pipeline --lib`.
 
-export type Access = {
-  kind: AccessKind;
-  array: string;
-  relation: string;
-  scalar: boolean;
-  /**
-   * The operator, such as `+` or `min`, if the access is part of a reduction.
-   */
-  reduction: string | null;
-  range: Range;
-};
+export type Access = { kind: AccessKind, array: string, relation: string, scalar: boolean,
+/**
+ * The operator, such as `+` or `min`, if the access is part of a reduction.
+ */
+reduction: string | null, range: Range, };
 
 export type AccessKind = "read" | "must_write" | "may_write";
 
-export type Analysis = {
-  version: number;
-  diagnostics: Array<Diagnostic>;
-  /**
-   * The declarations that were inferred for a bare snippet.
-   */
-  inferences: Array<Inference>;
-  /**
-   * Whether there is a `main` to run.
-   */
-  has_main: boolean;
-  scops: Array<Scop>;
-  /**
-   * Every loop of the source, in order.
-   */
-  loops: Array<LoopVerdict>;
-  /**
-   * Each construct that keeps a loop out of a SCoP, once.
-   */
-  rejections: Array<Rejection>;
-  timings_ms: Record<string, number>;
-};
+export type Analysis = { version: number, diagnostics: Array<Diagnostic>,
+/**
+ * The declarations that were inferred for a bare snippet.
+ */
+inferences: Array<Inference>,
+/**
+ * Whether there is a `main` to run.
+ */
+has_main: boolean, scops: Array<Scop>,
+/**
+ * Every loop of the source, in order.
+ */
+loops: Array<LoopVerdict>,
+/**
+ * Each construct that keeps a loop out of a SCoP, once.
+ */
+rejections: Array<Rejection>, timings_ms: Record<string, number>, };
 
 /**
  * What one statement of the calculator printed.
  */
-export type Answer = {
-  range: Range;
-  text: string;
-  /**
-   * Whether `text` is a set or a map, which `plot` can draw.
-   */
-  plottable: boolean;
-};
+export type Answer = { range: Range, text: string,
+/**
+ * Whether `text` is a set or a map, which `plot` can draw.
+ */
+plottable: boolean, };
 
-export type Argument = { name: string; value: string };
+export type Argument = { name: string, value: string, };
 
-export type ArrayTraffic = {
-  name: string;
-  reads: number;
-  writes: number;
-  /**
-   * For each level.
-   */
-  misses: Array<number>;
-  /**
-   * For equal stretches of the run, the accesses to each of some equal parts of the array.
-   */
-  order: Array<Array<number>>;
-};
+export type ArrayTraffic = { name: string, reads: number, writes: number,
+/**
+ * For each level.
+ */
+misses: Array<number>,
+/**
+ * For equal stretches of the run, the accesses to each of some equal parts of the array.
+ */
+order: Array<Array<number>>, };
 
 /**
  * A dependence between two positions in `points`.
  */
-export type Arrow = {
-  source: number;
-  target: number;
-  kind: DependenceKind;
-  /**
-   * Whether the new order runs the target first.
-   */
-  violated: boolean;
-};
+export type Arrow = { source: number, target: number, kind: DependenceKind,
+/**
+ * Whether the new order runs the target first.
+ */
+violated: boolean, };
 
 export type AssemblySyntax = "att" | "intel";
 
 export type Assumption = {
-  /**
-   * Such as "no overlap" or "in bounds".
-   */
-  kind: string;
-  /**
-   * As C.
-   */
-  condition: string;
-  /**
-   * The source that caused it.
-   */
-  range: Range;
-};
+/**
+ * Such as "no overlap" or "in bounds".
+ */
+kind: string,
+/**
+ * As C.
+ */
+condition: string,
+/**
+ * The source that caused it.
+ */
+range: Range, };
 
 export type BandLoop = {
-  /**
-   * The name by which a script refers to it.
-   */
-  name: string;
-  /**
-   * Its value for each statement: `S0[i, j] -> i + j`.
-   */
-  expressions: Array<string>;
-  /**
-   * Whether it is known to carry no dependence.
-   */
-  parallel: boolean;
-  /**
-   * Such as "4 lanes", "threads" and "unrolled by 4".
-   */
-  marks: Array<string>;
-};
+/**
+ * The name by which a script refers to it.
+ */
+name: string,
+/**
+ * Its value for each statement: `S0[i, j] -> i + j`.
+ */
+expressions: Array<string>,
+/**
+ * Whether it is known to carry no dependence.
+ */
+parallel: boolean,
+/**
+ * Such as "4 lanes", "threads" and "unrolled by 4".
+ */
+marks: Array<string>, };
 
-export type CacheLevel = { bytes: number; ways: number };
+export type CacheLevel = { bytes: number, ways: number, };
 
-export type CacheSimulation = {
-  workload: Workload;
-  /**
-   * Both are `null` after an error.
-   */
-  original: CacheTraffic | null;
-  optimized: CacheTraffic | null;
-};
+export type CacheSimulation = { workload: Workload,
+/**
+ * Both are `null` after an error.
+ */
+original: CacheTraffic | null, optimized: CacheTraffic | null, };
 
-export type CacheTraffic = {
-  arrays: Array<ArrayTraffic>;
-  /**
-   * Entry 0 counts the accesses to the line that was touched last, and entry `k` those with
-   * from 2^(k-1) to below 2^k other lines touched since their line was.
-   */
-  reuses: Array<number>;
-  /**
-   * The accesses to a line that was never touched before.
-   */
-  first_uses: number;
-  /**
-   * `false` where only the start of the run was simulated.
-   */
-  complete: boolean;
-};
+export type CacheTraffic = { arrays: Array<ArrayTraffic>,
+/**
+ * Entry 0 counts the accesses to the line that was touched last, and entry `k` those with
+ * from 2^(k-1) to below 2^k other lines touched since their line was.
+ */
+reuses: Array<number>,
+/**
+ * The accesses to a line that was never touched before.
+ */
+first_uses: number,
+/**
+ * `false` where only the start of the run was simulated.
+ */
+complete: boolean, };
 
-export type Caches = {
-  line_bytes: number;
-  /**
-   * From the smallest.
-   */
-  levels: Array<CacheLevel>;
-};
+export type Caches = { line_bytes: number,
+/**
+ * From the smallest.
+ */
+levels: Array<CacheLevel>, };
 
 export type Calculation = {
-  /**
-   * The variables that were defined beforehand from a SCoP.
-   */
-  predefined: Array<string>;
-  answers: Array<Answer>;
-  /**
-   * They name the file `<calc>`.
-   */
-  diagnostics: Array<Diagnostic>;
-};
+/**
+ * The variables that were defined beforehand from a SCoP.
+ */
+predefined: Array<string>, answers: Array<Answer>,
+/**
+ * They name the file `<calc>`.
+ */
+diagnostics: Array<Diagnostic>, };
 
 export type Cell = {
-  /**
-   * A position in `arrays`.
-   */
-  array: number;
-  subscripts: Array<number>;
-  write: boolean;
-};
+/**
+ * A position in `arrays`.
+ */
+array: number, subscripts: Array<number>, write: boolean, };
 
 /**
  * The original and the optimized program, run on generated inputs.
  */
-export type Comparison = { diagnostics: Array<Diagnostic>; functions: Array<FunctionComparison> };
+export type Comparison = { diagnostics: Array<Diagnostic>, functions: Array<FunctionComparison>, };
 
 export type ComparisonOutcome = "identical" | "different" | "skipped";
 
-export type Count = { name: string; count: number };
+export type Count = { name: string, count: number, };
 
 /**
  * The x86-64 instruction set to tune for and to emit.
@@ -186,34 +150,24 @@ export type Count = { name: string; count: number };
 export type Cpu = "sse2" | "avx2" | "avx512";
 
 export type Decision = {
-  /**
-   * Such as "skew j by i".
-   */
-  action: string;
-  reason: string;
-  statements: Array<string>;
-  /**
-   * The source that it concerns.
-   */
-  ranges: Array<Range>;
-};
+/**
+ * Such as "skew j by i".
+ */
+action: string, reason: string, statements: Array<string>,
+/**
+ * The source that it concerns.
+ */
+ranges: Array<Range>, };
 
-export type Dependence = {
-  kind: DependenceKind;
-  array: string;
-  /**
-   * The statement that runs first.
-   */
-  source: string;
-  target: string;
-  source_range: Range;
-  target_range: Range;
-  relation: string;
-  /**
-   * One entry for each loop around both statements, outermost first.
-   */
-  distances: Array<Distance>;
-};
+export type Dependence = { kind: DependenceKind, array: string,
+/**
+ * The statement that runs first.
+ */
+source: string, target: string, source_range: Range, target_range: Range, relation: string,
+/**
+ * One entry for each loop around both statements, outermost first.
+ */
+distances: Array<Distance>, };
 
 /**
  * Whether a read depends on the last write of its cell only, or on every earlier one.
@@ -222,546 +176,424 @@ export type DependenceAnalysis = "value" | "memory";
 
 export type DependenceKind = "raw" | "war" | "waw" | "reduction";
 
-export type Diagnostic = {
-  severity: Severity;
-  message: string;
-  range: Range;
-  related: Array<Label>;
-  help: string | null;
-};
+export type Diagnostic = { severity: Severity, message: string, range: Range, related: Array<Label>, help: string | null, };
 
-export type Distance = {
-  iterator: string;
-  /**
-   * `null` where it varies.
-   */
-  distance: number | null;
-  /**
-   * One of `<`, `=`, `>`, `<=`, `>=` and `*`; `<` is a positive distance.
-   */
-  direction: string;
-};
+export type Distance = { iterator: string,
+/**
+ * `null` where it varies.
+ */
+distance: number | null,
+/**
+ * One of `<`, `=`, `>`, `<=`, `>=` and `*`; `<` is a positive distance.
+ */
+direction: string, };
 
 /**
  * Replaces a range with a text.
  */
-export type Edit = { range: Range; text: string };
+export type Edit = { range: Range, text: string, };
 
-export type Execution = {
-  stdout: string;
-  stderr: string;
-  /**
-   * `null` where the program did not compile or was stopped.
-   */
-  exit_status: number | null;
-  /**
-   * Faults in the source, or the undefined behaviour or limit that stopped the run.
-   */
-  diagnostics: Array<Diagnostic>;
-};
+export type Execution = { stdout: string, stderr: string,
+/**
+ * `null` where the program did not compile or was stopped.
+ */
+exit_status: number | null,
+/**
+ * Faults in the source, or the undefined behaviour or limit that stopped the run.
+ */
+diagnostics: Array<Diagnostic>, };
 
 /**
  * A pass, or a feature of detection or tuning, that can be switched off.
  */
-export type Feature =
-  | "inline"
-  | "invariant-loads"
-  | "delinearize"
-  | "opaque-statements"
-  | "approximate-subscripts"
-  | "error-paths"
-  | "by-reference"
-  | "reductions"
-  | "simplify"
-  | "forward-optree"
-  | "delicm"
-  | "dead-code"
-  | "expand"
-  | "split-borders"
-  | "prune"
-  | "tile"
-  | "vectorize";
+export type Feature = "inline" | "invariant-loads" | "delinearize" | "opaque-statements" | "approximate-subscripts" | "error-paths" | "by-reference" | "reductions" | "simplify" | "forward-optree" | "delicm" | "dead-code" | "expand" | "split-borders" | "prune" | "tile" | "vectorize";
 
 /**
  * A change that helps: the changed source has been analyzed to show it.
  */
 export type Fix = {
-  /**
-   * What to do: "Declare `A` restrict".
-   */
-  title: string;
-  /**
-   * What it gains: "the loop on line 3 becomes parallel".
-   */
-  effect: string;
-  /**
-   * The loop or construct beside which to offer it.
-   */
-  range: Range;
-  edits: Array<Edit>;
-  /**
-   * The value to give the option `fp`, if the fix changes it.
-   */
-  fp: FloatingPoint | null;
-};
+/**
+ * What to do: "Declare `A` restrict".
+ */
+title: string,
+/**
+ * What it gains: "the loop on line 3 becomes parallel".
+ */
+effect: string,
+/**
+ * The loop or construct beside which to offer it.
+ */
+range: Range, edits: Array<Edit>,
+/**
+ * The value to give the option `fp`, if the fix changes it.
+ */
+fp: FloatingPoint | null, };
 
 /**
  * `strict` is bit-identical, `contract` allows FMA, and `fast` also reorders reductions.
  */
 export type FloatingPoint = "strict" | "contract" | "fast";
 
-export type FunctionComparison = {
-  function: string;
-  /**
-   * The numbers that it was given.
-   */
-  parameters: Array<Argument>;
-  outcome: ComparisonOutcome;
-  /**
-   * What was compared, or the first cell that differs.
-   */
-  message: string;
-};
+export type FunctionComparison = { function: string,
+/**
+ * The numbers that it was given.
+ */
+parameters: Array<Argument>, outcome: ComparisonOutcome,
+/**
+ * What was compared, or the first cell that differs.
+ */
+message: string, };
 
 /**
  * How straight-line code is cut into statements.
  */
 export type Granularity = "bb" | "scalar-indep" | "store";
 
-export type Inference = {
-  name: string;
-  /**
-   * As C: `double A[N]`.
-   */
-  declaration: string;
-  /**
-   * What the name was taken for, and why.
-   */
-  reason: string;
-  /**
-   * Its first use.
-   */
-  range: Range;
-};
+export type Inference = { name: string,
+/**
+ * As C: `double A[N]`.
+ */
+declaration: string,
+/**
+ * What the name was taken for, and why.
+ */
+reason: string,
+/**
+ * Its first use.
+ */
+range: Range, };
 
 /**
  * Everything that a compilation depends on.
  */
 export type Input = {
-  /**
-   * Files whose names end in `.h` are there to be included; the others are compiled and linked.
-   */
-  files: Array<TextFile>;
-  options: Partial<Options>;
-};
+/**
+ * Files whose names end in `.h` are there to be included; the others are compiled and linked.
+ */
+files: Array<TextFile>, options: Partial<Options>, };
 
-export type Instance = {
-  statement: string;
-  iterators: Array<NamedValue>;
-  /**
-   * The access.
-   */
-  range: Range;
-};
+export type Instance = { statement: string, iterators: Array<NamedValue>,
+/**
+ * The access.
+ */
+range: Range, };
 
 export type IterationSpace = {
-  /**
-   * The values used.
-   */
-  parameters: Array<NamedValue>;
-  statements: Array<SpaceStatement>;
-  arrays: Array<SpaceArray>;
-  /**
-   * The names of the coordinates in `SpacePoint.original`.
-   */
-  original_axes: Array<string>;
-  transformed_axes: Array<string>;
-  /**
-   * In the original order of execution.
-   */
-  points: Array<SpacePoint>;
-  arrows: Array<Arrow>;
-  /**
-   * What differs from the real thing: tiles scaled down, loops cut short.
-   */
-  notes: Array<string>;
-};
+/**
+ * The values used.
+ */
+parameters: Array<NamedValue>, statements: Array<SpaceStatement>, arrays: Array<SpaceArray>,
+/**
+ * The names of the coordinates in `SpacePoint.original`.
+ */
+original_axes: Array<string>, transformed_axes: Array<string>,
+/**
+ * In the original order of execution.
+ */
+points: Array<SpacePoint>, arrows: Array<Arrow>,
+/**
+ * What differs from the real thing: tiles scaled down, loops cut short.
+ */
+notes: Array<string>, };
 
 /**
  * A few words about a range.
  */
-export type Label = { range: Range; message: string };
+export type Label = { range: Range, message: string, };
 
 /**
  * Has no lines where the diagnostics hold an error.
  */
-export type Listing = { diagnostics: Array<Diagnostic>; lines: Array<ListingLine> };
+export type Listing = { diagnostics: Array<Diagnostic>, lines: Array<ListingLine>, };
 
-export type ListingLine = {
-  text: string;
-  /**
-   * The source that it comes from.
-   */
-  range: Range | null;
-  /**
-   * The number of loops around it in assembly, for folding.
-   */
-  loop_depth: number;
-  /**
-   * What an instruction does, in one line.
-   */
-  explanation: string | null;
-};
+export type ListingLine = { text: string,
+/**
+ * The source that it comes from.
+ */
+range: Range | null,
+/**
+ * The number of loops around it in assembly, for folding.
+ */
+loop_depth: number,
+/**
+ * What an instruction does, in one line.
+ */
+explanation: string | null, };
 
-export type LoopNest = {
-  tree: ScheduleNode;
-  /**
-   * Its loops, in the style of C.
-   */
-  code: string;
-};
+export type LoopNest = { tree: ScheduleNode,
+/**
+ * Its loops, in the style of C.
+ */
+code: string, };
 
-export type LoopVerdict = {
-  line: number;
-  /**
-   * The loop's header.
-   */
-  range: Range;
-  function: string;
-  scop: number | null;
-  /**
-   * Whether the loop as written carries no dependence; `null` where unknown.
-   */
-  parallel: boolean | null;
-  verdict: Verdict;
-  /**
-   * The verdict as a sentence, with the array and the distance for a sequential loop.
-   */
-  message: string;
-  /**
-   * The two accesses of a carried dependence, or the constructs that got the loop rejected.
-   */
-  causes: Array<Label>;
-  /**
-   * What the optimizer did with it, or why it did nothing; `null` before scheduling.
-   */
-  outcome: string | null;
-};
+export type LoopVerdict = { line: number,
+/**
+ * The loop's header.
+ */
+range: Range, function: string, scop: number | null,
+/**
+ * Whether the loop as written carries no dependence; `null` where unknown.
+ */
+parallel: boolean | null, verdict: Verdict,
+/**
+ * The verdict as a sentence, with the array and the distance for a sequential loop.
+ */
+message: string,
+/**
+ * The two accesses of a carried dependence, or the constructs that got the loop rejected.
+ */
+causes: Array<Label>,
+/**
+ * What the optimizer did with it, or why it did nothing; `null` before scheduling.
+ */
+outcome: string | null, };
 
-export type NamedValue = { name: string; value: number };
+export type NamedValue = { name: string, value: number, };
 
 export type NodeKind = "band" | "sequence" | "mark" | "leaf";
 
 export type Options = {
-  /**
-   * Macros, each `NAME` or `NAME=VALUE`.
-   */
-  defines: Array<string>;
-  /**
-   * `false` is `-O0`: loops stay as written.
-   */
-  optimize: boolean;
-  /**
-   * Transform SCoPs that the cost model would leave alone.
-   */
-  force: boolean;
-  cpu: Cpu;
-  fp: FloatingPoint;
-  /**
-   * Run parallel loops on OpenMP threads.
-   */
-  threads: boolean;
-  /**
-   * One size for every cache tile, in place of the cost model's choice.
-   */
-  tile_size: number | null;
-  granularity: Granularity;
-  dependences: DependenceAnalysis;
-  /**
-   * Passes and features that are switched off.
-   */
-  disable: Array<Feature>;
-  /**
-   * Look only at functions whose names match this regular expression.
-   */
-  only_functions: string | null;
-  /**
-   * Leave out functions whose names match this regular expression.
-   */
-  skip_functions: string | null;
-  /**
-   * Keep only the SCoP that holds this line.
-   */
-  only_line: number | null;
-  /**
-   * The user's transformation steps, one a line.
-   */
-  script: string | null;
-  /**
-   * A JSCoP file to import.
-   */
-  jscop: string | null;
-  /**
-   * Apply a step of the script even where it breaks a dependence, so that results may change.
-   */
-  allow_illegal: boolean;
-  syntax: AssemblySyntax;
-};
+/**
+ * Macros, each `NAME` or `NAME=VALUE`.
+ */
+defines: Array<string>,
+/**
+ * `false` is `-O0`: loops stay as written.
+ */
+optimize: boolean,
+/**
+ * Transform SCoPs that the cost model would leave alone.
+ */
+force: boolean, cpu: Cpu, fp: FloatingPoint,
+/**
+ * Run parallel loops on OpenMP threads.
+ */
+threads: boolean,
+/**
+ * One size for every cache tile, in place of the cost model's choice.
+ */
+tile_size: number | null, granularity: Granularity, dependences: DependenceAnalysis,
+/**
+ * Passes and features that are switched off.
+ */
+disable: Array<Feature>,
+/**
+ * Look only at functions whose names match this regular expression.
+ */
+only_functions: string | null,
+/**
+ * Leave out functions whose names match this regular expression.
+ */
+skip_functions: string | null,
+/**
+ * Keep only the SCoP that holds this line.
+ */
+only_line: number | null,
+/**
+ * The user's transformation steps, one a line.
+ */
+script: string | null,
+/**
+ * A JSCoP file to import.
+ */
+jscop: string | null,
+/**
+ * Apply a step of the script even where it breaks a dependence, so that results may change.
+ */
+allow_illegal: boolean, syntax: AssemblySyntax, };
 
 /**
  * The model of one SCoP after each pass.
  */
-export type PassHistory = {
-  scop: number;
-  /**
-   * The model as built, as text.
-   */
-  initial: string;
-  passes: Array<PassRun>;
-};
+export type PassHistory = { scop: number,
+/**
+ * The model as built, as text.
+ */
+initial: string, passes: Array<PassRun>, };
 
-export type PassRun = {
-  name: string;
-  /**
-   * The model after the pass, as text to compare with the one before.
-   */
-  model: string;
-  counts: Array<Count>;
-  time_ms: number;
-};
+export type PassRun = { name: string,
+/**
+ * The model after the pass, as text to compare with the one before.
+ */
+model: string, counts: Array<Count>, time_ms: number, };
 
 /**
  * A stretch of a file. Lines and columns count characters from 1, and the end is exclusive.
  * Messages about the script and the imported JSCoP name the files `<script>` and `<jscop>`.
  */
-export type Range = {
-  file: string;
-  line: number;
-  column: number;
-  end_line: number;
-  end_column: number;
-  /**
-   * The offset of the start in UTF-16 code units, as JavaScript counts.
-   */
-  from: number;
-  to: number;
-};
+export type Range = { file: string, line: number, column: number, end_line: number, end_column: number,
+/**
+ * The offset of the start in UTF-16 code units, as JavaScript counts.
+ */
+from: number, to: number, };
 
 /**
  * A single-entry single-exit part of a function. Children run in order, but for a branch's arms.
  */
-export type Region = {
-  kind: RegionKind;
-  label: string;
-  range: Range;
-  /**
-   * The SCoP that this is, or lies in.
-   */
-  scop: number | null;
-  /**
-   * The rejections that point at this region itself.
-   */
-  reasons: Array<string>;
-  children: Array<Region>;
-};
+export type Region = { kind: RegionKind, label: string, range: Range,
+/**
+ * The SCoP that this is, or lies in.
+ */
+scop: number | null,
+/**
+ * The rejections that point at this region itself.
+ */
+reasons: Array<string>, children: Array<Region>, };
 
 export type RegionKind = "function" | "scop" | "loop" | "branch" | "statements";
 
-export type Rejection = { line: number; range: Range; kind: string; message: string; help: string };
+export type Rejection = { line: number, range: Range, kind: string, message: string, help: string, };
 
-export type ScheduleNode = {
-  kind: NodeKind;
-  /**
-   * For a mark, its text; for a band, its role, such as "tiles", if it has one.
-   */
-  label: string;
-  /**
-   * The statements under this node.
-   */
-  statements: Array<string>;
-  /**
-   * A band's loops, outermost first.
-   */
-  loops: Array<BandLoop>;
-  /**
-   * Whether a band's loops may be interchanged, and so tiled.
-   */
-  permutable: boolean;
-  children: Array<ScheduleNode>;
-};
+export type ScheduleNode = { kind: NodeKind,
+/**
+ * For a mark, its text; for a band, its role, such as "tiles", if it has one.
+ */
+label: string,
+/**
+ * The statements under this node.
+ */
+statements: Array<string>,
+/**
+ * A band's loops, outermost first.
+ */
+loops: Array<BandLoop>,
+/**
+ * Whether a band's loops may be interchanged, and so tiled.
+ */
+permutable: boolean, children: Array<ScheduleNode>, };
 
 export type ScheduleOrigin = "original" | "optimizer" | "script" | "pragmas" | "jscop";
 
-export type Scheduling = {
-  origin: ScheduleOrigin;
-  /**
-   * What happened, in a sentence. It tells of an exhausted budget or an internal failure.
-   */
-  summary: string;
-  before: ScheduleNode;
-  after: ScheduleNode;
-  /**
-   * The new order as one map.
-   */
-  map: string;
-  decisions: Array<Decision>;
-};
+export type Scheduling = { origin: ScheduleOrigin,
+/**
+ * What happened, in a sentence. It tells of an exhausted budget or an internal failure.
+ */
+summary: string, before: ScheduleNode, after: ScheduleNode,
+/**
+ * The new order as one map.
+ */
+map: string, decisions: Array<Decision>, };
 
-export type Scop = {
-  function: string;
-  first_line: number;
-  last_line: number;
-  range: Range;
-  max_depth: number;
-  parameters: Array<string>;
-  /**
-   * What is known about the parameters.
-   */
-  context: string;
-  arrays: Array<ScopArray>;
-  statements: Array<Statement>;
-  /**
-   * What the run-time check tests.
-   */
-  assumptions: Array<Assumption>;
-  /**
-   * Empty before scheduling.
-   */
-  dependences: Array<Dependence>;
-  /**
-   * `null` before scheduling.
-   */
-  scheduling: Scheduling | null;
-  /**
-   * What was done, such as `skew`, `tile` and `vectorize`.
-   */
-  transformations: Array<string>;
-};
+export type Scop = { function: string, first_line: number, last_line: number, range: Range, max_depth: number, parameters: Array<string>,
+/**
+ * What is known about the parameters.
+ */
+context: string, arrays: Array<ScopArray>, statements: Array<Statement>,
+/**
+ * What the run-time check tests.
+ */
+assumptions: Array<Assumption>,
+/**
+ * Empty before scheduling.
+ */
+dependences: Array<Dependence>,
+/**
+ * `null` before scheduling.
+ */
+scheduling: Scheduling | null,
+/**
+ * What was done, such as `skew`, `tile` and `vectorize`.
+ */
+transformations: Array<string>, };
 
-export type ScopArray = {
-  name: string;
-  element_type: string;
-  /**
-   * One size a dimension, `*` where unknown; none for a scalar.
-   */
-  sizes: Array<string>;
-};
+export type ScopArray = { name: string, element_type: string,
+/**
+ * One size a dimension, `*` where unknown; none for a scalar.
+ */
+sizes: Array<string>, };
 
 export type Severity = "error" | "warning" | "note";
 
-export type SpaceArray = {
-  name: string;
-  /**
-   * The least and the greatest subscript touched, for each dimension.
-   */
-  bounds: Array<[number, number]>;
-};
+export type SpaceArray = { name: string,
+/**
+ * The least and the greatest subscript touched, for each dimension.
+ */
+bounds: Array<[number, number]>, };
 
 export type SpacePoint = {
-  /**
-   * A position in `statements`.
-   */
-  statement: number;
-  /**
-   * Its iterators, padded with zeros to the depth of the deepest statement.
-   */
-  original: Array<number>;
-  /**
-   * Its place under the new schedule, without tile loops; padded likewise.
-   */
-  transformed: Array<number>;
-  /**
-   * Its position in the new order of execution.
-   */
-  rank: number;
-  /**
-   * Equal for the points of one tile.
-   */
-  tile: number | null;
-  /**
-   * Equal for points that the new schedule may run at the same time.
-   */
-  wavefront: number | null;
-  cells: Array<Cell>;
-};
+/**
+ * A position in `statements`.
+ */
+statement: number,
+/**
+ * Its iterators, padded with zeros to the depth of the deepest statement.
+ */
+original: Array<number>,
+/**
+ * Its place under the new schedule, without tile loops; padded likewise.
+ */
+transformed: Array<number>,
+/**
+ * Its position in the new order of execution.
+ */
+rank: number,
+/**
+ * Equal for the points of one tile.
+ */
+tile: number | null,
+/**
+ * Equal for points that the new schedule may run at the same time.
+ */
+wavefront: number | null, cells: Array<Cell>, };
 
-export type SpaceRequest = {
-  scop?: number;
-  parameters?: { [key in string]?: number };
-  /**
-   * The most points to give; 5,000 by default.
-   */
-  max_points?: number;
-};
+export type SpaceRequest = { scop?: number, parameters?: { [key in string]?: number },
+/**
+ * The most points to give; 5,000 by default.
+ */
+max_points?: number, };
 
-export type SpaceStatement = { name: string; iterators: Array<string> };
+export type SpaceStatement = { name: string, iterators: Array<string>, };
 
-export type Statement = {
-  name: string;
-  line: number;
-  range: Range;
-  /**
-   * Its source, on one line.
-   */
-  text: string;
-  iterators: Array<string>;
-  domain: string;
-  /**
-   * The order as written.
-   */
-  schedule: string;
-  accesses: Array<Access>;
-};
+export type Statement = { name: string, line: number, range: Range,
+/**
+ * Its source, on one line.
+ */
+text: string, iterators: Array<string>, domain: string,
+/**
+ * The order as written.
+ */
+schedule: string, accesses: Array<Access>, };
 
-export type StepForm = {
-  name: string;
-  /**
-   * Such as `interchange LOOP LOOP`.
-   */
-  usage: string;
-  description: string;
-};
+export type StepForm = { name: string,
+/**
+ * Such as `interchange LOOP LOOP`.
+ */
+usage: string, description: string, };
 
 /**
  * A step that could follow the script.
  */
 export type StepOffer = {
-  /**
-   * A line to append to the script.
-   */
-  step: string;
-  legal: boolean;
-  /**
-   * The witness of an illegal step as a sentence.
-   */
-  reason: string | null;
-};
+/**
+ * A line to append to the script.
+ */
+step: string, legal: boolean,
+/**
+ * The witness of an illegal step as a sentence.
+ */
+reason: string | null, };
 
-export type StepResult = {
-  text: string;
-  /**
-   * In `<script>`.
-   */
-  range: Range;
-  status: StepStatus;
-  /**
-   * Why it was refused; empty where it was applied.
-   */
-  message: string;
-  witness: Witness | null;
-  /**
-   * Steps, each of which makes this one legal when inserted before it.
-   */
-  remedies: Array<string>;
-  /**
-   * The loops after it, unless it was refused.
-   */
-  after: LoopNest | null;
-};
+export type StepResult = { text: string,
+/**
+ * In `<script>`.
+ */
+range: Range, status: StepStatus,
+/**
+ * Why it was refused; empty where it was applied.
+ */
+message: string, witness: Witness | null,
+/**
+ * Steps, each of which makes this one legal when inserted before it.
+ */
+remedies: Array<string>,
+/**
+ * The loops after it, unless it was refused.
+ */
+after: LoopNest | null, };
 
 export type StepStatus = "applied" | "illegal" | "forced" | "invalid";
 
-export type TextFile = { name: string; text: string };
+export type TextFile = { name: string, text: string, };
 
 /**
  * A text that the program can be printed as. `polly` is the model in Polly's layout,
@@ -772,39 +604,32 @@ export type TextTarget = "x86-64" | "c" | "jscop" | "polly-jscop" | "script" | "
 /**
  * One run on the wasm engine.
  */
-export type TimedRun = {
-  milliseconds: number;
-  stdout: string;
-  stderr: string;
-  /**
-   * `null` unless `main` returned or `exit` was called.
-   */
-  exit_status: number | null;
-  /**
-   * What stopped it early.
-   */
-  fault: string | null;
-};
+export type TimedRun = { milliseconds: number, stdout: string, stderr: string,
+/**
+ * `null` unless `main` returned or `exit` was called.
+ */
+exit_status: number | null,
+/**
+ * What stopped it early.
+ */
+fault: string | null, };
 
 /**
  * The script of `Options.script`, step by step. Steps after a refused one are left out.
  */
-export type Transformation = {
-  diagnostics: Array<Diagnostic>;
-  /**
-   * The SCoP that the script works on.
-   */
-  scop: number | null;
-  /**
-   * The loops before the first step.
-   */
-  initial: LoopNest | null;
-  steps: Array<StepResult>;
-  /**
-   * The forms of all steps, for completion.
-   */
-  forms: Array<StepForm>;
-};
+export type Transformation = { diagnostics: Array<Diagnostic>,
+/**
+ * The SCoP that the script works on.
+ */
+scop: number | null,
+/**
+ * The loops before the first step.
+ */
+initial: LoopNest | null, steps: Array<StepResult>,
+/**
+ * The forms of all steps, for completion.
+ */
+forms: Array<StepForm>, };
 
 export type Verdict = "parallel" | "reduction" | "sequential" | "unknown" | "rejected";
 
@@ -812,56 +637,48 @@ export type Verdict = "parallel" | "reduction" | "sequential" | "unknown" | "rej
  * Two statement instances that a transformation would run in the wrong order.
  */
 export type Witness = {
-  /**
-   * The smallest sizes that show it.
-   */
-  parameters: Array<NamedValue>;
-  kind: DependenceKind;
-  /**
-   * Such as `A[1][1]`.
-   */
-  cell: string;
-  /**
-   * The instance that has to run first.
-   */
-  source: Instance;
-  target: Instance;
-  /**
-   * All of the above as a sentence.
-   */
-  message: string;
-};
+/**
+ * The smallest sizes that show it.
+ */
+parameters: Array<NamedValue>, kind: DependenceKind,
+/**
+ * Such as `A[1][1]`.
+ */
+cell: string,
+/**
+ * The instance that has to run first.
+ */
+source: Instance, target: Instance,
+/**
+ * All of the above as a sentence.
+ */
+message: string, };
 
 /**
  * A call of `main`, or of another function on generated inputs.
  */
 export type Workload = {
-  /**
-   * With an error among them, nothing can be run.
-   */
-  diagnostics: Array<Diagnostic>;
-  /**
-   * Those that could be called, the likeliest first.
-   */
-  functions: Array<string>;
-  function: string;
-  sizes: Array<WorkloadSize>;
-  input_bytes: number;
-  /**
-   * Whether the optimizer changed any loop that the call may run.
-   */
-  transformed: boolean;
-};
+/**
+ * With an error among them, nothing can be run.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * Those that could be called, the likeliest first.
+ */
+functions: Array<string>, function: string, sizes: Array<WorkloadSize>, input_bytes: number,
+/**
+ * Whether the optimizer changed any loop that the call may run.
+ */
+transformed: boolean, };
 
 export type WorkloadRequest = {
-  /**
-   * The function to call. If there is none of this name, the first of `Workload.functions` is.
-   */
-  function: string | null;
-  /**
-   * Values for its integer parameters; the others are chosen, and unknown names are passed over.
-   */
-  sizes: { [key in string]?: number };
-};
+/**
+ * The function to call. If there is none of this name, the first of `Workload.functions` is.
+ */
+function: string | null,
+/**
+ * Values for its integer parameters; the others are chosen, and unknown names are passed over.
+ */
+sizes: { [key in string]?: number }, };
 
-export type WorkloadSize = { name: string; value: number };
+export type WorkloadSize = { name: string, value: number, };

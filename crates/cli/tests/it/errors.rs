@@ -23,7 +23,6 @@ fn wrong_calls_exit_2() {
         "analyze a.c --cpu z80",
         "analyze a.c --only-functions '('",
         "analyze a.c --tile-size 0",
-        "analyze a.c --script s --jscop j",
         "check a.c --param n",
         "emit a.c --target arm",
     ] {

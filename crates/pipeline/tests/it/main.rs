@@ -7,6 +7,7 @@ mod pragmas;
 mod regions;
 mod scripts;
 mod space;
+mod steps;
 
 use scoplab_pipeline::{Host, Input, Options, Session, TextFile};
 
