@@ -7,6 +7,7 @@ use crate::low::*;
 
 /// The most operations that are worth computing in vain to save a branch.
 const MOST_SPECULATED: usize = 6;
+const DEEPEST_COMMON_ADDRESS: u32 = 6;
 
 /// A loop whose body is being built.
 pub(crate) struct OpenLoop {
@@ -87,6 +88,7 @@ pub(crate) trait Emit: Sized {
         let span = builder.span;
         let open = builder.begin_loop(initial, writes);
         let value = builder.bind(Type::I64);
+        builder.ranges.insert(value, *builder.range(start).start()..=builder.range(end).end() - 1);
         let yielded = body(self, value, &open.parameters);
         self.builder().span = span;
         let control = Control::Count(Counter { value, start, end, step });
@@ -248,6 +250,15 @@ impl Builder {
             self.push_structured(NodeKind::If(Box::new(branch)));
             return self.splice(rest, types);
         }
+        let Some(access) = self.take_common_store(&mut branch) else {
+            return self.merge_sides(branch, types);
+        };
+        let mut results = self.merge_sides(branch, &[types, &[access.ty]].concat());
+        results.pop().into_iter().for_each(|value| self.store(access, value));
+        results
+    }
+
+    fn merge_sides(&mut self, mut branch: If, types: &[Type]) -> Vec<Value> {
         if let Some(selected) = self.speculate(&mut branch) {
             return selected;
         }
@@ -258,36 +269,55 @@ impl Builder {
         merged
     }
 
-    /// Runs both sides and selects, if they only compute a little and perhaps store to one cell.
-    fn speculate(&mut self, branch: &mut If) -> Option<Vec<Value>> {
+    /// If both sides end by storing to one cell, makes them yield the value instead.
+    fn take_common_store(&mut self, branch: &mut If) -> Option<Access> {
         let last_store = |side: &Region| match side.nodes.last()?.kind {
             NodeKind::Store(access, value) if access.is_plain() => Some((access, value)),
             _ => None,
         };
-        let stores = last_store(&branch.then).zip(last_store(&branch.otherwise));
-        let stores = stores.filter(|(first, second)| first.0 == second.0);
-        let kept = |side: &Region| side.nodes.len() - usize::from(stores.is_some());
-        let (then, otherwise) = (kept(&branch.then), kept(&branch.otherwise));
-        let mut nodes =
-            branch.then.nodes[..then].iter().chain(&branch.otherwise.nodes[..otherwise]);
-        let pairs: Vec<(Value, Value)> =
-            std::iter::zip(branch.then.exit.values(), branch.otherwise.exit.values())
-                .map(|(&first, &second)| (first, second))
-                .collect();
-        let differing = || pairs.iter().filter(|pair| pair.0 != pair.1);
-        if then + otherwise + differing().count() > MOST_SPECULATED
-            || differing().any(|pair| self.ty(pair.0).is_vector())
-            || stores.is_some_and(|(first, _)| first.0.ty.is_vector())
-            || !nodes.all(|node| self.is_cheap(node))
+        let (first, second) = (last_store(&branch.then)?, last_store(&branch.otherwise)?);
+        (first.0 == Access { base: first.0.base, ..second.0 }).then_some(())?;
+        let base = self.common_value(first.0.base, second.0.base, DEEPEST_COMMON_ADDRESS)?;
+        for (side, value) in [(&mut branch.then, first.1), (&mut branch.otherwise, second.1)] {
+            side.nodes.pop();
+            side.exit = Exit::Yield([side.exit.values(), &[value]].concat());
+        }
+        Some(Access { base, ..first.0 })
+    }
+
+    /// Computes here what two closed regions computed alike.
+    fn common_value(&mut self, first: Value, second: Value, depth: u32) -> Option<Value> {
+        if first == second {
+            return Some(first);
+        }
+        let (ty, op, other) =
+            (self.ty(first), self.body.op(first)?.clone(), self.body.op(second)?.clone());
+        if depth == 0
+            || (op.opcode, ty) != (other.opcode, self.ty(second))
+            || self.body.may_trap(&op, ty)
         {
             return None;
         }
-        self.adopt(branch.then.nodes.drain(..then).collect());
-        self.adopt(branch.otherwise.nodes.drain(..otherwise).collect());
-        if let Some(((access, first), (_, second))) = stores {
-            let value = self.select(branch.condition, first, second);
-            self.store(access, value);
+        let pairs = op.operands.iter().zip(&other.operands);
+        let operands =
+            pairs.map(|(&a, &b)| self.common_value(a, b, depth - 1)).collect::<Option<_>>()?;
+        Some(self.apply(Op { operands, exact: op.exact && other.exact, ..op }, ty))
+    }
+
+    /// Runs both sides and selects, if they only compute a little.
+    fn speculate(&mut self, branch: &mut If) -> Option<Vec<Value>> {
+        let nodes = || branch.then.nodes.iter().chain(&branch.otherwise.nodes);
+        let pairs = || std::iter::zip(branch.then.exit.values(), branch.otherwise.exit.values());
+        let differing = || pairs().filter(|pair| pair.0 != pair.1);
+        if nodes().count() + differing().count() > MOST_SPECULATED
+            || differing().any(|pair| self.ty(*pair.0).is_vector())
+            || !nodes().all(|node| self.is_cheap(node))
+        {
+            return None;
         }
+        let pairs: Vec<(Value, Value)> = pairs().map(|(&a, &b)| (a, b)).collect();
+        self.adopt(std::mem::take(&mut branch.then.nodes));
+        self.adopt(std::mem::take(&mut branch.otherwise.nodes));
         Some(pairs.into_iter().map(|(a, b)| self.select(branch.condition, a, b)).collect())
     }
 

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use super::evaluate::{evaluate, float_value};
+use super::range::{is_within, range_of_type};
 use crate::low::{Body, Op, Opcode, Operands, Scalar, Type, Value};
 
 /// The comparison that holds when the operands change places.
@@ -54,7 +55,11 @@ impl Builder {
             (Opcode::Select, &[condition, then, otherwise]) => {
                 self.fold_select(condition, then, otherwise)
             }
-            (Opcode::Convert, &[value]) => self.fold_conversion(value, ty),
+            (Opcode::Convert, &[value]) => {
+                op.exact |= (from, ty) == (Type::I64, Type::I32)
+                    && is_within(&self.range(value), &range_of_type(Scalar::I32));
+                self.fold_conversion(value, ty)
+            }
             (Opcode::Math(MathFunction::Pow), &[base, power]) => {
                 let power = float_value(ty.scalar, self.body.bits(power)?);
                 (power == 2.0).then(|| self.binary(Opcode::Multiply, base, base))
@@ -115,6 +120,11 @@ impl Builder {
             }
             (Multiply, 2..) if bits.count_ones() == 1 => {
                 again(self, ShiftLeft, left, bits.ilog2().into(), op.exact)
+            }
+            (ShiftRight, _)
+                if bits == i64::from(ty.scalar.bits() - 1) && *self.range(left).start() >= 0 =>
+            {
+                Some(self.bits(ty, 0))
             }
             (opcode, _) if opcode.is_division() => self.divide_by_constant(opcode, left, bits),
             _ => None,

@@ -1,6 +1,7 @@
 //! Loads, stores and calls: what memory is known to hold, and which loads leave their loops.
 
 use super::Builder;
+use super::range::range_of_narrow;
 use crate::low::*;
 
 /// Bounds the work of each access.
@@ -65,6 +66,7 @@ impl Builder {
         }
         let value = self.define(ValueData { ty: access.ty, definition: Definition::Bound }, level);
         self.push_at(level, NodeKind::Load(value, access));
+        self.ranges.extend(access.narrow.map(|narrow| (value, range_of_narrow(narrow))));
         self.remember(KnownCell { access, value, level });
         value
     }

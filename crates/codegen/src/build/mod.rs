@@ -9,6 +9,7 @@ mod evaluate;
 mod fold;
 mod memory;
 mod polynomial;
+mod range;
 
 pub(crate) use control::Emit;
 pub(crate) use fold::{mirrored, negated};
@@ -33,6 +34,8 @@ pub(crate) struct Builder {
     /// The split of each address into a base in normal form and a constant.
     addresses: FxHashMap<Value, (Value, i64)>,
     known_cells: Vec<memory::KnownCell>,
+    /// Of counters and narrow loads.
+    ranges: FxHashMap<Value, range::Range>,
     /// For each block by its label, what the jumps so far give it.
     jumps: Vec<Vec<Vec<Value>>>,
     region_count: u32,
@@ -71,6 +74,7 @@ impl Builder {
             numbered: FxHashMap::default(),
             addresses: FxHashMap::default(),
             known_cells: Vec::new(),
+            ranges: FxHashMap::default(),
             jumps: Vec::new(),
             region_count: 0,
         }

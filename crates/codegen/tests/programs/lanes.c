@@ -63,6 +63,8 @@ static void test(const char *name, void (*kernel)(long, int)) {
   K(branches, , if (m.d[1][j] > 0) { m.d[0][j] = m.d[2][j]; if (m.i[1][j] & 1) m.i[0][129 - j] = m.i[2][0]; } \
     else if (j > 5) m.f[0][j] = m.f[1][j - 6], ) \
   K(logic, , m.i[0][j] = m.i[1][j] > 500 || (m.d[1][j] < 9 && m.i[2][j] & 1) || (k > 2 && !m.l[1][j]), ) \
+  K(both_store, , if (m.i[1][j] > 0) m.f[0][j] = m.f[1][j] * 3; else m.f[0][j] = 2; \
+    m.i[0][j] = (m.b[1][j] + m.b[2][j]) / 8 + (m.b[1][j] - m.c[1][j]) / 3 + (m.b[1][j] - m.b[2][j]) % 4, ) \
   K(skips, , if (m.i[1][j] % 3 == 0) continue; m.i[0][j] = m.i[2][j] / (m.i[1][j] % 3), ) \
   K(forward, , m.d[0][j + 1] = m.d[1][j]; m.d[2][j] = m.d[0][j], ) \
   K(last, double t = -1, t = m.d[1][j] * 2; m.d[0][j] = t; m.i[0][0] = j, m.d[2][0] = t) \

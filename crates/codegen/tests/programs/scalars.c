@@ -58,6 +58,7 @@ void counters(int n, unsigned u, unsigned long big, int *cells) {
   for (unsigned long k = 0; k < big; k++) if (k > 4) break; else mix(k);
   for (int *p = cells + 1; p < cells + n; p++) *p += p[-1];
   for (int k = 0; k < n; k++) cells[3] += cells[k];
+  for (long k = INT_MAX - 2L; k < INT_MAX + (long)n; k++) mix((int)k), mix((int)k / 4), mix((5 - (k & 7)) / 2);
   do mix(cells[n]); while (++n < 3);
 }
 
