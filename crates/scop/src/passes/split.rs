@@ -1,13 +1,15 @@
-//! Splits the border off a statement with clamped or wrapped subscripts, so that one formula gives
-//! each subscript in the interior, which can then be tiled and vectorized like any other nest.
+//! Splits the border off a statement that treats the edges of an array apart, by clamping a
+//! subscript or by a `?:` around an access. The interior is then a plain nest, which can be tiled
+//! and vectorized like any other.
 
-use scoplab_ir::VarId;
+use scoplab_ir::visit::{VisitorMut, walk_expr_mut};
+use scoplab_ir::{Expr, ExprKind, VarId};
 use scoplab_polyhedral::model::StatementId;
-use scoplab_presburger::{Aff, Result, Set};
+use scoplab_presburger::{Aff, Map, Result, Set};
 
 use super::Counts;
 use crate::Scop;
-use crate::code::Cells;
+use crate::code::{Cells, Code};
 use crate::symbolic::sets::simplified;
 
 /// A border in more parts than this would take long to schedule.
@@ -16,21 +18,33 @@ const MAX_BORDER_PARTS: usize = 6;
 struct Split {
     interior: Set,
     border: Set,
+    /// The accesses that have one formula in the interior.
     subscripts: Vec<(VarId, Vec<Aff>)>,
+    /// The accesses under an affine condition that holds throughout the interior.
+    reached: Vec<VarId>,
 }
 
 pub fn run(scop: &mut Scop) -> Result<Counts> {
     let mut count = 0;
     for id in scop.model.statement_ids().rev() {
-        let Some(Split { interior, border, subscripts }) = split(scop, id)? else { continue };
+        let Some(Split { interior, border, subscripts, reached }) = split(scop, id)? else {
+            continue;
+        };
         if !border.is_plainly_empty() {
             scop.add_twin(id, &border)?;
         }
         scop.model[id].domain = interior;
+        let code = scop.code_mut(id);
+        let mut statements = std::mem::take(&mut code.statements);
+        TakenArms { code, reached: &reached }.block(&mut statements);
+        code.statements = statements;
         for (operand, cell) in subscripts {
-            if let Some(reference) = scop.code_mut(id).reference_mut(operand) {
-                reference.cells = Cells::Exact(cell);
-            }
+            code.reference_mut(operand)
+                .into_iter()
+                .for_each(|reference| reference.cells = Cells::Exact(cell.clone()));
+        }
+        for operand in reached {
+            code.reference_mut(operand).into_iter().for_each(|reference| reference.guard = None);
         }
         scop.describe(id)?;
         count += 1;
@@ -42,48 +56,87 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
 fn split(scop: &Scop, id: StatementId) -> Result<Option<Split>> {
     let statement = &scop.model[id];
     let (domain, depth) = (&statement.domain, statement.depth());
-    let (mut interior, mut subscripts) = (domain.clone(), Vec::new());
+    let writes = || statement.accesses.iter().filter(|access| access.is_write());
+    let selects = |dimension: &usize| {
+        writes()
+            .flat_map(|write| write.subscripts.iter().flatten())
+            .any(|aff| aff.involves_dimension(*dimension))
+    };
+    let (outer, window): (Vec<usize>, Vec<usize>) = (0..depth).partition(selects);
+    if outer.is_empty() {
+        return Ok(None);
+    }
+
+    let (mut interior, mut subscripts, mut reached) = (domain.clone(), Vec::new(), Vec::new());
     for ((used, reference), access) in
         scop.code(id).references().into_iter().zip(&statement.accesses)
     {
-        if !matches!(reference.cells, Cells::Piecewise(_)) || reference.guard.is_some() {
-            continue;
-        }
-        // A clamped subscript follows its iterators in the interior, and stands still outside.
-        let function = access.relation.to_function()?.coalesce()?;
-        let mobility =
-            |cell: &[Aff]| cell.iter().map(|aff| aff.dimension_terms().count()).sum::<usize>();
-        let pieces = function
-            .pieces()
-            .iter()
-            .filter(|(_, cell)| !cell.outputs().iter().any(Aff::has_floors));
-        let mut best: Option<((usize, usize), &Set, &[Aff])> = None;
-        for (part, cell) in pieces {
-            let hull = domain.intersect(part)?.affine_hull()?;
-            let rank = (usize::MAX - hull.constraints().len(), mobility(cell.outputs()));
-            if !domain.is_disjoint(part)? && best.is_none_or(|(known, ..)| rank > known) {
-                best = Some((rank, part, cell.outputs()));
+        if let Some(guard) = &reference.guard {
+            let inside = interior.intersect(&guard.with_tuple(domain.tuple().clone()))?;
+            if inside.is_empty()? || equalities(&inside)? > equalities(&interior)? {
+                continue;
             }
+            interior = inside;
+            reached.push(used.operand);
         }
-        let Some((_, part, cell)) = best else { return Ok(None) };
-        interior = interior.intersect(part)?;
-        subscripts.push((used.operand, cell.to_vec()));
+        if matches!(reference.cells, Cells::Piecewise(_)) {
+            let Some((part, cell)) = main_case(&access.relation, &interior)? else {
+                return Ok(None);
+            };
+            interior = interior.intersect(&part)?;
+            subscripts.push((used.operand, cell));
+        }
     }
-    if subscripts.is_empty() || depth == 0 {
+    if subscripts.is_empty() && reached.is_empty() {
         return Ok(None);
     }
     // All the updates of one element stay on one side.
-    let mut border = domain.subtract(&interior)?;
-    for dimension in 0..depth {
-        let mut writes = statement.accesses.iter().filter(|access| access.is_write());
-        if !writes.any(|write| {
-            write.subscripts.iter().flatten().any(|aff| aff.involves_dimension(dimension))
-        }) {
-            border = border.eliminate(dimension..dimension + 1);
-        }
-    }
-    let interior = simplified(&domain.subtract(&border.coalesce()?)?)?;
+    let missing = domain.subtract(&interior)?;
+    let touched =
+        window.iter().fold(missing, |set, &dimension| set.eliminate(dimension..dimension + 1));
+    let interior = simplified(&domain.subtract(&touched.coalesce()?)?)?;
     let border = simplified(&domain.subtract(&interior)?)?;
     let is_simple = interior.disjunct_count() == 1 && border.disjunct_count() <= MAX_BORDER_PARTS;
-    Ok(is_simple.then_some(Split { interior, border, subscripts }))
+    Ok(is_simple.then_some(Split { interior, border, subscripts, reached }))
+}
+
+fn equalities(set: &Set) -> Result<usize> {
+    Ok(set.affine_hull()?.constraints().len())
+}
+
+/// The case of an access that applies on most of a domain. A clamped subscript follows its
+/// iterators there, and stands still outside.
+fn main_case(relation: &Map, domain: &Set) -> Result<Option<(Set, Vec<Aff>)>> {
+    let mut cases = Vec::new();
+    for (part, cell) in relation.to_function()?.coalesce()?.pieces() {
+        let (inside, cell) = (domain.intersect(part)?, cell.outputs().to_vec());
+        if !cell.iter().any(Aff::has_floors) && !inside.is_empty()? {
+            let mobility: usize = cell.iter().map(|aff| aff.dimension_terms().count()).sum();
+            cases.push(((equalities(&inside)?, usize::MAX - mobility), (part.clone(), cell)));
+        }
+    }
+    Ok(cases.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, case)| case))
+}
+
+/// Replaces each `?:` with an arm that every instance reaches.
+struct TakenArms<'a> {
+    code: &'a Code,
+    reached: &'a [VarId],
+}
+
+impl VisitorMut for TakenArms<'_> {
+    fn expr(&mut self, expr: &mut Expr) {
+        walk_expr_mut(self, expr);
+        let ExprKind::Select(_, then, otherwise) = &expr.kind else { return };
+        let is_sure = |operand: VarId| {
+            self.reached.contains(&operand)
+                && self.code.reference(operand).is_some_and(|read| !read.conditional)
+        };
+        let is_taken =
+            |arm: &Expr| self.code.reads_in(arm).iter().any(|used| is_sure(used.operand));
+        let taken = [then, otherwise].into_iter().find(|arm| is_taken(arm)).cloned();
+        if let Some(arm) = taken {
+            *expr = *arm;
+        }
+    }
 }

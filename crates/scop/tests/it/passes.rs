@@ -145,6 +145,13 @@ fn a_clamped_subscript_is_exact_in_the_interior() {
 }
 
 #[test]
+fn the_interior_does_not_test_for_the_edge() {
+    let padded = rows(&[Pass::SplitBorders], "y[i] += i > 0 ? x[i - 1] : 0;");
+    assert_eq!(padded, ["y[i] += x[i - 1]", "y[i] += i > 0 ? x[i - 1] : 0.0"]);
+    assert_unchanged(Pass::SplitBorders, "J y[i] += x[j] > 0 ? A[i][j] : 0;");
+}
+
+#[test]
 fn only_scops_with_nothing_to_gain_are_pruned() {
     assert!(after(&[], "for (i = 0; i < 3; i++) x[i] = 0;").unprofitable().is_some());
     assert!(

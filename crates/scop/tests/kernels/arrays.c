@@ -122,3 +122,14 @@ void planes(int n, int *A) {
       for (int k = 0; k < n - 1; k++) // expect: sequential
         second[i * plane + j * n + k] = A[i * plane + j * n + k] + 1;
 }
+
+void zero_padded(int n, float out[n][n], float in[n][n], float limit[n]) {
+  for (int y = 0; y < n; y++) // expect: scop depth=4, parallel
+    for (int x = 0; x < n; x++) {
+      float sum = x > 0 ? (in[y][x] > 0 ? in[y][x - 1] : limit[x]) : in[y][0];
+      for (int i = -1; i <= 1; i++)
+        for (int j = -2; j <= 2; j++)
+          if (y + i >= 0 && y + i < n && x + j >= 0 && x + j < n) sum += in[y + i][x + j];
+      out[y][x] = sum;
+    }
+}
