@@ -32,7 +32,7 @@ pub struct Scop {
     /// One for each array of the model, but for those that a caller adds.
     pub(crate) storage: Vec<Storage>,
     pub(crate) site: Site,
-    /// Whether another SCoP lies in one of its opaque statements.
+    /// Whether another SCoP lies inside it.
     pub(crate) holds_scop: bool,
     /// Whether some access walks across the rows of an array, which cost it a dimension.
     pub(crate) has_lost_rows: bool,

@@ -140,6 +140,17 @@ impl<'a> Builder<'a> {
                 factors[0].times(&factors[1]).ok_or(Failure::NotAffine(expr, Why::Product))?
             }
             BinaryOp::BitAnd => return self.masked(expr, left, right, bits, at),
+            BinaryOp::BitOr | BinaryOp::BitXor => {
+                let (value, mask) =
+                    if left.as_int().is_some() { (right, left) } else { (left, right) };
+                let is_one_bit = |mask: &i128| mask.count_ones() == 1 && *mask < 1 << 16;
+                let mask = mask.as_int().filter(is_one_bit).ok_or(unsupported)?;
+                let lost = Int::from(if op == BinaryOp::BitOr { mask } else { 2 * mask });
+                let value = self.affine_integer(value, bits.max(16), at)?;
+                value.map(|aff| {
+                    (aff + Int::from(mask) - aff.floor_div(mask).modulo(2) * &lost).into()
+                })
+            }
             BinaryOp::ShiftLeft | BinaryOp::ShiftRight => {
                 let count = self.integer(right, EXACT, at)?.as_constant().and_then(Int::to_i64);
                 let limit = if at.cautious { 16 } else { width.min(40) };

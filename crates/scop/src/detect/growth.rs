@@ -8,12 +8,16 @@ use scoplab_presburger::budget;
 use super::Detector;
 use crate::assemble::assemble;
 use crate::build::{Builder, Clobbered, Failure, Outcome, Progress, ReadSite};
+use crate::code::Cells;
 use crate::function::syntax::{as_loop, for_each_statement, has_loop};
 use crate::scop::Site;
-use crate::{Rejection, Scop};
+use crate::{Rejection, RejectionKind, Scop};
 
 /// The steps that modelling may take for each statement at the top of a region.
 const STEPS_PER_STATEMENT: u64 = 30_000_000;
+
+/// The check for overlap compares every two pointers, so a region with more stops growing.
+const MAX_POINTERS: usize = 20;
 
 pub enum Growth {
     Region(Box<Scop>, Vec<Label>),
@@ -29,10 +33,8 @@ impl<'a> Detector<'_, 'a> {
         let mut clobbered = Clobbered::new();
         loop {
             let failure = match self.model(block, &mut range, &clobbered) {
-                Ok(Growth::Region(scop, labels)) => match &scop.obstacle {
-                    Some(obstacle) if self.is_blocked || smaller(block, &range).is_some() => {
-                        obstacle.clone()
-                    }
+                Ok(Growth::Region(scop, labels)) => match self.flaw(&scop) {
+                    Some(flaw) if self.is_in_flawed || smaller(block, &range).is_some() => flaw,
                     _ if scop.has_lost_rows
                         && let Some(half) = first_nests(block, &range) =>
                     {
@@ -70,6 +72,19 @@ impl<'a> Detector<'_, 'a> {
         }
     }
 
+    /// Why the loops inside a SCoP may have better models of their own.
+    pub(super) fn flaw(&self, scop: &Scop) -> Option<Rejection> {
+        let references = scop.bodies.iter().flat_map(|body| body.code.references());
+        let mut guesses = references
+            .filter(|(used, write)| used.is_write && matches!(write.cells, Cells::Approximate(_)));
+        let guess = guesses.next().filter(|_| self.is_in_flawed || scop.max_depth > 1);
+        let message = "the subscript is not affine, so any element may be written";
+        scop.obstacle
+            .clone()
+            .or(guess
+                .map(|(_, write)| Rejection::new(RejectionKind::Subscript, write.span, message)))
+    }
+
     /// Cuts the range before the first statement that does not fit, and models the rest.
     fn model(
         &self,
@@ -97,7 +112,10 @@ impl<'a> Detector<'_, 'a> {
             match added {
                 Ok(next) if fits => {
                     progress = next;
-                    if hides_loops {
+                    if hides_loops
+                        || pointers(&builder) > MAX_POINTERS
+                            && builder.record.loops.len() > old_loops
+                    {
                         range.end = position + 1;
                         break;
                     }
@@ -143,6 +161,10 @@ fn add<'a>(
     progress: Progress,
 ) -> Outcome<'a, Progress> {
     budget::limit(STEPS_PER_STATEMENT, || builder.add(statement, progress))
+}
+
+fn pointers(builder: &Builder) -> usize {
+    builder.invariants.all.values().filter(|invariant| invariant.definition.ty.is_pointer()).count()
 }
 
 fn header(statement: &Statement) -> Span {

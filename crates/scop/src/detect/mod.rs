@@ -24,7 +24,7 @@ use crate::{Options, Rejection, RejectionKind, Scop, Selection};
 #[derive(Clone, Debug, Default)]
 pub struct Detection {
     /// In source order. A SCoP may lie inside an opaque statement of an earlier one, or inside an
-    /// earlier one that has an obstacle.
+    /// earlier one that has an obstacle or a write to an unknown element.
     pub scops: Vec<Scop>,
     /// Every loop that the user wrote, in source order.
     pub loops: Vec<SourceLoop>,
@@ -78,7 +78,7 @@ pub fn detect(program: &Program, options: &Options, selection: Selection) -> Det
                 positions: &positions,
                 detection: &mut detection,
                 path: Vec::new(),
-                is_blocked: false,
+                is_in_flawed: false,
             };
             detector.block(&source.statements, &body.statements);
         }
@@ -114,8 +114,8 @@ struct Detector<'d, 'a> {
     positions: &'d BTreeMap<Label, usize>,
     detection: &'d mut Detection,
     path: Vec<(usize, usize)>,
-    /// Inside a SCoP with an obstacle, only SCoPs without one are of interest.
-    is_blocked: bool,
+    /// Inside a SCoP with a flaw, only SCoPs without one are of interest.
+    is_in_flawed: bool,
 }
 
 impl<'a> Detector<'_, 'a> {
@@ -174,7 +174,7 @@ impl<'a> Detector<'_, 'a> {
         source: &Block,
         prepared: &'a Block,
     ) -> usize {
-        let (statements, is_blocked) = (scop.site.statements.clone(), scop.obstacle.is_some());
+        let (statements, is_flawed) = (scop.site.statements.clone(), self.flaw(&scop).is_some());
         let index = self.detection.scops.len();
         let is_selected = (self.selection.region)(scop.span);
         if is_selected {
@@ -185,14 +185,14 @@ impl<'a> Detector<'_, 'a> {
             }
             self.detection.scops.push(scop);
         }
-        let was_blocked = std::mem::replace(&mut self.is_blocked, is_blocked);
+        let was_in_flawed = std::mem::replace(&mut self.is_in_flawed, is_flawed);
         for position in statements.clone() {
-            match is_blocked {
+            match is_flawed {
                 true => self.descend(source, prepared, position, Vec::new()),
                 false => self.search_opaque(source, prepared, position, labels),
             }
         }
-        self.is_blocked = was_blocked;
+        self.is_in_flawed = was_in_flawed;
         if is_selected {
             self.detection.scops[index].holds_scop = self.detection.scops.len() > index + 1;
         }

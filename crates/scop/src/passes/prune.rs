@@ -14,7 +14,7 @@ impl Scop {
     pub fn unprofitable(&self) -> Option<&'static str> {
         let repeated = || self.model.statements.iter().filter(|statement| statement.depth() > 0);
         if self.holds_scop {
-            Some("the loops inside its data-dependent part are optimized on their own")
+            Some("its inner loops have more exact models, and are optimized on their own")
         } else if repeated().all(|statement| statement.work.scalar_only && statement.depth() == 1)
             && repeated().count() == 1
         {

@@ -129,6 +129,20 @@ fn a_region_grows_until_a_neighbour_would_spoil_it() {
 }
 
 #[test]
+fn the_check_for_overlap_grows_in_proportion_to_independent_nests() {
+    let tests = |count: usize| {
+        let parameters: String = (0..count).map(|k| format!(", int *A{k}, int *B{k}")).collect();
+        let nests: String =
+            (0..count).map(|k| format!("for (int i = 0; i < n; i++) A{k}[i] = B{k}[i];")).collect();
+        let scops =
+            detection_with(&format!("void f(int n{parameters}) {{ {nests} }}"), Options::default())
+                .scops;
+        scops.iter().map(|scop| scop.assumptions.len()).sum::<usize>()
+    };
+    assert_eq!(tests(110), 10 * tests(11));
+}
+
+#[test]
 fn functions_and_regions_can_be_selected() {
     let program = program_of(
         "int A[9]; void f(void) { for (int i = 0; i < 9; i++) A[i] = 0; } void g(void) { for (int i = 0; i < 9; i++) A[i] = 1; }",

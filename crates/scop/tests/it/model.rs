@@ -63,8 +63,8 @@ fn flat_subscripts_get_a_shape_unless_switched_off() {
     let shaped = scop_of(text);
     assert_map(&shaped.model.statements[0].accesses[0].relation, "{ S0[i, j] -> A[i, j] }");
     assert_eq!(assumptions(&shaped), ["recovered shape: m <= ld"]);
-    let flat = scop_with(text, Options { delinearize: false, ..Options::default() });
-    assert_eq!(flat.model.statements[0].accesses[0].kind, AccessKind::MayWrite);
+    let flat = detection_with(text, Options { delinearize: false, ..Options::default() });
+    assert_eq!(flat.scops[0].model.statements[0].accesses[0].kind, AccessKind::MayWrite);
 }
 
 #[test]

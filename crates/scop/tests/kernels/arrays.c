@@ -133,3 +133,16 @@ void zero_padded(int n, float out[n][n], float in[n][n], float limit[n]) {
       out[y][x] = sum;
     }
 }
+
+void packed_triangle(int n, int *T) {
+  for (int i = 0; i < n; i++) // expect: scop depth=2
+    for (int j = 0; j <= i; j++) // expect: parallel
+      T[i * (i + 1) / 2 + j] += j;
+}
+
+void pairs(int n, int A[300], int B[300]) {
+  for (int i = -2; i < n; i++) // expect: parallel
+    B[(i ^ 2) + 8] = A[(i | 4) + 8];
+  for (int i = 0; i < n; i++) // expect: sequential
+    B[i | 1] = i;
+}
