@@ -24,7 +24,7 @@ pub(crate) trait Emit: Sized {
         &mut self,
         condition: Value,
         types: &[Type],
-        likely: bool,
+
         mut arm: impl FnMut(&mut Self, bool) -> Vec<Value>,
     ) -> Vec<Value> {
         if let Some(holds) = self.builder().truth(condition) {
@@ -38,7 +38,7 @@ pub(crate) trait Emit: Sized {
             self.builder().close(yielded)
         });
         self.builder().span = span;
-        self.builder().join(If { condition, then, otherwise, results: Vec::new(), likely }, types)
+        self.builder().join(If { condition, then, otherwise, results: Vec::new() }, types)
     }
 
     /// Gives what `then` yields where the condition holds, and elsewhere `otherwise`.
@@ -50,7 +50,7 @@ pub(crate) trait Emit: Sized {
     ) -> Vec<Value> {
         let types = self.builder().body.types(otherwise);
         let arm = |this: &mut Self, holds| if holds { then(this) } else { otherwise.to_vec() };
-        self.branch(condition, &types, false, arm)
+        self.branch(condition, &types, arm)
     }
 
     fn block(

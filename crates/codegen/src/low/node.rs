@@ -89,8 +89,6 @@ pub struct If {
     pub then: Region,
     pub otherwise: Region,
     pub results: Vec<Value>,
-    /// `otherwise` seldom runs.
-    pub likely: bool,
 }
 
 #[derive(Clone, Debug)]

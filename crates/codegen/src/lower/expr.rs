@@ -51,7 +51,7 @@ impl Lowering<'_> {
             }
             ExprKind::Logical(op, left, right) => {
                 let (first, settles) = (self.condition(left), *op == LogicalOp::Or);
-                self.branch(first, &[ty], false, |this, holds| match holds == settles {
+                self.branch(first, &[ty], |this, holds| match holds == settles {
                     true => vec![this.builder.bits(ty, settles.into())],
                     false => vec![this.condition(right)],
                 })[0]
@@ -60,7 +60,7 @@ impl Lowering<'_> {
                 let condition = self.condition(condition);
                 let arm =
                     |this: &mut Self, holds| vec![this.expr(if holds { then } else { otherwise })];
-                self.branch(condition, &[ty], false, arm)[0]
+                self.branch(condition, &[ty], arm)[0]
             }
             ExprKind::Cast(operand) => {
                 let value = self.expr(operand);

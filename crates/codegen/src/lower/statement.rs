@@ -38,7 +38,9 @@ impl Lowering<'_> {
             StatementKind::Zero(place) => self.zero(place),
             StatementKind::Call(call) => self.call(call),
             StatementKind::If(condition, then, otherwise) => {
-                self.if_statement(condition, then, otherwise)
+                self.either(condition, |this, holds| {
+                    this.statements(if holds { then } else { otherwise })
+                });
             }
             StatementKind::Loop(source) => {
                 self.breakable(source.label, |this| this.source_loop(source));
@@ -84,18 +86,15 @@ impl Lowering<'_> {
         });
     }
 
-    fn if_statement(
-        &mut self,
-        condition: &ir::Expr,
-        then: &[ir::Statement],
-        otherwise: &[ir::Statement],
-    ) {
+    /// `side` lowers what runs if the condition holds, and then what runs if not.
+    fn either(&mut self, condition: &ir::Expr, mut side: impl FnMut(&mut Self, bool)) {
         self.builder.span = condition.span;
-        // Only branches without jumps can become masks.
-        if self.optimized_block.is_some() || !matches!(condition.kind, ExprKind::Logical(..)) {
+        let is_worth_jumps = matches!(&condition.kind, ExprKind::Logical(_, left, right) if !is_light(left, 2) || !is_light(right, 2));
+        // Only branches without jumps can become masks or selections.
+        if self.optimized_block.is_some() || !is_worth_jumps {
             let condition = self.condition(condition);
-            self.branch(condition, &[], false, |this, holds| {
-                this.statements(if holds { then } else { otherwise });
+            self.branch(condition, &[], |this, holds| {
+                side(this, holds);
                 Vec::new()
             });
             return;
@@ -103,12 +102,10 @@ impl Lowering<'_> {
         self.with_destination(|this, end| {
             this.with_destination(|this, fails| {
                 this.jump_if(condition, false, fails);
-                this.statements(then);
-                if !otherwise.is_empty() {
-                    this.jump(end);
-                }
+                side(this, true);
+                this.jump(end);
             });
-            this.statements(otherwise);
+            side(this, false);
         });
     }
 
@@ -124,7 +121,7 @@ impl Lowering<'_> {
             }),
             _ => {
                 let condition = self.condition(condition);
-                self.branch(condition, &[], false, |this, holds| {
+                self.branch(condition, &[], |this, holds| {
                     if holds == wanted {
                         this.jump(destination);
                     }
@@ -135,9 +132,8 @@ impl Lowering<'_> {
     }
 
     fn versioned(&mut self, versioned: &ir::Versioned) {
-        let (check, outer) =
-            (self.condition(&versioned.check), (self.optimized_block, self.is_cold));
-        self.branch(check, &[], true, |this, holds| {
+        let outer = (self.optimized_block, self.is_cold);
+        self.either(&versioned.check, |this, holds| {
             if holds {
                 this.block_count += 1;
                 this.optimized_block = Some(this.block_count);
@@ -145,7 +141,6 @@ impl Lowering<'_> {
             this.is_cold |= !holds;
             this.statements(if holds { &versioned.optimized } else { &versioned.original });
             (this.optimized_block, this.is_cold) = outer;
-            Vec::new()
         });
     }
 
@@ -259,5 +254,16 @@ impl Lowering<'_> {
 
     fn store_all(&mut self, cells: &[Access], values: &[Value]) {
         std::iter::zip(cells, values).for_each(|(&cell, &value)| self.builder.store(cell, value));
+    }
+}
+
+/// Whether an expression is shallow and reads only variables, so that it may as well always run.
+fn is_light(expr: &ir::Expr, height: u32) -> bool {
+    match &expr.kind {
+        ExprKind::Binary(_, left, right) | ExprKind::Compare(_, left, right) => {
+            height > 0 && is_light(left, height - 1) && is_light(right, height - 1)
+        }
+        ExprKind::Int(_) | ExprKind::Float(_) => true,
+        _ => expr.as_variable().is_some(),
     }
 }

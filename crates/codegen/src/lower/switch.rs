@@ -53,7 +53,7 @@ impl Lowering<'_> {
         }
         let case = self.builder.bits(ty, middle as i64);
         let is_lower = self.builder.op(less, Type::I32, &[value, case]);
-        self.branch(is_lower, &[Type::I32], false, |this, holds| {
+        self.branch(is_lower, &[Type::I32], |this, holds| {
             vec![this.entry(value, less, if holds { lower } else { upper }, default)]
         })[0]
     }

@@ -132,7 +132,7 @@ impl<'a> Copier<'a> {
             NodeKind::If(branch) => {
                 let (condition, types) =
                     (self.get(branch.condition), self.old.types(&branch.results));
-                self.branch(condition, &types, branch.likely, |this, holds| {
+                self.branch(condition, &types, |this, holds| {
                     this.region(if holds { &branch.then } else { &branch.otherwise })
                 })
             }

@@ -98,7 +98,7 @@ impl Outliner<'_> {
         );
         let is_much = builder.compare(CompareOp::Greater, work, least);
         let pays = builder.binary(Opcode::And, several, is_much);
-        builder.branch(pays, &[], false, |builder, holds| {
+        builder.branch(pays, &[], |builder, holds| {
             if !holds {
                 return call(builder, ranges, &[record, range.0, range.1], &[]);
             }

@@ -22,7 +22,7 @@ impl<'a> Widener<'_, 'a> {
             NodeKind::If(branch) if self.plan.is_uniform(branch.condition) => {
                 let (condition, types) =
                     (self.copier.get(branch.condition), self.flat_types(&branch.results));
-                let results = self.branch(condition, &types, branch.likely, |this, holds| {
+                let results = self.branch(condition, &types, |this, holds| {
                     this.region(
                         if holds { &branch.then } else { &branch.otherwise },
                         &branch.results,
