@@ -17,6 +17,9 @@ use super::pairs::{difference, lexicographically_positive, of_second};
 use crate::model::{AccessId, AccessKind, ArrayId, Model};
 use crate::tree::Placement;
 
+/// Beyond this many disjuncts, the points without a write are coalesced before the next level.
+const TIDY_DISJUNCTS: usize = 4;
+
 /// Answers questions about single accesses, each when it is asked.
 pub struct Dataflow<'a> {
     model: &'a Model,
@@ -65,6 +68,8 @@ struct Site {
 struct Target<'a> {
     site: &'a Site,
     points: Set,
+    /// A convex superset of the points.
+    hull: Set,
     cell: Vec<Aff>,
     search: Search,
 }
@@ -167,7 +172,11 @@ impl<'a> Dataflow<'a> {
                 (points, cells.map(Aff::dimension).collect())
             }
         };
-        Ok(Target { site, points, cell, search })
+        let hull = match points.disjunct_count() {
+            0 | 1 => points.clone(),
+            _ => points.unshifted_simple_hull()?.to_relation(),
+        };
+        Ok(Target { site, points, hull, cell, search })
     }
 
     /// Returns the points for which there is no must-write.
@@ -178,7 +187,8 @@ impl<'a> Dataflow<'a> {
             let mut winners = Vec::new();
             let mut uncertain = Vec::new();
             for candidate in rivals {
-                let pairs = self.conflicts(target, candidate)?.intersect_domain(&left)?;
+                let conflicts = self.conflicts(target, candidate)?;
+                let pairs = conflicts.intersect_domain(&left)?;
                 if pairs.is_empty()? {
                     continue;
                 }
@@ -187,6 +197,8 @@ impl<'a> Dataflow<'a> {
                     && self.model[write.access].kind == AccessKind::MustWrite;
                 match &write.directions {
                     Some(directions) if kills => {
+                        // The maximum costs far less on one convex set than on what is left of it.
+                        let pairs = conflicts.intersect_domain(&target.hull)?;
                         for challenger in last_instances(target, write, directions, &pairs)? {
                             compete(&mut winners, challenger)?;
                         }
@@ -198,9 +210,12 @@ impl<'a> Dataflow<'a> {
             for winner in &winners {
                 let (from, to) = (left.tuple().clone(), winner.write.instances.tuple().clone());
                 let function = MultiAff::new(from, to, winner.instance.clone()).to_map();
-                let pairs = function.intersect_domain(&winner.points)?;
+                let pairs = function.intersect_domain(&winner.points.intersect(&left)?)?;
                 found.add(target, winner.write, level, pairs)?;
                 left = left.subtract(&winner.points)?;
+            }
+            if !winners.is_empty() && left.disjunct_count() > TIDY_DISJUNCTS {
+                left = left.coalesce()?;
             }
             for (write, pairs) in uncertain {
                 let visible = not_overwritten(target, write, pairs, &winners)?;

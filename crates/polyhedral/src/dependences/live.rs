@@ -119,13 +119,20 @@ fn first_without<'a>(
 impl Live {
     /// All dependences: those at the root of a tree.
     pub fn new(dependences: &Dependences) -> Result<Live> {
+        if let Some(known) = dependences.at_root.get() {
+            return Ok(known.clone());
+        }
         let mut edges = Vec::new();
         let mut seen = BTreeSet::new();
         for (dependence, found) in dependences.iter() {
             let (source, sink) = (found.source.statement, found.sink.statement);
             let reduction = found.reduction.then_some(found.source);
             let reads_ahead = found.is_own_anti();
-            for relation in convex_parts(&found.relation)? {
+            let mut parts = found.relation.disjuncts()?;
+            if parts.len() > 1 {
+                parts = convex_parts(&found.relation)?;
+            }
+            for relation in parts {
                 let mut constraints = relation.constraints();
                 constraints.sort();
                 if seen.insert((source, sink, reduction, reads_ahead, constraints)) {
@@ -145,7 +152,7 @@ impl Live {
                 }
             }
         }
-        Ok(Live { edges, outer: Vec::new() })
+        Ok(dependences.at_root.get_or_init(|| Live { edges, outer: Vec::new() }).clone())
     }
 
     pub fn is_empty(&self) -> bool {

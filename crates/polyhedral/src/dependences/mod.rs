@@ -12,6 +12,7 @@ mod graph;
 mod live;
 pub(crate) mod pairs;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
@@ -97,6 +98,7 @@ pub struct Dependences {
     all: Vec<Dependence>,
     /// The reads of written arrays that may see a value from before the SCoP.
     live_in: BTreeSet<AccessId>,
+    at_root: OnceCell<Live>,
 }
 
 impl Dependence {
@@ -123,8 +125,8 @@ impl Dependences {
 
     fn analyze(model: &Model, analysis: Analysis, commute: bool) -> Result<Dependences> {
         let dataflow = Dataflow::new(model)?;
-        let mut found =
-            Dependences { analysis, commute, all: Vec::new(), live_in: BTreeSet::new() };
+        let (all, live_in, at_root) = Default::default();
+        let mut found = Dependences { analysis, commute, all, live_in, at_root };
         let tables = if commute { commuting::tables(model) } else { BTreeSet::new() };
         for (id, access) in model.accesses() {
             if !dataflow.is_written(access.array) {
@@ -176,7 +178,7 @@ impl Dependences {
 
     /// Those on other arrays.
     pub(crate) fn without(&self, model: &Model, arrays: &[ArrayId]) -> Dependences {
-        let mut kept = self.clone();
+        let mut kept = Dependences { at_root: OnceCell::new(), ..self.clone() };
         kept.all.retain(|dependence| !arrays.contains(&model[dependence.source].array));
         kept
     }
