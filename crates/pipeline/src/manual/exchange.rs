@@ -5,11 +5,16 @@ use scoplab_jscop::{self as jscop, Document, Fault, Subject};
 use scoplab_polyhedral::model::AccessId;
 use scoplab_polyhedral::openmp::SourceLoop;
 use scoplab_polyhedral::tree::ScheduleTree;
+use scoplab_scop::Scop;
 
-use super::pragmas::source_loops;
+use super::survey::Survey;
 use super::{Edit, Manual};
 use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity};
 use crate::{Session, stages};
+
+fn source_loops(scop: &Scop) -> Vec<SourceLoop> {
+    Survey::default().source_loops(scop)
+}
 
 impl Session {
     /// The function's name, with a number from its second SCoP on.

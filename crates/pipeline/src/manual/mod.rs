@@ -5,6 +5,7 @@ mod calls;
 mod exchange;
 mod pragmas;
 mod script;
+mod survey;
 mod views;
 mod witness;
 

@@ -40,7 +40,9 @@ pub fn only_diagnostic(
     severity: Severity,
     phrases: &[&str],
 ) -> (Diagnostic, String) {
-    let [found] = &session.diagnostics()[..] else { panic!("{:#?}\n{}", session.diagnostics(), session.input().files[0].text) };
+    let [found] = &session.diagnostics()[..] else {
+        panic!("{:#?}\n{}", session.diagnostics(), session.input().files[0].text)
+    };
     let text = format!("{}\n{}", found.message, found.help.as_deref().unwrap_or_default());
     assert!(
         found.severity == severity && phrases.iter().all(|phrase| text.contains(phrase)),

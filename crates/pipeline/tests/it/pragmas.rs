@@ -126,3 +126,16 @@ fn fast_floating_point_allows_a_vector_sum() {
     let session = session_with(&text, Options { fp: FloatingPoint::Fast, ..Options::default() });
     assert_eq!((session.diagnostics(), loops(&session)), (Vec::new(), "i:4 lanes".into()));
 }
+
+#[test]
+fn iterators_that_are_read_afterwards_leave_a_nest_perfect() {
+    let text = "int f(int n, double A[restrict n][n][n]) {
+      int i = 7, j = 7, k = 7;
+      #pragma omp interchange permutation(3, 1, 2)
+      for (i = 0; i < n; i++) for (j = 0; j < n; j++) for (k = 0; k < n; k++) A[i][j][k] += i;
+      return 100 * i + 10 * j + k;
+    }";
+    let session = crate::session(text);
+    checked_code(&session);
+    assert!(loops(&session).starts_with('k'), "{}", loops(&session));
+}

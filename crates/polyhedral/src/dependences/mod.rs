@@ -13,7 +13,7 @@ mod live;
 pub(crate) mod pairs;
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Index;
 
 use scoplab_presburger::{Error, Map, Result, budget};
@@ -199,17 +199,6 @@ impl Dependences {
         let first = self.all.partition_point(|d| d.source.statement < statement);
         let end = self.all.partition_point(|d| d.source.statement <= statement);
         (first..end).map(|index| (DependenceId(index), &self.all[index]))
-    }
-
-    /// One relation for each pair of a source and a sink statement, whatever the accesses.
-    pub fn merged(&self) -> Result<BTreeMap<(StatementId, StatementId), Map>> {
-        let ends = |d: &Dependence| (d.source.statement, d.sink.statement);
-        let merge = |run: &[Dependence]| {
-            let first = run[0].relation.clone();
-            let union = run[1..].iter().try_fold(first, |all, d| all.union(&d.relation))?;
-            Ok((ends(&run[0]), union.coalesce()?))
-        };
-        self.all.chunk_by(|a, b| ends(a) == ends(b)).map(merge).collect()
     }
 }
 

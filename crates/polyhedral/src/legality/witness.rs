@@ -9,7 +9,7 @@ use crate::model::{Access, AccessId, AccessKind, Model};
 pub struct Witness {
     pub dependence: DependenceId,
     pub kind: DependenceKind,
-    /// A value for every parameter of the model.
+    /// A value for every parameter that has a bearing on the pair.
     pub parameters: Vec<(Name, Int)>,
     /// The access that has to come first, and the iterators of its instance.
     pub source: (AccessId, Vec<Int>),
@@ -45,10 +45,13 @@ impl Witness {
         let Some(mut values) = least_point(all, model.parameters.len())? else { return Ok(None) };
         let parameters =
             model.parameters.iter().cloned().zip(values.drain(..model.parameters.len()));
+        let relations = [pairs, &model[source].relation, &model[sink].relation];
+        let matters =
+            |(name, _): &(Name, Int)| relations.iter().any(|it| it.involves_parameter(name));
         Ok(Some(Witness {
             dependence: id,
             kind: dependence.kind,
-            parameters: parameters.collect(),
+            parameters: parameters.filter(matters).collect(),
             source: (source, values.drain(..ours).collect()),
             sink: (sink, values.drain(..theirs).collect()),
             cell: values,

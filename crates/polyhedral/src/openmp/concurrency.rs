@@ -58,7 +58,7 @@ impl Applier<'_> {
     /// Whether the loops carry dependences on no variables but those that the clauses name.
     fn is_free_of_races(&mut self, loops: &[Path], asked: &Concurrency) -> bool {
         let named = asked.private.iter().chain(asked.reductions.iter().map(|(_, name)| name));
-        let excused = self.arrays_named(named);
+        let excused = self.arrays_named(named.clone());
         let mut trial = self.stage.clone();
         trial.dependences = Rc::new(trial.dependences.without(&trial.model, &excused));
         for path in trial.nest.loops() {
@@ -66,13 +66,13 @@ impl Applier<'_> {
                 if loops.contains(&path) { Execution::Threads } else { Execution::Sequential };
             trial.nest.member_mut(&path).execution = execution;
         }
+        let directive = if asked.threads { "parallel for" } else { "simd" };
         let witness = match trial.check() {
-            Ok(()) => return true,
+            Ok(()) => return self.shares_no_scalar(named.collect(), directive),
             Err(Fault::Illegal(violation)) => violation.witness,
             Err(_) => None,
         };
-        let (model, directive) =
-            (&trial.model, if asked.threads { "parallel for" } else { "simd" });
+        let model = &trial.model;
         let is_guarded = asked.is_ordered || self.loops[self.at.0.0].is_synchronized;
         let conflict =
             witness.as_ref().map_or("the analysis ran out of steps".into(), |w| w.describe(model));
@@ -82,10 +82,27 @@ impl Applier<'_> {
             }
             _ => (Verdict::NotFollowed, format!("cannot tell whether `{directive}` has a race")),
         };
-        let help = witness.as_ref().and_then(|witness| missing_clause(&trial, witness, self.at.0));
+        let unguarded = witness.as_ref().filter(|_| !is_guarded);
+        let help = unguarded.and_then(|witness| missing_clause(&trial, witness, self.at.0));
         let finding =
             self.note(verdict, format!("{claim}, so the loop runs sequentially: {conflict}"));
         (finding.witness, finding.help) = (witness, help);
+        false
+    }
+
+    fn shares_no_scalar(&mut self, in_clauses: Vec<&String>, directive: &str) -> bool {
+        let model = &self.stage.model;
+        let is_modelled =
+            |name: &String| model.accesses().any(|(_, it)| model[it.array].name == *name);
+        let mut assigned = self.loops[self.at.0.0].assigned.iter();
+        let Some(name) = assigned.find(|name| !in_clauses.contains(name) && !is_modelled(name))
+        else {
+            return true;
+        };
+        let message = format!(
+            "`{directive}` has a race, so the loop runs sequentially: all iterations share {name}"
+        );
+        self.note(Verdict::Race, message).help = Some(format!("add `private({name})`"));
         false
     }
 
@@ -116,7 +133,7 @@ impl Applier<'_> {
                 (_, Some(found)) if !found.reorderable => {
                     format!("another order would round {name} differently; `--fp fast` allows that")
                 }
-                _ => format!("the partial results of {name} cannot be kept apart here"),
+                _ => format!("there is no race, but {name} is reduced in parallel only by innermost vector loops"),
             }
         })
     }

@@ -12,7 +12,8 @@ use scoplab_presburger::{Aff, MultiAff, Tuple};
 use crate::legality::Witness;
 use crate::model::{LoopId, Statement};
 use crate::script::Stage;
-use crate::script::nest::Path;
+use crate::script::nest::{Node, Path, child, runs};
+use crate::script::step::Step;
 use directive::Directive;
 
 /// What the model does not tell about a source loop.
@@ -27,6 +28,9 @@ pub struct SourceLoop {
     pub followers: Vec<LoopId>,
     /// Its body has `atomic`, `critical` or the like, so a dependence need not be a race.
     pub is_synchronized: bool,
+    /// The scalars from outside that its body assigns. One that a single statement writes and then
+    /// reads has no access in the model.
+    pub assigned: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +74,7 @@ pub fn apply(start: &Stage, loops: &[SourceLoop], threads: bool) -> Applied {
         }
     }
     applier.findings.reverse();
+    applier.stage.settled = applier.stage.edited.clone();
     let stage = Some(applier.stage).filter(Stage::is_edited);
     Applied { stage, findings: applier.findings }
 }
@@ -140,6 +145,12 @@ impl Applier<'_> {
     /// The loop and those inside it that a pragma applies to.
     fn nest_of(&mut self, path: &Path, depth: usize) -> Result<Vec<Path>, Stopped> {
         let mut chain = self.stage.nest.perfect_chain(path);
+        while chain.len() < depth
+            && let Some(stage) = self.without_final_values(&chain)
+        {
+            self.stage = stage;
+            chain = self.stage.nest.perfect_chain(path);
+        }
         if chain.len() < depth {
             let found = chain.len();
             return self
@@ -147,5 +158,25 @@ impl Applier<'_> {
         }
         chain.truncate(depth);
         Ok(chain)
+    }
+
+    /// An iterator that is read after its loop gets its last value from a statement of the model,
+    /// which makes a perfect nest look imperfect. Such statements move to a nest of their own.
+    fn without_final_values(&self, chain: &[Path]) -> Option<Stage> {
+        let (stage, crowded) = (&self.stage, chain.last()?);
+        let is_final_value = |node: &Node| {
+            let Node::Run(id, _) = node else { return false };
+            let mut accesses = stage.model[*id].accesses.iter();
+            accesses.all(|access| access.is_write() && stage.model[access.array].extents.is_empty())
+        };
+        let body = stage.nest.body_of(crowded);
+        let (inner, others): (Vec<usize>, Vec<usize>) =
+            (0..body.len()).partition(|&at| !is_final_value(&body[at]));
+        let [inner] = inner[..] else { return None };
+        let (last, _) = runs(body[inner].body()).pop()?;
+        let order = std::iter::once(inner).chain(others).map(|at| child(crowded, at)).collect();
+        stage
+            .take_all(&[Step::Reorder(order), Step::Distribute(chain[0].clone(), vec![last])], 0..0)
+            .ok()
     }
 }

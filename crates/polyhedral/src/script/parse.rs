@@ -111,8 +111,12 @@ impl<'a> Parser<'a> {
                 each(loops, |path| Step::Unroll(path, factor))
             }
             "vectorize" => {
-                let lanes = self.optional_amount("a number of lanes")?;
-                each(loops, |path| Step::Vectorize(path, lanes))
+                let has_lanes = self.tokens.peek() != "lockstep";
+                let lanes =
+                    if has_lanes { self.optional_amount("a number of lanes")? } else { None };
+                let ahead = if self.tokens.accept("lockstep") { loops.clone() } else { Vec::new() };
+                let steps = loops.into_iter().map(|path| Step::Vectorize(path, lanes));
+                Ok(steps.chain(ahead.into_iter().map(Step::ReadAhead)).collect())
             }
             "unroll-and-jam" => {
                 let factor = self.amount("a factor", MOST_COPIES)?;

@@ -52,6 +52,9 @@ impl Stage {
                 Execution::Sequential => None,
                 // The `vectorize` step asks for independent rounds.
                 Execution::Vector { .. } if member.reads_ahead => None,
+                Execution::Vector { lanes } if member.reads_ahead => {
+                    Some(("vectorize", format!(" by {lanes} lockstep")))
+                }
                 Execution::Vector { lanes } => Some(("vectorize", format!(" by {lanes}"))),
                 Execution::Threads => Some(("parallelize", String::new())),
                 Execution::Unrolled { times } => Some(("unroll", format!(" by {times}"))),

@@ -34,6 +34,8 @@ pub struct Stage {
     pub(crate) nest: Nest,
     /// The statements whose loops some step has changed.
     pub(crate) edited: BTreeSet<StatementId>,
+    /// Those of them whose loops must also keep their order.
+    pub(crate) settled: BTreeSet<StatementId>,
     pub(crate) options: Rc<Options>,
 }
 
@@ -57,6 +59,7 @@ impl Stage {
             model: Rc::new(model.clone()),
             dependences: Rc::new(dependences.clone()),
             edited: BTreeSet::new(),
+            settled: BTreeSet::new(),
             options: Rc::new(options.clone()),
         })
     }

@@ -31,6 +31,8 @@ pub(crate) enum Step {
     /// Runs the full tiles of a tile loop as a side of a register tile.
     Registers(Path, Jam),
     Vectorize(Path, Option<i64>),
+    /// Lets lanes read cells that later lanes of the same statement overwrite.
+    ReadAhead(Path),
     Parallelize(Path),
     Expand(ArrayId),
     Privatize(ArrayId, Path),
@@ -130,7 +132,11 @@ pub const FORMS: &[Form] = &[
         "registers LOOP unrolled|lanes",
         "Make the full tiles of a tile loop a side of a register tile.",
     ),
-    form("vectorize", "vectorize LOOP [by LANES]", "Run iterations in the lanes of vectors."),
+    form(
+        "vectorize",
+        "vectorize LOOP [by LANES] [lockstep]",
+        "Run iterations in the lanes of vectors.",
+    ),
     form("parallelize", "parallelize LOOP", "Share the iterations among threads."),
     form(
         "expand",

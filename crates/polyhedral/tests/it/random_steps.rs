@@ -78,7 +78,7 @@ fn confirm_witness(model: &Model, forced: &Stage, violation: &Violation) {
         iterators: numbers(iterators),
     };
     let (source, sink) = (event(&witness.source), event(&witness.sink));
-    let n = witness.parameters[0].1.to_i64().unwrap();
+    let n = witness.parameters.first().map_or(0, |(_, n)| n.to_i64().unwrap());
     let tree = forced.tree().unwrap();
     let histories = Trace::new(model, &model.schedule, n).histories(model);
     let history = &histories[&(model[source.access].array, numbers(&witness.cell))];

@@ -57,6 +57,7 @@ fn each_step() {
         (SKEWED, "peel j first\npeel i last 2"),
         (TWO_LOOPS, "shift i@S1 by 1\nfuse i"),
         (MVT, "reorder S1 S0\nunroll j@S0 by 2"),
+        (&["0 0 | [i] : 0 <= i < n | A[i] = A[i+1]"], "vectorize i lockstep"),
         (short, "unroll j"),
         (short, "flatten"),
         (GEMM, "distribute i\nunroll-and-jam i@S1 by 2"),

@@ -1,6 +1,6 @@
 //! The step `auto`. An outermost nest that no step has changed gets the whole optimizer. One that
-//! steps have only reordered keeps its bands and is tuned. One with tiles or marks of the user's
-//! keeps them all, and only its innermost loops may be vectorized.
+//! steps have only reordered keeps its bands and is tuned. One whose loop order, tiles or marks the
+//! user chose keeps them all, and only its innermost loops may be vectorized.
 
 use std::collections::BTreeSet;
 
@@ -63,7 +63,9 @@ impl Stage {
             let own = node.statements();
             let mut group = match own.is_disjoint(edited) {
                 true => (Editing::None, vec![node.clone()]),
-                false if is_finished(node) => (Editing::Finished, vec![node.clone()]),
+                false if is_finished(node) || !own.is_disjoint(&self.settled) => {
+                    (Editing::Finished, vec![node.clone()])
+                }
                 false => (Editing::Reordered, vec![node.clone()]),
             };
             let shared = groups.iter().position(|(_, nodes)| !statements(nodes).is_disjoint(&own));

@@ -24,7 +24,10 @@ impl Stage {
         let edited = self.edited.clone();
         self.edited.extend(self.concerned(step));
         match step {
-            Step::Permute(order) => self.nest.permute(order),
+            Step::Permute(order) => {
+                self.settled.extend(self.concerned(step));
+                self.nest.permute(order)
+            }
             Step::Reverse(selection) => {
                 for id in &selection.statements {
                     let member = self.nest.member_mut(&selection.path);
@@ -53,6 +56,10 @@ impl Stage {
             Step::Peel(path, end, count) => self.peel(path, *end, *count),
             Step::Unroll(path, factor) => self.unroll(path, *factor),
             Step::Vectorize(path, lanes) => self.vectorize(path, *lanes),
+            Step::ReadAhead(path) => {
+                self.nest.member_mut(path).reads_ahead = true;
+                Ok(())
+            }
             Step::Parallelize(path) => self.parallelize(path),
             Step::Pack(reads, path) => self.pack(reads, path),
             Step::Expand(array) => self.expand(*array),
@@ -102,6 +109,7 @@ impl Step {
             | Step::Jam(path, ..)
             | Step::Registers(path, _)
             | Step::Vectorize(path, _)
+            | Step::ReadAhead(path)
             | Step::Parallelize(path)
             | Step::Privatize(_, path) => vec![path],
             Step::Pack(_, path) => Vec::from_iter(Some(path).filter(|path| !path.is_empty())),

@@ -109,11 +109,13 @@ fn time_of(mut tree: &ScheduleTree, statement: StatementId, at: &Point) -> Vec<(
             ScheduleTree::Pack(pack) => &pack.child,
             ScheduleTree::Band(band) => {
                 for member in &band.members {
+                    // Lanes that read ahead are left to the machine, which runs them in lockstep.
                     let overlaps = member.coincident
-                        || matches!(
-                            member.execution,
-                            Execution::Threads | Execution::Vector { .. }
-                        );
+                        || !member.reads_ahead
+                            && matches!(
+                                member.execution,
+                                Execution::Threads | Execution::Vector { .. }
+                            );
                     time.push((value(&member.of(statement), at), overlaps));
                 }
                 &band.child

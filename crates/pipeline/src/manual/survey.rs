@@ -1,0 +1,133 @@
+//! What the program's text tells about loops with OpenMP pragmas, beyond their model.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use scoplab_ir::visit::{Visitor, walk_statement};
+use scoplab_ir::{Body, Loop, Place, PlaceKind, Program, Span, Statement, StatementKind, VarId};
+use scoplab_polyhedral::model::LoopId;
+use scoplab_polyhedral::openmp::SourceLoop;
+use scoplab_scop::{ModelLoop, Scop};
+
+/// Directives that order the iterations which threads run.
+const SYNCHRONIZING: [&str; 3] = ["atomic", "critical", "ordered"];
+
+/// By the loops' headers.
+#[derive(Default)]
+pub(super) struct Survey(BTreeMap<Span, Facts>);
+
+#[derive(Default)]
+struct Facts {
+    pragmas: Vec<(String, Span)>,
+    /// The headers of the later loops of the same block.
+    followers: Vec<Span>,
+    is_synchronized: bool,
+    assigned: Vec<String>,
+}
+
+impl Survey {
+    pub fn of(program: &Program) -> Survey {
+        let mut survey = Survey::default();
+        for body in program.functions.iter().filter_map(|(_, function)| function.body.as_ref()) {
+            Surveyor { survey: &mut survey, body }.block(&body.statements);
+        }
+        survey
+    }
+
+    pub fn pragmas(&self) -> BTreeMap<Span, Vec<(String, Span)>> {
+        self.0.iter().map(|(&header, facts)| (header, facts.pragmas.clone())).collect()
+    }
+
+    /// An empty survey still tells how each loop counts.
+    pub fn source_loops(&self, scop: &Scop) -> Vec<SourceLoop> {
+        let id_of = |header: &Span| scop.loops.iter().position(|it| it.header == *header);
+        let none = Facts::default();
+        let describe = |found: &ModelLoop| {
+            let facts = self.0.get(&found.header).unwrap_or(&none);
+            SourceLoop {
+                first: found.first.clone(),
+                step: found.step,
+                pragmas: facts.pragmas.iter().map(|(text, _)| text.clone()).collect(),
+                followers: facts.followers.iter().filter_map(id_of).map(LoopId).collect(),
+                is_synchronized: facts.is_synchronized,
+                assigned: facts.assigned.clone(),
+            }
+        };
+        scop.loops.iter().map(describe).collect()
+    }
+}
+
+struct Surveyor<'a> {
+    survey: &'a mut Survey,
+    body: &'a Body,
+}
+
+/// The loop that a statement is, or that ends the block which declares its iterator.
+fn loop_of(statement: &Statement) -> Option<&Loop> {
+    match &statement.kind {
+        StatementKind::Loop(found) => Some(found),
+        StatementKind::Block(_, block) if block.last()?.span.start == statement.span.start => {
+            loop_of(block.last()?)
+        }
+        _ => None,
+    }
+}
+
+impl Visitor for Surveyor<'_> {
+    fn statement(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::Loop(found) if !found.pragmas.is_empty() => {
+                let mut contents = Contents::default();
+                contents.statement(statement);
+                let shared = contents.assigned.difference(&contents.own);
+                let variables = shared.map(|&id| &self.body.variables[id]);
+                let facts = self.survey.0.entry(found.header).or_default();
+                facts.pragmas = found.pragmas.clone();
+                facts.is_synchronized = contents.is_synchronized;
+                facts.assigned =
+                    variables.filter(|it| !it.temporary).map(|it| it.name.clone()).collect();
+            }
+            StatementKind::Block(_, block) => {
+                let mut loops = block.iter().filter_map(loop_of);
+                if let Some(first) = loops.next().filter(|first| !first.pragmas.is_empty()) {
+                    let facts = self.survey.0.entry(first.header).or_default();
+                    facts.followers.extend(loops.map(|found| found.header));
+                }
+            }
+            _ => {}
+        }
+        walk_statement(self, statement);
+    }
+}
+
+/// What a loop does with variables.
+#[derive(Default)]
+struct Contents {
+    assigned: BTreeSet<VarId>,
+    /// Declared inside, or counters of loops.
+    own: BTreeSet<VarId>,
+    is_synchronized: bool,
+}
+
+impl Visitor for Contents {
+    fn statement(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::Declare(variable) => self.own.extend([*variable]),
+            StatementKind::Loop(found) => {
+                let mut step = Contents::default();
+                step.block(&found.step);
+                self.own.extend(step.assigned);
+            }
+            StatementKind::Pragma(text) => {
+                self.is_synchronized |= SYNCHRONIZING.iter().any(|word| text.contains(word));
+            }
+            _ => {}
+        }
+        walk_statement(self, statement);
+    }
+
+    fn written(&mut self, place: &Place) {
+        if let PlaceKind::Variable(variable) = place.kind {
+            self.assigned.insert(variable);
+        }
+    }
+}
