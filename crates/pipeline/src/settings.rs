@@ -82,7 +82,12 @@ impl Options {
     pub(crate) fn tuning(&self, machine: Machine) -> tuning::Options {
         tuning::Options {
             vector_bytes: machine.vector_bytes(),
-            vector_registers: if machine == Machine::X86(codegen::Cpu::Avx512) { 32 } else { 16 },
+            vector_registers: match machine {
+                Machine::X86(codegen::Cpu::Avx512) => 32,
+                Machine::X86(_) => 16,
+                // Engines keep some for themselves, and spill early.
+                Machine::Wasm => 14,
+            },
             threads: self.threads_on(machine),
             force: self.force,
             tile_size: self.tile_size.map(i64::from),

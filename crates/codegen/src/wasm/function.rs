@@ -1,11 +1,12 @@
 //! One function: its values, regions and calls.
 
+use rustc_hash::FxHashSet;
 use scoplab_ir::IdVec;
 use scoplab_library::wasm as abi;
-use wasm_encoder::{BlockType, Encode, Instruction as I};
+use wasm_encoder::{BlockType, Encode, Instruction as I, ValType};
 
 use super::locals::Locals;
-use super::memory::{Frame, store_argument};
+use super::memory::{Frame, splatted_loads, store_argument};
 use super::{Import, Linker, passed_type, value_type};
 use crate::low::*;
 
@@ -18,6 +19,8 @@ pub(super) struct Emitter<'a, 'module> {
     homes: IdVec<Value, Option<Home>>,
     /// The uses of each value that are still to be emitted.
     uses: IdVec<Value, u32>,
+    /// The loaded scalars whose only use is a `Splat`. They are loaded into every lane at once.
+    pub splatted: FxHashSet<Value>,
     /// The open wasm blocks, loops and ifs; a labelled block has the locals of its results.
     open: Vec<Option<(Label, Vec<u32>)>>,
     loop_depth: u32,
@@ -38,6 +41,7 @@ pub(super) fn compile(
 ) -> wasm_encoder::Function {
     let ty = linker.type_of(signature);
     let mut locals = Locals::new(linker.types[ty as usize].0.clone());
+    let uses = body.use_counts();
     let mut emitter = Emitter {
         linker,
         body,
@@ -45,7 +49,8 @@ pub(super) fn compile(
         locals,
         code: Vec::new(),
         homes: body.values.ids().map(|_| None).collect(),
-        uses: body.use_counts(),
+        splatted: splatted_loads(body, &uses),
+        uses,
         open: Vec::new(),
         loop_depth: 0,
     };
@@ -139,7 +144,9 @@ impl Emitter<'_, '_> {
 
     fn bind(&mut self, values: &[Value], loop_depth: Option<u32>) -> Vec<u32> {
         let bind = |&value: &Value| {
-            let local = self.locals.take(value_type(self.body.ty(value)));
+            let ty = value_type(self.body.ty(value));
+            let local =
+                self.locals.take(if self.splatted.contains(&value) { ValType::V128 } else { ty });
             self.homes[value] = Some(Home { local, loop_depth });
             local
         };
@@ -206,7 +213,7 @@ impl Emitter<'_, '_> {
                     self.scalar_op(op, ty.scalar);
                 }
             }
-            NodeKind::Load(_, access) => self.load(access),
+            NodeKind::Load(value, access) => self.load(access, self.splatted.contains(value)),
             NodeKind::Store(access, value) => self.store(access, *value),
             NodeKind::Call(call) => self.call(call),
             NodeKind::Intrinsic { intrinsic, operands, .. } => self.intrinsic(*intrinsic, operands),

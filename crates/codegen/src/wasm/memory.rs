@@ -1,5 +1,6 @@
 //! Loads, stores and the stack, which lies in memory and grows downwards.
 
+use rustc_hash::FxHashSet;
 use scoplab_ir::IdVec;
 use scoplab_library::wasm as abi;
 use wasm_encoder::{BlockType, Instruction as I, MemArg, ValType};
@@ -50,6 +51,21 @@ pub fn store_argument(position: u32, ty: Scalar) -> [I<'static>; 4] {
         Scalar::F64 => (I::F64Store(at(address)), abi::Kind::Double),
     };
     [store, I::I32Const(0), I::I32Const(kind as i32), I::I32Store8(at(address + 8))]
+}
+
+pub fn splatted_loads(body: &Body, uses: &IdVec<Value, u32>) -> FxHashSet<Value> {
+    let (mut loaded, mut splatted) = (FxHashSet::default(), FxHashSet::default());
+    body.region.for_each_node(&mut |node| match node.kind {
+        NodeKind::Load(value, Access { narrow: None, .. }) if uses[value] == 1 => {
+            loaded.insert(value);
+        }
+        NodeKind::Let(value) => {
+            let scalar = body.operands_of::<1>(value, Opcode::Splat).into_iter().flatten();
+            splatted.extend(scalar.filter(|scalar| loaded.contains(scalar)));
+        }
+        _ => {}
+    });
+    splatted
 }
 
 impl Emitter<'_, '_> {
@@ -136,8 +152,10 @@ impl Emitter<'_, '_> {
         at(0)
     }
 
-    pub(super) fn load(&mut self, access: &Access) {
+    pub(super) fn load(&mut self, access: &Access, splat: bool) {
         let load = match (access.narrow, access.ty.scalar) {
+            _ if splat && access.bytes() == 4 => I::V128Load32Splat,
+            _ if splat => I::V128Load64Splat,
             _ if access.ty.is_vector() && access.bytes() == 8 => I::V128Load64Zero,
             _ if access.ty.is_vector() => I::V128Load,
             (Some(Narrow::I8), _) => I::I32Load8S,

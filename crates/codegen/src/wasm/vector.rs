@@ -39,6 +39,7 @@ impl Emitter<'_, '_> {
         let room = (16 / ty.bytes()) as u8;
         let (operands, instruction) = match (op.opcode, result.scalar) {
             (Build, _) => return self.build(operands, ty),
+            (Splat, _) if self.splatted.contains(&first) => return self.push(first),
             (Any, _) if lanes < room => {
                 self.push(first);
                 return self.emit_all([I::I64x2ExtractLane(0), I::I64Const(0), I::I64Ne]);
