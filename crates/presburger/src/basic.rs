@@ -79,7 +79,7 @@ impl<K: Kind> Basic<K> {
 
     pub fn is_empty(&self) -> Result<bool> {
         let _trace = trace::operation::<K>("is_empty", &[self]);
-        Ok(self.part.is_plainly_empty() || !self.tableau()?.has_integer_point()?)
+        self.part.is_empty()
     }
 
     pub fn is_plainly_universe(&self) -> bool {

@@ -17,7 +17,7 @@ thread_local! {
     static DEADLINE: Cell<u64> = const { Cell::new(u64::MAX) };
 }
 
-/// Runs `work` with at most `steps` steps (about 10 ns each); operations then give
+/// Runs `work` with at most `steps` steps (some 10 to 30 ns each); operations then give
 /// [`Error::Exhausted`]. An enclosing limit still holds.
 pub fn limit<T>(steps: u64, work: impl FnOnce() -> T) -> T {
     struct Restore(u64);

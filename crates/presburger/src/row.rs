@@ -108,6 +108,15 @@ impl Row {
         (1..self.len()).filter(|&column| self.involves(column))
     }
 
+    /// The variables with a positive coefficient and those with a negative one, a bit for each.
+    #[inline]
+    pub fn sign_bits(&self) -> (u64, u64) {
+        (1..self.len()).fold((0, 0), |(positive, negative), column| {
+            let sign = self.sign(column);
+            (positive | u64::from(sign > 0) << column, negative | u64::from(sign < 0) << column)
+        })
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = Int> {
         (0..self.len()).map(|column| self.get(column))
     }

@@ -53,11 +53,7 @@ fn schedule(model: &Model, tree: &ScheduleTree) -> Result<Value> {
 fn dependences(session: &Session, scop: usize, kind: Option<DependenceKind>) -> Result<Value> {
     let all = session.dependences(scop)?.iter().map(|(_, dependence)| dependence);
     let chosen = all.filter(|dependence| kind.is_none_or(|kind| dependence.kind == kind));
-    Ok(chosen
-        .map(|dependence| dependence.relation.clone())
-        .collect::<UnionMap>()
-        .coalesce()?
-        .into())
+    Ok(chosen.map(|dependence| dependence.relation.clone()).collect::<UnionMap>().into())
 }
 
 /// Takes its input all at once or line by line.

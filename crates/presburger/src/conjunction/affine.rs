@@ -4,7 +4,7 @@ use super::{Conjunction, Division};
 use crate::aff::Term;
 use crate::row::Row;
 use crate::space::Space;
-use crate::{Aff, Constraint, Name};
+use crate::{Aff, Constraint, Name, Result, budget};
 
 impl Conjunction {
     /// Adds the divisions that the expression needs. All its parameters must be listed.
@@ -60,6 +60,22 @@ impl Conjunction {
             aff = aff.plus_multiple(&row.get(column), &floor);
         }
         aff
+    }
+
+    /// The terms of all divisions as expressions, in which each repeats those inside it.
+    pub fn expanded_size(&self) -> u64 {
+        let mut sizes = vec![1_u64; self.locals.len()];
+        for (column, division) in self.divisions() {
+            let size_of = |k: usize| k.checked_sub(self.visible).map_or(1, |local| sizes[local]);
+            let size = division.numerator.variables().map(size_of).fold(1, u64::saturating_add);
+            sizes[column - self.visible] = size;
+        }
+        sizes.into_iter().fold(0, u64::saturating_add)
+    }
+
+    /// Pays for turning rows into expressions, which cannot stop half-way.
+    pub fn spend_on_expansion(&self) -> Result<()> {
+        budget::spend(self.expanded_size().saturating_mul(4 * self.system.len() as u64 + 4))
     }
 
     pub fn constraints(&self, parameters: &[Name]) -> Vec<Constraint> {

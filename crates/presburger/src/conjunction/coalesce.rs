@@ -3,7 +3,7 @@
 //! The candidate for a pair is bounded by the constraints of each that hold on the other. If one
 //! sticks out of the other by a single layer, its constraints are also *wrapped*: turned around
 //! their edge in that layer until they hold on both. A candidate contains the pair, and replaces it
-//! if an exact test finds no further integer point in it.
+//! if it is shown to have no further integer point.
 
 use super::{Conjunction, Images};
 use crate::row::Row;
@@ -81,11 +81,11 @@ fn merge(frame: &Conjunction, a: &mut Side, b: &mut Side) -> Result<Option<Conju
     }
     let mut candidate = bounded_by([of_a.valid, of_b.valid].concat());
     let mut tableau = candidate.tableau()?;
-    if has_point_outside(&tableau, &of_a.cutting, &of_b.cutting)? {
+    if may_exceed(&tableau, &of_a.cutting, &of_b.cutting)? {
         let mut wrapped = wrap(frame, a, &of_a.cutting, b, &of_b.cutting)?;
         wrapped.extend(wrap(frame, b, &of_b.cutting, a, &of_a.cutting)?);
         wrapped.iter().try_for_each(|row| tableau.add_inequality(row).map(drop))?;
-        if wrapped.is_empty() || has_point_outside(&tableau, &of_a.cutting, &of_b.cutting)? {
+        if wrapped.is_empty() || may_exceed(&tableau, &of_a.cutting, &of_b.cutting)? {
             return Ok(None);
         }
         candidate.system.inequalities.extend(wrapped);
@@ -93,12 +93,12 @@ fn merge(frame: &Conjunction, a: &mut Side, b: &mut Side) -> Result<Option<Conju
     candidate.normalized().tidied()
 }
 
-/// Whether some integer point violates one row of each list.
-fn has_point_outside(tableau: &Tableau, first: &[Row], second: &[Row]) -> Result<bool> {
+/// Whether some integer point may violate one row of each list.
+fn may_exceed(tableau: &Tableau, first: &[Row], second: &[Row]) -> Result<bool> {
     for row in first {
         let outside = tableau.with(&row.complement())?;
         for other in second.iter().filter(|_| !outside.is_empty()) {
-            if outside.admits(&other.complement())? {
+            if outside.may_admit(&other.complement())? {
                 return Ok(true);
             }
         }
@@ -174,7 +174,7 @@ impl Side {
         for row in &self.rows {
             if other.rows.contains(row)
                 || other.tableau.implies(row)?
-                || has_locals && !other.tableau.admits(&row.complement())?
+                || has_locals && !other.tableau.may_admit(&row.complement())?
             {
                 verdicts.valid.push(row.clone());
             } else if !has_locals && other.tableau.implies(&row.negated().shifted(-2))? {

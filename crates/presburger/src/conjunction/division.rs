@@ -121,6 +121,13 @@ impl Conjunction {
         }
     }
 
+    /// With existentials in place of all divisions. Not normalized.
+    pub fn with_divisions_forgotten(&self) -> Conjunction {
+        let mut result = self.clone();
+        (self.visible..self.width()).for_each(|column| result.forget_division(column));
+        result
+    }
+
     /// `floor(x / d) + y >= 0` is `x + d y >= 0`, and likewise with the opposite sign.
     pub(super) fn unfold_unit_divisions(&mut self) -> bool {
         let mut has_changed = false;

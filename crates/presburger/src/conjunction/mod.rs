@@ -15,6 +15,7 @@ mod parametric;
 mod project;
 mod redundancy;
 mod rounding;
+mod signs;
 mod stride;
 mod subtract;
 
@@ -192,7 +193,20 @@ impl Conjunction {
     }
 
     pub fn is_empty(&self) -> Result<bool> {
-        Ok(self.is_plainly_empty() || !self.tableau()?.has_integer_point()?)
+        budget::spend(1)?;
+        let tableau = match self.signs().map(|signs| signs.core()) {
+            _ if self.is_plainly_empty() => return Ok(true),
+            None => self.tableau()?,
+            Some(0) => return Ok(false),
+            Some(core) => {
+                let mut system = System::default();
+                let members =
+                    self.system.constraints().enumerate().filter(|(k, _)| core & 1 << k != 0);
+                members.for_each(|(_, (row, is_equality))| system.push(row.clone(), is_equality));
+                self.tableau_of(&system)?
+            }
+        };
+        Ok(!tableau.has_integer_point()?)
     }
 
     /// Whether the values of the visible columns satisfy the constraints.

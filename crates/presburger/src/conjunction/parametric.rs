@@ -44,6 +44,9 @@ enum Next {
 impl Conjunction {
     /// The least values of the columns from `parameters` on, in disjoint contexts over the others.
     pub fn lexmin_solutions(&self, parameters: usize) -> Result<Vec<Solution>> {
+        if let Some(only) = self.solution_by_equalities(parameters) {
+            return Ok(if only.context.is_empty()? { Vec::new() } else { vec![only] });
+        }
         let mut solutions = Vec::new();
         let mut open = Vec::from_iter(Branch::new(self, parameters)?);
         while let Some(mut branch) = open.pop() {
@@ -52,6 +55,31 @@ impl Conjunction {
             }
         }
         Ok(solutions)
+    }
+
+    /// If there are no locals, and each unknown has an equality of its own.
+    fn solution_by_equalities(&self, parameters: usize) -> Option<Solution> {
+        let is_known = |row: &Row| row.len() <= parameters;
+        if !self.locals.is_empty() || !self.system.inequalities.iter().all(is_known) {
+            return None;
+        }
+        let mut context = Conjunction::universe(parameters);
+        let mut values = vec![None; self.visible - parameters];
+        for equality in &self.system.equalities {
+            let Some(unknown) = equality.last_column().checked_sub(parameters) else {
+                context.system.equalities.push(equality.clone());
+                continue;
+            };
+            let (mut value, factor) = (equality.clone(), equality.get(parameters + unknown));
+            value.set(parameters + unknown, Int::ZERO);
+            value.scale(&-&factor);
+            if !factor.is_unit() || !is_known(&value) || values[unknown].replace(value).is_some() {
+                return None;
+            }
+        }
+        let values = Some(values.into_iter().collect::<Option<_>>()?);
+        context.system.inequalities.clone_from(&self.system.inequalities);
+        Some(Solution { context, values })
     }
 
     /// With the visible variables from a column on negated, which turns maxima into minima.

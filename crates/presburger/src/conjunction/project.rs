@@ -115,8 +115,7 @@ impl Conjunction {
 
     /// A superset without locals.
     pub fn without_locals(&self) -> Result<Conjunction> {
-        let mut rest = self.clone();
-        (self.visible..self.width()).for_each(|column| rest.forget_division(column));
+        let mut rest = self.with_divisions_forgotten();
         // Solved over the rationals, an equality leaves no congruence behind.
         while let Some(index) = rest.system.equalities.iter().position(|e| e.len() > self.visible) {
             let equality = rest.system.equalities.swap_remove(index);

@@ -10,6 +10,14 @@ impl Conjunction {
     /// reach one into an equality.
     pub fn remove_redundancies(&mut self) -> Result<()> {
         while !self.is_plainly_empty() && self.system.inequalities.len() + self.locals.len() > 1 {
+            // Without a core, every inequality can grow, so none is an equality.
+            let mut signs = self.signs().filter(|signs| signs.core() == 0);
+            let mut is_needed: Vec<bool> = (0..self.system.inequalities.len())
+                .map(|index| signs.as_mut().is_some_and(|signs| signs.can_violate(index)))
+                .collect();
+            if signs.is_some() && !is_needed.contains(&false) {
+                break;
+            }
             let rows = std::mem::take(&mut self.system.inequalities);
             let mut tableau = self.tableau()?;
             let slacks = rows.iter().map(|row| tableau.add_inequality(row));
@@ -19,15 +27,15 @@ impl Conjunction {
                 break;
             }
             let known = self.system.equalities.len();
-            for row in &rows {
+            for row in rows.iter().filter(|_| signs.is_none()) {
                 if tableau.implies(&row.negated())? {
                     self.system.equalities.push(row.clone());
                 }
             }
             let is_flat = self.system.equalities.len() > known;
-            let mut is_needed = vec![true; rows.len()];
-            for index in by_complexity(&rows).into_iter().filter(|_| !is_flat) {
-                is_needed[index] = !tableau.drop_if_redundant(slacks[index])?;
+            for index in by_complexity(&rows) {
+                is_needed[index] =
+                    is_needed[index] || is_flat || !tableau.drop_if_redundant(slacks[index])?;
             }
             let needed = rows.into_iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
             self.system.inequalities = needed.map(|(row, _)| row).collect();
@@ -72,15 +80,15 @@ impl Conjunction {
         if !result.locals.is_empty() {
             for index in (0..system.inequalities.len()).rev() {
                 let row = system.inequalities.remove(index);
-                if extended(&base, &system)?.admits(&row.complement())? {
+                if extended(&base, &system)?.may_admit(&row.complement())? {
                     system.inequalities.insert(index, row);
                 }
             }
         }
-        for index in (0..system.equalities.len()).filter(|_| base.width() > 1).rev() {
+        for index in (0..system.equalities.len()).rev() {
             let row = system.equalities.remove(index);
             let others = extended(&base, &system)?;
-            if others.admits(&row.complement())? || others.admits(&row.shifted(-1))? {
+            if others.may_admit(&row.complement())? || others.may_admit(&row.shifted(-1))? {
                 system.equalities.insert(index, row);
             }
         }

@@ -119,6 +119,21 @@ impl<V: Value> Pieces<V> {
         Ok(result)
     }
 
+    /// Takes a value on the part of a set where there is none yet, or a worse one.
+    pub fn improve(&mut self, mut set: Set, value: V, better: Comparison) -> Result<()> {
+        for (held, rival) in self.list.iter_mut().filter(|(_, rival)| *rival != value) {
+            if held.is_disjoint(&set)? {
+                continue;
+            }
+            let won = set.constrain_any(&better.cases(value.expressions(), rival.expressions()));
+            *held = held.subtract(&won)?.coalesce()?;
+            set = set.subtract(held)?.coalesce()?;
+        }
+        self.list.retain(|(held, _)| !held.is_plainly_empty());
+        self.add(set, value);
+        Ok(())
+    }
+
     /// Also gives a piece to another whose value is the same on it.
     pub fn coalesce(&self) -> Result<Self> {
         let mut list = self.list.clone();

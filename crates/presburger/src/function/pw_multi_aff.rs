@@ -68,19 +68,9 @@ impl PwMultiAff {
         Ok(result)
     }
 
-    /// Defined where either is; where both are, the lexicographically better one.
-    pub(crate) fn best_of(&self, other: &PwMultiAff, better: Comparison) -> Result<PwMultiAff> {
-        if self.pieces().is_empty() {
-            return Ok(other.clone());
-        }
-        let mut best = self.pieces.best_of(&other.pieces, better)?;
-        for (own, rival) in [(self, other), (other, self)] {
-            let taken = rival.domain();
-            for (set, value) in own.pieces() {
-                best.add(set.subtract(&taken)?, value.clone());
-            }
-        }
-        Ok(self.with_pieces(best.map_sets(Set::coalesce)?))
+    /// Takes a value on the part of a set where it has none yet, or a lexicographically worse one.
+    pub(crate) fn improve(&mut self, set: Set, value: MultiAff, better: Comparison) -> Result<()> {
+        self.pieces.improve(set, value, better)
     }
 
     pub fn domain_tuple(&self) -> &Tuple {

@@ -324,12 +324,15 @@ impl Parser<'_> {
             }
             function @ ("min" | "max") => {
                 self.has_pieces = true;
-                let choose = if function == "min" { Operand::min } else { Operand::max };
-                let mut best = first.into_operand()?;
+                let mut operands = vec![first.into_operand()?];
                 while self.lexer.eat(",")? {
-                    best = choose(best, self.operand()?)?;
+                    operands.push(self.operand()?);
                 }
-                best
+                if function == "min" {
+                    Operand::least(operands)
+                } else {
+                    Operand::greatest(operands)
+                }?
             }
             _ => return Err(Error::syntax(offset, format!("there is no function `{name}`"))),
         };

@@ -12,7 +12,7 @@ pub(super) enum Token<'a> {
 }
 
 /// Longer spellings come first.
-const PUNCTUATION: [(&str, &str); 40] = [
+const PUNCTUATION: [(&str, &str); 45] = [
     (",", ","),
     ("[", "["),
     ("]", "]"),
@@ -53,6 +53,11 @@ const PUNCTUATION: [(&str, &str); 40] = [
     ("≤", "<="),
     ("≥", ">="),
     ("≠", "!="),
+    ("∧", "and"),
+    ("∨", "or"),
+    ("¬", "not"),
+    ("∃", "exists"),
+    ("→", "->"),
 ];
 
 const OPERATOR_WORDS: [&str; 8] = ["and", "or", "mod", "not", "implies", "exists", "true", "false"];

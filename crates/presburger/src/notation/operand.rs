@@ -84,11 +84,13 @@ impl Operand {
             return (self, other);
         }
         let common = self.denominator.lcm(&other.denominator);
-        let widen = |operand: Operand| {
-            let factor = common.floor_div(&operand.denominator);
-            operand.scaled(&factor, &factor)
-        };
-        (widen(self), widen(other))
+        (self.over(&common), other.over(&common))
+    }
+
+    /// The same value over a multiple of its denominator.
+    fn over(self, denominator: &Int) -> Operand {
+        let factor = denominator.floor_div(&self.denominator);
+        self.scaled(&factor, &factor)
     }
 
     /// Calls `visit` for each pair of pieces, and returns the denominator of their values.
@@ -110,17 +112,27 @@ impl Operand {
         Ok(Operand { pieces, denominator })
     }
 
-    pub fn min(self, other: Operand) -> Result<Operand> {
+    /// Of operands that are equal, the first counts, so that the pieces are disjoint.
+    pub fn least(operands: Vec<Operand>) -> Result<Operand> {
+        let denominator = operands.iter().fold(Int::ONE, |all, each| all.lcm(&each.denominator));
         let mut pieces = SmallVec::new();
-        let denominator = self.overlay(other, |condition, a, b| {
-            pieces.push((condition.clone().and(compared(a, Comparison::LessEqual, b)), a.clone()));
-            pieces.push((condition.and(compared(a, Comparison::Greater, b)), b.clone()));
-        })?;
+        for (index, operand) in operands.iter().enumerate() {
+            for (condition, value) in operand.clone().over(&denominator).pieces {
+                let own = Operand { denominator: denominator.clone(), ..value.clone().into() };
+                let mut rivals = operands.iter().enumerate().filter(|(other, _)| *other != index);
+                let condition = rivals.try_fold(condition, |all, (other, rival)| {
+                    let order =
+                        if other < index { Comparison::Less } else { Comparison::LessEqual };
+                    Ok(all.and(own.compare(order, rival)?))
+                });
+                pieces.push((condition?, value));
+            }
+        }
         Ok(Operand { pieces, denominator })
     }
 
-    pub fn max(self, other: Operand) -> Result<Operand> {
-        Ok(self.negated().min(other.negated())?.negated())
+    pub fn greatest(operands: Vec<Operand>) -> Result<Operand> {
+        Ok(Operand::least(operands.into_iter().map(Operand::negated).collect())?.negated())
     }
 
     pub fn select(condition: Formula, then: Operand, otherwise: Operand) -> Result<Operand> {

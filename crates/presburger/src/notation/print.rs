@@ -12,6 +12,9 @@ use crate::row::Row;
 use crate::space::Space;
 use crate::{Aff, Int, Name};
 
+/// Beyond this, floors inside floors are written with `exists`, which names each only once.
+const MOST_EXPANDED_TERMS: u64 = 200;
+
 /// The tuples of some disjuncts, and the condition of each.
 pub(super) struct Group {
     pub head: String,
@@ -54,7 +57,9 @@ pub(super) fn groups(space: &Space, parts: &[Conjunction], all_parameters: &[Nam
         let mut values = vec![None::<Aff>; space.dimension_count()];
         let mut part = Cow::Borrowed(part);
         for (position, column) in (space.column(0)..space.width()).enumerate() {
-            if let Some((frame, value)) = part.rounded_value(column) {
+            if let Some((frame, value)) = part.rounded_value(column)
+                && frame.expanded_size() <= MOST_EXPANDED_TERMS
+            {
                 values[position] = Some(frame.aff_of(&value, &space.parameters));
                 part = Cow::Owned(frame.substituted(column, value));
             }
@@ -116,7 +121,9 @@ pub(super) fn condition(
     shown: &[usize],
     all_parameters: &[Name],
 ) -> String {
-    if !part.has_existentials() {
+    if part.divisions().next().is_some() && part.expanded_size() > MOST_EXPANDED_TERMS {
+        return condition(space, &part.with_divisions_forgotten(), names, shown, all_parameters);
+    } else if !part.has_existentials() {
         return Writer { space, part, names }.constraints(shown);
     }
     let mut names = names.clone();

@@ -103,11 +103,29 @@ impl<K: Kind> Relation<K> {
         self.parts.iter().any(Conjunction::is_plainly_universe)
     }
 
+    /// For all values of the parameters. Rational points do not count.
+    ///
+    /// ```
+    /// use scoplab_presburger::Set;
+    ///
+    /// assert!("{ [i, j] : 0 < 3i - 3j < 3 }".parse::<Set>()?.is_empty()?);
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
     pub fn is_empty(&self) -> Result<bool> {
         let _trace = trace::operation::<K>("is_empty", &[self]);
         try_all(self.parts(), Conjunction::is_empty)
     }
 
+    /// For all values of the parameters.
+    ///
+    /// ```
+    /// use scoplab_presburger::Set;
+    ///
+    /// let inner: Set = "[n] -> { [i] : 0 < 2i < n }".parse()?;
+    /// let outer: Set = "[n] -> { [i] : 0 < i < n - 1 }".parse()?;
+    /// assert!(inner.is_subset(&outer)? && !outer.is_subset(&inner)?);
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
     pub fn is_subset(&self, other: &Self) -> Result<bool> {
         let _trace = trace::operation::<K>("is_subset", &[self, other]);
         let (own, other) = self.aligned_with(other)?;

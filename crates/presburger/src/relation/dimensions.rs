@@ -99,6 +99,14 @@ impl<K: Kind> Relation<K> {
     }
 
     /// Removes the dimensions, exactly. Tuples keep their names.
+    ///
+    /// ```
+    /// use scoplab_presburger::Set;
+    ///
+    /// let rows: Set = "{ [x, i] : 10i <= x <= 10i + 2 }".parse()?;
+    /// assert_eq!(rows.project_out(1..2).to_string(), "{ [x] : x mod 10 <= 2 }");
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
     pub fn project_out(&self, dimensions: Range<usize>) -> Self {
         let (domain, range) = self.tuples_without(&dimensions);
         if dimensions.is_empty() {

@@ -47,6 +47,14 @@ impl<K: Kind> Relation<K> {
     }
 
     /// All points in lexicographic order; parameters must be bounded too.
+    ///
+    /// ```
+    /// use scoplab_presburger::{Point, Set};
+    ///
+    /// let set: Set = "{ [i, j] : 3i + 5j = 30 and i, j > 0 }".parse()?;
+    /// assert_eq!(set.points()?, [Point::new([5, 3])]);
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
     pub fn points(&self) -> Result<Vec<Point>> {
         let mut points = Vec::new();
         for part in self.parts() {

@@ -49,6 +49,16 @@ impl Map {
     }
 
     /// `{ a -> b : self(a) <comparison> other(b) }` in lexicographic order.
+    ///
+    /// ```
+    /// use scoplab_presburger::{Comparison, Map};
+    ///
+    /// let first: Map = "{ S[i] -> [i, 0] }".parse()?;
+    /// let second: Map = "{ T[j] -> [j, 1] }".parse()?;
+    /// let before = first.lex_compare(Comparison::Less, &second)?;
+    /// assert_eq!(before.coalesce()?.to_string(), "{ S[i] -> T[j] : j >= i }");
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
     pub fn lex_compare(&self, comparison: Comparison, other: &Map) -> Result<Map> {
         let order = Map::lex_order(self.range_tuple().clone(), comparison);
         self.apply_range(&order)?.apply_range(&other.inverse())

@@ -227,6 +227,7 @@ impl<K: Kind> Relation<K> {
     /// The basic sets or maps, with every existential made an explicit floor. They may overlap.
     pub fn disjuncts(&self) -> Result<Vec<Basic<K>>> {
         let parts = self.explicit_parts()?.into_owned();
+        parts.iter().try_for_each(Conjunction::spend_on_expansion)?;
         Ok(parts.into_iter().map(|part| Basic::new(self.space.clone(), part)).collect())
     }
 }

@@ -49,7 +49,14 @@ impl<K: Kind> Relation<K> {
         let (domain, range) = (&self.space.domain, &self.space.range);
         let mut best = PwMultiAff::empty(domain.clone(), range.clone());
         for part in self.parts() {
-            best = best.best_of(&self.optimum_of(part, better)?, better)?;
+            let own = self.optimum_of(part, better)?;
+            if best.pieces().is_empty() {
+                best = own;
+                continue;
+            }
+            for (set, value) in own.pieces() {
+                best.improve(set.clone(), value.clone(), better)?;
+            }
         }
         Ok(best)
     }
@@ -64,6 +71,7 @@ impl<K: Kind> Relation<K> {
             _ => (part.mirrored(first_output).lexmin_solutions(first_output)?, -1),
         };
         for solution in solutions {
+            solution.context.spend_on_expansion()?;
             let rows = solution.values.ok_or(Error::Unbounded)?;
             let values =
                 rows.iter().map(|row| solution.context.aff_of(row, self.parameters()) * sign);
@@ -111,6 +119,15 @@ impl<K: Kind> Relation<K> {
     }
 
     /// The integer minimum over all elements and parameter values.
+    ///
+    /// ```
+    /// use scoplab_presburger::{Aff, Optimum, Set};
+    ///
+    /// let set: Set = "[n] -> { [i] : 3i >= n >= 4 }".parse()?;
+    /// assert_eq!(set.minimum(&Aff::dimension(0))?, Optimum::Value(2.into()));
+    /// assert_eq!(set.maximum(&Aff::dimension(0))?, Optimum::Unbounded);
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
     pub fn minimum(&self, objective: &Aff) -> Result<Optimum> {
         let mut space = self.space.clone();
         space.declare_those_of([objective]);

@@ -125,11 +125,27 @@ impl<K: Kind> Relation<K> {
     }
 
     /// The least polyhedron around the disjuncts, taken as rational polyhedra.
+    ///
+    /// ```
+    /// use scoplab_presburger::Set;
+    ///
+    /// let corners: Set = "{ [0, 0]; [4, 0]; [4, 4] }".parse()?;
+    /// assert!(corners.convex_hull()?.to_relation().is_equal(&"{ [i = 0:4, 0:i] }".parse()?)?);
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
     pub fn convex_hull(&self) -> Result<Basic<K>> {
         self.hull(hull::convex_hull)
     }
 
     /// A congruence that all elements satisfy; the stride is one if none is found.
+    ///
+    /// ```
+    /// use scoplab_presburger::Set;
+    ///
+    /// let found = "{ [i, j] : exists k : j = 4k + i + 1 }".parse::<Set>()?.stride(1)?;
+    /// assert_eq!((found.stride, found.offset.to_string()), (4.into(), "i0 + 1".to_owned()));
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
     pub fn stride(&self, position: usize) -> Result<Stride> {
         assert!(position < self.dimension_count(), "there is no dimension {position}");
         let mut found = Vec::new();

@@ -15,6 +15,7 @@ use crate::{Int, Optimum, Result, budget};
 /// Nodes of branch and bound, before and after the equalities are solved.
 const FIRST_NODES: usize = 10;
 const FURTHER_NODES: usize = 30;
+const GLANCE_STEPS_PER_COLUMN: u64 = 600;
 const MOST_BASIS_REDUCTIONS: usize = 8;
 
 enum Branching {
@@ -47,6 +48,15 @@ impl Tableau {
     /// Whether the row is non-negative at some integer point.
     pub fn admits(&self, row: &Row) -> Result<bool> {
         self.with(row)?.has_integer_point()
+    }
+
+    /// Like [`Tableau::admits`], but says yes when that is hard to tell: for a simplification that
+    /// is not worth a long search.
+    pub fn may_admit(&self, row: &Row) -> Result<bool> {
+        let tableau = self.with(row)?;
+        let steps = GLANCE_STEPS_PER_COLUMN * self.width() as u64;
+        budget::limit(steps, || tableau.has_integer_point())
+            .or_else(|_| budget::spend(0).map(|()| true))
     }
 
     pub fn integer_minimum(&mut self, objective: &Row) -> Result<Optimum> {

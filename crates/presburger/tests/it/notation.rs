@@ -1,5 +1,7 @@
 use fastrand::Rng;
-use scoplab_presburger::{Aff, Error, Literal, Map, MultiAff, PwAff, Set, Tuple, UnionMap, budget};
+use scoplab_presburger::{
+    Aff, Error, Literal, Map, MultiAff, Point, PwAff, Set, Tuple, UnionMap, budget,
+};
 
 #[test]
 fn plain_texts_print_as_they_were_written() {
@@ -49,6 +51,11 @@ fn other_spellings_mean_the_same() {
             "[n] -> { [i] : max(0, n) <= i <= min(9, 2n, n + 3) }",
             "[n] -> { [i] : 0, n <= i <= 9, 2n, n + 3 }",
         ),
+        (
+            "{ [i] : i <= min(3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 5/2) }",
+            "{ [:2] }",
+        ),
+        ("{ [i] : ¬∃ a : i = 2a ∧ i > 0 }", "{ [i] : i mod 2 = 1 ∨ i <= 0 }"),
         ("{ [i, i < 0 ? -i : i] }", "{ [i, max(i, -i)] }"),
         ("{ [a, b] : a, b << 1, 2 }", "{ [a, b] : a < 1 or (a = 1 and b < 2) }"),
         ("[n = 3] -> { [n] }", "[n] -> { [3] : n = 3 }"),
@@ -124,6 +131,18 @@ fn huge_texts_end_in_an_error() {
         let text = format!("{{ [i] : {condition} }}");
         assert!(budget::limit(3_000_000, || text.parse::<Set>()).is_err(), "{}", &text[..40]);
     }
+}
+
+#[test]
+fn long_chains_of_floors_print_briefly() {
+    let step: Map = "{ [i] -> [floor(3i/2)] }".parse().unwrap();
+    let chain = (1..40).fold(step.clone(), |all, _| all.apply_range(&step).unwrap());
+    let text = chain.to_string();
+    assert!(text.len() < 100_000, "{} bytes", text.len());
+    let image = (0..40).fold(5_i64, |i, _| 3 * i / 2);
+    let reread: Map = text.parse().unwrap();
+    assert!(reread.contains(&Point::new([5, image])).unwrap());
+    assert!(!reread.contains(&Point::new([5, image + 1])).unwrap());
 }
 
 #[test]
