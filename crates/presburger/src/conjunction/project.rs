@@ -36,6 +36,13 @@ struct Plan {
     growth: isize,
 }
 
+impl Plan {
+    /// Normalizing compares all new rows with each other.
+    fn steps(&self) -> u64 {
+        (self.growth.unsigned_abs() as u64).saturating_pow(2) / 32
+    }
+}
+
 impl Conjunction {
     /// Normalizes, and eliminates the existentials for which that is exact and cheap.
     pub fn simplified(mut self) -> Conjunction {
@@ -80,7 +87,7 @@ impl Conjunction {
             let Some(plan) = self.best_plan().filter(|plan| plan.method != Method::Search) else {
                 break;
             };
-            budget::spend(plan.growth.unsigned_abs().pow(2) as u64 / 32)?;
+            budget::spend(plan.steps())?;
             self.eliminate(&plan);
         }
         Ok(())
@@ -103,8 +110,14 @@ impl Conjunction {
     /// A superset without existentials. Congruences are kept.
     pub fn relaxed(mut self) -> Result<Conjunction> {
         self.normalize();
-        while let Some(plan) = self.best_plan() {
-            budget::spend(1 + plan.growth.unsigned_abs().pow(2) as u64 / 32)?;
+        while self.has_existentials() {
+            let plan = self.best_plan();
+            budget::spend(1 + plan.as_ref().map_or(0, Plan::steps))?;
+            // Without a plan, normalizing stopped before it had solved all equalities.
+            let Some(plan) = plan else {
+                self.normalize();
+                continue;
+            };
             self.eliminate(&Plan { method: Method::Combination, ..plan });
             if self.system.inequalities.len() > MANY_INEQUALITIES {
                 self.remove_redundancies()?;

@@ -3,6 +3,7 @@
 mod isl;
 mod notation;
 mod simplicity;
+mod steps;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -104,7 +104,9 @@ pub fn random_cases(count: u64) -> Vec<Case> {
     (0..count * OPERATIONS.len() as u64).map(case).collect()
 }
 
-/// A sample of what scoplab asks of the library when it compiles its benchmark kernels.
+/// A sample of what scoplab asks of the library when it compiles its benchmark kernels:
+/// evenly spaced lines of what `scoplab emit` prints on standard error for all of them, when it is
+/// built with `--features scoplab-presburger/trace`.
 pub fn recorded_cases() -> Vec<Case> {
     let case = |line: &str| {
         let mut fields = line.split('\t').map(str::to_owned);
