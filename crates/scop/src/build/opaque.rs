@@ -11,6 +11,7 @@ use super::flow::Flow;
 use super::statements::escaping_jumps;
 use super::{At, Builder, Failure, Outcome};
 use crate::RejectionKind;
+use crate::code::Reference;
 use crate::function::Live;
 use crate::function::syntax::has_loop;
 use crate::scop::Jump;
@@ -99,15 +100,22 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// A scalar that is dead before the statement passes no old value through it.
+    /// A scalar that is dead before the statement passes no old value through it. Its first write
+    /// stands for that; the others stay uncertain, so that none of them hides another.
     fn mark_kills(&mut self, before: &Live) {
-        for operand in self.code.operands.ids() {
-            let address = self.code.reference(operand).map(|reference| &reference.address);
-            let kills =
-                address.is_some_and(|at| at.path.is_empty() && !self.is_live(&at.object, before));
-            if let Some(reference) = self.code.reference_mut(operand) {
-                reference.kills = kills;
-            }
+        let mut killed = BTreeSet::new();
+        let mut writes = self.code.references();
+        writes.retain(|(used, Reference { address, .. })| {
+            used.is_write
+                && address.path.is_empty()
+                && !self.is_live(&address.object, before)
+                && killed.insert(&address.object)
+        });
+        for operand in writes.iter().map(|(used, _)| used.operand).collect::<Vec<_>>() {
+            self.code
+                .reference_mut(operand)
+                .into_iter()
+                .for_each(|reference| reference.kills = true);
         }
     }
 

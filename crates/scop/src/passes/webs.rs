@@ -43,22 +43,27 @@ pub fn webs(scop: &Scop, dataflow: &Dataflow, accesses: &[AccessId]) -> Result<V
     let model = &scop.model;
     let mut sources: BTreeMap<AccessId, NearestWrites> = BTreeMap::new();
     let mut leaders: BTreeMap<AccessId, AccessId> = accesses.iter().map(|&id| (id, id)).collect();
+    let mut unite = |first: AccessId, second: AccessId| {
+        let (kept, dropped) =
+            (leaders[&first].min(leaders[&second]), leaders[&first].max(leaders[&second]));
+        if kept != dropped {
+            leaders
+                .range_mut(dropped..)
+                .filter(|(_, leader)| **leader == dropped)
+                .for_each(|(_, leader)| *leader = kept);
+        }
+    };
     for &read in accesses.iter().filter(|&&id| !model[id].is_write()) {
         let nearest = dataflow.last_writes(read)?;
-        for write in nearest
-            .writes
-            .iter()
-            .map(|found| found.0)
-            .chain(nearest.own_writes.iter().map(|found| found.0))
-        {
-            let (kept, dropped) =
-                (leaders[&write].min(leaders[&read]), leaders[&write].max(leaders[&read]));
-            leaders
-                .values_mut()
-                .filter(|leader| **leader == dropped)
-                .for_each(|leader| *leader = kept);
-        }
+        nearest.writes.iter().for_each(|(write, _)| unite(*write, read));
+        nearest.own_writes.iter().for_each(|(write, _)| unite(*write, read));
         sources.insert(read, nearest);
+    }
+    // A loop inside a statement passes values against the order of its accesses.
+    for pair in accesses.windows(2).filter(|pair| pair[0].statement == pair[1].statement) {
+        if model[pair[0].statement].work.scalar_only {
+            unite(pair[0], pair[1]);
+        }
     }
     let mut groups: BTreeMap<AccessId, Vec<AccessId>> = BTreeMap::new();
     leaders.into_iter().for_each(|(access, leader)| groups.entry(leader).or_default().push(access));

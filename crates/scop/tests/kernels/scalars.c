@@ -95,3 +95,28 @@ int smallest(int n, int A[n][n], int *count) {
     }
   return least;
 }
+
+void either_arm(int n, double A[n][n], double x[n]) {
+  double t;
+  for (int i = 0; i < n; i++) {
+    if (x[i] > 0.5) {
+      t = x[i];
+      x[i] = 0;
+    } else {
+      t = -1;
+    }
+    for (int j = 0; j < n; j++) A[i][j] += t;
+  }
+}
+
+void inner_recurrence(int n, double x[n], double y[n]) {
+  double t;
+  for (int i = 0; i < n; i++) {
+    t = 1;
+    for (int j = 0; j < 2; j++) y[i] += t;
+    while (x[i] < 9) {
+      x[i] += t;
+      t = 4;
+    }
+  }
+}
