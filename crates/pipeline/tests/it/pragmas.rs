@@ -110,7 +110,8 @@ fn races_and_doubts_are_warnings_and_run_sequentially() {
     ] {
         let session = compiled(&[pragma], &format!("{LOOP} {body}"));
         only_diagnostic(&session, Warning, phrases);
-        assert!(!checked_code(&session).contains("#pragma omp"), "{pragma}");
+        let code = checked_code(&session);
+        assert!(!code.lines().any(|line| line.trim().starts_with("#pragma omp")), "{code}");
     }
     let calling = format!(
         "int puts(const char *);\n{}",

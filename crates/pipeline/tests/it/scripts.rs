@@ -95,6 +95,12 @@ fn a_script_finds_its_scop() {
 }
 
 #[test]
+fn an_iterator_that_is_read_afterwards_keeps_its_name() {
+    let source = "int i; void f(int n, int X[restrict n]) { for (i = 0; i < n; i++) X[i] = i; }";
+    checked_code(&scripted(source, "reverse i"));
+}
+
+#[test]
 fn threads_need_the_option() {
     for threads in [false, true] {
         let options =

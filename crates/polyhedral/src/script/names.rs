@@ -49,7 +49,14 @@ impl Nest {
     /// The loops that a name stands for, each before those inside it.
     pub fn loops_named(&self, model: &Model, name: &str) -> Vec<Path> {
         let (counter, qualifier) = name.split_once('@').map_or((name, None), |(a, b)| (a, Some(b)));
-        let namesakes = self.loops().into_iter().filter(|path| self.member(path).name == counter);
+        let all = self.loops();
+        // An iterator that is also a variable of the model has a number after its name.
+        let is_known = all.iter().any(|path| self.member(path).name == counter);
+        let namesakes = all.into_iter().filter(|path| {
+            let own = &self.member(path).name;
+            let numbered = own.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok());
+            own == counter || !is_known && numbered.is_some_and(|(stem, _)| stem == counter)
+        });
         let qualifies = |(index, path): &(usize, Path)| {
             qualifier.is_none_or(|qualifier| {
                 qualifier.parse() == Ok(index + 1)

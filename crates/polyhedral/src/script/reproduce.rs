@@ -75,7 +75,8 @@ impl Stage {
                 around.map(|around| self.counterpart(target, &around)).transpose()?.flatten();
             let place = name.map_or(String::new(), |name| format!(" in {name}"));
             let is_alone = statements(target.body_of(parent(&path).0)).len() == 1;
-            for (element, readers) in elements(&self.model.clone(), reads) {
+            // Each step puts its copy before those of the earlier ones.
+            for (element, readers) in elements(&self.model.clone(), reads).into_iter().rev() {
                 let readers =
                     if is_alone { String::new() } else { format!(" for {}", readers.join(" ")) };
                 self.try_line(format!("pack {element}{place}{readers}"), &mut lines);
