@@ -17,7 +17,7 @@ export function Diagnostics({ diagnostics }: { diagnostics: Diagnostic[] }) {
             <Prose text={message} />
             {related.map((label, position) => (
               <p key={position} class="muted">
-                <Place range={label.range} /> <Prose text={label.message} />
+                <Place range={label.range} />: <Prose text={label.message} />
               </p>
             ))}
             {help && (

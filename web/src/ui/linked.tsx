@@ -27,7 +27,8 @@ export function Linked({ as: Tag = "div", class: className = "", ranges, childre
 /** Names a place in the source, and selects it there when pressed. */
 export function Place({ range, children }: { range: Range; children?: ComponentChildren }) {
   const session = useSession();
-  const elsewhere = range.file !== session.openFile.value.name && !range.file.startsWith("<");
+  const file = range.file.replace(/^<(.*)>$/, "$1");
+  const elsewhere = file !== session.openFile.value.name;
   return (
     <button
       type="button"
@@ -36,7 +37,7 @@ export function Place({ range, children }: { range: Range; children?: ComponentC
       onFocus={() => session.pointAt([range])}
       onBlur={() => session.pointAt([])}
     >
-      {children ?? (elsewhere ? `${range.file}:${range.line}` : `line ${range.line}`)}
+      {children ?? (elsewhere ? `${file}:${range.line}` : `line ${range.line}`)}
     </button>
   );
 }

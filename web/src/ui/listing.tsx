@@ -17,6 +17,8 @@ interface Props {
   label: string;
   lines: ListingLine[];
   language: Language | undefined;
+  /** A position in `lines` to scroll to. */
+  target?: { index: number };
   onExplain?(line: ListingLine): void;
 }
 
@@ -24,13 +26,7 @@ export function listingText(lines: ListingLine[]): string {
   return lines.map(({ text }) => `${text}\n`).join("");
 }
 
-/** A text that comes from no place in the source. */
-export function plainLines(text: string): ListingLine[] {
-  const lines = text.replace(/\n$/, "").split("\n");
-  return lines.map((text) => ({ text, range: null, loop_depth: 0, explanation: null }));
-}
-
-export function Listing({ label, lines, language, onExplain }: Props) {
+export function Listing({ label, lines, language, target, onExplain }: Props) {
   const session = useSession();
   const container = useRef<HTMLDivElement>(null);
   const [limit, setLimit] = useState(LINES_AT_FIRST);
@@ -51,6 +47,14 @@ export function Listing({ label, lines, language, onExplain }: Props) {
     () => (container.current ? lightUp(container.current, lines, session) : undefined),
     [lines, closed, limit],
   );
+
+  useEffect(() => {
+    if (!target) return;
+    if (target.index >= limit) return setLimit(Infinity);
+    const row = container.current?.querySelector<HTMLElement>(`[data-index="${target.index}"]`);
+    if (row)
+      container.current?.parentElement?.scrollTo({ top: row.offsetTop - 3 * row.offsetHeight });
+  }, [target, limit]);
 
   function lineAt({ target }: Event): ListingLine | undefined {
     const row = target instanceof Element ? target.closest<HTMLElement>("[data-index]") : null;
