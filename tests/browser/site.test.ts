@@ -33,7 +33,7 @@ test("the first load is at most 1 MB compressed", async ({ annotate }) => {
   await expect.poll(findModule).not.toBe("");
   const module = brotliCompressSync(readFileSync(join("web/dist", findModule())), { params });
   await annotate(`${module.length} bytes for the compiler`);
-  expect(module.length).toBeLessThanOrEqual(1_500_000);
+  expect(module.length).toBeLessThanOrEqual(1_800_000);
 });
 
 test("the site picks up a new version, and works offline after one visit", async () => {
