@@ -29,7 +29,11 @@ export default defineConfig({
     target: ["chrome123", "firefox128", "safari17.5"],
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 700,
-    modulePreload: { polyfill: false },
+    modulePreload: {
+      polyfill: false,
+      // A list of chunks inside a script goes stale when an app bundles the element again.
+      resolveDependencies: (_, chunks, { hostType }) => (hostType === "html" ? chunks : []),
+    },
     rolldownOptions: {
       input: {
         index: path("index.html"),
