@@ -72,7 +72,7 @@ test.each([
   ["volatile char big[100000000 + zero]; big[0] = 1;", /stack overflow/],
   ["assert(zero);", /the assertion `zero` failed/],
   ["void *p = malloc(1); free(p); free(p);", /already freed/],
-  ["while (malloc(1 << 28)) {}", /memory limit/],
+  ["return !malloc(1 << 30);", /memory limit/],
   ["int missing(void); missing();", /`missing` is called, but has no definition/],
 ])("%s stops the program with a message", (body, message) => {
   const text = `#include <assert.h>\n#include <stdlib.h>\nint zero; int main(void) { ${body} }`;

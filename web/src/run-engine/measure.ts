@@ -45,8 +45,8 @@ const TILE_SIZES = [4, 8, 16, 32, 64, 128, 256, 512];
 const RUNS = { fewest: 3, most: 15 };
 /** Runs go on for this long, or for five times as long to get the fewest. */
 const BUDGET_MS = 2000;
-/** A first run that is shorter than this may end before the engine has optimized its code. */
-const SHORT_MS = 100;
+/** Long enough for the engine to optimize the code in the background. */
+const WARM_UP_MS = 300;
 
 type Side = "original" | "optimized";
 
@@ -61,11 +61,19 @@ function run(contest: Contest, side: Side): TimedRun {
 /** Engines first run wasm from a quick compiler, and switch to optimized code at a later call. */
 function warmUp(contest: Contest, side: Side): TimedRun {
   const first = run(contest, side);
-  return first.milliseconds < SHORT_MS ? run(contest, side) : first;
+  // The first run counts without the time that its inputs took to make.
+  const end = performance.now() + WARM_UP_MS - first.milliseconds;
+  for (let runs = 1; runs < RUNS.most && performance.now() < end; runs++) run(contest, side);
+  return first;
 }
 
 function sorted(times: Times): Times {
   return times.toSorted((a, b) => a - b);
+}
+
+function timeThrice(contest: Contest, side: Side): Times {
+  warmUp(contest, side);
+  return sorted([0, 1, 2].map(() => run(contest, side).milliseconds));
 }
 
 function withContest<T>(
@@ -120,15 +128,13 @@ export function sweep(question: Question, report: (progress: Progress) => void):
   report({ activity: "Timing the original", done: 0 });
   return withContest(withTiles(null), (reference, workload) => {
     function timeChecked(contest: Contest, name: string): Times {
-      warmUp(contest, "optimized");
-      const times = [0, 1, 2].map(() => run(contest, "optimized").milliseconds);
+      const times = timeThrice(contest, "optimized");
       const difference = contest.difference_from(reference);
       if (difference) throw new Stopped(`With ${name}, ${difference}.`);
-      return sorted(times);
+      return times;
     }
 
-    warmUp(reference, "original");
-    const original = [run(reference, "original").milliseconds];
+    const original = timeThrice(reference, "original");
     report({ activity: "Timing the cost model's choice", done: 2 / steps });
     const automatic = timeChecked(reference, "the cost model's tiles");
     const sizes = Object.fromEntries(workload.sizes.map(({ name, value }) => [name, value]));

@@ -56,7 +56,7 @@ function Results({ workload, original, automatic, points }: Sweep) {
           return (
             <>
               <line class="chart-mark" x1={left} x2={right} y1={level} y2={level} />
-              <text x={left + 4} y={level + 14}>
+              <text x={right} y={level - 8} text-anchor="end">
                 the cost model's choice
               </text>
               {points.map(({ size, times }, column) => (

@@ -32,7 +32,7 @@ export const ViewSchema = v.object({
   cacheLine: v.fallback(v.picklist<number[]>([16, 32, 64, 128, 256]), 64),
   cacheLevels: v.fallback(v.pipe(v.array(CacheLevel), v.nonEmpty(), v.maxLength(4)), [
     { kibibytes: 32, ways: 8 },
-    { kibibytes: 256, ways: 8 },
+    { kibibytes: 512, ways: 8 },
   ]),
   pictureSizes: v.fallback(Sizes, {}),
   /** The loops along the horizontal, vertical and depth axes. */
