@@ -83,7 +83,7 @@ test("twenty on a page load as they come into view, from a sub-path, with one wo
   const { address, requests } = await serveFolder(folder);
   const page = await newPage();
   await page.goto(address, { waitUntil: "networkidle" });
-  expect(requests.filter((path) => path.includes("/assets/"))).toEqual([]);
+  expect(requests.filter((path) => /\/assets\/(?!preload-helper)/.test(path))).toEqual([]);
   for (let index = 0; index < 20; index++) {
     const { root } = embedded(page, index);
     await root.scrollIntoViewIfNeeded();

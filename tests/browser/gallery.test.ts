@@ -71,7 +71,7 @@ const CLAIMS: Record<ExampleName, (facts: Facts) => void> = {
       [0, 1, 2].map((index) => points.filter(({ statement }) => statement === index).length),
     ).toEqual([5, 10, 5]);
   },
-  program: ({ input }) => expect(compiler.run(input).stdout).toContain("1  4  6  4  1"),
+  program: ({ input }) => expect(compiler.run(input, 1e6).stdout).toContain("1  4  6  4  1"),
   rejections({ verdicts, parameters, rejections }) {
     expect(verdicts).toBe("rejected parallel");
     expect(parameters).toContain("i");
@@ -120,7 +120,7 @@ const CLAIMS: Record<ExampleName, (facts: Facts) => void> = {
     const inLoop = ({ statements }: Pick<Facts, "statements">) =>
       statements.filter(({ iterators }) => iterators.length > 0);
     expect(inLoop(facts)).toHaveLength(2);
-    expect(inLoop(facts)[1]?.text).toBe("Q[j] = R[j];");
+    expect(inLoop(facts)[1]?.text).toBe("Q[j] = R[j]");
     expect(inLoop(facts.with({ granularity: "bb" }))).toHaveLength(1);
   },
   simplify({ pass }) {

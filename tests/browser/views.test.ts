@@ -78,7 +78,7 @@ test("source, optimized C and assembly light each other up", async () => {
   await assembly.getByText("vmulps").first().hover();
   await expectText(playground.source.locator(".cm-line.lit")).toContain("y[i] = a * x[i]");
   await expectText(c.locator(".lit")).toContain("a * x[");
-  await expectText(playground.view.locator(".status")).toMatch(/vmulps.*multipl/i);
+  await expectText(playground.view.locator(".status")).toMatch(/vmulps ymm\d+ = .* \* /);
   await playground.source.locator(".cm-line").last().hover();
   await expectCount(assembly.locator(".lit")).toBe(0);
   await playground.source.getByText("y[i] =").hover();

@@ -46,6 +46,10 @@ const renderer = new Marked({
     if (token.type === "link") token.href = token.href.replace(/^([\w-]+)\.md\b/, "$1.html");
   },
   renderer: {
+    // The rest of the repository is not published with the manual.
+    link({ href, tokens }) {
+      return href.startsWith("../") && this.parser.parseInline(tokens);
+    },
     heading({ tokens, depth, text }) {
       const id = text
         .toLowerCase()

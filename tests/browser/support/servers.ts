@@ -19,6 +19,11 @@ export default async function start(project: TestProject) {
   });
   const browser = await chromium.launchServer({
     host: "127.0.0.1",
+    // Each new window would load the address bar's pop-ups, which costs as much as a test.
+    args: [
+      "--disable-gpu",
+      "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PaintHolding,Translate,MediaRouter,OptimizationHints",
+    ],
     executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
   });
   project.provide("site", site.resolvedUrls?.local[0] ?? "");

@@ -25,7 +25,7 @@ export interface Compiler {
   fixes(input: Input): Fix[];
   emit(input: Input, target: TextTarget): Listing;
   driver(input: Input): string;
-  run(input: Input): Execution;
+  run(input: Input, steps: number): Execution;
   workload(input: Input, request: WorkloadRequest): Workload;
   check(input: Input): Comparison;
   passes(input: Input): PassHistory[];

@@ -9,6 +9,9 @@ import { capitalize } from "../ui/format.ts";
 import { Prose } from "../ui/prose.tsx";
 import { Errors } from "./scop-parts.tsx";
 
+/** A second or two. Longer programs belong in the Timing view, which runs compiled code. */
+const MAX_STEPS = 2e8;
+
 /** What the interpreter makes of the program. It works under a step limit, so it needs no click. */
 export function OutputView() {
   return (
@@ -23,7 +26,7 @@ export function OutputView() {
 
 function ProgramOutput() {
   return (
-    <Answer report={useReport("run", [useSession().input.value])}>
+    <Answer report={useReport("run", [useSession().input.value, MAX_STEPS])}>
       {({ stdout, stderr, exit_status, diagnostics }) => (
         <>
           <div class="caption">
