@@ -121,12 +121,17 @@ impl Test {
         };
         let entry_reversed = builder.op(reversed, Type::I32, &[limit, first]);
         let is_guarded = builder.truth(entry).or(builder.truth(entry_reversed)) == Some(true);
-        // Otherwise the variable might wrap past the limit, and the loop go on.
-        let must_stop = is_exact || (stride == 1 && op != LessEqual);
-        if !is_guarded || !must_stop || !matches!(op, Less | LessEqual | NotEqual) {
+        // Otherwise the variable might step or wrap past the limit, and the loop go on.
+        let must_stop = match op {
+            Less => is_exact || stride == 1,
+            LessEqual => is_exact,
+            NotEqual => stride == 1,
+            _ => false,
+        };
+        if !is_guarded || !must_stop {
             return None;
         }
-        if is_exact && self.step == 1 && (op != LessEqual || ty == Type::I32) {
+        if is_exact && self.step == 1 && (op == Less || (op == LessEqual && ty == Type::I32)) {
             let [start, end] = [low, high].map(|bound| builder.convert(bound, Scalar::I64));
             return Some((start, builder.with_bits(Opcode::Add, end, (op == LessEqual).into())));
         }

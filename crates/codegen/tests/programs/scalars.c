@@ -59,6 +59,8 @@ void counters(int n, unsigned u, unsigned long big, int *cells) {
   for (int *p = cells + 1; p < cells + n; p++) *p += p[-1];
   for (int k = 0; k < n; k++) cells[3] += cells[k];
   for (long k = INT_MAX - 2L; k < INT_MAX + (long)n; k++) mix((int)k), mix((int)k / 4), mix((5 - (k & 7)) / 2);
+  for (i = n + 1; i != 0; i++) if (i > 20) break; else mix(i);
+  for (i = 0; i != n; i += 2) if (i > 20) break; else mix(i);
   do mix(cells[n]); while (++n < 3);
 }
 
