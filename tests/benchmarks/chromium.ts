@@ -22,9 +22,9 @@ function stagesMs(page: Page, source: string): Promise<number> {
   })()`);
 }
 
-/** Settles when, after the next key, nothing on the page is busy any more. */
-function untilAnswered(): Promise<number> {
-  return new Promise((resolve) => {
+/** Its promise settles when, after the next key, nothing on the page is busy any more. */
+function watchNextKey(): { answered: Promise<number> } {
+  const answered = new Promise<number>((resolve) => {
     const watch = ({ timeStamp }: Event) => {
       let wasBusy = false;
       const observer = new MutationObserver(() => {
@@ -36,6 +36,7 @@ function untilAnswered(): Promise<number> {
     };
     addEventListener("keydown", watch, { once: true, capture: true });
   });
+  return { answered };
 }
 
 /** The median time from a key to the new schedule. */
@@ -45,9 +46,9 @@ async function keyToScheduleMs(source: string): Promise<number> {
   const times = [];
   for (let round = 0; round < ROUNDS; round++) {
     await playground.settled();
-    const answered = playground.page.evaluate(untilAnswered);
+    const watch = await playground.page.evaluateHandle(watchNextKey);
     await playground.page.keyboard.press("Space");
-    times.push(await answered);
+    times.push(await watch.evaluate(({ answered }) => answered));
   }
   await playground.page.close();
   return times.sort((a, b) => a - b)[ROUNDS >> 1] ?? Number.NaN;

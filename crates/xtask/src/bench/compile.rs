@@ -22,7 +22,8 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
             let mut compiler = contestant.compiler(program, &options.flags);
             best_seconds(compiler.arg(&kernel.path).args(["-o", "-"]), options)
         };
-        let (theirs, ours) = (time(Contestant::Polly, &clang)?, time(Contestant::Ours, scoplab)?);
+        let theirs = time(Contestant::Polly, &clang)?.unwrap_or(options.limit as f64);
+        let ours = time(Contestant::Ours, scoplab)?.context("scoplab ran out of time")?;
         table.row(&[
             &kernel.name,
             &milliseconds(theirs),
@@ -32,16 +33,24 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
         ratios.push(theirs / ours);
     }
     table.row(&["geomean", "", "", &ratio(geometric_mean(ratios))]);
-    println!();
+    println!("\nA compilation by Polly that is stopped counts as {} s.\n", options.limit);
     Ok(())
 }
 
-/// From the start of the process to its end.
-pub fn best_seconds(command: &mut Command, options: &Options) -> Result<f64> {
-    (0..options.rounds).try_fold(f64::INFINITY, |best, _| {
+/// From the start of the process to its end; `None` if that is beyond the limit.
+pub fn best_seconds(command: &mut Command, options: &Options) -> Result<Option<f64>> {
+    /// Long runs vary little, so they are not repeated.
+    const LONG_SECONDS: f64 = 1.5;
+    let mut best = f64::INFINITY;
+    for _ in 0..options.rounds {
         let start = Instant::now();
-        let output = command.read_within(Duration::from_secs(options.limit))?;
-        output.with_context(|| format!("{command:?} took more than {} s", options.limit))?;
-        Ok(best.min(start.elapsed().as_secs_f64()))
-    })
+        if command.read_within(Duration::from_secs(options.limit))?.is_none() {
+            return Ok(None);
+        }
+        best = best.min(start.elapsed().as_secs_f64());
+        if best > LONG_SECONDS {
+            break;
+        }
+    }
+    Ok(Some(best))
 }

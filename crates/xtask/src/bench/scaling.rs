@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::Options;
 use super::compile::best_seconds;
@@ -59,7 +59,8 @@ pub fn run(scoplab: &Path, options: &Options) -> Result<()> {
             let arrays = repeat(count + 1, |k| format!("double A{k}[1000][1000];"));
             fs::write(&source, arrays + &body(count))?;
             let mut compiler = command(scoplab);
-            let seconds = best_seconds(compiler.arg("emit").arg(&source), options)?;
+            let seconds = best_seconds(compiler.arg("emit").arg(&source), options)?
+                .context("scoplab ran out of time")?;
             command(&gnu_time)
                 .args(["-f%M", "-o"])
                 .args([&peak, scoplab])
