@@ -133,6 +133,7 @@ fn the_optimizer_s_script_gives_the_optimizer_s_code() {
         "void f(int n, int P[n][n]) {
            for (int k = 0; k < n; k++) for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)
              P[i][j] = P[i][j] < P[i][k] + P[k][j] ? P[i][j] : P[i][k] + P[k][j]; }",
+        include_str!("../../../../tests/benchmarks/classic/syr2k.c"),
         SHIFT,
     ];
     let instructions = |session: &Session| {

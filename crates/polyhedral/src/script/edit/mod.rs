@@ -45,7 +45,7 @@ impl Stage {
             }
             Step::Tile(loops, strips) => self.nest.tile(loops, *strips),
             Step::Jam(path, size, axis) => self.nest.jam(path, *size, *axis),
-            Step::Registers(path, axis) => self.nest.mark_registers(path, *axis),
+            Step::Registers(path, axis) => self.nest.mark_registers(&self.model, path, *axis),
             Step::Fuse(loops) => self.nest.fuse(loops),
             Step::Distribute(path, cuts) => self.nest.distribute(path, cuts),
             Step::Reorder(nodes) => {

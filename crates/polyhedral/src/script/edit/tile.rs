@@ -1,5 +1,6 @@
 //! Steps that add a loop over strips of another.
 
+use crate::model::Model;
 use crate::script::fault::{Attempt, invalid};
 use crate::script::nest::{Nest, Node, Path};
 use crate::script::parse::MOST_COPIES;
@@ -50,7 +51,12 @@ impl Nest {
         Ok(())
     }
 
-    pub(super) fn mark_registers(&mut self, path: &[usize], axis: Jam) -> Attempt<()> {
+    pub(super) fn mark_registers(
+        &mut self,
+        model: &Model,
+        path: &[usize],
+        axis: Jam,
+    ) -> Attempt<()> {
         let member = self.member(path);
         let Some(size) = member.tile_size.filter(|&size| size <= MOST_COPIES) else {
             return invalid(format!("this needs a loop over tiles of at most {MOST_COPIES}"));
@@ -63,7 +69,11 @@ impl Nest {
             inner.starts_with(path)
                 && rows.iter().all(|(&id, row)| row.floor_div(size) == member.of(id))
         };
-        let Some(point) = self.loops().into_iter().rfind(is_point) else {
+        // Loop generation pairs strips and points by name, and the deepest statements matter most.
+        let weight = |inner: &Path| {
+            (self.member(inner).schedule.keys().map(|&id| model[id].depth()).max(), inner.len())
+        };
+        let Some(point) = self.loops().into_iter().filter(is_point).max_by_key(weight) else {
             return invalid("no loop inside runs through the points of these tiles");
         };
         let name = format!("{}_strip", self.member(&point).name);
