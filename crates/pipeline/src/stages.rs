@@ -6,7 +6,7 @@ use scoplab_ir::{Diagnostic, FileId, Function, Program, Span};
 use scoplab_polyhedral::dependences::{self, Dependences};
 use scoplab_polyhedral::model::Model;
 use scoplab_polyhedral::{generate, legality, scheduler, tuning};
-use scoplab_presburger::budget;
+use scoplab_presburger::{Error, budget};
 use scoplab_scop::{Detection, Scop, Selection};
 
 use crate::plan::{Optimized, Order, Plan, Rewrite, Unchanged};
@@ -140,8 +140,12 @@ pub(crate) fn automatic_order(
 
 pub(crate) fn generate_loops(session: &Session, order: Order) -> Plan {
     let model = &order.scop.model;
-    let loops = budgeted(session, "generate", model, || generate::generate(model, &order.tree))?;
-    Ok(Rewrite { order, loops })
+    match budgeted(session, "generate", model, || generate::generate(model, &order.tree)) {
+        Err(Error::Unbounded) if model.arrays.iter().any(|array| array.temporary) => {
+            Err(Unchanged::Because("no one formula gives the size of an expanded variable".into()))
+        }
+        loops => Ok(Rewrite { loops: loops?, order }),
+    }
 }
 
 /// A program that fails verification is never used.
