@@ -36,6 +36,9 @@ impl Generator {
     }
 
     fn subscript(&mut self, natural: Option<Counter>, shift: f64) -> Node {
+        if !self.indices.is_empty() && self.chance(0.2) {
+            return Node::text(self.pick(&self.indices.clone()));
+        }
         let counter = if self.wild(0.15) { self.some_counter() } else { natural };
         let Some(counter) = counter else {
             return Node::text(self.pick(&["0", "0", "1", "2", "n"]));

@@ -76,9 +76,19 @@ impl Generator {
             true => self.pick(&["int", "long", "unsigned", "size_t", "short", "uint8_t"]),
             false => self.size_type,
         };
-        let Bounds { first, end, counter } = self.bounds(name.clone(), size);
+        let Bounds { mut first, mut end, mut counter } = self.bounds(name.clone(), size);
         // A size below zero would be huge to an unsigned counter.
         let ty = if end.contains(" - ") { self.size_type } else { ty };
+        if !matches!(ty, "short" | "uint8_t") && self.wild(0.15) {
+            // The counter itself is negative, or near the end of its type.
+            let offset = match ty {
+                "int" | "long" => self.pick(&["-5", "-40", "2147483400"]),
+                _ => self.pick(&["7", "4294967100"]),
+            };
+            (first, end) =
+                (format!("{offset} + ({ty})({first})"), format!("{offset} + ({ty})({end})"));
+            counter.name = format!("({name} - {offset})");
+        }
         if escapes {
             self.prologue.push(Node::statement(format!("{ty} {name} = 77;"), []));
             self.epilogue.push(Node::statement(format!("keep({name});"), []));
@@ -95,7 +105,9 @@ impl Generator {
         let outer = self.locals.len();
         self.counters.push(counter);
         self.deepest = self.deepest.max(self.counters.len());
+        let could_continue = std::mem::replace(&mut self.may_continue, !template.contains("while"));
         let body = body(self);
+        self.may_continue = could_continue;
         self.counters.pop();
         self.locals.truncate(outer);
         Node::statement(template, [Node::sequence(body)])

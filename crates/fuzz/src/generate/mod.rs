@@ -40,6 +40,10 @@ struct Generator {
     locals: Vec<Variable>,
     /// The variables of the whole function.
     scalars: Vec<Variable>,
+    /// Integers of the whole function that stay small enough to be subscripts.
+    indices: Vec<String>,
+    /// A `continue` here would still advance its loop.
+    may_continue: bool,
     /// What goes before and after the loops.
     prologue: Vec<Node>,
     epilogue: Vec<Node>,
@@ -84,6 +88,8 @@ impl Generator {
             counters: Vec::new(),
             locals: Vec::new(),
             scalars: Vec::new(),
+            indices: Vec::new(),
+            may_continue: false,
             prologue: Vec::new(),
             epilogue: Vec::new(),
             helpers: Vec::new(),

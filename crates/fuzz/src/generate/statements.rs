@@ -138,6 +138,51 @@ impl Generator {
         Node::statement(template, [produced, consumer])
     }
 
+    /// Changes a variable that subscripts use, with or without a closed form.
+    fn index_assignment(&mut self) -> Node {
+        if self.indices.is_empty() {
+            let (name, ty) = (self.fresh_name("at"), self.pick(&["int", "int", "long", "uint8_t"]));
+            self.prologue.push(Node::statement(format!("{ty} {name} = 1;"), []));
+            self.epilogue.push(Node::statement(format!("keep({name});"), []));
+            self.indices.push(name);
+        }
+        let counter = self.some_counter().map_or("n".into(), |it| it.name);
+        let forms = [
+            "@ = ~;",
+            "@ = ~ + 2;",
+            "@ = 0;",
+            "@ = (@ + 1) % 3;",
+            "@ = !@;",
+            "if (@ < m) @++;",
+            "@ = MAX(@, ~);",
+            "if ($) @ = ~;",
+            "if (n > 1) n--;",
+        ];
+        let template = self.pick(&forms).replace('@', &self.indices[0]).replace('~', &counter);
+        let conditions: Vec<_> = template.matches('$').map(|_| self.condition()).collect();
+        Node::statement(template, conditions)
+    }
+
+    /// A `switch` that falls through, or a jump over a statement.
+    fn jump(&mut self) -> Node {
+        let [first, second] = [(); 2].map(|()| Node::sequence(vec![self.array_assignment()]));
+        let label = self.fresh_name("skip");
+        match (self.random.u8(..4), self.some_counter()) {
+            (0, Some(counter)) => {
+                let template =
+                    format!("switch ({} % 3) {{\ncase 0: {{$}}\ncase 2: {{$}}\n}}", counter.name);
+                Node::statement(template, [first, second])
+            }
+            (1 | 2, _) if self.may_continue => {
+                Node::statement("if ($) {{$}continue; }", [self.condition(), first])
+            }
+            _ => Node::statement(
+                format!("if ($) goto {label};\n{{$}}\n{label}: {{$}}"),
+                [self.condition(), first, second],
+            ),
+        }
+    }
+
     /// What keeps a loop out of a SCoP, or nearly so.
     fn obstacle(&mut self) -> Node {
         let array = self.some_array();
@@ -162,6 +207,8 @@ impl Generator {
             6 if self.chance(0.5) => self.update_by_reference(),
             7 if self.counters.len() < 3 && self.chance(0.4) => Some(self.scratch_array()),
             8 if !self.counters.is_empty() && self.wild(0.6) => Some(self.obstacle()),
+            9 | 10 if self.wild(1.0) => Some(self.index_assignment()),
+            11 if self.wild(1.0) => Some(self.jump()),
             _ => None,
         };
         special.unwrap_or_else(|| self.array_assignment())
