@@ -48,7 +48,7 @@ impl Scalar {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// `T A[][w]`, with `w` a parameter.
+    /// `T A[][w]` or `T A[][w - 1]`, with `w` a parameter.
     Variable,
     /// `T A[][74]`.
     Fixed,
@@ -141,7 +141,10 @@ impl Kernel {
         let restrict = if self.restrict { "restrict " } else { "" };
         let rows = |row: &str| row.repeat(*rank as usize - 1);
         match array.shape {
-            Shape::Variable => format!("{ty} {name}[{restrict}w]{}", rows("[w]")),
+            Shape::Variable => {
+                let row = if self.seed.is_multiple_of(4) { "[w - 1]" } else { "[w]" };
+                format!("{ty} {name}[{restrict}w]{}", rows(row))
+            }
             Shape::Fixed if *rank > 1 => format!("{ty} (*{restrict}{name}){}", rows(&fixed)),
             Shape::Fixed | Shape::Flat(_) => format!("{ty} *{restrict}{name}"),
             Shape::Global => format!("static {ty} {name}_#{fixed}{};\n", rows(&fixed)),
