@@ -96,7 +96,7 @@ impl Subject<'_> {
 }
 
 pub fn interpret(program: &Program) -> Result<String> {
-    let limits = Limits { steps: 2_000_000_000, ..Limits::default() };
+    let limits = Limits { steps: 400_000_000, ..Limits::default() };
     let options = scoplab_interpreter::Options { limits, ..Default::default() };
     let mut capture = Capture::default();
     scoplab_interpreter::run(program, &options, &mut capture)
