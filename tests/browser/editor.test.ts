@@ -166,8 +166,9 @@ test("options reach the compiler", async () => {
 });
 
 test("a crash of the worker shows a message, keeps the text and is recovered from", async () => {
-  const playground = await openPlayground("example=triangle&view=scops");
-  await playground.settled();
+  const playground = await openPlayground("example=reduction&view=scops");
+  // Fixes are the last thing that the worker is asked.
+  await playground.control("Fixes").waitFor();
   for (const worker of playground.page.workers()) {
     await worker.evaluate(() => {
       Reflect.apply = () => {
@@ -183,8 +184,9 @@ test("a crash of the worker shows a message, keeps the text and is recovered fro
 });
 
 test("typing ends a worker that is stuck on older text", async () => {
-  const playground = await openPlayground("example=triangle&view=scops");
-  await playground.settled();
+  const playground = await openPlayground("example=reduction&view=scops");
+  // Fixes are the last thing that the worker is asked.
+  await playground.control("Fixes").waitFor();
   const [worker] = playground.page.workers();
   const stuck = playground.page.waitForEvent("console", (message) => message.text() === "stuck");
   await worker?.evaluate(() => {

@@ -9,7 +9,7 @@ test("a refused tiling of a stencil becomes legal through the offered skew", asy
   const loops = playground.region("Loops after the step");
   await playground.write("tile t i by 32", script);
   await expectText(refusal).toMatch(
-    /is illegal.*A\[\d\].*S0\[t=0, i=\d\] must run before S0\[t=1, i=\d\]/,
+    /is illegal.*A\[3\d\].*S0\[t=0, i=32\] must run before S0\[t=1, i=31\]/,
   );
   await expectCount(playground.source.locator(".cause-error")).toBeGreaterThanOrEqual(2);
 
