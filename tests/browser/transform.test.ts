@@ -29,8 +29,8 @@ test("a refused tiling of a stencil becomes legal through the offered skew", asy
 
 test("a loop offers its steps, the illegal ones marked", async () => {
   const playground = await openSource(exampleSource("seidel"), "transform");
-  await playground.press("Steps for loop t");
-  await expectText(playground.button(/^reverse t/)).toContain("illegal");
+  await playground.press("Steps for loop i");
+  await expectText(playground.button(/^reverse i/)).toContain("illegal");
   await playground
     .button(/^skew .* legal$/)
     .first()

@@ -72,9 +72,18 @@ function Pass({
         {diffLines(before, model).map(({ added, removed, value }, index) => {
           const marked = (sign: string) => value.replace(/^(?=.)/gm, `${sign} `);
           if (added) return <ins key={index}>{marked("+")}</ins>;
-          return removed ? <del key={index}>{marked("−")}</del> : marked(" ");
+          return removed ? <del key={index}>{marked("−")}</del> : abridge(marked(" "));
         })}
       </pre>
     </details>
   );
+}
+
+const CONTEXT_LINES = 4;
+
+/** Keeps the two ends of a long stretch that has not changed. */
+function abridge(text: string): string {
+  const lines = text.split("\n");
+  if (lines.length <= 3 * CONTEXT_LINES) return text;
+  return [...lines.slice(0, CONTEXT_LINES), "  …", ...lines.slice(-CONTEXT_LINES - 1)].join("\n");
 }
