@@ -144,7 +144,7 @@ pub fn integer(op: BinaryOp, ty: IntType, left: u64, right: u64) -> Option<u64> 
 #[cold]
 pub fn explain(op: BinaryOp, ty: IntType, left: u64, right: u64) -> String {
     use BinaryOp::*;
-    let (name, bits, left) = (type_name(ty), ty.bits(), ty.convert(left.into()));
+    let (name, bits, left) = (ty.name(), ty.bits(), ty.convert(left.into()));
     let right = right as i64;
     let symbol = match op {
         ShiftLeft | ShiftRight if !(0..bits.into()).contains(&right) => {
@@ -191,24 +191,10 @@ pub fn convert(from: Scalar, to: Scalar, word: u64) -> Result<u64, String> {
             let value = real(float, word);
             let whole = if value.abs() < 1e18 { (value as i64).into() } else { value as i128 };
             if value.is_nan() || !(int.min_value()..=int.max_value()).contains(&whole) {
-                let (value, name) = (from.to_text(word), type_name(int));
+                let (value, name) = (from.to_text(word), int.name());
                 return Err(format!("overflow: {value} does not fit in `{name}`"));
             }
             whole as u64
         }
     })
-}
-
-fn type_name(ty: IntType) -> &'static str {
-    match ty {
-        IntType::Bool => "_Bool",
-        IntType::I8 => "char",
-        IntType::U8 => "unsigned char",
-        IntType::I16 => "short",
-        IntType::U16 => "unsigned short",
-        IntType::I32 => "int",
-        IntType::U32 => "unsigned",
-        IntType::I64 => "long",
-        IntType::U64 => "unsigned long",
-    }
 }

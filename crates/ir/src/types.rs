@@ -25,6 +25,21 @@ pub enum IntType {
 }
 
 impl IntType {
+    /// As C spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bool => "_Bool",
+            Self::I8 => "char",
+            Self::U8 => "unsigned char",
+            Self::I16 => "short",
+            Self::U16 => "unsigned short",
+            Self::I32 => "int",
+            Self::U32 => "unsigned",
+            Self::I64 => "long",
+            Self::U64 => "unsigned long",
+        }
+    }
+
     pub fn bytes(self) -> u64 {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 1,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::names::FileNames;
-use super::types::{extents, int_name, parameter_list};
+use super::types::{extents, parameter_list};
 use super::uses::Uses;
 use super::{Listing, Printer};
 use crate::visit::Visitor;
@@ -116,7 +116,7 @@ impl Printer<'_> {
         }
         for &helper in &uses.helpers {
             let (name, (_, ty, value)) = (self.helper_name(helper), helper.parts());
-            let ty = int_name(ty);
+            let ty = ty.name();
             let text = format!("static inline {ty} {name}({ty} a, {ty} b) {{ return {value}; }}");
             listing.push(None, &text);
         }

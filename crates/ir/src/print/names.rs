@@ -47,7 +47,7 @@ impl Helper {
         let (name, ty, _) = self.parts();
         match ty {
             IntType::I64 => name.to_string(),
-            _ => format!("{name}_{}", super::types::int_name(ty).replace(' ', "_")),
+            _ => format!("{name}_{}", ty.name().replace(' ', "_")),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Types, in C's inside-out declarator syntax.
 
 use super::Printer;
-use crate::{Extent, FloatType, IntType, RecordId, Signature, Type};
+use crate::{Extent, FloatType, RecordId, Signature, Type};
 
 /// The records of the C library: a name in the program, the header, and the spelling there.
 const LIBRARY_RECORDS: &[(&str, &str, &str)] = &[
@@ -18,20 +18,6 @@ const LIBRARY_RECORDS: &[(&str, &str, &str)] = &[
     ("rusage", "sys/resource.h", "struct rusage"),
     ("sched_param", "sched.h", "struct sched_param"),
 ];
-
-pub(super) fn int_name(ty: IntType) -> &'static str {
-    match ty {
-        IntType::Bool => "_Bool",
-        IntType::I8 => "char",
-        IntType::U8 => "unsigned char",
-        IntType::I16 => "short",
-        IntType::U16 => "unsigned short",
-        IntType::I32 => "int",
-        IntType::U32 => "unsigned",
-        IntType::I64 => "long",
-        IntType::U64 => "unsigned long",
-    }
-}
 
 /// The extents of the arrays that `ty` is, holds or points at, outermost first.
 pub(super) fn extents(ty: &Type) -> impl Iterator<Item = Extent> + '_ {
@@ -52,7 +38,7 @@ impl Printer<'_> {
     fn declare(&self, ty: &Type, inner: String, unknown_extent: &str) -> String {
         let base = match ty {
             Type::Void => "void".to_string(),
-            Type::Int(int) => int_name(*int).to_string(),
+            Type::Int(int) => int.name().to_string(),
             Type::Float(FloatType::F32) => "float".to_string(),
             Type::Float(FloatType::F64) => "double".to_string(),
             Type::Record(id) => self.record_type(*id),

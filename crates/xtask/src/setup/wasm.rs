@@ -23,12 +23,15 @@ impl Toolchain {
     pub fn install() -> Result<Toolchain> {
         let _lock = super::lock("wasm")?;
         let tools = paths::tools()?;
-        let mut folders = vec![tools.join("bin")];
+        let packaged = tools.join("wasm-pack");
+        let mut folders = vec![tools.join("bin"), packaged.join("bin")];
         folders.extend(rust_with_target(&tools)?);
         folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
         let toolchain = Toolchain { search_path: env::join_paths(folders)? };
 
-        if toolchain.command("wasm-pack").is_err() {
+        // A packaged build saves minutes of compiling.
+        let install_packaged = || super::conda_create(&packaged)?.arg("wasm-pack").run().ok();
+        if toolchain.command("wasm-pack").is_err() && install_packaged().is_none() {
             cargo_install(&tools).arg("wasm-pack").run()?;
         }
         let version = locked_version("wasm-bindgen")?;
