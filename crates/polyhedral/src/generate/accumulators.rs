@@ -66,7 +66,7 @@ impl Generator<'_> {
             nest.reductions.extend(reduction.map(|operator| (buffer, operator)));
             buffers.push(buffer);
         }
-        if matches!(nest.execution, Execution::Vector { .. }) && self.lanes_share_a_write(&nest) {
+        if matches!(nest.execution, Execution::Vector { .. }) && self.lanes_share_a_write(&nest)? {
             nest.execution = Execution::Sequential;
             nest.reductions.clear();
         }
@@ -144,19 +144,29 @@ impl Generator<'_> {
     }
 
     /// Whether a reduction that the lanes of a loop share was left in memory.
-    fn lanes_share_a_write(&self, nest: &For) -> bool {
+    fn lanes_share_a_write(&self, nest: &For) -> Result<bool> {
         let mut exempt = declared_in(&nest.body);
         exempt.extend(nest.reductions.iter().map(|(buffer, _)| Storage::Buffer(*buffer)));
-        let varies = |at: &Location| {
-            at.subscripts.iter().any(|aff| !aff.dimension_coefficient(nest.dimension).is_zero())
-        };
-        touches(self.model, &nest.body).iter().any(|touch| {
-            touch.is_write
+        for touch in touches(self.model, &nest.body) {
+            let is_update = touch.is_write
                 && touch.access.is_some_and(|id| self.model[id].reduction.is_some())
-                && !exempt.contains(&touch.storage)
-                && !touch.location.is_some_and(varies)
-        })
+                && !exempt.contains(&touch.storage);
+            if is_update && touch.location.map_or(Ok(true), |at| repeats(at, nest.dimension))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
+}
+
+/// Whether two rounds of a loop can reach the same cell.
+fn repeats(cell: &Location, counter: usize) -> Result<bool> {
+    let last = cell.subscripts.iter().filter_map(Aff::last_dimension).fold(counter, usize::max);
+    let later = Aff::dimension(last + 1);
+    let again = cell.subscripts.iter().map(|index| index.substitute_dimension(counter, &later));
+    let mut both = same_cell(&cell.subscripts, &again.collect::<Vec<_>>());
+    both.push(Constraint::less(&Aff::dimension(counter), &later));
+    Ok(!Facts::new(both).is_impossible()?)
 }
 
 /// Whether no other access can disturb the cell, or see that it is kept elsewhere.
