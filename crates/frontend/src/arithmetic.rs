@@ -1,6 +1,6 @@
 //! C's operators on constants.
 
-use scoplab_ir::{BinaryOp, CompareOp, FloatType, IntType};
+use scoplab_ir::{BinaryOp, FloatType, IntType};
 
 /// The result before it is converted to `ty`, exact wherever that may overflow. `None` for a
 /// division by zero or a shift count out of range. A left shift wraps, as in GNU C.
@@ -38,15 +38,4 @@ pub fn floating(op: BinaryOp, left: f64, right: f64, ty: FloatType) -> Option<f6
 
 pub fn round(value: f64, ty: FloatType) -> f64 {
     if ty == FloatType::F32 { f64::from(value as f32) } else { value }
-}
-
-pub fn compare<T: PartialOrd>(op: CompareOp, left: T, right: T) -> bool {
-    match op {
-        CompareOp::Equal => left == right,
-        CompareOp::NotEqual => left != right,
-        CompareOp::Less => left < right,
-        CompareOp::LessEqual => left <= right,
-        CompareOp::Greater => left > right,
-        CompareOp::GreaterEqual => left >= right,
-    }
 }

@@ -3,7 +3,7 @@
 //! An integer is extended by its own signedness, a `float` has its bits in the low half, and a
 //! pointer is an `unsigned long`. An `Err` says why an operation is undefined.
 
-use scoplab_ir::{BinaryOp, CompareOp, FloatType, IntType, Type};
+use scoplab_ir::{BinaryOp, FloatType, IntType, Type};
 use scoplab_library::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,18 +161,6 @@ pub fn explain(op: BinaryOp, ty: IntType, left: u64, right: u64) -> String {
         _ => "/",
     };
     format!("signed overflow: {left} {symbol} {right} does not fit in `{name}`")
-}
-
-#[inline(always)]
-pub fn holds(op: CompareOp, left: f64, right: f64) -> bool {
-    match op {
-        CompareOp::Equal => left == right,
-        CompareOp::NotEqual => left != right,
-        CompareOp::Less => left < right,
-        CompareOp::LessEqual => left <= right,
-        CompareOp::Greater => left > right,
-        CompareOp::GreaterEqual => left >= right,
-    }
 }
 
 pub fn convert(from: Scalar, to: Scalar, word: u64) -> Result<u64, String> {

@@ -1,6 +1,6 @@
 //! Scalar operations on constants.
 
-use scoplab_ir::{CompareOp, MathFunction};
+use scoplab_ir::MathFunction;
 
 use crate::low::{Opcode, Scalar};
 
@@ -36,21 +36,10 @@ pub(super) fn evaluate(opcode: Opcode, from: Scalar, to: Scalar, operands: &[i64
     }
 }
 
-fn holds<T: PartialOrd>(op: CompareOp, left: T, right: T) -> i64 {
-    i64::from(match op {
-        CompareOp::Equal => left == right,
-        CompareOp::NotEqual => left != right,
-        CompareOp::Less => left < right,
-        CompareOp::LessEqual => left <= right,
-        CompareOp::Greater => left > right,
-        CompareOp::GreaterEqual => left >= right,
-    })
-}
-
 /// A `double` has over twice the digits of a `float`, so rounding twice does no harm here.
 fn on_floats(opcode: Opcode, to: Scalar, left: f64, right: f64) -> Option<i64> {
     let result = match opcode {
-        Opcode::Compare(op) => return Some(holds(op, left, right)),
+        Opcode::Compare(op) => return Some(op.holds(left, right).into()),
         Opcode::Convert if !to.is_float() => {
             return (left.abs() < (1u64 << (to.bits() - 1)) as f64).then_some(left as i64);
         }
@@ -90,8 +79,8 @@ fn on_integers(opcode: Opcode, scalar: Scalar, left: i64, right: i64) -> Option<
         Opcode::ShiftRightUnsigned => (unsigned_left >> count) as i64,
         Opcode::Min => left.min(right),
         Opcode::Max => left.max(right),
-        Opcode::Compare(op) => holds(op, left, right),
-        Opcode::CompareUnsigned(op) => holds(op, unsigned_left, unsigned_right),
+        Opcode::Compare(op) => op.holds(left, right).into(),
+        Opcode::CompareUnsigned(op) => op.holds(unsigned_left, unsigned_right).into(),
         Opcode::Convert => left,
         Opcode::ZeroExtend => unsigned_left as i64,
         _ => return None,

@@ -73,7 +73,7 @@ fn binary(
             (arithmetic::unbounded(op, left.0, right.0, left.1)?, left.1)
         }
         Operator::Arithmetic(op) => (arithmetic::unbounded(op, a, b, ty)?, ty),
-        Operator::Compare(op) => (arithmetic::compare(op, a, b).into(), IntType::I64),
+        Operator::Compare(op) => (op.holds(a, b).into(), IntType::I64),
         Operator::Logical(_) | Operator::Comma => right,
     })
 }

@@ -164,7 +164,7 @@ pub fn execute(
             }
             Op::JumpReal(op, ty, when, a, b, target) => {
                 let [left, right] = [a, b].map(|side| scalar::real(ty, registers.get(side)));
-                jump!(scalar::holds(op, left, right) == when, target);
+                jump!(op.holds(left, right) == when, target);
             }
             Op::RequireValue(flag, variable) => {
                 if registers.get(flag) == 0 {

@@ -35,8 +35,8 @@ pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
 
 pub fn compare(op: CompareOp, left: Expr, right: Expr) -> Expr {
     let holds = match (&left.kind, &right.kind) {
-        (ExprKind::Int(a), ExprKind::Int(b)) => Some(arithmetic::compare(op, a, b)),
-        (ExprKind::Float(a), ExprKind::Float(b)) => Some(arithmetic::compare(op, a, b)),
+        (ExprKind::Int(a), ExprKind::Int(b)) => Some(op.holds(a, b)),
+        (ExprKind::Float(a), ExprKind::Float(b)) => Some(op.holds(a, b)),
         _ => None,
     };
     constant(holds.map(|holds| ExprKind::Int(holds.into())), Expr::compare(op, left, right))
