@@ -28,6 +28,7 @@ impl Builder {
         }
         let quotient = match magnitude {
             1 => dividend,
+            _ if let Some(quotient) = self.small_quotient(dividend, magnitude) => quotient,
             _ if is_signed => self.signed_quotient(dividend, magnitude),
             _ => self.unsigned_quotient(dividend, magnitude),
         };
@@ -39,6 +40,19 @@ impl Builder {
                 self.binary(Opcode::Subtract, dividend, multiple)
             }
         })
+    }
+
+    /// A sum of a few bytes is so small that the low half of the product is enough.
+    fn small_quotient(&mut self, dividend: Value, divisor: u64) -> Option<Value> {
+        let (least, most) = self.range(dividend).into_inner();
+        let divisor = Some(i128::from(divisor)).filter(|_| least >= 0)?;
+        let scaled = |shift: i64| (((1 << shift) + divisor - 1) / divisor, shift);
+        let is_exact =
+            |&(factor, shift): &(i128, i64)| (factor * divisor - (1 << shift)) * most < 1 << shift;
+        let (factor, shift) =
+            (0..31).map(scaled).find(is_exact).filter(|it| it.0 * most < 1 << 31)?;
+        let product = self.with_bits(Opcode::Multiply, dividend, factor as i64);
+        Some(self.with_bits(Opcode::ShiftRightUnsigned, product, shift))
     }
 
     fn signed_quotient(&mut self, dividend: Value, divisor: u64) -> Value {

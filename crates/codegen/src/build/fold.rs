@@ -210,6 +210,14 @@ impl Builder {
         let (Opcode::Compare(test), &[left, right]) = (op.opcode, &op.operands[..]) else {
             return None;
         };
+        let negation = self.body.operands_of(then, Opcode::Subtract);
+        if (test, left) == (Less, otherwise)
+            && self.ty(left) == Type::I32
+            && self.body.bits(right) == Some(0)
+            && negation == Some([right, left])
+        {
+            return Some(self.binary(Opcode::Max, then, otherwise));
+        }
         let test = match (left, right) {
             pair if pair == (then, otherwise) => test,
             pair if pair == (otherwise, then) => mirrored(test),

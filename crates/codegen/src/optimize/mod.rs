@@ -5,6 +5,7 @@ mod copy;
 mod count;
 mod dead;
 mod fuse;
+mod overwritten;
 mod promote;
 mod strength;
 mod substitute;
@@ -70,6 +71,7 @@ impl Passes {
             body = self.rewrite(&body, &carry::carry_cells);
             body = self.rewrite(&body, &vectorize);
             body = self.unrolled(body, &unroll::unroll);
+            overwritten::remove_overwritten(&mut body.region);
             body = self.rewrite(&body, &strength::reduce_strength);
         }
         fuse::fuse_products(&mut body, self.target);
