@@ -195,6 +195,7 @@ choice! {
         DeadCode = "dead-code",
         Expand = "expand",
         SplitBorders = "split-borders",
+        AssumeOffsets = "assume-offsets",
         Prune = "prune",
         Tile = "tile",
         Vectorize = "vectorize",

@@ -59,6 +59,7 @@ impl Options {
                 Pass::DeadCode => Feature::DeadCode,
                 Pass::Expand => Feature::Expand,
                 Pass::SplitBorders => Feature::SplitBorders,
+                Pass::AssumeOffsets => Feature::AssumeOffsets,
             })
         })
     }

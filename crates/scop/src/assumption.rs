@@ -30,6 +30,7 @@ pub enum AssumptionKind {
     LoopEnds,
     ErrorPath,
     NoOverflow,
+    Offset,
 }
 
 impl AssumptionKind {
@@ -43,6 +44,7 @@ impl AssumptionKind {
             AssumptionKind::LoopEnds => "loop ends",
             AssumptionKind::ErrorPath => "error path not taken",
             AssumptionKind::NoOverflow => "no overflow",
+            AssumptionKind::Offset => "offset not negative",
         }
     }
 }

@@ -36,6 +36,8 @@ pub struct Scop {
     pub(crate) holds_scop: bool,
     /// Whether some access walks across the rows of an array, which cost it a dimension.
     pub(crate) has_lost_rows: bool,
+    /// What passes have assumed, beyond the tests of the surroundings.
+    pub(crate) added_tests: Vec<Assumed>,
     pub(crate) surroundings: Rc<Surroundings>,
 }
 

@@ -35,6 +35,7 @@ impl Session {
             scop.scheduling = Some(self.scheduling(index));
             if let Some(Ok(rewrite)) = self.optimized().plans.get(index) {
                 scop.transformations = transformations(&rewrite.order);
+                scop.assumptions = self.assumptions(&rewrite.order.scop);
             }
         }
         for (verdict, source_loop) in analysis.loops.iter_mut().zip(&self.detection().loops) {
@@ -71,14 +72,18 @@ impl Session {
         }
     }
 
-    fn scop(&self, scop: &scop::Scop) -> Scop {
-        let (model, range) = (&scop.model, self.range(scop.span));
-        let statements = model.statement_ids().zip(schedule_maps(model, &model.schedule));
-        let assumption = |assumption: &scop::Assumption| Assumption {
+    fn assumptions(&self, scop: &scop::Scop) -> Vec<Assumption> {
+        let report = |assumption: &scop::Assumption| Assumption {
             kind: assumption.kind.name().into(),
             condition: assumption.condition.clone(),
             range: self.range(assumption.span),
         };
+        scop.assumptions.iter().map(report).collect()
+    }
+
+    fn scop(&self, scop: &scop::Scop) -> Scop {
+        let (model, range) = (&scop.model, self.range(scop.span));
+        let statements = model.statement_ids().zip(schedule_maps(model, &model.schedule));
         Scop {
             function: self.program().functions[scop.function].name.clone(),
             first_line: range.line,
@@ -89,7 +94,7 @@ impl Session {
             context: model.context.with_parameters(&model.parameters).to_string(),
             arrays: model.array_ids().map(|id| array(scop, id)).collect(),
             statements: statements.map(|(id, order)| self.statement(scop, id, &order)).collect(),
-            assumptions: scop.assumptions.iter().map(assumption).collect(),
+            assumptions: self.assumptions(scop),
             dependences: Vec::new(),
             scheduling: None,
             transformations: Vec::new(),

@@ -9,6 +9,7 @@ use scoplab_presburger::{Aff, Map, MultiAff, Set, Tuple};
 
 use super::axes::{self, Dimension};
 use super::cells::{Shaper, Site};
+use super::fields::assume_inside_fields;
 use crate::build::{Builder, Clobbered, Failure, Outcome, ReadSite, Unit};
 use crate::code::{Cells, Reference};
 use crate::function::Live;
@@ -83,6 +84,16 @@ pub fn arrays<'a>(
     let mut clobbered = Clobbered::new();
     let mut taken = BTreeSet::new();
     for accesses in by_object(occurrences) {
+        let is_written = accesses.iter().any(|access| access.is_write);
+        for access in
+            accesses.iter().filter(|it| is_written && !it.reference.address.fields().is_empty())
+        {
+            if !assume_inside_fields(builder, access)? {
+                let message = "this access runs out of its field, into the rest of the struct";
+                let span = access.reference.span;
+                return Err(Failure::rejected(RejectionKind::MixedElements, span, message));
+            }
+        }
         for members in parts_of_object(builder, &accesses)? {
             let first = &members[0].reference;
             let element = Size::bytes(first.ty.size(&builder.function.program.records).0);

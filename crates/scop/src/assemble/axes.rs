@@ -1,6 +1,7 @@
 //! The dimensions of an array: those of its type, and those recovered from subscripts such as
 //! `i * n + j` (after Grosser et al., "Optimistic delinearization of parametrically sized arrays").
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use scoplab_presburger::{Aff, Int};
@@ -40,6 +41,26 @@ pub fn terms(address: &Address) -> Cases<Vec<Term>> {
         });
     }
     all
+}
+
+/// The strides with invariant factors along which some term moves, outermost first.
+pub fn moving_strides(terms: impl Iterator<Item = Term>) -> Vec<Size> {
+    let moving = terms.filter(|term| !is_invariant(&term.value)).map(|term| term.axis.stride);
+    let mut strides: Vec<Size> = moving.filter(|stride| !stride.factors.is_empty()).collect();
+    strides.sort_by_key(|stride| Reverse(stride.factors.len()));
+    strides
+}
+
+impl Term {
+    /// A product of invariants, as `(h - 1) * w` for the last row, as a number of such rows.
+    pub fn in_rows(self, rows: &[Size]) -> Term {
+        let counted = |row: &Size| {
+            let count = self.axis.stride.divided_by(row)?.to_polynomial();
+            let value = count.as_affine()? * self.value.as_constant()?;
+            Some(Term { axis: Axis { stride: row.clone(), ..self.axis }, value })
+        };
+        rows.iter().find_map(counted).unwrap_or(self)
+    }
 }
 
 /// The number of summands that move an address.

@@ -3,6 +3,7 @@
 mod arrays;
 mod axes;
 mod cells;
+mod fields;
 mod grouping;
 mod overlap;
 mod preloads;
@@ -113,6 +114,7 @@ pub fn assemble<'a>(
         site,
         holds_scop: false,
         has_lost_rows,
+        added_tests: Vec::new(),
         surroundings: Rc::new(surroundings),
     };
     scop.model.statement_ids().try_for_each(|id| scop.describe(id))?;

@@ -174,6 +174,8 @@ fn add_footprint<'a>(
     };
     let has_one_view =
         is_uniform && accesses.iter().all(|access| view(access) == view(accesses[0]));
+    let all_terms = accesses.iter().flat_map(|access| axes::terms(&access.reference.address).0);
+    let rows = axes::moving_strides(all_terms.flat_map(|(_, terms)| terms));
     let mut hull = Hull::default();
     for access in accesses {
         let address = &access.reference.address;
@@ -205,7 +207,7 @@ fn add_footprint<'a>(
                 }
                 _ => (axis.stride, value),
             };
-            let values = terms.into_iter().map(value).collect();
+            let values = terms.into_iter().map(|term| value(term.in_rows(&rows))).collect();
             let mut own_ranges = Ranges::default();
             let ranges = if guard.is_empty() {
                 ranges.entry(Rc::as_ptr(&access.domain)).or_default()

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use scoplab_ir::visit::Visitor;
 use scoplab_ir::{Expr, ExprKind, Type};
-use scoplab_presburger::Set;
+use scoplab_polyhedral::model::LoopId;
+use scoplab_presburger::{Comparison, Map, Set};
 
 use super::arrays::{Occurrence, Origin};
 use super::overlap::objects_may_overlap;
-use crate::build::{Builder, Clobbered, Failure, Outcome, ReadSite, Unit};
+use crate::build::{Builder, Clobbered, EarlyRead, Failure, InvariantUse, Outcome, ReadSite, Unit};
 use crate::function::syntax::Expressions;
 use crate::invariant::InvariantId;
 use crate::scop::Preload;
@@ -22,7 +23,7 @@ pub fn preloads<'a>(
     let mut preloads = Vec::new();
     // Where each has been evaluated so far; `None` is everywhere.
     let mut covered: BTreeMap<InvariantId, Option<Set>> = BTreeMap::new();
-    let mut last_risk = None;
+    let mut risks = Vec::new();
     for (position, used) in builder.record.uses.iter().enumerate() {
         let mut preload = Preload { invariant: used.invariant, when: None, tests: 0 };
         if !builder.invariants.all[used.invariant].may_fault {
@@ -38,43 +39,79 @@ pub fn preloads<'a>(
             (preload.when, preload.tests) =
                 (Some(alternatives(&when.coalesce()?)?), used.assumptions);
             preloads.push(preload);
-            last_risk = Some(position);
+            risks.push(position);
         }
     }
-    let stale = last_risk
-        .map(|last| stale_reads(builder, statements, occurrences, last))
-        .unwrap_or_default();
+    let stale = stale_reads(builder, statements, occurrences, &risks)?;
     if stale.is_empty() { Ok(preloads) } else { Err(Failure::Clobbered(stale)) }
 }
 
 /// The check for overlap comes after all preloads. So a value that an earlier statement may have
 /// overwritten through another name must not decide whether, or where, a later one reads.
-fn stale_reads(
-    builder: &Builder,
+fn stale_reads<'a>(
+    builder: &Builder<'a>,
     statements: &[Unit],
     occurrences: &[Occurrence],
-    last_risk: usize,
-) -> Clobbered {
-    let risky = &builder.invariants.all[builder.record.uses[last_risk].invariant].definition;
+    risks: &[usize],
+) -> Outcome<'a, Clobbered> {
     let mut stale = Clobbered::new();
+    let Some(&last_risk) = risks.last() else { return Ok(stale) };
+    let uses = &builder.record.uses;
+    let risky = &builder.invariants.all[uses[last_risk].invariant].definition;
     for read in &builder.record.early_reads {
-        let is_last = read.uses == last_risk && is_plain_load(risky);
-        let overwrites = |write: &Occurrence| {
-            let Origin::Statement(at, _) = write.origin else { return false };
-            let (own, other) = (&read.reference, &write.reference);
-            write.is_write
-                && (statements[at].position < read.units || statements[at].live_after.is_none())
-                && may_hold_same_bytes(&own.ty, &other.ty)
-                && objects_may_overlap(builder, &own.address.object, &other.address.object)
-        };
-        if read.uses <= last_risk && !is_last && occurrences.iter().any(overwrites) {
-            stale.insert(read.source.map_or_else(
-                || ReadSite::Variable(read.reference.address.object.clone()),
-                ReadSite::Place,
-            ));
+        if read.uses > last_risk || read.uses == last_risk && is_plain_load(risky) {
+            continue;
+        }
+        for write in occurrences.iter().filter(|write| write.is_write) {
+            let Origin::Statement(at, _) = write.origin else { continue };
+            let (own, other, writer) = (&read.reference, &write.reference, &statements[at]);
+            if !may_hold_same_bytes(&own.ty, &other.ty)
+                || !objects_may_overlap(builder, &own.address.object, &other.address.object)
+            {
+                continue;
+            }
+            let mut is_stale = writer.position < read.units || writer.live_after.is_none();
+            for &risk in risks.iter().filter(|&&risk| risk >= read.uses) {
+                is_stale = is_stale || is_read_again_before(builder, read, writer, &uses[risk])?;
+            }
+            if is_stale {
+                stale.insert(read.source.map_or_else(
+                    || ReadSite::Variable(own.address.object.clone()),
+                    ReadSite::Place,
+                ));
+                break;
+            }
         }
     }
-    stale
+    Ok(stale)
+}
+
+/// Whether a loop may repeat the read after the write, before the source first makes the use.
+fn is_read_again_before<'a>(
+    builder: &Builder<'a>,
+    read: &EarlyRead,
+    writer: &Unit,
+    used: &InvariantUse,
+) -> Outcome<'a, bool> {
+    let shared =
+        |loops: &[LoopId]| loops.iter().zip(&writer.loops).take_while(|(a, b)| a == b).count();
+    let depth = shared(&used.loops).min(used.domain.dimension_count());
+    let is_after_the_loop = shared(&read.loops) > shared(&used.loops);
+    if shared(&read.loops) == 0 || is_after_the_loop {
+        return Ok(is_after_the_loop);
+    }
+    let rounds = |domain: &Set| domain.project_out(depth..domain.dimension_count());
+    let (uses, writes) = (rounds(&used.domain), rounds(&writer.domain));
+    let mut too_early = writes.intersect_params(&uses.params())?;
+    let mut pairs = Map::from_domain_and_range(&uses, &writes)?;
+    for (level, id) in writer.loops[..depth].iter().enumerate() {
+        let rises = builder.record.loops[id.0].1.step > 0;
+        let earlier = if rises { Comparison::Less } else { Comparison::Greater };
+        too_early =
+            too_early.subtract(&pairs.order_dimensions(level, earlier, depth + level).range())?;
+        pairs = pairs.order_dimensions(level, Comparison::Equal, depth + level);
+    }
+    builder.is_possible(&too_early.subtract(&pairs.range())?)
 }
 
 /// Whether an expression is one load at an address that was not itself read from memory.

@@ -207,7 +207,8 @@ impl<'a> Builder<'a> {
         let may_fault = may_fault(&definition);
         let invariant = self.invariants.intern(hint, definition, may_fault);
         let assumptions = self.record.assumptions.len();
-        self.record.uses.push(InvariantUse { invariant, domain: domain.clone(), assumptions });
+        let (domain, loops) = (domain.clone(), self.nest.clone());
+        self.record.uses.push(InvariantUse { invariant, domain, loops, assumptions });
         invariant
     }
 
@@ -257,6 +258,7 @@ impl<'a> Builder<'a> {
         self.record.early_reads.push(EarlyRead {
             reference,
             domain: at.domain.clone(),
+            loops: self.nest.clone(),
             source,
             units,
             uses,

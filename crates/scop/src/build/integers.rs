@@ -14,13 +14,15 @@ use super::flow::{MAX_CASES, Value, never_wraps};
 use super::{At, Builder, Failure, Mode, Outcome};
 use crate::AssumptionKind;
 use crate::symbolic::sets::{constrained, empty_like};
-use crate::symbolic::{Cases, Number, Polynomial};
+use crate::symbolic::{Cases, Number, Polynomial, is_invariant};
 
 /// More bits than any type has.
 pub(super) const EXACT: u32 = 128;
 
 /// A larger factor belongs to a hash function, not to a count.
 const MAX_CAUTIOUS_FACTOR: i64 = 1 << 16;
+/// `(i + n + 1) % n` needs three.
+const MOST_PERIODS: i64 = 3;
 
 impl<'a> Builder<'a> {
     /// The closed form of a value that is stored in a variable of type `ty`.
@@ -167,7 +169,12 @@ impl<'a> Builder<'a> {
                 self.integer(left, bits, at)?.map(|value| value.map(|aff| aff * &power))
             }
             BinaryOp::Divide | BinaryOp::Remainder => {
-                let divisor = self.integer(right, EXACT, at)?.as_constant().cloned();
+                let divisor = self.integer(right, EXACT, at)?;
+                if op == BinaryOp::Remainder && divisor.as_constant().is_none() {
+                    let wrapped = self.wrapped_around(left, &divisor, at)?;
+                    return Ok((wrapped.ok_or(unsupported)?, true));
+                }
+                let divisor = divisor.as_constant().cloned();
                 let divisor = divisor.filter(|divisor| !divisor.is_zero()).ok_or(unsupported)?;
                 let dividend = self.affine_integer(left, EXACT, at)?;
                 return Ok((
@@ -178,6 +185,39 @@ impl<'a> Builder<'a> {
             _ => return Err(unsupported),
         };
         Ok((number, bits == EXACT))
+    }
+
+    /// `(i + 1) % n` on a ring: a dividend that stays within a few periods loses a multiple of `n`.
+    fn wrapped_around(
+        &mut self,
+        dividend: &'a Expr,
+        period: &Number,
+        at: &At,
+    ) -> Outcome<'a, Option<Number>> {
+        let period = self.affine(period, &at.domain).filter(|_| period.is_invariant());
+        let Some(period) = period.as_ref().and_then(Cases::as_single).filter(|_| !at.cautious)
+        else {
+            return Ok(None);
+        };
+        let dividend = self.affine_integer(dividend, EXACT, at)?;
+        let Some(value) = dividend.as_single().filter(|value| !is_invariant(value)) else {
+            return Ok(None);
+        };
+        let (mut cases, mut rest) = (Vec::new(), Set::clone(&at.domain));
+        for periods in 0..MOST_PERIODS {
+            // C's remainder of a small negative number is that number.
+            let least = if periods == 0 { -period + 1 } else { period * periods };
+            let guard = vec![
+                Constraint::less_equal(&least, value),
+                Constraint::less(value, &(period * (periods + 1))),
+            ];
+            rest = rest.subtract(&constrained(&at.domain, &guard))?;
+            cases.push((guard, (value - period * periods).into()));
+            if !self.is_possible(&rest)? {
+                return Ok(Some(Cases(cases)));
+            }
+        }
+        Ok(None)
     }
 
     /// `x & (2^k - 1)` is a remainder, and `x & -2^k` is what that leaves.

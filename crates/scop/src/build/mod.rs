@@ -108,6 +108,7 @@ pub struct Unit<'a> {
 pub struct InvariantUse {
     pub invariant: InvariantId,
     pub domain: Rc<Set>,
+    pub loops: Vec<LoopId>,
     /// The number of assumptions made before.
     pub assumptions: usize,
 }
@@ -117,6 +118,7 @@ pub struct InvariantUse {
 pub struct EarlyRead {
     pub reference: Reference,
     pub domain: Rc<Set>,
+    pub loops: Vec<LoopId>,
     /// `None` for a tracked variable, whose later values are known.
     pub source: Option<*const Place>,
     /// The numbers of units and of uses of invariants that come before it.

@@ -6,6 +6,7 @@ mod delicm;
 mod edit;
 mod expand;
 mod forward;
+mod offsets;
 mod prune;
 mod simplify;
 mod split;
@@ -28,6 +29,7 @@ pub enum Pass {
     DeadCode,
     Expand,
     SplitBorders,
+    AssumeOffsets,
 }
 
 impl Pass {
@@ -39,6 +41,7 @@ impl Pass {
         Pass::DeadCode,
         Pass::Expand,
         Pass::SplitBorders,
+        Pass::AssumeOffsets,
     ];
 
     pub fn name(self) -> &'static str {
@@ -49,6 +52,7 @@ impl Pass {
             Pass::DeadCode => "DeadCodeElim",
             Pass::Expand => "MaximalStaticExpansion",
             Pass::SplitBorders => "SplitBorders",
+            Pass::AssumeOffsets => "AssumeOffsets",
         }
     }
 
@@ -61,6 +65,7 @@ impl Pass {
             Pass::DeadCode => dead_code::run,
             Pass::Expand => expand::run,
             Pass::SplitBorders => split::run,
+            Pass::AssumeOffsets => offsets::run,
         };
         let mut changed = scop.clone();
         let steps = BUDGET * scop.model.statements.len().div_ceil(10).max(1) as u64;

@@ -1,7 +1,8 @@
 //! Storage for the buffers of generated code: small ones on the stack, the others on the heap.
 //!
 //! A heap buffer outside all threaded loops is allocated once, before the check, which fails if
-//! there is no memory. Inside such a loop each iteration allocates its own.
+//! there is no memory. Inside such a loop each iteration has its own: a packed copy lies on the
+//! thread's stack, and the program aborts if there is no memory for a larger one.
 
 use scoplab_ir::{
     BinaryOp, Block, Call, Callee, CompareOp, Expr, ExprKind, Extent, Function, FunctionId,
@@ -10,9 +11,12 @@ use scoplab_ir::{
 use scoplab_polyhedral::ast::{self, BufferId, Node};
 use scoplab_polyhedral::tree::Execution;
 
+use super::check::only_if;
 use super::emitter::{Buffer, Emitter};
 
 const MAX_STACK_BYTES: i64 = 64 << 10;
+/// Inside a threaded loop. The OpenMP runtime gives a thread at least 2 MiB.
+const MAX_THREAD_STACK_BYTES: i64 = 256 << 10;
 const MAX_HEAP_BYTES: i64 = 1 << 30;
 const CACHE_LINE: i64 = 64;
 
@@ -32,7 +36,7 @@ impl Emitter<'_> {
         outermost.dedup();
         let is_invariant = |extent: &ast::Expr| !involves_counter(extent);
         outermost.retain(|&id| {
-            self.stack_type(id).is_none()
+            self.stack_type(id, MAX_STACK_BYTES).is_none()
                 && self.loops.buffers[id.0].extents.iter().all(is_invariant)
         });
         outermost.into_iter().map(|id| self.allocate(id, before)).collect()
@@ -44,12 +48,13 @@ impl Emitter<'_> {
             buffers.iter().copied().filter(|id| !self.buffers.contains_key(id)).collect();
         let (mut block, mut frees) = (Vec::new(), Vec::new());
         for &id in &own {
-            if let Some(ty) = self.stack_type(id) {
+            if let Some(ty) = self.stack_type(id, MAX_THREAD_STACK_BYTES) {
                 let variable = self.declare(&mut block, &self.loops.buffers[id.0].name, ty, None);
                 self.buffers.insert(id, Buffer { variable, rows: Vec::new() });
             } else {
                 let allocation = self.allocate(id, &mut block);
                 block.extend(allocation.statements);
+                block.extend(self.abort_if_null(allocation.pointer));
                 frees.push(self.free(allocation.pointer));
             }
         }
@@ -63,13 +68,13 @@ impl Emitter<'_> {
         }
     }
 
-    fn stack_type(&self, id: BufferId) -> Option<Type> {
+    fn stack_type(&self, id: BufferId, most_bytes: i64) -> Option<Type> {
         let buffer = &self.loops.buffers[id.0];
         let mut ty = self.scop.element(buffer.array);
         let mut bytes = i64::from(self.scop.model[buffer.array].element.bytes);
         for extent in buffer.extents.iter().rev() {
             let count = extent.as_constant()?.max(1);
-            bytes = bytes.checked_mul(count).filter(|bytes| *bytes <= MAX_STACK_BYTES)?;
+            bytes = bytes.checked_mul(count).filter(|bytes| *bytes <= most_bytes)?;
             ty = ty.array_of(Extent::Fixed(count as u64));
         }
         Some(ty)
@@ -121,7 +126,7 @@ impl Emitter<'_> {
         let size = varying.into_iter().map(|(_, length)| length).fold(long(fixed), times);
         let size = Expr::binary(BinaryOp::Add, size, long(CACHE_LINE)).cast(Type::UNSIGNED_LONG);
         let callee =
-            Callee::Direct(self.library("malloc", Type::UNSIGNED_LONG, Type::Void.pointer_to()));
+            Callee::Direct(self.library("malloc", &[Type::UNSIGNED_LONG], Type::Void.pointer_to()));
         let call =
             Call { result: Some(self.body.place(memory, span)), callee, arguments: vec![size] };
         statements.push(Statement::new(StatementKind::Call(call), span));
@@ -140,15 +145,31 @@ impl Emitter<'_> {
 
     pub(super) fn free(&mut self, pointer: VarId) -> Statement {
         let (span, ty) = (self.scop.span, Type::Void.pointer_to());
-        let callee = Callee::Direct(self.library("free", ty.clone(), Type::Void));
+        let callee = Callee::Direct(self.library("free", std::slice::from_ref(&ty), Type::Void));
         let call =
             Call { result: None, callee, arguments: vec![self.body.read(pointer, span).cast(ty)] };
         Statement::new(StatementKind::Call(call), span)
     }
 
-    /// A function of `stdlib.h` with one parameter.
-    fn library(&mut self, name: &str, parameter: Type, result: Type) -> FunctionId {
-        let signature = Signature { parameters: vec![parameter], result, variadic: false };
+    fn abort_if_null(&mut self, pointer: VarId) -> Block {
+        let span = self.scop.span;
+        let callee = Callee::Direct(self.library("abort", &[], Type::Void));
+        let call = StatementKind::Call(Call { result: None, callee, arguments: Vec::new() });
+        only_if(
+            self.compared_with_null(CompareOp::Equal, pointer),
+            vec![Statement::new(call, span)],
+        )
+    }
+
+    pub(super) fn compared_with_null(&self, op: CompareOp, pointer: VarId) -> Expr {
+        let read = self.body.read(pointer, self.scop.span);
+        let null = Expr::new(ExprKind::Int(0), read.ty.clone(), self.scop.span);
+        Expr::compare(op, read, null)
+    }
+
+    /// A function of `stdlib.h`.
+    fn library(&mut self, name: &str, parameters: &[Type], result: Type) -> FunctionId {
+        let signature = Signature { parameters: parameters.to_vec(), result, variadic: false };
         let is_it = |function: &Function| {
             function.name == name
                 && function.linkage == Linkage::Library

@@ -47,6 +47,7 @@ impl Emitter<'_> {
         let (surroundings, span) = (&self.scop.surroundings, self.scop.span);
         let tests: Vec<Expr> =
             surroundings.tests.iter().map(|assumed| self.test(assumed)).collect();
+        let added: Vec<Expr> = self.scop.added_tests.iter().map(|it| self.test(it)).collect();
         let conditions: Vec<Option<Expr>> = surroundings
             .preloads
             .iter()
@@ -95,16 +96,15 @@ impl Emitter<'_> {
         };
         let tests =
             tests.into_iter().enumerate().filter(|(at, _)| !is_repeated(*at)).map(|(_, test)| test);
-        let check = join(LogicalOp::And, guards(self, &known).into_iter().chain(tests), span);
+        let tests = guards(self, &known).into_iter().chain(tests).chain(added);
+        let check = join(LogicalOp::And, tests, span);
         if allocations.is_empty() {
             return check;
         }
         let mut allocated = Vec::new();
         let mut calls = Vec::new();
         for Allocation { pointer, fits, statements } in allocations {
-            let read = self.body.read(pointer, span);
-            let null = Expr::new(ExprKind::Int(0), read.ty.clone(), span);
-            allocated.push(Expr::compare(CompareOp::NotEqual, read, null));
+            allocated.push(self.compared_with_null(CompareOp::NotEqual, pointer));
             calls.extend(only_if(fits, statements));
         }
         before.extend(only_if(check, calls));

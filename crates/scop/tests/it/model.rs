@@ -34,6 +34,10 @@ fn domains_are_in_the_users_iterators() {
             "for (int i = 0; i < (n < m ? n : m); i++) A[i] = 0;",
             "[n, m] -> { S0[i] : 0 <= i < n and i < m }",
         ),
+        (
+            "for (int i = 0; i < n; i++) if ((i + n - 1) % n < 2) A[i] = 0;",
+            "[n] -> { S0[i] : 0 <= i < n and (1 <= i <= 2 or n <= 2) }",
+        ),
         ("for (int i = -3; i < 9; i++) if ((unsigned)i < 5) A[i] = 0;", "{ S0[i] : 0 <= i < 5 }"),
     ];
     for (body, domain) in cases {
@@ -242,4 +246,16 @@ fn a_verdict_names_the_accesses_and_the_distance() {
     for (body, expected) in cases {
         assert_eq!(message(&scop_of(&kernel(body))), expected);
     }
+}
+
+#[test]
+fn the_last_row_of_a_flat_array_widens_no_footprint() {
+    let scop = scop_of(
+        "void f(int h, int w, float *in, float *out) {
+           for (int y = 0; y < h; y++)
+             for (int x = 0; x < w; x++) out[y * w + x] = in[(y + 1 < h ? y + 1 : h - 1) * w + x];
+         }",
+    );
+    let overlap = "no overlap: &in[w + (h - 1) * w] <= out || &out[w + (h - 1) * w] <= &in[min(1, h - 1) * w]";
+    assert_eq!(assumptions(&scop).last().unwrap(), overlap);
 }

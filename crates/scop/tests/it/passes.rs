@@ -6,7 +6,8 @@ use crate::support::{after_passes, assert_set, scop_of, statements};
 
 fn after(passes: &[Pass], body: &str) -> Scop {
     let arrays = "double A[99][99], B[99][99], x[99], y[99], z[99]; float small[99];";
-    let text = format!("{arrays} void f(int n, double c) {{ double s; int i, j, k; {body} }}");
+    let text =
+        format!("{arrays} void f(int n, int m, double c) {{ double s; int i, j, k; {body} }}");
     after_passes(&[scop_of(&text)], passes).remove(0)
 }
 
@@ -149,6 +150,20 @@ fn the_interior_does_not_test_for_the_edge() {
     let padded = rows(&[Pass::SplitBorders], "y[i] += i > 0 ? x[i - 1] : 0;");
     assert_eq!(padded, ["y[i] += x[i - 1]", "y[i] += i > 0 ? x[i - 1] : 0.0"]);
     assert_unchanged(Pass::SplitBorders, "J y[i] += x[j] > 0 ? A[i][j] : 0;");
+}
+
+#[test]
+fn an_offset_is_assumed_not_negative_only_where_the_loop_then_reads_ahead() {
+    let assumed = |code| {
+        let mut all = crate::support::assumptions(&after(&[Pass::AssumeOffsets], code));
+        all.retain(|text| text.starts_with("offset"));
+        all
+    };
+    let expected = ["offset not negative: m >= 0"];
+    assert_eq!(assumed("for (i = n; i >= m; i--) x[i] += x[i - m];"), expected);
+    assert_eq!(assumed("for (i = 0; i < n; i++) x[i] += x[i + m];"), expected);
+    assert_eq!(assumed("for (i = m; i < n; i++) x[i] += x[i - m];"), [""; 0]);
+    assert_eq!(assumed("for (i = 0; i < m; i++) x[i] += x[i + m];"), [""; 0]);
 }
 
 #[test]
