@@ -144,6 +144,9 @@ pub(crate) fn generate_loops(session: &Session, order: Order) -> Plan {
         Err(Error::Unbounded) if model.arrays.iter().any(|array| array.temporary) => {
             Err(Unchanged::Because("no one formula gives the size of an expanded variable".into()))
         }
+        Ok(loops) if loops.idles && order.origin == ScheduleOrigin::Optimizer => {
+            Err(Unchanged::Because("most rounds of the new loops would do nothing".into()))
+        }
         loops => Ok(Rewrite { loops: loops?, order }),
     }
 }

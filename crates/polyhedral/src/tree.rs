@@ -46,6 +46,8 @@ pub struct Member {
     /// On an innermost vector loop: a statement may read what its later rounds overwrite, since
     /// in lockstep all lanes read before any writes.
     pub reads_ahead: bool,
+    /// On a loop on threads: each thread may keep a partial result of a scalar reduction.
+    pub reduces: bool,
     /// On the tile loop of a short strip whose point loop is among the innermost below: how loop
     /// generation runs the strips that are full. It changes no result and needs no check.
     pub register_axis: Option<RegisterAxis>,
@@ -68,7 +70,8 @@ pub enum Execution {
     /// This many iterations in lockstep, a power of two. The loop carries no dependence, or only
     /// those of reorderable reductions into one cell, or those that [`Member::reads_ahead`] allows.
     Vector { lanes: u32 },
-    /// Iterations are shared among threads. The loop carries no dependence.
+    /// Iterations are shared among threads. The loop carries no dependence, or only those that
+    /// [`Member::reduces`] allows.
     Threads,
     /// The body is repeated this many times a round.
     Unrolled { times: u32 },

@@ -1,4 +1,4 @@
-//! Finds the SCoP that a script is meant for, and runs the script on it.
+//! Finds the SCoP that each part of a script is meant for, and runs its steps on it.
 
 use std::cmp::Reverse;
 use std::ops::Range as Bytes;
@@ -8,7 +8,7 @@ use scoplab_polyhedral::script::{Line, Outcome, Script, Stage};
 use scoplab_scop::Scop;
 
 use super::{Edit, Manual};
-use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity};
+use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity, has_errors};
 use crate::{Session, stages};
 
 pub(super) struct ScriptRun {
@@ -143,10 +143,20 @@ impl Manual {
         })
     }
 
+    /// Stops at the first error. The views show the last SCoP that was reached.
     pub(super) fn run_script(&mut self, session: &Session, machine: Machine) {
-        let script = Script::parse(session.script_text());
+        for section in Script::parse(session.script_text()) {
+            let earlier = self.diagnostics.len();
+            self.run_section(session, &section, machine);
+            if has_errors(&self.diagnostics[earlier..]) {
+                break;
+            }
+        }
+    }
+
+    fn run_section(&mut self, session: &Session, script: &Script, machine: Machine) {
         let Some(first) = script.scop.as_ref().or(script.steps.first()) else { return };
-        let (index, start) = match self.begin_script(session, &script, machine) {
+        let (index, start) = match self.begin_script(session, script, machine) {
             Ok(found) => found,
             Err(message) => {
                 return self.diagnostics.push(session.script_error(first.range.clone(), message));

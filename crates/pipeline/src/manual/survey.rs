@@ -22,6 +22,7 @@ struct Facts {
     followers: Vec<Span>,
     is_synchronized: bool,
     assigned: Vec<String>,
+    counters: Vec<(String, usize)>,
 }
 
 impl Survey {
@@ -50,6 +51,7 @@ impl Survey {
                 followers: facts.followers.iter().filter_map(id_of).map(LoopId).collect(),
                 is_synchronized: facts.is_synchronized,
                 assigned: facts.assigned.clone(),
+                counters: facts.counters.clone(),
             }
         };
         scop.loops.iter().map(describe).collect()
@@ -78,13 +80,20 @@ impl Visitor for Surveyor<'_> {
             StatementKind::Loop(found) if !found.pragmas.is_empty() => {
                 let mut contents = Contents::default();
                 contents.statement(statement);
-                let shared = contents.assigned.difference(&contents.own);
-                let variables = shared.map(|&id| &self.body.variables[id]);
+                let shared = |id: &VarId| {
+                    let variable = &self.body.variables[*id];
+                    let is_shared = !variable.temporary && !contents.declared.contains(id);
+                    is_shared.then(|| variable.name.clone())
+                };
+                let assigned =
+                    contents.assigned.iter().filter(|id| !contents.counters.contains_key(id));
+                let counters = contents.counters.iter();
                 let facts = self.survey.0.entry(found.header).or_default();
                 facts.pragmas = found.pragmas.clone();
                 facts.is_synchronized = contents.is_synchronized;
-                facts.assigned =
-                    variables.filter(|it| !it.temporary).map(|it| it.name.clone()).collect();
+                facts.assigned = assigned.filter_map(shared).collect();
+                facts.counters =
+                    counters.filter_map(|(id, &depth)| Some((shared(id)?, depth?))).collect();
             }
             StatementKind::Block(_, block) => {
                 let mut loops = block.iter().filter_map(loop_of);
@@ -103,19 +112,31 @@ impl Visitor for Surveyor<'_> {
 #[derive(Default)]
 struct Contents {
     assigned: BTreeSet<VarId>,
-    /// Declared inside, or counters of loops.
-    own: BTreeSet<VarId>,
+    declared: BTreeSet<VarId>,
+    /// With the depth of the loop, unless a pragma inside the outermost loop covers it.
+    counters: BTreeMap<VarId, Option<usize>>,
+    depth: usize,
+    is_under_inner_pragma: bool,
     is_synchronized: bool,
 }
 
 impl Visitor for Contents {
     fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
-            StatementKind::Declare(variable) => self.own.extend([*variable]),
+            StatementKind::Declare(variable) => self.declared.extend([*variable]),
             StatementKind::Loop(found) => {
                 let mut step = Contents::default();
                 step.block(&found.step);
-                self.own.extend(step.assigned);
+                let outside = (self.depth, self.is_under_inner_pragma);
+                self.is_under_inner_pragma |= self.depth > 0 && !found.pragmas.is_empty();
+                let depth = Some(self.depth).filter(|_| !self.is_under_inner_pragma);
+                for counter in step.assigned {
+                    self.counters.entry(counter).or_insert(depth);
+                }
+                self.depth += 1;
+                walk_statement(self, statement);
+                (self.depth, self.is_under_inner_pragma) = outside;
+                return;
             }
             StatementKind::Pragma(text) => {
                 self.is_synchronized |= SYNCHRONIZING.iter().any(|word| text.contains(word));

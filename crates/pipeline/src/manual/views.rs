@@ -91,7 +91,7 @@ impl Session {
         if let Some(run) = &self.manual().script {
             return Some(view(run));
         }
-        let script = Script::parse(self.script_text());
+        let script = Script::parse(self.script_text()).swap_remove(0);
         let (index, start) =
             self.manual().begin_script(self, &script, self.options().machine()).ok()?;
         Some(view(&ScriptRun { index, start, outcomes: Vec::new() }))

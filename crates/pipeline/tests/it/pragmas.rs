@@ -12,7 +12,7 @@ fn source(pragmas: &[&str], code: &str) -> String {
     format!(
         "double f(int n, double A[restrict n][n], double B[restrict n][n], double X[restrict n + 9],
                   double Y[restrict n + 9], unsigned K[restrict n]) {{
-           double t, s = 0;\n unsigned total = 0;\n{pragmas}{code}\n return s + total;\n}}\n"
+           double t, s = 0;\n unsigned total = 0;\n int q;\n{pragmas}{code}\n return s + total;\n}}\n"
     )
 }
 
@@ -39,6 +39,17 @@ fn legal_pragmas_give_their_loops() {
         (&["unroll full"], "for (int i = 0; i < 9; i += 2) X[i] = Y[i];", "i:unrolled by 5"),
         (&["simd safelen(4)"], &format!("{LOOP} X[i + 4] = X[i] + 1;"), "i_tile i:4 lanes"),
         (&["simd reduction(+: total)"], &format!("{LOOP} total += K[i];"), "i:8 lanes"),
+        (&["parallel for reduction(+: total)"], &format!("{LOOP} total += K[i];"), "i:threads"),
+        (
+            &["parallel for reduction(+: total)"],
+            &format!("{LOOP} for (int j = 0; j < i; j++) total += K[i] ^ K[j];"),
+            "i:threads j",
+        ),
+        (
+            &["parallel for private(q)"],
+            &format!("{LOOP} for (q = 0; q < n; q++) A[i][q] = 1;"),
+            "i:threads q",
+        ),
         (
             &["parallel for private(t)"],
             &format!("{LOOP} {{ t = X[i]; for (int j = 0; j < n; j++) A[i][j] = t; }}"),
@@ -104,6 +115,8 @@ fn races_and_doubts_are_warnings_and_run_sequentially() {
         ("simd safelen(8)", "X[i + 2] = X[i] + 1;", &["has a race"]),
         ("parallel for", "{ t = X[i]; Y[i] = t * t; }", &["has a race", "private(t)"]),
         ("parallel for", "s += X[i];", &["has a race", "reduction"]),
+        ("parallel for", "for (q = 0; q < n; q++) A[i][q] = 1;", &["has a race", "private(q)"]),
+        ("parallel for reduction(+: s)", "s += X[i];", &["--fp fast"]),
         ("parallel for", "X[K[i] % 9] += 1;", &["cannot tell"]),
         ("simd reduction(+: s)", "s += X[i];", &["--fp fast"]),
         ("simd reduction(*: s)", "s = s / 2 + X[i];", &["operator"]),

@@ -34,6 +34,18 @@ fn a_refused_step_has_a_witness_in_the_source_and_a_remedy_that_works() {
 }
 
 #[test]
+fn each_scop_line_starts_the_steps_for_another_scop() {
+    let source = format!("{SHIFT}{}", SHIFT.replace("shift", "other"));
+    let both = scripted(&source, "scop other\nstrip-mine i by 5\nscop shift\nstrip-mine j by 7");
+    let code = checked_code(&both);
+    assert!(code.contains("i_tile += 5") && code.contains("j_tile += 7"), "{code}");
+    assert_eq!(both.transform().scop, Some(0));
+    let refused = scripted(&source, "scop other\nreverse i\nscop shift\nreverse i");
+    assert_eq!(only_diagnostic(&refused, Severity::Error, &["illegal"]).0.range.line, 2);
+    assert_eq!(refused.transform().scop, Some(1));
+}
+
+#[test]
 fn a_forced_step_changes_the_results_also_where_the_function_is_inlined() {
     let source = format!(
         "#include <stdio.h>\n{SHIFT}
@@ -134,6 +146,8 @@ fn the_optimizer_s_script_gives_the_optimizer_s_code() {
            for (int k = 0; k < n; k++) for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)
              P[i][j] = P[i][j] < P[i][k] + P[k][j] ? P[i][j] : P[i][k] + P[k][j]; }",
         include_str!("../../../../tests/benchmarks/classic/syr2k.c"),
+        include_str!("../../../../tests/benchmarks/other/max-pool.c"),
+        "void f(int n, int *A) { for (int i = 0; i < n; i++) A[i] += A[i + 1]; }",
         SHIFT,
     ];
     let instructions = |session: &Session| {

@@ -16,6 +16,8 @@ use crate::tree::Execution;
 pub struct Loops {
     pub buffers: Vec<Buffer>,
     pub body: Vec<Node>,
+    /// A loop of the deepest level runs through a long range for the sake of a few points in it.
+    pub idles: bool,
 }
 
 /// A position in [`Loops::buffers`].
@@ -62,7 +64,7 @@ pub struct For {
     /// Set on a loop over tiles.
     pub tile_size: Option<i64>,
     pub execution: Execution,
-    /// In a vector loop, the scalar buffers for which each lane keeps a partial result.
+    /// The scalar buffers for which each lane or thread keeps a partial result.
     pub reductions: Vec<(BufferId, ReductionOperator)>,
     pub body: Vec<Node>,
 }

@@ -15,8 +15,22 @@ use crate::tree::Execution;
 struct Cell {
     location: Location,
     is_written: bool,
-    /// Set where the lanes of a vector loop all update it.
+    /// Set where the lanes or threads of a loop all update it.
     reduction: Option<ReductionOperator>,
+}
+
+/// The scalars that stand for cells inside a nest, and the copies to and from them.
+#[derive(Default)]
+struct Scalars {
+    buffers: Vec<BufferId>,
+    loads: Vec<Node>,
+    stores: Vec<Node>,
+}
+
+impl Scalars {
+    fn around(self, nest: For) -> Vec<Node> {
+        vec![Node::Local(self.buffers, [self.loads, vec![Node::For(nest)], self.stores].concat())]
+    }
 }
 
 impl Generator<'_> {
@@ -57,26 +71,46 @@ impl Generator<'_> {
             cells = self.cells(&nest, &perfect, facts)?;
             runs = perfect.runs;
         }
-        let (mut buffers, mut loads, mut stores) = (Vec::new(), Vec::new(), Vec::new());
-        for Cell { location, is_written, reduction } in cells {
-            let buffer = self.replace(&mut nest, &location);
-            let scalar = Location { storage: Storage::Buffer(buffer), subscripts: Vec::new() };
-            loads.push(Node::Copy { from: location.clone(), to: scalar.clone() });
-            stores.extend(is_written.then_some(Node::Copy { from: scalar, to: location }));
-            nest.reductions.extend(reduction.map(|operator| (buffer, operator)));
-            buffers.push(buffer);
-        }
+        let scalars = self.scalars_for(cells, &mut nest);
         if matches!(nest.execution, Execution::Vector { .. }) && self.lanes_share_a_write(&nest)? {
             nest.execution = Execution::Sequential;
             nest.reductions.clear();
         }
         let inside = facts.with(&counter_bounds(&nest));
         nest.body = self.keep_in_registers(nest.body, &inside)?;
-        if buffers.is_empty() {
+        if scalars.buffers.is_empty() {
             return Ok(with_guards_outside(nest));
         }
-        let body = [loads, vec![Node::For(nest)], stores].concat();
-        Ok(guarded(facts.simplify(&runs)?, vec![Node::Local(buffers, body)]))
+        Ok(guarded(facts.simplify(&runs)?, scalars.around(nest)))
+    }
+
+    /// Gives each thread of a loop a partial result of the scalars that the loop reduces.
+    pub(super) fn with_partial_results(&mut self, mut nest: For) -> Vec<Node> {
+        let (all, private) = (touches(self.model, &nest.body), declared_in(&nest.body));
+        let mut locations: Vec<&Location> = all.iter().filter_map(|touch| touch.location).collect();
+        locations.retain(|at| at.subscripts.is_empty() && !private.contains(&at.storage));
+        locations.sort();
+        locations.dedup();
+        let reduced = |location: &Location| {
+            let own: Vec<&Touch> = all.iter().filter(|it| it.location == Some(location)).collect();
+            let reduction = Some(self.reduction_of(&own)?);
+            Some(Cell { location: location.clone(), is_written: true, reduction })
+        };
+        let cells = locations.into_iter().filter_map(reduced).collect();
+        self.scalars_for(cells, &mut nest).around(nest)
+    }
+
+    fn scalars_for(&mut self, cells: Vec<Cell>, nest: &mut For) -> Scalars {
+        let mut scalars = Scalars::default();
+        for Cell { location, is_written, reduction } in cells {
+            let buffer = self.replace(nest, &location);
+            let scalar = Location { storage: Storage::Buffer(buffer), subscripts: Vec::new() };
+            scalars.loads.push(Node::Copy { from: location.clone(), to: scalar.clone() });
+            scalars.stores.extend(is_written.then_some(Node::Copy { from: scalar, to: location }));
+            nest.reductions.extend(reduction.map(|operator| (buffer, operator)));
+            scalars.buffers.push(buffer);
+        }
+        scalars
     }
 
     fn replace(&mut self, nest: &mut For, cell: &Location) -> BufferId {

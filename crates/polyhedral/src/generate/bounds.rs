@@ -65,6 +65,18 @@ impl Bounds {
     }
 }
 
+/// Whether each piece has one value of the counter, and these are not a constant apart.
+pub(super) fn are_far_points(pieces: &[Piece], counter: usize, facts: &Facts) -> Result<bool> {
+    let (shadows, mut points) = (distinct_shadows(pieces, counter), Vec::new());
+    for shadow in shadows.iter().filter(|_| shadows.len() > 1) {
+        match single_value(&bounds_in(shadow, counter)?, counter, facts)? {
+            Some(Bounds { values: Values::Single { value, .. }, .. }) => points.push(value),
+            _ => return Ok(false),
+        }
+    }
+    Ok(points.windows(2).any(|pair| (&pair[0] - &pair[1]).as_constant().is_none()))
+}
+
 /// The inequalities of a shadow that bound the counter and do not hold it inside a floor.
 pub(super) fn bounds_in(shadow: &[Constraint], counter: usize) -> Result<Vec<Constraint>> {
     let mut all = inequalities(shadow);

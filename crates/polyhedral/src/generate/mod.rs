@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 use scoplab_presburger::{Aff, Result, Tuple, UnionMap};
 
 use crate::ast::{Buffer, BufferId, Expr, For, Loops, Node, Storage};
-use crate::model::{ArrayId, Model};
+use crate::model::{ArrayId, Model, Statement};
 use crate::tree::{Execution, Member, ScheduleTree};
 use bounds::{Bounds, Values};
 use conflict::{Touch, touches};
@@ -34,13 +34,14 @@ use piece::{Piece, PieceMaker, Step, Style, restrict_all};
 /// Loops that run the model's statements in the tree's order, wherever its context holds.
 pub fn generate(model: &Model, tree: &ScheduleTree) -> Result<Loops> {
     let facts = Facts::new(model.context.unshifted_simple_hull()?.constraints());
-    let mut generator = Generator { model, maker: PieceMaker::default(), buffers: Vec::new() };
+    let mut generator =
+        Generator { model, maker: PieceMaker::default(), buffers: Vec::new(), idles: false };
     let mut pieces = generator.maker.pieces(model, tree, &facts)?;
     generator.place_temporaries(&mut pieces, &facts)?;
     let body = generator.walk(pieces, Position::default(), &facts)?;
     let mut body = generator.keep_in_registers(guarded(Vec::new(), body), &facts)?;
     body.iter_mut().for_each(rescale::count_tiles_in_points);
-    Ok(Loops { buffers: generator.buffers, body })
+    Ok(Loops { buffers: generator.buffers, body, idles: generator.idles })
 }
 
 /// The text of loops that visit the domain of a schedule by increasing image.
@@ -80,6 +81,7 @@ struct Generator<'a> {
     model: &'a Model,
     maker: PieceMaker,
     buffers: Vec<Buffer>,
+    idles: bool,
 }
 
 /// How far some pieces have come along their steps.
@@ -191,6 +193,12 @@ impl Generator<'_> {
             _ if style.reads_ahead && self.repeats_a_shift(&pieces) => Execution::Sequential,
             execution => execution,
         };
+        let loops =
+            pieces[0].styles().take(dimension + 1).filter(|it| it.tile_size.is_none()).count();
+        let deepest = self.model.statements.iter().map(Statement::depth).max().unwrap_or(0);
+        if matches!(values, Values::Range { .. }) && loops >= deepest {
+            self.idles |= bounds::are_far_points(&pieces, dimension, facts)?;
+        }
         let body = self.walk(pieces, at.inside_loop(), &facts.with(&constraints))?;
         match values {
             Values::Single { value, guard } => {
@@ -215,7 +223,12 @@ impl Generator<'_> {
                     reductions,
                     body,
                 };
-                Ok(with_guards_outside(counted))
+                let reduces = style.reduces && execution == Execution::Threads;
+                Ok(if reduces {
+                    self.with_partial_results(counted)
+                } else {
+                    with_guards_outside(counted)
+                })
             }
         }
     }

@@ -171,7 +171,7 @@ impl Generator<'_> {
             let is_vector = matches!(execution, Execution::Vector { .. });
             let execution = if is_vector { execution } else { Execution::Sequential };
             let description = format!("packing: {description}");
-            Step::Loop(Style { name, description, tile_size, execution, reads_ahead: false })
+            Step::Loop(Style { name, description, tile_size, execution, ..Style::default() })
         }));
         let (steps, action) = (Rc::new(steps), Rc::new(vec![copy]));
         let mut pieces = Vec::new();

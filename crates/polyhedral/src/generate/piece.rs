@@ -42,6 +42,7 @@ pub(super) struct Style {
     pub tile_size: Option<i64>,
     pub execution: Execution,
     pub reads_ahead: bool,
+    pub reduces: bool,
 }
 
 /// Counter `point` runs from `size` times counter `tile` through `size` values.
@@ -331,8 +332,8 @@ fn style(member: &Member) -> Style {
         Some(size) => format!("tiles of {size} along {}", member.tiled_name()),
         None => name.clone(),
     };
-    let Member { tile_size, execution, reads_ahead, .. } = *member;
-    Style { name, description, tile_size, execution, reads_ahead }
+    let Member { tile_size, execution, reads_ahead, reduces, .. } = *member;
+    Style { name, description, tile_size, execution, reads_ahead, reduces }
 }
 
 /// The strips whose point loop is among the members.

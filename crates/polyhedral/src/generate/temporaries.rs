@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use scoplab_presburger::{Error, Result};
 
-use super::conflict::{meet_across, touches};
+use super::conflict::{meet_across, meetings, touches};
 use super::facts::Facts;
 use super::piece::{Piece, Step};
 use super::window::{Value, Window, fixed_window, sliding_window};
@@ -18,12 +18,40 @@ use crate::tree::Execution;
 
 type Use = (Piece, Location);
 
+/// Uses of a temporary that share no cell with its other uses, and so get a buffer of their own.
+struct Web {
+    /// All those inside `scope`.
+    uses: Vec<Use>,
+    /// The innermost position such that each cell is touched during one visit of it.
+    scope: Position,
+}
+
+impl Web {
+    fn first(mut uses: Vec<Use>, facts: &Facts) -> Result<Option<Web>> {
+        let Some(steps) = uses.first().map(|(piece, _)| piece.steps.clone()) else {
+            return Ok(None);
+        };
+        let mut scope = Position::default();
+        while let Some(step) = steps.get(scope.step) {
+            let stays = |(piece, _): &Use| shares(piece, &steps, scope.step + 1);
+            let is_loop = matches!(step, Step::Loop(_));
+            if leave_a_shared_cell(&uses, stays, scope.depth, facts)?
+                || is_loop && carry_a_cell(&uses, scope.depth, facts)?
+            {
+                break;
+            }
+            uses.retain(stays);
+            scope = if is_loop { scope.inside_loop() } else { scope.next() };
+        }
+        Ok(Some(Web { uses, scope }))
+    }
+}
+
 impl Generator<'_> {
     pub(super) fn place_temporaries(&mut self, pieces: &mut [Piece], facts: &Facts) -> Result<()> {
         for array in self.model.array_ids().filter(|&array| self.model[array].temporary) {
-            let uses = self.uses_of(array, pieces);
-            if !uses.is_empty() {
-                self.place_temporary(array, &uses, pieces, facts)?;
+            while let Some(web) = Web::first(self.uses_of(array, pieces), facts)? {
+                self.place_temporary(array, web, pieces, facts)?;
             }
         }
         Ok(())
@@ -46,12 +74,11 @@ impl Generator<'_> {
     fn place_temporary(
         &mut self,
         array: ArrayId,
-        uses: &[Use],
+        web: Web,
         pieces: &mut [Piece],
         facts: &Facts,
     ) -> Result<()> {
-        let steps = uses[0].0.steps.clone();
-        let mut scope = private_scope(uses, facts)?;
+        let (uses, steps, mut scope) = (&web.uses, web.uses[0].0.steps.clone(), web.scope);
         let mut windows = windows_in(uses, scope.depth, facts)?;
         // Lanes can each have a scalar of their own, but not an array.
         let is_vector = |execution| matches!(execution, Execution::Vector { .. });
@@ -69,9 +96,10 @@ impl Generator<'_> {
         let extents = windows.iter().filter(|w| !is_single(w)).map(|window| window.size.clone());
         let buffer = self.new_buffer(self.model[array].name.clone(), array, extents.collect());
         for piece in pieces.iter_mut().filter(|piece| shares(piece, &steps, scope.step)) {
+            let is_in_web = shares(piece, &steps, web.scope.step);
             Rc::make_mut(&mut piece.steps).insert(scope.step, Step::Local(buffer));
             piece.redirect(|_, location| {
-                if location.storage == Storage::Array(array) {
+                if is_in_web && location.storage == Storage::Array(array) {
                     let kept = location.subscripts.iter().zip(&windows).filter(|p| !is_single(p.1));
                     let subscripts = kept.map(|(index, window)| index - &window.first).collect();
                     *location = Location { storage: Storage::Buffer(buffer), subscripts };
@@ -101,25 +129,34 @@ fn loops(steps: &[Step], end: Position) -> impl Iterator<Item = (Position, Execu
     loops.enumerate().map(|(depth, (step, execution))| (Position { step, depth }, execution))
 }
 
-/// The innermost position such that each cell is touched during one visit of it.
-fn private_scope(uses: &[Use], facts: &Facts) -> Result<Position> {
-    let steps = &uses[0].0.steps;
-    let mut at = Position::default();
-    while at.step < steps.len() && uses.iter().all(|(piece, _)| shares(piece, steps, at.step + 1)) {
-        if !matches!(steps[at.step], Step::Loop(_)) {
-            at = at.next();
-            continue;
-        }
-        for (position, (piece, location)) in uses.iter().enumerate() {
-            for (other, cell) in &uses[position..] {
-                if meet_across((piece, location), (other, cell), at.depth, at.depth, facts)? {
-                    return Ok(at);
-                }
+/// Whether a use that `stays` shares a cell with one that does not, inside `depth` loops.
+fn leave_a_shared_cell(
+    uses: &[Use],
+    stays: impl Fn(&Use) -> bool,
+    depth: usize,
+    facts: &Facts,
+) -> Result<bool> {
+    let (staying, leaving): (Vec<&Use>, Vec<&Use>) = uses.iter().partition(|used| stays(used));
+    for (piece, location) in staying {
+        for (other, cell) in &leaving {
+            if !meetings((piece, location), (other, cell), depth, facts).is_impossible()? {
+                return Ok(true);
             }
         }
-        at = at.inside_loop();
     }
-    Ok(at)
+    Ok(false)
+}
+
+/// Whether two rounds of the loop inside `depth` others touch the same cell.
+fn carry_a_cell(uses: &[Use], depth: usize, facts: &Facts) -> Result<bool> {
+    for (position, (piece, location)) in uses.iter().enumerate() {
+        for (other, cell) in &uses[position..] {
+            if meet_across((piece, location), (other, cell), depth, depth, facts)? {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// For each subscript, the values that it takes inside `depth` loops.

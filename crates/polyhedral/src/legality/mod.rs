@@ -201,7 +201,12 @@ impl<'a> Checker<'a> {
     fn breach_if_carried(&self, member: &Member, id: DependenceId) -> Result<Option<Breach>> {
         let name = || member.name.clone();
         Ok(match member.execution {
-            Execution::Threads => Some(Breach::Threads(name())),
+            Execution::Threads => {
+                let array = &self.model[self.model[self.dependences[id].source].array];
+                let is_reduced =
+                    member.reduces && array.extents.is_empty() && self.can_reorder(member, id)?;
+                (!is_reduced).then(|| Breach::Threads(name()))
+            }
             Execution::Vector { .. }
                 if !self.can_reorder(member, id)? && !self.survives_lockstep(member, id) =>
             {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::directive::Concurrency;
-use super::{Applier, Stopped, Verdict};
+use super::{Applier, SourceLoop, Stopped, Verdict};
 use crate::dependences::DependenceKind;
 use crate::legality::Witness;
 use crate::model::{ArrayId, LoopId};
@@ -68,7 +68,7 @@ impl Applier<'_> {
         }
         let directive = if asked.threads { "parallel for" } else { "simd" };
         let witness = match trial.check() {
-            Ok(()) => return self.shares_no_scalar(named.collect(), directive),
+            Ok(()) => return self.shares_no_scalar(named.collect(), asked, directive),
             Err(Fault::Illegal(violation)) => violation.witness,
             Err(_) => None,
         };
@@ -90,11 +90,20 @@ impl Applier<'_> {
         false
     }
 
-    fn shares_no_scalar(&mut self, in_clauses: Vec<&String>, directive: &str) -> bool {
+    fn shares_no_scalar(
+        &mut self,
+        in_clauses: Vec<&String>,
+        asked: &Concurrency,
+        directive: &str,
+    ) -> bool {
         let model = &self.stage.model;
         let is_modelled =
             |name: &String| model.accesses().any(|(_, it)| model[it.array].name == *name);
-        let mut assigned = self.loops[self.at.0.0].assigned.iter();
+        let SourceLoop { assigned, counters, pragmas, .. } = &self.loops[self.at.0.0];
+        // Threads get their own counters only of the loops that the pragma applies to.
+        let is_threaded = matches!(&pragmas[self.at.1..], [only] if only.contains("parallel"));
+        let inner = counters.iter().filter(|(_, depth)| is_threaded && *depth >= asked.collapse);
+        let mut assigned = assigned.iter().chain(inner.map(|(name, _)| name));
         let Some(name) = assigned.find(|name| !in_clauses.contains(name) && !is_modelled(name))
         else {
             return true;
@@ -118,6 +127,7 @@ impl Applier<'_> {
             result.map_err(|fault| stage.refusal(fault, 0..0).message)?;
             stage = private;
         }
+        stage.nest.member_mut(&loops[0]).reduces = !asked.reductions.is_empty();
         stage.take_all(steps, 0..0).map_err(|refusal| {
             let witness = refusal.violation.and_then(|violation| violation.witness);
             let update = witness.map(|witness| &stage.model[witness.source.0]);
@@ -133,7 +143,9 @@ impl Applier<'_> {
                 (_, Some(found)) if !found.reorderable => {
                     format!("another order would round {name} differently; `--fp fast` allows that")
                 }
-                _ => format!("there is no race, but {name} is reduced in parallel only by innermost vector loops"),
+                _ => {
+                    format!("there is no race, but {name} is an array, or is read inside the loop")
+                }
             }
         })
     }

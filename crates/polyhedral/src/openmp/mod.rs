@@ -31,6 +31,9 @@ pub struct SourceLoop {
     /// The scalars from outside that its body assigns. One that a single statement writes and then
     /// reads has no access in the model.
     pub assigned: Vec<String>,
+    /// The variables from outside that count its rounds, at depth 0, or those of an inner loop
+    /// that has no pragma to make them private.
+    pub counters: Vec<(String, usize)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,8 +23,6 @@ mod stage;
 pub(crate) mod step;
 pub(crate) mod tokens;
 
-use std::ops::Range;
-
 pub use edit::flattened;
 pub use lines::Line;
 pub use names::loop_names;
@@ -33,10 +31,10 @@ pub(crate) use parse::MOST_COPIES;
 pub use stage::{Options, Refusal, Stage};
 pub use step::{FORMS, Form};
 
-/// A script, cut into lines.
-#[derive(Clone, Debug)]
+/// The steps for one SCoP.
+#[derive(Clone, Debug, Default)]
 pub struct Script {
-    /// What follows `scop` in the first line: the name of a function or the number of a line.
+    /// What follows `scop` in the line above them: the name of a function or the number of a line.
     pub scop: Option<Line>,
     pub steps: Vec<Line>,
 }
@@ -54,18 +52,19 @@ pub struct Outcome {
 }
 
 impl Script {
-    pub fn parse(text: &str) -> Script {
-        let mut steps = lines::lines(text);
-        let choice = steps.first().and_then(|first| {
-            let rest = first.text.strip_prefix("scop")?;
-            let name = rest.trim_start();
-            let range: Range<usize> = first.range.end - name.len()..first.range.end;
-            (name.len() < rest.len() || rest.is_empty()).then(|| Line { text: name.into(), range })
-        });
-        if choice.is_some() {
-            steps.remove(0);
+    /// One for each `scop` line, and one for the steps before the first. There is at least one.
+    pub fn parse(text: &str) -> Vec<Script> {
+        let mut sections = vec![Script::default()];
+        for line in lines::lines(text) {
+            match chosen_scop(&line) {
+                Some(choice) => sections.push(Script { scop: Some(choice), steps: Vec::new() }),
+                None => sections.last_mut().into_iter().for_each(|it| it.steps.push(line.clone())),
+            }
         }
-        Script { scop: choice, steps }
+        if sections.len() > 1 && sections[0].steps.is_empty() {
+            sections.remove(0);
+        }
+        sections
     }
 
     /// Whether it is meant for the model that the passes on scalars leave.
@@ -94,6 +93,13 @@ impl Script {
         }
         outcomes
     }
+}
+
+fn chosen_scop(line: &Line) -> Option<Line> {
+    let rest = line.text.strip_prefix("scop")?;
+    let name = rest.trim_start();
+    let range = line.range.end - name.len()..line.range.end;
+    (name.len() < rest.len() || rest.is_empty()).then(|| Line { text: name.into(), range })
 }
 
 impl Outcome {

@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
             "flatten" => Ok(vec![Step::Flatten]),
             "passes" => self.tokens.reject("`passes` must stand alone as the first step"),
             "auto" => Ok(vec![Step::Auto]),
-            "scop" => self.tokens.reject("`scop` must be the first line of the script"),
+            "scop" => self.tokens.reject("expected a function or a line after `scop`"),
             _ => self.execution(name),
         }
     }

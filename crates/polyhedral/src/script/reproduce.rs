@@ -51,7 +51,6 @@ impl Stage {
             let execution = match member.execution {
                 Execution::Sequential => None,
                 // The `vectorize` step asks for independent rounds.
-                Execution::Vector { .. } if member.reads_ahead => None,
                 Execution::Vector { lanes } if member.reads_ahead => {
                     Some(("vectorize", format!(" by {lanes} lockstep")))
                 }

@@ -153,5 +153,5 @@ pub const FORMS: &[Form] = &[
     form("flatten", "flatten", "Keep the order, but merge nests into single loops where it can."),
     form("auto", "auto", "Optimize the rest automatically."),
     form("passes", "passes", "As the first step: start from what the passes on scalars leave."),
-    form("scop", "scop FUNCTION|LINE", "As the first line: choose the SCoP to work on."),
+    form("scop", "scop FUNCTION|LINE", "Choose the SCoP that the next steps work on."),
 ];

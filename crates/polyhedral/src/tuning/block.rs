@@ -176,7 +176,7 @@ impl Tuner<'_> {
             _ if block.rows.is_some() => {
                 power_of_two_below(self.options.cache_bytes / 2 / (DEPTH * operands * nest.bytes()))
             }
-            _ if self.options.threads && has_depth_tile => 4096 / nest.bytes(),
+            _ if self.options.threads && has_depth_tile => 2048 / nest.bytes(),
             _ => return None,
         };
         let size = (size / lanes).max(1) * lanes;

@@ -32,29 +32,43 @@ impl Extent {
     }
 }
 
-/// For each statement, one for each dimension.
-pub(super) struct Extents(Vec<Vec<Extent>>);
+/// For each statement: one for each dimension, and the number of instances.
+pub(super) struct Extents(Vec<(Vec<Extent>, f64)>);
 
 impl Extents {
     pub fn of(model: &Model) -> Result<Extents> {
-        model.statements.iter().map(extents_of).collect::<Result<_>>().map(Extents)
+        model.statements.iter().map(measure).collect::<Result<_>>().map(Extents)
     }
 
     pub fn dimensions(&self, statement: StatementId) -> &[Extent] {
-        &self.0[statement.0]
+        &self.0[statement.0].0
     }
 
     pub fn instances(&self, statement: StatementId) -> f64 {
-        self.dimensions(statement).iter().map(|extent| extent.estimate() as f64).product()
+        self.0[statement.0].1
     }
 }
 
-fn extents_of(statement: &Statement) -> Result<Vec<Extent>> {
-    let constraints = statement.domain.unshifted_simple_hull()?.constraints();
+fn measure(statement: &Statement) -> Result<(Vec<Extent>, f64)> {
+    let volume = |extents: &[Extent]| extents.iter().map(|it| it.estimate() as f64).product();
+    let extents = extents_of(statement, &statement.domain.unshifted_simple_hull()?.constraints())?;
+    let mut instances: f64 = volume(&extents);
+    // The border of an image is much smaller than its hull.
+    if statement.domain.disjunct_count() > 1 {
+        let mut sum = 0.0;
+        for part in statement.domain.disjuncts()? {
+            sum += volume(&extents_of(statement, &part.constraints())?);
+        }
+        instances = instances.min(sum);
+    }
+    Ok((extents, instances))
+}
+
+fn extents_of(statement: &Statement, constraints: &[Constraint]) -> Result<Vec<Extent>> {
     let is_constant = constraints.iter().all(|bound| bound.expression.parameters().is_empty());
     let mut extents = Vec::new();
     for dimension in 0..statement.depth() {
-        let mut rounds = between_parallel_bounds(&constraints, dimension);
+        let mut rounds = between_parallel_bounds(constraints, dimension);
         if rounds.is_none() && is_constant {
             rounds = range_of(statement, dimension)?;
         }

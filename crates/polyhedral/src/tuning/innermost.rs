@@ -7,6 +7,7 @@ use super::layers::Layers;
 use super::nest::Nest;
 use super::shape::iterators_in;
 use super::{Scope, Tuner};
+use crate::inverse::invert;
 use crate::model::StatementId;
 use crate::tree::{Branch, Execution, Member, ScheduleTree};
 
@@ -94,10 +95,18 @@ impl Tuner<'_> {
             works().map(|work| work.operations + 8 * work.slow_operations).sum(),
         );
         let suits_lanes = works().all(|work| !work.scalar_only) && 8 * calls <= operations;
+        // The legality check takes a loop to be innermost only if it fixes every iterator.
+        let is_innermost = |&id: &StatementId| {
+            let rows: Vec<_> = scope.outer.iter().chain([&member]).map(|it| it.of(id)).collect();
+            invert(&rows, self.model[id].depth()).open.is_empty()
+        };
         Ok(match reductions {
             _ if is_coincident && suits_lanes => GroupKind::Parallel,
             _ if is_coincident => GroupKind::Scalar,
-            None if suits_lanes && live.only_reads_ahead(self.model, &member)? => {
+            None if suits_lanes
+                && statements.iter().all(is_innermost)
+                && live.only_reads_ahead(self.model, &member)? =>
+            {
                 GroupKind::Lockstep
             }
             Some(_) if suits_lanes => GroupKind::Reduction,

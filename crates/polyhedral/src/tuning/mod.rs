@@ -4,7 +4,7 @@
 //! Each perfect nest of the scheduler's tree is seen through how its accesses move along each loop
 //! ([`shape`]). A cost model ranks the ways to run it ([`plan`]), and the cheapest that the
 //! dependences allow is built ([`stream`], [`block`]). Around an imperfect nest, one outer loop
-//! may first be moved into its parts ([`sink`]).
+//! may first be moved into its parts ([`sink`]), or run in lanes around them ([`short_sums`]).
 
 mod block;
 mod block_shapes;
@@ -18,6 +18,7 @@ mod panel;
 mod plan;
 mod rejoin;
 mod shape;
+mod short_sums;
 mod sink;
 mod stream;
 mod threads;

@@ -14,7 +14,7 @@ use crate::model::{ArrayId, StatementId};
 use crate::tree::{Member, ScheduleTree};
 
 /// A statement with this many times fewer instances than another does not sway the choice.
-const NEGLIGIBLE: f64 = 12.0;
+pub(super) const NEGLIGIBLE: f64 = 12.0;
 
 pub(super) struct Nest<'a> {
     /// In an order that respects the dependences. A position in it is called a counter.
@@ -25,6 +25,8 @@ pub(super) struct Nest<'a> {
     pub leads: Vec<Shape>,
     /// For each loop, how the statements would run if it were innermost; `None` if it cannot be.
     pub innermost: Vec<Option<Vec<Group>>>,
+    /// Positions among the leads, and among their streams.
+    distinct_streams: Vec<(usize, usize)>,
 }
 
 impl<'a> Nest<'a> {
@@ -42,7 +44,8 @@ impl<'a> Nest<'a> {
                 && layers.scope.live.is_forward(member)?;
             innermost.push(is_possible.then(|| tuner.groups(member, &layers.scope)).transpose()?);
         }
-        Ok(Nest { loops, body, scope, leads, innermost })
+        let distinct_streams = distinct_streams(&leads);
+        Ok(Nest { loops, body, scope, leads, innermost, distinct_streams })
     }
 
     pub fn counters(&self) -> std::ops::Range<usize> {
@@ -59,15 +62,17 @@ impl<'a> Nest<'a> {
 
     /// One for each cell that the leading statements touch; a written one if there is one.
     pub fn streams(&self) -> impl Iterator<Item = &Stream> {
-        let mut all: Vec<&Stream> = self.leads.iter().flat_map(|shape| &shape.streams).collect();
-        all.sort_by_key(|stream| (stream.array, &stream.cell, !stream.is_written));
-        all.dedup_by(|later, first| first.is_twin_of(later));
-        all.into_iter()
+        self.distinct_streams.iter().map(|&(lead, position)| &self.leads[lead].streams[position])
     }
 
     pub fn extent(&self, counter: usize) -> Extent {
         let extents = self.leads.iter().map(|shape| shape.extents[counter]);
         extents.max_by_key(|extent| extent.estimate()).unwrap_or(Extent::AtMost(1))
+    }
+
+    /// The cycles of the leading statements, given those of one instance.
+    pub fn total(&self, each: impl Fn(&Shape) -> f64) -> f64 {
+        self.leads.iter().map(|shape| shape.instances * each(shape)).sum()
     }
 
     /// The width of a lane.
@@ -101,6 +106,16 @@ pub(super) fn leads(tuner: &Tuner, loops: &[Member], scope: &Scope) -> Vec<Shape
     let most = scope.statements.iter().map(instances).fold(0.0, f64::max);
     let leading = scope.statements.iter().filter(|id| instances(id) * NEGLIGIBLE > most);
     leading.map(|&id| Shape::new(tuner, id, loops, scope)).collect()
+}
+
+fn distinct_streams(shapes: &[Shape]) -> Vec<(usize, usize)> {
+    let mut all: Vec<((usize, usize), &Stream)> = Vec::new();
+    for (lead, shape) in shapes.iter().enumerate() {
+        all.extend(shape.streams.iter().enumerate().map(|(at, stream)| ((lead, at), stream)));
+    }
+    all.sort_by_key(|(_, stream)| (stream.array, &stream.cell, !stream.is_written));
+    all.dedup_by(|later, first| first.1.is_twin_of(later.1));
+    all.into_iter().map(|(position, _)| position).collect()
 }
 
 pub(super) fn farness(shapes: &[Shape], counter: usize) -> usize {

@@ -60,6 +60,10 @@ impl Tuner<'_> {
         if !is_whole || !layers.push_tile(&columns, columns.tiles(width))? {
             return Ok(None);
         }
+        if self.options.threads && !layers.scope.live.is_coincident(&columns)? {
+            // With a second tile loop, the panels can run in a wavefront.
+            layers.push_tile(&loops[0], loops[0].tiles(width))?;
+        }
         let reason = "the outer loops come back to a panel of that many columns";
         let action = format!("tile {} by {width}", columns.name);
         Ok(Some(DecisionKind::Tile.on(&layers.scope.statements, action, reason)))

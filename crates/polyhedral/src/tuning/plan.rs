@@ -50,7 +50,7 @@ impl Tuner<'_> {
             for in_lanes in
                 [false, true].into_iter().filter(|&lanes| !lanes || self.options.vectorize)
             {
-                let cycles = total(nest, |shape| self.streaming(nest, shape, innermost, in_lanes));
+                let cycles = nest.total(|shape| self.streaming(nest, shape, innermost, in_lanes));
                 // Where nothing is gained, the source's order stands.
                 let bias = if nest.is_source_innermost(self.model, innermost) { 0.95 } else { 1.0 };
                 plans.push((cycles * bias, Plan::Stream { innermost, in_lanes }));
@@ -59,7 +59,7 @@ impl Tuner<'_> {
         if self.options.tile {
             for block in self.blocks(nest) {
                 plans.push((
-                    total(nest, |shape| self.blocked(nest, shape, &block)),
+                    nest.total(|shape| self.blocked(nest, shape, &block)),
                     Plan::Block(block),
                 ));
             }
@@ -80,7 +80,7 @@ impl Tuner<'_> {
         let unchanged = nest.loops.iter().rev().fold(nest.body.clone(), |child, member| {
             ScheduleTree::band(vec![member.clone()], false, child)
         });
-        Ok(Outcome { tree: unchanged, cycles: total(nest, latency), decisions: Vec::new() })
+        Ok(Outcome { tree: unchanged, cycles: nest.total(latency), decisions: Vec::new() })
     }
 
     /// The lanes of one machine vector.
@@ -95,7 +95,13 @@ impl Tuner<'_> {
     }
 
     /// Cycles for an instance, with one loop innermost.
-    fn streaming(&self, nest: &Nest, shape: &Shape, innermost: usize, in_lanes: bool) -> f64 {
+    pub(super) fn streaming(
+        &self,
+        nest: &Nest,
+        shape: &Shape,
+        innermost: usize,
+        in_lanes: bool,
+    ) -> f64 {
         let kind = nest.kind(innermost, shape.statement).unwrap_or(GroupKind::Serial);
         let rounds = shape.extents[innermost];
         let is_vector = in_lanes && kind.has_lanes() && rounds.estimate() >= 4;
@@ -128,7 +134,7 @@ impl Tuner<'_> {
     }
 
     /// Cycles for an instance in a register tile.
-    fn blocked(&self, nest: &Nest, shape: &Shape, block: &Block) -> f64 {
+    pub(super) fn blocked(&self, nest: &Nest, shape: &Shape, block: &Block) -> f64 {
         let rows = block.rows.map_or(1, |side| side.size) as f64;
         let tile = block.lanes.map_or(1, |side| side.size) as f64;
         let lanes = tile.min(self.width(nest) as f64);
@@ -172,10 +178,6 @@ impl Stream {
     fn trips(&self) -> f64 {
         f64::from(u8::from(self.is_read) + u8::from(self.is_written))
     }
-}
-
-fn total(nest: &Nest, each: impl Fn(&Shape) -> f64) -> f64 {
-    nest.leads.iter().map(|shape| shape.instances * each(shape)).sum()
 }
 
 fn arithmetic(shape: &Shape, lanes: f64) -> f64 {

@@ -89,7 +89,7 @@ impl Tuner<'_> {
     }
 
     /// Whether one statement sums a few terms, and the others lie in its outer loops.
-    fn is_short_sum(&self, statements: &[StatementId]) -> bool {
+    pub(super) fn is_short_sum(&self, statements: &[StatementId]) -> bool {
         let depth = |id: &&StatementId| self.model[**id].depth();
         let (Some(&start), Some(&sum)) =
             (statements.iter().min_by_key(depth), statements.iter().max_by_key(depth))

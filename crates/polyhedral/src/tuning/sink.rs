@@ -95,6 +95,18 @@ impl Tuner<'_> {
                 best = sunk;
             }
         }
+        // Rows that share their operands gain more than one pass does.
+        if best.decisions.iter().all(|decision| decision.kind != DecisionKind::UnrollAndJam)
+            && let Some((last, outer)) = ordered.split_last()
+        {
+            let mut layers = Layers::new(scope);
+            if layers.push_in_any_order(outer)?.is_some()
+                && let Some(whole) = self.around_short_sums(last, branches, layers)?
+                && whole.cycles * WORTHWHILE < best.cycles
+            {
+                best = whole;
+            }
+        }
         Ok(best)
     }
 

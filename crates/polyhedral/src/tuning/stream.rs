@@ -9,7 +9,8 @@ use super::layers::Layers;
 use super::nest::{Nest, arrays_of};
 use super::shape::{Motion, Stream, is_long};
 use crate::model::Model;
-use crate::tree::ScheduleTree;
+use crate::scheduler::shifted_forwards;
+use crate::tree::{Member, ScheduleTree};
 
 /// The side of a tile that is walked along rows and along columns.
 const SQUARE_TILE: i64 = 32;
@@ -17,6 +18,8 @@ const SQUARE_TILE: i64 = 32;
 const ROW_BYTES: i64 = 2048;
 /// A tile of a one-dimensional sweep stays in the level-1 cache.
 const LINE_TILE_BYTES: i64 = 16 << 10;
+/// Twice the points by which a stencil may reach sideways in one time step.
+const STEEPEST_CONE: i64 = 16;
 
 /// A size for some of the loops, and why.
 struct Tiling {
@@ -36,16 +39,15 @@ impl Tuner<'_> {
         let outer = nest.by_stride(nest.counters().filter(|&counter| counter != innermost));
         let mut layers = Layers::new(nest.scope);
         if let Some(Tiling { sizes, reason }) = self.tiling(nest, &outer, innermost, in_lanes)? {
-            for &(counter, size) in &sizes {
+            let diamonds = self.diamonds(nest, &sizes, &mut layers, decisions)?;
+            for &(counter, size) in &sizes[diamonds..] {
                 layers.push_tile(&nest.loops[counter], nest.loops[counter].tiles(size))?;
             }
-            let sizes =
-                sizes.iter().map(|&(counter, size)| format!("{} by {size}", nest.name(counter)));
-            decisions.push(DecisionKind::Tile.on(
-                statements,
-                format!("tile {}", listed(sizes)),
-                reason,
-            ));
+            let text =
+                |&(counter, size): &(usize, i64)| format!("{} by {size}", nest.name(counter));
+            let action = format!("tile {}", listed(sizes[diamonds..].iter().map(text)));
+            let decision = DecisionKind::Tile.on(statements, action, reason);
+            decisions.extend((sizes.len() > diamonds).then_some(decision));
         }
         if layers.push_in_any_order(&nest.members(&outer))?.is_none() {
             return Ok(None);
@@ -65,6 +67,44 @@ impl Tuner<'_> {
             _ => self.lanes(nest, innermost, 1),
         };
         self.close(nest, innermost, layers, lanes, decisions)
+    }
+
+    /// For threads, tiles the time loop and the skewed loop inside it along both sides of the cone
+    /// of dependences. All tiles of a row can then start at once (Bandishti, Pananilath and
+    /// Bondhugula, "Tiling stencil computations to maximize parallelism"). Returns how many of
+    /// the sizes it has dealt with.
+    fn diamonds(
+        &self,
+        nest: &Nest,
+        sizes: &[(usize, i64)],
+        layers: &mut Layers,
+        decisions: &mut Vec<Decision>,
+    ) -> Result<usize> {
+        let (true, &[(time, _), (space, size), ..]) = (self.options.threads, sizes) else {
+            return Ok(0);
+        };
+        let (time, rising, live) = (&nest.loops[time], &nest.loops[space], &nest.scope.live);
+        if live.is_coincident(time)? || live.is_coincident(rising)? {
+            return Ok(0);
+        }
+        for slope in 1..=STEEPEST_CONE {
+            let rows = rising.schedule.iter().map(|(&id, row)| (id, time.of(id) * slope - row));
+            let name = format!("{}_mirrored", rising.name);
+            let Some(rows) = shifted_forwards(live, &Member::new(&name, rows.collect()))? else {
+                continue;
+            };
+            let falling = Member::new(name, rows);
+            // A diamond has half the area of the square around it.
+            let size = if self.options.tile_size.is_some() { size } else { 2 * size };
+            for side in [&falling, rising] {
+                layers.push_tile(side, side.tiles(size))?;
+            }
+            let action = format!("tile {} and {} in diamonds of {size}", time.name, rising.name);
+            let reason = "all the tiles of a row can then run on threads at once";
+            decisions.push(DecisionKind::Tile.on(&nest.scope.statements, action, reason));
+            return Ok(2);
+        }
+        Ok(0)
     }
 
     fn tiling(

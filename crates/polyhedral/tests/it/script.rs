@@ -18,7 +18,7 @@ fn start(kernel: &[&str]) -> Stage {
 /// The loops after the script, or the refusal with the text that it points at and its remedies.
 fn run(kernel: &[&str], script: &str) -> String {
     let start = start(kernel);
-    let last = Script::parse(script).run(&start, false).pop().unwrap();
+    let last = Script::parse(script)[0].run(&start, false).pop().unwrap();
     let Some(refusal) = last.refusal else {
         let after = last.after.unwrap();
         let tree = after.tree().unwrap();
@@ -132,7 +132,6 @@ fn mistakes_are_located() {
         "schedule { S0[i, j] -> [i, j] : j > 0 }",
         "schedule { S0[i, j] -> [i, t] : 0 <= t <= 1 }",
         "schedule [m] -> { S0[i, j] -> [i + m, j] }",
-        "reverse j\nscop kernel",
         "reverse j\npasses",
         "skew j by 1048576*i\nskew j by 1048576*i",
     ];
@@ -171,7 +170,7 @@ fn optimized(start: &Stage, options: &tuning::Options) -> (ScheduleTree, Option<
 }
 
 fn assert_reproduces(start: &Stage, script: &str, tree: &ScheduleTree) {
-    let outcomes = Script::parse(script).run(start, false);
+    let outcomes = Script::parse(script)[0].run(start, false);
     let after = outcomes.last().map_or(start, |last| last.after.as_ref().expect(script));
     let [ours, theirs] =
         [&after.tree().unwrap(), tree].map(|tree| Trace::new(start.model(), tree, 9));

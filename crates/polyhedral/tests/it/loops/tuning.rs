@@ -143,10 +143,7 @@ expect! {
     ];
     a_short_sum_stays_with_its_start: short_filter => [
         "keep x around its parts",
-        "distribute x in strips of 256",
-        "vectorize x in 8 lanes",
-        "tile x by 16 for registers",
-        "vectorize x in 16 lanes"
+        "vectorize x in 8 lanes"
     ];
     two_sweeps_pass_a_strip_of_their_temporary: sweeps => [
         "keep i around its parts",
@@ -168,10 +165,14 @@ fn a_recurrence_is_left_alone() {
 }
 
 #[test]
-fn tiles_of_a_stencil_run_on_threads_in_a_wavefront() {
-    let (_, text) =
-        checked(&kernels::jacobi(), &Options { threads: true, ..Options::default() }, &[]);
-    assert!(text.contains("wave") && text.contains("threads"), "{text}");
+fn threads_share_diamonds_where_all_tiles_of_a_row_can_start_at_once() {
+    for (model, has_diamonds) in [(kernels::jacobi(), true), (kernels::seidel(), false)] {
+        let (tuned, text) = checked(&model, &Options { threads: true, ..Options::default() }, &[]);
+        assert!(text.contains("wave"), "{text}");
+        assert!(text.contains("threads") || !has_diamonds, "{text}");
+        let mut actions = tuned.decisions.iter().map(|decision| &decision.action);
+        assert_eq!(actions.any(|action| action.contains("diamonds")), has_diamonds, "{text}");
+    }
 }
 
 #[test]
