@@ -54,6 +54,8 @@ pub enum Shape {
     Fixed,
     /// `T *A`, subscripted as `A[i * row + j]` with this parameter for `row`.
     Flat(char),
+    /// An array of structs, of which the second of two fields is used.
+    Field,
     /// Not a parameter.
     Global,
 }
@@ -132,7 +134,7 @@ impl Kernel {
         } else {
             own
         };
-        own * row.pow(array.rank - 1)
+        own * row.pow(array.rank - 1) * if array.shape == Shape::Field { 2 } else { 1 }
     }
 
     fn declaration(&self, array: &Array) -> String {
@@ -145,6 +147,7 @@ impl Kernel {
                 let row = if self.seed.is_multiple_of(4) { "[w - 1]" } else { "[w]" };
                 format!("{ty} {name}[{restrict}w]{}", rows(row))
             }
+            Shape::Field => format!("struct pair_{ty} {name}[{restrict}w]{}", rows("[w]")),
             Shape::Fixed if *rank > 1 => format!("{ty} (*{restrict}{name}){}", rows(&fixed)),
             Shape::Fixed | Shape::Flat(_) => format!("{ty} *{restrict}{name}"),
             Shape::Global => format!("static {ty} {name}_#{fixed}{};\n", rows(&fixed)),
@@ -240,6 +243,7 @@ fn pool(element: Scalar, length: u32) -> String {
     };
     format!(
         "
+struct pair_{ty} {{ {ty} other, value; }};
 static {ty} pool_{ty}[{length}];
 static void fill_{ty}({ty} *p, int count) {{
   uint64_t state = count;

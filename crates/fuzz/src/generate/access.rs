@@ -14,6 +14,7 @@ pub fn element(array: &Array, subscripts: Vec<Node>) -> Node {
             format!("{name}[{flat}]")
         }
         Shape::Global => format!("{name}_#{}", "[$]".repeat(rank)),
+        Shape::Field => format!("{name}{}.value", "[$]".repeat(rank)),
         _ => format!("{name}{}", "[$]".repeat(rank)),
     };
     Node::expression(template, subscripts)
@@ -47,7 +48,7 @@ impl Generator {
             return if self.chance(shift) { self.near(&counter) } else { Node::text(counter.name) };
         }
         let (name, other) = (&counter.name, self.some_counter().map_or("0".into(), |it| it.name));
-        Node::text(match (self.random.u8(..14), &counter.most) {
+        Node::text(match (self.random.u8(..16), &counter.most) {
             (0..3, Some(most)) => format!("{most} - {name}"),
             (3 | 4, _) => format!("{name} + {other}"),
             (5 | 6, _) => format!("2 * {name} + {}", self.random.u8(..2)),
@@ -57,6 +58,8 @@ impl Generator {
             (10, _) => format!("{name} * {other} % 7"),
             (11, _) => format!("({name} >> 1) + ({other} & 1)"),
             (12, _) => return self.indirect(),
+            (13, Some(most)) => format!("({name} + 1) % ({most} + {})", self.random.u8(..2)),
+            (14, _) => format!("{name} + ({} & 3)", self.size()),
             _ => self.random.u8(..3).to_string(),
         })
     }

@@ -20,6 +20,7 @@ impl Generator {
             6..8 => self.pipeline(),
             8 => self.dynamic_program(),
             9 => self.factorization(),
+            10 | 11 => self.filter(),
             _ => self.free_nests(),
         }
     }
@@ -41,7 +42,7 @@ impl Generator {
     }
 
     /// `depth` loops directly inside one another, with now and then a stray statement.
-    fn nest(&mut self, depth: usize, body: impl FnOnce(&mut Self) -> Vec<Node>) -> Node {
+    pub(super) fn nest(&mut self, depth: usize, body: impl FnOnce(&mut Self) -> Vec<Node>) -> Node {
         let mut body = Some(body);
         self.nest_around(depth, &mut |generator| {
             body.take().map_or(Vec::new(), |body| body(generator))

@@ -126,6 +126,12 @@ impl Generator {
             "simd",
             "parallel for",
         ];
+        if self.has_pragmas && !self.scalars.is_empty() && self.chance(0.3) {
+            let name = self.pick(&self.scalars.clone()).name;
+            let clause =
+                self.pick(&["reduction(+: ", "reduction(+: ", "reduction(max: ", "private("]);
+            return format!("_Pragma(\"omp parallel for {clause}{name})\")\n");
+        }
         let count = if self.has_pragmas { self.pick(&[0, 0, 0, 1, 1, 2]) } else { 0 };
         (0..count).map(|_| format!("_Pragma(\"omp {}\")\n", self.pick(PRAGMAS))).collect()
     }

@@ -5,6 +5,7 @@
 
 mod access;
 mod families;
+mod filters;
 mod loops;
 mod statements;
 mod values;
@@ -124,8 +125,14 @@ impl Generator {
     fn new_array(&mut self, rank: u32) -> Array {
         let like_last = self.arrays.last().map(|last| last.shape).filter(|_| self.random.bool());
         let row = if self.wild(0.5) { 'm' } else { 'w' };
-        let shapes =
-            [Shape::Variable, Shape::Variable, Shape::Fixed, Shape::Flat(row), Shape::Global];
+        let shapes = [
+            Shape::Variable,
+            Shape::Variable,
+            Shape::Fixed,
+            Shape::Flat(row),
+            Shape::Global,
+            Shape::Field,
+        ];
         let shape = like_last.unwrap_or(self.pick(&shapes));
         let name = char::from(b'A' + self.arrays.len() as u8);
         let array = Array { name, element: self.some_type(), rank, shape };
@@ -168,7 +175,8 @@ impl Generator {
         let may_overlap = moved != onto
             && first.element == second.element
             && first.shape != Shape::Global
-            && second.shape != Shape::Global;
+            && second.shape != Shape::Global
+            && (first.shape == Shape::Field) == (second.shape == Shape::Field);
         // Distances of about a row or a whole array put the overlap at the edge of what is touched.
         let row = crate::kernel::extent(n.max(m));
         let distance = self.pick(&[
@@ -181,9 +189,12 @@ impl Generator {
             n,
             m,
             n.max(1) - 1,
+            m.max(1) - 1,
             m + 1,
             row,
             row * (n.max(1) - 1) + m,
+            row * (n.max(1) - 1) + m.max(1) - 1,
+            row * (m.max(1) - 1) + n.max(1) - 1,
         ]);
         Call {
             n,

@@ -1,0 +1,68 @@
+//! Short sums over a window, with each of the usual treatments of an image's edge.
+
+use super::Generator;
+use super::access::element;
+use super::values::converted;
+use crate::tree::Node;
+
+#[derive(Clone, Copy)]
+enum Edge {
+    /// The array has a margin.
+    Padded,
+    Skipped,
+    Zero,
+    Clamped,
+    Wrapped,
+}
+
+impl Generator {
+    pub(super) fn filter(&mut self) -> Vec<Node> {
+        use Edge::*;
+        let rank = self.pick(&[1, 2, 2]);
+        let [from, weights, to] = [rank, 1, rank].map(|rank| self.new_array(rank));
+        let (ty, edge) =
+            (to.element, self.pick(&[Padded, Padded, Skipped, Zero, Clamped, Wrapped]));
+        let nest = self.nest(rank as usize, |generator| {
+            let (mut headers, mut subscripts, mut inside) = (String::new(), Vec::new(), Vec::new());
+            for (counter, offset) in generator.counters.clone().iter().zip(["a", "b"]) {
+                let (name, size) = (&counter.name, generator.size());
+                let [before, after] = [(); 2].map(|()| generator.pick(&[0, 1, 1, 2]));
+                headers +=
+                    &format!("for (int {offset} = -{before}; {offset} <= {after}; {offset}++)\n");
+                let place = format!("((int){name} + {offset})");
+                inside.push(format!("{place} >= 0 && {place} < (int){size}"));
+                subscripts.push(Node::text(match (edge, counter.most.as_deref()) {
+                    (Wrapped, Some(size @ ("n" | "m"))) => {
+                        format!("({place} + (int){size} + {}) % (int){size}", before.max(1) - 1)
+                    }
+                    (Clamped, _) => format!("MAX(0, MIN({place}, (int){size} - 1))"),
+                    (Skipped | Zero, _) => place,
+                    _ => format!("{place} + {before}"),
+                }));
+            }
+            generator.deepest += rank as usize;
+            let pixel = converted(element(&from, subscripts), from.element, ty);
+            let weight =
+                converted(element(&weights, vec![Node::text("a + 2")]), weights.element, ty);
+            let product = if ty.is_float() { "$ * $" } else { "(char)$ * (char)$" };
+            let mut term = Node::expression(product, [pixel, weight]);
+            match edge {
+                Skipped => headers += &format!("if ({})\n", inside.join(" && ")),
+                Zero => {
+                    term = Node::expression(format!("({} ? $ : 0)", inside.join(" && ")), [term])
+                }
+                _ => {}
+            }
+            let counters = generator.counters.iter().map(|counter| Node::text(&counter.name));
+            let cell = element(&to, counters.collect());
+            let update = Node::sequence(vec![generator.store(Node::text("sum"), ty, term, true)]);
+            let finish = generator.pick(&["sum", "sum / 9", "MAX(sum, 0)"]);
+            vec![
+                Node::statement(format!("{} sum = $;", ty.c_name()), [generator.value(ty, 0)]),
+                Node::statement(headers + "{$}", [update]),
+                Node::statement(format!("{cell} = $;"), [Node::text(finish)]),
+            ]
+        });
+        vec![nest]
+    }
+}
