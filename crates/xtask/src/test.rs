@@ -29,10 +29,12 @@ fn rust() -> Result<()> {
     system::c_compiler()?;
     let oracle = [("SCOPLAB_PYTHON", python_with_isl()?)];
     let workspace = ["--workspace", "--locked", "--quiet"];
+    let polly = system::polly_22().inspect_err(|why| eprintln!("not testing against Polly: {why}"));
+    let tests = ["--no-fail-fast", "--"].into_iter().chain(polly.map(|_| "--include-ignored"));
     all([
         cargo().args(["fmt", "--all", "--check"]).run(),
         cargo().arg("clippy").args(workspace).args(["--all-targets", "--", "-Dwarnings"]).run(),
-        cargo().arg("test").args(workspace).arg("--no-fail-fast").envs(oracle).run(),
+        cargo().arg("test").args(workspace).args(tests).envs(oracle).run(),
     ])
 }
 

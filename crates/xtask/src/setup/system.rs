@@ -8,6 +8,8 @@ use which::which;
 
 use crate::process::{Run, command};
 
+const POLLY_PACKAGES: &[&str] = &["clang-22", "libpolly-22-dev", "llvm-22"];
+
 pub fn c_compiler() -> Result<PathBuf> {
     program(&["gcc"], &["gcc"])
 }
@@ -40,7 +42,12 @@ pub fn clang() -> Result<PathBuf> {
         command(clang).args(arguments).read().is_ok()
     };
     let find = || ["clang-22", "clang"].iter().filter_map(|name| which(name).ok()).find(has_polly);
-    find_or_install(find, &["clang-22", "libpolly-22-dev", "llvm-22"])
+    find_or_install(find, POLLY_PACKAGES)
+}
+
+/// The version of `opt` whose JSCoP files are tested.
+pub fn polly_22() -> Result<PathBuf> {
+    find_or_install(|| which("clang-22").and(which("opt-22")).ok(), POLLY_PACKAGES)
 }
 
 /// Makes sure that `gcc -lNAME` links.
