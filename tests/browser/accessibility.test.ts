@@ -92,3 +92,9 @@ test("the theme and the panes' widths survive a reload", async () => {
     .evaluate((root) => getComputedStyle(root).backgroundColor);
   expect(background).toBe("rgb(21, 24, 30)");
 });
+
+test("on a phone, choosing a view brings it into sight", async () => {
+  const playground = await openPlayground("", { viewport: PHONE });
+  await playground.show("Assembly");
+  await expect.poll(async () => (await playground.view.boundingBox())?.y).toBeLessThan(100);
+});

@@ -9,10 +9,10 @@ interface Page {
   markdown: string;
 }
 
-/** The page that the manual opens on. */
-const FIRST_PAGE = "playground";
-
-/** Publishes the Markdown pages under `manual/`. A block fenced as `c scoplab` becomes a playground. */
+/**
+ * Publishes the Markdown pages under `manual/`, in the order of the README's table. A block fenced
+ * as `c scoplab` becomes a playground.
+ */
 export function manual(folder: string): Plugin {
   return {
     name: "manual",
@@ -22,7 +22,11 @@ export function manual(folder: string): Plugin {
         this.emitFile({ type: "asset", fileName: `manual/${name}`, source });
       const files = readdirSync(folder).sort();
       const pages = files.filter((file) => file.endsWith(".md")).map((file) => read(folder, file));
-      pages.sort((a, b) => Number(b.name === FIRST_PAGE) - Number(a.name === FIRST_PAGE));
+      const readme = readFileSync(join(folder, "../README.md"), "utf8");
+      const row = ({ name }: Page) => readme.indexOf(`(docs/${name}.md) |`);
+      const unlisted = pages.find((page) => row(page) < 0);
+      if (unlisted) this.error(`The README's table lacks docs/${unlisted.name}.md`);
+      pages.sort((a, b) => row(a) - row(b));
       for (const page of pages) emit(`${page.name}.html`, layOut(page, pages));
       if (pages[0]) emit("index.html", layOut(pages[0], pages));
       for (const image of files.filter((file) => /\.(png|svg)$/.test(file))) {

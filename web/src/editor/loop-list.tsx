@@ -50,7 +50,7 @@ export function FixList({ fixes }: { fixes: Fix[] }) {
             onClick={() => session.applyFix(fix)}
           />
           <span class="muted">
-            <Prose text={capitalize(fix.effect)} />
+            <Prose text={`${capitalize(fix.effect)}.`} />
           </span>
         </Linked>
       ))}

@@ -6,13 +6,15 @@ interface Props {
   titles: readonly string[];
   selected: number;
   onSelect(index: number): void;
+  /** Follows a selection by pointer. */
+  onPress?(tab: HTMLElement): void;
   level: "primary" | "secondary";
   /** The content of the selected panel. The others stay empty, so nothing computes them. */
   children: ComponentChildren;
 }
 
 /** The ARIA tabs pattern, with one tab stop and selection that follows the arrow keys. */
-export function Tabs({ label, titles, selected, onSelect, level, children }: Props) {
+export function Tabs({ label, titles, selected, onSelect, onPress, level, children }: Props) {
   const id = useId();
 
   function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLElement }) {
@@ -42,7 +44,10 @@ export function Tabs({ label, titles, selected, onSelect, level, children }: Pro
             aria-controls={`${id}-panel-${index}`}
             aria-selected={index === selected}
             tabIndex={index === selected ? 0 : -1}
-            onClick={() => onSelect(index)}
+            onClick={(event) => {
+              onSelect(index);
+              onPress?.(event.currentTarget);
+            }}
           >
             {title}
           </button>

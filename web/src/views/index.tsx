@@ -48,6 +48,7 @@ export function GroupedViews() {
   return (
     <Tabs
       label="Views"
+      onPress={bringToTop}
       level="primary"
       titles={VIEW_GROUPS.map(({ title }) => title)}
       selected={selected}
@@ -56,6 +57,12 @@ export function GroupedViews() {
       <ViewTabs label="Details" level="secondary" views={group.views} />
     </Tabs>
   );
+}
+
+/** On a phone the views lie below the source, where a new one would open out of sight. */
+function bringToTop(tab: HTMLElement): void {
+  const isBelowSource = tab.closest(".page") && tab.getBoundingClientRect().top > innerHeight / 2;
+  if (isBelowSource) tab.scrollIntoView({ block: "start" });
 }
 
 interface ViewTabsProps {

@@ -255,7 +255,7 @@ impl Printer<'_> {
 
     /// Prints an `if` and its chain of `else if`s, without the last brace.
     fn branch(&mut self, lead: &str, condition: &Expr, then: &[Statement], rest: &[Statement]) {
-        self.line(condition.span, format!("{lead}if ({}) {{", self.value(condition).text));
+        self.open_if(lead, condition, condition.span);
         self.indented(|printer| printer.block(then));
         match rest {
             [] => {}
@@ -269,19 +269,22 @@ impl Printer<'_> {
         }
     }
 
+    /// A long conjunction gets a line for each of its parts.
+    fn open_if(&mut self, lead: &str, condition: &Expr, span: Span) {
+        let mut text = self.value(condition).text;
+        if text.len() > 80 {
+            text = break_conjunction(&text, &format!("\n{}    ", "  ".repeat(self.depth)));
+        }
+        self.line(span, format!("{lead}if ({text}) {{"));
+    }
+
     fn versioned(&mut self, versioned: &Versioned, span: Span) {
         if versioned.check.as_int().is_some_and(|value| value != 0) {
             self.comment(span, "Optimized loops.");
             return self.scope(&versioned.optimized, span);
         }
         self.comment(span, "Optimized loops, where the optimizer's assumptions hold.");
-        let check = self.value(&versioned.check).text;
-        let indent = "  ".repeat(self.depth);
-        let check = match check.len() > 80 {
-            true => break_conjunction(&check, &format!("\n{indent}    ")),
-            false => check,
-        };
-        self.line(span, format!("if ({check}) {{"));
+        self.open_if("", &versioned.check, span);
         self.indented(|printer| printer.block(&versioned.optimized));
         self.line(span, "} else {");
         self.indented(|printer| {

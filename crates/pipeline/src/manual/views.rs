@@ -1,7 +1,7 @@
 //! The Transform view: a script step by step, the steps that could follow, and the optimizer's
 //! schedule as a script.
 
-use scoplab_polyhedral::generate::generate;
+use scoplab_polyhedral::generate::outline;
 use scoplab_polyhedral::scheduler;
 use scoplab_polyhedral::script::{FORMS, Form, Outcome, Script, Stage};
 
@@ -106,10 +106,8 @@ impl Session {
 
     fn loop_nest(&self, stage: &Stage) -> Option<LoopNest> {
         let (model, tree) = (stage.model(), stage.tree().ok()?);
-        let code = match budgeted(self, "generate", model, || generate(model, &tree)) {
-            Ok(loops) => loops.to_text(model),
-            Err(error) => format!("// {}\n", Unchanged::from(error).sentence()),
-        };
+        let code = budgeted(self, "generate", model, || outline(model, &tree))
+            .unwrap_or_else(|error| format!("// {}\n", Unchanged::from(error).sentence()));
         Some(LoopNest { tree: schedule_node(model, &tree), code })
     }
 

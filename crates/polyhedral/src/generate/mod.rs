@@ -33,13 +33,24 @@ use piece::{Piece, PieceMaker, Step, Style, restrict_all};
 
 /// Loops that run the model's statements in the tree's order, wherever its context holds.
 pub fn generate(model: &Model, tree: &ScheduleTree) -> Result<Loops> {
+    loops_of(model, tree, true)
+}
+
+/// The text of the same loops, without the scalars that keep cells in registers.
+pub fn outline(model: &Model, tree: &ScheduleTree) -> Result<String> {
+    Ok(loops_of(model, tree, false)?.to_text(model))
+}
+
+fn loops_of(model: &Model, tree: &ScheduleTree, uses_registers: bool) -> Result<Loops> {
     let facts = Facts::new(model.context.unshifted_simple_hull()?.constraints());
     let mut generator =
         Generator { model, maker: PieceMaker::default(), buffers: Vec::new(), idles: false };
     let mut pieces = generator.maker.pieces(model, tree, &facts)?;
     generator.place_temporaries(&mut pieces, &facts)?;
-    let body = generator.walk(pieces, Position::default(), &facts)?;
-    let mut body = generator.keep_in_registers(guarded(Vec::new(), body), &facts)?;
+    let mut body = guarded(Vec::new(), generator.walk(pieces, Position::default(), &facts)?);
+    if uses_registers {
+        body = generator.keep_in_registers(body, &facts)?;
+    }
     body.iter_mut().for_each(rescale::count_tiles_in_points);
     Ok(Loops { buffers: generator.buffers, body, idles: generator.idles })
 }

@@ -1,4 +1,4 @@
-void pipeline(int n, double A[n], double B[n], double C[n]) {
+void pipeline(int n, double *A, double *B, double *C) {
   for (int i = 0; i < n; i++)
     B[i] = 2 * A[i];
   for (int j = 0; j < n; j++)
