@@ -44,6 +44,8 @@ pub struct SourceFile {
     pub built_in: bool,
     text: String,
     line_starts: Vec<u32>,
+    /// The bytes that continue a character, so that a column in a long line needs no counting.
+    continuations: Vec<u32>,
 }
 
 impl SourceFile {
@@ -51,7 +53,9 @@ impl SourceFile {
         let text = text.into();
         let breaks = text.match_indices('\n').map(|(offset, _)| offset as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        Self { name: name.into(), built_in: false, text, line_starts }
+        let bytes = 0..text.len() as u32;
+        let continuations = bytes.filter(|&at| !text.is_char_boundary(at as usize)).collect();
+        Self { name: name.into(), built_in: false, text, line_starts, continuations }
     }
 
     pub fn text(&self) -> &str {
@@ -65,9 +69,12 @@ impl SourceFile {
 
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line_of(offset);
-        let start = self.line_starts[line as usize - 1] as usize;
-        let end = self.text.floor_char_boundary(offset as usize);
-        Position { line, column: self.text[start..end].chars().count() as u32 + 1 }
+        let characters = |end: u32| end - self.continuations.partition_point(|&at| at < end) as u32;
+        let end = self.text.floor_char_boundary(offset as usize) as u32;
+        Position {
+            line,
+            column: characters(end) - characters(self.line_starts[line as usize - 1]) + 1,
+        }
     }
 
     /// The text of a line, from 1, without its line break.

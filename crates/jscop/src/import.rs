@@ -12,8 +12,8 @@ use crate::correspondence::{Correspondence, correspondences};
 use crate::document::{Attempt, Document, Fault};
 use crate::export::{export, schedules};
 
-/// The steps that an import may take for each statement.
-const BUDGET: u64 = 50_000_000;
+/// The steps that an import may take on a small SCoP.
+const BUDGET: u64 = 200_000_000;
 
 pub struct Imported {
     /// With the file's accesses and arrays, and the order of the source.
@@ -83,7 +83,7 @@ pub fn with_schedule(
 }
 
 fn within_budget<T>(subject: &Subject, work: impl FnOnce() -> T) -> T {
-    budget::limit(BUDGET.saturating_mul(subject.model.statements.len() as u64 + 1), work)
+    budget::limit(budget::scaled(BUDGET, subject.model.statements.len()), work)
 }
 
 /// The first of those under which the fewest accesses count as changed.

@@ -13,8 +13,7 @@ use crate::plan::{Optimized, Order, Plan, Rewrite, Unchanged};
 use crate::report::ScheduleOrigin;
 use crate::{Feature, Host, Input, Session, TextFile};
 
-/// The steps that tuning, the legality check and loop generation may each take, for every ten
-/// statements or fewer.
+/// The steps that tuning, the legality check and loop generation may each take on a small SCoP.
 const STAGE_BUDGET: u64 = 150_000_000;
 
 pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilation {
@@ -184,6 +183,6 @@ pub(crate) fn budgeted<T>(
     model: &Model,
     work: impl FnOnce() -> T,
 ) -> T {
-    let steps = STAGE_BUDGET * model.statements.len().div_ceil(10).max(1) as u64;
+    let steps = budget::scaled(STAGE_BUDGET, model.statements.len());
     session.timed(stage, || budget::limit(steps, work))
 }

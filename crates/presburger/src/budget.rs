@@ -31,6 +31,12 @@ pub fn limit<T>(steps: u64, work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// A budget for a problem of so many parts, such as statements. Parts that are independent need a
+/// small share of `steps` each, so it grows slowly, and it stops growing so that giving up is quick.
+pub fn scaled(steps: u64, parts: usize) -> u64 {
+    steps.saturating_add((steps / 100).saturating_mul(parts.min(400) as u64))
+}
+
 /// Steps taken on this thread so far.
 pub fn used() -> u64 {
     USED.get()

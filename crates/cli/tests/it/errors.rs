@@ -59,6 +59,22 @@ fn undefined_behaviour_and_limits_stop_a_run_at_their_place() {
     folder.shell("scoplab check library.c --param m=3").assert_fails(1, &["`m`"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn limits_are_reached_before_4_gib_of_address_space() {
+    let allocating = "#include <stdlib.h>\nint main(void) {\n  for (;;) malloc(1 << 24);\n}";
+    let recursive = "int main(void) {\n  int frame[100] = {0};\n  return main() + frame[1];\n}";
+    let doubling =
+        format!("#define T(a) S(a a)\n#define S(a) #a\n{}1{}", "T(".repeat(60), ")".repeat(60));
+    for (text, limit) in
+        [(allocating, "memory limit"), (recursive, "call depth"), (&doubling, "tokens")]
+    {
+        let outcome =
+            Folder::with(&[("big.c", text)]).shell("ulimit -v 4194304; scoplab run big.c");
+        outcome.assert_fails(1, &["big.c:3:", limit]);
+    }
+}
+
 #[test]
 fn an_illegal_step_is_located_in_the_script() {
     let folder = Folder::with(&[("a.c", SHIFT), ("steps.txt", "# swap\ninterchange i j\n")]);

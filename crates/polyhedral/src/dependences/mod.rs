@@ -28,6 +28,9 @@ pub use live::Live;
 use crate::model::{AccessId, ArrayId, Model, StatementId};
 use dataflow::Search;
 
+/// Every later stage visits each dependence, so keeping one is charged for; that also bounds memory.
+const STEPS_PER_DEPENDENCE: u64 = 1000;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Analysis {
     /// A write that is certain hides the accesses beyond it.
@@ -40,7 +43,7 @@ pub enum Analysis {
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub analysis: Analysis,
-    /// The steps that each analysis may take, for every ten statements or fewer.
+    /// The steps that each analysis may take on a small SCoP.
     pub budget: u64,
     /// Let the minima, maxima and bit operations of a dynamic program change places.
     pub commute: bool,
@@ -111,7 +114,7 @@ impl Dependence {
 impl Dependences {
     /// Fails with `Error::Exhausted` if even the memory-based analysis runs out of steps.
     pub fn compute(model: &Model, options: &Options) -> Result<Dependences> {
-        let steps = scaled_budget(options.budget, model.statements.len());
+        let steps = budget::scaled(options.budget, model.statements.len());
         let attempt = |analysis| {
             budget::limit(steps, || Dependences::analyze(model, analysis, options.commute))
         };
@@ -138,7 +141,7 @@ impl Dependences {
             let kind =
                 if access.is_write() { DependenceKind::Output } else { DependenceKind::Flow };
             for (write, relation) in before.writes {
-                found.add(model, kind, write, id, relation.inverse());
+                found.add(model, kind, write, id, relation.inverse())?;
             }
             if access.is_write() {
                 continue;
@@ -147,7 +150,7 @@ impl Dependences {
                 found.live_in.insert(id);
             }
             for (write, relation) in dataflow.search(id, Search::Forward, analysis)?.writes {
-                found.add(model, DependenceKind::Anti, id, write, relation);
+                found.add(model, DependenceKind::Anti, id, write, relation)?;
             }
         }
         for dependence in found.all.iter_mut().filter(|dependence| dependence.reduction) {
@@ -166,10 +169,11 @@ impl Dependences {
         source: AccessId,
         sink: AccessId,
         relation: Map,
-    ) {
+    ) -> Result<()> {
         let operator = |access: AccessId| model[access].reduction.map(|update| update.operator);
         let reduction = operator(source).is_some() && operator(source) == operator(sink);
         self.all.push(Dependence { kind, source, sink, relation, reduction, commutes: false });
+        budget::spend(STEPS_PER_DEPENDENCE)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (DependenceId, &Dependence)> {
@@ -208,9 +212,4 @@ impl Index<DependenceId> for Dependences {
     fn index(&self, id: DependenceId) -> &Dependence {
         &self.all[id.0]
     }
-}
-
-/// A budget grows with the SCoP, so that a long run of easy nests does not exhaust it.
-pub(crate) fn scaled_budget(steps: u64, statements: usize) -> u64 {
-    steps.saturating_mul(statements.div_ceil(10).max(1) as u64)
 }

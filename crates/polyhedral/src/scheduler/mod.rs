@@ -23,7 +23,7 @@ pub(crate) use permutation::shifted_forwards;
 pub use reasons::{Reason, ReasonKind};
 pub use transformations::{Transformation, transformations};
 
-use crate::dependences::{Dependences, Live, scaled_budget};
+use crate::dependences::{Dependences, Live};
 use crate::model::{Model, StatementId};
 use crate::tree::{Branch, Member, ScheduleTree};
 use formulation::{Duals, Rows};
@@ -48,7 +48,7 @@ pub struct Options {
     /// Split a statement's instances where that makes a loop parallel.
     pub split: bool,
     /// The steps that the search for one band may take. The whole search may take four times as
-    /// many, for every ten statements or fewer.
+    /// many on a small SCoP.
     pub budget: u64,
 }
 
@@ -95,7 +95,7 @@ pub(crate) fn schedule_some(
     options: &Options,
     statements: &[StatementId],
 ) -> Result<Schedule> {
-    let steps = scaled_budget(options.budget.saturating_mul(4), statements.len());
+    let steps = budget::scaled(options.budget.saturating_mul(4), statements.len());
     let is_chosen = |id| statements.binary_search(&id).is_ok();
     let mut scheduler = Scheduler::new(model, dependences, options);
     let found = budget::limit(steps, || {

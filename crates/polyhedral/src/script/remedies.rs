@@ -11,7 +11,7 @@ use super::fault::{Attempt, Fault};
 use super::nest::{Node, Path, child, filter, parent, runs};
 use super::parse::parse;
 use super::step::Step;
-use crate::dependences::{DependenceKind, Live, scaled_budget};
+use crate::dependences::{DependenceKind, Live};
 use crate::legality::Witness;
 use crate::model::StatementId;
 use crate::scheduler::shifted_forwards;
@@ -48,7 +48,7 @@ impl Stage {
             found.retain(|lines| lines.len() <= shortest.len() + 1 && !adds(lines));
             found.iter().take(MOST_REMEDIES).map(|lines| lines.join("\n")).collect()
         };
-        budget::limit(scaled_budget(SEARCH_BUDGET, self.model.statements.len()), search)
+        budget::limit(budget::scaled(SEARCH_BUDGET, self.model.statements.len()), search)
     }
 
     /// The stage after the step, or else what might help.

@@ -10,13 +10,13 @@ use super::fault::{Attempt, Fault};
 use super::nest::{Nest, annotated};
 use super::parse::parse;
 use super::step::Step;
-use crate::dependences::{Dependences, Live, scaled_budget};
+use crate::dependences::{Dependences, Live};
 use crate::legality::{self, Violation};
 use crate::model::{ArrayId, LoopId, Model, StatementId};
 use crate::tree::{Execution, ScheduleTree};
 use crate::{scheduler, tuning};
 
-/// The steps that one step may take with its check, for every ten statements or fewer.
+/// The steps that one step may take with its check on a small SCoP.
 const STEP_BUDGET: u64 = 200_000_000;
 
 /// For the step `auto`, and for the width of vectors.
@@ -153,7 +153,7 @@ impl Stage {
     }
 
     pub(crate) fn within_budget<T>(&self, work: impl FnOnce() -> T) -> T {
-        budget::limit(scaled_budget(STEP_BUDGET, self.model.statements.len()), work)
+        budget::limit(budget::scaled(STEP_BUDGET, self.model.statements.len()), work)
     }
 
     pub(crate) fn refusal(&self, fault: Fault, whole: Range<usize>) -> Refusal {

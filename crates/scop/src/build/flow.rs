@@ -6,7 +6,8 @@ use std::rc::Rc;
 use scoplab_ir::{Expr, IntType, Span, Statement, Type};
 use scoplab_presburger::{Aff, Set};
 
-use super::{At, Builder, Outcome, Unit};
+use super::{At, Builder, Failure, Outcome, Unit};
+use crate::RejectionKind;
 use crate::code::{Code, Operand, Reference};
 use crate::function::Live;
 use crate::symbolic::sets::{empty_like, simplified};
@@ -313,4 +314,14 @@ fn last_iteration(instances: &Set, outside: &Set) -> scoplab_presburger::Result<
         cases.extend(Cases::single(value.outputs()[0].clone()).within(&part.gist(outside)?)?);
     }
     Ok(if cases.is_empty() { Cases::single(Aff::default()) } else { Cases(cases) })
+}
+
+/// Each statement of a region copies the closed forms of all its variables.
+pub(super) fn limit_variables<'a>(count: usize, span: Span) -> Outcome<'a, ()> {
+    const MOST: usize = 256;
+    if count <= MOST {
+        return Ok(());
+    }
+    let message = format!("more than {MOST} variables change here");
+    Err(Failure::rejected(RejectionKind::TooComplex, span, message))
 }

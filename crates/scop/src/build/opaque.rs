@@ -7,7 +7,7 @@ use scoplab_ir::{
     Block, Label, Loop, Place, PlaceKind, Span, Statement, StatementKind, Switch, SwitchArm,
 };
 
-use super::flow::Flow;
+use super::flow::{Flow, limit_variables};
 use super::statements::escaping_jumps;
 use super::{At, Builder, Failure, Outcome};
 use crate::RejectionKind;
@@ -130,6 +130,7 @@ impl<'a> Builder<'a> {
         statements.iter().for_each(|statement| scan.statement(statement));
         let Assignments { assigned, declared, .. } = scan;
         let mut assigned = &assigned - &declared;
+        statements.first().map_or(Ok(()), |first| limit_variables(assigned.len(), first.span))?;
         let (mark, first) = (self.mark(), self.written.len());
         loop {
             let result = work(self, &assigned);

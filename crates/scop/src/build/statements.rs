@@ -5,7 +5,7 @@ use std::rc::Rc;
 use scoplab_ir::{Block, Expr, Label, Place, Span, Statement, StatementKind, Switch, Type, VarId};
 use scoplab_presburger::{Aff, Comparison, Set, budget};
 
-use super::flow::{Flow, State};
+use super::flow::{Flow, State, limit_variables};
 use super::integers::EXACT;
 use super::{At, Builder, Failure, Local, Outcome};
 use crate::code::Reference;
@@ -27,6 +27,7 @@ impl<'a> Builder<'a> {
     ) -> Outcome<'a, Flow> {
         budget::spend(100)?;
         let span = statement.span;
+        limit_variables(flow.environment.len(), span)?;
         match &statement.kind {
             StatementKind::Declare(variable) => self.declare(*variable, &mut flow),
             StatementKind::Assign(place, value) => {

@@ -137,7 +137,7 @@ impl<'a> Detector<'_, 'a> {
             return Ok(Growth::Restart(range.end));
         };
         let site = Site { path: self.path.clone(), statements: range.clone() };
-        let steps = STEPS_PER_STATEMENT * (1 + builder.record.units.len() as u64 / 10);
+        let steps = budget::scaled(STEPS_PER_STATEMENT, builder.record.units.len());
         match budget::limit(steps, || assemble(builder, progress, region, site)) {
             Ok((scop, labels)) => Ok(Growth::Region(Box::new(scop), labels)),
             Err(Failure::Clobbered(more)) => Err(Ok(more)),

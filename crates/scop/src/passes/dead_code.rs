@@ -85,9 +85,8 @@ fn may_have_dead_instances(model: &Model, id: StatementId, accesses: &[Vec<Acces
             other.statement == id && other < write && model[other].subscripts.as_ref() == Some(cell)
         };
         let overwrites = |&other: &AccessId| {
-            let is_plain = !others
-                .iter()
-                .any(|&read| read.statement == other.statement && !model[read].is_write());
+            let mut beside = model[other.statement].accesses.iter();
+            let is_plain = !beside.any(|read| read.array == access.array && !read.is_write());
             other != write && model[other].is_write() && is_plain
         };
         let repeats = (0..model[id].depth())

@@ -16,7 +16,7 @@ use scoplab_presburger::budget;
 
 use crate::Scop;
 
-/// The steps that a pass may take for every ten statements or fewer.
+/// The steps that a pass may take on a small SCoP.
 const BUDGET: u64 = 20_000_000;
 
 type Counts = Vec<(&'static str, u32)>;
@@ -68,7 +68,7 @@ impl Pass {
             Pass::AssumeOffsets => offsets::run,
         };
         let mut changed = scop.clone();
-        let steps = BUDGET * scop.model.statements.len().div_ceil(10).max(1) as u64;
+        let steps = budget::scaled(BUDGET, scop.model.statements.len());
         let Ok(counts) = budget::limit(steps, || run(&mut changed)) else {
             return vec![("searches out of steps", 1)];
         };

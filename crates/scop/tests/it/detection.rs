@@ -199,3 +199,18 @@ fn modelling_ten_times_the_nests_takes_about_ten_times_the_steps() {
     };
     assert!(steps(100) < 11 * steps(10));
 }
+
+#[test]
+fn a_loop_that_changes_hundreds_of_variables_is_too_complex() {
+    let kinds = |count: usize| {
+        let each =
+            |text: &str| (0..count).map(|k| text.replace('#', &k.to_string())).collect::<String>();
+        let (declared, updates) = (each("int v# = n;"), each("v# += i; A[i] = v#;"));
+        let text = format!(
+            "void f(int n, int *A) {{ {declared} for (int i = 0; i < n; i++) {{ {updates} }} }}"
+        );
+        let found = detection_with(&text, Options::default()).rejections;
+        found.iter().map(|rejection| rejection.kind.name()).collect::<Vec<_>>()
+    };
+    assert_eq!((kinds(20), kinds(300)), (vec![], vec!["too-complex"]));
+}
