@@ -14,7 +14,7 @@ use super::innermost::GroupKind;
 use super::layers::Layers;
 use super::nest::Nest;
 use super::shape::{Motion, Stream, is_long};
-use super::stream::power_of_two_below;
+use super::stream::{CROSSED_WALKS, power_of_two_below};
 use crate::model::AccessId;
 use crate::tree::{Member, RegisterAxis, ScheduleTree};
 
@@ -23,6 +23,8 @@ use crate::tree::{Member, RegisterAxis, ScheduleTree};
 const DEPTH: i64 = 256;
 /// Rows of an unpacked matrix that hardware prefetchers follow at once.
 const PREFETCHED_ROWS: i64 = 8;
+/// The side of a cache tile that is transposed in registers.
+const TRANSPOSED_TILE: i64 = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Side {
@@ -41,6 +43,8 @@ pub(super) struct Block {
     pub is_wavefront: bool,
     /// Outer loops come back to the operands of one strip of lanes, so its loop goes outermost.
     pub is_panel: bool,
+    /// Nothing accumulates: the streaming loop walks the rows that the lanes cross.
+    pub is_transposition: bool,
 }
 
 impl Block {
@@ -145,6 +149,7 @@ impl Tuner<'_> {
         };
         let mut room = match block.rows {
             Some(_) => self.options.tile_size.unwrap_or(DEPTH),
+            None if block.is_transposition => TRANSPOSED_TILE,
             None if nest.extent(lanes.counter).may_exceed(lanes.size)
                 && nest.streams().any(changes_rows)
                 && !nest.streams().any(|stream| stream.motion[lanes.counter].is_far()) =>
@@ -172,6 +177,7 @@ impl Tuner<'_> {
         let operands = nest.streams().filter(|stream| block.packs(stream)).count().max(1) as i64;
         let size = match self.options.tile_size {
             _ if block.is_panel => lanes,
+            _ if block.is_transposition => TRANSPOSED_TILE,
             Some(size) if block.rows.is_some() => size,
             _ if block.rows.is_some() => {
                 power_of_two_below(self.options.cache_bytes / 2 / (DEPTH * operands * nest.bytes()))
@@ -204,6 +210,7 @@ impl Tuner<'_> {
                     "the operands that all rows share then fill at most half of a {} KiB cache",
                     self.options.cache_bytes >> 10
                 ),
+                None if block.is_transposition => CROSSED_WALKS.to_owned(),
                 None if block.is_panel => {
                     "the outer loops come back to a panel of that many columns".to_owned()
                 }

@@ -29,6 +29,9 @@ impl Tuner<'_> {
             false => vec![reducing.clone()],
         };
         let mut blocks = Vec::new();
+        if reducing.is_empty() && self.options.vectorize && self.options.tile_size.is_none() {
+            blocks.extend(self.transposition(nest));
+        }
         for streaming in choices {
             let is_deep = streaming.iter().any(|&k| is_long(nest.extent(k)));
             let plain = Block { streaming, ..Block::default() };
@@ -50,6 +53,23 @@ impl Tuner<'_> {
             }
         }
         blocks
+    }
+
+    /// Lanes along the rows that are written, around a loop along the rows that are read.
+    fn transposition(&self, nest: &Nest) -> Option<Block> {
+        let along = |stream: &Stream| {
+            nest.counters().find(|&c| stream.motion[c] == Motion::Unit && is_long(nest.extent(c)))
+        };
+        let counter = nest.streams().filter(|stream| stream.is_written).find_map(along)?;
+        let crossed = nest.streams().filter(|s| s.motion[counter].is_far()).find_map(along)?;
+        // A round then writes a whole cache line.
+        let vectors = (64 / i64::from(self.options.vector_bytes)).min(2);
+        (nest.is_transposing() && nest.is_parallel(counter)).then(|| Block {
+            streaming: vec![crossed],
+            lanes: Some(Side { counter, size: self.lanes(nest, counter, vectors) }),
+            is_transposition: true,
+            ..Block::default()
+        })
     }
 
     fn rows_alone(&self, nest: &Nest, block: &Block, counter: usize) -> Option<Side> {

@@ -24,6 +24,8 @@ const LANE_ACCESS: f64 = 0.9;
 const TRANSPOSED_BYTE: f64 = 0.15;
 /// An access to a cache line of its own.
 const FAR_ACCESS: f64 = 3.0;
+/// The same in a square tile, whose lines are used again but not prefetched.
+const TILED_FAR_ACCESS: f64 = 1.6;
 const FLOAT_LATENCY: f64 = 3.5;
 const SLOW_LATENCY: f64 = 14.0;
 /// Entering a loop.
@@ -115,7 +117,11 @@ impl Tuner<'_> {
                 Motion::Near if is_vector => LANE_ACCESS,
                 Motion::Unit | Motion::Near => ACCESS,
                 Motion::Far(_) => {
-                    let line = if is_tiled || !is_long(rounds) { 2.0 * ACCESS } else { FAR_ACCESS };
+                    let line = match is_long(rounds) {
+                        true if is_tiled => TILED_FAR_ACCESS,
+                        true => FAR_ACCESS,
+                        false => 2.0 * ACCESS,
+                    };
                     line + if is_vector { LANE_ACCESS - ACCESS } else { 0.0 }
                 }
             };
@@ -169,8 +175,9 @@ impl Tuner<'_> {
         let entry = LOOP / (rounds * rows * tile);
         let throughput =
             arithmetic(shape, lanes) + shape.streams.iter().map(access).sum::<f64>() + entry;
+        let wait = if block.is_transposition { 0.0 } else { latency(shape) / (rows * tile) };
         // A tile is more code than a loop, and has edges.
-        1.05 * throughput.max(latency(shape) / (rows * tile))
+        1.05 * throughput.max(wait)
     }
 }
 

@@ -21,6 +21,8 @@ const LINE_TILE_BYTES: i64 = 16 << 10;
 /// Twice the points by which a stencil may reach sideways in one time step.
 const STEEPEST_CONE: i64 = 16;
 
+pub(super) const CROSSED_WALKS: &str = "one array is walked along rows and another along columns";
+
 /// A size for some of the loops, and why.
 struct Tiling {
     sizes: Vec<(usize, i64)>,
@@ -129,9 +131,7 @@ impl Tuner<'_> {
         };
         let mut tiling = match self.options.tile_size {
             Some(size) => square(size.max(1), "this size was asked for"),
-            None if nest.is_transposing() => {
-                square(SQUARE_TILE, "one array is walked along rows and another along columns")
-            }
+            None if nest.is_transposing() => square(SQUARE_TILE, CROSSED_WALKS),
             None => match self.for_reuse(nest, &free, innermost).filter(|_| in_lanes) {
                 Some(tiling) => tiling,
                 None if self.options.force => square(SQUARE_TILE, "tiling was forced"),

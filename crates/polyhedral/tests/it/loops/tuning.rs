@@ -154,7 +154,11 @@ expect! {
         "move i innermost",
         "vectorize i in 8 lanes"
     ];
-    a_transposition_gets_square_tiles: transposition => ["tile i by 32 and j by 32"];
+    a_transposition_gets_square_tiles: transposition => [
+        "tile i by 64 and j by 64",
+        "tile i by 8 for registers",
+        "vectorize i in 8 lanes"
+    ];
     columns_are_turned_into_rows: column_sums => ["move j innermost", "vectorize j in 8 lanes"];
 }
 
