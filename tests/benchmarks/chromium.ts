@@ -1,13 +1,16 @@
-/** Times the compiler in Chromium for `cargo xtask bench browser`, which names the kernels. */
+/** Times the page in Chromium for `cargo xtask bench browser`, which names the kernels. */
 
 import { readFileSync, writeFileSync } from "node:fs";
 import type { Page } from "playwright-core";
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { newPage } from "../browser/support/browser.ts";
 import { serveFolder } from "../browser/support/host.ts";
 import { openSource } from "../browser/support/playground.ts";
 
 const ROUNDS = 5;
+const FRAMES = 60;
+const CUBE = `for (i = 0; i < N; i++) for (j = 0; j < N; j++) for (k = 0; k < N; k++)
+  C[i][j] += A[i][k] * B[k][j];`;
 
 /** The least sum of the stages' times. A new comment in each round defeats the cache. */
 function stagesMs(page: Page, source: string): Promise<number> {
@@ -54,13 +57,37 @@ async function keyToScheduleMs(source: string): Promise<number> {
   return times.sort((a, b) => a - b)[ROUNDS >> 1] ?? Number.NaN;
 }
 
+/** Turns the picture by one step in each frame. */
+async function framesPerSecond(picture: Element, frames: number): Promise<number> {
+  const start = await new Promise<number>(requestAnimationFrame);
+  let now = start;
+  for (let frame = 0; frame < frames; frame++) {
+    picture.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" }));
+    now = await new Promise<number>(requestAnimationFrame);
+  }
+  return (1000 * frames) / (now - start);
+}
+
+/** What a cube's picture holds, and its frame rate. */
+async function turningCube(side: number): Promise<[string, number]> {
+  const playground = await openSource(CUBE, "space");
+  await playground.control("N").fill(String(side));
+  const contents = async () => (await playground.picture.getAttribute("aria-label")) ?? "";
+  await expect.poll(contents).toContain(`${(side ** 3).toLocaleString("en")} points`);
+  const [label = ""] = (await contents()).split(".");
+  const rate = await playground.picture.evaluate(framesPerSecond, FRAMES);
+  await playground.page.close();
+  return [label, rate];
+}
+
 test("the kernels in Chromium", async () => {
   const page = await newPage();
   await page.goto(`${(await serveFolder("pkg")).address}api/index.js`);
-  const results = [];
+  const times = [];
   for (const path of process.env.BENCH_KERNELS?.split("\n") ?? []) {
     const source = readFileSync(path, "utf8");
-    results.push([await stagesMs(page, source), await keyToScheduleMs(source)]);
+    times.push([await stagesMs(page, source), await keyToScheduleMs(source)]);
   }
+  const results = { times, pictures: [await turningCube(10), await turningCube(16)] };
   writeFileSync(process.env.BENCH_RESULTS ?? "chromium.json", JSON.stringify(results));
 });

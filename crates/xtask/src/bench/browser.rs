@@ -1,4 +1,5 @@
-//! The compiler in Chromium, beside the native one, and the wait for a schedule while typing.
+//! The compiler in Chromium beside the native one, the wait for a schedule while typing, and the
+//! picture's frame rate.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,6 +20,13 @@ struct Analysis {
     timings_ms: BTreeMap<String, f64>,
 }
 
+#[derive(Deserialize)]
+struct Results {
+    /// For each kernel, the analysis and the wait after a key.
+    times: Vec<(f64, f64)>,
+    pictures: Vec<(String, f64)>,
+}
+
 pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> {
     if !options.reuse {
         build::everything()?;
@@ -31,12 +39,12 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
         .env("BENCH_KERNELS", paths.join("\n"))
         .env("BENCH_RESULTS", &results)
         .read()?;
-    let results: Vec<(f64, f64)> = serde_json::from_slice(&fs::read(results)?)?;
+    let results: Results = serde_json::from_slice(&fs::read(results)?)?;
 
     let headings = ["kernel", "native", "Chromium", "slowdown", "key to schedule"];
     let table = Table::start("Analysis in Chromium: milliseconds", &headings);
     let (mut ratios, mut waits) = (Vec::new(), Vec::new());
-    for (kernel, (chromium, wait)) in kernels.iter().zip(results) {
+    for (kernel, (chromium, wait)) in kernels.iter().zip(results.times) {
         let mut native = f64::INFINITY;
         for _ in 0..options.rounds {
             let report = command(scoplab).args(["analyze", "--json"]).arg(&kernel.path).read()?;
@@ -53,5 +61,8 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
     table.row(&["median", "", "", "", &number(waits[waits.len() / 2])]);
     table.row(&["worst", "", "", "", &number(waits[waits.len() - 1])]);
     println!();
+    for (contents, rate) in results.pictures {
+        println!("Turning a picture of {contents}: {rate:.0} frames a second\n");
+    }
     Ok(())
 }
