@@ -195,6 +195,7 @@ choice! {
         DeadCode = "dead-code",
         Expand = "expand",
         SplitBorders = "split-borders",
+        SplitSums = "split-sums",
         AssumeOffsets = "assume-offsets",
         Prune = "prune",
         Tile = "tile",

@@ -59,6 +59,7 @@ impl Options {
                 Pass::DeadCode => Feature::DeadCode,
                 Pass::Expand => Feature::Expand,
                 Pass::SplitBorders => Feature::SplitBorders,
+                Pass::SplitSums => Feature::SplitSums,
                 Pass::AssumeOffsets => Feature::AssumeOffsets,
             })
         })

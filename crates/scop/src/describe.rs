@@ -117,6 +117,9 @@ fn count(expr: &Expr, work: &mut Work) {
         {
             work.operations += 3
         }
+        ExprKind::Binary(BinaryOp::Divide, _, divisor) if is_power_of_two(divisor) => {
+            work.operations += 1
+        }
         ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..) | ExprKind::Math(Sqrt, _) => {
             work.slow_operations += 1
         }
@@ -128,4 +131,9 @@ fn count(expr: &Expr, work: &mut Work) {
         ExprKind::Cast(operand) if operand.as_int().is_some() => {}
         _ => work.operations += 1,
     }
+}
+
+/// Dividing by such a float is multiplying by another.
+fn is_power_of_two(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Float(value) if value.to_bits() << 12 == 0)
 }

@@ -56,6 +56,7 @@ export const FEATURES: Record<Feature, string> = {
   "dead-code": "Dead code elimination",
   expand: "Static expansion",
   "split-borders": "Split borders",
+  "split-sums": "Split sums",
   "assume-offsets": "Assume offsets",
   prune: "Prune unprofitable",
   tile: "Tiling",

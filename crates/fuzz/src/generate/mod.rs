@@ -7,6 +7,7 @@ mod access;
 mod families;
 mod filters;
 mod loops;
+mod pairs;
 mod statements;
 mod values;
 

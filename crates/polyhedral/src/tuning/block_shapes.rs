@@ -28,6 +28,8 @@ impl Tuner<'_> {
             true => nest.counters().filter(recurs).map(|counter| vec![counter]).collect(),
             false => vec![reducing.clone()],
         };
+        // In a wavefront, the rows' branches would spoil each other's prediction.
+        let branches = nest.streams().any(|stream| stream.cell.is_some() && !stream.is_certain);
         let mut blocks = Vec::new();
         if reducing.is_empty() && self.options.vectorize && self.options.tile_size.is_none() {
             blocks.extend(self.transposition(nest));
@@ -42,7 +44,7 @@ impl Tuner<'_> {
                 if is_parallel && self.options.vectorize && nest.extent(counter).estimate() >= 4 {
                     blocks.extend(self.with_lanes(nest, &plain, counter));
                 }
-                if is_deep && (is_parallel || reducing.is_empty()) {
+                if is_deep && (is_parallel || reducing.is_empty() && !branches) {
                     let rows = self.rows_alone(nest, &plain, counter);
                     blocks.extend(rows.map(|rows| Block {
                         rows: Some(rows),

@@ -32,8 +32,15 @@ impl Extent {
     }
 }
 
-/// For each statement: one for each dimension, and the number of instances.
-pub(super) struct Extents(Vec<(Vec<Extent>, f64)>);
+/// One for each statement.
+pub(super) struct Extents(Vec<Measures>);
+
+struct Measures {
+    dimensions: Vec<Extent>,
+    instances: f64,
+    /// Whether the innermost loop steps over values.
+    skips: bool,
+}
 
 impl Extents {
     pub fn of(model: &Model) -> Result<Extents> {
@@ -41,15 +48,19 @@ impl Extents {
     }
 
     pub fn dimensions(&self, statement: StatementId) -> &[Extent] {
-        &self.0[statement.0].0
+        &self.0[statement.0].dimensions
     }
 
     pub fn instances(&self, statement: StatementId) -> f64 {
-        self.0[statement.0].1
+        self.0[statement.0].instances
+    }
+
+    pub fn skips(&self, statement: StatementId) -> bool {
+        self.0[statement.0].skips
     }
 }
 
-fn measure(statement: &Statement) -> Result<(Vec<Extent>, f64)> {
+fn measure(statement: &Statement) -> Result<Measures> {
     let volume = |extents: &[Extent]| extents.iter().map(|it| it.estimate() as f64).product();
     let extents = extents_of(statement, &statement.domain.unshifted_simple_hull()?.constraints())?;
     let mut instances: f64 = volume(&extents);
@@ -61,7 +72,9 @@ fn measure(statement: &Statement) -> Result<(Vec<Extent>, f64)> {
         }
         instances = instances.min(sum);
     }
-    Ok((extents, instances))
+    let stride = statement.depth().checked_sub(1).map(|last| statement.domain.stride(last));
+    let skips = stride.transpose()?.is_some_and(|found| !found.stride.is_one());
+    Ok(Measures { dimensions: extents, instances, skips })
 }
 
 fn extents_of(statement: &Statement, constraints: &[Constraint]) -> Result<Vec<Extent>> {

@@ -5,11 +5,14 @@ use scoplab_presburger::Result;
 use super::decision::{Decision, DecisionKind};
 use super::layers::Layers;
 use super::nest::Nest;
-use super::shape::iterators_in;
+use super::shape::{iterators_in, strip_around};
 use super::{Scope, Tuner};
 use crate::inverse::invert;
 use crate::model::StatementId;
 use crate::tree::{Branch, Execution, Member, ScheduleTree};
+
+/// Short enough that the processor overlaps one group's loop with the next.
+const HANDOVER_STRIP: i64 = 32;
 
 /// Statements that share an innermost loop.
 pub(super) struct Group {
@@ -135,6 +138,19 @@ impl Tuner<'_> {
         })
     }
 
+    /// Whether a serial group reads a temporary that a group in lanes writes.
+    fn hands_over(&self, groups: &[Group]) -> bool {
+        let accesses = |is_wanted: fn(GroupKind) -> bool| {
+            let groups = groups.iter().filter(move |group| is_wanted(group.kind));
+            groups.flat_map(|group| &group.statements).flat_map(|&id| &self.model[id].accesses)
+        };
+        accesses(GroupKind::has_lanes)
+            .filter(|access| access.is_write() && self.model[access.array].temporary)
+            .any(|write| {
+                accesses(|kind| kind == GroupKind::Serial).any(|read| read.array == write.array)
+            })
+    }
+
     /// Closes a nest with its last loop. `lanes` tells how many a kind of group gets.
     pub(super) fn close(
         &self,
@@ -165,6 +181,16 @@ impl Tuner<'_> {
         if groups.len() == 1 || !executions.iter().any(|e| matches!(e, Execution::Vector { .. })) {
             let is_legal = layers.push(&running(member, groups[0].kind, executions[0]))?;
             return Ok(is_legal.then(|| layers.around(nest.body.clone())));
+        }
+        let statements = &nest.scope.statements;
+        if self.hands_over(groups)
+            && nest.extent(counter).may_exceed(HANDOVER_STRIP)
+            && strip_around(member, statements[0], &layers.scope.outer).is_none()
+            && layers.push_tile(member, member.tiles(HANDOVER_STRIP))?
+        {
+            let action = format!("distribute {} in strips of {HANDOVER_STRIP}", member.name);
+            let reason = "the values that its parts pass on then need little room";
+            decisions.push(DecisionKind::Distribute.on(statements, action, reason));
         }
         let mut branches = Vec::new();
         for (Group { statements, kind }, execution) in groups.iter().zip(executions) {

@@ -108,11 +108,14 @@ impl Tuner<'_> {
         let rounds = shape.extents[innermost];
         let is_vector = in_lanes && kind.has_lanes() && rounds.estimate() >= 4;
         let lanes = if is_vector { self.lanes(nest, innermost, 1) as f64 } else { 1.0 };
+        let has_gaps =
+            self.extents.skips(shape.statement) && nest.is_source_innermost(self.model, innermost);
         let access = |stream: &Stream| {
             let is_tiled =
                 self.options.tile && stream.motion.contains(&Motion::Unit) && nest.is_transposing();
             let each = match stream.motion[innermost] {
                 Motion::Still => 0.0,
+                Motion::Unit if is_vector && has_gaps => LANE_ACCESS,
                 Motion::Unit if is_vector => VECTOR_ACCESS / lanes,
                 Motion::Near if is_vector => LANE_ACCESS,
                 Motion::Unit | Motion::Near => ACCESS,

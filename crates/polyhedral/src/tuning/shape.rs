@@ -196,7 +196,11 @@ fn collapsed_extent(row: &Aff, source: &[Extent]) -> Option<Extent> {
 }
 
 /// The size of the innermost tile of this member among the outer loops.
-fn strip_around(member: &Member, statement: StatementId, outer: &[Member]) -> Option<i64> {
+pub(super) fn strip_around(
+    member: &Member,
+    statement: StatementId,
+    outer: &[Member],
+) -> Option<i64> {
     let size = |tile: &Member| {
         tile.tile_size.filter(|&size| member.of(statement).floor_div(size) == tile.of(statement))
     };

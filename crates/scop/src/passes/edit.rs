@@ -112,6 +112,14 @@ impl Scop {
         self.describe(StatementId(id.0 + 1))
     }
 
+    /// Adds a statement that runs after each instance of another.
+    pub(super) fn add_sequel(&mut self, id: StatementId, code: Code) -> Result<()> {
+        self.add_twin(id, &self.model[id].domain.clone())?;
+        let sequel = StatementId(id.0 + 1);
+        *self.code_mut(sequel) = code;
+        self.describe(sequel)
+    }
+
     pub(super) fn add_copy(&mut self, copy: Copy) -> Result<()> {
         let Copy { position, mut loops, domain, from, to, span } = copy;
         let mut iterators: Vec<String> =

@@ -10,6 +10,7 @@ mod offsets;
 mod prune;
 mod simplify;
 mod split;
+mod sums;
 mod webs;
 
 use scoplab_presburger::budget;
@@ -29,6 +30,7 @@ pub enum Pass {
     DeadCode,
     Expand,
     SplitBorders,
+    SplitSums,
     AssumeOffsets,
 }
 
@@ -41,6 +43,7 @@ impl Pass {
         Pass::DeadCode,
         Pass::Expand,
         Pass::SplitBorders,
+        Pass::SplitSums,
         Pass::AssumeOffsets,
     ];
 
@@ -52,6 +55,7 @@ impl Pass {
             Pass::DeadCode => "DeadCodeElim",
             Pass::Expand => "MaximalStaticExpansion",
             Pass::SplitBorders => "SplitBorders",
+            Pass::SplitSums => "SplitSums",
             Pass::AssumeOffsets => "AssumeOffsets",
         }
     }
@@ -65,6 +69,7 @@ impl Pass {
             Pass::DeadCode => dead_code::run,
             Pass::Expand => expand::run,
             Pass::SplitBorders => split::run,
+            Pass::SplitSums => sums::run,
             Pass::AssumeOffsets => offsets::run,
         };
         let mut changed = scop.clone();

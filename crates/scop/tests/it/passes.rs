@@ -153,6 +153,23 @@ fn the_interior_does_not_test_for_the_edge() {
 }
 
 #[test]
+fn sums_are_split_off_slow_terms_only_where_no_loop_tells_them_apart() {
+    assert_eq!(
+        rows(&[Pass::SplitSums], "J { double w = c / x[j]; y[i] += w; y[j] -= w * c; }"),
+        [
+            "w = c / x[j]; y_own_2[i][j] = w; y_own[i][j] = w * c",
+            "y[i] += y_own_2[i][j]",
+            "y[j] -= y_own[i][j]"
+        ]
+    );
+    assert_unchanged(Pass::SplitSums, "J y[i] += x[i] / x[j];");
+    assert_unchanged(Pass::SplitSums, "J y[0] += x[i] * x[j];");
+    assert_unchanged(Pass::SplitSums, "J y[0] += x[j] / 2;");
+    assert_unchanged(Pass::SplitSums, "J y[0] += x[i] / y[j];");
+    assert_unchanged(Pass::SplitSums, "J if (x[j] > 0) y[0] += x[i] / x[j];");
+}
+
+#[test]
 fn an_offset_is_assumed_not_negative_only_where_the_loop_then_reads_ahead() {
     let assumed = |code| {
         let mut all = crate::support::assumptions(&after(&[Pass::AssumeOffsets], code));
