@@ -194,6 +194,7 @@ choice! {
         DeLicm = "delicm",
         DeadCode = "dead-code",
         Expand = "expand",
+        JoinCoordinates = "join-coordinates",
         SplitBorders = "split-borders",
         SplitSums = "split-sums",
         AssumeOffsets = "assume-offsets",

@@ -58,6 +58,7 @@ impl Options {
                 Pass::DeLicm => Feature::DeLicm,
                 Pass::DeadCode => Feature::DeadCode,
                 Pass::Expand => Feature::Expand,
+                Pass::JoinCoordinates => Feature::JoinCoordinates,
                 Pass::SplitBorders => Feature::SplitBorders,
                 Pass::SplitSums => Feature::SplitSums,
                 Pass::AssumeOffsets => Feature::AssumeOffsets,

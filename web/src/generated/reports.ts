@@ -206,7 +206,7 @@ diagnostics: Array<Diagnostic>, };
 /**
  * A pass, or a feature of detection or tuning, that can be switched off.
  */
-export type Feature = "inline" | "invariant-loads" | "delinearize" | "opaque-statements" | "approximate-subscripts" | "error-paths" | "by-reference" | "reductions" | "simplify" | "forward-optree" | "delicm" | "dead-code" | "expand" | "split-borders" | "split-sums" | "assume-offsets" | "prune" | "tile" | "vectorize";
+export type Feature = "inline" | "invariant-loads" | "delinearize" | "opaque-statements" | "approximate-subscripts" | "error-paths" | "by-reference" | "reductions" | "simplify" | "forward-optree" | "delicm" | "dead-code" | "expand" | "join-coordinates" | "split-borders" | "split-sums" | "assume-offsets" | "prune" | "tile" | "vectorize";
 
 /**
  * A change that helps: the changed source has been analyzed to show it.

@@ -55,6 +55,7 @@ export const FEATURES: Record<Feature, string> = {
   delicm: "DeLICM",
   "dead-code": "Dead code elimination",
   expand: "Static expansion",
+  "join-coordinates": "Join coordinates",
   "split-borders": "Split borders",
   "split-sums": "Split sums",
   "assume-offsets": "Assume offsets",

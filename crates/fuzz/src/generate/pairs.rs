@@ -3,7 +3,7 @@
 use super::Generator;
 use super::access::element;
 use super::values::converted;
-use crate::kernel::Scalar;
+use crate::kernel::{Array, Scalar};
 use crate::tree::Node;
 
 impl Generator {
@@ -15,6 +15,9 @@ impl Generator {
             let names = [0, 1].map(|depth| generator.counters[depth].name.clone());
             let at = |array, side: usize| element(array, vec![Node::text(&names[side])]);
             let ends = [0, 1].map(|side| converted(at(&points, side), points.element, ty));
+            if generator.chance(0.4) {
+                return generator.over_coordinates(ty, &points, &forces, &names);
+            }
             let pull = generator.pick(&["gap / (1 + gap * gap)", "sqrt(fabs(gap))", "gap / 3"]);
             let mut body = vec![
                 Node::statement(format!("{} gap = $ - $;", ty.c_name()), ends),
@@ -31,5 +34,32 @@ impl Generator {
             body
         });
         vec![nest]
+    }
+
+    /// A body with small loops, in which neighbouring elements stand for coordinates.
+    fn over_coordinates(
+        &mut self,
+        ty: Scalar,
+        points: &Array,
+        forces: &Array,
+        names: &[String; 2],
+    ) -> Vec<Node> {
+        let at =
+            |array, side: usize| element(array, vec![Node::text(format!("{} + c", names[side]))]);
+        let ends = [0, 1].map(|side| converted(at(points, side), points.element, ty));
+        let [first, second] = [(); 2]
+            .map(|()| self.pick(&["for (int c = 0; c < 3; c++)", "for (int c = 2; c >= 0; c--)"]));
+        let term = converted(Node::text("(gap[c] / square + c * pull)"), ty, forces.element);
+        let target = at(forces, self.random.usize(..2));
+        let update = Node::sequence(vec![self.store(target, forces.element, term, true)]);
+        vec![
+            Node::statement(format!("{} gap[3], square = $;", ty.c_name()), [Node::text("1")]),
+            Node::statement(
+                format!("{first} {{ gap[c] = $ - $; square += gap[c] * gap[c]; }}"),
+                ends,
+            ),
+            Node::statement(format!("{} pull = $;", ty.c_name()), [Node::text("sqrt(square)")]),
+            Node::statement(format!("{second} {{$}}"), [update]),
+        ]
     }
 }

@@ -1,6 +1,7 @@
 //! The passes on a model. Each keeps what the SCoP computes, and removes work or dependences that
 //! come only from the way the source uses its variables.
 
+mod coordinates;
 mod dead_code;
 mod delicm;
 mod edit;
@@ -29,6 +30,7 @@ pub enum Pass {
     DeLicm,
     DeadCode,
     Expand,
+    JoinCoordinates,
     SplitBorders,
     SplitSums,
     AssumeOffsets,
@@ -37,6 +39,7 @@ pub enum Pass {
 impl Pass {
     /// The order in which to run them.
     pub const SEQUENCE: &[Pass] = &[
+        Pass::JoinCoordinates,
         Pass::ForwardOpTree,
         Pass::DeLicm,
         Pass::Simplify,
@@ -54,6 +57,7 @@ impl Pass {
             Pass::DeLicm => "DeLICM",
             Pass::DeadCode => "DeadCodeElim",
             Pass::Expand => "MaximalStaticExpansion",
+            Pass::JoinCoordinates => "JoinCoordinates",
             Pass::SplitBorders => "SplitBorders",
             Pass::SplitSums => "SplitSums",
             Pass::AssumeOffsets => "AssumeOffsets",
@@ -68,6 +72,7 @@ impl Pass {
             Pass::DeLicm => delicm::run,
             Pass::DeadCode => dead_code::run,
             Pass::Expand => expand::run,
+            Pass::JoinCoordinates => coordinates::run,
             Pass::SplitBorders => split::run,
             Pass::SplitSums => sums::run,
             Pass::AssumeOffsets => offsets::run,

@@ -153,12 +153,32 @@ fn the_interior_does_not_test_for_the_edge() {
 }
 
 #[test]
+fn loops_over_coordinates_are_joined_with_the_slow_statement_between_them() {
+    let body = |rounds: &str, middle: &str| {
+        format!(
+            "J {{ double d[9]; for (k = {rounds}) d[k] = A[j][k] + k; {middle};
+                  for (k = 0; k < 2; k++) B[i][k] += s * d[k]; }}"
+        )
+    };
+    assert_eq!(
+        rows(&[Pass::JoinCoordinates], &body("1; k >= 0; k--", "s = c / d[0]")),
+        [
+            "d_1 = A[j][1] + 1; d_0 = A[j][0] + 0; s = c / d_0; B[i][0] += s * d_0; B[i][1] += s * d_1"
+        ]
+    );
+    assert_unchanged(Pass::JoinCoordinates, &body("0; k < 2; k++", "s = c * d[0]"));
+    assert_unchanged(Pass::JoinCoordinates, &body("0; k < 5; k++", "s = c / d[0]"));
+    assert_unchanged(Pass::JoinCoordinates, &body("0; k < 2 + j % 2; k++", "s = c / d[0]"));
+    assert_unchanged(Pass::JoinCoordinates, &body("0; k < 2; k++", "if (j > 0) s = c / d[0]"));
+}
+
+#[test]
 fn sums_are_split_off_slow_terms_only_where_no_loop_tells_them_apart() {
     assert_eq!(
         rows(&[Pass::SplitSums], "J { double w = c / x[j]; y[i] += w; y[j] -= w * c; }"),
         [
-            "w = c / x[j]; y_own_2[i][j] = w; y_own[i][j] = w * c",
-            "y[i] += y_own_2[i][j]",
+            "w = c / x[j]; y_own_1[i][j] = w; y_own[i][j] = w * c",
+            "y[i] += y_own_1[i][j]",
             "y[j] -= y_own[i][j]"
         ]
     );
