@@ -21,6 +21,7 @@ impl Generator {
             8 => self.dynamic_program(),
             9 => self.factorization(),
             10 | 11 => self.filter(),
+            13 if self.random.bool() => self.spreading_filter(),
             12 => self.pair_sums(),
             _ => self.free_nests(),
         }

@@ -3,6 +3,7 @@
 use super::Generator;
 use super::access::element;
 use super::values::converted;
+use crate::kernel::Scalar;
 use crate::tree::Node;
 
 #[derive(Clone, Copy)]
@@ -44,8 +45,7 @@ impl Generator {
             let pixel = converted(element(&from, subscripts), from.element, ty);
             let weight =
                 converted(element(&weights, vec![Node::text("a + 2")]), weights.element, ty);
-            let product = if ty.is_float() { "$ * $" } else { "(char)$ * (char)$" };
-            let mut term = Node::expression(product, [pixel, weight]);
+            let mut term = product(ty, [pixel, weight]);
             match edge {
                 Skipped => headers += &format!("if ({})\n", inside.join(" && ")),
                 Zero => {
@@ -65,4 +65,31 @@ impl Generator {
         });
         vec![nest]
     }
+
+    /// Adds each input to a window of outputs.
+    pub(super) fn spreading_filter(&mut self) -> Vec<Node> {
+        let [from, weights, to] = [(); 3].map(|()| self.new_array(2));
+        let ty = to.element;
+        let nest = self.nest(2, |generator| {
+            let [y, x] = [0, 1].map(|depth| generator.counters[depth].name.clone());
+            let cell = |array, row: &str, column: &str| {
+                element(array, vec![Node::text(row), Node::text(column)])
+            };
+            let headers = ["a", "b"].map(|offset| {
+                let end = generator.pick(&["2", "3", "5", "(int)(m % 5)"]);
+                format!("for (int {offset} = 0; {offset} < {end}; {offset}++)\n")
+            });
+            generator.deepest += 2;
+            let pixel = converted(cell(&from, &y, &x), from.element, ty);
+            let weight = converted(cell(&weights, "a", "b"), weights.element, ty);
+            let target = cell(&to, &format!("{y} + a"), &format!("{x} + b"));
+            let update = generator.store(target, ty, product(ty, [pixel, weight]), true);
+            vec![Node::statement(headers.concat() + "{$}", [Node::sequence(vec![update])])]
+        });
+        vec![nest]
+    }
+}
+
+fn product(ty: Scalar, factors: [Node; 2]) -> Node {
+    Node::expression(if ty.is_float() { "$ * $" } else { "(char)$ * (char)$" }, factors)
 }

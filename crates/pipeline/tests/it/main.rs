@@ -2,6 +2,7 @@
 
 mod fixes;
 mod jscop;
+mod lanes;
 mod manual;
 mod pragmas;
 mod regions;

@@ -147,6 +147,8 @@ fn the_optimizer_s_script_gives_the_optimizer_s_code() {
              P[i][j] = P[i][j] < P[i][k] + P[k][j] ? P[i][j] : P[i][k] + P[k][j]; }",
         include_str!("../../../../tests/benchmarks/classic/syr2k.c"),
         include_str!("../../../../tests/benchmarks/other/max-pool.c"),
+        include_str!("../../../../tests/benchmarks/other/conv-transposed.c"),
+        include_str!("../../../../tests/regressions/pair-sums.c"),
         "void f(int n, int *A) { for (int i = 0; i < n; i++) A[i] += A[i + 1]; }",
         SHIFT,
     ];

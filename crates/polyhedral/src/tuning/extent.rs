@@ -1,5 +1,7 @@
 //! How many rounds each source loop makes, as far as can be told before it runs.
 
+use std::collections::BTreeSet;
+
 use scoplab_presburger::{Aff, Constraint, Optimum, Result};
 
 use crate::model::{Model, Statement, StatementId};
@@ -87,7 +89,9 @@ fn extents_of(statement: &Statement, constraints: &[Constraint]) -> Result<Vec<E
         }
         extents.push(match rounds {
             Some(rounds) => Extent::AtMost(rounds.clamp(1, 1 << 40)),
-            None if slides_window(statement, dimension) => Extent::Window,
+            None if slides_window(statement, dimension) && !grows(constraints, dimension) => {
+                Extent::Window
+            }
             None => Extent::Guess(typical_rounds(statement)),
         });
     }
@@ -114,14 +118,27 @@ fn typical_rounds(statement: &Statement) -> i64 {
 
 /// The rounds between two bounds of a dimension that are a constant apart.
 fn between_parallel_bounds(constraints: &[Constraint], dimension: usize) -> Option<i64> {
-    let own = || constraints.iter().filter(|c| c.expression.last_dimension() == Some(dimension));
-    if own().any(|bound| bound.is_equality && !bound.expression.has_floors()) {
+    let fixes = |bound: &Constraint| bound.is_equality && !bound.expression.has_floors();
+    if bounds_of(constraints, dimension).any(fixes) {
         return Some(1);
     }
-    let lower = own().filter(|bound| bound.expression.dimension_coefficient(dimension).is_one());
-    let gaps =
-        lower.flat_map(|lower| own().map(move |upper| &lower.expression + &upper.expression));
-    gaps.filter_map(|gap| gap.as_constant()?.to_i64()?.checked_add(1)).min()
+    gaps(constraints, dimension).filter_map(|gap| gap.as_constant()?.to_i64()?.checked_add(1)).min()
+}
+
+/// Whether the range of a dimension changes with outer ones, whichever bounds apply.
+fn grows(constraints: &[Constraint], dimension: usize) -> bool {
+    gaps(constraints, dimension).all(|gap| gap.last_dimension().is_some())
+}
+
+fn bounds_of(constraints: &[Constraint], dimension: usize) -> impl Iterator<Item = &Constraint> {
+    constraints.iter().filter(move |bound| bound.expression.last_dimension() == Some(dimension))
+}
+
+/// The sums of each lower bound with each bound. With an upper one, that is the range's width.
+fn gaps(constraints: &[Constraint], dimension: usize) -> impl Iterator<Item = Aff> {
+    let own = move || bounds_of(constraints, dimension).map(|bound| &bound.expression);
+    let lower = own().filter(move |bound| bound.dimension_coefficient(dimension).is_one());
+    lower.flat_map(move |lower| own().map(move |upper| lower + upper))
 }
 
 fn range_of(statement: &Statement, dimension: usize) -> Result<Option<i64>> {
@@ -132,16 +149,20 @@ fn range_of(statement: &Statement, dimension: usize) -> Result<Option<i64>> {
     })
 }
 
-/// Whether a read adds the dimension to one that tells the written cells apart.
+/// Whether a read adds the dimension to one that tells the written cells apart, or the write is
+/// spread over a window of several dimensions, of which this is one.
 fn slides_window(statement: &Statement, dimension: usize) -> bool {
     let subscripts = |of_writes: bool| {
         let accesses = statement.accesses.iter().filter(move |a| a.is_write() == of_writes);
         accesses.flat_map(|access| access.subscripts.iter().flatten())
     };
     let is_written_along = |d: usize| subscripts(true).any(|index| index.involves_dimension(d));
-    !is_written_along(dimension)
-        && subscripts(false).any(|index| {
-            index.involves_dimension(dimension)
-                && index.dimension_terms().any(|(other, _)| is_written_along(other))
-        })
+    let offsets = subscripts(true).filter(|index| index.dimension_terms().count() == 2);
+    let offsets: BTreeSet<usize> = offsets.filter_map(Aff::last_dimension).collect();
+    offsets.len() > 1 && offsets.contains(&dimension)
+        || !is_written_along(dimension)
+            && subscripts(false).any(|index| {
+                index.involves_dimension(dimension)
+                    && index.dimension_terms().any(|(other, _)| is_written_along(other))
+            })
 }

@@ -11,6 +11,7 @@ mod block_shapes;
 mod collapse;
 mod decision;
 mod extent;
+mod gather;
 mod innermost;
 mod layers;
 mod nest;
@@ -147,7 +148,7 @@ impl Tuner<'_> {
             ScheduleTree::Band(_) => {
                 let (loops, body) = loops_and_body(tree, &scope.statements);
                 if is_flat(body) {
-                    self.perfect(&Nest::new(self, loops, body, scope)?)
+                    self.perfect(&Nest::new(self, self.gathering(loops, scope)?, body, scope)?)
                 } else {
                     self.imperfect(&loops, body, scope)
                 }

@@ -1,0 +1,60 @@
+//! Which loops of everyday kernels end up in vector lanes.
+
+use scoplab_pipeline::TextTarget;
+
+use crate::session;
+
+/// The headers of the loops around the first line of optimized C that has a fragment, innermost
+/// first: `V` for one in lanes, and `s` for any other.
+fn loops_around(source: &str, fragment: &str) -> String {
+    let lines = session(source).emit(TextTarget::C).lines;
+    let lines: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let found = lines.iter().position(|line| line.contains(fragment)).unwrap();
+    let (mut depth, mut loops) = (indent(lines[found]), String::new());
+    for pair in lines[..found].windows(2).rev() {
+        if indent(pair[1]) < depth && pair[1].trim_start().starts_with("for") {
+            loops.push(if pair[0].contains("omp simd") { 'V' } else { 's' });
+        }
+        depth = depth.min(indent(pair[1]));
+    }
+    loops
+}
+
+#[test]
+fn the_terms_of_an_ordered_sum_run_in_lanes_a_strip_at_a_time() {
+    let source = "double f(int n, double *x) {
+        double s = 0; for (int i = 0; i < n; i++) s += 1 / x[i]; return s; }";
+    assert_eq!(loops_around(source, "1.0 / x["), "Vs");
+    assert_eq!(loops_around(source, "s +="), "ss");
+}
+
+#[test]
+fn a_triangular_range_is_not_taken_for_a_short_window() {
+    let source = "void f(int n, int *p, int *r) {
+        for (int j = 1; j <= n; j++) for (int i = 1; i <= j; i++)
+          if (p[i] + r[j - i] > r[j]) r[j] = p[i] + r[j - i]; }";
+    assert_eq!(loops_around(source, "p[i] +"), "Vs");
+}
+
+#[test]
+fn a_spreading_filter_gathers_its_window_inside_the_lanes() {
+    let source = include_str!("../../../../tests/benchmarks/other/conv-transposed.c");
+    assert_eq!(loops_around(source, "* weight["), "ssVss");
+}
+
+#[test]
+fn a_loop_that_skips_elements_stays_scalar() {
+    let sweep = |step: u32| {
+        let header = format!("for (int i = 0; i < n; i += {step})");
+        let source = format!("void f(int n, float *x, float *y) {{ {header} y[i] += x[i]; }}");
+        loops_around(&source, "+= x[")
+    };
+    assert_eq!([sweep(1), sweep(2)], ["V", "s"]);
+}
+
+#[test]
+fn rows_that_branch_on_data_are_not_interleaved() {
+    let source = include_str!("../../../../tests/benchmarks/other/subsequence.c");
+    assert_eq!(loops_around(source, "== b["), "ss");
+}
