@@ -9,6 +9,8 @@ const MOST_ROUNDS_IN_FULL: i64 = 16;
 /// In nodes.
 const LARGEST_UNROLLED: usize = 400;
 const LARGEST_TINY: usize = 5;
+/// Copies of a branch are predicted better, with fewer jumps of the loop between them.
+const LARGEST_BRANCHING: usize = 14;
 const LARGEST_MARKED: usize = 20_000;
 const MOST_COPIES: u32 = 1024;
 
@@ -39,13 +41,17 @@ fn factor_for_tiny(body: &Body, repeated: &Loop) -> Option<u32> {
             NodeKind::Let(value) if body.op(*value).is_some_and(|op| op.opcode.is_division()) => {
                 LARGEST_TINY
             }
-            NodeKind::Loop(_) | NodeKind::Call(_) | NodeKind::Intrinsic { .. } => LARGEST_TINY + 1,
+            NodeKind::Loop(_) | NodeKind::Call(_) | NodeKind::Intrinsic { .. } => {
+                LARGEST_BRANCHING + 1
+            }
             _ => 1,
         };
     });
     // The optimizer chooses the width of vector loops itself.
     let is_plain = !notes.cold && !notes.remainder && notes.lanes.is_none();
-    (is_plain && work <= LARGEST_TINY && repeated.body.size() <= 2 * LARGEST_TINY).then_some(4)
+    let branches = repeated.body.any_node(&|node| matches!(node.kind, NodeKind::If(_)));
+    let largest = if branches { LARGEST_BRANCHING } else { LARGEST_TINY };
+    (is_plain && work <= largest && repeated.body.size() <= 2 * largest).then_some(4)
 }
 
 pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {

@@ -18,6 +18,12 @@ struct Window {
     places: Vec<Option<i64>>,
 }
 
+/// For each place of a vector, the lane that it belongs to.
+fn lanes_at(places: &[Option<i64>]) -> Vec<Option<i64>> {
+    let lane_at = |place| places.iter().position(|&it| it == Some(place)).map(|lane| lane as i64);
+    (0..places.len() as i64).map(lane_at).collect()
+}
+
 impl Builder {
     /// Fills each lane from the place that is given for it, and the other lanes with anything.
     fn permuted(&mut self, vector: Value, places: &[Option<i64>]) -> Value {
@@ -30,6 +36,26 @@ impl Builder {
             positions.map(|position| self.bits(Type::I32, position)).collect();
         let order = self.op(Opcode::Build, Type::I32.with_lanes(positions.len() as u8), &positions);
         self.op(Opcode::Permute, ty, &[vector, order])
+    }
+
+    /// Loads the windows. Those whose places differ share a vector, since a selection costs less
+    /// than a permutation.
+    fn overlaid(&mut self, windows: Vec<Window>) -> Vec<(Value, Vec<Option<i64>>)> {
+        let mut vectors: Vec<(Value, Vec<Option<i64>>)> = Vec::new();
+        for Window { access, places } in windows {
+            let loaded = self.load(access);
+            let is_free = |taken: &[Option<i64>]| {
+                places.iter().all(|place| place.is_none() || !taken.contains(place))
+            };
+            let Some((shared, taken)) = vectors.iter_mut().find(|entry| is_free(&entry.1)) else {
+                vectors.push((loaded, places));
+                continue;
+            };
+            let mask = self.filled(access.ty, &lanes_at(&places));
+            *shared = self.select(mask, loaded, *shared);
+            taken.iter_mut().zip(places).for_each(|(known, place)| *known = known.or(place));
+        }
+        vectors
     }
 
     /// The mask of the lanes that have a place.
@@ -46,10 +72,9 @@ impl Widener<'_, '_> {
     pub(super) fn load_with_gaps(&mut self, access: &Access) -> Option<Vec<Value>> {
         let (parts, builder) = (self.windows(access)?, self.builder());
         let part = |windows: Vec<Window>| {
-            windows.into_iter().fold(None, |so_far, Window { access, places }| {
-                let loaded = builder.load(access);
-                let (moved, mask) =
-                    (builder.permuted(loaded, &places), builder.filled(access.ty, &places));
+            builder.overlaid(windows).into_iter().fold(None, |so_far, (loaded, places)| {
+                let moved = builder.permuted(loaded, &places);
+                let mask = builder.filled(builder.ty(loaded), &places);
                 Some(so_far.map_or(moved, |so_far| builder.select(mask, moved, so_far)))
             })
         };
@@ -62,9 +87,7 @@ impl Widener<'_, '_> {
         let (parts, values, builder) = (self.windows(access)?, self.data(value), self.builder());
         for (windows, value) in parts.into_iter().zip(values) {
             for Window { access, places } in windows {
-                let lane_at =
-                    |place| places.iter().position(|&it| it == Some(place)).map(|lane| lane as i64);
-                let lanes: Vec<Option<i64>> = (0..access.ty.lanes.into()).map(lane_at).collect();
+                let lanes = lanes_at(&places);
                 let (moved, mask) =
                     (builder.permuted(value, &lanes), builder.filled(access.ty, &lanes));
                 builder.store(Access { mask: Some(mask), ..access }, moved);

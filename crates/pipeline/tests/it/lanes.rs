@@ -58,3 +58,9 @@ fn rows_that_branch_on_data_are_not_interleaved() {
     let source = include_str!("../../../../tests/benchmarks/other/subsequence.c");
     assert_eq!(loops_around(source, "== b["), "ss");
 }
+
+#[test]
+fn an_unsigned_remainder_is_an_offset_that_is_not_negative() {
+    let source = include_str!("../../../../tests/benchmarks/other/knapsack.c");
+    assert_eq!(loops_around(source, "+ value["), "Vs");
+}

@@ -177,10 +177,9 @@ impl<'a> Builder<'a> {
                 let divisor = divisor.as_constant().cloned();
                 let divisor = divisor.filter(|divisor| !divisor.is_zero()).ok_or(unsupported)?;
                 let dividend = self.affine_integer(left, EXACT, at)?;
-                return Ok((
-                    dividend.refine(|aff| Outcome::Ok(truncated(aff, &divisor, op)))?,
-                    true,
-                ));
+                let is_signed = expr.ty.as_int().is_none_or(IntType::is_signed);
+                let divided = |aff: &Aff| Outcome::Ok(truncated(aff, &divisor, op, is_signed));
+                return Ok((dividend.refine(divided)?, true));
             }
             _ => return Err(unsupported),
         };
@@ -380,11 +379,14 @@ fn signed_residue(value: i128, bits: u32) -> i128 {
 }
 
 /// C's `/` or `%`, which round towards zero.
-fn truncated(dividend: &Aff, divisor: &Int, op: BinaryOp) -> Number {
+fn truncated(dividend: &Aff, divisor: &Int, op: BinaryOp, is_signed: bool) -> Number {
     let result = |magnitude: Aff| match op {
         BinaryOp::Divide => magnitude.floor_div(divisor.abs()) * i64::from(divisor.signum()),
         _ => magnitude.modulo(divisor.abs()),
     };
+    if !is_signed {
+        return Number::affine(result(dividend.clone()));
+    }
     Cases(vec![
         (vec![Constraint::non_negative(dividend.clone())], result(dividend.clone()).into()),
         (vec![Constraint::less(dividend, &Aff::default())], (-result(-dividend)).into()),
