@@ -191,7 +191,7 @@ impl Generator {
             1 => "if ($) { keep(1); return; }".into(),
             2 => "if ($) keep(2);".into(),
             3 if array.shape != Shape::Global && array.rank == 1 => {
-                format!("if ($) {}[n]--;", array.name)
+                format!("if ($) {}--;", element(&array, vec![Node::text("n")]))
             }
             _ => "if (w < 0 && $) abort();".into(),
         };
