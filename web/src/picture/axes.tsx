@@ -64,11 +64,15 @@ function Scale({
   const normal = vertical ? { x: -1, y: 0 } : downwardNormal(start, end);
   const out = ({ x, y }: Spot, by: number) => ({ x: x + normal.x * by, y: y + normal.y * by });
   const middle = at(edge, (low[axis] + high[axis]) / 2);
+  // Two axes of a solid picture meet at a corner, where their numbers would run together.
+  const inset = solid && !vertical ? (high[axis] - low[axis]) * Math.min(0.1, 4 / length) : 0;
+  const inside = (value: number) =>
+    Math.max(low[axis] + inset, Math.min(high[axis] - inset, value));
   return (
     <>
       {!solid && <path class="box" d={polyline([out(start, 14), out(end, 14)])} />}
       {ticks(low[axis], high[axis], length).map((value) => (
-        <text key={value} {...out(at(edge, value), solid ? 17 : 25)}>
+        <text key={value} {...out(at(edge, inside(value)), solid ? 17 : 25)}>
           {value}
         </text>
       ))}

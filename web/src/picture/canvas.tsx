@@ -106,19 +106,18 @@ function nearestPoint(panels: Panel[], x: number, y: number): number | null {
 function PanelMarks({ panel, arrows, colouring, time, pointed }: Props & { panel: Panel }) {
   const background = useMemo(() => {
     // An arrow is wrong only under the new order.
-    const shown =
-      panel.side === "original" ? arrows.map((each) => ({ ...each, violated: false })) : arrows;
-    const plain = shown.filter(({ violated }) => !violated);
-    const violated = shown.filter(({ violated }) => violated).slice(0, MAX_ARROWS);
+    const isNew = panel.side === "transformed";
+    const violated = isNew ? arrows.filter(({ violated }) => violated).slice(0, MAX_ARROWS) : [];
+    const plain = (arrows.length > MAX_ARROWS ? [] : arrows)
+      .filter(({ violated }) => !(violated && isNew))
+      .map((each) => (each.violated ? { ...each, violated: false } : each));
     return (
       <>
         {panel.axes && <Axes {...panel.axes} />}
         {(colouring === "tile" || colouring === "wavefront") && (
           <Patches drawing={panel} by={colouring} />
         )}
-        {arrows.length <= MAX_ARROWS && (
-          <Arrows drawing={panel} arrows={plain} emphasis={panel.solid ? "faint" : ""} />
-        )}
+        <Arrows drawing={panel} arrows={plain} emphasis={panel.solid ? "faint" : ""} />
         <Arrows drawing={panel} arrows={violated} emphasis="strong" />
       </>
     );
@@ -139,7 +138,7 @@ function PanelMarks({ panel, arrows, colouring, time, pointed }: Props & { panel
       {background}
       {points}
       <Arrows drawing={panel} arrows={own} emphasis="strong" />
-      {spot && <circle class="ring" cx={spot.x} cy={spot.y} r={radiusOf(panel, spot) + 4} />}
+      {spot && <circle class="ring" cx={spot.x} cy={spot.y} r={radiusOf(panel, spot.depth) + 4} />}
     </g>
   );
 }

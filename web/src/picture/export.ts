@@ -10,6 +10,8 @@ const KEPT_STYLES = [
   "stroke-linecap",
   "stroke-linejoin",
   "opacity",
+  "fill-opacity",
+  "stroke-opacity",
   "font-family",
   "font-size",
   "font-style",

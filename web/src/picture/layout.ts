@@ -53,8 +53,9 @@ export function corners(low: Triple, high: Triple): Triple[] {
 
 /** `camera` is `null` for a flat picture. */
 export function layOut(positions: Triple[], box: Box, camera: Camera | null): Layout {
-  const low = perAxis((axis) => extent(positions.map((position) => position[axis]))[0]);
-  const high = perAxis((axis) => extent(positions.map((position) => position[axis]))[1]);
+  const extents = [0, 1, 2].map((axis) => extent(positions.map((position) => position[axis] ?? 0)));
+  const low = perAxis((axis) => extents[axis]?.[0] ?? 0);
+  const high = perAxis((axis) => extents[axis]?.[1] ?? 0);
   const turn = rotation(camera ?? { yaw: 0, pitch: 0 });
   const turned = corners(low, high).map(turn);
   const least = perAxis((axis) => extent(turned.map((corner) => corner[axis]))[0]);
@@ -82,12 +83,14 @@ export function layOut(positions: Triple[], box: Box, camera: Camera | null): La
 
 function rotation(camera: Camera): (position: Triple) => Triple {
   const [yaw, pitch] = [(camera.yaw * Math.PI) / 180, (camera.pitch * Math.PI) / 180];
+  const [yawCos, yawSin] = [Math.cos(yaw), Math.sin(yaw)];
+  const [pitchCos, pitchSin] = [Math.cos(pitch), Math.sin(pitch)];
   return ([x, y, z]) => {
-    const away = z * Math.cos(yaw) - x * Math.sin(yaw);
+    const away = z * yawCos - x * yawSin;
     return [
-      x * Math.cos(yaw) + z * Math.sin(yaw),
-      y * Math.cos(pitch) + away * Math.sin(pitch),
-      away * Math.cos(pitch) - y * Math.sin(pitch),
+      x * yawCos + z * yawSin,
+      y * pitchCos + away * pitchSin,
+      away * pitchCos - y * pitchSin,
     ];
   };
 }

@@ -1,10 +1,11 @@
 /** The points, arrows and tiles of one panel. */
 
+import type { JSX } from "preact";
 import type { Arrow, SpacePoint } from "../generated/reports.ts";
 import type { ViewSettings } from "../state/workspace.ts";
 import type { Placed } from "./layout.ts";
 import { hueClass, rampClass } from "./palette.ts";
-import { arrow, marker, outline } from "./paths.ts";
+import { arrow, marker, markerShape, outline } from "./paths.ts";
 
 export type Colouring = NonNullable<ViewSettings["colouring"]>;
 
@@ -23,29 +24,29 @@ const MARKS_PER_PATH = 150;
 /** Points are drawn in this many slabs from back to front. */
 const SLABS = 6;
 
-export function radiusOf({ unit, solid }: Drawing, { depth }: Placed): number {
+export function radiusOf({ unit, solid }: Drawing, depth: number): number {
   const radius = Math.max(1.3, Math.min(6, unit * (solid ? 0.13 : 0.17)));
   return solid ? radius * (1.1 - 0.35 * depth) : radius;
 }
 
-/** One path for each run of marks with the same class, in the order of their first marks. */
-function Batches({ marks }: { marks: [className: string, path: string][] }) {
-  const paths = [...Map.groupBy(marks, ([className]) => className)].flatMap(([className, group]) =>
-    Array.from({ length: Math.ceil(group.length / MARKS_PER_PATH) }, (_, batch) => ({
-      class: className,
-      d: group
-        .slice(batch * MARKS_PER_PATH, (batch + 1) * MARKS_PER_PATH)
-        .map(([, path]) => path)
-        .join(""),
-    })),
-  );
-  return (
-    <>
-      {paths.map((path, index) => (
-        <path key={index} {...path} />
-      ))}
-    </>
-  );
+/** The path data of marks, by their class. */
+class Marks extends Map<string, string[]> {
+  add(className: string, path: string): void {
+    const paths = this.get(className);
+    if (paths) paths.push(path);
+    else this.set(className, [path]);
+  }
+
+  draw(kind: string): JSX.Element[] {
+    return [...this].flatMap(([className, paths]) =>
+      Array.from({ length: Math.ceil(paths.length / MARKS_PER_PATH) }, (_, batch) => (
+        <path
+          class={`${kind} ${className}`}
+          d={paths.slice(batch * MARKS_PER_PATH, (batch + 1) * MARKS_PER_PATH).join("")}
+        />
+      )),
+    );
+  }
 }
 
 function colourOf(point: SpacePoint, colouring: Colouring, progress: number): string {
@@ -58,22 +59,25 @@ function colourOf(point: SpacePoint, colouring: Colouring, progress: number): st
 export function Points(props: { drawing: Drawing; colouring: Colouring; time: number | null }) {
   const { drawing, colouring, time } = props;
   const { points, spots, ranks } = drawing;
-  const marks = points
-    .flatMap((point, index) => {
-      const [spot, rank = 0] = [spots[index], ranks[index]];
-      return spot ? { point, spot, rank } : [];
-    })
-    .sort((a, b) => b.spot.depth - a.spot.depth)
-    .map(({ point, spot, rank }): [string, string] => {
-      const waiting = time !== null && rank >= time;
-      const colour = waiting ? "waiting" : colourOf(point, colouring, rank / points.length);
-      const slab = Math.min(SLABS - 1, Math.floor(spot.depth * SLABS));
-      return [
-        `point ${colour} slab-${slab}`,
-        marker(spot, radiusOf(drawing, spot), point.statement),
-      ];
-    });
-  return <Batches marks={marks} />;
+  const slabs = Array.from({ length: SLABS }, (_, slab) => ({
+    marks: new Marks(),
+    radius: radiusOf(drawing, (slab + 0.5) / SLABS),
+    shapes: [] as string[],
+  }));
+  points.forEach((point, index) => {
+    const [spot, rank = 0] = [spots[index], ranks[index]];
+    const slab = spot && slabs[Math.max(0, Math.min(SLABS - 1, Math.floor(spot.depth * SLABS)))];
+    if (!slab) return;
+    const waiting = time !== null && rank >= time;
+    const colour = waiting ? "waiting" : colourOf(point, colouring, rank / points.length);
+    const shape = slab.shapes[point.statement] ?? markerShape(slab.radius, point.statement);
+    slab.shapes[point.statement] = shape;
+    slab.marks.add(colour, marker(spot, shape));
+  });
+  const groups = slabs.map(({ marks }, slab) => (
+    <g class={`slab-${slab}`}>{marks.draw("point")}</g>
+  ));
+  return <>{groups.toReversed()}</>;
 }
 
 export function Arrows({
@@ -85,19 +89,19 @@ export function Arrows({
   arrows: Arrow[];
   emphasis: string;
 }) {
-  const marks = arrows.flatMap(({ source, target, kind, violated }): [string, string][] => {
+  const [shafts, heads] = [new Marks(), new Marks()];
+  for (const { source, target, kind, violated } of arrows) {
     const [from, to] = [drawing.spots[source], drawing.spots[target]];
-    if (!from || !to) return [];
-    const { shaft, head } = arrow(from, to, radiusOf(drawing, to), drawing.unit * 2.4);
+    if (!from || !to) continue;
+    const { shaft, head } = arrow(from, to, radiusOf(drawing, to.depth), drawing.unit * 2.4);
     const style = violated ? "violated" : kind;
-    return [
-      [`shaft ${style}`, shaft],
-      [`head ${style}`, head],
-    ];
-  });
+    shafts.add(style, shaft);
+    heads.add(style, head);
+  }
   return (
     <g class={`arrows ${emphasis}`}>
-      <Batches marks={marks} />
+      {shafts.draw("shaft")}
+      {heads.draw("head")}
     </g>
   );
 }

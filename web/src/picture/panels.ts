@@ -1,6 +1,6 @@
 import { type Box, blend, type Camera, type Layout, layOut } from "./layout.ts";
 import type { Drawing } from "./marks.tsx";
-import type { Selection, Side } from "./selection.ts";
+import type { Projection, Selection, Side } from "./selection.ts";
 
 /** Both orders side by side, one untitled picture, or one that has morphed by so many percent. */
 export type Sides = "both" | "single" | number;
@@ -34,24 +34,19 @@ export function arrangePanels(
     panel("original", first),
     panel("transformed", second),
   ];
+  // A solid picture's size changes as it turns, which must not make the panels jump.
+  if (isSolid(selection.original) || isSolid(selection.transformed))
+    return pair(width > height * 1.05 ? across : stacked);
   const tightest = (panels: Panel[]) => Math.min(...panels.map(({ unit }) => unit));
   const [beside, above] = [pair(across), pair(stacked)];
-  // A solid picture's size changes as it turns, which must not make the panels jump.
-  if (beside.some(({ solid }) => solid)) return width > height * 1.05 ? beside : above;
   return tightest(above) > tightest(beside) * 1.15 ? above : beside;
 }
 
-/** Each shown point's position among the shown ones, in the order of one side. */
-export function ranksOf({ points }: Selection, side: Side): number[] {
-  if (side === "original") return points.map((_, index) => index);
-  const sorted = points.map(({ rank }) => rank).sort((a, b) => a - b);
-  const positions = new Map(sorted.map((rank, position) => [rank, position]));
-  return points.map(({ rank }) => positions.get(rank) ?? 0);
-}
+const isSolid = ({ names }: Projection) => names.length === 3;
 
 function panelOf(selection: Selection, side: Side, camera: Camera, box: Box): Panel {
-  const { names, positions } = selection[side];
-  const solid = names.length === 3;
+  const { names, positions, ranks } = selection[side];
+  const solid = isSolid(selection[side]);
   const below = { ...box, top: box.top + TITLE_HEIGHT, height: box.height - TITLE_HEIGHT };
   const layout = layOut(positions, below, solid ? camera : null);
   return {
@@ -60,7 +55,7 @@ function panelOf(selection: Selection, side: Side, camera: Camera, box: Box): Pa
     box,
     solid,
     points: selection.points,
-    ranks: ranksOf(selection, side),
+    ranks,
     spots: layout.spots,
     unit: layout.unit,
     axes: { layout, names },

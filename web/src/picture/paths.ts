@@ -5,30 +5,48 @@ export interface Spot {
   y: number;
 }
 
-const round = (length: number) => Math.round(length * 10) / 10;
-const pair = (x: number, y: number) => `${round(x)} ${round(y)}`;
+/** Printing a fraction costs more than all the geometry, and a screen has few of them. */
+const numerals = new Map<number, string>();
+
+function numeral(length: number): string {
+  const tenths = Math.round(length * 10);
+  let text = numerals.get(tenths);
+  if (text === undefined) {
+    text = String(tenths / 10);
+    numerals.set(tenths, text);
+  }
+  return text;
+}
+
+const pair = (x: number, y: number) => `${numeral(x)} ${numeral(y)}`;
 
 export function polyline(spots: Spot[]): string {
   return spots.map(({ x, y }, index) => `${index ? "L" : "M"}${pair(x, y)}`).join("");
 }
 
-/** The corners of each shape after the circle, for a radius of 1. */
+/** The shapes after the circle, for a radius of 1. All run clockwise, or overlaps would be holes. */
 const POLYGONS = [
   "-.85,-.85 .85,-.85 .85,.85 -.85,.85",
   "0,-1.25 1.15,.85 -1.15,.85",
   "0,-1.25 1.25,0 0,1.25 -1.25,0",
 ].map((corners) => corners.split(" ").map((corner) => corner.split(",").map(Number)));
 
-/** Statements differ in shape as well as in colour. */
-export function marker({ x, y }: Spot, radius: number, statement: number): string {
+/** Statements differ in shape as well as in colour. The path starts from the marker's centre. */
+export function markerShape(radius: number, statement: number): string {
   const corners = POLYGONS[(statement % (POLYGONS.length + 1)) - 1];
   if (!corners) {
-    const half = `a${pair(radius, radius)} 0 1 0`;
-    const diameter = 2 * round(radius);
-    return `M${pair(x - radius, y)}${half} ${diameter} 0${half} ${-diameter} 0`;
+    const rounded = Math.round(radius * 10) / 10;
+    const half = (across: number) => `a${pair(rounded, rounded)} 0 1 1 ${pair(across, 0)}`;
+    return `m${pair(-rounded, 0)}${half(2 * rounded)}${half(-2 * rounded)}`;
   }
-  return `${polyline(corners.map(([dx = 0, dy = 0]) => ({ x: x + dx * radius, y: y + dy * radius })))}Z`;
+  const steps = corners.map(([x = 0, y = 0], index) => {
+    const [lastX = 0, lastY = 0] = corners[index - 1] ?? [];
+    return pair((x - lastX) * radius, (y - lastY) * radius);
+  });
+  return `m${steps.join(" ")}z`;
 }
+
+export const marker = ({ x, y }: Spot, shape: string) => `M${pair(x, y)}${shape}`;
 
 /** An arrow between two markers. One that is longer than `straight` bends around those on its way. */
 export function arrow(from: Spot, to: Spot, radius: number, straight: number) {

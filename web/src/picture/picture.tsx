@@ -9,7 +9,6 @@ import { capitalize, formatInteger } from "../ui/format.ts";
 import { Canvas, MAX_ARROWS } from "./canvas.tsx";
 import { Cells } from "./cells.tsx";
 import { savePng, saveSvg } from "./export.ts";
-import { ranksOf } from "./panels.ts";
 import { select } from "./selection.ts";
 import {
   AxisChoice,
@@ -54,10 +53,7 @@ export function Picture({ space, kind, onPoint, children }: Props) {
     "statement";
   const sides = kind === "set" ? "single" : (view.morph ?? "both");
 
-  const ranks = useMemo(
-    () => ranksOf(selection, (view.morph ?? 100) < 50 ? "original" : "transformed"),
-    [selection, view.morph],
-  );
+  const { ranks } = selection[(view.morph ?? 100) < 50 ? "original" : "transformed"];
   const point = selection.points[pointed ?? (time === null ? -1 : ranks.indexOf(time - 1))];
   useEffect(() => onPoint?.(point), [point?.statement]);
   useEffect(() => setTime(null), [selection]);

@@ -20,6 +20,8 @@ export interface Projection {
   names: string[];
   /** One for each point of the selection. */
   positions: Triple[];
+  /** Each point's position among the shown ones, in this side's order of execution. */
+  ranks: number[];
 }
 
 export interface Selection {
@@ -90,6 +92,13 @@ function varying(space: IterationSpace, points: SpacePoint[]): number[] {
     );
 }
 
+function ranksOf(points: SpacePoint[], side: Side): number[] {
+  if (side === "original") return points.map((_, index) => index);
+  const sorted = points.map(({ rank }) => rank).sort((a, b) => a - b);
+  const positions = new Map(sorted.map((rank, position) => [rank, position]));
+  return points.map(({ rank }) => positions.get(rank) ?? 0);
+}
+
 /** Where statements share a lattice point, each is moved up by its own fraction of a step. */
 function project(
   space: IterationSpace,
@@ -110,6 +119,7 @@ function project(
   const step = shared ? 0.8 / space.statements.length : 0;
   return {
     names: axes.map((axis) => space[`${side}_axes`][axis] ?? ""),
+    ranks: ranksOf(points, side),
     positions: positions.map(([x, y, z], index) => [
       x,
       y + step * (points[index]?.statement ?? 0),

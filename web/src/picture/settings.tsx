@@ -6,7 +6,7 @@ import { useSession } from "../state/session.ts";
 import { Segments, Select, Slider } from "../ui/controls.tsx";
 import type { Colouring } from "./marks.tsx";
 import { DEPENDENCE_KINDS, hueClass } from "./palette.ts";
-import { marker } from "./paths.ts";
+import { marker, markerShape } from "./paths.ts";
 import { defaultAxes, type Selection } from "./selection.ts";
 
 const AXIS_TITLES = ["Across", "Up", "Deep"];
@@ -129,7 +129,7 @@ export function Legend({ space, coloured }: { space: IterationSpace; coloured: b
           <svg width="12" height="12" aria-hidden="true">
             <path
               class={`point ${coloured ? hueClass(index) : "hue-none"}`}
-              d={marker({ x: 6, y: 6 }, 4.5, index)}
+              d={marker({ x: 6, y: 6 }, markerShape(4.5, index))}
             />
           </svg>
           {name}
