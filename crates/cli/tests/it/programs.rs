@@ -83,6 +83,20 @@ fn compiled_as_c_after_forced_optimization_for_threads() {
 }
 
 #[test]
+fn new_loops_do_not_idle_through_long_ranges() {
+    let scratch = Folder::with(&[]);
+    let idlers = ["counters-far-apart", "leftovers-of-a-long-tile"];
+    let mut paths = c_files("tests/regressions");
+    paths.retain(|path| idlers.iter().any(|name| path.ends_with(format!("{name}.c"))));
+    assert_eq!(paths.len(), idlers.len());
+    for path in paths {
+        let flags = "--force --threads --skip-functions main --max-steps 50000000";
+        let outcome = scratch.shell(&format!("scoplab run '{}' {flags}", path.display()));
+        assert_eq!(outcome.status, Some(0), "{path:?}: {outcome:#?}");
+    }
+}
+
+#[test]
 fn the_benchmark_kernels_keep_their_results() {
     let scratch = Folder::with(&[]);
     for path in

@@ -1,5 +1,7 @@
 //! The values that one loop must run through to cover some pieces.
 
+use std::slice::from_ref;
+
 use scoplab_presburger::{Aff, Constraint, Error, Int, Result, Set, Stride, Tuple};
 
 use super::facts::{Facts, inequalities, is_inside_floor, set_of};
@@ -26,6 +28,10 @@ pub(super) enum Values {
     },
 }
 
+/// Makes the start or the end of a loop from those bounds that lie on its side.
+type Side = fn(&[Constraint], usize) -> Option<Expr>;
+type Extremum = fn(Vec<Expr>) -> Option<Expr>;
+
 /// The different shadows that the pieces have on the counters up to `counter`.
 pub(super) fn distinct_shadows(pieces: &[Piece], counter: usize) -> Vec<Shadow> {
     let mut shadows = Vec::new();
@@ -47,12 +53,16 @@ impl Bounds {
             return Ok(single);
         }
         constraints = facts.simplify(&constraints)?;
-        let side = |side: fn(&[Constraint], usize) -> Option<Expr>, widest: fn(_) -> _| {
-            let each =
-                || own.iter().map(|bounds| side(bounds, counter)).collect::<Option<Vec<_>>>();
-            side(&constraints, counter).or_else(|| widest(each()?)).ok_or(Error::Unbounded)
+        let side = |side: Side, widest: Extremum, tightest: Extremum| -> Result<Expr> {
+            let Some(shared) = side(&constraints, counter) else {
+                let each = own.iter().map(|bounds| side(bounds, counter)).collect::<Option<_>>();
+                return each.and_then(widest).ok_or(Error::Unbounded);
+            };
+            let each = own_limits(&own, &constraints, side, counter, facts)?;
+            tightest([shared].into_iter().chain(widest(each)).collect()).ok_or(Error::Unbounded)
         };
-        let (mut start, end) = (side(start_of, Expr::min)?, side(end_of, Expr::max)?);
+        let mut start = side(start_of, Expr::min, Expr::max)?;
+        let end = side(end_of, Expr::max, Expr::min)?;
         let mut step = 1;
         if let Some(Stride { stride, offset }) = common_stride(&shadows, counter, facts)?
             && let Some(small) = stride.to_i64()
@@ -113,6 +123,34 @@ fn common_bounds(
         common = kept;
     }
     Ok(common)
+}
+
+/// Each shadow's own limit on one side, if all may stop far short of the shared bounds, and else none.
+///
+/// Without them, a loop whose only shared bound is a tile's would idle through the whole tile.
+fn own_limits(
+    own: &[Vec<Constraint>],
+    shared: &[Constraint],
+    side: Side,
+    counter: usize,
+    facts: &Facts,
+) -> Result<Vec<Expr>> {
+    let is_near_shared = |bound: &Constraint| {
+        shared.iter().any(|other| (&bound.expression - &other.expression).as_constant().is_some())
+    };
+    if own.len() < 2 {
+        return Ok(Vec::new());
+    }
+    let (known, mut limits) = (facts.with(shared), Vec::new());
+    for bounds in own {
+        let mut far = bounds.clone();
+        far.retain(|bound| !is_near_shared(bound) && side(from_ref(bound), counter).is_some());
+        match side(&known.simplify(&far)?, counter) {
+            Some(limit) => limits.push(limit),
+            None => return Ok(Vec::new()),
+        }
+    }
+    Ok(limits)
 }
 
 /// A bound as `factor * counter + rest >= 0`.

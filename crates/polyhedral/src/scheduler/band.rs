@@ -11,6 +11,7 @@ use scoplab_presburger::{Aff, Comparison, Int, IntegerProgram, Map, Optimum, Res
 
 use super::Scheduler;
 use super::formulation::{DISTANCE, Formulation, Rows, SKEW};
+use super::gaps::leaves_gap;
 use super::part::Part;
 use crate::model::StatementId;
 use crate::tree::Member;
@@ -47,7 +48,7 @@ impl Scheduler<'_> {
             while rest.depth() > 0
                 && let Some(row) = search.next_row(&rest)?
             {
-                if coalesces_loops(&rest, &row)? {
+                if coalesces_loops(&rest, &row)? || leaves_gap(self.model, &rest, &row)? {
                     return Ok(members);
                 }
                 let member = rest.member(self.model, row)?;
@@ -60,8 +61,12 @@ impl Scheduler<'_> {
 
     pub(super) fn carrying_member(&mut self, part: &Part) -> Result<Option<Member>> {
         let formulation = Formulation::new(self.model, part, Rows::Any);
-        let row = formulation.carrying_row(part, &mut self.duals)?;
-        row.map(|row| part.member(self.model, row)).transpose()
+        match formulation.carrying_row(part, &mut self.duals)? {
+            Some(row) if !leaves_gap(self.model, part, &row)? => {
+                part.member(self.model, row).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 }
 

@@ -10,6 +10,7 @@
 mod band;
 mod formulation;
 mod fusion;
+mod gaps;
 mod part;
 mod permutation;
 mod reasons;
