@@ -44,6 +44,17 @@ test("work survives a reload at once, and a visit without a link", async () => {
   await expectText(later.source).toBe(OWN_WORK);
 });
 
+test("work survives a reload that overtakes the change of the history entry", async () => {
+  const playground = await openPlayground("example=matmul");
+  await playground.settled();
+  await playground.page.evaluate(() => {
+    history.replaceState = () => {};
+  });
+  await playground.write(OWN_WORK);
+  await playground.page.reload();
+  await expectText(playground.source).toBe(OWN_WORK);
+});
+
 test("opening a link, and editing it, leaves the visitor's own work", async () => {
   const playground = await openPlayground();
   await playground.write(OWN_WORK);

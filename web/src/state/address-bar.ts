@@ -1,9 +1,9 @@
 /** Keeps the address bar and the visitor's drafts in step with the page's session. */
 
 import { signal } from "@preact/signals";
-import * as v from "valibot";
 import { exampleWorkspace, FIRST_EXAMPLE } from "../learn/examples.ts";
 import { type Draft, findDraft, listDrafts, newDraftId, saveDraft } from "./drafts.ts";
+import { draftOfEntry, restoreEntryAfterReload, setDraftOfEntry } from "./history-entry.ts";
 import { decodeLink, encodeLink, LinkError } from "./permalink.ts";
 import { Session } from "./session.ts";
 import { sameData, type Workspace, writtenPart } from "./workspace.ts";
@@ -14,9 +14,6 @@ export interface Notice {
   /** Work of the visitor's that something else has taken the place of. */
   displaced?: Draft;
 }
-
-/** A history entry remembers its draft, which is ahead of the address for a moment after a key. */
-const EntrySchema = v.object({ draft: v.string() });
 
 /** Safari allows a hundred changes of the address in ten seconds. */
 const UPDATE_DELAY_MS = 150;
@@ -30,6 +27,7 @@ export class AddressBar {
   #pendingUpdate: ReturnType<typeof setTimeout> | undefined;
 
   async start(): Promise<void> {
+    restoreEntryAfterReload();
     await this.#readAddress();
     addEventListener("popstate", () => this.#readAddress());
     this.session.workspace.subscribe((workspace) => this.#changed(workspace));
@@ -44,7 +42,7 @@ export class AddressBar {
   async #readAddress(): Promise<void> {
     clearTimeout(this.#pendingUpdate);
     const fragment = location.hash.slice(1);
-    const own = v.is(EntrySchema, history.state) ? findDraft(history.state.draft) : undefined;
+    const own = draftOfEntry();
     const latest = listDrafts()[0];
     if (own || !fragment) {
       const draft = own ?? latest;
@@ -72,7 +70,7 @@ export class AddressBar {
 
   #setDraft(draft: string | undefined): void {
     this.#draft = draft;
-    history.replaceState(draft ? { draft } : null, "");
+    setDraftOfEntry(draft);
   }
 
   #changed(workspace: Workspace): void {
@@ -92,7 +90,7 @@ export class AddressBar {
     if (changedElsewhere) this.#setDraft(id);
     if (saveDraft(id, workspace)) this.#opened = workspace;
     // A reload must not prefer an older draft to the address.
-    else if (history.state) history.replaceState(null, "");
+    else if (history.state) setDraftOfEntry(undefined);
   }
 
   async #writeAddress(workspace: Workspace): Promise<void> {
