@@ -8,6 +8,9 @@ use scoplab_presburger::{Aff, Constraint, Name};
 
 define_id!(InvariantId);
 
+/// Each integer is a column in every set of the model, so the work grows faster than budgets count it.
+pub const MAX_INVARIANTS: usize = 512;
+
 /// Generated code computes in `long`, so the run-time check keeps 64-bit parameters this small.
 pub const PARAMETER_LIMIT: i128 = 1 << 40;
 

@@ -13,6 +13,7 @@ use crate::function::Live;
 use crate::function::syntax::{
     extent_variables, for_each_statement, is_error_path, reads_array, runs_once,
 };
+use crate::invariant::MAX_INVARIANTS;
 use crate::scop::Jump;
 use crate::screen::{obstructions, rejected_call};
 use crate::symbolic::sets::{empty_like, simplified};
@@ -25,6 +26,9 @@ impl<'a> Builder<'a> {
         statement: &'a Statement,
         mut flow: Flow,
     ) -> Outcome<'a, Flow> {
+        if self.invariants.all.len() > MAX_INVARIANTS {
+            return Err(Failure::Exhausted);
+        }
         budget::spend(100)?;
         let span = statement.span;
         limit_variables(flow.environment.len(), span)?;

@@ -8,8 +8,9 @@ use scoplab_presburger::budget;
 use super::Detector;
 use crate::assemble::assemble;
 use crate::build::{Builder, Clobbered, Failure, Outcome, Progress, ReadSite};
-use crate::code::Cells;
+use crate::code::{Cells, Operand};
 use crate::function::syntax::{as_loop, for_each_statement, has_loop};
+use crate::invariant::MAX_INVARIANTS;
 use crate::scop::Site;
 use crate::{Rejection, RejectionKind, Scop};
 
@@ -18,6 +19,9 @@ const STEPS_PER_STATEMENT: u64 = 30_000_000;
 
 /// The check for overlap compares every two pointers, so a region with more stops growing.
 const MAX_POINTERS: usize = 20;
+
+/// The search for dependences compares every two accesses.
+const MAX_ACCESSES: usize = 3000;
 
 pub enum Growth {
     Region(Box<Scop>, Vec<Label>),
@@ -98,6 +102,16 @@ impl<'a> Detector<'_, 'a> {
             let (mark, old) = (builder.mark(), builder.record.approximations.len());
             let old_loops = builder.record.loops.len();
             let added = add(&mut builder, &block[position], progress.clone());
+            if let Some(message) = excess(&builder) {
+                if position == range.start {
+                    let span = header(&block[position]);
+                    let rejection = Rejection::new(RejectionKind::TooComplex, span, message);
+                    return Ok(Growth::Rejected(rejection));
+                }
+                // Rolling back would keep the invariants.
+                range.end = position;
+                return self.model(block, range, clobbered);
+            }
             let approximations = builder.record.approximations.len() - old;
             // A nest with an opaque loop is seldom transformed, and must not hold others back.
             let mut loops = 0;
@@ -161,6 +175,16 @@ fn add<'a>(
     progress: Progress,
 ) -> Outcome<'a, Progress> {
     budget::limit(STEPS_PER_STATEMENT, || builder.add(statement, progress))
+}
+
+/// What a region has too much of.
+fn excess(builder: &Builder) -> Option<String> {
+    if builder.invariants.all.len() > MAX_INVARIANTS {
+        return Some(format!("this uses more than {MAX_INVARIANTS} values from outside"));
+    }
+    let operands = builder.record.units.iter().flat_map(|unit| unit.code.operands.values());
+    (operands.filter(|operand| matches!(operand, Operand::Memory(_))).count() > MAX_ACCESSES)
+        .then(|| format!("this has more than {MAX_ACCESSES} reads and writes"))
 }
 
 fn pointers(builder: &Builder) -> usize {

@@ -214,3 +214,39 @@ fn a_loop_that_changes_hundreds_of_variables_is_too_complex() {
     };
     assert_eq!((kinds(20), kinds(300)), (vec![], vec!["too-complex"]));
 }
+
+#[test]
+fn a_region_holds_a_limited_number_of_outside_values() {
+    let found = |count: usize, end_of_loop: [&str; 2]| {
+        let each =
+            |text: &str| (0..count).map(|k| text.replace('#', &k.to_string())).collect::<String>();
+        let (parameters, reads, [early, late]) =
+            (each(", int v#"), each("s += A[v#];"), end_of_loop);
+        let text = format!(
+            "double f(int n, double s, double *A {parameters}) {{
+               for (int i = 0; i < n; i++) {{ A[i] = 1; {early} {reads} {late}
+               return s;
+             }}"
+        );
+        let found = detection_with(&text, Options::default());
+        let kinds: Vec<_> = found.rejections.iter().map(|it| it.kind.name()).collect();
+        (found.scops.iter().map(|scop| scop.model.parameters.len()).max(), kinds)
+    };
+    let (inside, after) = (["", "}"], ["}", ""]);
+    assert_eq!(found(20, inside), (Some(21), vec![]));
+    assert_eq!(found(600, inside), (None, vec!["too-complex"]));
+    assert_eq!(found(600, after), (Some(511), vec![]));
+}
+
+#[test]
+fn a_loop_with_thousands_of_accesses_is_too_complex() {
+    let kinds = |count: usize| {
+        let sums = "s += A[i];".repeat(count);
+        let text = format!(
+            "double f(int n, double s, double *A) {{ for (int i = 0; i < n; i++) {{ {sums} }} return s; }}"
+        );
+        let found = detection_with(&text, Options::default()).rejections;
+        found.iter().map(|rejection| rejection.kind.name()).collect::<Vec<_>>()
+    };
+    assert_eq!((kinds(20), kinds(1600)), (vec![], vec!["too-complex"]));
+}
