@@ -2,7 +2,7 @@
 
 use scoplab_frontend::{compile_text, program_of};
 use scoplab_ir::Function;
-use scoplab_scop::{Options, Parallelism, Pass, Selection, detect};
+use scoplab_scop::{Detection, Options, Parallelism, Pass, Selection, detect};
 
 use crate::support::{after_passes, detection_with, parallelism, regenerated, scop_of};
 
@@ -15,6 +15,15 @@ fn rejections_with(text: &str, options: Options) -> Vec<String> {
         .iter()
         .map(|one| format!("{} {}", one.kind.name(), compilation.sources.text(one.span)))
         .collect()
+}
+
+fn rejection_kinds(found: &Detection) -> Vec<&'static str> {
+    found.rejections.iter().map(|rejection| rejection.kind.name()).collect()
+}
+
+/// Copies of a text, each with its number in place of `#`.
+fn numbered(count: usize, text: &str) -> String {
+    (0..count).map(|k| text.replace('#', &k.to_string())).collect()
 }
 
 fn kernel(body: &str) -> String {
@@ -203,14 +212,12 @@ fn modelling_ten_times_the_nests_takes_about_ten_times_the_steps() {
 #[test]
 fn a_loop_that_changes_hundreds_of_variables_is_too_complex() {
     let kinds = |count: usize| {
-        let each =
-            |text: &str| (0..count).map(|k| text.replace('#', &k.to_string())).collect::<String>();
-        let (declared, updates) = (each("int v# = n;"), each("v# += i; A[i] = v#;"));
+        let (declared, updates) =
+            (numbered(count, "int v# = n;"), numbered(count, "v# += i; A[i] = v#;"));
         let text = format!(
             "void f(int n, int *A) {{ {declared} for (int i = 0; i < n; i++) {{ {updates} }} }}"
         );
-        let found = detection_with(&text, Options::default()).rejections;
-        found.iter().map(|rejection| rejection.kind.name()).collect::<Vec<_>>()
+        rejection_kinds(&detection_with(&text, Options::default()))
     };
     assert_eq!((kinds(20), kinds(300)), (vec![], vec!["too-complex"]));
 }
@@ -218,10 +225,8 @@ fn a_loop_that_changes_hundreds_of_variables_is_too_complex() {
 #[test]
 fn a_region_holds_a_limited_number_of_outside_values() {
     let found = |count: usize, end_of_loop: [&str; 2]| {
-        let each =
-            |text: &str| (0..count).map(|k| text.replace('#', &k.to_string())).collect::<String>();
         let (parameters, reads, [early, late]) =
-            (each(", int v#"), each("s += A[v#];"), end_of_loop);
+            (numbered(count, ", int v#"), numbered(count, "s += A[v#];"), end_of_loop);
         let text = format!(
             "double f(int n, double s, double *A {parameters}) {{
                for (int i = 0; i < n; i++) {{ A[i] = 1; {early} {reads} {late}
@@ -229,8 +234,7 @@ fn a_region_holds_a_limited_number_of_outside_values() {
              }}"
         );
         let found = detection_with(&text, Options::default());
-        let kinds: Vec<_> = found.rejections.iter().map(|it| it.kind.name()).collect();
-        (found.scops.iter().map(|scop| scop.model.parameters.len()).max(), kinds)
+        (found.scops.iter().map(|scop| scop.model.parameters.len()).max(), rejection_kinds(&found))
     };
     let (inside, after) = (["", "}"], ["}", ""]);
     assert_eq!(found(20, inside), (Some(21), vec![]));
@@ -245,8 +249,7 @@ fn a_loop_with_thousands_of_accesses_is_too_complex() {
         let text = format!(
             "double f(int n, double s, double *A) {{ for (int i = 0; i < n; i++) {{ {sums} }} return s; }}"
         );
-        let found = detection_with(&text, Options::default()).rejections;
-        found.iter().map(|rejection| rejection.kind.name()).collect::<Vec<_>>()
+        rejection_kinds(&detection_with(&text, Options::default()))
     };
     assert_eq!((kinds(20), kinds(1600)), (vec![], vec!["too-complex"]));
 }
