@@ -39,7 +39,8 @@ pub struct Reference {
     pub address: Address,
     pub ty: Type,
     pub span: Span,
-    /// The instances that reach it, where an affine `?:`, `&&` or `||` keeps others away.
+    /// The instances that reach it, or more, where an affine condition keeps others away. It is
+    /// exact unless the access is `conditional`.
     pub guard: Option<Set>,
     /// Whether it is made depends on data.
     pub conditional: bool,

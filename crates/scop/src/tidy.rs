@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use scoplab_ir::visit::{Visitor, VisitorMut, walk_expr_mut};
-use scoplab_ir::{BinaryOp, Expr, ExprKind, IntType, Statement, StatementKind, VarId};
+use scoplab_ir::{BinaryOp, Expr, ExprKind, IntType, Place, Statement, StatementKind, VarId};
 
 use crate::code::{Code, Operand, Use};
 use crate::function::syntax::Expressions;
@@ -12,11 +12,40 @@ use crate::reduction::as_extreme;
 pub fn tidy(code: &mut Code) {
     loop {
         let mut statements = code.statements.clone();
+        statements.iter_mut().for_each(|statement| join_stores(code, statement));
         Choices { code }.block(&mut statements);
         code.statements = statements;
         if !(0..code.statements.len()).rev().any(|position| inline_temporary(code, position)) {
             return;
         }
+    }
+}
+
+/// A branch in which every way assigns one cell becomes a single, certain write.
+fn join_stores(code: &mut Code, statement: &mut Statement) {
+    if matches!(statement.kind, StatementKind::If(..))
+        && let Some((place, value)) = as_assignment(code, std::slice::from_ref(statement))
+    {
+        if let Some(write) = place.as_variable().and_then(|operand| code.reference_mut(operand)) {
+            (write.conditional, write.guard) = (false, None);
+        }
+        statement.kind = StatementKind::Assign(place, value);
+    }
+}
+
+fn as_assignment(code: &Code, block: &[Statement]) -> Option<(Place, Expr)> {
+    let [only] = block else { return None };
+    match &only.kind {
+        StatementKind::Assign(place, value) => Some((place.clone(), value.clone())),
+        StatementKind::Block(None, inner) => as_assignment(code, inner),
+        StatementKind::If(condition, then, otherwise) => {
+            let ((place, then), (other, otherwise)) =
+                (as_assignment(code, then)?, as_assignment(code, otherwise)?);
+            let cell = |place: &Place| code.reference(place.as_variable()?);
+            let is_same = cell(&place)?.is_same_cell(cell(&other)?) && place.ty == other.ty;
+            is_same.then(|| (place, Expr::select(condition.clone(), then, otherwise)))
+        }
+        _ => None,
     }
 }
 

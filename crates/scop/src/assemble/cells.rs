@@ -212,6 +212,8 @@ impl<'b, 'a> Shaper<'b, 'a> {
         }
         let domain = constrained(&site.domain, guard);
         let kind = if is_recovered { AssumptionKind::Shape } else { AssumptionKind::InBounds };
+        // Rows of a fixed length may well be short.
+        let is_typical = is_recovered || extent.as_constant().is_none();
         let mut stays = |first: &Int, rows: i64| {
             let offset = column - extent * first;
             let mark = self.builder.mark();
@@ -223,7 +225,7 @@ impl<'b, 'a> Shaper<'b, 'a> {
                     kind,
                     &domain.constrain(&side),
                     &domain,
-                    is_recovered,
+                    is_typical,
                     site.reference.span,
                 )? {
                     self.builder.roll_back(mark);

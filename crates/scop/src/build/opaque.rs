@@ -1,11 +1,13 @@
 //! Data-dependent branches and loops, each kept as one statement whose writes are uncertain.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{
     Block, Label, Loop, Place, PlaceKind, Span, Statement, StatementKind, Switch, SwitchArm,
 };
+use scoplab_presburger::Set;
 
 use super::flow::{Flow, limit_variables};
 use super::statements::escaping_jumps;
@@ -20,6 +22,30 @@ use crate::symbolic::Object;
 
 /// The tracked variables from outside that some statements assign.
 pub(super) type Assigned = BTreeSet<Object>;
+
+/// The instances that get to a part of an opaque statement.
+#[derive(Clone)]
+struct Reach {
+    conditional: bool,
+    /// No others do.
+    guard: Option<Rc<Set>>,
+}
+
+impl Reach {
+    fn of_arm(at: At) -> Reach {
+        Reach { conditional: true, guard: at.guarded.then_some(at.domain) }
+    }
+
+    fn at<'f>(&self, flow: &'f Flow) -> At<'f> {
+        At {
+            domain: self.guard.as_ref().unwrap_or(&flow.domain).clone(),
+            conditional: self.conditional,
+            guarded: self.guard.is_some(),
+            computes: true,
+            ..flow.at()
+        }
+    }
+}
 
 impl<'a> Builder<'a> {
     /// Runs a construct; if its control flow has no closed form, it becomes one statement.
@@ -85,8 +111,8 @@ impl<'a> Builder<'a> {
                 .for_each(|variable| this.store_if_live(&mut flow, variable, before, span));
             this.code = Default::default();
             let mut inside = flow.clone();
-            let block =
-                this.translate_block(statements, continued, continued.is_some(), &mut inside)?;
+            let reach = Reach { conditional: continued.is_some(), guard: None };
+            let block = this.translate_block(statements, continued, &reach, &mut inside)?;
             this.code.statements = match continued {
                 Some(label) => vec![Statement::new(StatementKind::Block(Some(label), block), span)],
                 None => block,
@@ -112,10 +138,9 @@ impl<'a> Builder<'a> {
                 && killed.insert(&address.object)
         });
         for operand in writes.iter().map(|(used, _)| used.operand).collect::<Vec<_>>() {
-            self.code
-                .reference_mut(operand)
-                .into_iter()
-                .for_each(|reference| reference.kills = true);
+            if let Some(reference) = self.code.reference_mut(operand) {
+                (reference.kills, reference.guard) = (true, None);
+            }
         }
     }
 
@@ -150,12 +175,12 @@ impl<'a> Builder<'a> {
         &mut self,
         block: &'a [Statement],
         continued: Option<Label>,
-        conditional: bool,
+        reach: &Reach,
         flow: &mut Flow,
     ) -> Outcome<'a, Block> {
         let mut translated = Vec::new();
         for statement in block {
-            let kind = self.translate_statement(statement, continued, conditional, flow)?;
+            let kind = self.translate_statement(statement, continued, reach, flow)?;
             translated.extend(kind.map(|kind| Statement::new(kind, statement.span)));
         }
         Ok(translated)
@@ -165,10 +190,10 @@ impl<'a> Builder<'a> {
         &mut self,
         statement: &'a Statement,
         continued: Option<Label>,
-        conditional: bool,
+        reach: &Reach,
         flow: &mut Flow,
     ) -> Outcome<'a, Option<StatementKind>> {
-        let at = At { conditional, computes: true, ..flow.at() };
+        let (at, inner) = (reach.at(flow), &Reach { conditional: true, ..reach.clone() });
         let span: Span = statement.span;
         Ok(Some(match &statement.kind {
             StatementKind::Declare(variable) => {
@@ -185,19 +210,23 @@ impl<'a> Builder<'a> {
                 }
                 StatementKind::Assign(self.reference(address, place, &at), value)
             }
-            StatementKind::If(condition, then, otherwise) => StatementKind::If(
-                self.translate(condition, &at)?,
-                self.translate_block(then, continued, true, flow)?,
-                self.translate_block(otherwise, continued, true, flow)?,
-            ),
+            StatementKind::If(condition, then, otherwise) => {
+                let test = self.translate(condition, &at)?;
+                let [holds, fails] = self.arms(condition, true, &at)?.map(Reach::of_arm);
+                StatementKind::If(
+                    test,
+                    self.translate_block(then, continued, &holds, flow)?,
+                    self.translate_block(otherwise, continued, &fails, flow)?,
+                )
+            }
             StatementKind::Loop(source) => {
-                let prelude = self.translate_block(&source.prelude, continued, true, flow)?;
-                let at = At { conditional: true, computes: true, ..flow.at() };
+                let prelude = self.translate_block(&source.prelude, continued, inner, flow)?;
+                let at = inner.at(flow);
                 StatementKind::Loop(Box::new(Loop {
                     prelude,
                     condition: self.translate(&source.condition, &at)?,
-                    body: self.translate_block(&source.body, continued, true, flow)?,
-                    step: self.translate_block(&source.step, continued, true, flow)?,
+                    body: self.translate_block(&source.body, continued, inner, flow)?,
+                    step: self.translate_block(&source.step, continued, inner, flow)?,
                     pragmas: Vec::new(),
                     ..**source
                 }))
@@ -206,13 +235,13 @@ impl<'a> Builder<'a> {
                 let value = self.translate(&switch.value, &at)?;
                 let mut arms = Vec::new();
                 for SwitchArm { values, is_default, body } in &switch.arms {
-                    let body = self.translate_block(body, continued, true, flow)?;
+                    let body = self.translate_block(body, continued, inner, flow)?;
                     arms.push(SwitchArm { values: values.clone(), is_default: *is_default, body });
                 }
                 StatementKind::Switch(Switch { label: switch.label, value, arms })
             }
             StatementKind::Block(label, block) => {
-                StatementKind::Block(*label, self.translate_block(block, continued, true, flow)?)
+                StatementKind::Block(*label, self.translate_block(block, continued, inner, flow)?)
             }
             StatementKind::Continue(label) if Some(*label) == continued => {
                 StatementKind::Break(*label)

@@ -1,6 +1,6 @@
 //! From expressions of the source to the code of a unit.
 
-use scoplab_ir::{Expr, ExprKind, LogicalOp, Place, VarId};
+use scoplab_ir::{Expr, ExprKind, LogicalOp, Place, UnaryOp, VarId};
 use scoplab_presburger::Set;
 
 use super::flow::State;
@@ -53,8 +53,8 @@ impl<'a> Builder<'a> {
         Ok(Expr::new(kind, expr.ty.clone(), expr.span))
     }
 
-    /// Where a condition holds and where it fails; exactly, if that is wanted and possible.
-    fn arms<'f>(
+    /// Where a condition holds and where it fails; as exactly as is possible, if that is wanted.
+    pub(super) fn arms<'f>(
         &mut self,
         condition: &'a Expr,
         is_wanted: bool,
@@ -68,7 +68,22 @@ impl<'a> Builder<'a> {
             return Ok([at.within(&holds)?, at.within(&holds.complement()?)?]);
         }
         let unknown = At { conditional: true, ..at.clone() };
-        Ok([unknown.clone(), unknown])
+        let mut arms = [unknown.clone(), unknown];
+        // In `j > 0 && A[j - 1] < x`, the affine part still keeps some instances away.
+        match &condition.kind {
+            ExprKind::Logical(op, left, right) if is_wanted => {
+                let side = usize::from(*op == LogicalOp::Or);
+                for part in [left, right] {
+                    arms[side] = self.arms(part, true, &arms[side])?[side].clone();
+                }
+            }
+            ExprKind::Unary(UnaryOp::Not, operand) => {
+                arms = self.arms(operand, is_wanted, &arms[0])?;
+                arms.reverse();
+            }
+            _ => {}
+        }
+        Ok(arms)
     }
 
     fn translate_load(&mut self, place: &'a Place, at: &At) -> Outcome<'a, Expr> {

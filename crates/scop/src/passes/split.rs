@@ -1,5 +1,5 @@
 //! Splits the border off a statement that treats the edges of an array apart, by clamping a
-//! subscript or by a `?:` around an access. The interior is then a plain nest, which can be tiled
+//! subscript or by a condition around an access. The interior is then a plain nest, which can be tiled
 //! and vectorized like any other.
 
 use scoplab_ir::visit::{VisitorMut, walk_expr_mut};
@@ -118,7 +118,7 @@ fn main_case(relation: &Map, domain: &Set) -> Result<Option<(Set, Vec<Aff>)>> {
     Ok(cases.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, case)| case))
 }
 
-/// Replaces each `?:` with an arm that every instance reaches.
+/// Replaces each `?:`, `&&` and `||` with an arm that every instance reaches.
 struct TakenArms<'a> {
     code: &'a Code,
     reached: &'a [VarId],
@@ -127,14 +127,20 @@ struct TakenArms<'a> {
 impl VisitorMut for TakenArms<'_> {
     fn expr(&mut self, expr: &mut Expr) {
         walk_expr_mut(self, expr);
-        let ExprKind::Select(_, then, otherwise) = &expr.kind else { return };
+        let is_truth =
+            |arm: &Expr| matches!(arm.kind, ExprKind::Compare(..) | ExprKind::Logical(..));
+        let arms = match &expr.kind {
+            ExprKind::Select(_, then, otherwise) => vec![then, otherwise],
+            ExprKind::Logical(_, _, right) if is_truth(right) => vec![right],
+            _ => return,
+        };
         let is_sure = |operand: VarId| {
             self.reached.contains(&operand)
                 && self.code.reference(operand).is_some_and(|read| !read.conditional)
         };
         let is_taken =
             |arm: &Expr| self.code.reads_in(arm).iter().any(|used| is_sure(used.operand));
-        let taken = [then, otherwise].into_iter().find(|arm| is_taken(arm)).cloned();
+        let taken = arms.into_iter().find(|arm| is_taken(arm)).cloned();
         if let Some(arm) = taken {
             *expr = *arm;
         }

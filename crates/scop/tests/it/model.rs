@@ -104,6 +104,46 @@ fn a_subscript_that_leaves_its_row_is_carried_into_the_next() {
 }
 
 #[test]
+fn the_affine_part_of_a_condition_narrows_the_accesses_under_it() {
+    for test in ["j > 0 && A[j] < 3", "A[j] < 3 && j > 0", "!(j == 0 || A[j] >= 3)"] {
+        let scop =
+            scop_of(&kernel(&format!("for (int j = 0; j < n; j++) if ({test}) B[j - 1] = 0;")));
+        let statement = &scop.model.statements[0];
+        let write = statement.accesses.last().unwrap();
+        assert_eq!(write.kind, AccessKind::MayWrite);
+        let written = write.relation.intersect_domain(&statement.domain).unwrap();
+        assert_map(&written, "[n] -> { S0[j] -> B[j - 1] : 0 < j < n }");
+    }
+}
+
+#[test]
+fn rows_of_variable_length_are_not_assumed_to_be_tiny() {
+    let scop = scop_of(
+        "void f(int n, int w, int A[n][w]) { for (int i = 1; i < n; i++) for (int j = 0; j < w; j++)
+           if (A[i][j]) A[i][j] = A[i - 1][j - 1] + A[i - 1][j + 1]; }",
+    );
+    assert!(
+        !assumptions(&scop).iter().any(|text| text.contains("w <= ")),
+        "{:?}",
+        assumptions(&scop)
+    );
+}
+
+#[test]
+fn a_branch_that_writes_one_cell_on_every_way_is_a_certain_write() {
+    let kinds = |last: &str| {
+        let scop = scop_of(&kernel(&format!(
+            "for (int i = 0; i < n; i++) {{ int x = B[i]; if (x < 0) A[i] = 1; else if (x) A[i] = 2; {last} }}"
+        )));
+        let accesses = scop.model.statements[0].accesses.iter();
+        accesses.filter(|access| access.is_write()).map(|write| write.kind).collect::<Vec<_>>()
+    };
+    assert_eq!(kinds("else A[i] = 3;"), [AccessKind::MustWrite]);
+    assert_eq!(kinds("else A[i + 1] = 3;"), [AccessKind::MayWrite; 3]);
+    assert_eq!(kinds(""), [AccessKind::MayWrite; 2]);
+}
+
+#[test]
 fn assumptions_read_as_c() {
     let cases: [(&str, &[&str]); 5] = [
         ("for (int i = 0; i < n; i++) A[i] = B[i];", &[]),

@@ -149,6 +149,8 @@ fn a_clamped_subscript_is_exact_in_the_interior() {
 fn the_interior_does_not_test_for_the_edge() {
     let padded = rows(&[Pass::SplitBorders], "y[i] += i > 0 ? x[i - 1] : 0;");
     assert_eq!(padded, ["y[i] += x[i - 1]", "y[i] += i > 0 ? x[i - 1] : 0.0"]);
+    let tested = rows(&[Pass::SplitBorders], "if (i > 0 && x[i - 1] < c) y[i] = x[i - 1];");
+    assert_eq!(tested[0], "if (x[i - 1] < c) { y[i] = x[i - 1]; }");
     assert_unchanged(Pass::SplitBorders, "J y[i] += x[j] > 0 ? A[i][j] : 0;");
 }
 
