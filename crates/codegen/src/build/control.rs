@@ -8,6 +8,8 @@ use crate::low::*;
 /// The most operations that are worth computing in vain to save a branch.
 const MOST_SPECULATED: usize = 6;
 const DEEPEST_COMMON_ADDRESS: u32 = 6;
+/// In nodes before a branch.
+const FARTHEST_STORE: usize = 48;
 
 /// A loop whose body is being built.
 pub(crate) struct OpenLoop {
@@ -250,6 +252,7 @@ impl Builder {
             self.push_structured(NodeKind::If(Box::new(branch)));
             return self.splice(rest, types);
         }
+        self.repeat_store(&mut branch);
         let Some(access) = self.take_common_store(&mut branch) else {
             return self.merge_sides(branch, types);
         };
@@ -267,6 +270,25 @@ impl Builder {
         let merged = self.merged(&branch.results, &arrivals);
         self.push_structured(NodeKind::If(Box::new(branch)));
         merged
+    }
+
+    /// If one side overwrites what was just stored, makes the other store that again, so that
+    /// `x = a; if (b < a) x = b;` needs no branch.
+    fn repeat_store(&self, branch: &mut If) -> Option<()> {
+        let computes = |node: &Node| matches!(node.kind, NodeKind::Let(_) | NodeKind::Load(..));
+        let (idle, busy) = match branch.then.nodes.iter().all(computes) {
+            true => (&mut branch.then, &branch.otherwise),
+            false => (&mut branch.otherwise, &branch.then),
+        };
+        let (last, others) = busy.nodes.split_last()?;
+        let NodeKind::Store(cell, _) = last.kind else { return None };
+        let in_round = self.open.iter().rposition(|region| region.writes.is_some()).unwrap_or(0);
+        let earlier = self.open[in_round..].iter().flat_map(|region| &region.nodes).rev();
+        let effect = earlier.take(FARTHEST_STORE).find(|node| !computes(node))?;
+        let is_repeated = matches!(effect.kind, NodeKind::Store(access, _) if access == cell)
+            && cell.is_plain()
+            && others.iter().chain(&idle.nodes).all(computes);
+        is_repeated.then(|| idle.nodes.push(effect.clone()))
     }
 
     /// If both sides end by storing to one cell, makes them yield the value instead.

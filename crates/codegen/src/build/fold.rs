@@ -248,7 +248,7 @@ impl Builder {
             (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
             (
                 Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Permute
-                | Any,
+                | Slide | Unzip(_) | Any,
                 _,
             ) => None,
             _ => {

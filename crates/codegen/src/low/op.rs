@@ -73,6 +73,11 @@ pub enum Opcode {
     /// In each 16 bytes, the lanes of the lower (0) or upper (1) halves of two vectors in turn:
     /// `a0 b0 a1 b1`, or `a2 b2 a3 b3`. The vectors have at least 16 bytes.
     Interleave(u8),
+    /// The last lane of one vector, and then all but the last of another. They have at least 16 bytes.
+    Slide,
+    /// Every second lane of one vector and then of another, each from the given lane, 0 or 1. They
+    /// have 16 or 32 bytes.
+    Unzip([u8; 2]),
     /// The four-byte pieces of a vector of at least 32 bytes, in the order that a vector of as many
     /// `I32` positions gives.
     Permute,

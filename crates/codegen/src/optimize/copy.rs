@@ -205,17 +205,27 @@ impl<'a> Copier<'a> {
     /// Builds, ahead of a loop, what a value of its body comes to with the given `counter`. That
     /// needs it to depend on nothing else that the loop computes but by operations that cannot trap.
     pub fn value_at(&mut self, value: Value, inside: &Inside, counter: Value) -> Option<Value> {
-        self.value_within(value, inside, counter, &mut 200)
+        self.value_at_point(value, inside, inside.counter.map(|old| (old, counter)).as_slice())
+    }
+
+    /// The same for a nest, with a new value for each old counter.
+    pub fn value_at_point(
+        &mut self,
+        value: Value,
+        inside: &Inside,
+        point: &[(Value, Value)],
+    ) -> Option<Value> {
+        self.value_within(value, inside, point, &mut 200)
     }
 
     fn value_within(
         &mut self,
         value: Value,
         inside: &Inside,
-        counter: Value,
+        point: &[(Value, Value)],
         steps: &mut u32,
     ) -> Option<Value> {
-        if inside.counter == Some(value) {
+        if let Some(&(_, counter)) = point.iter().find(|entry| entry.0 == value) {
             return Some(counter);
         }
         if !inside.contains(value) {
@@ -224,8 +234,7 @@ impl<'a> Copier<'a> {
         *steps = steps.checked_sub(1)?;
         let ty = self.old.ty(value);
         let op = self.old.op(value).filter(|op| !self.old.may_trap(op, ty))?;
-        let operands =
-            op.operands.iter().map(|&old| self.value_within(old, inside, counter, steps));
+        let operands = op.operands.iter().map(|&old| self.value_within(old, inside, point, steps));
         let operands = operands.collect::<Option<_>>()?;
         Some(self.builder.apply(Op { operands, ..*op }, ty))
     }

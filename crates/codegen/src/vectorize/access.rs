@@ -8,6 +8,10 @@ use crate::low::*;
 
 impl Widener<'_, '_> {
     pub(super) fn load(&mut self, value: Value, access: &Access) {
+        if let Some(forwarded) = self.forwarded.remove(&value) {
+            let parts = self.load_forwarded(access, forwarded);
+            return self.set(value, Wide::data(parts));
+        }
         let layout = self.plan.layout(access);
         let parts = match self.whole_parts(access, layout) {
             Some(cells) => {

@@ -1,4 +1,4 @@
-//! Splits the rounds of a loop among its copies: a masked start that aligns it, the full width,
+//! Splits the rounds of a loop among its copies: a start that aligns it, the full width,
 //! narrower vectors, and a masked or scalar end.
 
 use scoplab_ir::CompareOp;
@@ -9,11 +9,12 @@ use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::optimize::{Copier, Inside, trip_count};
 
-const CACHE_LINE: u32 = 64;
 /// In a shorter loop, aligning costs more than it saves.
 const LEAST_VECTORS_TO_ALIGN: u32 = 6;
+/// The same where the first rounds run one by one.
+const LEAST_VECTORS_TO_PEEL: u32 = 32;
 
-pub(crate) fn vectorize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+pub(super) fn cascade<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
     let plan = Plan::new(copier, repeated)?;
     let (range, span) = (copier.range(&plan.counter), copier.builder.span);
     let count = trip_count(&mut copier.builder, range);
@@ -61,8 +62,8 @@ impl<'a> Cascade<'_, 'a> {
         }
     }
 
-    /// Runs the rounds before the first store reaches the start of a cache line, and leaves the
-    /// range with the others. A 64-byte access that is not aligned touches two lines.
+    /// Runs the rounds before the first store is aligned, and leaves the range with the others.
+    /// A store across two cache lines costs as much as two.
     fn align(
         &mut self,
         copier: &mut Copier<'a>,
@@ -70,16 +71,18 @@ impl<'a> Cascade<'_, 'a> {
         values: &[Value],
     ) -> Option<Vec<Value>> {
         let (plan, lanes) = (self.plan, self.plan.lanes_of_one_vector());
-        let least = LEAST_VECTORS_TO_ALIGN * lanes;
+        let machine = copier.builder.target.machine;
+        let (is_masked, bytes) = (machine.has_mask_registers(), machine.vector_bytes());
+        let least = lanes * if is_masked { LEAST_VECTORS_TO_ALIGN } else { LEAST_VECTORS_TO_PEEL };
         let is_stream = |node: &&Node| matches!(&node.kind, NodeKind::Store(access, _) if plan.layout(access) == Layout::Ascending);
         let mut stores: Vec<&Access> = Vec::new();
         plan.repeated.body.for_each_node(&mut |node| {
             stores.extend(Some(node).filter(is_stream).and_then(Node::access))
         });
         let store = *stores.first()?;
-        if !copier.builder.target.machine.has_mask_registers()
+        if !machine.has_avx()
             || most < least.into()
-            || lanes * store.element_bytes() != CACHE_LINE
+            || lanes * store.element_bytes() != bytes
             || plan.repeated.body.has_loop()
             || !plan.can_mask_all(lanes)
         {
@@ -89,7 +92,7 @@ impl<'a> Cascade<'_, 'a> {
         let builder = &mut copier.builder;
         let negated = builder.long(-i64::from(store.offset));
         let gap = builder.binary(Opcode::Subtract, negated, base);
-        let gap = builder.with_bits(Opcode::And, gap, i64::from(CACHE_LINE) - 1);
+        let gap = builder.with_bits(Opcode::And, gap, i64::from(bytes) - 1);
         let rounds = builder.with_bits(Opcode::DivideUnsigned, gap, store.element_bytes().into());
         let (is_long, none) = (
             builder.compare_bits(CompareOp::GreaterEqual, self.count, least.into()),
@@ -97,13 +100,15 @@ impl<'a> Cascade<'_, 'a> {
         );
         let rounds = builder.select(is_long, rounds, none);
         let runs = builder.compare_bits(CompareOp::NotEqual, rounds, 0);
-        let values = copier.when(runs, values, |copier| {
-            self.once(copier, lanes, self.range.0, Some(rounds), values)
+        let covered = builder.with_bits(Opcode::Multiply, rounds, self.range.2);
+        let aligned = builder.binary(Opcode::Add, self.range.0, covered);
+        let values = copier.when(runs, values, |copier| match is_masked {
+            true => self.once(copier, lanes, self.range.0, Some(rounds), values),
+            false => self.one_by_one(copier, self.range.0, aligned, values),
         });
         let builder = &mut copier.builder;
         builder.span = self.span;
-        let covered = builder.with_bits(Opcode::Multiply, rounds, self.range.2);
-        self.range.0 = builder.binary(Opcode::Add, self.range.0, covered);
+        self.range.0 = aligned;
         self.count = builder.binary(Opcode::Subtract, self.count, rounds);
         Some(values)
     }
@@ -133,15 +138,22 @@ impl<'a> Cascade<'_, 'a> {
             if is_masked && done == single {
                 return self.once(copier, done, first, Some(left), &values);
             }
-            let (range, writes) = ((first, self.range.1, self.range.2), Writes::of(plan.repeated));
-            copier.counted(
-                range,
-                &values,
-                writes,
-                self.notes(None, true),
-                |copier, counter, values| copier.round(plan.repeated, counter, values),
-            )
+            self.one_by_one(copier, first, self.range.1, &values)
         })
+    }
+
+    fn one_by_one(
+        &self,
+        copier: &mut Copier<'a>,
+        first: Value,
+        end: Value,
+        values: &[Value],
+    ) -> Vec<Value> {
+        let (repeated, range) = (self.plan.repeated, (first, end, self.range.2));
+        let round = |copier: &mut Copier<'a>, counter, values: &[Value]| {
+            copier.round(repeated, counter, values)
+        };
+        copier.counted(range, values, Writes::of(repeated), self.notes(None, true), round)
     }
 
     /// Does all the groups of `lanes` rounds that the `wider` copy before it left.

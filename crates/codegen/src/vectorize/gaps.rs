@@ -1,7 +1,7 @@
 //! Lanes whose cells lie a few elements apart, as in interleaved channels or a halved image.
 //!
 //! Whole vectors cover the cells, and permutations move the elements to and from their lanes. The
-//! last vector ends at the last cell, so nothing is touched beyond it.
+//! last vector ends at the last cell, so nothing is touched that the source does not reach.
 
 use super::Widener;
 use super::plan::Layout;
@@ -70,6 +70,9 @@ impl Builder {
 
 impl Widener<'_, '_> {
     pub(super) fn load_with_gaps(&mut self, access: &Access) -> Option<Vec<Value>> {
+        if let Some(parts) = self.load_every_second(access) {
+            return Some(parts);
+        }
         let (parts, builder) = (self.windows(access)?, self.builder());
         let part = |windows: Vec<Window>| {
             builder.overlaid(windows).into_iter().fold(None, |so_far, (loaded, places)| {
@@ -79,6 +82,31 @@ impl Widener<'_, '_> {
             })
         };
         parts.into_iter().map(part).collect()
+    }
+
+    /// Two loads of neighboring cells share their vectors.
+    fn load_every_second(&mut self, access: &Access) -> Option<Vec<Value>> {
+        let (ty, size) = (self.part_type(access.ty.scalar), access.element_bytes() as i32);
+        if !matches!(ty.bytes(), 16 | 32)
+            || self.plan.stride(access.base)? != 2 * i64::from(size)
+            || access.narrow.is_some() && !self.machine().has_narrow_vector_access()
+        {
+            return None;
+        }
+        let neighbors = self.plan.offsets_loaded_beside(access);
+        let is_loaded = |elements: i32| neighbors.contains(&(access.offset + elements * size));
+        let is_second = (1..).take_while(|&before| is_loaded(-before)).count() % 2 == 1;
+        let starts = [is_second, is_second || !is_loaded(1)].map(u8::from);
+        let parts = 0..self.part_count(ty.scalar) as u32;
+        let part = |part: u32| {
+            let first = self.cell(access, Layout::Scattered, part * u32::from(ty.lanes));
+            let vectors = [0, 1].map(|half| {
+                let elements = half * i32::from(ty.lanes) - i32::from(starts[half as usize]);
+                self.builder().load(Access { ty, offset: first.offset + elements * size, ..first })
+            });
+            self.builder().op(Opcode::Unzip(starts), ty, &vectors)
+        };
+        Some(parts.map(part).collect())
     }
 
     /// The gaps are masked off, since others may be writing them.

@@ -10,10 +10,11 @@ mod control;
 mod gaps;
 mod plan;
 mod reduce;
+mod tables;
 mod transpose;
 mod values;
+mod wavefront;
 
-pub(crate) use cascade::vectorize;
 pub(crate) use reduce::{combine, partial_start};
 
 use rustc_hash::FxHashMap;
@@ -24,6 +25,14 @@ use crate::low::*;
 use crate::optimize::Copier;
 use plan::Plan;
 use values::Wide;
+use wavefront::Forwarded;
+
+pub(crate) fn vectorize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+    match repeated.notes.wanted_lanes {
+        Some(_) => cascade::cascade(copier, repeated),
+        None => wavefront::wavefront(copier, repeated),
+    }
+}
 
 /// One widened copy of a loop's body.
 struct Widener<'c, 'a> {
@@ -37,6 +46,8 @@ struct Widener<'c, 'a> {
     wide: FxHashMap<Value, Wide>,
     /// By old value and lane.
     scalars: FxHashMap<Value, Vec<Option<Value>>>,
+    /// The loads that registers serve in this round of a wavefront.
+    forwarded: FxHashMap<Value, Forwarded>,
 }
 
 impl Emit for Widener<'_, '_> {
@@ -55,6 +66,7 @@ impl<'c, 'a> Widener<'c, 'a> {
             mask: None,
             wide: FxHashMap::default(),
             scalars: FxHashMap::default(),
+            forwarded: FxHashMap::default(),
         }
     }
 

@@ -54,6 +54,15 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Plan<'a>> {
+        Plan::with_unmasked(copier, repeated, &[])
+    }
+
+    /// The caller deals with the conditions around the `unmasked` accesses.
+    pub fn with_unmasked(
+        copier: &mut Copier<'a>,
+        repeated: &'a Loop,
+        unmasked: &[&Node],
+    ) -> Option<Plan<'a>> {
         let (counter, lanes) = (repeated.counter()?, repeated.notes.wanted_lanes?.min(MOST_LANES));
         counter.step.checked_mul(lanes.into()).filter(|_| lanes.is_power_of_two())?;
         let mut plan = Plan {
@@ -77,6 +86,9 @@ impl<'a> Plan<'a> {
         while std::mem::take(&mut plan.has_changed) {
             plan.accesses.clear();
             plan.region(&repeated.body, false)?;
+        }
+        for (node, is_conditional) in &mut plan.accesses {
+            *is_conditional &= !unmasked.iter().any(|other| std::ptr::eq(*other, *node));
         }
         if plan.carries_a_value() || !plan.allows(lanes) {
             return None;
@@ -154,6 +166,21 @@ impl<'a> Plan<'a> {
             Some(stride) if stride == -i64::from(access.element_bytes()) => Layout::Descending,
             _ => Layout::Scattered,
         }
+    }
+
+    /// The offsets from the same base at which elements of this size are loaded whenever this is.
+    pub fn offsets_loaded_beside(&self, access: &Access) -> Vec<i32> {
+        let mut offsets = Vec::new();
+        self.repeated.body.for_each_region(&mut |region| {
+            let loads = region.nodes.iter().filter(|node| matches!(node.kind, NodeKind::Load(..)));
+            let loads = loads.filter_map(Node::access);
+            if loads.clone().any(|load| std::ptr::eq(load, access)) {
+                let alike =
+                    loads.filter(|load| (load.base, load.bytes()) == (access.base, access.bytes()));
+                offsets.extend(alike.map(|load| load.offset));
+            }
+        });
+        offsets
     }
 
     /// Whether the accesses under conditions can be masked at this width.

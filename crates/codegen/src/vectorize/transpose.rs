@@ -12,15 +12,31 @@ use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::optimize::trip_count;
 
-const PIECE_BYTES: u32 = 16;
+pub(super) const PIECE_BYTES: u32 = 16;
 /// Rows at least this far apart do not meet within a few pieces.
 const SHORTEST_ROW: u64 = 64;
 
 /// An access of the inner loop that walks along its row.
-struct Walk<'a> {
-    position: usize,
-    access: &'a Access,
-    is_backward: bool,
+pub(super) struct Walk<'a> {
+    pub position: usize,
+    pub access: &'a Access,
+    pub is_backward: bool,
+}
+
+/// The rounds that take some walks through 16 bytes of each row.
+pub(super) struct Group<'w> {
+    walks: &'w [Walk<'w>],
+    pub rounds: usize,
+    /// For each walk: the pieces of the rows, and the parts of each round.
+    progress: Vec<(Vec<Access>, Vec<Vec<Value>>)>,
+}
+
+impl<'w> Group<'w> {
+    /// There is at least one walk, and all have elements of one size.
+    pub fn new(walks: &'w [Walk<'w>]) -> Self {
+        let rounds = (PIECE_BYTES / walks[0].access.element_bytes()) as usize;
+        Group { walks, rounds, progress: vec![Default::default(); walks.len()] }
+    }
 }
 
 impl<'a> Widener<'_, 'a> {
@@ -112,39 +128,46 @@ impl<'a> Widener<'_, 'a> {
         values: &[Value],
     ) -> Vec<Value> {
         let Some(counter) = inner.counter() else { return values.to_vec() };
-        let group = (PIECE_BYTES / walks[0].access.element_bytes()) as usize;
-        // For each walk: the pieces of the rows, and the parts of each round.
-        let mut state: Vec<(Vec<Access>, Vec<Vec<Value>>)> = vec![Default::default(); walks.len()];
-        let mut values = values.to_vec();
-        for round in 0..group {
+        let (mut group, mut values) = (Group::new(walks), values.to_vec());
+        for round in 0..group.rounds {
             let value = self.builder().with_bits(Opcode::Add, first, counter.step * round as i64);
             self.copier.set(counter.value, value);
             self.set_flat(&inner.parameters, &values);
             for (position, node) in inner.body.nodes.iter().enumerate() {
-                let Some(index) = walks.iter().position(|walk| walk.position == position) else {
-                    self.node(node);
-                    continue;
-                };
-                let (walk, (rows, rounds)) = (&walks[index], &mut state[index]);
-                self.builder().span = node.span;
-                if round == 0 {
-                    *rows = self.row_pieces(walk);
-                }
-                if let NodeKind::Store(_, stored) = node.kind {
-                    rounds.push(self.data(stored));
-                    if round == group - 1 {
-                        self.store_rows(walk, rows, rounds);
-                    }
-                } else {
-                    if round == 0 {
-                        *rounds = self.load_rows(walk, rows);
-                    }
-                    self.set(node.results()[0], Wide::data(rounds[round].clone()));
-                }
+                self.node_of_group(&mut group, round, position, node);
             }
             values = self.flat(inner.body.exit.values(), &inner.parameters);
         }
         values
+    }
+
+    /// A walk loads in the first round of a group, and stores in the last.
+    pub(super) fn node_of_group(
+        &mut self,
+        group: &mut Group,
+        round: usize,
+        position: usize,
+        node: &'a Node,
+    ) {
+        let Some(index) = group.walks.iter().position(|walk| walk.position == position) else {
+            return self.node(node);
+        };
+        let (walk, (rows, rounds)) = (&group.walks[index], &mut group.progress[index]);
+        self.builder().span = node.span;
+        if round == 0 {
+            *rows = self.row_pieces(walk);
+        }
+        if let NodeKind::Store(_, stored) = node.kind {
+            rounds.push(self.data(stored));
+            if round == group.rounds - 1 {
+                self.store_rows(walk, rows, rounds);
+            }
+        } else {
+            if round == 0 {
+                *rounds = self.load_rows(walk, rows);
+            }
+            self.set(node.results()[0], Wide::data(rounds[round].clone()));
+        }
     }
 
     /// What each lane touches in the group of rounds that starts now.

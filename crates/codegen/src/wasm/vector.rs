@@ -64,6 +64,11 @@ impl Emitter<'_, '_> {
                 let source = |lane| lane % 2 * room + half * room / 2 + lane / 2;
                 (operands.to_vec(), shuffle(ty, source))
             }
+            (Unzip(starts), _) => (
+                operands.to_vec(),
+                shuffle(ty, |lane| 2 * lane + starts[usize::from(2 * lane / room)]),
+            ),
+            (Slide, _) => (operands.to_vec(), shuffle(ty, |lane| room - 1 + lane)),
             (opcode, to) => (operands.to_vec(), lane_wise(opcode, ty, to)),
         };
         self.push_all(&operands);

@@ -5,10 +5,15 @@ use scoplab_codegen::{Cpu, FloatMode};
 
 use crate::support::listing;
 
-/// The instructions of the first loop that holds no other.
+/// The instructions of the first loop that holds no other and is no remainder.
 fn hot_loop(source: &str, cpu: Cpu, float_mode: FloatMode) -> Vec<String> {
     let lines = listing(source, cpu, float_mode, Syntax::Att).lines;
-    let end = lines.windows(2).position(|pair| pair[1].loop_depth < pair[0].loop_depth).unwrap();
+    let is_remainder = |end: usize| {
+        let heading = lines[..=end].iter().rfind(|line| line.text.contains("# loop"));
+        heading.is_some_and(|line| line.text.ends_with("remainder"))
+    };
+    let is_end = |&end: &usize| lines[end + 1].loop_depth < lines[end].loop_depth;
+    let end = (0..lines.len() - 1).filter(is_end).find(|&end| !is_remainder(end)).unwrap();
     let inside =
         lines[..=end].iter().rev().take_while(|line| line.loop_depth == lines[end].loop_depth);
     let text = |line: &Line| line.text.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -78,6 +83,9 @@ fn each_operation_gets_its_vector_instruction() {
         (Cpu::Avx512, "b[i] = k[i];", "vpmovdb"),
         (Cpu::Sse2, "if (x[i] > 0) k[i] = 1; else k[i] = 2;", "cmpltps"),
         (Cpu::Avx2, "x[i] = b[3 * i];", "vpermps"),
+        (Cpu::Sse2, "x[i] = d[2 * i];", "shufpd"),
+        (Cpu::Avx2, "k[i] = x[2 * i];", "vshufps"),
+        (Cpu::Avx2, "k[i] = __builtin_abs(k[i]);", "vpabsd"),
     ];
     for (cpu, body, expected) in cases {
         let parameters = "float *x, double *restrict d, int *k, unsigned char *b, double m[n][n]";
@@ -87,6 +95,29 @@ fn each_operation_gets_its_vector_instruction() {
             "{body}: {instructions:#?}"
         );
     }
+}
+
+#[test]
+fn a_diagonal_of_lanes_passes_its_results_on_in_registers() {
+    let source = "void f(long n, float t[n][n]) { for (long wave = 18; wave < n; wave++) {
+        #pragma omp lanes(16)
+        for (long i = 1; i < 17; i++) t[i][wave - i] = t[i - 1][wave - i] + t[i][wave - i - 1]; } }";
+    for (cpu, slide, vectors) in [(Cpu::Avx2, "vpalignr", 2), (Cpu::Avx512, "valignd", 1)] {
+        let instructions = hot_loop(source, cpu, FloatMode::Strict);
+        let count = |name| mnemonics(&instructions).into_iter().filter(|&it| it == name).count();
+        // In four rounds, only the first lane loads.
+        let counts = [slide, "vaddps", "vbroadcastss", "vmovss"].map(count);
+        assert_eq!(counts, [4 * vectors, 4 * vectors, 4, 0], "{instructions:#?}");
+    }
+}
+
+#[test]
+fn a_cell_that_was_just_stored_is_improved_without_a_branch() {
+    let source = "void f(long n, int *restrict a, int *b, int *c) {
+        for (long i = 0; i < n; i++) { a[i] = b[i]; if (c[i] & 1) a[i] = 3; } }";
+    let instructions = hot_loop(source, Cpu::Sse2, FloatMode::Strict);
+    let jumps = mnemonics(&instructions).into_iter().filter(|it| it.starts_with('j')).count();
+    assert_eq!(jumps, 1, "{instructions:#?}");
 }
 
 #[test]

@@ -56,7 +56,29 @@ fn a_loop_that_skips_elements_stays_scalar() {
 #[test]
 fn rows_that_branch_on_data_are_not_interleaved() {
     let source = include_str!("../../../../tests/benchmarks/other/subsequence.c");
-    assert_eq!(loops_around(source, "== b["), "ss");
+    // Narrow cells rule out a diagonal of lanes.
+    assert_eq!(loops_around(&source.replace("int L[", "short L["), "== b["), "ss");
+}
+
+#[test]
+fn a_table_is_filled_by_a_diagonal_of_lanes_only_if_every_cell_is_written() {
+    let has_lanes = |body: &str| {
+        let source = format!(
+            "void f(int n, int *a, int T[n][n]) {{
+               for (int i = 1; i < n; i++) for (int j = 1; j < n; j++) {{
+                 int up = T[i - 1][j] + a[j], left = T[i][j - 1]; {body} }} }}"
+        );
+        session(&source).emit(TextTarget::C).lines.iter().any(|line| line.text.contains("simd"))
+    };
+    assert!(has_lanes("if (up < left) T[i][j] = up; else T[i][j] = left;"));
+    assert!(!has_lanes("if (up < left) T[i][j] = up;"));
+}
+
+#[test]
+fn a_halved_image_is_read_in_lanes() {
+    let source = "void f(int n, float *x, float *y) {
+        for (int i = 0; i < n; i++) y[i] = x[2 * i] + x[2 * i + 1]; }";
+    assert_eq!(loops_around(source, "+ x["), "V");
 }
 
 #[test]

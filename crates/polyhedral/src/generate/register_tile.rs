@@ -5,6 +5,8 @@
 //! and no others run, the point loops are unrolled, and the one in lanes moves outside the
 //! streaming loops so that each lane can keep its accumulators in registers. Everything before
 //! and after that range, such as the diagonal of a triangle, runs as the tree says.
+//!
+//! Lanes that read each other's earlier results form a *diagonal*. Their loop stays innermost.
 
 use std::rc::Rc;
 
@@ -34,6 +36,7 @@ struct Kernel {
     range: Vec<Constraint>,
     /// The other bounds: of inner streaming loops, and of the lanes.
     inner: Vec<Constraint>,
+    is_diagonal: bool,
 }
 
 impl Generator<'_> {
@@ -47,10 +50,20 @@ impl Generator<'_> {
         for (position, piece) in pieces.iter().enumerate() {
             let is_new = !pieces[..position].iter().any(|earlier| runs_with(earlier, piece));
             if is_new && kernels.len() < MOST_KERNELS {
-                kernels.extend(self.kernel(piece, &pieces, at, facts)?);
+                let mut kernel = self.kernel(piece, &pieces, at, facts, false)?;
+                if let Some(found) = &kernel
+                    && !self.lanes_are_independent(found, at, facts)?
+                {
+                    kernel = self.kernel(piece, &pieces, at, facts, true)?;
+                }
+                kernels.extend(kernel);
             }
         }
-        self.first_that_applies(&kernels, pieces, at.next(), facts)
+        let mut nodes = self.first_that_applies(&kernels, pieces, at.next(), facts)?;
+        if kernels.iter().any(|kernel| kernel.is_diagonal) {
+            nodes.iter_mut().for_each(|node| node.for_each_mut(&mut drop_partial_lanes));
+        }
+        Ok(nodes)
     }
 
     fn first_that_applies(
@@ -94,8 +107,11 @@ impl Generator<'_> {
         all: &[Piece],
         at: Position,
         facts: &Facts,
+        is_diagonal: bool,
     ) -> Result<Option<Kernel>> {
-        let Some(mut kernel) = Kernel::shaped(leader, all, at) else { return Ok(None) };
+        let Some(mut kernel) = Kernel::shaped(leader, all, at, is_diagonal) else {
+            return Ok(None);
+        };
         let known = facts.with(leader.exact().iter());
         for bound in kernel.strips.iter().flat_map(Strip::bounds) {
             if !known.implies(&bound)? {
@@ -112,9 +128,7 @@ impl Generator<'_> {
             }
         }
         kernel.pieces = restrict_all(&kernel.pieces, &zone, facts)?;
-        let is_usable =
-            !kernel.pieces.is_empty() && self.lanes_are_independent(&kernel, at, facts)?;
-        Ok(is_usable.then_some(kernel))
+        Ok((!kernel.pieces.is_empty()).then_some(kernel))
     }
 
     fn lanes_are_independent(&self, kernel: &Kernel, at: Position, facts: &Facts) -> Result<bool> {
@@ -143,11 +157,14 @@ impl Generator<'_> {
         let mut steps = leader.steps[..at.step].to_vec();
         let mut counters: Vec<Aff> = (0..leader.depth()).map(Aff::dimension).collect();
         let streaming = at.depth..leader.depth() - kernel.strips.len();
-        let order = kernel.lanes().map(|lanes| lanes.point).into_iter().chain(streaming);
-        for (position, counter) in order.enumerate() {
+        let mut order: Vec<usize> = streaming.collect();
+        if let Some(lanes) = kernel.lanes() {
+            order.insert(if kernel.is_diagonal { order.len() } else { 0 }, lanes.point);
+        }
+        for (position, counter) in order.into_iter().enumerate() {
             counters[counter] = Aff::dimension(at.depth + position);
             let mut style = styles[counter].clone();
-            if let Some(lanes) = kernel.lanes() {
+            if let Some(lanes) = kernel.lanes().filter(|_| !kernel.is_diagonal) {
                 style.execution = match style.execution {
                     _ if position == 0 => Execution::Vector { lanes: lanes.size as u32 },
                     Execution::Vector { .. } => Execution::Sequential,
@@ -193,6 +210,19 @@ impl Strip {
     }
 }
 
+/// Part of a diagonal would fill its lanes one by one, which gains nothing.
+fn drop_partial_lanes(node: &mut Node) {
+    if let Node::For(inner) = node
+        && let Execution::Vector { lanes } = inner.execution
+    {
+        let length =
+            inner.end.as_affine().zip(inner.start.as_affine()).map(|(end, start)| end - start);
+        if length != Some(Aff::constant(i64::from(lanes))) {
+            inner.execution = Execution::Sequential;
+        }
+    }
+}
+
 /// The number of steps up to and including the innermost loop.
 fn steps_to_body(piece: &Piece) -> usize {
     piece.steps.iter().rposition(|step| matches!(step, Step::Loop(_))).map_or(0, |last| last + 1)
@@ -210,7 +240,7 @@ fn locals(steps: &[Step]) -> impl Iterator<Item = BufferId> {
 
 impl Kernel {
     /// Checks what can be seen without solving anything, and works out where the tile is full.
-    fn shaped(leader: &Piece, all: &[Piece], at: Position) -> Option<Kernel> {
+    fn shaped(leader: &Piece, all: &[Piece], at: Position, is_diagonal: bool) -> Option<Kernel> {
         let Step::RegisterTile(strips) = &leader.steps[at.step] else { return None };
         let mut strips = strips.clone();
         strips.sort_by_key(|strip| strip.point);
@@ -220,6 +250,7 @@ impl Kernel {
         let in_lanes = strips.iter().filter(|strip| strip.axis == RegisterAxis::Lanes);
         let is_shaped = !strips.is_empty()
             && first_point > at.depth
+            && (!is_diagonal || strips.len() == 1)
             && strips.iter().map(|strip| strip.point).eq(first_point..leader.depth())
             && in_lanes.map(|strip| strip.size.count_ones()).sum::<u32>() <= 1
             && matches!(leader.steps.get(at.step + 1), Some(Step::Loop(_)))
@@ -234,7 +265,8 @@ impl Kernel {
         private.sort_unstable();
         private.dedup();
         let (condition, range, inner) = (Vec::new(), Vec::new(), Vec::new());
-        let mut kernel = Kernel { pieces, strips, locals: private, condition, range, inner };
+        let mut kernel =
+            Kernel { pieces, strips, locals: private, condition, range, inner, is_diagonal };
         kernel.inner.extend(kernel.lanes().map(Strip::bounds).into_iter().flatten());
         // The streaming loops' own bounds go first, as the others are judged over their range.
         let mut constraints = inequalities(leader.exact());
@@ -250,7 +282,7 @@ impl Kernel {
         let inner_counters: Vec<usize> =
             expression.dimension_terms().map(|(d, _)| d).filter(|&d| d >= depth).collect();
         // A vector loop deals with its own remainder.
-        if self.lanes().is_some_and(|lanes| inner_counters == [lanes.point]) {
+        if !self.is_diagonal && self.lanes().is_some_and(|lanes| inner_counters == [lanes.point]) {
             self.inner.push(Constraint::non_negative(expression));
             return Some(());
         }

@@ -39,7 +39,7 @@ pub(super) struct Block {
     pub rows: Option<Side>,
     pub lanes: Option<Side>,
     pub packed: Vec<AccessId>,
-    /// Each row lags behind the one before it, on which it depends.
+    /// Each row or lane lags behind the one before it, on which it depends.
     pub is_wavefront: bool,
     /// Outer loops come back to the operands of one strip of lanes, so its loop goes outermost.
     pub is_panel: bool,
@@ -54,6 +54,11 @@ impl Block {
 
     pub fn streams_through(&self, stream: &Stream) -> bool {
         self.streaming.iter().any(|&counter| stream.motion[counter] != Motion::Still)
+    }
+
+    /// The side whose rounds lag behind each other.
+    fn lagging(&self) -> Option<Side> {
+        self.sides().next().filter(|_| self.is_wavefront)
     }
 
     fn sides(&self) -> impl Iterator<Item = Side> {
@@ -88,7 +93,7 @@ impl Tuner<'_> {
             None => Ok(true),
         };
         let mut is_legal = tile(&mut layers, width_tile.filter(|_| block.is_panel))?;
-        if let Some(rows) = block.rows.filter(|_| block.is_wavefront && self.options.threads) {
+        if let Some(rows) = block.lagging().filter(|_| self.options.threads) {
             // No loop is parallel, but the tiles of two of them can run in a wavefront.
             let strips = Side { size: 8 * rows.size, ..rows };
             let sides = match outside.last() {
@@ -116,7 +121,7 @@ impl Tuner<'_> {
             }
         }
         for &counter in streaming {
-            let member = match block.rows.filter(|_| block.is_wavefront) {
+            let member = match block.lagging() {
                 Some(rows) => Member::wavefront(&nest.loops[rows.counter], &nest.loops[counter]),
                 None => nest.loops[counter].clone(),
             };
@@ -132,6 +137,7 @@ impl Tuner<'_> {
             return Ok(None);
         }
         match block.lanes {
+            Some(side) if block.is_wavefront => self.close_diagonal(nest, side, layers, decisions),
             Some(Side { counter, size }) => {
                 let lanes = |kind| if kind == GroupKind::Parallel { size } else { 1 };
                 self.close(nest, counter, layers, lanes, decisions)
@@ -142,7 +148,9 @@ impl Tuner<'_> {
 
     /// How many of the streaming loops go outside the strips whole, and the tile of the next.
     fn depth_tile(&self, nest: &Nest, block: &Block) -> (usize, Option<Side>) {
-        let Some(lanes) = block.lanes.filter(|_| !block.is_panel) else { return (0, None) };
+        let Some(lanes) = block.lanes.filter(|_| !block.is_panel && !block.is_wavefront) else {
+            return (0, None);
+        };
         let changes_rows = |stream: &Stream| {
             stream.motion[lanes.counter] == Motion::Unit
                 && block.streaming.iter().any(|&k| stream.motion[k].is_far())
@@ -241,16 +249,15 @@ impl Tuner<'_> {
             format!("tile {} for registers", sizes(block.sides().collect())),
             reason,
         );
+        if let Some(rows) = block.lagging() {
+            decide(
+                DecisionKind::Skew,
+                format!("skew {along} by {}", nest.name(rows.counter)),
+                "each row needs results of the row before, so it follows a step behind".to_owned(),
+            );
+        }
         if let Some(rows) = block.rows {
             let name = nest.name(rows.counter);
-            if block.is_wavefront {
-                decide(
-                    DecisionKind::Skew,
-                    format!("skew {along} by {name}"),
-                    "each row needs results of the row before, so it follows a step behind"
-                        .to_owned(),
-                );
-            }
             let reason =
                 "the rows' chains of operations overlap, and they share what they load".to_owned();
             decide(

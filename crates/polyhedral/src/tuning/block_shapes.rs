@@ -44,6 +44,9 @@ impl Tuner<'_> {
                 if is_parallel && self.options.vectorize && nest.extent(counter).estimate() >= 4 {
                     blocks.extend(self.with_lanes(nest, &plain, counter));
                 }
+                if !is_parallel && reducing.is_empty() && self.options.vectorize {
+                    blocks.extend(self.diagonal(nest, plain.streaming[0], counter));
+                }
                 if is_deep && (is_parallel || reducing.is_empty() && !branches) {
                     let rows = self.rows_alone(nest, &plain, counter);
                     blocks.extend(rows.map(|rows| Block {

@@ -75,7 +75,7 @@ impl Tuner<'_> {
         Ok(groups)
     }
 
-    fn kind_of(
+    pub(super) fn kind_of(
         &self,
         member: &Member,
         statements: &[StatementId],

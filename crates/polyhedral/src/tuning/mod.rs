@@ -10,6 +10,7 @@ mod block;
 mod block_shapes;
 mod collapse;
 mod decision;
+mod diagonal;
 mod extent;
 mod gather;
 mod innermost;

@@ -110,6 +110,9 @@ impl Tuner<'_> {
         let lanes = if is_vector { self.lanes(nest, innermost, 1) as f64 } else { 1.0 };
         let has_gaps =
             self.extents.skips(shape.statement) && nest.is_source_innermost(self.model, innermost);
+        let is_in_pairs = |stream: &Stream| {
+            !stream.is_written && stream.is_certain && stream.step(self.model, innermost) == Some(2)
+        };
         let access = |stream: &Stream| {
             let is_tiled =
                 self.options.tile && stream.motion.contains(&Motion::Unit) && nest.is_transposing();
@@ -117,6 +120,7 @@ impl Tuner<'_> {
                 Motion::Still => 0.0,
                 Motion::Unit if is_vector && has_gaps => LANE_ACCESS,
                 Motion::Unit if is_vector => VECTOR_ACCESS / lanes,
+                Motion::Near if is_vector && is_in_pairs(stream) => 2.0 * VECTOR_ACCESS / lanes,
                 Motion::Near if is_vector => LANE_ACCESS,
                 Motion::Unit | Motion::Near => ACCESS,
                 Motion::Far(_) => {
@@ -149,6 +153,10 @@ impl Tuner<'_> {
         let lanes = tile.min(self.width(nest) as f64);
         let rounds: f64 =
             block.streaming.iter().map(|&k| shape.extents[k].estimate() as f64).product();
+        let is_recalled = |stream: &Stream| {
+            let diagonal = block.lanes.filter(|_| block.is_wavefront);
+            diagonal.and_then(|side| nest.lag(stream, block.streaming[0], side.counter)) > Some(0)
+        };
         let access = |stream: &Stream| {
             let along =
                 |counter: Option<usize>| counter.map_or(Motion::Still, |c| stream.motion[c]);
@@ -160,6 +168,9 @@ impl Tuner<'_> {
                     2.0 * ACCESS
                 }
                 Motion::Still => FAR_ACCESS,
+                _ if is_recalled(stream) => VECTOR_ACCESS / lanes,
+                // The recurrence leaves time for the shuffles.
+                Motion::Far(_) if block.is_wavefront && walks_row => ACCESS,
                 _ if block.packs(stream) => VECTOR_ACCESS / lanes,
                 Motion::Unit if walks_row || !is_long(nest.extent(block.streaming[0])) => {
                     VECTOR_ACCESS / lanes

@@ -312,9 +312,12 @@ impl<'a> Selector<'a> {
             Opcode::Splat | Opcode::Build | Opcode::Extract(_) | Opcode::Half(_) => {
                 self.shuffle(op, ty)
             }
-            Opcode::Concat | Opcode::Reverse | Opcode::Permute | Opcode::Interleave(_) => {
-                self.shuffle(op, ty)
-            }
+            Opcode::Concat
+            | Opcode::Reverse
+            | Opcode::Permute
+            | Opcode::Interleave(_)
+            | Opcode::Slide
+            | Opcode::Unzip(_) => self.shuffle(op, ty),
             Opcode::Convert | Opcode::ZeroExtend | Opcode::Bitcast if ty.is_vector() => {
                 self.vector_conversion(op, ty)
             }

@@ -32,8 +32,46 @@ impl<'a> Selector<'a> {
                 let (order, source) = self.sources(op.operands[1], first, false);
                 self.define("vpermps", ty, [order.read(), source])
             }
+            Opcode::Unzip(starts) => self.unzip(source, op.operands[1], starts.map(i64::from)),
+            Opcode::Slide => {
+                let rest = self.temp(op.operands[1]);
+                self.slide(source, rest)
+            }
             _ => self.reverse(source),
         }
+    }
+
+    fn unzip(&mut self, lower: Temp, upper: Value, [first, second]: [i64; 2]) -> Temp {
+        let (mnemonic, control) = match lower.ty.scalar.bytes() {
+            4 => ("shufps", 0x88 + 0x05 * first + 0x50 * second),
+            _ => ("shufpd", 0b0101 * first + 0b1010 * second),
+        };
+        let upper = self.source(upper);
+        let picked = self.sse(mnemonic, lower, [upper, Operand::Immediate(control)]);
+        match picked.ty.bytes() {
+            32 => self.define("vpermpd", picked.ty, [picked.read(), Operand::Immediate(0xD8)]),
+            _ => picked,
+        }
+    }
+
+    fn slide(&mut self, mut before: Temp, rest: Temp) -> Temp {
+        let (ty, number) = (rest.ty, Operand::Immediate);
+        if !self.has_avx() && ty.lanes == 2 {
+            return self.sse("shufpd", before, [rest.read(), number(1)]);
+        }
+        if !self.has_avx() {
+            let seam = self.sse("shufps", before, [rest.read(), number(0b00_00_11_11)]);
+            return self.sse("shufps", seam, [rest.read(), number(0b10_01_10_00)]);
+        }
+        if self.has_avx512() {
+            let mnemonic = format!("align{}", integer_suffix(ty));
+            return self.sse(&mnemonic, rest, [before.read(), number(i64::from(ty.lanes) - 1)]);
+        }
+        if ty.bytes() == 32 {
+            // The next instruction works within each 16 bytes.
+            before = self.sse("perm2f128", before, [rest.read(), number(0x21)]);
+        }
+        self.sse("palignr", rest, [before.read(), number((16 - ty.scalar.bytes()).into())])
     }
 
     /// Rearranges the four-byte pieces of each 16 bytes.

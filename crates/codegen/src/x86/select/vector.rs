@@ -1,12 +1,16 @@
 //! Vectors of integers, and conversions between vectors.
 
 use super::{Selector, Temp, float_suffix, integer_suffix, packed};
-use crate::low::{Op, Opcode, Scalar, Type};
+use crate::low::{Op, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
 
 impl<'a> Selector<'a> {
     pub(super) fn integer_vector_operation(&mut self, op: &'a Op, ty: Type) -> Temp {
         let size = integer_suffix(ty);
+        if let Some(value) = self.magnitude_of(op) {
+            let source = self.temp(value).anywhere();
+            return self.sse_define(&format!("pabs{size}"), ty, [source]);
+        }
         let mnemonic = match op.opcode {
             Opcode::Add => format!("padd{size}"),
             Opcode::Subtract => format!("psub{size}"),
@@ -22,6 +26,17 @@ impl<'a> Selector<'a> {
             _ => return self.half_of_products(op),
         };
         self.sse_binary(&mnemonic, op)
+    }
+
+    /// The `x` of `max(x, -x)`.
+    fn magnitude_of(&self, op: &Op) -> Option<Value> {
+        let (Opcode::Max, &[left, right]) = (op.opcode, &op.operands[..]) else { return None };
+        let negates = |(negated, value): &(Value, Value)| {
+            let operands = self.body.operands_of(*negated, Opcode::Subtract);
+            operands
+                .is_some_and(|[zero, same]| same == *value && self.body.lane_bits(zero) == Some(0))
+        };
+        [(left, right), (right, left)].into_iter().find(negates).map(|pair| pair.1)
     }
 
     /// The mnemonic of a bitwise operation, which only AVX-512 tells by the size of its lanes.

@@ -94,10 +94,10 @@ expect! {
         "vectorize j in 8 lanes",
         "vectorize j in 8 lanes"
     ];
-    rows_of_a_sweep_are_interleaved_in_a_wavefront: seidel => [
+    rows_of_a_sweep_form_a_diagonal_of_lanes: seidel => [
         "tile i by 8 for registers",
         "skew j by i",
-        "unroll and jam i by 8"
+        "vectorize i in 8 lanes"
     ];
     two_products_share_a_pass_over_the_matrix: two_products_with_vectors => [
         "distribute i in strips of 8",
@@ -177,6 +177,14 @@ fn threads_share_diamonds_where_all_tiles_of_a_row_can_start_at_once() {
         let mut actions = tuned.decisions.iter().map(|decision| &decision.action);
         assert_eq!(actions.any(|action| action.contains("diamonds")), has_diamonds, "{text}");
     }
+}
+
+#[test]
+fn without_lanes_the_rows_of_a_sweep_are_interleaved_in_a_wavefront() {
+    let options = Options { vectorize: false, ..Options::default() };
+    let (tuned, _) = checked(&kernels::seidel(), &options, &[0, 19]);
+    let actions: Vec<&str> = tuned.decisions.iter().map(|it| it.action.as_str()).collect();
+    assert_eq!(actions, ["tile i by 8 for registers", "skew j by i", "unroll and jam i by 8"]);
 }
 
 #[test]
