@@ -9,6 +9,7 @@ mod filters;
 mod loops;
 mod pairs;
 mod statements;
+mod tables;
 mod values;
 
 use fastrand::Rng;
@@ -52,6 +53,8 @@ struct Generator {
     helpers: Vec<(&'static str, String)>,
     names_made: usize,
     deepest: usize,
+    /// A diagonal of lanes fits only a large table.
+    needs_long_rows: bool,
     statements_left: u32,
 }
 
@@ -61,7 +64,7 @@ pub fn kernel(seed: u64) -> Kernel {
     let rank = generator.arrays.iter().map(|array| array.rank).max().unwrap_or(1);
     let largest = match (generator.deepest, rank) {
         (..=2, 1) => 129,
-        (..=2, 2) if generator.chance(0.2) => 65,
+        (..=2, 2) if generator.needs_long_rows || generator.chance(0.2) => 65,
         (..=3, ..=2) => 33,
         (..=4, _) => 13,
         _ => 9,
@@ -97,6 +100,7 @@ impl Generator {
             helpers: Vec::new(),
             names_made: 0,
             deepest: 0,
+            needs_long_rows: false,
             statements_left: 6,
         }
     }
