@@ -126,6 +126,11 @@ impl Access {
             == (other.base, other.offset, other.ty, other.narrow)
     }
 
+    /// As `may_overlap`, for a store that is to be delayed: another may change the memory's type.
+    pub fn may_meet(&self, other: &Access) -> bool {
+        Access { origin: Origin { kind: None, ..self.origin }, ..*self }.may_overlap(other)
+    }
+
     /// Whether two accesses may touch the same byte while their bases keep their values.
     pub fn may_overlap(&self, other: &Access) -> bool {
         if self.base != other.base {

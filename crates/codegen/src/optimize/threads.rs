@@ -248,7 +248,8 @@ impl Outliner<'_> {
 struct Inputs {
     /// Includes the addresses of shared variables.
     captured: Vec<Value>,
-    /// Addresses inside private variables, which each thread works out for its own.
+    /// Addresses inside private variables, which each thread works out for its own, and other
+    /// sums and products, whose terms tell later passes how far apart two addresses are.
     recomputed: Vec<Value>,
 }
 
@@ -264,6 +265,18 @@ impl Inputs {
                     || matches!(body.constant(value), Some(Constant::Slot(slot)) if is_own(slot)),
             );
         }
+        let is_recomputed = |value: Value| {
+            let is_term = |op: &Op| match op.opcode {
+                Opcode::Add | Opcode::Subtract | Opcode::Multiply | Opcode::ShiftLeft => {
+                    op.exact || body.ty(value) == Type::I64
+                }
+                Opcode::Convert => {
+                    (body.ty(op.operands[0]), body.ty(value)) == (Type::I32, Type::I64)
+                }
+                _ => false,
+            };
+            is_private[value] || body.op(value).is_some_and(is_term)
+        };
         let (mut pending, mut read) = (Vec::new(), BTreeSet::new());
         body.for_each_use(&repeated.body, &mut |value| pending.push(value));
         while let Some(value) = pending.pop() {
@@ -271,12 +284,15 @@ impl Inputs {
                 Some(Constant::Slot(_)) => is_private[value],
                 constant => constant.is_some(),
             };
-            if !is_everywhere && !inside.contains(value) && read.insert(value) && is_private[value]
+            if !is_everywhere
+                && !inside.contains(value)
+                && read.insert(value)
+                && is_recomputed(value)
             {
                 pending.extend(body.op(value).iter().flat_map(|op| &op.operands));
             }
         }
-        let (recomputed, captured) = read.into_iter().partition(|&value| is_private[value]);
+        let (recomputed, captured) = read.into_iter().partition(|&value| is_recomputed(value));
         Inputs { captured, recomputed }
     }
 }

@@ -20,6 +20,7 @@ impl Widener<'_, '_> {
                 self.in_order(parts, layout)
             }
             None if let Some(parts) = self.load_with_gaps(access) => parts,
+            None if let Some(parts) = self.load_doubled(access) => parts,
             None => {
                 let lanes = 0..self.lanes;
                 let load = |lane| {
@@ -43,7 +44,7 @@ impl Widener<'_, '_> {
                 .zip(parts)
                 .for_each(|(cell, part)| self.builder().store(cell, part));
         }
-        if self.store_with_gaps(access, value).is_some() {
+        if self.store_channels(access).or_else(|| self.store_with_gaps(access, value)).is_some() {
             return;
         }
         for lane in if layout == Layout::Shared { self.lanes - 1 } else { 0 }..self.lanes {

@@ -115,6 +115,8 @@ impl<'a> Widener<'_, 'a> {
                 plan.old.op(*value).is_some_and(|op| plan.old.may_trap(op, plan.old.ty(*value)))
             }
             NodeKind::Load(_, access) => plan.layout(access) == super::plan::Layout::Shared,
+            // A masked store takes as long as a missed branch, also where it stores nothing.
+            NodeKind::Store(..) => !self.machine().has_mask_registers(),
             NodeKind::Loop(_) => true,
             _ => false,
         });

@@ -9,7 +9,7 @@ use crate::build::{Builder, Emit};
 use crate::low::*;
 
 /// With wider gaps, single elements are as cheap.
-const WIDEST_SPACING: i64 = 4;
+pub(super) const WIDEST_SPACING: i64 = 4;
 
 /// One of the vectors that cover the cells of a part.
 struct Window {
@@ -26,7 +26,7 @@ fn lanes_at(places: &[Option<i64>]) -> Vec<Option<i64>> {
 
 impl Builder {
     /// Fills each lane from the place that is given for it, and the other lanes with anything.
-    fn permuted(&mut self, vector: Value, places: &[Option<i64>]) -> Value {
+    pub(super) fn permuted(&mut self, vector: Value, places: &[Option<i64>]) -> Value {
         let ty = self.ty(vector);
         let pieces = i64::from(ty.scalar.bytes() / 4);
         let positions = places
@@ -59,7 +59,7 @@ impl Builder {
     }
 
     /// The mask of the lanes that have a place.
-    fn filled(&mut self, ty: Type, places: &[Option<i64>]) -> Value {
+    pub(super) fn filled(&mut self, ty: Type, places: &[Option<i64>]) -> Value {
         let lanes: Vec<Value> = places
             .iter()
             .map(|place| self.bits(ty.condition().element(), -i64::from(place.is_some())))
@@ -93,8 +93,13 @@ impl Widener<'_, '_> {
         {
             return None;
         }
-        let neighbors = self.plan.offsets_loaded_beside(access);
-        let is_loaded = |elements: i32| neighbors.contains(&(access.offset + elements * size));
+        let nodes = self.plan.nodes_beside(access);
+        let is_loaded = |elements: i32| {
+            let cell = Access { offset: access.offset + elements * size, ..*access };
+            nodes.iter().any(
+                |node| matches!(&node.kind, NodeKind::Load(_, other) if other.is_same_cell(&cell)),
+            )
+        };
         let is_second = (1..).take_while(|&before| is_loaded(-before)).count() % 2 == 1;
         let starts = [is_second, is_second || !is_loaded(1)].map(u8::from);
         let parts = 0..self.part_count(ty.scalar) as u32;

@@ -8,6 +8,7 @@ mod access;
 mod cascade;
 mod control;
 mod gaps;
+mod interleave;
 mod plan;
 mod reduce;
 mod tables;

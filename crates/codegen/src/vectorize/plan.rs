@@ -129,7 +129,13 @@ impl<'a> Plan<'a> {
 
     /// What a value grows by from one lane to the next, if that is a constant.
     pub fn stride(&self, value: Value) -> Option<i64> {
-        stride(self.old, value, self.counter, &|value| self.is_uniform(value), &mut 200)
+        self.stride_over(1, value)
+    }
+
+    /// The same from any lane to the one so many after it.
+    pub fn stride_over(&self, lanes: i64, value: Value) -> Option<i64> {
+        let counter = Counter { step: self.counter.step * lanes, ..self.counter };
+        stride(self.old, value, counter, &|value| self.is_uniform(value), &mut 200)
     }
 
     /// Whether a value follows from the counter and shared values alone.
@@ -168,19 +174,15 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The offsets from the same base at which elements of this size are loaded whenever this is.
-    pub fn offsets_loaded_beside(&self, access: &Access) -> Vec<i32> {
-        let mut offsets = Vec::new();
+    /// The nodes that run whenever an access does, its own among them.
+    pub fn nodes_beside(&self, access: &Access) -> &'a [Node] {
+        let mut nodes: &[Node] = &[];
         self.repeated.body.for_each_region(&mut |region| {
-            let loads = region.nodes.iter().filter(|node| matches!(node.kind, NodeKind::Load(..)));
-            let loads = loads.filter_map(Node::access);
-            if loads.clone().any(|load| std::ptr::eq(load, access)) {
-                let alike =
-                    loads.filter(|load| (load.base, load.bytes()) == (access.base, access.bytes()));
-                offsets.extend(alike.map(|load| load.offset));
+            if region.nodes.iter().filter_map(Node::access).any(|it| std::ptr::eq(it, access)) {
+                nodes = &region.nodes;
             }
         });
-        offsets
+        nodes
     }
 
     /// Whether the accesses under conditions can be masked at this width.
@@ -323,7 +325,25 @@ pub(super) fn stride(
         Opcode::Multiply => of(0)?.checked_mul(body.bits(op.operands[1])?),
         Opcode::ShiftLeft => of(0)?
             .checked_mul(1 << body.bits(op.operands[1]).filter(|count| (0..31).contains(count))?),
+        Opcode::ShiftRight if body.ty(value) == Type::I64 => {
+            let count = body.bits(op.operands[1]).filter(|count| (0..31).contains(count))?;
+            let whole = of(0).filter(|whole| whole % (1 << count) == 0)?;
+            never_wraps(body, op.operands[0], counter, is_fixed).then_some(whole >> count)
+        }
         Opcode::Convert if body.ty(op.operands[0]) == Type::I64 => of(0),
         _ => None,
     }
+}
+
+/// Whether a value that has a stride grows by it as a true integer.
+fn never_wraps(
+    body: &Body,
+    value: Value,
+    counter: Counter,
+    is_fixed: &impl Fn(Value) -> bool,
+) -> bool {
+    let is_exact = |op: &Op| {
+        op.exact && op.operands.iter().all(|&it| never_wraps(body, it, counter, is_fixed))
+    };
+    value == counter.value || is_fixed(value) || body.op(value).is_some_and(is_exact)
 }

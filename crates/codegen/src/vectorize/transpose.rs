@@ -225,7 +225,7 @@ impl<'a> Widener<'_, 'a> {
 }
 
 /// Transposes the square that lies in each 16 bytes of two or four vectors.
-fn transpose(builder: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
+pub(super) fn transpose(builder: &mut Builder, mut vectors: Vec<Value>) -> Vec<Value> {
     let half = vectors.len() / 2;
     for _ in 0..vectors.len().ilog2() {
         let pair = |position: usize| {

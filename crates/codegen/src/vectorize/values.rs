@@ -48,7 +48,7 @@ impl Builder {
         halves.map(|half| self.split(half, lanes)).concat()
     }
 
-    fn regroup(&mut self, parts: &[Value], lanes: u8) -> Vec<Value> {
+    pub(super) fn regroup(&mut self, parts: &[Value], lanes: u8) -> Vec<Value> {
         match usize::from(lanes / self.ty(parts[0]).lanes) {
             0 => parts.iter().flat_map(|&part| self.split(part, lanes)).collect(),
             count => parts.chunks(count).map(|pieces| self.concatenate(pieces)).collect(),

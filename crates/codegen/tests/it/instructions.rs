@@ -86,6 +86,9 @@ fn each_operation_gets_its_vector_instruction() {
         (Cpu::Sse2, "x[i] = d[2 * i];", "shufpd"),
         (Cpu::Avx2, "k[i] = x[2 * i];", "vshufps"),
         (Cpu::Avx2, "k[i] = __builtin_abs(k[i]);", "vpabsd"),
+        (Cpu::Sse2, "{ d[2 * i] = x[i]; d[2 * i + 1] = -x[i]; }", "unpckhpd"),
+        (Cpu::Avx2, "{ k[3 * i + 2] = x[i]; k[3 * i] = 1; k[3 * i + 1] = 2; }", "vpermps"),
+        (Cpu::Avx2, "k[i] = x[(i + n) >> 1];", "vunpckhps"),
     ];
     for (cpu, body, expected) in cases {
         let parameters = "float *x, double *restrict d, int *k, unsigned char *b, double m[n][n]";

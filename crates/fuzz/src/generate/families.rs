@@ -23,6 +23,7 @@ impl Generator {
             10 | 11 => self.filter(),
             13 if self.random.bool() => self.spreading_filter(),
             12 => self.pair_sums(),
+            15 if self.random.bool() => self.resampling(),
             14 => self.tables(),
             _ => self.free_nests(),
         }

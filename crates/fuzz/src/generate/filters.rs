@@ -66,6 +66,33 @@ impl Generator {
         vec![nest]
     }
 
+    /// Writes interleaved channels from other channels, or from an image of half or twice the size.
+    pub(super) fn resampling(&mut self) -> Vec<Node> {
+        let to = self.new_array(1);
+        let from = if self.chance(0.25) { to.clone() } else { self.new_array(1) };
+        let count = self.random.u32(1..=4);
+        let mut channels: Vec<u32> = (0..count).collect();
+        self.random.shuffle(&mut channels);
+        if self.chance(0.2) {
+            channels[0] = self.random.u32(..=count);
+        }
+        let form = self.pick(&["own", "own", "i + ?", "2 * i + ?", "(i + ?) / 2"]);
+        let store = |channel: u32| {
+            let terms = [(); 2].map(|()| {
+                let subscript = match form {
+                    "own" => format!("{count} * i + {}", self.random.u32(..count)),
+                    _ => form.replace('?', &self.random.u32(..4).to_string()),
+                };
+                converted(element(&from, vec![Node::text(subscript)]), from.element, to.element)
+            });
+            let cell = element(&to, vec![Node::text(format!("{count} * i + {channel}"))]);
+            Node::statement(format!("{cell} = $;"), [Node::expression("($ - $) / 2", terms)])
+        };
+        let stores = Node::sequence(channels.into_iter().map(store).collect());
+        let first = self.random.u8(..2);
+        vec![Node::statement(format!("for (int i = {first}; i < (int)n / 2; i++) {{$}}"), [stores])]
+    }
+
     /// Adds each input to a window of outputs.
     pub(super) fn spreading_filter(&mut self) -> Vec<Node> {
         let [from, weights, to] = [(); 3].map(|()| self.new_array(2));

@@ -75,10 +75,13 @@ fn a_table_is_filled_by_a_diagonal_of_lanes_only_if_every_cell_is_written() {
 }
 
 #[test]
-fn a_halved_image_is_read_in_lanes() {
-    let source = "void f(int n, float *x, float *y) {
-        for (int i = 0; i < n; i++) y[i] = x[2 * i] + x[2 * i + 1]; }";
-    assert_eq!(loops_around(source, "+ x["), "V");
+fn images_are_halved_doubled_and_interleaved_in_lanes() {
+    for body in ["y[i] = x[2 * i];", "y[i] = x[i / 2];", "y[2 * i] = x[i]; y[2 * i + 1] = 0;"] {
+        let source = format!(
+            "void f(int n, float *x, float *y) {{ for (int i = 0; i < n; i++) {{ {body} }} }}"
+        );
+        assert_eq!(loops_around(&source, "= x["), "V", "{body}");
+    }
 }
 
 #[test]

@@ -123,7 +123,14 @@ impl Scheduler<'_> {
         if self.options.fusion == Fusion::Max {
             return self.fuse_jointly(part, first, second);
         }
-        let Some(motive) = self.motive(part, first, second) else { return Ok(None) };
+        let Some(mut motive) = self.motive(part, first, second) else { return Ok(None) };
+        // Channels such as `y[2 * i]` and `y[2 * i + 1]` share no element, but every cache line.
+        if let Motive::Stream(ours, theirs) = motive
+            && self.is_one_body(first, second)
+            && same_cell(self.model, ours, theirs)?.is_empty()?
+        {
+            motive = Motive::SameBody;
+        }
         let crossing = part.live.between(&first.filter(), &second.filter())?;
         let mut fused = self.pair_members(part, &crossing, (first, second), &motive)?;
         let is_worthwhile = self.trim(part, &mut fused, (first, second), &motive);

@@ -3,7 +3,7 @@
 //! The model is of an out-of-order core that issues about three arithmetic operations or two and
 //! a half memory accesses a cycle. It only has to rank plans that differ by whole factors.
 
-use scoplab_presburger::Result;
+use scoplab_presburger::{Aff, Floor, Int, Result};
 
 use super::block::Block;
 use super::extent::Extent;
@@ -110,9 +110,6 @@ impl Tuner<'_> {
         let lanes = if is_vector { self.lanes(nest, innermost, 1) as f64 } else { 1.0 };
         let has_gaps =
             self.extents.skips(shape.statement) && nest.is_source_innermost(self.model, innermost);
-        let is_in_pairs = |stream: &Stream| {
-            !stream.is_written && stream.is_certain && stream.step(self.model, innermost) == Some(2)
-        };
         let access = |stream: &Stream| {
             let is_tiled =
                 self.options.tile && stream.motion.contains(&Motion::Unit) && nest.is_transposing();
@@ -120,7 +117,12 @@ impl Tuner<'_> {
                 Motion::Still => 0.0,
                 Motion::Unit if is_vector && has_gaps => LANE_ACCESS,
                 Motion::Unit if is_vector => VECTOR_ACCESS / lanes,
-                Motion::Near if is_vector && is_in_pairs(stream) => 2.0 * VECTOR_ACCESS / lanes,
+                Motion::Near
+                    if is_vector
+                        && let Some(vectors) = self.covering_vectors(nest, stream, innermost) =>
+                {
+                    vectors * VECTOR_ACCESS / lanes
+                }
                 Motion::Near if is_vector => LANE_ACCESS,
                 Motion::Unit | Motion::Near => ACCESS,
                 Motion::Far(_) => {
@@ -144,6 +146,30 @@ impl Tuner<'_> {
         let is_chained = !is_vector && matches!(kind, GroupKind::Serial | GroupKind::Reduction);
         // The chains of short loops overlap.
         if is_chained && is_long(rounds) { throughput.max(latency(shape)) } else { throughput }
+    }
+
+    /// What a stream costs in accesses to whole vectors, where shuffles can sort its lanes.
+    fn covering_vectors(&self, nest: &Nest, stream: &Stream, counter: usize) -> Option<f64> {
+        let cell = stream.cell.as_ref().filter(|_| stream.is_certain)?;
+        let step = stream.step(self.model, counter)?;
+        if stream.is_written {
+            let channels =
+                nest.streams().filter(|s| s.is_written && s.array == stream.array).count();
+            let fits = step != 3 || self.options.vector_bytes > 16;
+            return ((2..=4).contains(&step) && channels as i64 == step && fits).then_some(3.0);
+        }
+        let floors = cell.iter().flat_map(Aff::floor_terms);
+        let mut floors = floors.filter(|(floor, _)| floor.numerator.involves_dimension(counter));
+        let is_halved = |(floor, factor): (&Floor, &Int)| {
+            floor.denominator == 2
+                && factor.is_one()
+                && floor.numerator.dimension_coefficient(counter).is_one()
+        };
+        match (step, floors.next(), floors.next()) {
+            (2, None, _) => Some(2.0),
+            (0, Some(floor), None) if is_halved(floor) => Some(3.0),
+            _ => None,
+        }
     }
 
     /// Cycles for an instance in a register tile.

@@ -1,0 +1,118 @@
+//! Vectors that are merged lane by lane: for stores that together fill every channel of some
+//! pixels, and for loads that take each element twice, as when an image is enlarged.
+
+use super::Widener;
+use super::gaps::WIDEST_SPACING;
+use super::plan::Layout;
+use super::transpose::{PIECE_BYTES, transpose};
+use crate::build::{Builder, Emit};
+use crate::low::*;
+
+impl<'a> Widener<'_, 'a> {
+    /// The last store of a pixel does the work of all.
+    pub(super) fn store_channels(&mut self, access: &Access) -> Option<()> {
+        let ty = self.part_type(access.ty.scalar);
+        let mut channels = self.channels(access)?;
+        if ty.bytes() < if channels.len() == 3 { 32 } else { PIECE_BYTES } {
+            return None;
+        }
+        if !std::ptr::eq(channels.last()?.0, access) {
+            return Some(());
+        }
+        channels.sort_by_key(|channel| channel.0.offset);
+        let values: Vec<Vec<Value>> = channels.iter().map(|channel| self.data(channel.1)).collect();
+        for part in 0..values[0].len() {
+            let first =
+                self.cell(channels[0].0, Layout::Scattered, part as u32 * u32::from(ty.lanes));
+            let (builder, mut offset) = (self.builder(), first.offset);
+            for piece in builder.merged_lanes(values.iter().map(|parts| parts[part]).collect()) {
+                let ty = builder.ty(piece);
+                builder.store(Access { ty, offset, ..first }, piece);
+                offset += ty.bytes() as i32;
+            }
+        }
+        Some(())
+    }
+
+    /// The stores, in their order, that with this one leave no gap and can wait for the last.
+    fn channels(&self, access: &Access) -> Option<Vec<(&'a Access, Value)>> {
+        let (size, nodes) = (access.bytes() as i32, self.plan.nodes_beside(access));
+        let stride = self.plan.stride(access.base).filter(|_| access.narrow.is_none())?;
+        let count = (2..=WIDEST_SPACING).find(|count| count * i64::from(size) == stride)? as usize;
+        let mut channels: Vec<(&Access, Value)> = Vec::new();
+        for node in nodes {
+            let touches = |node: &Node| {
+                node.access().is_some_and(|other| channels.iter().any(|it| it.0.may_meet(other)))
+            };
+            if channels.len() < count
+                && (touches(node) || node.regions().any(|it| it.any_node(&touches)))
+            {
+                return None;
+            }
+            if let NodeKind::Store(other, value) = &node.kind
+                && (Access { offset: access.offset, ..*other }) == *access
+            {
+                channels.push((other, *value));
+            }
+        }
+        let least = channels.iter().map(|channel| channel.0.offset).min()?;
+        let is_stored =
+            |channel| channels.iter().any(|it| it.0.offset == least + channel as i32 * size);
+        (channels.len() == count && (0..count).all(is_stored)).then_some(channels)
+    }
+
+    /// If the even lanes read adjacent cells, and so do the odd ones.
+    pub(super) fn load_doubled(&mut self, access: &Access) -> Option<Vec<Value>> {
+        let lanes = PIECE_BYTES / access.ty.bytes();
+        if access.narrow.is_some()
+            || self.lanes < 2 * lanes
+            || self.plan.stride_over(2, access.base)? != access.bytes().into()
+        {
+            return None;
+        }
+        let (ty, mut pieces) = (access.ty.with_lanes(lanes as u8), Vec::new());
+        for first in (0..self.lanes).step_by(2 * lanes as usize) {
+            let load = |lane| {
+                let cell = self.cell(access, Layout::Scattered, lane);
+                self.builder().load(Access { ty, ..cell })
+            };
+            let halves = [first, first + 1].map(load);
+            pieces.extend(transpose(self.builder(), halves.into()));
+        }
+        let lanes = self.part_type(ty.scalar).lanes;
+        Some(self.builder().regroup(&pieces, lanes))
+    }
+}
+
+impl Builder {
+    /// The first lane of each vector, then the second of each, and so on, in some pieces.
+    fn merged_lanes(&mut self, vectors: Vec<Value>) -> Vec<Value> {
+        let ty = self.ty(vectors[0]);
+        if let [first, second, third] = vectors[..] {
+            return self.merged_in_threes([first, second, third]);
+        }
+        let lanes = (PIECE_BYTES / ty.scalar.bytes()) as u8;
+        let pieces: Vec<Vec<Value>> =
+            transpose(self, vectors).into_iter().map(|it| self.split(it, lanes)).collect();
+        (0..pieces[0].len()).flat_map(|piece| pieces.iter().map(move |it| it[piece])).collect()
+    }
+
+    /// Three has no factor in common with the lanes, so the elements of one vector all go to
+    /// different places, and one permutation serves all three results.
+    fn merged_in_threes(&mut self, vectors: [Value; 3]) -> Vec<Value> {
+        let ty = self.ty(vectors[0]);
+        let lanes = i64::from(ty.lanes);
+        let placed = [0, 1, 2].map(|channel| {
+            let source = |place| (0..lanes).find(|lane| (3 * lane + channel) % lanes == place);
+            self.permuted(vectors[channel as usize], &(0..lanes).map(source).collect::<Vec<_>>())
+        });
+        let result = |position: i64| {
+            (1..3).fold(placed[0], |so_far, channel| {
+                let own = |place| ((position * lanes + place) % 3 == channel).then_some(place);
+                let mask = self.filled(ty, &(0..lanes).map(own).collect::<Vec<_>>());
+                self.select(mask, placed[channel as usize], so_far)
+            })
+        };
+        (0..3).map(result).collect()
+    }
+}
