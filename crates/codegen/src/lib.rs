@@ -13,10 +13,10 @@ pub use target::{Cpu, FloatMode, Machine, Target};
 
 /// Lowers and optimizes every function of a verified program.
 pub fn compile(program: &scoplab_ir::Program, target: &Target) -> low::Module {
-    optimize::optimize(lower::lower(program, *target), *target, true)
+    optimize::optimize(lower::lower(program, *target), program, *target, true)
 }
 
 /// As [`compile`], but no loop is unrolled, so that a listing has the loops of the source.
 pub fn compile_as_written(program: &scoplab_ir::Program, target: &Target) -> low::Module {
-    optimize::optimize(lower::lower(program, *target), *target, false)
+    optimize::optimize(lower::lower(program, *target), program, *target, false)
 }

@@ -110,12 +110,14 @@ pub(crate) fn automatic_order(
     }
     let model = &scop.model;
     let dependences = dependences_for_optimizer(session, model)?;
-    let scheduler::Schedule { tree, search, reasons } = session.timed("schedule", || {
+    let mut schedule = session.timed("schedule", || {
         scheduler::schedule(model, &dependences, &options.scheduler(machine))
     })?;
-    let tuning::Tuned { tree, profitable, decisions } = budgeted(session, "tune", model, || {
-        tuning::tune(model, &dependences, &tree, &options.tuning(machine))
-    })?;
+    let tuning::Tuned { tree, profitable, decisions, .. } =
+        budgeted(session, "tune", model, || {
+            tuning::tune_best(model, &dependences, &mut schedule, &options.tuning(machine))
+        })?;
+    let scheduler::Schedule { search, reasons, .. } = schedule;
     if prunes && !profitable {
         return Err(Unchanged::Because("the cost model expects no gain".into()));
     }

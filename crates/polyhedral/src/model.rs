@@ -157,12 +157,12 @@ impl Statement {
         self.tuple().name().unwrap_or_default()
     }
 
-    /// Whether its one write follows all its reads, so that in lockstep no lane's write comes
-    /// before another lane's read.
-    pub fn writes_last(&self) -> bool {
-        let first_write = self.accesses.iter().position(Access::is_write);
+    /// Whether its one write to an array follows all its reads of it, so that in lockstep no
+    /// lane's write comes before another lane's read.
+    pub fn writes_last(&self, array: ArrayId) -> bool {
+        let own = self.accesses.iter().filter(|access| access.array == array);
         !self.work.scalar_only
-            && first_write.is_some_and(|position| position + 1 == self.accesses.len())
+            && own.skip_while(|access| !access.is_write()).count() == 1
             && self.accesses.iter().all(|access| !access.conditional && access.subscripts.is_some())
     }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use scoplab_polyhedral::ast::Expr;
-use scoplab_presburger::{Aff, Constraint, Result, Set, Tuple};
+use scoplab_presburger::{Aff, Constraint, Result, Set, Stride, Tuple};
 
 use crate::symbolic::{Size, is_invariant};
 
@@ -52,7 +52,7 @@ impl Ranges {
 
 fn range(value: &Aff, domain: &Set) -> Result<Option<Range>> {
     let depth = domain.tuple().len();
-    let graph = domain
+    let graph = with_last_steps(domain)?
         .append_dimensions(&Tuple::anonymous(1))
         .constrain(&Constraint::equal(&Aff::dimension(depth), value));
     let mut parts = Vec::new();
@@ -87,6 +87,31 @@ fn range(value: &Aff, domain: &Set) -> Result<Option<Range>> {
         parts.push((lower, upper));
     }
     Ok(Some(parts))
+}
+
+/// The same set. Where a counter moves in strides, its bounds also name the last value that it
+/// reaches, which elimination would not find. Arrays that lie end to end would fail a wider check.
+fn with_last_steps(domain: &Set) -> Result<Set> {
+    let [convex] = &domain.disjuncts()?[..] else { return Ok(domain.clone()) };
+    let (constraints, mut narrowed) = (convex.constraints(), domain.clone());
+    if !constraints.iter().any(|it| it.is_equality && it.expression.has_floors()) {
+        return Ok(narrowed);
+    }
+    for dimension in 0..domain.tuple().len() {
+        let Stride { stride, offset } = domain.stride(dimension)?;
+        if stride <= 1 || !is_invariant(&offset) {
+            continue;
+        }
+        for sign in [1, -1] {
+            let steps = (Aff::dimension(dimension) - &offset) * sign;
+            let limits = constraints.iter().map(|bound| &bound.expression + &steps);
+            for limit in limits.filter(is_invariant) {
+                let last = limit.floor_div(&stride) * stride.clone();
+                narrowed = narrowed.constrain(&Constraint::less_equal(&steps, &last));
+            }
+        }
+    }
+    Ok(narrowed)
 }
 
 /// Adds a bound unless one that differs by a constant is wider; `sign` is 1 for upper bounds.

@@ -4,7 +4,7 @@ use scoplab_ir::MathFunction;
 
 use crate::low::{Opcode, Scalar};
 
-pub(super) fn float_bits(scalar: Scalar, value: f64) -> i64 {
+pub(crate) fn float_bits(scalar: Scalar, value: f64) -> i64 {
     match scalar {
         Scalar::F32 => i64::from((value as f32).to_bits() as i32),
         _ => value.to_bits() as i64,

@@ -19,6 +19,8 @@ pub(crate) use polynomial::Polynomial;
 use rustc_hash::FxHashMap;
 use scoplab_ir::{CompareOp, IdVec, Span};
 
+pub(crate) use evaluate::float_bits;
+
 use crate::Target;
 use crate::low::*;
 

@@ -16,11 +16,23 @@ impl Lowering<'_> {
 
     /// The `I32` 1 if an integer is not 0, and otherwise 0.
     pub(super) fn condition(&mut self, expr: &ir::Expr) -> Value {
-        let value = self.expr(expr);
+        let value = self.zero_with(expr);
         match expr.kind {
             ExprKind::Logical(..) => value,
             _ => self.builder.compare_bits(CompareOp::NotEqual, value, 0),
         }
+    }
+
+    /// A value that is 0 where the expression is: the sign of a remainder then does not matter.
+    fn zero_with(&mut self, expr: &ir::Expr) -> Value {
+        if let ExprKind::Binary(BinaryOp::Remainder, dividend, divisor) = &expr.kind
+            && let ExprKind::Int(divisor @ 1..) = divisor.kind
+            && divisor.count_ones() == 1
+        {
+            let dividend = self.expr(dividend);
+            return self.builder.with_bits(Opcode::And, dividend, (divisor - 1) as i64);
+        }
+        self.expr(expr)
     }
 
     fn value_of(&mut self, expr: &ir::Expr) -> Value {
@@ -41,8 +53,12 @@ impl Lowering<'_> {
                 self.binary(*op, first, second, ty.is_float() || is_signed(&expr.ty))
             }
             ExprKind::Compare(op, left, right) => {
-                let operands = [self.expr(left), self.expr(right)];
                 let is_ordering = !matches!(op, CompareOp::Equal | CompareOp::NotEqual);
+                let first = match right.kind {
+                    ExprKind::Int(0) if !is_ordering => self.zero_with(left),
+                    _ => self.expr(left),
+                };
+                let operands = [first, self.expr(right)];
                 let is_unsigned =
                     is_ordering && left.ty.as_float().is_none() && !is_signed(&left.ty);
                 let opcode =

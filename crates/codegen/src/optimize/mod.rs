@@ -9,6 +9,7 @@ mod overwritten;
 mod promote;
 mod strength;
 mod substitute;
+mod tables;
 mod threads;
 mod unjump;
 mod unroll;
@@ -16,16 +17,21 @@ mod unroll;
 pub(crate) use copy::{Copier, Inside};
 pub(crate) use count::trip_count;
 
-use scoplab_ir::{FunctionId, Id, Span};
+use scoplab_ir::{FunctionId, Id, Program, Span};
 
 use crate::Target;
 use crate::low::{Body, Loop, Module, Value};
 use crate::vectorize::vectorize;
 
-pub(crate) fn optimize(mut module: Module, target: Target, unrolls: bool) -> Module {
+pub(crate) fn optimize(
+    mut module: Module,
+    program: &Program,
+    target: Target,
+    unrolls: bool,
+) -> Module {
     for function in module.functions.values_mut() {
         let passes = Passes { target, unrolls, span: function.span };
-        function.body = function.body.take().map(|body| passes.normalize(body));
+        function.body = function.body.take().map(|body| passes.normalize(body, program));
     }
     for index in 0..module.functions.len() {
         threads::outline(&mut module, FunctionId::from_index(index), target);
@@ -45,7 +51,7 @@ struct Passes {
 
 impl Passes {
     /// Leaves variables in values, and loops counted where they can be.
-    fn normalize(&self, mut body: Body) -> Body {
+    fn normalize(&self, mut body: Body, program: &Program) -> Body {
         promote::promote_slots(&mut body);
         dead::remove_dead(&mut body);
         unjump::remove_jumps(&mut body.region);
@@ -60,6 +66,7 @@ impl Passes {
             }
         }
         // Folding may have shown that a pointer or a subscript is constant.
+        tables::read_tables(&mut body, program);
         promote::promote_slots(&mut body);
         dead::remove_dead(&mut body);
         self.simplify(&body)

@@ -44,9 +44,16 @@ impl Widener<'_, '_> {
                 .zip(parts)
                 .for_each(|(cell, part)| self.builder().store(cell, part));
         }
-        if self.store_channels(access).or_else(|| self.store_with_gaps(access, value)).is_some() {
+        if self.store_channels(access).is_none() {
+            self.store_apart(access, value);
+        }
+    }
+
+    pub(super) fn store_apart(&mut self, access: &Access, value: Value) {
+        if self.store_with_gaps(access, value).is_some() {
             return;
         }
+        let layout = self.plan.layout(access);
         for lane in if layout == Layout::Shared { self.lanes - 1 } else { 0 }..self.lanes {
             let (cell, scalar) = (self.cell(access, layout, lane), self.lane(value, lane));
             self.builder().store(cell, scalar);

@@ -3,8 +3,12 @@
 //! Whole vectors cover the cells, and permutations move the elements to and from their lanes. The
 //! last vector ends at the last cell, so nothing is touched that the source does not reach.
 
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
 use super::Widener;
 use super::plan::Layout;
+use super::transpose::PIECE_BYTES;
 use crate::build::{Builder, Emit};
 use crate::low::*;
 
@@ -70,10 +74,11 @@ impl Builder {
 
 impl Widener<'_, '_> {
     pub(super) fn load_with_gaps(&mut self, access: &Access) -> Option<Vec<Value>> {
-        if let Some(parts) = self.load_every_second(access) {
+        if let Some(parts) = self.load_every_second(access).or_else(|| self.load_field(access)) {
             return Some(parts);
         }
-        let (parts, builder) = (self.windows(access)?, self.builder());
+        let channels = self.loaded_with(access, self.plan.stride(access.base)?);
+        let (parts, builder) = (self.windows(access, channels)?, self.builder());
         let part = |windows: Vec<Window>| {
             builder.overlaid(windows).into_iter().fold(None, |so_far, (loaded, places)| {
                 let moved = builder.permuted(loaded, &places);
@@ -82,6 +87,60 @@ impl Widener<'_, '_> {
             })
         };
         parts.into_iter().map(part).collect()
+    }
+
+    /// The loads beside this one fall into runs of at most so many bytes, which can share their
+    /// vectors. Gives the cells of its own run, in elements from its cell.
+    fn loaded_with(&self, access: &Access, bytes: i64) -> RangeInclusive<i64> {
+        let size = i64::from(access.element_bytes());
+        let distance = |node: &Node| match &node.kind {
+            NodeKind::Load(_, other) if (Access { offset: access.offset, ..*other }) == *access => {
+                let distance = i64::from(other.offset) - i64::from(access.offset);
+                (distance % size == 0).then_some(distance / size)
+            }
+            _ => None,
+        };
+        let cells: BTreeSet<i64> =
+            self.plan.nodes_beside(access).iter().filter_map(distance).chain([0]).collect();
+        let least = cells.first().copied().unwrap_or(0);
+        let mut run = least..=least;
+        for cell in cells {
+            match cell - run.start() < bytes / size {
+                true => run = *run.start()..=cell,
+                false if cell > 0 => break,
+                false => run = cell..=cell,
+            }
+        }
+        run
+    }
+
+    /// Neighboring fields of a record come in one piece for each lane, and are then transposed.
+    fn load_field(&mut self, access: &Access) -> Option<Vec<Value>> {
+        let (size, fields) = (access.element_bytes(), self.loaded_with(access, PIECE_BYTES.into()));
+        if access.narrow.is_some()
+            || self.lanes * size < PIECE_BYTES
+            || self.plan.stride(access.base)? < PIECE_BYTES.into()
+            || fields.start() == fields.end()
+        {
+            return None;
+        }
+        let ty = access.ty.with_lanes((PIECE_BYTES / size) as u8);
+        let (first, last) = (*fields.start() as i32, *fields.end() as i32);
+        let lanes = 0..self.lanes;
+        let piece = |lane: u32| {
+            let cell = self.cell(access, Layout::Scattered, lane);
+            let at = |field: i32| Access { offset: cell.offset + field * size as i32, ..cell };
+            let covered = first..first + i32::from(ty.lanes);
+            let (is_last, builder) = (lane + 1 == self.lanes, self.builder());
+            if !is_last || covered.end == last + 1 {
+                return builder.load(Access { ty, ..at(first) });
+            }
+            // The array may end after the last field.
+            let elements = Vec::from_iter(covered.map(|field| builder.load(at(field.min(last)))));
+            builder.op(Opcode::Build, ty, &elements)
+        };
+        let pieces: Vec<Value> = lanes.map(piece).collect();
+        Some(self.columns(&pieces).swap_remove(first.unsigned_abs() as usize))
     }
 
     /// Two loads of neighboring cells share their vectors.
@@ -117,7 +176,8 @@ impl Widener<'_, '_> {
     /// The gaps are masked off, since others may be writing them.
     pub(super) fn store_with_gaps(&mut self, access: &Access, value: Value) -> Option<()> {
         self.machine().has_mask_registers().then_some(())?;
-        let (parts, values, builder) = (self.windows(access)?, self.data(value), self.builder());
+        let (parts, values, builder) =
+            (self.windows(access, 0..=0)?, self.data(value), self.builder());
         for (windows, value) in parts.into_iter().zip(values) {
             for Window { access, places } in windows {
                 let lanes = lanes_at(&places);
@@ -129,8 +189,13 @@ impl Widener<'_, '_> {
         Some(())
     }
 
-    /// The windows of each part, if there are fewer of them than half its lanes.
-    fn windows(&mut self, access: &Access) -> Option<Vec<Vec<Window>>> {
+    /// The windows of each part, if there are fewer of them than half its lanes. They also cover
+    /// the `channels` around the cells.
+    fn windows(
+        &mut self,
+        access: &Access,
+        channels: RangeInclusive<i64>,
+    ) -> Option<Vec<Vec<Window>>> {
         let (ty, size) = (self.part_type(access.ty.scalar), i64::from(access.element_bytes()));
         let (lanes, stride) = (i64::from(ty.lanes), self.plan.stride(access.base)?);
         let spacing = stride / size;
@@ -140,15 +205,15 @@ impl Widener<'_, '_> {
         {
             return None;
         }
-        let last_start = (lanes - 1) * (spacing - 1);
+        let (least, last_start) = (*channels.start(), (lanes - 1) * (spacing - 1) + channels.end());
         let (parts, mut first_lane) = (0..self.part_count(ty.scalar), 0);
         let part = |_| {
             let first = self.cell(access, Layout::Scattered, first_lane);
             first_lane += u32::from(ty.lanes);
             let window = |position: i64| {
-                let start = (position * lanes).min(last_start);
+                let start = (least + position * lanes).min(last_start);
                 let place = |lane: i64| {
-                    (lane * spacing / lanes == position).then_some(lane * spacing - start)
+                    ((lane * spacing - least) / lanes == position).then_some(lane * spacing - start)
                 };
                 let access = Access { ty, offset: first.offset + (start * size) as i32, ..first };
                 Window { access, places: (0..lanes).map(place).collect() }

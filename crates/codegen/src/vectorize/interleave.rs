@@ -9,17 +9,22 @@ use crate::build::{Builder, Emit};
 use crate::low::*;
 
 impl<'a> Widener<'_, 'a> {
-    /// The last store of a pixel does the work of all.
+    /// The last store of a pixel does the work of all. So no load of whole vectors waits for a
+    /// store of a part of them, either.
     pub(super) fn store_channels(&mut self, access: &Access) -> Option<()> {
         let ty = self.part_type(access.ty.scalar);
         let mut channels = self.channels(access)?;
-        if ty.bytes() < if channels.len() == 3 { 32 } else { PIECE_BYTES } {
-            return None;
-        }
         if !std::ptr::eq(channels.last()?.0, access) {
             return Some(());
         }
         channels.sort_by_key(|channel| channel.0.offset);
+        let pixel = channels.len() as i64 * i64::from(access.bytes());
+        if self.plan.stride(access.base) != Some(pixel)
+            || ty.bytes() < if channels.len() == 3 { 32 } else { PIECE_BYTES }
+        {
+            channels.into_iter().for_each(|(channel, value)| self.store_apart(channel, value));
+            return Some(());
+        }
         let values: Vec<Vec<Value>> = channels.iter().map(|channel| self.data(channel.1)).collect();
         for part in 0..values[0].len() {
             let first =
@@ -34,31 +39,35 @@ impl<'a> Widener<'_, 'a> {
         Some(())
     }
 
-    /// The stores, in their order, that with this one leave no gap and can wait for the last.
+    /// The stores, in their order, to adjacent channels of this one's pixel, if they can all wait
+    /// for the last.
     fn channels(&self, access: &Access) -> Option<Vec<(&'a Access, Value)>> {
         let (size, nodes) = (access.bytes() as i32, self.plan.nodes_beside(access));
         let stride = self.plan.stride(access.base).filter(|_| access.narrow.is_none())?;
         let count = (2..=WIDEST_SPACING).find(|count| count * i64::from(size) == stride)? as usize;
-        let mut channels: Vec<(&Access, Value)> = Vec::new();
+        let channel = |node: &'a Node| match &node.kind {
+            NodeKind::Store(other, value) => {
+                (Access { offset: access.offset, ..*other } == *access).then_some((other, *value))
+            }
+            _ => None,
+        };
+        let channels: Vec<(&Access, Value)> = nodes.iter().filter_map(channel).collect();
+        let mut waiting: Vec<&Access> = Vec::new();
         for node in nodes {
             let touches = |node: &Node| {
-                node.access().is_some_and(|other| channels.iter().any(|it| it.0.may_meet(other)))
+                node.access().is_some_and(|other| waiting.iter().any(|it| it.may_meet(other)))
             };
-            if channels.len() < count
+            if waiting.len() < channels.len()
                 && (touches(node) || node.regions().any(|it| it.any_node(&touches)))
             {
                 return None;
             }
-            if let NodeKind::Store(other, value) = &node.kind
-                && (Access { offset: access.offset, ..*other }) == *access
-            {
-                channels.push((other, *value));
-            }
+            waiting.extend(channel(node).map(|found| found.0));
         }
         let least = channels.iter().map(|channel| channel.0.offset).min()?;
         let is_stored =
             |channel| channels.iter().any(|it| it.0.offset == least + channel as i32 * size);
-        (channels.len() == count && (0..count).all(is_stored)).then_some(channels)
+        (channels.len() <= count && (0..channels.len()).all(is_stored)).then_some(channels)
     }
 
     /// If the even lanes read adjacent cells, and so do the odd ones.

@@ -183,25 +183,30 @@ impl<'a> Widener<'_, 'a> {
 
     /// Gives the parts of each round.
     fn load_rows(&mut self, walk: &Walk, rows: &[Access]) -> Vec<Vec<Value>> {
-        let (group, lanes) =
-            (usize::from(rows[0].ty.lanes), self.part_type(rows[0].ty.scalar).lanes);
-        let (builder, mut rounds) = (self.builder(), vec![Vec::new(); group]);
-        for rows in rows.chunks(lanes.into()) {
-            let stack = |first: usize| {
-                let pieces: Vec<Value> =
-                    rows[first..].iter().step_by(group).map(|&row| builder.load(row)).collect();
-                builder.concatenate(&pieces)
-            };
-            let stacked = (0..group).map(stack).collect();
-            rounds
-                .iter_mut()
-                .zip(transpose(builder, stacked))
-                .for_each(|(parts, part)| parts.push(part));
-        }
+        let pieces: Vec<Value> = rows.iter().map(|&row| self.builder().load(row)).collect();
+        let mut rounds = self.columns(&pieces);
         if walk.is_backward {
             rounds.reverse();
         }
         rounds
+    }
+
+    /// From one piece for each lane, to the parts of each of their elements.
+    pub(super) fn columns(&mut self, pieces: &[Value]) -> Vec<Vec<Value>> {
+        let ty = self.builder().ty(pieces[0]);
+        let (group, lanes) = (usize::from(ty.lanes), self.part_type(ty.scalar).lanes);
+        let (builder, mut columns) = (self.builder(), vec![Vec::new(); group]);
+        for pieces in pieces.chunks(lanes.into()) {
+            let stack = |first: usize| {
+                builder.concatenate(&Vec::from_iter(pieces[first..].iter().step_by(group).copied()))
+            };
+            let stacked = (0..group).map(stack).collect();
+            columns
+                .iter_mut()
+                .zip(transpose(builder, stacked))
+                .for_each(|(parts, part)| parts.push(part));
+        }
+        columns
     }
 
     fn store_rows(&mut self, walk: &Walk, rows: &[Access], rounds: &mut [Vec<Value>]) {

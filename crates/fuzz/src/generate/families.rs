@@ -25,6 +25,8 @@ impl Generator {
             12 => self.pair_sums(),
             15 if self.random.bool() => self.resampling(),
             14 => self.tables(),
+            16 if self.chance(0.6) => self.small_vectors(),
+            17 if self.chance(0.3) => self.blocks(),
             _ => self.free_nests(),
         }
     }

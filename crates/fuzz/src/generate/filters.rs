@@ -117,6 +117,6 @@ impl Generator {
     }
 }
 
-fn product(ty: Scalar, factors: [Node; 2]) -> Node {
+pub(super) fn product(ty: Scalar, factors: [Node; 2]) -> Node {
     Node::expression(if ty.is_float() { "$ * $" } else { "(char)$ * (char)$" }, factors)
 }

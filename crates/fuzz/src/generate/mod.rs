@@ -8,6 +8,7 @@ mod families;
 mod filters;
 mod loops;
 mod pairs;
+mod pixels;
 mod statements;
 mod tables;
 mod values;

@@ -89,3 +89,56 @@ fn an_unsigned_remainder_is_an_offset_that_is_not_negative() {
     let source = include_str!("../../../../tests/benchmarks/other/knapsack.c");
     assert_eq!(loops_around(source, "+ value["), "Vs");
 }
+
+#[test]
+fn a_small_vector_for_each_pixel_leaves_the_rows_innermost() {
+    let source = "void f(int n, int x[n][n], int y[n][n]) {
+        for (int i = 0; i < n - 1; i++) for (int j = 0; j < n; j++) {
+          int own[2]; own[0] = x[i][j] * x[i][j]; own[1] = x[i + 1][j] * x[i][j];
+          y[i][j] = own[0] * own[1] - own[0]; } }";
+    assert_eq!(loops_around(source, "y[i][j] ="), "Vs");
+}
+
+#[test]
+fn a_loop_that_reads_ahead_may_write_other_arrays_first() {
+    let source = "void f(int n, double *v, double *s) {
+        for (int t = n; t > 0; t--) for (int j = 0; j < t; j++) {
+          double held = v[j] + v[j + 1]; s[j] *= 2; v[j] = held > s[j] ? held : s[j]; } }";
+    assert_eq!(loops_around(source, "*= 2"), "Vsss");
+}
+
+#[test]
+fn a_skew_that_leaves_no_loop_along_the_rows_is_given_up() {
+    let rows = "for (int i = 1; i < n; i++) for (int j = 0; j < n - 1; j++)";
+    let source = format!(
+        "void f(int n, double a[n][n], double b[n][n]) {{ for (int t = 0; t < n; t++) {{
+           {rows} a[i][j] = b[i][j] / a[i][j]; {rows} b[i][j] = a[i - 1][j + 1]; }} }}"
+    );
+    assert_eq!(loops_around(&source, "a[i][j] = b[i][j] /"), "Vss");
+}
+
+#[test]
+fn blocks_that_are_cut_by_hand_get_register_tiles_and_exact_checks() {
+    let source = "void f(int n, float *x, float w[8][8], float *y) {
+        for (int b = 0; b < n; b += 8) for (int i = 0; i < 8; i++) for (int j = 0; j < 8; j++)
+          for (int k = 0; k < 8; k++) y[8 * (b + i) + j] += w[i][k] * x[8 * (b + k) + j]; }";
+    assert_eq!(loops_around(source, "+= w[1]"), "sVs");
+    let lines = session(source).emit(TextTarget::C).lines;
+    let end = "&y[64 * floor_div((long)n - 1, 8) + 64]";
+    assert!(lines.iter().any(|line| line.text.contains(end)));
+}
+
+#[test]
+fn the_zeros_and_ones_of_a_constant_filter_are_not_multiplied() {
+    let has_product = |table: &str, local: &str| {
+        let source = format!(
+            "{table} void f(int n, int *x, int *y) {{ {local} for (int i = 0; i < n; i++) {{
+               int s = 0; for (int k = 0; k < 3; k++) s += w[k] * x[i + k]; y[i] = s; }} }}"
+        );
+        let lines = session(&source).emit(TextTarget::X86).lines;
+        lines.iter().any(|line| line.text.contains("pmul"))
+    };
+    assert!(!has_product("const int w[3] = {-1, 0, 1};", ""));
+    assert!(!has_product("", "int w[3] = {-1, 0, 1};"));
+    assert!(has_product("int w[3] = {-1, 0, 1};", ""));
+}

@@ -32,8 +32,8 @@ pub(crate) struct Edge {
     /// The source access, if it is a reduction dependence.
     reduction: Option<AccessId>,
     commutes: bool,
-    /// It is an anti-dependence of a statement on itself.
-    reads_ahead: bool,
+    /// The sink access, if it is an anti-dependence of a statement on itself.
+    reads_ahead: Option<AccessId>,
     /// Each dimension of the relation in terms of those that its equalities leave free.
     solved: Vec<Aff>,
 }
@@ -127,7 +127,7 @@ impl Live {
         for (dependence, found) in dependences.iter() {
             let (source, sink) = (found.source.statement, found.sink.statement);
             let reduction = found.reduction.then_some(found.source);
-            let reads_ahead = found.is_own_anti();
+            let reads_ahead = found.is_own_anti().then_some(found.sink);
             let mut parts = found.relation.disjuncts()?;
             if parts.len() > 1 {
                 parts = convex_parts(&found.relation)?;
@@ -286,9 +286,8 @@ impl Live {
     /// Whether the member's loop carries only statements' reads of what they overwrite later.
     pub fn only_reads_ahead(&self, model: &Model, member: &Member) -> Result<bool> {
         for edge in self.conflicts() {
-            if !(edge.reads_ahead && model[edge.source].writes_last()
-                || edge.is_coincident(member)?)
-            {
+            let is_last = |write: AccessId| model[write.statement].writes_last(model[write].array);
+            if !(edge.reads_ahead.is_some_and(is_last) || edge.is_coincident(member)?) {
                 return Ok(false);
             }
         }

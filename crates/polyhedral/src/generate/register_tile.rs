@@ -248,6 +248,7 @@ impl Kernel {
         let body = steps_to_body(leader);
         let is_plain = |step: &Step| matches!(step, Step::Loop(_) | Step::Branch(_));
         let in_lanes = strips.iter().filter(|strip| strip.axis == RegisterAxis::Lanes);
+        let is_linear_inside = |bound: &Aff| !bound.has_floors() || !involves_from(bound, at.depth);
         let is_shaped = !strips.is_empty()
             && first_point > at.depth
             && (!is_diagonal || strips.len() == 1)
@@ -255,7 +256,7 @@ impl Kernel {
             && in_lanes.map(|strip| strip.size.count_ones()).sum::<u32>() <= 1
             && matches!(leader.steps.get(at.step + 1), Some(Step::Loop(_)))
             && leader.steps[at.step + 1..body].iter().all(is_plain)
-            && leader.exact().iter().all(|constraint| !constraint.expression.has_floors());
+            && leader.exact().iter().map(|it| &it.expression).all(is_linear_inside);
         if !is_shaped {
             return None;
         }

@@ -228,7 +228,7 @@ impl<'a> Checker<'a> {
             .collect();
         member.reads_ahead
             && dependence.is_own_anti()
-            && self.model[statement].writes_last()
+            && self.model[statement].writes_last(self.model[dependence.source].array)
             && invert(&rows, self.model[statement].depth()).open.is_empty()
     }
 

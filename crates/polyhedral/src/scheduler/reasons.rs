@@ -31,6 +31,8 @@ pub enum ReasonKind {
     /// A loop cannot join the band around it, so the two cannot be tiled together.
     NotPermutable,
     Budget,
+    /// The cost model prefers the order of the source.
+    SourceOrder,
 }
 
 impl ReasonKind {
@@ -44,6 +46,7 @@ impl ReasonKind {
             ReasonKind::Split => "split",
             ReasonKind::NotPermutable => "not-permutable",
             ReasonKind::Budget => "budget",
+            ReasonKind::SourceOrder => "source-order",
         }
     }
 }

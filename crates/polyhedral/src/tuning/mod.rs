@@ -8,6 +8,7 @@
 
 mod block;
 mod block_shapes;
+mod choice;
 mod collapse;
 mod decision;
 mod diagonal;
@@ -27,6 +28,7 @@ mod threads;
 
 use scoplab_presburger::Result;
 
+pub use choice::tune_best;
 pub use decision::{Decision, DecisionKind};
 
 use crate::dependences::{Dependences, Live};
@@ -72,6 +74,8 @@ pub struct Tuned {
     /// Whether the tree is expected to beat the source's loops.
     pub profitable: bool,
     pub decisions: Vec<Decision>,
+    /// Estimated, for typical sizes.
+    pub cycles: f64,
 }
 
 /// The tree must respect the dependences, and so does the result.
@@ -84,13 +88,13 @@ pub fn tune(
     let tuner = Tuner { model, options, extents: Extents::of(model)? };
     let statements = model.statement_ids().collect();
     let scope = Scope { statements, outer: Vec::new(), live: Live::new(dependences)? };
-    let Outcome { mut tree, mut decisions, .. } = tuner.tree(tree, &scope)?;
+    let Outcome { mut tree, mut decisions, cycles } = tuner.tree(tree, &scope)?;
     if options.threads {
         tuner.share_among_threads(&mut tree, &mut Vec::new(), &mut decisions);
     }
     // Joining only undoes what the scheduler did.
     let profitable = decisions.iter().any(|decision| decision.kind != DecisionKind::Fuse);
-    Ok(Tuned { tree, profitable, decisions })
+    Ok(Tuned { tree, profitable, decisions, cycles })
 }
 
 struct Tuner<'a> {

@@ -138,6 +138,8 @@ impl Tuner<'_> {
         };
         let entry = match rounds {
             Extent::AtMost(..=7) if kind != GroupKind::Reduction || !is_vector => 0.0,
+            // A vector or two leave no loop.
+            Extent::AtMost(8 | 16) if is_vector && kind != GroupKind::Reduction => 0.0,
             _ if is_vector => 3.0 * LOOP / rounds.estimate() as f64,
             _ => LOOP / rounds.estimate() as f64,
         };
@@ -167,6 +169,7 @@ impl Tuner<'_> {
         };
         match (step, floors.next(), floors.next()) {
             (2, None, _) => Some(2.0),
+            (3 | 4, None, _) if self.width(nest) >= 8 => Some(3.0),
             (0, Some(floor), None) if is_halved(floor) => Some(3.0),
             _ => None,
         }

@@ -1,102 +1,169 @@
-//! Joins a body that loops over a few coordinates, and then divides or takes a root, into one
-//! statement without those loops. Its small vectors then stay in registers, where as separate
-//! nests they would each need a copy for every iteration.
+//! Joins a body that loops over a few coordinates or channels into one statement without those
+//! loops. Its small vectors then stay in registers, where as separate nests they would each need a
+//! copy for every iteration.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use scoplab_ir::{StatementKind, VarId, Variable};
-use scoplab_polyhedral::model::{ArrayId, StatementId};
+use scoplab_polyhedral::model::{Access, AccessId, ArrayId, Model, Statement, StatementId};
 use scoplab_presburger::{Aff, Constraint, Int, Optimum, Result, Set};
 
 use super::Counts;
 use crate::Scop;
 use crate::code::{Cells, Code, Operand};
-use crate::symbolic::sets::dimensions;
+use crate::symbolic::sets::{dimensions, simplified};
 
-const MOST_COORDINATES: i64 = 4;
-/// The loops around the body; with fewer, copies cost little.
+/// Enough for the neighbors of a pixel.
+const MOST_COORDINATES: i64 = 9;
+/// With more, a loop over channels can run in lanes itself.
+const MOST_CHANNELS: i64 = 4;
+/// The statements that a body may have when it is unrolled.
+const MOST_INSTANCES: usize = 64;
+/// The loops around a body that is joined for a division or a root; with fewer, copies cost little.
 const LEAST_DEPTH: usize = 2;
+
+/// The statements of a loop, all of whose inner loops are short.
+struct Body {
+    statements: Range<usize>,
+    /// The iterations of that loop and those around it.
+    outer: Set,
+    /// The most that a short loop makes.
+    rounds: i64,
+}
 
 pub fn run(scop: &mut Scop) -> Result<Counts> {
     let (mut count, mut next) = (0, 0);
     while next < scop.model.statements.len() {
-        let body = body_around(scop, StatementId(next));
-        next += 1;
-        if let Some(body) = body
-            && let Some(code) = unrolled(scop, body.clone(), StatementId(next - 1))?
-        {
-            join(scop, body.clone(), StatementId(next - 1), code)?;
-            (count, next) = (count + 1, body.start + 1);
+        for rounds in [MOST_CHANNELS, MOST_COORDINATES] {
+            let body = body_from(scop, StatementId(next), rounds)?.filter(|body| body.gains(scop));
+            let mut code = Code::default();
+            if let Some(body) = body
+                && body.unroll(scop, &body.ids(), &dimensions(body.depth()), &mut code)?
+            {
+                join(scop, &body, code)?;
+                count += 1;
+                break;
+            }
         }
+        next += 1;
     }
     Ok(vec![("bodies joined", count)])
 }
 
-/// The statements in the innermost loop of a slow one, if it holds further loops.
-fn body_around(scop: &Scop, slow: StatementId) -> Option<Range<usize>> {
-    let (all, own) = (&scop.model.statements, &scop.model[slow]);
-    (own.work.slow_operations > 0 && own.depth() >= LEAST_DEPTH).then_some(())?;
-    let is_inside = |position: &usize| all[*position].loops.starts_with(&own.loops);
-    let body = (0..=slow.0).rev().take_while(is_inside).last()?
-        ..(slow.0..all.len()).take_while(is_inside).last()? + 1;
-    all[body.clone()].iter().any(|other| other.depth() > own.depth()).then_some(body)
-}
-
-/// The code of the whole body, for an instance of `slow`.
-fn unrolled(scop: &Scop, body: Range<usize>, slow: StatementId) -> Result<Option<Code>> {
-    let (model, outer) = (&scop.model, &scop.model[slow].domain);
-    let statements: Vec<StatementId> = body.map(StatementId).collect();
-    let mut whole = Code::default();
-    for run in statements.chunk_by(|&a, &b| model[a].loops == model[b].loops) {
-        let Some(instances) = instances(scop, run[0], outer)? else { return Ok(None) };
-        let first = &model[run[0]].domain;
-        for &id in run {
-            if !model[id].domain.with_tuple(first.tuple().clone()).is_equal(first)? {
-                return Ok(None);
-            }
-        }
-        for (instance, &id) in instances.iter().flat_map(|at| run.iter().map(move |id| (at, id))) {
-            let Some(code) = instantiated(scop.code(id), instance) else { return Ok(None) };
-            whole.append(code);
-        }
-    }
-    Ok(Some(whole))
-}
-
-/// A statement's instances for one point of `outer`, in order, if all points have the same few.
-fn instances(scop: &Scop, id: StatementId, outer: &Set) -> Result<Option<Vec<Vec<Aff>>>> {
-    let (statement, depth) = (&scop.model[id], outer.tuple().len());
-    let domain = &statement.domain;
-    let inner = match statement.loops[depth..] {
-        [] => {
-            let is_whole = domain.with_tuple(outer.tuple().clone()).is_equal(outer)?;
-            return Ok(is_whole.then(|| vec![dimensions(depth)]));
-        }
-        [inner] if scop.loops[inner.0].pragmas.is_empty() => &scop.loops[inner.0],
-        _ => return Ok(None),
+/// The body of the innermost long loop around a statement, if that comes first in it.
+fn body_from(scop: &Scop, first: StatementId, rounds: i64) -> Result<Option<Body>> {
+    let (all, own) = (&scop.model.statements, &scop.model[first]);
+    let is_in =
+        |position: usize, depth: usize| all[position].loops.starts_with(&own.loops[..depth]);
+    // Only an imperfect nest is joined, and bounds take longer to find.
+    let has_other = |depth| {
+        let mut others = (first.0..all.len()).take_while(|&other| is_in(other, depth));
+        others.any(|other| all[other].loops != own.loops)
     };
-    let counter = Aff::dimension(depth);
+    let mut depth = own.depth();
+    while depth > 0 && has_other(1) && few_values(&own.domain, depth - 1, rounds)?.is_some() {
+        depth -= 1;
+    }
+    if depth == 0 || first.0 > 0 && is_in(first.0 - 1, depth) || !has_other(depth) {
+        return Ok(None);
+    }
+    let count = (first.0..all.len()).take_while(|&other| is_in(other, depth)).count();
+    let outer = simplified(&own.domain.project_out(depth..own.depth()))?;
+    Ok(Some(Body { statements: first.0..first.0 + count, outer, rounds }))
+}
+
+fn few_values(domain: &Set, dimension: usize, rounds: i64) -> Result<Option<RangeInclusive<i64>>> {
+    let counter = Aff::dimension(dimension);
     let bound =
         |found: Optimum<Int>| if let Optimum::Value(value) = found { value.to_i64() } else { None };
-    let ends = bound(domain.minimum(&counter)?).zip(bound(domain.maximum(&counter)?));
-    let Some((least, most)) = ends.filter(|ends| ends.1.saturating_sub(ends.0) < MOST_COORDINATES)
-    else {
-        return Ok(None);
-    };
-    let mut instances = Vec::new();
-    for value in (least..=most).map(Aff::constant) {
-        let slice = domain.constrain(&Constraint::equal(&counter, &value));
-        let points = slice.project_out(depth..depth + 1).with_tuple(outer.tuple().clone());
-        if !points.is_equal(outer)? {
-            return Ok(None);
+    let Some(most) = bound(domain.maximum(&counter)?) else { return Ok(None) };
+    let least = bound(domain.minimum(&counter)?);
+    Ok(least.filter(|&least| most.saturating_sub(least) < rounds).map(|it| it..=most))
+}
+
+impl Body {
+    fn depth(&self) -> usize {
+        self.outer.tuple().len()
+    }
+
+    fn ids(&self) -> Vec<StatementId> {
+        self.statements.clone().map(StatementId).collect()
+    }
+
+    fn owns(&self, model: &Model, array: ArrayId) -> bool {
+        let is_inside = |id: AccessId| self.statements.contains(&id.statement.0);
+        !model[array].live_out
+            && model.accesses().all(|(id, access)| access.array != array || is_inside(id))
+    }
+
+    /// Whether it divides or takes a root, has a vector of its own, or makes each channel of a
+    /// pixel from other channels.
+    fn gains(&self, scop: &Scop) -> bool {
+        let (model, depth) = (&scop.model, self.depth());
+        let statements = &model.statements[self.statements.clone()];
+        let accesses = || statements.iter().flat_map(|statement| &statement.accesses);
+        let moves = |access: &Access, dimension: usize| {
+            access.subscripts.iter().flatten().any(|index| index.involves_dimension(dimension))
+        };
+        let writes = || accesses().filter(|access| access.is_write() && moves(access, depth));
+        let is_slow = |it: &Statement| it.depth() == depth && it.work.slow_operations > 0;
+        depth >= LEAST_DEPTH && statements.iter().any(is_slow)
+            || writes().any(|write| !moves(write, depth - 1) && self.owns(model, write.array))
+            || self.rounds <= MOST_CHANNELS
+                && writes().any(|write| moves(write, depth - 1))
+                && accesses().any(|access| moves(access, depth - 1) && !moves(access, depth))
+    }
+
+    /// Appends the code of some statements for the values of the loops that they share. Fails
+    /// unless all points of the outer loops run the same few instances.
+    fn unroll(
+        &self,
+        scop: &Scop,
+        statements: &[StatementId],
+        instance: &[Aff],
+        whole: &mut Code,
+    ) -> Result<bool> {
+        let loop_of = |id: &StatementId| scop.model[*id].loops.get(instance.len());
+        for run in statements.chunk_by(|a, b| loop_of(a).is_some() && loop_of(a) == loop_of(b)) {
+            let domain = &scop.model[run[0]].domain;
+            let Some(inner) = loop_of(&run[0]).map(|inner| &scop.loops[inner.0]) else {
+                let fits = whole.statements.len() < MOST_INSTANCES;
+                match instantiated(scop.code(run[0]), instance) {
+                    Some(code) if fits && self.always_runs(domain, instance)? => whole.append(code),
+                    _ => return Ok(false),
+                }
+                continue;
+            };
+            let values = few_values(domain, instance.len(), self.rounds)?;
+            for &other in &run[1..] {
+                if few_values(&scop.model[other].domain, instance.len(), self.rounds)? != values {
+                    return Ok(false);
+                }
+            }
+            let Some(values) = values.filter(|_| inner.pragmas.is_empty()) else {
+                return Ok(false);
+            };
+            let mut values: Vec<Aff> = values.map(Aff::constant).collect();
+            if inner.step < 0 {
+                values.reverse();
+            }
+            for value in values {
+                if !self.unroll(scop, run, &[instance, &[value]].concat(), whole)? {
+                    return Ok(false);
+                }
+            }
         }
-        instances.push([dimensions(depth), vec![value]].concat());
+        Ok(true)
     }
-    if inner.step < 0 {
-        instances.reverse();
+
+    fn always_runs(&self, domain: &Set, instance: &[Aff]) -> Result<bool> {
+        let inner = self.depth()..instance.len();
+        let slice = inner.clone().fold(domain.clone(), |slice, dimension| {
+            slice.constrain(&Constraint::equal(&Aff::dimension(dimension), &instance[dimension]))
+        });
+        slice.project_out(inner).with_tuple(self.outer.tuple().clone()).is_equal(&self.outer)
     }
-    Ok(Some(instances))
 }
 
 /// `None` unless the code is assignments whose accesses each have one formula.
@@ -117,21 +184,17 @@ fn instantiated(code: &Code, instance: &[Aff]) -> Option<Code> {
     Some(copy)
 }
 
-fn join(scop: &mut Scop, body: Range<usize>, slow: StatementId, mut code: Code) -> Result<()> {
-    for array in scop.model.array_ids() {
-        let is_used_outside = || {
-            let mut accesses = scop.model.accesses();
-            accesses.any(|(id, access)| access.array == array && !body.contains(&id.statement.0))
-        };
-        if !scop.model[array].live_out && !is_used_outside() {
-            keep_in_variables(&mut code, array, &scop.model[array].name);
-        }
+fn join(scop: &mut Scop, body: &Body, mut code: Code) -> Result<()> {
+    for array in scop.model.array_ids().filter(|&array| body.owns(&scop.model, array)) {
+        keep_in_variables(&mut code, array, &scop.model[array].name);
     }
-    let ends = [body.start, body.end - 1].map(|at| scop.statement_span(StatementId(at)));
-    scop.bodies[slow.0].span = ends[0].to(ends[1]);
-    *scop.code_mut(slow) = code;
-    scop.describe(slow)?;
-    scop.remove_statements(|_, id| id != slow && body.contains(&id.0));
+    let [first, last] = [body.statements.start, body.statements.end - 1].map(StatementId);
+    scop.bodies[first.0].span = scop.statement_span(first).to(scop.statement_span(last));
+    scop.model[first].domain = body.outer.clone();
+    scop.model[first].loops.truncate(body.depth());
+    *scop.code_mut(first) = code;
+    scop.describe(first)?;
+    scop.remove_statements(|_, id| id != first && body.statements.contains(&id.0));
     Ok(())
 }
 

@@ -65,8 +65,12 @@ fn live_domains(model: &Model) -> Result<BTreeMap<StatementId, Set>> {
             }
         }
         let live = simplified(&live.with_tuple(domain.tuple().clone()))?;
-        let parts =
-            if model[id].depth() > 1 { domain.disjunct_count() } else { MAX_PARTS_OF_A_LOOP };
+        let parts = match model[id].depth() {
+            // A guard would cost as much as the statement, and hide its value from the back end.
+            0 => 0,
+            1 => MAX_PARTS_OF_A_LOOP,
+            _ => domain.disjunct_count(),
+        };
         if live.disjunct_count() <= parts {
             domains.insert(id, live);
         }

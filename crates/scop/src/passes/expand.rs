@@ -8,13 +8,15 @@ use std::collections::BTreeMap;
 
 use scoplab_polyhedral::dependences::Dataflow;
 use scoplab_polyhedral::model::{Access, AccessId, AccessKind, ArrayId, Model, StatementId};
-use scoplab_presburger::{Aff, MultiAff, Result, Set, Tuple};
+use scoplab_presburger::{Aff, Int, MultiAff, Result, Set, Tuple};
 
 use super::Counts;
 use super::edit::Copy;
 use super::webs::{Web, accesses_by_array, is_carried, loop_scalars, webs};
 use crate::Scop;
 use crate::symbolic::sets::{dimensions, simplified};
+
+const LONGEST_SHORT_ROW: i64 = 16;
 
 /// Where a subscript of the temporary comes from.
 #[derive(Clone, Copy, PartialEq)]
@@ -185,7 +187,13 @@ impl Expansion {
         let fixed: Vec<Option<usize>> = (0..rank).map(iterator_at).collect();
         let added = (first..depth).filter(|at| !fixed.contains(&Some(*at))).map(Source::Iterator);
         let mut layout: Vec<Source> = added.chain((0..rank).map(Source::Subscript)).collect();
-        layout.drain(..layout.len().saturating_sub(max_rank));
+        // A few elements for each iteration are no larger a copy than a few scalars.
+        let is_short = |extent: &&Option<Aff>| {
+            let length = extent.as_ref().and_then(Aff::as_constant).and_then(Int::to_i64);
+            length.is_some_and(|length| length <= LONGEST_SHORT_ROW)
+        };
+        let short = model[web.array].extents.iter().filter(is_short).count();
+        layout.drain(..layout.len().saturating_sub(max_rank + short));
         // Along a recurrence the lanes cannot run, so they get the contiguous dimension.
         let is_recurrence = web.accesses.windows(2).any(|pair| {
             pair[0].statement == pair[1].statement

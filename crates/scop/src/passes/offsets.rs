@@ -47,6 +47,7 @@ fn offset(scop: &Scop, id: StatementId, read: &Access) -> Option<Name> {
     let direction = written.dimension_coefficient(statement.depth() - 1) * step;
     let lead = (wanted - written) * i64::from(direction.signum());
     let [name] = &lead.parameters()[..] else { return None };
-    let is_offset = statement.writes_last() && row == other_row && lead == Aff::parameter(name);
+    let is_offset =
+        statement.writes_last(read.array) && row == other_row && lead == Aff::parameter(name);
     is_offset.then(|| name.clone())
 }

@@ -155,10 +155,10 @@ fn the_interior_does_not_test_for_the_edge() {
 }
 
 #[test]
-fn loops_over_coordinates_are_joined_with_the_slow_statement_between_them() {
+fn loops_over_coordinates_are_joined_with_the_statement_between_them() {
     let body = |rounds: &str, middle: &str| {
         format!(
-            "J {{ double d[9]; for (k = {rounds}) d[k] = A[j][k] + k; {middle};
+            "J {{ double d[10]; for (k = {rounds}) d[k] = A[j][k] + k; {middle};
                   for (k = 0; k < 2; k++) B[i][k] += s * d[k]; }}"
         )
     };
@@ -168,10 +168,23 @@ fn loops_over_coordinates_are_joined_with_the_slow_statement_between_them() {
             "d_1 = A[j][1] + 1; d_0 = A[j][0] + 0; s = c / d_0; B[i][0] += s * d_0; B[i][1] += s * d_1"
         ]
     );
-    assert_unchanged(Pass::JoinCoordinates, &body("0; k < 2; k++", "s = c * d[0]"));
-    assert_unchanged(Pass::JoinCoordinates, &body("0; k < 5; k++", "s = c / d[0]"));
+    assert_eq!(rows(&[Pass::JoinCoordinates], &body("0; k < 9; k++", "s = c * d[0]")).len(), 1);
+    assert_unchanged(Pass::JoinCoordinates, &body("0; k < 10; k++", "s = c / d[0]"));
     assert_unchanged(Pass::JoinCoordinates, &body("0; k < 2 + j % 2; k++", "s = c / d[0]"));
     assert_unchanged(Pass::JoinCoordinates, &body("0; k < 2; k++", "if (j > 0) s = c / d[0]"));
+}
+
+#[test]
+fn channels_are_joined_only_if_they_are_mixed() {
+    let body = |source: &str| {
+        format!(
+            "for (j = 0; j < 2; j++) {{ s = 0; for (k = 0; k < 2; k++) s += {source}; B[i][j] = s; }}"
+        )
+    };
+    let joined = rows(&[Pass::JoinCoordinates], &body("A[i][k]"));
+    assert_eq!(joined.len(), 1);
+    assert!(joined[0].ends_with("s = 0.0; s += A[i][0]; s += A[i][1]; B[i][1] = s"), "{joined:?}");
+    assert_unchanged(Pass::JoinCoordinates, &body("A[i + k][j]"));
 }
 
 #[test]

@@ -187,10 +187,11 @@ impl<'a> Selector<'a> {
         result
     }
 
-    /// The low byte is 1 or 0.
+    /// It writes one byte, and so would wait for the register's old value unless that is cleared.
     fn set_if(&mut self, code: &str) -> Temp {
-        let result = self.fresh(Type::I32);
+        let (zero, result) = (self.bits(Type::I32, 0), self.fresh(Type::I32));
         self.emit(Instruction {
+            tied: Some(zero.id),
             reads_flags: true,
             ..Instruction::new(format!("set{code}"), [result.sized(1, Role::Write)])
         });
@@ -199,7 +200,7 @@ impl<'a> Selector<'a> {
 
     /// The 1 or 0 of a comparison or of `Any`.
     pub(super) fn truth_value(&mut self, op: &'a Op) -> Temp {
-        let byte = match self.flags_of(op) {
+        match self.flags_of(op) {
             Some(holds) => self.set_if(holds.0),
             None => {
                 // An unordered comparison sets the zero flag, and the parity flag too.
@@ -210,8 +211,7 @@ impl<'a> Selector<'a> {
                 let (zero, parity) = (self.set_if(zero), self.set_if(parity));
                 self.update(join, zero, [parity.read()])
             }
-        };
-        self.define("movzx", Type::I32, [byte.sized(1, Role::Read)])
+        }
     }
 
     /// Sets the flags, and gives the code under which a condition holds.

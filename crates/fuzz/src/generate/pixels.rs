@@ -1,0 +1,85 @@
+//! Bodies that loop over a few channels or neighbors, and images that are cut into blocks by hand.
+
+use super::Generator;
+use super::access::element;
+use super::filters::product;
+use super::values::converted;
+use crate::kernel::Array;
+use crate::tree::Node;
+
+impl Generator {
+    /// Fills a small vector for each pixel, sums it up, and writes channels from both.
+    pub(super) fn small_vectors(&mut self) -> Vec<Node> {
+        let to = self.new_array(2);
+        let from = if self.chance(0.2) { to.clone() } else { self.new_array(2) };
+        let (ty, count) = (to.element, self.pick(&[2, 3, 3, 4, 4, 5, 9]));
+        let (name, pixel) = (ty.c_name(), self.pick(&[1, count, count, count + 1]));
+        let cell = |array: &Array, channel: &str| {
+            element(array, vec![Node::text("i"), Node::text(format!("{pixel} * j + {channel}"))])
+        };
+        let read = |channel: &str| converted(cell(&from, channel), from.element, ty);
+        let mut each = |counter: &str, most: i32| match self.random.u8(..6) {
+            0 => format!("for (int {counter} = {most} - 1; {counter} >= 0; {counter}--)"),
+            1 => format!("for (int {counter} = 0; {counter} < {most} - 1; {counter}++)"),
+            _ => format!("for (int {counter} = 0; {counter} < {most}; {counter}++)"),
+        };
+        let [summing, writing, mixing] =
+            [each("c", count), each("c", pixel.min(count)), each("d", count)];
+        let weights = (0..count).map(|_| self.pick(&["0", "1", "2", "-1", "3"]));
+        let weights = weights.collect::<Vec<_>>().join(", ");
+        let storage = self.pick(&["", "const ", "static const "]);
+        let weighted =
+            |value: Node, at: &str| product(ty, [value, Node::text(format!("weight[{at}]"))]);
+        let result = match self.random.u8(..3) {
+            0 => vec![Node::statement(
+                format!("{} = $;", cell(&to, "c")),
+                [Node::text("(own[c] - sum) / 2")],
+            )],
+            1 => vec![self.store(cell(&to, "c"), ty, weighted(read("0"), "c"), true)],
+            _ => vec![
+                Node::statement(format!("{name} mixed = $;"), [Node::text("sum")]),
+                Node::statement(format!("{mixing} mixed += $;"), [weighted(read("d"), "d")]),
+                Node::statement(format!("{} = $;", cell(&to, "c")), [Node::text("mixed / 8")]),
+            ],
+        };
+        let body = vec![
+            Node::statement(format!("{name} own[{count}], sum = $;"), [Node::text("0")]),
+            Node::statement(format!("for (int c = 0; c < {count}; c++) own[c] = $;"), [read("c")]),
+            Node::statement(format!("{summing} sum += $;"), [weighted(Node::text("own[c]"), "c")]),
+            Node::statement(format!("{writing} {{$}}"), [Node::sequence(result)]),
+        ];
+        self.deepest = 3;
+        let template = format!(
+            "{storage}{name} weight[] = {{{weights}}};\nfor (int i = 0; i < (int)n; i++)\n\
+             for (int j = 0; j < ((int)m - {count}) / {pixel}; j++) {{$}}"
+        );
+        vec![Node::statement(template, [Node::sequence(body)])]
+    }
+
+    /// Multiplies each block of an image by a small matrix.
+    pub(super) fn blocks(&mut self) -> Vec<Node> {
+        let [from, weights, to] = [(); 3].map(|()| self.new_array(2));
+        let (ty, side) = (to.element, self.pick(&[2, 3, 4, 8]));
+        let cell = |array, [row, column]: [&str; 2]| {
+            element(array, vec![Node::text(row), Node::text(column)])
+        };
+        let [pixel, weight] =
+            self.pick(&[[["y + k", "x + j"], ["i", "k"]], [["y + i", "x + k"], ["j", "k"]]]);
+        let factors = [(&from, pixel), (&weights, weight)]
+            .map(|(array, at)| converted(cell(array, at), array.element, ty));
+        let update = self.store(cell(&to, ["y + i", "x + j"]), ty, product(ty, factors), true);
+        let first = self.random.u8(..2);
+        let outer = [("y", "n"), ("x", "m")].map(|(name, size)| {
+            format!(
+                "for (int {name} = {first}; {name} <= (int){size} - {side}; {name} += {side})\n"
+            )
+        });
+        let inner = ["i", "j", "k"]
+            .map(|name| format!("for (int {name} = 0; {name} < {side}; {name}++)\n"));
+        self.deepest = 3;
+        vec![Node::statement(
+            outer.concat() + &inner.concat() + "{$}",
+            [Node::sequence(vec![update])],
+        )]
+    }
+}
