@@ -124,7 +124,7 @@ fn count(expr: &Expr, work: &mut Work) {
             work.slow_operations += 1
         }
         ExprKind::Math(
-            Fabs | Fmin | Fmax | Floor | Ceil | Trunc | Rint | NearbyInt | CopySign | Fma,
+            Fabs | Fmin | Fmax | Floor | Ceil | Round | Trunc | Rint | NearbyInt | CopySign | Fma,
             _,
         ) => work.operations += 1,
         ExprKind::Math(..) => work.calls += 1,

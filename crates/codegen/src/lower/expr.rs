@@ -3,6 +3,7 @@
 use scoplab_ir::{self as ir, BinaryOp, CompareOp, ExprKind, LogicalOp, MathFunction, UnaryOp};
 
 use super::{Lowering, is_signed, register_type};
+use crate::Machine;
 use crate::build::Emit;
 use crate::low::*;
 
@@ -177,6 +178,28 @@ impl Lowering<'_> {
                 let limit = builder.binary(opcode, left, right);
                 let is_nan = builder.compare(CompareOp::NotEqual, right, right);
                 builder.select(is_nan, left, limit)
+            }
+            (MathFunction::CopySign, &[size, sign]) if builder.target.machine != Machine::Wasm => {
+                let (integer, top) =
+                    (ty.with_scalar(ty.scalar.integer()), -1 << (ty.scalar.bits() - 1));
+                let [size, sign] = [(size, !top), (sign, top)].map(|(value, mask)| {
+                    let bits = builder.op(Opcode::Bitcast, integer, &[value]);
+                    builder.with_bits(Opcode::And, bits, mask)
+                });
+                let bits = builder.binary(Opcode::Or, size, sign);
+                builder.op(Opcode::Bitcast, ty, &[bits])
+            }
+            // Adding a whole half would round the number just below it up.
+            (MathFunction::Round, &[value]) if builder.target.machine.has_avx() => {
+                let almost_half = match ty.scalar {
+                    Scalar::F32 => 0.5f32.next_down().into(),
+                    _ => 0.5f64.next_down(),
+                };
+                let almost_half = builder.float(ty, almost_half);
+                let size = builder.op(Opcode::Math(MathFunction::Fabs), ty, &[value]);
+                let raised = builder.binary(Opcode::Add, size, almost_half);
+                let whole = builder.op(Opcode::Math(MathFunction::Trunc), ty, &[raised]);
+                self.math(MathFunction::CopySign, ty, &[whole, value])
             }
             _ => builder.op(Opcode::Math(function), ty, operands),
         }

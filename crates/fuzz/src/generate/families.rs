@@ -27,6 +27,7 @@ impl Generator {
             14 => self.tables(),
             16 if self.chance(0.6) => self.small_vectors(),
             17 if self.chance(0.3) => self.blocks(),
+            18 if self.chance(0.4) => self.tiled_by_hand(),
             _ => self.free_nests(),
         }
     }

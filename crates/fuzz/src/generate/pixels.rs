@@ -1,4 +1,4 @@
-//! Bodies that loop over a few channels or neighbors, and images that are cut into blocks by hand.
+//! Bodies that loop over a few channels or neighbors, and nests that are cut into blocks by hand.
 
 use super::Generator;
 use super::access::element;
@@ -81,5 +81,43 @@ impl Generator {
             outer.concat() + &inner.concat() + "{$}",
             [Node::sequence(vec![update])],
         )]
+    }
+
+    /// A product or a sweep, some of whose loops are tiled or unrolled by hand.
+    pub(super) fn tiled_by_hand(&mut self) -> Vec<Node> {
+        let [left, right, to] = [(); 3].map(|()| self.new_array(2));
+        let read = |array: &Array, [row, column]: [&str; 2]| {
+            let cell = element(array, vec![Node::text(row), Node::text(column)]);
+            converted(cell, array.element, to.element)
+        };
+        let (first, is_product) = (if self.chance(0.3) { &to } else { &left }, self.chance(0.7));
+        let factors = match is_product {
+            true => [read(first, ["i", "k"]), read(&right, ["k", "j"])],
+            false => [read(first, ["i + 1", "j"]), read(first, ["i", "j + 1"])],
+        };
+        let cell = element(&to, vec![Node::text("i"), Node::text("j")]);
+        let update = self.store(cell, to.element, product(to.element, factors), true);
+        let mut names = if is_product { vec!["i", "j", "k"] } else { vec!["i", "j"] };
+        self.random.shuffle(&mut names);
+        let (mut tiles, mut points) = (String::new(), String::new());
+        for name in names {
+            let (size, side) =
+                (format!("(int){}", self.pick(&["n", "m"])), self.pick(&[8, 12, 16]));
+            let (step, tile) = (self.pick(&[1, 1, 1, 2, 3]), name.to_uppercase());
+            let (start, end) = match self.random.u8(..4) {
+                0 => {
+                    tiles += &format!("for (int {tile} = 0; {tile} < {size}; {tile} += {side})\n");
+                    (tile.clone(), format!("MIN({tile} + {side}, {size})"))
+                }
+                1 => {
+                    tiles += &format!("for (int {tile} = 0; {tile} < {size} / {side}; {tile}++)\n");
+                    (format!("{side} * {tile}"), format!("{side} * {tile} + {side}"))
+                }
+                _ => ("0".into(), size),
+            };
+            points += &format!("for (int {name} = {start}; {name} < {end}; {name} += {step})\n");
+        }
+        self.deepest = 3;
+        vec![Node::statement(tiles + &points + "{$}", [Node::sequence(vec![update])])]
     }
 }

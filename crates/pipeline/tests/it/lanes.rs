@@ -142,3 +142,31 @@ fn the_zeros_and_ones_of_a_constant_filter_are_not_multiplied() {
     assert!(!has_product("", "int w[3] = {-1, 0, 1};"));
     assert!(has_product("int w[3] = {-1, 0, 1};", ""));
 }
+
+#[test]
+fn loops_over_tiles_that_are_cut_by_hand_stay_outside() {
+    let source = "void f(int n, double a[n][n], double b[n][n], double c[n][n]) {
+        for (int J = 0; J < n; J += 64) for (int K = 0; K < n; K += 64) for (int i = 0; i < n; i++)
+          for (int j = J; j < J + 64; j++) for (int k = K; k < K + 64; k++)
+            c[i][j] += a[i][k] * b[k][j]; }";
+    let lines = session(source).emit(TextTarget::C).lines;
+    let headers = lines.iter().filter_map(|line| line.text.trim().strip_prefix("for (long "));
+    let counters: Vec<_> = headers.filter_map(|header| header.split(' ').next()).collect();
+    assert_eq!(counters[..2], ["J", "K"]);
+    assert!(loops_around(source, "c_cell +=").starts_with("sV"));
+}
+
+#[test]
+fn a_sum_that_is_unrolled_by_hand_stays_in_registers() {
+    let source = "void f(int n, float a[n][n], float b[n][n], float c[n][n]) {
+        for (int i = 0; i < n; i++) for (int k = 0; k < n; k += 2) for (int j = 0; j < n; j++)
+          c[i][j] += a[i][k] * b[k][j] + a[i][k + 1] * b[k + 1][j]; }";
+    assert!(loops_around(source, "c_cell +=").starts_with("sV"));
+}
+
+#[test]
+fn a_loop_in_steps_of_two_that_halves_an_image_runs_in_lanes() {
+    let source = "void f(int n, float *x, float *y) {
+        for (int i = 0; i < n; i += 2) y[i / 2] = x[i] + x[i + 1]; }";
+    assert_eq!(loops_around(source, "= x["), "V");
+}

@@ -248,7 +248,8 @@ impl Kernel {
         let body = steps_to_body(leader);
         let is_plain = |step: &Step| matches!(step, Step::Loop(_) | Step::Branch(_));
         let in_lanes = strips.iter().filter(|strip| strip.axis == RegisterAxis::Lanes);
-        let is_linear_inside = |bound: &Aff| !bound.has_floors() || !involves_from(bound, at.depth);
+        let is_linear_inside =
+            |bound: &Aff| !bound.has_floors() || !involves_from(bound, first_point);
         let is_shaped = !strips.is_empty()
             && first_point > at.depth
             && (!is_diagonal || strips.len() == 1)
@@ -270,11 +271,16 @@ impl Kernel {
             Kernel { pieces, strips, locals: private, condition, range, inner, is_diagonal };
         kernel.inner.extend(kernel.lanes().map(Strip::bounds).into_iter().flatten());
         // The streaming loops' own bounds go first, as the others are judged over their range.
-        let mut constraints = inequalities(leader.exact());
+        let is_stride =
+            |it: &Constraint| it.expression.has_floors() && involves_from(&it.expression, at.depth);
+        let (strides, bounds): (Vec<_>, Vec<_>) =
+            leader.exact().iter().cloned().partition(is_stride);
+        let mut constraints = inequalities(&bounds);
         constraints.sort_by_key(|bound| involves_from(&bound.expression, first_point));
         for constraint in constraints {
             kernel.require(constraint.expression, at.depth)?;
         }
+        kernel.inner.extend(strides);
         Some(kernel)
     }
 

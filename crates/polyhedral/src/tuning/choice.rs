@@ -1,11 +1,12 @@
 //! The choice between the scheduler's order and the source's.
 //!
 //! The scheduler knows no machine. It may skew loops until none of them walks along rows, where
-//! one did as written.
+//! one did as written, and it may move a loop over tiles inside the loops of a tile.
 
 use scoplab_presburger::Result;
 
-use super::{Options, Tuned, tune};
+use super::extent::Extents;
+use super::{Options, Tuned, Tuner};
 use crate::dependences::Dependences;
 use crate::model::Model;
 use crate::scheduler::{Reason, ReasonKind, Schedule};
@@ -22,20 +23,24 @@ pub fn tune_best(
     schedule: &mut Schedule,
     options: &Options,
 ) -> Result<Tuned> {
-    let tuned = tune(model, dependences, &schedule.tree, options)?;
-    if options.force || schedule.reasons.iter().all(|reason| reason.kind != ReasonKind::Skew) {
-        return Ok(tuned);
-    }
-    let as_written = tune(model, dependences, &model.schedule, options)?;
-    if as_written.cycles >= tuned.cycles * CLEAR_GAIN {
-        return Ok(tuned);
-    }
+    let tuner = Tuner { model, options, extents: Extents::of(model)? };
+    let as_written = || tuner.whole(dependences, &model.schedule);
+    let (tuned, text) = if tuner.extents.has_tile_loops() {
+        (as_written()?, "the loops are tiled by hand, so only those within a tile are reordered")
+    } else {
+        let tuned = tuner.whole(dependences, &schedule.tree)?;
+        let is_skewed = schedule.reasons.iter().any(|reason| reason.kind == ReasonKind::Skew);
+        let other = (is_skewed && !options.force).then(as_written).transpose()?;
+        let Some(other) = other.filter(|other| other.cycles < tuned.cycles * CLEAR_GAIN) else {
+            return Ok(tuned);
+        };
+        (other, "the loops are not skewed: they could then be tiled, but would run more slowly")
+    };
     schedule.reasons = vec![Reason {
         kind: ReasonKind::SourceOrder,
         statements: model.statement_ids().collect(),
         dependence: None,
-        text: "the loops are not skewed: they could then be tiled, but would run more slowly"
-            .into(),
+        text: text.into(),
     }];
-    Ok(as_written)
+    Ok(tuned)
 }

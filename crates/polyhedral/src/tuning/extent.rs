@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use scoplab_presburger::{Aff, Constraint, Optimum, Result};
 
 use crate::model::{Model, Statement, StatementId};
+use crate::tree::Member;
 
 pub(super) const TYPICAL_ROUNDS: i64 = 1000;
+/// A narrower range is a window, around which the outer loop may run in lanes.
+const SMALLEST_TILE: i64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Extent {
@@ -40,8 +43,10 @@ pub(super) struct Extents(Vec<Measures>);
 struct Measures {
     dimensions: Vec<Extent>,
     instances: f64,
-    /// Whether the innermost loop steps over values.
-    skips: bool,
+    /// How far the innermost loop steps.
+    step: i64,
+    /// The loops over tiles that the source cuts itself.
+    tile_loops: Vec<usize>,
 }
 
 impl Extents {
@@ -57,14 +62,26 @@ impl Extents {
         self.0[statement.0].instances
     }
 
-    pub fn skips(&self, statement: StatementId) -> bool {
-        self.0[statement.0].skips
+    pub fn step(&self, statement: StatementId) -> i64 {
+        self.0[statement.0].step
+    }
+
+    pub fn has_tile_loops(&self) -> bool {
+        self.0.iter().any(|measures| !measures.tile_loops.is_empty())
+    }
+
+    /// Whether it is, for some statement, a loop over tiles that the source cuts itself.
+    pub fn is_tile_loop(&self, member: &Member) -> bool {
+        member.schedule.iter().any(|(id, row)| {
+            row.last_dimension().is_some_and(|own| self.0[id.0].tile_loops.contains(&own))
+        })
     }
 }
 
 fn measure(statement: &Statement) -> Result<Measures> {
     let volume = |extents: &[Extent]| extents.iter().map(|it| it.estimate() as f64).product();
-    let extents = extents_of(statement, &statement.domain.unshifted_simple_hull()?.constraints())?;
+    let hull = statement.domain.unshifted_simple_hull()?.constraints();
+    let extents = extents_of(statement, &hull)?;
     let mut instances: f64 = volume(&extents);
     // The border of an image is much smaller than its hull.
     if statement.domain.disjunct_count() > 1 {
@@ -74,9 +91,32 @@ fn measure(statement: &Statement) -> Result<Measures> {
         }
         instances = instances.min(sum);
     }
-    let stride = statement.depth().checked_sub(1).map(|last| statement.domain.stride(last));
-    let skips = stride.transpose()?.is_some_and(|found| !found.stride.is_one());
-    Ok(Measures { dimensions: extents, instances, skips })
+    let step = statement.depth().checked_sub(1).map_or(Ok(1), |last| step_of(statement, last))?;
+    let tile_loops = tile_loops(statement, &hull, &extents)?;
+    Ok(Measures { dimensions: extents, instances, step, tile_loops })
+}
+
+fn step_of(statement: &Statement, dimension: usize) -> Result<i64> {
+    Ok(statement.domain.stride(dimension)?.stride.to_i64().unwrap_or(i64::MAX))
+}
+
+/// The loops that in each round move the range of an inner loop by its whole width.
+fn tile_loops(
+    statement: &Statement,
+    hull: &[Constraint],
+    extents: &[Extent],
+) -> Result<Vec<usize>> {
+    let mut found = Vec::new();
+    for (inner, extent) in extents.iter().enumerate() {
+        let Some(width) = extent.bound().filter(|&width| width >= SMALLEST_TILE) else { continue };
+        let terms = bounds_of(hull, inner).flat_map(|bound| bound.expression.dimension_terms());
+        for (outer, factor) in terms.filter(|term| term.0 < inner) {
+            if !found.contains(&outer) && factor.abs() * step_of(statement, outer)? >= width {
+                found.push(outer);
+            }
+        }
+    }
+    Ok(found)
 }
 
 fn extents_of(statement: &Statement, constraints: &[Constraint]) -> Result<Vec<Extent>> {

@@ -35,6 +35,7 @@ use crate::dependences::{Dependences, Live};
 use crate::model::{Model, StatementId};
 use crate::tree::{Branch, Member, ScheduleTree};
 use extent::Extents;
+use layers::Layers;
 use nest::{Nest, is_flat, loops_and_body};
 
 #[derive(Clone, Copy, Debug)]
@@ -85,16 +86,7 @@ pub fn tune(
     tree: &ScheduleTree,
     options: &Options,
 ) -> Result<Tuned> {
-    let tuner = Tuner { model, options, extents: Extents::of(model)? };
-    let statements = model.statement_ids().collect();
-    let scope = Scope { statements, outer: Vec::new(), live: Live::new(dependences)? };
-    let Outcome { mut tree, mut decisions, cycles } = tuner.tree(tree, &scope)?;
-    if options.threads {
-        tuner.share_among_threads(&mut tree, &mut Vec::new(), &mut decisions);
-    }
-    // Joining only undoes what the scheduler did.
-    let profitable = decisions.iter().any(|decision| decision.kind != DecisionKind::Fuse);
-    Ok(Tuned { tree, profitable, decisions, cycles })
+    Tuner { model, options, extents: Extents::of(model)? }.whole(dependences, tree)
 }
 
 struct Tuner<'a> {
@@ -143,6 +135,18 @@ impl Outcome {
 }
 
 impl Tuner<'_> {
+    fn whole(&self, dependences: &Dependences, tree: &ScheduleTree) -> Result<Tuned> {
+        let statements = self.model.statement_ids().collect();
+        let scope = Scope { statements, outer: Vec::new(), live: Live::new(dependences)? };
+        let Outcome { mut tree, mut decisions, cycles } = self.tree(tree, &scope)?;
+        if self.options.threads {
+            self.share_among_threads(&mut tree, &mut Vec::new(), &mut decisions);
+        }
+        // Joining only undoes what the scheduler did.
+        let profitable = decisions.iter().any(|decision| decision.kind != DecisionKind::Fuse);
+        Ok(Tuned { tree, profitable, decisions, cycles })
+    }
+
     fn tree(&self, tree: &ScheduleTree, scope: &Scope) -> Result<Outcome> {
         match tree {
             ScheduleTree::Leaf | ScheduleTree::Pack(_) => {
@@ -152,13 +156,37 @@ impl Tuner<'_> {
             ScheduleTree::Sequence(branches) => self.sequence(branches, scope),
             ScheduleTree::Band(_) => {
                 let (loops, body) = loops_and_body(tree, &scope.statements);
-                if is_flat(body) {
+                if let Some(outcome) = self.inside_tiles(&loops, body, scope)? {
+                    Ok(outcome)
+                } else if is_flat(body) {
                     self.perfect(&Nest::new(self, self.gathering(loops, scope)?, body, scope)?)
                 } else {
                     self.imperfect(&loops, body, scope)
                 }
             }
         }
+    }
+
+    /// Keeps the loops over the source's own tiles, and those around them, where they are.
+    fn inside_tiles(
+        &self,
+        loops: &[Member],
+        body: &ScheduleTree,
+        scope: &Scope,
+    ) -> Result<Option<Outcome>> {
+        let Some(last) = loops.iter().rposition(|member| self.extents.is_tile_loop(member)) else {
+            return Ok(None);
+        };
+        let (outer, inner) = loops.split_at(last + 1);
+        let mut layers = Layers::new(scope);
+        if layers.push_in_any_order(&Vec::from_iter(outer))?.is_none() {
+            return Ok(None);
+        }
+        let rest = inner.iter().rev().fold(body.clone(), |child, member| {
+            ScheduleTree::band(vec![member.clone()], false, child)
+        });
+        let tuned = self.tree(&rest, &layers.scope)?;
+        Ok(Some(Outcome { tree: layers.around(tuned.tree), ..tuned }))
     }
 
     fn sequence(&self, branches: &[Branch], scope: &Scope) -> Result<Outcome> {

@@ -11,6 +11,7 @@ use super::innermost::GroupKind;
 use super::nest::Nest;
 use super::shape::{Motion, Shape, Stream, is_long};
 use super::{Outcome, Tuner};
+use crate::model::Model;
 use crate::tree::ScheduleTree;
 
 const OPERATION: f64 = 0.33;
@@ -108,14 +109,24 @@ impl Tuner<'_> {
         let rounds = shape.extents[innermost];
         let is_vector = in_lanes && kind.has_lanes() && rounds.estimate() >= 4;
         let lanes = if is_vector { self.lanes(nest, innermost, 1) as f64 } else { 1.0 };
-        let has_gaps =
-            self.extents.skips(shape.statement) && nest.is_source_innermost(self.model, innermost);
+        let step = match nest.is_source_innermost(self.model, innermost) {
+            true => self.extents.step(shape.statement),
+            false => 1,
+        };
         let access = |stream: &Stream| {
             let is_tiled =
                 self.options.tile && stream.motion.contains(&Motion::Unit) && nest.is_transposing();
             let each = match stream.motion[innermost] {
                 Motion::Still => 0.0,
-                Motion::Unit if is_vector && has_gaps => LANE_ACCESS,
+                Motion::Unit if is_vector && step == 2 && !stream.is_written => {
+                    2.0 * VECTOR_ACCESS / lanes
+                }
+                Motion::Unit if is_vector && step != 1 => LANE_ACCESS,
+                Motion::Near
+                    if is_vector && step == 2 && stream.is_halved(self.model, innermost) =>
+                {
+                    VECTOR_ACCESS / lanes
+                }
                 Motion::Unit if is_vector => VECTOR_ACCESS / lanes,
                 Motion::Near
                     if is_vector
@@ -160,18 +171,14 @@ impl Tuner<'_> {
             let fits = step != 3 || self.options.vector_bytes > 16;
             return ((2..=4).contains(&step) && channels as i64 == step && fits).then_some(3.0);
         }
-        let floors = cell.iter().flat_map(Aff::floor_terms);
-        let mut floors = floors.filter(|(floor, _)| floor.numerator.involves_dimension(counter));
-        let is_halved = |(floor, factor): (&Floor, &Int)| {
-            floor.denominator == 2
-                && factor.is_one()
-                && floor.numerator.dimension_coefficient(counter).is_one()
-        };
-        match (step, floors.next(), floors.next()) {
-            (2, None, _) => Some(2.0),
-            (3 | 4, None, _) if self.width(nest) >= 8 => Some(3.0),
-            (0, Some(floor), None) if is_halved(floor) => Some(3.0),
-            _ => None,
+        let is_floored = cell
+            .iter()
+            .flat_map(Aff::floor_terms)
+            .any(|(floor, _)| floor.numerator.involves_dimension(counter));
+        match step {
+            2 if !is_floored => Some(2.0),
+            3 | 4 if !is_floored && self.width(nest) >= 8 => Some(3.0),
+            _ => stream.is_halved(self.model, counter).then_some(3.0),
         }
     }
 
@@ -225,6 +232,20 @@ impl Tuner<'_> {
 }
 
 impl Stream {
+    /// Whether it moves to the next element in every second round.
+    fn is_halved(&self, model: &Model, counter: usize) -> bool {
+        let floors = self.cell.iter().flatten().flat_map(Aff::floor_terms);
+        let mut floors = floors.filter(|(floor, _)| floor.numerator.involves_dimension(counter));
+        let is_half = |(floor, factor): (&Floor, &Int)| {
+            floor.denominator == 2
+                && factor.is_one()
+                && floor.numerator.dimension_coefficient(counter).is_one()
+        };
+        self.step(model, counter) == Some(0)
+            && floors.next().is_some_and(is_half)
+            && floors.next().is_none()
+    }
+
     fn trips(&self) -> f64 {
         f64::from(u8::from(self.is_read) + u8::from(self.is_written))
     }
