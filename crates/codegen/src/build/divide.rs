@@ -3,7 +3,7 @@
 use super::Builder;
 use super::evaluate::unsigned;
 use crate::Machine;
-use crate::low::{Opcode, Value};
+use crate::low::*;
 
 impl Builder {
     pub(super) fn divide_by_constant(
@@ -40,6 +40,25 @@ impl Builder {
                 self.binary(Opcode::Subtract, dividend, multiple)
             }
         })
+    }
+
+    /// After `p / n`, a product gives `p % n` without a second division.
+    pub(super) fn remainder_from_quotient(
+        &mut self,
+        opcode: Opcode,
+        dividend: Value,
+        divisor: Value,
+    ) -> Option<Value> {
+        let opcode = match opcode {
+            Opcode::Remainder => Opcode::Divide,
+            Opcode::RemainderUnsigned => Opcode::DivideUnsigned,
+            _ => return None,
+        };
+        let op = Op { opcode, operands: Operands::from_slice(&[dividend, divisor]), exact: false };
+        let data = ValueData { ty: self.ty(dividend), definition: Definition::Op(op) };
+        let quotient = *self.numbered.get(&data).filter(|&&known| self.is_visible(known))?;
+        let multiple = self.binary(Opcode::Multiply, quotient, divisor);
+        Some(self.binary(Opcode::Subtract, dividend, multiple))
     }
 
     /// A sum of a few bytes is so small that the low half of the product is enough.

@@ -68,7 +68,7 @@ impl Builder {
             (Opcode::Compare(test), &[left, right]) => self.fold_comparison(test, left, right),
             (opcode, &[left, right]) => match self.body.bits(right) {
                 Some(bits) => self.fold_with_constant(op, left, bits),
-                None if left != right => None,
+                None if left != right => self.remainder_from_quotient(opcode, left, right),
                 None => match opcode {
                     Opcode::Subtract | Opcode::Xor => Some(self.bits(ty, 0)),
                     Opcode::And | Opcode::Or | Opcode::Min | Opcode::Max => Some(left),
