@@ -1,5 +1,5 @@
 import { ArrowLeft, ArrowRight, X } from "lucide-preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useScheduledAnalysis } from "../compiler/analysis.ts";
 import { freshValue, useReport } from "../compiler/use-report.ts";
 import { useSession } from "../state/session.ts";
@@ -103,7 +103,8 @@ function useTaskCheck(lesson: Lesson): boolean {
   const done = useRef(false);
   if (analysis && space)
     done.current = errorsOf(analysis.diagnostics).length === 0 && lesson.isDone(analysis, space);
-  useEffect(() => {
+  // Saved before "Done." is painted, so that leaving at once loses nothing.
+  useLayoutEffect(() => {
     if (done.current) finishLesson(lesson.id);
   }, [done.current]);
   return done.current;
