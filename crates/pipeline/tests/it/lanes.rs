@@ -170,3 +170,12 @@ fn a_loop_in_steps_of_two_that_halves_an_image_runs_in_lanes() {
         for (int i = 0; i < n; i += 2) y[i / 2] = x[i] + x[i + 1]; }";
     assert_eq!(loops_around(source, "= x["), "V");
 }
+
+#[test]
+fn the_two_colors_of_a_checkerboard_stay_scalar() {
+    let source = "void f(int n, float x[n][n], float y[n][n]) {
+        for (int i = 1; i < n - 1; i++) for (int j = 1; j < n - 1; j++)
+          if ((i + j) % 2 == 0) y[i][j] = (x[i - 1][j] + x[i + 1][j] + x[i][j - 1] + x[i][j + 1]) / 4;
+          else y[i][j] = x[i][j]; }";
+    assert_eq!(loops_around(source, "+ x[i + 1]"), "ss");
+}

@@ -113,18 +113,17 @@ impl Tuner<'_> {
             true => self.extents.step(shape.statement),
             false => 1,
         };
+        // Other statements that skip rounds may share a loop, and would then need masks.
+        let halves =
+            step == 2 && shape.writes().all(|write| write.is_halved(self.model, innermost));
         let access = |stream: &Stream| {
             let is_tiled =
                 self.options.tile && stream.motion.contains(&Motion::Unit) && nest.is_transposing();
             let each = match stream.motion[innermost] {
                 Motion::Still => 0.0,
-                Motion::Unit if is_vector && step == 2 && !stream.is_written => {
-                    2.0 * VECTOR_ACCESS / lanes
-                }
+                Motion::Unit if is_vector && halves => 2.0 * VECTOR_ACCESS / lanes,
                 Motion::Unit if is_vector && step != 1 => LANE_ACCESS,
-                Motion::Near
-                    if is_vector && step == 2 && stream.is_halved(self.model, innermost) =>
-                {
+                Motion::Near if is_vector && halves && stream.is_halved(self.model, innermost) => {
                     VECTOR_ACCESS / lanes
                 }
                 Motion::Unit if is_vector => VECTOR_ACCESS / lanes,
