@@ -1,6 +1,6 @@
 import { Download, Pause, Play, Shuffle } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { IterationSpace, SpacePoint } from "../generated/reports.ts";
 import { useSession } from "../state/session.ts";
 import { Empty } from "../ui/answer.tsx";
@@ -56,7 +56,8 @@ export function Picture({ space, kind, onPoint, children }: Props) {
   const { ranks } = selection[(view.morph ?? 100) < 50 ? "original" : "transformed"];
   const point = selection.points[pointed ?? (time === null ? -1 : ranks.indexOf(time - 1))];
   useEffect(() => onPoint?.(point), [point?.statement]);
-  useEffect(() => setTime(null), [selection]);
+  // A reset that waited for the paint would undo a step that is chosen meanwhile.
+  useLayoutEffect(() => setTime(null), [selection]);
 
   const notes = [...space.notes];
   if (arrows.length > MAX_ARROWS) notes.push("arrows are drawn only for the dot that you point at");
