@@ -124,6 +124,16 @@ fn a_cell_that_was_just_stored_is_improved_without_a_branch() {
 }
 
 #[test]
+fn a_remainder_after_its_quotient_needs_no_second_division() {
+    let source = "void f(long n, int w, int *restrict a) {
+        for (long i = 0; i < n; i++) a[i] = a[i] / w - a[i] % w; }";
+    let instructions = hot_loop(source, Cpu::Sse2, FloatMode::Strict);
+    let count = |name| mnemonics(&instructions).into_iter().filter(|&it| it == name).count();
+    assert!(count("idivl") > 0);
+    assert_eq!(count("idivl"), count("imull"), "{instructions:#?}");
+}
+
+#[test]
 fn products_fuse_only_when_allowed_and_off_a_serial_sum() {
     let fuses = |body: &str, float_mode| {
         let source = format!(
