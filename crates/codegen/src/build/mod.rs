@@ -12,14 +12,13 @@ mod polynomial;
 mod range;
 
 pub(crate) use control::Emit;
+pub(crate) use evaluate::float_bits;
 pub(crate) use fold::{mirrored, negated};
 pub(crate) use memory::Writes;
 pub(crate) use polynomial::Polynomial;
 
 use rustc_hash::FxHashMap;
 use scoplab_ir::{CompareOp, IdVec, Span};
-
-pub(crate) use evaluate::float_bits;
 
 use crate::Target;
 use crate::low::*;

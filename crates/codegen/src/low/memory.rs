@@ -74,6 +74,11 @@ pub enum Object {
 }
 
 impl Origin {
+    /// For a store that is to be delayed: another may change the memory's type.
+    pub fn untyped(self) -> Origin {
+        Origin { kind: None, ..self }
+    }
+
     /// Whether two accesses may touch the same byte, given that one of them writes.
     pub fn may_overlap(self, other: Origin) -> bool {
         use Object::*;
@@ -126,9 +131,14 @@ impl Access {
             == (other.base, other.offset, other.ty, other.narrow)
     }
 
-    /// As `may_overlap`, for a store that is to be delayed: another may change the memory's type.
+    /// Whether the two differ in nothing but their offsets.
+    pub fn is_sibling_of(&self, other: &Access) -> bool {
+        Access { offset: other.offset, ..*self } == *other
+    }
+
+    /// As `may_overlap`, for a store that is to be delayed.
     pub fn may_meet(&self, other: &Access) -> bool {
-        Access { origin: Origin { kind: None, ..self.origin }, ..*self }.may_overlap(other)
+        Access { origin: self.origin.untyped(), ..*self }.may_overlap(other)
     }
 
     /// Whether two accesses may touch the same byte while their bases keep their values.

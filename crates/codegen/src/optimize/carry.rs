@@ -139,8 +139,7 @@ fn find<'a>(
         let is_other =
             |site: &&Site| site.position != load.position && site.position != store.position;
         // Memory may change its type by a store, so stores of any kind keep their order.
-        let untyped =
-            Access { origin: Origin { kind: None, ..store.access.origin }, ..*store.access };
+        let untyped = Access { origin: store.access.origin.untyped(), ..*store.access };
         let meets = |other: &Site| match other.stored() {
             Some(_) => overlap(&Site { access: &untyped, ..store }, other),
             None => overlap(&store, other),

@@ -94,7 +94,7 @@ impl Widener<'_, '_> {
     fn loaded_with(&self, access: &Access, bytes: i64) -> RangeInclusive<i64> {
         let size = i64::from(access.element_bytes());
         let distance = |node: &Node| match &node.kind {
-            NodeKind::Load(_, other) if (Access { offset: access.offset, ..*other }) == *access => {
+            NodeKind::Load(_, other) if other.is_sibling_of(access) => {
                 let distance = i64::from(other.offset) - i64::from(access.offset);
                 (distance % size == 0).then_some(distance / size)
             }
@@ -116,12 +116,15 @@ impl Widener<'_, '_> {
 
     /// Neighboring fields of a record come in one piece for each lane, and are then transposed.
     fn load_field(&mut self, access: &Access) -> Option<Vec<Value>> {
-        let (size, fields) = (access.element_bytes(), self.loaded_with(access, PIECE_BYTES.into()));
+        let size = access.element_bytes();
         if access.narrow.is_some()
             || self.lanes * size < PIECE_BYTES
             || self.plan.stride(access.base)? < PIECE_BYTES.into()
-            || fields.start() == fields.end()
         {
+            return None;
+        }
+        let fields = self.loaded_with(access, PIECE_BYTES.into());
+        if fields.start() == fields.end() {
             return None;
         }
         let ty = access.ty.with_lanes((PIECE_BYTES / size) as u8);
@@ -152,15 +155,8 @@ impl Widener<'_, '_> {
         {
             return None;
         }
-        let nodes = self.plan.nodes_beside(access);
-        let is_loaded = |elements: i32| {
-            let cell = Access { offset: access.offset + elements * size, ..*access };
-            nodes.iter().any(
-                |node| matches!(&node.kind, NodeKind::Load(_, other) if other.is_same_cell(&cell)),
-            )
-        };
-        let is_second = (1..).take_while(|&before| is_loaded(-before)).count() % 2 == 1;
-        let starts = [is_second, is_second || !is_loaded(1)].map(u8::from);
+        let pair = self.loaded_with(access, 2 * i64::from(size));
+        let starts = [*pair.start() < 0, *pair.end() == 0].map(u8::from);
         let parts = 0..self.part_count(ty.scalar) as u32;
         let part = |part: u32| {
             let first = self.cell(access, Layout::Scattered, part * u32::from(ty.lanes));

@@ -42,15 +42,14 @@ impl<'a> Widener<'_, 'a> {
     /// The stores, in their order, to adjacent channels of this one's pixel, if they can all wait
     /// for the last.
     fn channels(&self, access: &Access) -> Option<Vec<(&'a Access, Value)>> {
-        let (size, nodes) = (access.bytes() as i32, self.plan.nodes_beside(access));
+        let size = access.bytes() as i32;
         let stride = self.plan.stride(access.base).filter(|_| access.narrow.is_none())?;
         let count = (2..=WIDEST_SPACING).find(|count| count * i64::from(size) == stride)? as usize;
         let channel = |node: &'a Node| match &node.kind {
-            NodeKind::Store(other, value) => {
-                (Access { offset: access.offset, ..*other } == *access).then_some((other, *value))
-            }
+            NodeKind::Store(other, value) if other.is_sibling_of(access) => Some((other, *value)),
             _ => None,
         };
+        let nodes = self.plan.nodes_beside(access);
         let channels: Vec<(&Access, Value)> = nodes.iter().filter_map(channel).collect();
         let mut waiting: Vec<&Access> = Vec::new();
         for node in nodes {

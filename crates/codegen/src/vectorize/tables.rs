@@ -247,7 +247,7 @@ impl<'a> Tables<'a> {
     }
 }
 
-/// Memory may change its type by a store, and these stores are delayed.
+/// In any two rounds, so whatever their offsets. These stores are delayed.
 fn may_meet(store: &Access, other: &Access) -> bool {
-    Origin { kind: None, ..store.origin }.may_overlap(other.origin)
+    store.origin.untyped().may_overlap(other.origin)
 }

@@ -5,6 +5,10 @@ use super::loops::Counter;
 use crate::kernel::{Array, Shape};
 use crate::tree::Node;
 
+pub fn matrix_cell(array: &Array, subscripts: [&str; 2]) -> Node {
+    element(array, subscripts.map(Node::text).into())
+}
+
 pub fn element(array: &Array, subscripts: Vec<Node>) -> Node {
     let (name, rank) = (array.name, array.rank as usize);
     let template = match array.shape {

@@ -2,7 +2,7 @@
 //! treatment for, with random departures.
 
 use super::Generator;
-use super::access::element;
+use super::access::{element, matrix_cell};
 use super::loops::Counter;
 use super::values::converted;
 use crate::kernel::{Array, Scalar};
@@ -217,8 +217,7 @@ impl Generator {
     /// A table whose cells are the best of some earlier ones.
     fn dynamic_program(&mut self) -> Vec<Node> {
         let table = self.new_array(2);
-        let cell =
-            |row: &str, column: &str| element(&table, vec![Node::text(row), Node::text(column)]);
+        let cell = |row: &str, column: &str| matrix_cell(&table, [row, column]);
         let best = self.pick(&["MIN", "MAX"]);
         let target = cell("i", "j");
         let update =
@@ -260,8 +259,7 @@ impl Generator {
     fn factorization(&mut self) -> Vec<Node> {
         let matrix = self.new_array(2);
         let ty = matrix.element;
-        let cell =
-            |[row, column]: [&str; 2]| element(&matrix, vec![Node::text(row), Node::text(column)]);
+        let cell = |at: [&str; 2]| matrix_cell(&matrix, at);
         let product = match ty {
             Scalar::F32 | Scalar::F64 => "$ * $ / 8",
             _ => "(char)$ * (char)$ / 8",

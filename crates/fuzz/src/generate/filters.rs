@@ -1,7 +1,7 @@
 //! Short sums over a window, with each of the usual treatments of an image's edge.
 
 use super::Generator;
-use super::access::element;
+use super::access::{element, matrix_cell};
 use super::values::converted;
 use crate::kernel::Scalar;
 use crate::tree::Node;
@@ -99,9 +99,7 @@ impl Generator {
         let ty = to.element;
         let nest = self.nest(2, |generator| {
             let [y, x] = [0, 1].map(|depth| generator.counters[depth].name.clone());
-            let cell = |array, row: &str, column: &str| {
-                element(array, vec![Node::text(row), Node::text(column)])
-            };
+            let cell = |array, row: &str, column: &str| matrix_cell(array, [row, column]);
             let headers = ["a", "b"].map(|offset| {
                 let end = generator.pick(&["2", "3", "5", "(int)(m % 5)"]);
                 format!("for (int {offset} = 0; {offset} < {end}; {offset}++)\n")

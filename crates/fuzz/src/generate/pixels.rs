@@ -1,7 +1,7 @@
 //! Bodies that loop over a few channels or neighbors, and nests that are cut into blocks by hand.
 
 use super::Generator;
-use super::access::element;
+use super::access::matrix_cell;
 use super::filters::product;
 use super::values::converted;
 use crate::kernel::Array;
@@ -15,7 +15,7 @@ impl Generator {
         let (ty, count) = (to.element, self.pick(&[2, 3, 3, 4, 4, 5, 9]));
         let (name, pixel) = (ty.c_name(), self.pick(&[1, count, count, count + 1]));
         let cell = |array: &Array, channel: &str| {
-            element(array, vec![Node::text("i"), Node::text(format!("{pixel} * j + {channel}"))])
+            matrix_cell(array, ["i", &format!("{pixel} * j + {channel}")])
         };
         let read = |channel: &str| converted(cell(&from, channel), from.element, ty);
         let mut each = |counter: &str, most: i32| match self.random.u8(..6) {
@@ -60,14 +60,12 @@ impl Generator {
     pub(super) fn blocks(&mut self) -> Vec<Node> {
         let [from, weights, to] = [(); 3].map(|()| self.new_array(2));
         let (ty, side) = (to.element, self.pick(&[2, 3, 4, 8]));
-        let cell = |array, [row, column]: [&str; 2]| {
-            element(array, vec![Node::text(row), Node::text(column)])
-        };
         let [pixel, weight] =
             self.pick(&[[["y + k", "x + j"], ["i", "k"]], [["y + i", "x + k"], ["j", "k"]]]);
         let factors = [(&from, pixel), (&weights, weight)]
-            .map(|(array, at)| converted(cell(array, at), array.element, ty));
-        let update = self.store(cell(&to, ["y + i", "x + j"]), ty, product(ty, factors), true);
+            .map(|(array, at)| converted(matrix_cell(array, at), array.element, ty));
+        let update =
+            self.store(matrix_cell(&to, ["y + i", "x + j"]), ty, product(ty, factors), true);
         let first = self.random.u8(..2);
         let outer = [("y", "n"), ("x", "m")].map(|(name, size)| {
             format!(
@@ -86,16 +84,13 @@ impl Generator {
     /// A product or a sweep, some of whose loops are tiled or unrolled by hand.
     pub(super) fn tiled_by_hand(&mut self) -> Vec<Node> {
         let [left, right, to] = [(); 3].map(|()| self.new_array(2));
-        let read = |array: &Array, [row, column]: [&str; 2]| {
-            let cell = element(array, vec![Node::text(row), Node::text(column)]);
-            converted(cell, array.element, to.element)
-        };
+        let read = |array: &Array, at| converted(matrix_cell(array, at), array.element, to.element);
         let (first, is_product) = (if self.chance(0.3) { &to } else { &left }, self.chance(0.7));
         let factors = match is_product {
             true => [read(first, ["i", "k"]), read(&right, ["k", "j"])],
             false => [read(first, ["i + 1", "j"]), read(first, ["i", "j + 1"])],
         };
-        let cell = element(&to, vec![Node::text("i"), Node::text("j")]);
+        let cell = matrix_cell(&to, ["i", "j"]);
         let update = self.store(cell, to.element, product(to.element, factors), true);
         let mut names = if is_product { vec!["i", "j", "k"] } else { vec!["i", "j"] };
         self.random.shuffle(&mut names);

@@ -36,7 +36,7 @@ use crate::model::{Model, StatementId};
 use crate::tree::{Branch, Member, ScheduleTree};
 use extent::Extents;
 use layers::Layers;
-use nest::{Nest, is_flat, loops_and_body};
+use nest::{Nest, is_flat, loops_and_body, nested};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -182,10 +182,7 @@ impl Tuner<'_> {
         if layers.push_in_any_order(&Vec::from_iter(outer))?.is_none() {
             return Ok(None);
         }
-        let rest = inner.iter().rev().fold(body.clone(), |child, member| {
-            ScheduleTree::band(vec![member.clone()], false, child)
-        });
-        let tuned = self.tree(&rest, &layers.scope)?;
+        let tuned = self.tree(&nested(inner, body), &layers.scope)?;
         Ok(Some(Outcome { tree: layers.around(tuned.tree), ..tuned }))
     }
 

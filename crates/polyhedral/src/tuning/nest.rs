@@ -151,6 +151,12 @@ pub(super) fn loops_and_body<'a>(
     (loops, tree)
 }
 
+/// The loops in their order around a body, each in a band of its own.
+pub(super) fn nested(loops: &[Member], body: &ScheduleTree) -> ScheduleTree {
+    let around = |child, member: &Member| ScheduleTree::band(vec![member.clone()], false, child);
+    loops.iter().rev().fold(body.clone(), around)
+}
+
 pub(super) fn is_flat(tree: &ScheduleTree) -> bool {
     !matches!(tree, ScheduleTree::Band(_)) && tree.children().into_iter().all(is_flat)
 }

@@ -3,16 +3,15 @@
 //! The model is of an out-of-order core that issues about three arithmetic operations or two and
 //! a half memory accesses a cycle. It only has to rank plans that differ by whole factors.
 
-use scoplab_presburger::{Aff, Floor, Int, Result};
+use scoplab_presburger::{Floor, Int, Result};
 
 use super::block::Block;
 use super::extent::Extent;
 use super::innermost::GroupKind;
-use super::nest::Nest;
-use super::shape::{Motion, Shape, Stream, is_long};
+use super::nest::{Nest, nested};
+use super::shape::{Motion, Shape, Stream, floors_along, is_long};
 use super::{Outcome, Tuner};
 use crate::model::Model;
-use crate::tree::ScheduleTree;
 
 const OPERATION: f64 = 0.33;
 const SLOW_OPERATION: f64 = 4.5;
@@ -80,9 +79,7 @@ impl Tuner<'_> {
                 return Ok(Outcome { tree, cycles, decisions });
             }
         }
-        let unchanged = nest.loops.iter().rev().fold(nest.body.clone(), |child, member| {
-            ScheduleTree::band(vec![member.clone()], false, child)
-        });
+        let unchanged = nested(&nest.loops, nest.body);
         Ok(Outcome { tree: unchanged, cycles: nest.total(latency), decisions: Vec::new() })
     }
 
@@ -170,10 +167,7 @@ impl Tuner<'_> {
             let fits = step != 3 || self.options.vector_bytes > 16;
             return ((2..=4).contains(&step) && channels as i64 == step && fits).then_some(3.0);
         }
-        let is_floored = cell
-            .iter()
-            .flat_map(Aff::floor_terms)
-            .any(|(floor, _)| floor.numerator.involves_dimension(counter));
+        let is_floored = floors_along(cell, counter).next().is_some();
         match step {
             2 if !is_floored => Some(2.0),
             3 | 4 if !is_floored && self.width(nest) >= 8 => Some(3.0),
@@ -233,8 +227,7 @@ impl Tuner<'_> {
 impl Stream {
     /// Whether it moves to the next element in every second round.
     fn is_halved(&self, model: &Model, counter: usize) -> bool {
-        let floors = self.cell.iter().flatten().flat_map(Aff::floor_terms);
-        let mut floors = floors.filter(|(floor, _)| floor.numerator.involves_dimension(counter));
+        let mut floors = floors_along(self.cell.as_deref().unwrap_or_default(), counter);
         let is_half = |(floor, factor): (&Floor, &Int)| {
             floor.denominator == 2
                 && factor.is_one()

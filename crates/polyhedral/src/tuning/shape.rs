@@ -1,6 +1,6 @@
 //! A statement as the loops of a nest see it: how far each loop runs, and how each access moves.
 
-use scoplab_presburger::{Aff, Int};
+use scoplab_presburger::{Aff, Floor, Int};
 
 use super::extent::Extent;
 use super::{Scope, Tuner};
@@ -213,10 +213,8 @@ fn motion(cell: &[Aff], array: &Array, counter: usize) -> Motion {
     };
     let far = Motion::Far(cell.len() - 1 - outermost);
     let Some(elements) = step(cell, array, counter) else { return far };
-    let is_floored =
-        |index: &Aff| index.floor_terms().any(|(f, _)| f.numerator.involves_dimension(counter));
     match elements.abs() {
-        _ if cell.iter().any(is_floored) => {
+        _ if floors_along(cell, counter).next().is_some() => {
             if far == Motion::Far(0) {
                 Motion::Near
             } else {
@@ -227,6 +225,12 @@ fn motion(cell: &[Aff], array: &Array, counter: usize) -> Motion {
         step if step.clone() * i64::from(array.element.bytes) < CACHE_LINE => Motion::Near,
         _ => far,
     }
+}
+
+/// The floors in the subscripts that change with a loop, each with its factor.
+pub(super) fn floors_along(cell: &[Aff], counter: usize) -> impl Iterator<Item = (&Floor, &Int)> {
+    let floors = cell.iter().flat_map(Aff::floor_terms);
+    floors.filter(move |(floor, _)| floor.numerator.involves_dimension(counter))
 }
 
 /// How many elements further the cell lies in the next round, where that is a constant.

@@ -56,21 +56,23 @@ fn body_from(scop: &Scop, first: StatementId, rounds: i64) -> Result<Option<Body
     let (all, own) = (&scop.model.statements, &scop.model[first]);
     let is_in =
         |position: usize, depth: usize| all[position].loops.starts_with(&own.loops[..depth]);
-    // Only an imperfect nest is joined, and bounds take longer to find.
-    let has_other = |depth| {
-        let mut others = (first.0..all.len()).take_while(|&other| is_in(other, depth));
-        others.any(|other| all[other].loops != own.loops)
-    };
+    let end_of =
+        |depth| (first.0..all.len()).find(|&other| !is_in(other, depth)).unwrap_or(all.len());
+    let is_perfect = |end: usize| all[first.0..end].iter().all(|other| other.loops == own.loops);
     let mut depth = own.depth();
-    while depth > 0 && has_other(1) && few_values(&own.domain, depth - 1, rounds)?.is_some() {
-        depth -= 1;
-    }
-    if depth == 0 || first.0 > 0 && is_in(first.0 - 1, depth) || !has_other(depth) {
+    // Only an imperfect nest is joined, and bounds take longer to find.
+    if depth == 0 || is_perfect(end_of(1)) {
         return Ok(None);
     }
-    let count = (first.0..all.len()).take_while(|&other| is_in(other, depth)).count();
+    while depth > 0 && few_values(&own.domain, depth - 1, rounds)?.is_some() {
+        depth -= 1;
+    }
+    let end = end_of(depth);
+    if depth == 0 || first.0 > 0 && is_in(first.0 - 1, depth) || is_perfect(end) {
+        return Ok(None);
+    }
     let outer = simplified(&own.domain.project_out(depth..own.depth()))?;
-    Ok(Some(Body { statements: first.0..first.0 + count, outer, rounds }))
+    Ok(Some(Body { statements: first.0..end, outer, rounds }))
 }
 
 fn few_values(domain: &Set, dimension: usize, rounds: i64) -> Result<Option<RangeInclusive<i64>>> {
