@@ -1,16 +1,39 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+function project(engine: "chromium" | "firefox", include: string[], exclude: string[] = []) {
+  return {
+    root: fileURLToPath(new URL("..", import.meta.url)),
+    test: {
+      name: engine,
+      provide: { engine },
+      include,
+      exclude,
+      globalSetup: "tests/browser/support/servers.ts",
+      maxWorkers: 2,
+      isolate: false,
+      // Limits only end a test that has failed. They are long, so that a loaded machine passes too.
+      testTimeout: 180_000,
+      hookTimeout: 180_000,
+      expect: { poll: { timeout: 45_000, interval: 40 } },
+    },
+  };
+}
+
 export default defineConfig({
   root: fileURLToPath(new URL("..", import.meta.url)),
   test: {
-    include: ["tests/**/*.test.ts"],
-    globalSetup: "tests/browser/support/servers.ts",
-    maxWorkers: 2,
-    isolate: false,
-    // Limits only end a test that has failed. They are long, so that a loaded machine passes too.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-    expect: { poll: { timeout: 45_000, interval: 40 } },
+    projects: [
+      project("chromium", ["tests/**/*.test.ts"]),
+      project(
+        "firefox",
+        ["tests/browser/*.test.ts"],
+        // These need no browser, or check content that is the same in each.
+        [
+          "tests/browser/{accessibility,gallery,permalink,queue,wasm-engine}.test.ts",
+          "tests/browser/{editor,embedding,links,picture,run,site,tour,transform,views}.test.ts",
+        ],
+      ),
+    ],
   },
 });

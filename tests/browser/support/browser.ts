@@ -5,12 +5,14 @@ import {
   type Browser,
   type BrowserContextOptions,
   chromium,
+  firefox,
   type Locator,
   type Page,
 } from "playwright-core";
 import { expect, inject, onTestFinished } from "vitest";
 
 export const SITE = inject("site");
+export const IN_FIREFOX = inject("engine") === "firefox";
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 800 };
 
@@ -25,7 +27,7 @@ export interface PageOptions extends BrowserContextOptions {
 
 /** A page in a browser profile of its own. */
 export async function newPage({ expectedErrors, ...options }: PageOptions = {}): Promise<Page> {
-  connection ??= chromium.connect(inject("browser"));
+  connection ??= (IN_FIREFOX ? firefox : chromium).connect(inject("browser"));
   const context = await (await connection).newContext({
     viewport: DESKTOP,
     serviceWorkers: "block",
