@@ -1,4 +1,10 @@
-import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyField,
+  historyKeymap,
+  isolateHistory,
+} from "@codemirror/commands";
 import {
   bracketMatching,
   indentOnInput,
@@ -29,7 +35,10 @@ interface Props {
   onChange(text: string): void;
 }
 
-/** A CodeMirror editor that shows diagnostics, and whatever the other views point at in its file. */
+/**
+ * A CodeMirror editor that shows diagnostics, and whatever the other views point at in its file.
+ * The undo history and the cursor belong to the file, and outlast the editor.
+ */
 export function CodeEditor(props: Props) {
   const { file, text, diagnostics } = props;
   const session = useSession();
@@ -41,11 +50,16 @@ export function CodeEditor(props: Props) {
   const readOnly = session.readOnly.value;
 
   useLayoutEffect(() => {
+    const memory = session.editorMemory(file);
+    const { state: left, scroll } = memory;
     const view = new EditorView({
       parent: container.current ?? undefined,
-      doc: text,
+      doc: left?.doc ?? text,
+      selection: left?.selection,
+      scrollTo: scroll,
       extensions: [
         basics(props, readOnly),
+        left ? historyField.init(() => left.field(historyField)) : [],
         props.extensions ?? [],
         EditorView.updateListener.of(({ docChanged, state }) => {
           const typed = docChanged ? state.doc.toString() : latest.current.text;
@@ -54,7 +68,13 @@ export function CodeEditor(props: Props) {
       ],
     });
     editor.current = view;
-    return () => view.destroy();
+    // What changed the text while it was out of sight can be undone too.
+    replaceText(view, text);
+    return () => {
+      memory.state = view.state;
+      memory.scroll = view.scrollSnapshot();
+      view.destroy();
+    };
   }, [file, readOnly, session.generation.value]);
 
   useLayoutEffect(() => {

@@ -60,7 +60,10 @@ export function FileBar() {
             name={open.name}
             action="Rename"
             others={files.toSpliced(position, 1)}
-            onName={(name) => change(files.with(position, { ...open, name }), position)}
+            onName={(name) => {
+              session.renameFile(open.name, name);
+              setEditing(null);
+            }}
           />
           {files.length > 1 && (
             <Button

@@ -1,3 +1,4 @@
+import type { EditorState, StateEffect } from "@codemirror/state";
 import { batch, computed, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
@@ -17,6 +18,12 @@ export interface Focus {
   ranges: Range[];
 }
 
+/** How an editor left a text. */
+export interface EditorMemory {
+  state?: EditorState;
+  scroll?: StateEffect<unknown>;
+}
+
 /** The state of one playground. The page has one, and so has each embedded element. */
 export class Session {
   readonly files = signal<TextFile[]>([]);
@@ -28,6 +35,7 @@ export class Session {
   /** Counts the workspaces loaded, so that each starts with a fresh undo history. */
   readonly generation = signal(0);
   readonly readOnly = signal(false);
+  readonly #editorMemories = new Map<string, EditorMemory>();
 
   readonly options = computed<Options>(() => ({
     ...DEFAULT_OPTIONS,
@@ -48,6 +56,7 @@ export class Session {
   }
 
   load({ files, options, view }: Workspace): void {
+    this.#editorMemories.clear();
     batch(() => {
       this.files.value = files;
       this.changedOptions.value = changedFrom(DEFAULT_OPTIONS, options);
@@ -69,6 +78,21 @@ export class Session {
 
   setText(name: string, text: string): void {
     this.files.value = this.files.value.map((file) => (file.name === name ? { name, text } : file));
+  }
+
+  renameFile(old: string, name: string): void {
+    const memory = this.editorMemory(old);
+    this.#editorMemories.delete(old);
+    this.#editorMemories.set(name, memory);
+    this.files.value = this.files.value.map((file) =>
+      file.name === old ? { ...file, name } : file,
+    );
+  }
+
+  editorMemory(file: string): EditorMemory {
+    const memory = this.#editorMemories.get(file) ?? {};
+    this.#editorMemories.set(file, memory);
+    return memory;
   }
 
   applyFix({ edits, fp }: Fix): void {

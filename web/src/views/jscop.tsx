@@ -72,16 +72,20 @@ export function JscopView() {
         <Button icon={Download} tone="quiet" label="For Polly 22" onClick={downloadForPolly} />
         <ExportButtons name={`${baseName(input)}.jscop`} text={text} />
       </div>
-      <CodeEditor
-        key={jscop === null && exported.value === undefined}
-        label="JSCoP"
-        file={JSCOP_FILE}
-        text={text}
-        language={jsonLanguage}
-        hint="Paste a JSCoP file here."
-        diagnostics={freshValue(analysis)?.diagnostics}
-        onChange={setJscop}
-      />
+      {/* An editor that started empty would offer to undo the arrival of the export. */}
+      {jscop === null && !exported.value && exported.pending ? (
+        <div class="editor" />
+      ) : (
+        <CodeEditor
+          label="JSCoP"
+          file={JSCOP_FILE}
+          text={text}
+          language={jsonLanguage}
+          hint="Paste a JSCoP file here."
+          diagnostics={freshValue(analysis)?.diagnostics}
+          onChange={setJscop}
+        />
+      )}
       {errors.length > 0 && !problem.value ? (
         <Scroller label="Faults of the import" class="summary">
           <Diagnostics diagnostics={errors} />
