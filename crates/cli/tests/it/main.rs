@@ -3,6 +3,7 @@
 mod analyze;
 mod commands;
 mod errors;
+mod linked;
 mod links;
 mod manual;
 mod programs;
