@@ -38,6 +38,13 @@ pub struct Target {
     pub float_mode: FloatMode,
 }
 
+impl Target {
+    /// Whether a product and a sum may become one instruction.
+    pub(crate) fn contracts(self) -> bool {
+        self.float_mode != FloatMode::Strict && self.machine.has_avx()
+    }
+}
+
 impl Machine {
     pub fn vector_bytes(self) -> u32 {
         match self {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use scoplab_ir::{BinaryOp, CompareOp, FloatType, IntType, LogicalOp, Span, UnaryOp};
+use scoplab_ir::{BinaryOp, CompareOp, FloatType, IntType, LogicalOp, Span, UnaryOp, Visibility};
 
 use crate::text::Name;
 use crate::text::literal::Number;
@@ -17,6 +17,15 @@ pub struct Unit {
     pub declared: HashSet<Name>,
     pub file_scope: HashSet<Name>,
     pub gaps: Gaps,
+}
+
+impl Unit {
+    pub fn definitions(&self) -> impl Iterator<Item = &FunctionDefinition> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Function(definition) => Some(&**definition),
+            _ => None,
+        })
+    }
 }
 
 /// What errors made unreadable. A name that may be declared there is not reported as unknown.
@@ -116,8 +125,25 @@ pub enum Storage {
 /// The attributes that have a meaning here.
 #[derive(Clone, Default)]
 pub struct Attributes {
+    /// Of `aligned` and `_Alignas`.
     pub alignments: Vec<Expr>,
     pub packed: Option<Span>,
+    pub may_alias: bool,
+    pub gnu_inline: bool,
+    pub visibility: Option<Visibility>,
+    /// `optimize` asks that floating-point operations be rounded as written.
+    pub strict: bool,
+}
+
+impl Attributes {
+    pub fn add(&mut self, other: Attributes) {
+        self.alignments.extend(other.alignments);
+        self.packed = self.packed.or(other.packed);
+        self.may_alias |= other.may_alias;
+        self.gnu_inline |= other.gnu_inline;
+        self.visibility = other.visibility.or(self.visibility);
+        self.strict |= other.strict;
+    }
 }
 
 #[derive(Clone)]
@@ -126,8 +152,18 @@ pub struct Specifiers {
     pub base: BaseType,
     pub qualifiers: Qualifiers,
     pub inline: bool,
+    pub thread_local: Option<Span>,
     pub attributes: Attributes,
     pub span: Span,
+}
+
+impl Specifiers {
+    /// All the attributes of one name that the declaration declares.
+    pub fn attributes_of(&self, declarator: &Declarator) -> Attributes {
+        let mut all = self.attributes.clone();
+        all.add(declarator.attributes.clone());
+        all
+    }
 }
 
 #[derive(Clone)]
@@ -179,7 +215,7 @@ pub struct Declarator {
 
 #[derive(Clone)]
 pub enum Derivation {
-    Pointer(Qualifiers),
+    Pointer(Qualifiers, Attributes),
     Array { length: Option<Expr>, qualifiers: Qualifiers, position: TokenIndex },
     Function(Parameters),
 }
@@ -246,6 +282,8 @@ pub struct Expr {
     pub span: Span,
     /// The height of the tree.
     pub depth: u32,
+    /// A pragma or an attribute asks that its operator be rounded as written.
+    pub strict: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -325,7 +363,7 @@ impl ExprKind {
 impl Expr {
     pub fn new(kind: ExprKind, span: Span) -> Expr {
         let below = kind.operands().iter().map(|operand| operand.depth).max();
-        Expr { kind, span, depth: below.unwrap_or(0) + 1 }
+        Expr { kind, span, depth: below.unwrap_or(0) + 1, strict: false }
     }
 
     pub fn as_name(&self) -> Option<&Name> {

@@ -42,14 +42,7 @@ impl<F: Fn(&str) -> Option<String>> IncludeResolver for F {
     }
 }
 
-/// The text of a file saved as UTF-8, as UTF-16 or as Latin-1, without its byte-order mark.
+/// UTF-8, or what a byte-order mark says. Other bytes become U+FFFD, which no literal may hold.
 pub fn decode(bytes: &[u8]) -> String {
-    // C text starts with ASCII, so a zero byte there gives away UTF-16 without a mark.
-    let encoding = match bytes {
-        [1..=127, 0, _, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=127, 0, _, ..] => encoding_rs::UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    encoding.decode(bytes).0.into_owned()
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }

@@ -5,17 +5,22 @@ mod ast;
 mod input;
 pub mod limits;
 mod lower;
+mod optimize;
 mod parse;
 mod preprocess;
+mod repair;
 mod report;
 mod snippet;
 mod text;
 mod unit;
 
+use std::collections::HashMap;
+
 pub use input::{IncludeResolver, NoIncludes, Options, Source, decode};
 pub use limits::MAX_FILE_BYTES;
 use lower::Linker;
 use preprocess::Files;
+use repair::Evidence;
 use report::Report;
 use scoplab_ir::{Diagnostic, Program, SourceMap, Span};
 
@@ -81,12 +86,28 @@ pub fn compile(
     options: &Options,
     includes: &dyn IncludeResolver,
 ) -> Compilation {
-    let mut files = Files::new(options, includes);
+    let (mut repairs, mut attempts) = (HashMap::new(), 1);
+    loop {
+        let (compilation, evidence) =
+            attempt(sources, options, Files::new(options, includes, &repairs));
+        if attempts == repair::MAX_ATTEMPTS
+            || !repair::add_next(&compilation, &evidence, &mut repairs)
+        {
+            return compilation;
+        }
+        attempts += 1;
+    }
+}
+
+fn attempt(sources: &[Source], options: &Options, mut files: Files) -> (Compilation, Evidence) {
+    let mut evidence = Evidence::default();
     let mut report = Report::default();
     let ids: Vec<_> = sources.iter().map(|source| files.add(&source.name, &source.text)).collect();
     let (mut units, mut headers, mut inferences) = (Vec::new(), Vec::new(), Vec::new());
     for file in ids {
         let mut parsed = unit::read(file, options, &mut files, &mut report);
+        evidence.fences.extend(parsed.fences);
+        evidence.has_snippet |= snippet::is_snippet(&parsed.unit);
         let name =
             if units.is_empty() { "kernel".into() } else { format!("kernel{}", units.len() + 1) };
         inferences.extend(snippet::complete(&mut parsed.unit, &name, &mut report));
@@ -98,7 +119,8 @@ pub fn compile(
     headers.into_iter().for_each(|header| linker.include(header));
     units.iter().for_each(|unit| lower::lower(unit, &mut linker, &mut report));
     let program = linker.finish(&mut report);
-    Compilation { program, sources: files.sources, diagnostics: report.finish(), inferences }
+    let diagnostics = report.finish();
+    (Compilation { program, sources: files.sources, diagnostics, inferences }, evidence)
 }
 
 /// Compiles one file named `input.c`, with no options.

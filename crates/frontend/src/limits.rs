@@ -13,6 +13,10 @@ pub const MAX_EXPRESSION_DEPTH: u32 = 512;
 /// The pointers, dimensions and parameters of one type, and the depth of structs in structs.
 pub const MAX_TYPE_PARTS: usize = 256;
 pub const MAX_OBJECT_BYTES: u64 = 1 << 40;
+/// The strictest alignment that an ELF object can have.
+pub const MAX_ALIGNMENT: u64 = 1 << 28;
+/// All thread-local variables of a program, which the linker reaches by 32-bit offsets.
+pub const MAX_THREAD_LOCAL_BYTES: u64 = 1 << 30;
 /// The values that the `case` ranges of one `switch` may cover.
 pub const MAX_CASE_VALUES: usize = 1 << 16;
 /// The diagnostics that are reported; one more says that the rest are left out.

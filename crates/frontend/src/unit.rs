@@ -10,12 +10,14 @@ use crate::parse::parse_unit;
 use crate::preprocess::{Files, Preamble, headers, preprocess};
 use crate::report::{Report, quoted};
 use crate::snippet;
-use crate::text::Token;
+use crate::text::{Token, paste};
 
 pub struct Parsed {
     pub unit: Unit,
     /// The built-in headers that it includes, or should have.
     pub headers: Vec<&'static str>,
+    /// The Markdown fences that the preprocessor let through.
+    pub fences: Vec<Span>,
 }
 
 /// A name that is used but never declared, and whether it is called.
@@ -73,7 +75,8 @@ fn attempt(
         }
     }
     let start = Span { file, start: 0, end: 0 };
+    let fences = paste::fences(&output.tokens);
     let unit = parse_unit(output.tokens, start, output.missing_include, report);
     words.retain(|word| !unit.declared.contains(&word.token.text) && !unit.gaps.missing_include);
-    (Parsed { unit, headers: output.headers }, words)
+    (Parsed { unit, headers: output.headers, fences }, words)
 }

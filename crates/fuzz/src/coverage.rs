@@ -42,6 +42,7 @@ pub fn with_marks(program: &Program) -> Program {
         name: "mark".into(),
         ty: ty.clone(),
         linkage: Linkage::Internal,
+        attributes: Default::default(),
         initializer: Some(Initializer::Bytes(vec![MARK as u8])),
         read_only: true,
         is_string_literal: true,

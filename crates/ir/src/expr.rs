@@ -10,6 +10,9 @@ pub struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
     pub span: Span,
+    /// A floating-point [`ExprKind::Binary`] that is neither contracted nor reordered, whatever
+    /// the options allow.
+    pub strict: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -137,7 +140,7 @@ pub enum PlaceKind {
 
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Expr {
-        Expr { kind, ty, span }
+        Expr { kind, ty, span, strict: false }
     }
 
     /// The constant that converting `value` to `ty` gives.

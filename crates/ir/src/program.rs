@@ -26,6 +26,9 @@ pub struct Program {
     pub functions: IdVec<FunctionId, Function>,
     /// The built-in headers that the source included, such as `stdio.h`.
     pub headers: Vec<String>,
+    /// Types that the source gives `may_alias`, or less than their own alignment: an access of one
+    /// through a pointer may meet an object of any type, at any address.
+    pub loose_types: Vec<Type>,
 }
 
 impl Program {
@@ -43,11 +46,48 @@ pub enum Linkage {
     Library,
 }
 
+/// What the declarations of a function or a global ask of the linker.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SymbolAttributes {
+    /// Where more is asked than the type's.
+    pub alignment: Option<u64>,
+    pub visibility: Option<Visibility>,
+    /// Each thread has its own, so code that names it must stay on the thread that reached it.
+    pub thread_local: bool,
+}
+
+/// Who sees an external symbol of a shared library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Default,
+    Protected,
+    Hidden,
+    Internal,
+}
+
+impl Visibility {
+    pub fn named(name: &str) -> Option<Visibility> {
+        let all = [Self::Default, Self::Protected, Self::Hidden, Self::Internal];
+        all.into_iter().find(|visibility| visibility.name() == name)
+    }
+
+    /// As GNU C and the assembler spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::Protected => "protected",
+            Self::Hidden => "hidden",
+            Self::Internal => "internal",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     pub name: String,
     pub signature: Signature,
     pub linkage: Linkage,
+    pub attributes: SymbolAttributes,
     /// `None` for a mere declaration, and for a definition with errors.
     pub body: Option<Body>,
     pub span: Span,
@@ -85,6 +125,8 @@ pub struct Variable {
     /// Made by the compiler: the user never wrote this name.
     pub temporary: bool,
     pub restrict: bool,
+    /// Where more is asked than the type's.
+    pub alignment: Option<u64>,
     /// For a parameter written `T a[n]`, whose type is a pointer: that `n`, in terms of other
     /// parameters. It is a hint for listings and generated inputs, and promises nothing.
     pub declared_length: Option<Expr>,
@@ -93,7 +135,15 @@ pub struct Variable {
 impl Variable {
     pub fn new(name: impl Into<String>, ty: Type, span: Span) -> Variable {
         let name = name.into();
-        Variable { name, ty, span, temporary: false, restrict: false, declared_length: None }
+        Variable {
+            name,
+            ty,
+            span,
+            temporary: false,
+            restrict: false,
+            alignment: None,
+            declared_length: None,
+        }
     }
 
     pub fn temporary(name: impl Into<String>, ty: Type, span: Span) -> Variable {
@@ -106,12 +156,19 @@ pub struct Global {
     pub name: String,
     pub ty: Type,
     pub linkage: Linkage,
+    pub attributes: SymbolAttributes,
     /// `None` where it is only declared. A definition without an initializer has `Zero`.
     pub initializer: Option<Initializer>,
     /// `const`, or a string literal: writing it is undefined.
     pub read_only: bool,
     pub is_string_literal: bool,
     pub span: Span,
+}
+
+impl Global {
+    pub fn alignment(&self, records: &Records) -> u64 {
+        self.ty.alignment(records).max(self.attributes.alignment.unwrap_or(1))
+    }
 }
 
 /// The first value of a global, shaped like its type.

@@ -229,4 +229,6 @@ pub struct Field {
     pub name: String,
     pub ty: Type,
     pub offset: u64,
+    /// Where it is not the type's; it may be less.
+    pub alignment: Option<u64>,
 }

@@ -110,12 +110,15 @@ pub(crate) fn automatic_order(
     }
     let model = &scop.model;
     let dependences = dependences_for_optimizer(session, model)?;
-    let mut schedule = session.timed("schedule", || {
-        scheduler::schedule(model, &dependences, &options.scheduler(machine))
-    })?;
+    let (mut search, mut tuning) = (options.scheduler(machine), options.tuning(machine));
+    if scop.touches_thread_local {
+        (search.threads, tuning.threads) = (false, false);
+    }
+    let mut schedule =
+        session.timed("schedule", || scheduler::schedule(model, &dependences, &search))?;
     let tuning::Tuned { tree, profitable, decisions, .. } =
         budgeted(session, "tune", model, || {
-            tuning::tune_best(model, &dependences, &mut schedule, &options.tuning(machine))
+            tuning::tune_best(model, &dependences, &mut schedule, &tuning)
         })?;
     let scheduler::Schedule { search, reasons, .. } = schedule;
     if prunes && !profitable {

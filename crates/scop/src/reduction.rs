@@ -27,7 +27,7 @@ pub fn find(code: &Code, reassociate: bool) -> BTreeMap<VarId, Reduction> {
                 if accumulates(code, value, operator, target, &mut updates)
                     && reads.count() == updates.len()
                 {
-                    let reorderable = reassociate || value.ty.as_int().is_some();
+                    let reorderable = reassociate && !value.strict || value.ty.as_int().is_some();
                     found.extend(
                         updates
                             .into_iter()

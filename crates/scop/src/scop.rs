@@ -27,6 +27,8 @@ pub struct Scop {
     pub assumptions: Vec<Assumption>,
     /// Why it can be analyzed but not transformed, even by force.
     pub obstacle: Option<Rejection>,
+    /// It names a thread-local variable, which would be another one on another thread.
+    pub touches_thread_local: bool,
     /// One for each statement of the model.
     pub(crate) bodies: Vec<StatementBody>,
     /// One for each array of the model, but for those that a caller adds.

@@ -47,6 +47,7 @@ export const jsonLanguage = byPatterns([[/^"[^"]*"(?=\s*:)/, "keyword"], STRING,
 export const assemblyLanguage = StreamLanguage.define({
   token(stream) {
     if (stream.eatSpace()) return null;
+    if (stream.match(/^\/\*.*?\*\//)) return "comment";
     const opensLine = stream.string.slice(0, stream.pos).trim() === "";
     if (stream.match(/^[\w.$]+:/) || stream.match(/^\.L[\w.]*/)) return "labelName";
     if (opensLine && stream.match(/^\.\w+/)) return "meta";

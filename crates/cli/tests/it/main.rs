@@ -6,5 +6,6 @@ mod errors;
 mod linked;
 mod links;
 mod manual;
+mod objects;
 mod programs;
 mod support;

@@ -55,6 +55,7 @@ impl Builder {
             (Opcode::Select, &[condition, then, otherwise]) => {
                 self.fold_select(condition, then, otherwise)
             }
+            (Opcode::Fence, &[value]) => self.body.bits(value).map(|_| value),
             (Opcode::Convert, &[value]) => {
                 op.exact |= (from, ty) == (Type::I64, Type::I32)
                     && is_within(&self.range(value), &range_of_type(Scalar::I32));

@@ -123,7 +123,7 @@ impl Builder {
 
     /// A new piece of the frame, and its address.
     pub fn slot(&mut self, size: u64, alignment: u32) -> (SlotId, Value) {
-        let slot = self.body.slots.push(Slot { size, alignment });
+        let slot = self.body.slots.push(Slot { size, alignment, scope_end: None });
         (slot, self.constant(Type::I64, Constant::Slot(slot)))
     }
 

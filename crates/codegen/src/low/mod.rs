@@ -4,12 +4,14 @@
 //! visible from its definition to the end of the region that holds it. It gets further only as a
 //! result of the [`If`], [`Block`] or [`Loop`] around it.
 
+mod frame;
 mod memory;
 mod node;
 mod op;
 mod print;
 mod types;
 
+pub use frame::*;
 pub use memory::*;
 pub use node::*;
 pub use op::*;
@@ -66,13 +68,6 @@ pub struct Body {
     pub slots: IdVec<SlotId, Slot>,
     /// Never ends in [`Exit::Yield`].
     pub region: Region,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Slot {
-    pub size: u64,
-    /// Beyond 16 it only serves speed.
-    pub alignment: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

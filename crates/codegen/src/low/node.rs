@@ -59,7 +59,7 @@ pub enum Intrinsic {
     Zero,
     /// Gives the top of the stack.
     SaveStack,
-    /// Gives the address of so many new bytes on the stack, aligned to at least 16.
+    /// Gives the address of so many new bytes on the stack, aligned to 64.
     Allocate,
     /// Frees all that was allocated since the `SaveStack` that gave the operand. So does a return.
     RestoreStack,

@@ -58,6 +58,11 @@ pub enum Opcode {
     /// Between the integer and the floating-point type of one width.
     Bitcast,
     Math(MathFunction),
+    /// Its floating-point operand, across which nothing is contracted. No back end sees it.
+    Fence,
+    /// The running thread's address of a thread-local [`Constant::Global`](super::Constant), which
+    /// nothing else may use. On x86-64 only.
+    ThreadLocal,
     /// A vector with one scalar in every lane.
     Splat,
     /// A vector of scalars, one for each lane.

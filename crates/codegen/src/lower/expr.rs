@@ -48,6 +48,14 @@ impl Lowering<'_> {
             ExprKind::Address(place) => self.address(place),
             ExprKind::FunctionAddress(id) => self.builder.constant(ty, Constant::Function(*id)),
             ExprKind::Unary(op, operand) => self.unary(*op, operand),
+            ExprKind::Binary(op, left, right) if expr.strict && self.builder.target.contracts() => {
+                let [left, right] = [left, right].map(|operand| {
+                    let value = self.expr(operand);
+                    self.builder.op(Opcode::Fence, ty, &[value])
+                });
+                let result = self.binary(*op, left, right, true);
+                self.builder.op(Opcode::Fence, ty, &[result])
+            }
             ExprKind::Binary(op, left, right) => {
                 let (first, second) = (self.expr(left), self.expr(right));
                 let second = self.builder.convert(second, ty.scalar);

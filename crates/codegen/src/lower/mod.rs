@@ -24,6 +24,7 @@ use survey::Survey;
 pub(crate) fn lower(program: &Program, target: Target) -> Module {
     let surveys: IdVec<FunctionId, Survey> = program.functions.values().map(Survey::of).collect();
     let keeps_types_apart = !surveys.values().any(|survey| survey.reinterprets)
+        && program.loose_types.is_empty()
         && !program.records.values().any(|record| record.is_union);
     let function = |(id, function): (FunctionId, &ir::Function)| {
         let convention = abi::Convention::of(program, target.machine, &function.signature, &[]);
@@ -36,6 +37,8 @@ pub(crate) fn lower(program: &Program, target: Target) -> Module {
                 frame: Frame::new(id, body, &surveys[id]),
                 callers: Vec::new(),
                 declared: Vec::new(),
+                in_scope: Vec::new(),
+                bytes_in_scope: 0,
                 saved_stacks: Vec::new(),
                 optimized_block: None,
                 block_count: 0,
@@ -62,6 +65,9 @@ struct Lowering<'a> {
     callers: Vec<FunctionId>,
     /// The slots of all variables so far, in order, and whether each escapes.
     declared: Vec<(SlotId, bool)>,
+    /// Those whose scope has not ended, and their size together.
+    in_scope: Vec<SlotId>,
+    bytes_in_scope: u64,
     /// The top of the stack before each variable-length array in scope.
     saved_stacks: Vec<Value>,
     optimized_block: Option<u32>,

@@ -1,15 +1,18 @@
 //! Variables, the addresses of places, and copies of whole objects.
 
-use scoplab_ir::{self as ir, ExprKind, PlaceKind, VarId};
+use scoplab_ir::{self as ir, ExprKind, Id, PlaceKind, VarId};
 
 use super::{Lowering, for_each_scalar, kind_of, machine_type};
+use crate::Machine;
 use crate::low::*;
 
 /// Larger objects are copied by a call.
 const LARGEST_COPIED_IN_LINE: u64 = 128;
 /// Larger variables are allocated when declared, so that frame offsets stay small.
 const LARGEST_SLOT: u64 = 1 << 24;
-const CACHE_LINE: u32 = 64;
+/// So are all that would make the frame larger than this.
+const LARGEST_FRAME: u64 = 1 << 29;
+const CACHE_LINE: u64 = 64;
 
 /// Where an object lies.
 #[derive(Clone, Copy)]
@@ -31,14 +34,25 @@ impl Cell {
 
 impl Lowering<'_> {
     pub(super) fn declare(&mut self, id: VarId) -> Cell {
-        let ty = &self.frame.body.variables[id].ty;
+        let ir::Variable { ty, alignment, .. } = &self.frame.body.variables[id];
+        let alignment = alignment.unwrap_or(1).max(ty.alignment(&self.program.records));
         let escapes = self.frame.survey.escaping.contains(&id);
-        let size = ty.fixed_size(&self.program.records).filter(|&size| size <= LARGEST_SLOT);
-        let mut cell = self.new_cell(size.unwrap_or(0), escapes);
+        let fits = |&size: &u64| {
+            size + alignment <= LARGEST_SLOT
+                && (ty.is_scalar() || self.bytes_in_scope < LARGEST_FRAME)
+        };
+        let size = ty.fixed_size(&self.program.records).filter(fits);
+        let mut cell = self.new_cell(size.unwrap_or(0), size.map_or(1, |_| alignment), escapes);
         if size.is_none() {
             self.saved_stacks.extend(self.builder.intrinsic(Intrinsic::SaveStack, &[]));
             let bytes = self.size_of(ty);
+            let slack = alignment.saturating_sub(CACHE_LINE) as i64;
+            let bytes = self.builder.with_bits(Opcode::Add, bytes, slack);
             cell.address = self.builder.intrinsic(Intrinsic::Allocate, &[bytes]).unwrap_or(bytes);
+            if slack > 0 {
+                let last = self.builder.with_bits(Opcode::Add, cell.address, slack);
+                cell.address = self.builder.with_bits(Opcode::And, last, -(alignment as i64));
+            }
         }
         self.frame.variables.insert(id, cell);
         cell
@@ -46,17 +60,30 @@ impl Lowering<'_> {
 
     /// A nameless variable, padded to whole registers.
     pub(super) fn temporary(&mut self, ty: &ir::Type) -> Cell {
-        self.new_cell(ty.size(&self.program.records).0.next_multiple_of(8), false)
+        let records = &self.program.records;
+        self.new_cell(ty.size(records).0.next_multiple_of(8), ty.alignment(records), false)
+    }
+
+    /// Lets later variables use the bytes of all but the first `kept` slots in scope.
+    pub(super) fn end_scope(&mut self, kept: usize) {
+        let slots = &mut self.builder.body.slots;
+        let next = SlotId::from_index(slots.len());
+        for slot in self.in_scope.drain(kept..) {
+            slots[slot].scope_end = Some(next);
+            self.bytes_in_scope -= slots[slot].size + u64::from(slots[slot].alignment);
+        }
     }
 
     /// Inlining repeats variables, so a slot's number stands for its variable.
-    fn new_cell(&mut self, size: u64, escapes: bool) -> Cell {
-        let alignment = match size {
+    fn new_cell(&mut self, size: u64, alignment: u64, escapes: bool) -> Cell {
+        let alignment = alignment.max(match size {
             0..16 => 8,
             16..256 => 16,
             _ => CACHE_LINE,
-        };
-        let (slot, address) = self.builder.slot(size, alignment);
+        });
+        let (slot, address) = self.builder.slot(size, alignment as u32);
+        self.in_scope.push(slot);
+        self.bytes_in_scope += size + alignment;
         self.declared.push((slot, escapes));
         let object = Object::Local { variable: VarId(slot.0), escapes };
         Cell { address, origin: Origin { object, ..Origin::default() } }
@@ -79,7 +106,14 @@ impl Lowering<'_> {
     pub(super) fn address(&mut self, place: &ir::Place) -> Value {
         match &place.kind {
             PlaceKind::Variable(id) => self.variable(*id).address,
-            PlaceKind::Global(id) => self.builder.constant(Type::I64, Constant::Global(*id)),
+            PlaceKind::Global(id) => {
+                let symbol = self.builder.constant(Type::I64, Constant::Global(*id));
+                let has_threads = self.builder.target.machine != Machine::Wasm;
+                match self.program.globals[*id].attributes.thread_local && has_threads {
+                    true => self.builder.op(Opcode::ThreadLocal, Type::I64, &[symbol]),
+                    false => symbol,
+                }
+            }
             PlaceKind::Element(array, index) => {
                 let first = self.address(array);
                 self.advanced(first, index, &place.ty)

@@ -10,7 +10,7 @@ use crate::low::*;
 impl Lowering<'_> {
     /// A scope.
     pub(super) fn statements(&mut self, statements: &[ir::Statement]) {
-        let outer = self.saved_stacks.len();
+        let (outer, outer_slots) = (self.saved_stacks.len(), self.in_scope.len());
         for statement in statements {
             if self.builder.has_exited() {
                 break;
@@ -20,6 +20,7 @@ impl Lowering<'_> {
         }
         self.restore_stack(outer);
         self.saved_stacks.truncate(outer);
+        self.end_scope(outer_slots);
     }
 
     fn statement(&mut self, statement: &ir::Statement) {

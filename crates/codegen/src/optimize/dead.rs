@@ -23,7 +23,7 @@ pub(super) fn empty_unused_slots(body: &mut Body) {
         }
     }
     for (slot, _) in is_used.iter().filter(|entry| !entry.1) {
-        body.slots[slot] = Slot { size: 0, alignment: 1 };
+        body.slots[slot] = Slot { size: 0, alignment: 1, scope_end: None };
     }
 }
 

@@ -1,10 +1,11 @@
 //! Contracts products and sums into fused multiply-adds.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::{IdVec, MathFunction};
 
+use super::substitute::substitute;
+use crate::Target;
 use crate::low::*;
-use crate::{FloatMode, Target};
 
 /// With fewer independent sums a loop waits for each addition, and a fused one takes longer.
 const CHAINS_THAT_HIDE_LATENCY: usize = 4;
@@ -12,13 +13,16 @@ const CHAINS_THAT_HIDE_LATENCY: usize = 4;
 const MOST_USES: u32 = 4;
 
 pub(super) fn fuse_products(body: &mut Body, target: Target) {
-    if target.float_mode == FloatMode::Strict || !target.machine.has_avx() {
+    if !target.contracts() {
         return;
     }
     let uses = body.use_counts();
     let mut region = std::mem::take(&mut body.region);
     Fusion { body, uses }.region(&mut region, FxHashSet::default());
     body.region = region;
+    let fenced = |value| Some((value, body.operands_of::<1>(value, Opcode::Fence)?[0]));
+    let fences: FxHashMap<Value, Value> = body.values.ids().filter_map(fenced).collect();
+    substitute(body, &fences);
 }
 
 struct Fusion<'a> {

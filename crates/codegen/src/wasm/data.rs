@@ -17,7 +17,8 @@ pub fn lay_out(program: &Program) -> Result<(IdVec<GlobalId, u32>, u32), Diagnos
         leaves(program, global, &|_| 0, &mut |offset, bytes| {
             size = size.max(offset + bytes.len() as u64);
         });
-        let start = end.next_multiple_of(if size < CACHE_LINE { 16 } else { CACHE_LINE });
+        let for_speed = if size < CACHE_LINE { 16 } else { CACHE_LINE };
+        let start = end.next_multiple_of(global.alignment(&program.records).max(for_speed));
         end = start.saturating_add(size.max(1));
         if end > abi::MEMORY_LIMIT.into() {
             let (name, limit) = (&global.name, abi::MEMORY_LIMIT >> 20);

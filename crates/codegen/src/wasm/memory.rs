@@ -11,29 +11,24 @@ use super::{Import, STACK_POINTER};
 use crate::low::*;
 
 /// Of every frame and allocation: a cache line.
-const STACK_ALIGNMENT: u32 = 64;
+const STACK_ALIGNMENT: u64 = 64;
 
 pub struct Frame {
-    offsets: IdVec<SlotId, u32>,
+    offsets: IdVec<SlotId, u64>,
     size: u64,
+    alignment: u64,
     /// The locals with the caller's stack pointer and with the slots' base, if it uses the stack.
     locals: Option<(u32, u32)>,
 }
 
 impl Frame {
     pub fn new(body: &Body, locals: &mut Locals) -> Frame {
-        let mut size = 0u64;
-        let place = |slot: &Slot| {
-            let start = size.next_multiple_of(slot.alignment.clamp(1, STACK_ALIGNMENT).into());
-            // A frame that is larger than the stack never opens.
-            size = start.saturating_add(slot.size).min(abi::STACK.end.into());
-            start as u32
-        };
-        let offsets = body.slots.values().map(place).collect();
+        let SlotLayout { offsets, end: size, alignment } = SlotLayout::new(&body.slots, 0);
         let has_intrinsic = |node: &Node| matches!(node.kind, NodeKind::Intrinsic { .. });
-        let uses_stack = size > 0 || body.region.any_node(&has_intrinsic);
+        let uses_stack =
+            size > 0 || alignment > STACK_ALIGNMENT || body.region.any_node(&has_intrinsic);
         let locals = uses_stack.then(|| (locals.take(ValType::I32), locals.take(ValType::I32)));
-        Frame { offsets, size, locals }
+        Frame { offsets, size, alignment, locals }
     }
 }
 
@@ -72,8 +67,13 @@ impl Emitter<'_, '_> {
     pub(super) fn open_frame(&mut self) {
         if let Some((caller, base)) = self.frame.locals {
             self.emit_all([I::GlobalGet(STACK_POINTER), I::LocalSet(caller)]);
-            let size = self.frame.size as i64;
+            let slack = self.frame.alignment.saturating_sub(STACK_ALIGNMENT);
+            let size = (self.frame.size + slack) as i64;
             self.grow_stack(|this| this.emit(I::I64Const(size)));
+            if slack > 0 {
+                let mask = -(self.frame.alignment as i32);
+                self.emit_all([I::I32Const(slack as i32), I::I32Add, I::I32Const(mask), I::I32And]);
+            }
             self.emit(I::LocalSet(base));
         }
     }
@@ -103,7 +103,8 @@ impl Emitter<'_, '_> {
             Some((_, base)) => I::LocalGet(base),
             None => I::GlobalGet(STACK_POINTER),
         });
-        self.frame.offsets[slot]
+        // A frame that is larger than the stack never opens.
+        self.frame.offsets[slot] as u32
     }
 
     pub(super) fn push_narrowed(&mut self, value: Value) {

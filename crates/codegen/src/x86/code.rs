@@ -232,6 +232,8 @@ pub(super) enum Base {
     Symbol(String),
     /// The entry of the global offset table that holds a symbol's address.
     Table(String),
+    /// The entries that tell `__tls_get_addr` of a thread-local symbol.
+    ThreadTable(String),
     Pool(usize),
 }
 

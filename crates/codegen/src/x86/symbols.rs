@@ -1,14 +1,39 @@
 //! The assembler's names for functions and globals.
 
 use rustc_hash::FxHashSet;
-use scoplab_ir::{FunctionId, GlobalId, IdVec, Linkage, MathFunction, Program};
+use scoplab_ir::{
+    FunctionId, GlobalId, IdVec, Linkage, MathFunction, Program, SymbolAttributes, Visibility,
+};
 
 use crate::low::Module;
 
+/// Code reaches data by 32-bit offsets. A file takes this much of their range, and leaves the rest
+/// to those that it is linked with.
+const NEAR_BYTES: u64 = 1 << 28;
+/// The C preprocessor defines these, and would replace them in a file saved as `.S`.
+const MACROS: [&str; 2] = ["linux", "unix"];
+
 pub(super) struct Symbol {
     pub name: String,
-    /// Private to the file, and so reached without the linker's tables.
+    /// Private to the file.
     pub is_local: bool,
+    /// It lies in one of the ABI's large sections, beyond the reach of 32-bit offsets.
+    pub is_far: bool,
+    pub attributes: SymbolAttributes,
+}
+
+impl Symbol {
+    /// Whether code reaches it without the linker's tables.
+    pub fn is_direct(&self) -> bool {
+        self.is_local && !self.is_far
+    }
+
+    /// The directives that show it to other files.
+    pub fn exports(&self) -> Vec<String> {
+        let visibility = self.attributes.visibility.filter(|&it| it != Visibility::Default);
+        let directives = ["globl"].into_iter().chain(visibility.map(Visibility::name));
+        directives.filter(|_| !self.is_local).map(|it| format!(".{it} {}", self.name)).collect()
+    }
 }
 
 pub(super) struct Symbols {
@@ -23,7 +48,7 @@ impl Symbols {
         let shared = functions().chain(globals).filter(|entry| entry.1 != Linkage::Internal);
         let mut taken: FxHashSet<String> = shared.map(|entry| entry.0.clone()).collect();
         taken.extend(["memmove", "memset"].map(String::from));
-        let mut symbol = |name: &str, linkage| {
+        let mut symbol = |name: &str, linkage, attributes| {
             let is_local = linkage == Linkage::Internal;
             let mut unique = name.to_owned();
             if is_local
@@ -33,13 +58,28 @@ impl Symbols {
                 taken.insert(unique.clone());
             }
             let is_plain =
-                unique.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
-            Symbol { name: if is_plain { unique } else { format!("\"{unique}\"") }, is_local }
+                unique.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.')
+                    && !MACROS.contains(&name);
+            let name = if is_plain { unique } else { format!("\"{unique}\"") };
+            Symbol { name, is_local, is_far: false, attributes }
         };
-        let functions = functions().map(|(name, linkage)| symbol(name, linkage)).collect();
-        let globals = program.globals.iter().map(|(id, global)| match global.is_string_literal {
-            true => Symbol { name: format!(".Lstring{}", id.0), is_local: true },
-            false => symbol(&global.name, global.linkage),
+        let functions = (module.functions.iter())
+            .map(|(id, function)| {
+                let attributes = program.functions.get(id).map(|source| source.attributes);
+                symbol(&function.name, function.linkage, attributes.unwrap_or_default())
+            })
+            .collect();
+        let mut near_bytes = 0;
+        let globals = program.globals.iter().map(|(id, global)| {
+            if global.is_string_literal {
+                let (name, attributes) = (format!(".Lstring{}", id.0), global.attributes);
+                return Symbol { name, is_local: true, is_far: false, attributes };
+            }
+            let bytes = global.ty.size(&program.records).0 + global.alignment(&program.records);
+            let is_placed = global.initializer.is_some() && !global.attributes.thread_local;
+            let is_far = is_placed && near_bytes + bytes > NEAR_BYTES;
+            near_bytes += if is_placed && !is_far { bytes } else { 0 };
+            Symbol { is_far, ..symbol(&global.name, global.linkage, global.attributes) }
         });
         Symbols { functions, globals: globals.collect() }
     }

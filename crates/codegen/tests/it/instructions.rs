@@ -164,7 +164,7 @@ fn lines_know_their_source_and_their_meaning() {
     let span = product.span.unwrap();
     assert_eq!(&source[span.start as usize..span.end as usize], "a[i] * a[0]");
     assert_eq!(product.explanation.as_deref(), Some("xmm0 = xmm0 * memory[rdi] (double)"));
-    assert!(lines.iter().any(|line| line.text.trim() == "# line 2: return a[i] * a[0];"));
+    assert!(lines.iter().any(|line| line.text.trim() == "/* line 2: return a[i] * a[0]; */"));
 }
 
 #[test]

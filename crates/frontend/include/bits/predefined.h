@@ -8,6 +8,7 @@
 #define __GNUC__ 4
 #define __GNUC_MINOR__ 2
 #define __GNUC_PATCHLEVEL__ 1
+#define __GNUC_STDC_INLINE__ 1
 #define __VERSION__ "scoplab"
 #define __DATE__ "Jan  1 1970"
 #define __TIME__ "00:00:00"
@@ -30,7 +31,6 @@
 #define __FUNCTION__ __func__
 #define __PRETTY_FUNCTION__ __func__
 #define __extension__
-#define __has_attribute(name) 0
 #define __has_builtin(name) 0
 #define __has_feature(name) 0
 #define __builtin_offsetof(type, member) ((unsigned long)&((type *)0)->member)

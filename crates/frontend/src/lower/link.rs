@@ -5,10 +5,12 @@ use std::collections::{HashMap, HashSet};
 use scoplab_ir::visit::{VisitorMut, walk_place_mut, walk_statement_mut};
 use scoplab_ir::{
     Call, Callee, Diagnostic, FunctionId, Global, GlobalId, Initializer, Linkage, Place, PlaceKind,
-    Program, Record, RecordId, SourceMap, Span, Statement, StatementKind, Type,
+    Program, Record, RecordId, SourceMap, Span, Statement, StatementKind, SymbolAttributes, Type,
 };
 
-use crate::ast::{Item, Storage, Unit};
+use super::InlineNames;
+use crate::ast::{Storage, Unit};
+use crate::limits::MAX_THREAD_LOCAL_BYTES;
 use crate::preprocess::headers;
 use crate::report::{Report, quoted};
 use crate::text::Name;
@@ -18,8 +20,8 @@ pub struct Linker {
     pub program: Program,
     pub functions: HashMap<Name, FunctionId>,
     pub globals: HashMap<Name, GlobalId>,
-    /// The functions whose definition has been seen, and whether it was `inline`.
-    pub definitions: HashMap<FunctionId, bool>,
+    /// The functions whose definition has been seen.
+    pub definitions: HashSet<FunctionId>,
     /// The globals that were given an initializer.
     pub initialized: HashSet<GlobalId>,
     /// The records of earlier units, by their tag, or by nothing if they have none.
@@ -38,10 +40,12 @@ impl Linker {
     pub fn new(units: &[Unit], sources: &SourceMap) -> Linker {
         let built_in_files = sources.files.values().map(|file| file.built_in).collect();
         let mut linker = Linker { built_in_files, ..Linker::default() };
-        for item in units.iter().flat_map(|unit| &unit.items) {
-            if let Item::Function(definition) = item {
+        for unit in units {
+            let inline = InlineNames::of(unit);
+            for definition in unit.definitions() {
                 let is_external = linker.defined_functions.entry(definition.name.text.clone());
-                *is_external.or_default() |= definition.specifiers.storage != Storage::Static;
+                *is_external.or_default() |=
+                    definition.specifiers.storage != Storage::Static && !inline.covers(definition);
             }
         }
         linker
@@ -55,10 +59,14 @@ impl Linker {
         self.defined_functions.contains_key(name)
     }
 
+    pub fn is_defined_externally(&self, name: &str) -> bool {
+        self.defined_functions.get(name) == Some(&true)
+    }
+
     /// Whether an external function of this name is the C library's.
     pub fn is_library_function(&self, name: &str) -> bool {
         headers::declaring(name).is_some_and(|declaration| declaration.is_called)
-            && self.defined_functions.get(name) != Some(&true)
+            && !self.is_defined_externally(name)
     }
 
     pub fn include(&mut self, header: &str) {
@@ -71,7 +79,7 @@ impl Linker {
     pub fn same_record(&self, tag: &str, record: &Record, own: RecordId) -> Option<RecordId> {
         self.records.get(tag)?.iter().copied().find(|&id| {
             let other = &self.program.records[id];
-            other.is_union == record.is_union
+            (other.is_union, other.alignment) == (record.is_union, record.alignment)
                 && other.fields.len() == record.fields.len()
                 && other.fields.iter().zip(&record.fields).all(|(theirs, ours)| {
                     (&theirs.name, theirs.offset) == (&ours.name, ours.offset)
@@ -86,6 +94,7 @@ impl Linker {
                 name: "string".into(),
                 ty,
                 linkage: Linkage::Internal,
+                attributes: SymbolAttributes::default(),
                 initializer: Some(Initializer::Bytes([text, &[0]].concat())),
                 read_only: true,
                 is_string_literal: true,
@@ -96,6 +105,7 @@ impl Linker {
 
     /// Fits each use of a function or a global to its definition, which it may not have seen.
     pub fn finish(mut self, report: &mut Report) -> Program {
+        limit_thread_locals(&self.program, report);
         for id in self.program.functions.ids() {
             let Some(mut body) = self.program.functions[id].body.take() else { continue };
             let mut uses = Uses { program: &self.program, report, failed: false };
@@ -104,6 +114,20 @@ impl Linker {
         }
         super::variadic::pass_in_arrays(&mut self.program, report);
         self.program
+    }
+}
+
+fn limit_thread_locals(program: &Program, report: &mut Report) {
+    let mut end = 0u64;
+    for global in program.globals.values().filter(|global| global.attributes.thread_local) {
+        end = end.next_multiple_of(global.alignment(&program.records))
+            + global.ty.size(&program.records).0;
+        if end > MAX_THREAD_LOCAL_BYTES {
+            let (name, limit) = (quoted(&global.name), MAX_THREAD_LOCAL_BYTES >> 30);
+            let message = format!("with {name}, the thread-local variables pass {limit} GiB");
+            report.error(global.span, message);
+            return;
+        }
     }
 }
 

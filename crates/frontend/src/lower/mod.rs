@@ -11,8 +11,9 @@ mod statement;
 mod types;
 mod variadic;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use declaration::InlineNames;
 pub use link::Linker;
 use scope::Scopes;
 use scoplab_ir::{self as ir, Block, GlobalId, Span, StatementKind, VarId, Variable};
@@ -25,6 +26,8 @@ use crate::text::Name;
 
 /// Adds a unit to the program. It has no statements outside functions.
 pub fn lower(unit: &Unit, linker: &mut Linker, report: &mut Report) {
+    let inline = InlineNames::of(unit);
+    let inline_definitions = unit.definitions().filter(|definition| inline.covers(definition));
     let mut lowerer = Lowerer {
         linker,
         report,
@@ -32,6 +35,7 @@ pub fn lower(unit: &Unit, linker: &mut Linker, report: &mut Report) {
         scopes: Scopes::default(),
         layouts: Vec::new(),
         linked: HashMap::new(),
+        inline_definitions: inline_definitions.map(|it| it.name.text.clone()).collect(),
         function: FunctionState::default(),
         block: Block::new(),
         in_prototype: false,
@@ -55,6 +59,8 @@ struct Lowerer<'a> {
     layouts: Vec<Layout>,
     /// The unit's functions and globals, whichever scope declared them.
     linked: HashMap<Name, scope::Symbol>,
+    /// The functions of which the unit has an inline definition.
+    inline_definitions: HashSet<Name>,
     function: FunctionState,
     /// Where statements go.
     block: Block,

@@ -1,11 +1,15 @@
-//! GNU attributes: hints are dropped, alignment is kept, and all others are refused by name.
+//! GNU attributes: each is kept for lowering, listed as a hint, or refused by name.
 
-use scoplab_ir::IntType;
+use scoplab_ir::{IntType, Visibility};
 
 use super::Parser;
 use crate::ast::{Attributes, Expr, ExprKind};
+use crate::optimize;
 use crate::report::{Result, quoted};
 use crate::text::literal::Number;
+
+const IMPLEMENTED: &[&str] =
+    &["aligned", "gnu_inline", "may_alias", "optimize", "packed", "visibility"];
 
 /// A correct program means the same with and without these.
 const HINTS: &[&str] = &[
@@ -18,17 +22,18 @@ const HINTS: &[&str] = &[
     "cold",
     "const",
     "deprecated",
+    "externally_visible",
     "fallthrough",
     "flatten",
     "format",
     "format_arg",
-    "gnu_inline",
     "hot",
     "leaf",
     "malloc",
-    "may_alias",
     "no_instrument_function",
     "no_sanitize",
+    "no_sanitize_address",
+    "no_stack_protector",
     "noclone",
     "noinline",
     "noipa",
@@ -36,18 +41,23 @@ const HINTS: &[&str] = &[
     "nonstring",
     "noreturn",
     "nothrow",
-    "optimize",
     "optnone",
     "pure",
     "returns_nonnull",
     "sentinel",
+    "sysv_abi",
     "target",
     "target_clones",
+    "tls_model",
     "unused",
     "used",
-    "visibility",
     "warn_unused_result",
 ];
+
+/// The value of `__has_attribute`.
+pub fn has_attribute(name: &str) -> bool {
+    IMPLEMENTED.iter().chain(HINTS).any(|known| *known == name.trim_matches('_'))
+}
 
 impl Parser<'_> {
     pub(super) fn attributes(&mut self, attributes: &mut Attributes) -> Result<()> {
@@ -60,12 +70,14 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads attributes in a place where those that affect layout are not honoured.
+    /// Reads attributes on an enumeration or a statement.
     pub(super) fn hints(&mut self) -> Result<()> {
         let (start, mut attributes) = (self.span(), Attributes::default());
         self.attributes(&mut attributes)?;
-        if attributes.packed.is_some() || !attributes.alignments.is_empty() {
-            self.report.unsupported(self.since(start), "`packed` or `aligned` in this place");
+        if attributes.packed.is_some() || !attributes.alignments.is_empty() || attributes.may_alias
+        {
+            let construct = "`packed`, `aligned` or `may_alias` in this place";
+            self.report.unsupported(self.since(start), construct);
         }
         Ok(())
     }
@@ -83,6 +95,19 @@ impl Parser<'_> {
                 Expr::new(ExprKind::Number(Number::Int(16, IntType::I32.into())), span)
             }),
             "packed" => attributes.packed = Some(span),
+            "may_alias" => attributes.may_alias = true,
+            "gnu_inline" => attributes.gnu_inline = true,
+            "optimize" => {
+                let arguments = &self.tokens[self.position..][..self.parenthesized_length(0)];
+                attributes.strict |= optimize::is_strict(arguments, self.report);
+            }
+            "visibility" => {
+                let name = self.parenthesized(Self::string)?;
+                attributes.visibility = Visibility::named(&String::from_utf8_lossy(&name));
+                if attributes.visibility.is_none() {
+                    self.report.unsupported(self.since(span), "this `visibility`");
+                }
+            }
             name if HINTS.contains(&name) => {}
             name => _ = self.report.unsupported(span, &format!("the attribute {}", quoted(name))),
         }

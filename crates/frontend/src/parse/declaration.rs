@@ -67,6 +67,7 @@ impl Parser<'_> {
         declarator: Declarator,
     ) -> Result<Item> {
         let outer = std::mem::take(&mut self.unit.writes);
+        self.in_strict_function = self.strict_functions.contains(&name.text);
         let body = self.scoped(|parser| {
             if let Some(Derivation::Function(parameters)) = declarator.derivations.last() {
                 let names = parameters.list.iter().filter_map(|each| each.declarator.name.as_ref());
@@ -74,6 +75,7 @@ impl Parser<'_> {
             }
             parser.compound()
         });
+        self.in_strict_function = false;
         let writes = std::mem::replace(&mut self.unit.writes, outer);
         let (body, span) = (body?, self.since(specifiers.span));
         let definition = FunctionDefinition { name, specifiers, declarator, body, writes, span };
@@ -113,6 +115,9 @@ impl Parser<'_> {
     fn named_declarator(&mut self, specifiers: &Specifiers) -> Result<(Identifier, Declarator)> {
         let declarator = self.declarator()?;
         let name = declarator.name.clone().ok_or_else(|| self.expected("a name"))?;
+        if specifiers.attributes.strict || declarator.attributes.strict {
+            self.strict_functions.insert(name.text.clone());
+        }
         let is_type = specifiers.storage == Storage::Typedef;
         self.declare(&name, if is_type { Meaning::Type } else { Meaning::Value });
         Ok((name, declarator))

@@ -15,6 +15,8 @@ impl Parser<'_> {
     /// The name is optional.
     pub(super) fn declarator(&mut self) -> Result<Declarator> {
         let start = self.span();
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
         let mut derivations = self.pointers()?;
         let starts_parameters = self.starts_type(1) || self.peek(1).is(")");
         let mut inner = if self.at("(") && !starts_parameters {
@@ -23,6 +25,7 @@ impl Parser<'_> {
             let (name, attributes) = (self.optional_identifier(), Attributes::default());
             Declarator { name, derivations: Vec::new(), attributes, span: start }
         };
+        inner.attributes.add(attributes);
         let mut suffixes = Vec::new();
         loop {
             if self.eat("[") {
@@ -39,18 +42,30 @@ impl Parser<'_> {
             return Err(self.report.unsupported(self.span(), "an `asm` label"));
         }
         self.attributes(&mut inner.attributes)?;
+        // After a `*`, what cannot be said of a type is said of the name.
+        for derivation in &mut derivations {
+            if let Derivation::Pointer(_, attributes) = derivation {
+                let alignments = std::mem::take(&mut attributes.alignments);
+                let of_type = Attributes {
+                    alignments,
+                    may_alias: attributes.may_alias,
+                    ..Attributes::default()
+                };
+                inner.attributes.add(std::mem::replace(attributes, of_type));
+            }
+        }
         Ok(Declarator { derivations, span, ..inner })
     }
 
     fn pointers(&mut self) -> Result<Vec<Derivation>> {
         let mut pointers = Vec::new();
-        self.hints()?;
         while self.eat("*") {
-            let mut qualifiers = Qualifiers::default();
-            while self.qualifier(&mut qualifiers) {}
-            self.hints()?;
-            while self.qualifier(&mut qualifiers) {}
-            pointers.push(Derivation::Pointer(qualifiers));
+            let (mut qualifiers, mut attributes) = Default::default();
+            self.attributes(&mut attributes)?;
+            while self.qualifier(&mut qualifiers) {
+                self.attributes(&mut attributes)?;
+            }
+            pointers.push(Derivation::Pointer(qualifiers, attributes));
         }
         if self.at("&") || self.at("(") && self.peek(1).is("&") {
             let error =

@@ -65,7 +65,8 @@ impl Parser<'_> {
             return Err(self.give_up(format!("this expression is more than {most} operators deep")));
         }
         self.highest = self.highest.max(expr.depth);
-        Ok(expr)
+        let last = &self.tokens[self.position.saturating_sub(1)];
+        Ok(Expr { strict: last.settings.strict || self.in_strict_function, ..expr })
     }
 
     /// Counts the expressions inside types, initializers and statements towards a node's height.

@@ -11,8 +11,9 @@ mod recovery;
 mod specifier;
 mod statement;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+pub use attribute::has_attribute;
 use scoplab_ir::Span;
 
 use crate::ast::{Expr, Identifier, Pragma, Unit};
@@ -81,6 +82,9 @@ struct Parser<'a> {
     /// By the position of the token that follows. Those inside a statement are never picked up.
     pragmas: BTreeMap<usize, Vec<Pragma>>,
     scopes: Vec<HashMap<Name, Meaning>>,
+    /// The functions that an attribute asks to round as written, and whether this is inside one.
+    strict_functions: HashSet<Name>,
+    in_strict_function: bool,
     nesting: usize,
     /// The height of the highest expression so far in the innermost bracket.
     highest: u32,
@@ -108,6 +112,8 @@ impl<'a> Parser<'a> {
             position: 0,
             pragmas,
             scopes: vec![HashMap::new()],
+            strict_functions: HashSet::new(),
+            in_strict_function: false,
             nesting: 0,
             highest: 0,
             last_error: None,

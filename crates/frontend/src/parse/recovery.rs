@@ -27,6 +27,9 @@ fn fault_of(token: &Token) -> Option<String> {
     Some(match token.text.chars().find(|character| matches!(character, '"' | '\'')) {
         Some(quote) => format!("this literal has no closing {quote} on its line"),
         None if first.is_ascii_graphic() => format!("stray `{first}` in the program"),
+        None if first == char::REPLACEMENT_CHARACTER => {
+            "these bytes are not UTF-8: save the file as UTF-8".into()
+        }
         None => format!("stray character `{}` (U+{:04X})", first.escape_debug(), u32::from(first)),
     })
 }

@@ -32,7 +32,8 @@ pub enum Keyword {
     Volatile,
     Restrict,
     Inline,
-    /// Changes nothing in a program of one thread.
+    ThreadLocal,
+    /// A correct program means the same without it.
     Hint,
     Attribute,
     AlignAs,
@@ -63,7 +64,8 @@ pub fn keyword(word: &str) -> Option<Keyword> {
         "volatile" | "__volatile" | "__volatile__" => Keyword::Volatile,
         "restrict" | "__restrict" | "__restrict__" => Keyword::Restrict,
         "inline" | "__inline" | "__inline__" => Keyword::Inline,
-        "_Noreturn" | "_Thread_local" | "__thread" => Keyword::Hint,
+        "_Thread_local" | "__thread" => Keyword::ThreadLocal,
+        "_Noreturn" => Keyword::Hint,
         "__attribute__" | "__attribute" => Keyword::Attribute,
         "_Alignas" => Keyword::AlignAs,
         "struct" => Keyword::Struct,
@@ -142,7 +144,11 @@ impl Parser<'_> {
             base: BaseType::Invalid,
             qualifiers: Qualifiers::default(),
             inline: false,
-            attributes: Attributes::default(),
+            thread_local: None,
+            attributes: Attributes {
+                visibility: self.peek(0).settings.visibility,
+                ..Attributes::default()
+            },
             span: self.span(),
         };
         let (mut basics, mut others) = (Vec::new(), Vec::new());
@@ -178,6 +184,7 @@ impl Parser<'_> {
             }
             Keyword::Storage(storage) => into.storage = storage,
             Keyword::Inline => into.inline = true,
+            Keyword::ThreadLocal => into.thread_local = Some(span),
             Keyword::AlignAs => {
                 let operand = self.parenthesized(Self::type_or_expression)?;
                 into.attributes.alignments.push(match operand {

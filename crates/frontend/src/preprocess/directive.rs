@@ -24,10 +24,6 @@ enum Branch {
     Done,
 }
 
-/// Pragmas that would change what the program means.
-const REFUSED_PRAGMAS: &[&str] =
-    &["pack", "weak", "push_macro", "pop_macro", "redefine_extname", "scalar_storage_order"];
-
 impl OpenFile {
     pub(super) fn is_skipping(&self) -> bool {
         self.conditionals.last().is_some_and(|innermost| innermost.branch != Branch::Taken)
@@ -185,21 +181,6 @@ impl Preprocessor<'_, '_> {
         if let Some(unclosed) = self.open.pop().and_then(|mut open| open.conditionals.pop()) {
             self.report.error(unclosed.span, "this `#if` has no `#endif`");
         }
-    }
-
-    pub(super) fn pragma(&mut self, tokens: Vec<Token>, span: Span) -> Result<Option<Token>> {
-        match tokens.first().map(|first| &*first.text) {
-            None => {}
-            Some("once") => self.included_once.extend(self.open.last().map(|open| open.file)),
-            Some(name) if REFUSED_PRAGMAS.contains(&name) => {
-                self.report.unsupported(span, &format!("`#pragma {name}`"));
-            }
-            Some(_) => {
-                let text = spell(&self.expand_isolated(tokens, span)?);
-                return Ok(Some(Token::new(TokenKind::Pragma, &text, span)));
-            }
-        }
-        Ok(None)
     }
 
     /// `#line` changes `__LINE__` and `__FILE__`. Messages keep pointing at the real text.

@@ -5,10 +5,12 @@ use scoplab_ir::Span;
 use super::macros::Macro;
 use super::{Pending, Preprocessor};
 use crate::limits::MAX_NESTING;
+use crate::parse::has_attribute;
 use crate::report::{Result, quoted};
 use crate::text::{Token, TokenKind, spell, tokenize_at};
 
-const COMPUTED_MACROS: &[&str] = &["__LINE__", "__FILE__", "__COUNTER__", "__has_include"];
+const COMPUTED_MACROS: &[&str] =
+    &["__LINE__", "__FILE__", "__COUNTER__", "__has_include", "__has_attribute"];
 
 fn string_literal(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
@@ -89,7 +91,7 @@ impl Preprocessor<'_, '_> {
                 Some(name) => (TokenKind::String, name.to_string()),
                 None => {
                     let name = &self.files.sources.files[word.span.file].name;
-                    (TokenKind::String, string_literal(name))
+                    (TokenKind::String, string_literal(name).replace('\u{fffd}', "\\ufffd"))
                 }
             },
             "__COUNTER__" => {
@@ -98,6 +100,10 @@ impl Preprocessor<'_, '_> {
             }
             "defined" | "__has_include" if self.in_condition => {
                 (TokenKind::Number, u8::from(self.query(&word)?).to_string())
+            }
+            "__has_attribute" => {
+                let name = spell(&self.operand(word.span)?);
+                (TokenKind::Number, u8::from(has_attribute(&name)).to_string())
             }
             "_Pragma" if self.isolation == 0 => return self.pragma_operator(word.span),
             _ => return Ok(Some(word)),

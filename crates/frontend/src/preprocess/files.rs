@@ -8,6 +8,7 @@ use scoplab_ir::{FileId, SourceFile, SourceMap, Span};
 use super::headers;
 use crate::limits::MAX_FILE_BYTES;
 use crate::report::{Report, Result};
+use crate::text::paste::Repairs;
 use crate::text::{Token, tokenize};
 use crate::{IncludeResolver, Options};
 
@@ -17,6 +18,8 @@ pub struct Files<'a> {
     pub report: Report,
     options: &'a Options,
     resolver: &'a dyn IncludeResolver,
+    /// By the name of the file.
+    repairs: &'a HashMap<String, Repairs>,
     by_path: HashMap<String, FileId>,
     built_in: HashMap<&'static str, FileId>,
     tokens: HashMap<FileId, Rc<[Token]>>,
@@ -39,12 +42,17 @@ fn join(folder: &str, path: &str) -> String {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(options: &'a Options, resolver: &'a dyn IncludeResolver) -> Self {
+    pub fn new(
+        options: &'a Options,
+        resolver: &'a dyn IncludeResolver,
+        repairs: &'a HashMap<String, Repairs>,
+    ) -> Self {
         Files {
             sources: SourceMap::default(),
             report: Report::default(),
             options,
             resolver,
+            repairs,
             by_path: HashMap::new(),
             built_in: HashMap::new(),
             tokens: HashMap::new(),
@@ -90,9 +98,13 @@ impl<'a> Files<'a> {
             return Err(self.report.error(start, message));
         }
         if text.matches('\0').count() > 8 {
-            return Err(self.report.error(start, "this is a binary file, not C source text"));
+            let message = "this is a binary file, or UTF-16 without a byte-order mark";
+            return Err(self.report.error(start, message));
         }
-        let tokenize = || tokenize(text, file, &mut self.report).into();
+        let tokenize = || {
+            let repairs = self.repairs.get(&self.sources.files[file].name);
+            tokenize(text, file, &repairs.cloned().unwrap_or_default(), &mut self.report).into()
+        };
         Ok(self.tokens.entry(file).or_insert_with(tokenize).clone())
     }
 }

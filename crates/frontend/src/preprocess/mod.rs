@@ -9,6 +9,7 @@ mod expand;
 mod files;
 pub mod headers;
 mod macros;
+mod pragma;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -55,6 +56,7 @@ pub fn preprocess(
         isolation: 0,
         in_condition: false,
         counter: 0,
+        pragmas: pragma::State::default(),
         tokens_left: MAX_TOKENS,
         output: Preprocessed::default(),
     };
@@ -89,6 +91,7 @@ struct Preprocessor<'a, 'files> {
     isolation: usize,
     in_condition: bool,
     counter: u32,
+    pragmas: pragma::State,
     tokens_left: usize,
     output: Preprocessed,
 }
@@ -113,7 +116,8 @@ impl Preprocessor<'_, '_> {
 
     fn drain(&mut self) -> Result<()> {
         while let Some(token) = self.next_expanded()? {
-            self.output.tokens.push(token);
+            let settings = self.pragmas.pass(&token);
+            self.output.tokens.push(Token { settings, ..token });
         }
         Ok(())
     }

@@ -71,6 +71,7 @@ impl Placer<'_> {
             && usage.is_some_and(|it| !it.starts_assigned && (is_index || !is_assigned));
         let is_number = derivations.is_empty();
         let home = match () {
+            () if specifiers.thread_local.is_some() => Home::Global,
             () if is_function || self.shared.contains(&name) && !is_computed => Home::Global,
             () if sized_by(&self.local) => Home::Local,
             () if sized_by(&self.varying) && declared.initializer.is_none() && !is_assigned => {
@@ -86,6 +87,7 @@ impl Placer<'_> {
         let is_constant = home == Home::Global
             && is_number
             && declared.initializer.is_some()
+            && !is_assigned
             && !self.shared.contains(&name);
         specifiers.qualifiers.constant |= is_constant;
         if !specifiers.qualifiers.constant || home != Home::Global {

@@ -44,15 +44,9 @@ fn statements(unit: &Unit) -> impl Iterator<Item = &Statement> {
     })
 }
 
-fn functions(unit: &Unit) -> impl Iterator<Item = &FunctionDefinition> {
-    unit.items
-        .iter()
-        .filter_map(|item| if let Item::Function(it) = item { Some(&**it) } else { None })
-}
-
 /// In a file with `main`, a statement outside a function is a mistake.
 pub fn is_snippet(unit: &Unit) -> bool {
-    statements(unit).next().is_some() && functions(unit).all(|it| &*it.name.text != "main")
+    statements(unit).next().is_some() && unit.definitions().all(|it| &*it.name.text != "main")
 }
 
 /// The definition, as for `-D`, of a function that textbooks and loop generators take for granted.
@@ -104,7 +98,7 @@ pub fn complete(unit: &mut Unit, name: &str, report: &mut Report) -> Vec<Inferen
     let undeclared: Vec<_> =
         survey.usages.iter().filter(|usage| is_undeclared(&usage.name)).collect();
 
-    let bodies = functions(unit).flat_map(|function| Survey::of(&function.body).usages);
+    let bodies = unit.definitions().flat_map(|function| Survey::of(&function.body).usages);
     let mut placer = Placer {
         survey: &survey,
         shared: bodies.map(|usage| usage.name).collect(),

@@ -2,7 +2,8 @@
 
 use scoplab_ir::{FileId, Span};
 
-use super::{Token, TokenKind, paste};
+use super::paste::{self, Repairs};
+use super::{Token, TokenKind};
 use crate::report::Report;
 
 /// Longer ones first. `::` is here only so that C++ can be recognized.
@@ -16,15 +17,14 @@ const PUNCTUATORS: &[&str] = &[
 const DIGRAPHS: &[(&str, &str)] =
     &[("<:", "["), (":>", "]"), ("<%", "{"), ("%>", "}"), ("%:", "#"), ("%:%:", "##")];
 
-/// The tokens of a file, after undoing what pasting did to it.
-pub fn tokenize(text: &str, file: FileId, report: &mut Report) -> Vec<Token> {
-    let text = paste::blank_line_numbers(text);
-    paste::strip_markdown(Lexer::new(&text, file, report).run())
+/// The tokens of a file.
+pub fn tokenize(text: &str, file: FileId, repairs: &Repairs, report: &mut Report) -> Vec<Token> {
+    Lexer::new(&repairs.apply(text), file, repairs.typography, report).run()
 }
 
 /// The tokens of text that the compiler made up, all placed at `span`.
 pub fn tokenize_at(text: &str, span: Span) -> Vec<Token> {
-    let mut tokens = Lexer::new(text, span.file, &mut Report::default()).run();
+    let mut tokens = Lexer::new(text, span.file, false, &mut Report::default()).run();
     for token in &mut tokens {
         (token.span, token.starts_line) = (span, false);
     }
@@ -36,17 +36,24 @@ struct Lexer<'a> {
     characters: Vec<(u32, char)>,
     position: usize,
     file: FileId,
+    /// Whether typographic characters are read as their C spelling.
+    typography: bool,
     /// The typographic characters that have had their warning.
     replaced: Vec<char>,
     report: &'a mut Report,
 }
 
-fn join_lines(text: &str) -> Vec<(u32, char)> {
+fn is_space(character: char, typography: bool) -> bool {
+    matches!(character, ' ' | '\t'..='\r') || typography && paste::is_space(character)
+}
+
+fn join_lines(text: &str, typography: bool) -> Vec<(u32, char)> {
     let mut characters = Vec::with_capacity(text.len());
-    let mut resume = 0;
+    let mut resume = text.len() - text.trim_start_matches('\u{feff}').len();
     for (offset, character) in text.char_indices() {
         if character == '\\' {
-            let rest = text[offset + 1..].trim_start_matches([' ', '\t', '\r', '\u{a0}']);
+            let rest = text[offset + 1..]
+                .trim_start_matches(|next| next != '\n' && is_space(next, typography));
             if rest.starts_with('\n') {
                 resume = text.len() - rest.len() + 1;
             }
@@ -58,13 +65,25 @@ fn join_lines(text: &str) -> Vec<(u32, char)> {
     characters
 }
 
-fn continues_word(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character.is_alphabetic() || character == '_'
-}
-
 impl<'a> Lexer<'a> {
-    fn new(text: &str, file: FileId, report: &'a mut Report) -> Self {
-        Lexer { characters: join_lines(text), position: 0, file, replaced: Vec::new(), report }
+    fn new(text: &str, file: FileId, typography: bool, report: &'a mut Report) -> Self {
+        let characters = join_lines(text, typography);
+        Lexer { characters, position: 0, file, typography, replaced: Vec::new(), report }
+    }
+
+    fn ascii_for(&self, character: char) -> Option<&'static str> {
+        paste::ascii_for(character).filter(|_| self.typography)
+    }
+
+    /// The straight quote that a character is or stands for.
+    fn quote(&self, character: char) -> Option<char> {
+        let straight = self.ascii_for(character).and_then(|ascii| ascii.chars().next());
+        Some(straight.unwrap_or(character)).filter(|straight| matches!(straight, '"' | '\''))
+    }
+
+    fn continues_word(&self, character: char) -> bool {
+        let is_letter = character.is_alphabetic() || character == '·' && !self.typography;
+        is_letter || character.is_ascii_digit() || character == '_'
     }
 
     fn run(mut self) -> Vec<Token> {
@@ -101,7 +120,7 @@ impl<'a> Lexer<'a> {
                     }
                 }
                 ('/', Some('*')) => self.skip_block_comment(),
-                _ if paste::is_space(character) => {
+                _ if is_space(character, self.typography) => {
                     line_ended |= character == '\n';
                     self.position += 1;
                 }
@@ -130,11 +149,11 @@ impl<'a> Lexer<'a> {
             return (TokenKind::Number, self.number());
         }
         let mut word = String::new();
-        while self.peek(0).is_some_and(continues_word) {
+        while self.peek(0).is_some_and(|next| self.continues_word(next)) {
             self.take_into(&mut word);
         }
         let is_prefix = matches!(word.as_str(), "" | "L" | "u" | "U" | "u8");
-        match self.peek(0).and_then(paste::quote) {
+        match self.peek(0).and_then(|next| self.quote(next)) {
             Some(quote) if is_prefix => self.literal(word, quote),
             _ if word.is_empty() => self.punctuator(),
             _ => (TokenKind::Word, word),
@@ -145,7 +164,7 @@ impl<'a> Lexer<'a> {
     fn take_into(&mut self, text: &mut String) {
         let character = self.characters[self.position].1;
         self.position += 1;
-        let Some(ascii) = paste::ascii_for(character) else { return text.push(character) };
+        let Some(ascii) = self.ascii_for(character) else { return text.push(character) };
         text.push_str(ascii);
         if !self.replaced.contains(&character) {
             self.replaced.push(character);
@@ -157,9 +176,9 @@ impl<'a> Lexer<'a> {
     fn number(&mut self) -> String {
         let mut text = String::new();
         while let Some(next) = self.peek(0) {
-            let is_sign = matches!(next, '+' | '-') || paste::ascii_for(next) == Some("-");
+            let is_sign = matches!(next, '+' | '-') || self.ascii_for(next) == Some("-");
             let in_exponent = is_sign && text.ends_with(['e', 'E', 'p', 'P']);
-            if !(continues_word(next) || next == '.' || in_exponent) {
+            if !(self.continues_word(next) || next == '.' || in_exponent) {
                 break;
             }
             self.take_into(&mut text);
@@ -172,7 +191,7 @@ impl<'a> Lexer<'a> {
         self.take_into(&mut text);
         let mut escaped = false;
         while let Some(next) = self.peek(0).filter(|&next| next != '\n') {
-            if !escaped && (next == quote || typographic && paste::quote(next) == Some(quote)) {
+            if !escaped && (next == quote || typographic && self.quote(next) == Some(quote)) {
                 self.take_into(&mut text);
                 let kind = if quote == '"' { TokenKind::String } else { TokenKind::Character };
                 return (kind, text);
@@ -187,7 +206,7 @@ impl<'a> Lexer<'a> {
     fn punctuator(&mut self) -> (TokenKind, String) {
         let mut upcoming = String::new();
         for character in (0..4).map_while(|ahead| self.peek(ahead)) {
-            match paste::ascii_for(character) {
+            match self.ascii_for(character) {
                 Some(ascii) => upcoming.push_str(ascii),
                 None => upcoming.push(character),
             }

@@ -128,6 +128,10 @@ fn escape(rest: &mut Peekable<Chars>) -> Option<Element> {
 
 /// The encoding prefix and the contents of a literal that has both its quotes.
 fn elements(text: &str, quote: char) -> Result<(&str, Vec<Element>)> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        let fix = "save the file as UTF-8, or write escapes such as `\\xe9` and `\\ufffd`";
+        return Err(format!("this literal holds bytes that are not UTF-8, read as U+FFFD: {fix}"));
+    }
     let (prefix, contents) = text.split_once(quote).unwrap_or_default();
     let mut rest = contents.strip_suffix(quote).unwrap_or(contents).chars().peekable();
     let mut elements = Vec::new();

@@ -2,8 +2,8 @@
 
 mod lexer;
 pub mod literal;
-mod paste;
+pub mod paste;
 mod token;
 
 pub use lexer::{tokenize, tokenize_at};
-pub use token::{Name, Token, TokenKind, spell};
+pub use token::{Name, Settings, Token, TokenKind, spell};

@@ -1,9 +1,22 @@
 //! Undoes what PDFs, word processors, listings and chats do to code. Offsets never change, so
 //! spans still refer to the text as the user has it.
+//!
+//! A file is first read as written. Only what that shows not to be C is repaired.
 
-use std::borrow::Cow;
+use std::ops::Range;
+
+use scoplab_ir::Span;
 
 use super::Token;
+
+/// What is undone in one file.
+#[derive(Clone, Default)]
+pub struct Repairs {
+    /// Bytes that are read as spaces.
+    blanked: Vec<Range<usize>>,
+    /// Typographic characters are read as their C spelling.
+    pub typography: bool,
+}
 
 /// White space, visible or not.
 pub fn is_space(character: char) -> bool {
@@ -33,12 +46,6 @@ pub fn ascii_for(character: char) -> Option<&'static str> {
     })
 }
 
-/// The straight quote that a character is or stands for.
-pub fn quote(character: char) -> Option<char> {
-    let straight = ascii_for(character).and_then(|ascii| ascii.chars().next());
-    Some(straight.unwrap_or(character)).filter(|straight| matches!(straight, '"' | '\''))
-}
-
 /// The number that starts a line, and the length of that prefix with its separator.
 fn line_number(line: &str) -> Option<(u32, usize)> {
     let digits = line.trim_start_matches(is_space);
@@ -49,43 +56,67 @@ fn line_number(line: &str) -> Option<(u32, usize)> {
     Some((number, line.len() - code.len()))
 }
 
-/// Overwrites line numbers with spaces, if every line has one and they ascend.
-pub fn blank_line_numbers(text: &str) -> Cow<'_, str> {
-    let mut blanked = String::new();
-    let mut previous = None;
-    for line in text.split_inclusive('\n') {
-        let content = line.trim_matches(is_space);
-        let prefix = match line_number(line) {
-            Some((number, prefix)) if Some(number) > previous => {
-                previous = Some(number);
-                prefix
-            }
-            None if content.is_empty() || content.starts_with("```") => 0,
-            _ => return Cow::Borrowed(text),
-        };
-        blanked.push_str(&" ".repeat(prefix));
-        blanked.push_str(&line[prefix..]);
-    }
-    Cow::Owned(blanked)
+/// The start of each Markdown fence among the tokens.
+pub fn fences(tokens: &[Token]) -> Vec<Span> {
+    let is_fence =
+        |three: &&[Token]| three[0].starts_line && three.iter().all(|token| &*token.text == "`");
+    tokens.windows(3).filter(is_fence).map(|three| three[0].span).collect()
 }
 
-/// Drops Markdown fences and, where they pair up, the prose around them.
-pub fn strip_markdown(tokens: Vec<Token>) -> Vec<Token> {
-    let lines = || tokens.chunk_by(|_, next| !next.starts_line);
-    let is_fence =
-        |line: &[Token]| line.len() >= 3 && line[..3].iter().all(|token| &*token.text == "`");
-    let fences = lines().filter(|line| is_fence(line)).count();
-    if fences == 0 {
-        return tokens;
-    }
-    let mut code = Vec::new();
-    let mut inside = false;
-    for line in lines() {
-        if is_fence(line) {
-            inside = !inside;
-        } else if inside || fences % 2 == 1 {
-            code.extend_from_slice(line);
+/// Each method that adds a repair tells whether there was anything to repair.
+impl Repairs {
+    pub fn apply(&self, text: &str) -> String {
+        let mut bytes = text.as_bytes().to_vec();
+        for range in &self.blanked {
+            bytes[range.clone()]
+                .iter_mut()
+                .filter(|byte| **byte != b'\n')
+                .for_each(|byte| *byte = b' ');
         }
+        String::from_utf8(bytes).expect("whole characters are blanked")
     }
-    code
+
+    /// Drops the fences at these offsets and, where they pair up, the prose around them.
+    pub fn drop_fences(&mut self, text: &str, fences: &[usize]) -> bool {
+        let mut lines: Vec<Range<usize>> = (fences.iter())
+            .map(|&start| start..text[start..].find('\n').map_or(text.len(), |end| start + end))
+            .collect();
+        if !lines.is_empty() && lines.len().is_multiple_of(2) {
+            lines.insert(0, 0..0);
+            lines.push(text.len()..text.len());
+            lines = lines.chunks(2).map(|ends| ends[0].start..ends[1].end).collect();
+        }
+        self.blanked.append(&mut lines);
+        !fences.is_empty()
+    }
+
+    /// Drops the numbers of a listing, if every line has one, they ascend, and `is_error` holds of
+    /// the offset of the first.
+    pub fn drop_line_numbers(&mut self, text: &str, is_error: impl Fn(usize) -> bool) -> bool {
+        let text = self.apply(text);
+        let (mut numbers, mut previous, mut start) = (Vec::new(), None, 0);
+        for line in text.split_inclusive('\n') {
+            match line_number(line) {
+                Some((number, prefix)) if Some(number) > previous => {
+                    previous = Some(number);
+                    numbers.push(start..start + prefix);
+                }
+                None if line.trim_matches(is_space).is_empty() => {}
+                _ => return false,
+            }
+            start += line.len();
+        }
+        let first = text.len() - text.trim_start_matches(is_space).len();
+        let is_listing = !numbers.is_empty() && is_error(first);
+        self.blanked.extend(numbers.into_iter().filter(|_| is_listing));
+        is_listing
+    }
+
+    pub fn undo_typography(&mut self, text: &str) -> bool {
+        let is_typographic =
+            |it: char| ascii_for(it).is_some() || is_space(it) && !it.is_ascii_whitespace();
+        let is_new = !self.typography && text.contains(is_typographic);
+        self.typography |= is_new;
+        is_new
+    }
 }

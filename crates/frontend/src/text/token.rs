@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use scoplab_ir::Span;
+use scoplab_ir::{Span, Visibility};
 
 pub type Name = Rc<str>;
 
@@ -30,12 +30,29 @@ pub struct Token {
     pub follows_space: bool,
     /// It named a macro during that macro's own expansion, and is never expanded again.
     pub painted: bool,
+    pub settings: Settings,
+}
+
+/// What the pragmas before a token ask of the code there.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// Floating-point operations are rounded as written.
+    pub strict: bool,
+    pub visibility: Option<Visibility>,
 }
 
 impl Token {
     pub fn new(kind: TokenKind, text: &str, span: Span) -> Token {
-        let text = text.into();
-        Token { kind, text, span, starts_line: false, follows_space: false, painted: false }
+        let (text, settings) = (text.into(), Settings::default());
+        Token {
+            kind,
+            text,
+            span,
+            starts_line: false,
+            follows_space: false,
+            painted: false,
+            settings,
+        }
     }
 
     /// Whether this is the given punctuator or word.

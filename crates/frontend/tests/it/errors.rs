@@ -48,14 +48,88 @@ fn what_is_not_supported_is_refused_by_name() {
         ("void f(void) { asm(\"nop\"); }", "inline assembly"),
         ("void f(void *p) { goto *p; }", "a computed `goto`"),
         ("void f(void) { void g(void) {} }", "a nested function"),
-        ("struct __attribute__((packed)) s { char c; int i; };", "a `packed` struct"),
+        (
+            "struct __attribute__((packed)) s { char c; int i : 3; };",
+            "`packed` or aligned bit-field",
+        ),
+        (
+            "enum __attribute__((packed)) e { a };",
+            "`packed`, `aligned` or `may_alias` in this place",
+        ),
         ("typedef float v __attribute__((vector_size(16)));", "`vector_size`"),
         ("#include <stdio.h>\nvoid f(void *list) { vprintf(\"\", list); }", "`vprintf`"),
-        ("#pragma pack(1)", "`#pragma pack`"),
         ("int *s = L\"wide\";", "a wide string"),
         ("void f(int n) { struct { int a[n]; } s; }", "a member of variable length"),
         ("int f(void) { return __builtin_bswap32(1); }", "`__builtin_bswap32`"),
     ]);
+}
+
+#[test]
+fn words_with_a_meaning_are_never_dropped() {
+    for pragma in [
+        "pack(1)",
+        "weak f",
+        "redefine_extname f g",
+        "scalar_storage_order big-endian",
+        "ms_struct on",
+        "options align=packed",
+        "float_control(precise, on)",
+        "STDC FENV_ACCESS ON",
+        "STDC FENV_ROUND FE_UPWARD",
+        "STDC FP_CONTRACT off",
+        "GCC visibility push(secret)",
+        "GCC error \"stop\"",
+        "clang section bss=\"a\"",
+        "clang fp exceptions(strict)",
+        "clang attribute push",
+        "scoplab skp",
+    ] {
+        assert_one_error(&[(&format!("#pragma {pragma}"), &format!("`#pragma {pragma}`"))]);
+    }
+    for option in ["wrapv", "trapv", "no-strict-aliasing", "rounding-math", "pack-struct"] {
+        let named = format!("`{option}`");
+        assert_one_error(&[
+            (&format!("#pragma GCC optimize(\"O2,{option}\")"), &named),
+            (&format!("__attribute__((optimize(\"-f{option}\"))) void f(void) {{}}"), &named),
+        ]);
+    }
+    for name in
+        "alias cleanup constructor destructor ifunc mode ms_abi naked regparm returns_twice \
+        scalar_storage_order section transparent_union weak weakref"
+            .split(' ')
+    {
+        assert_one_error(&[(
+            &format!("int x __attribute__((__{name}__(y)));"),
+            &format!("`{name}`"),
+        )]);
+    }
+    assert_one_error(&[
+        ("int f(void) __asm__(\"g\");", "an `asm` label"),
+        ("void f(void) { __thread int x; }", "only a global or `static` variable"),
+        ("_Thread_local int f(void);", "only a global or `static` variable"),
+        ("typedef __thread int t;", "only a global or `static` variable"),
+        ("extern int x; __thread int x;", "thread-local in only one"),
+        ("__thread int x; int *p = &x;", "with a constant"),
+        ("__thread char x[1L << 31];", "thread-local variables pass 1 GiB"),
+        ("_Alignas(24) int x;", "a power of two"),
+        (
+            "typedef float __attribute__((aligned(32))) t; t a[2];",
+            "not a multiple of their alignment",
+        ),
+    ]);
+}
+
+#[test]
+fn hints_pass_in_silence_and_an_unknown_pragma_with_a_warning() {
+    let text = "#pragma GCC optimize(\"O3\", \"unroll-loops,no-tree-vectorize\")
+        #pragma GCC diagnostic ignored \"-Wall\"
+        #pragma STDC FENV_ACCESS OFF
+        #pragma HLS pipeline
+        __attribute__((hot, optimize(2))) _Noreturn void f(register int n);";
+    let compilation = compile_checked(text);
+    assert_eq!(compilation.diagnostics.len(), 1);
+    let expected = ["4:9 `#pragma HLS pipeline` is unknown, and does nothing"];
+    assert_eq!(messages(&compilation, Severity::Warning), expected);
 }
 
 #[test]

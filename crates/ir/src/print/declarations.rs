@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::names::FileNames;
 use super::types::{extents, parameter_list};
 use super::uses::Uses;
-use super::{Listing, Printer};
+use super::{Listing, Printer, attributes};
 use crate::visit::Visitor;
 use crate::{
     Body, Expr, Extent, FunctionId, GlobalId, Initializer, Linkage, Program, RecordId, Signature,
@@ -32,6 +32,7 @@ pub(super) fn translation_unit(program: &Program) -> Listing {
     for header in &program.headers {
         listing.push(None, &format!("#include <{header}>"));
     }
+    listing.add_section(file.directives(&uses));
     listing.add_section(file.support(&uses));
     listing.add_section(file.records());
     let mut prototypes = Listing::default();
@@ -169,9 +170,10 @@ impl Printer<'_> {
             text += " {\n";
             for (position, field) in record.fields.iter().enumerate() {
                 let name = self.field_name(id, position);
-                text += &format!("  {};\n", self.declaration(&field.ty, &name));
+                let attributes = self.field_attributes(field);
+                text += &format!("  {attributes}{};\n", self.declaration(&field.ty, &name));
             }
-            text += "}";
+            text += format!("}} {}", self.record_attributes(record)).trim_end();
         }
         listing.push(Some(record.span), &(text + ";"));
     }
@@ -189,6 +191,7 @@ impl Printer<'_> {
             if constant && !text.contains('*') {
                 text.insert_str(0, "const ");
             }
+            text.insert_str(0, &attributes::of_symbol(global.attributes));
             let class = storage_class(global.linkage);
             let is_elsewhere = global.initializer.is_none() && uses.globals.contains(&id);
             if is_elsewhere || early.contains(&id) {
@@ -210,6 +213,7 @@ impl Printer<'_> {
     fn header(&mut self, id: FunctionId) -> String {
         let function = &self.program.functions[id];
         let (class, name) = (storage_class(function.linkage), self.function_name(id));
+        let class = format!("{class}{}", attributes::of_symbol(function.attributes));
         if function.body.is_none() {
             let ty = Type::Function(function.signature.clone().into());
             return format!("{class}{}", self.declaration(&ty, &name));

@@ -2,7 +2,7 @@
 
 use super::names::Helper;
 use super::types::extents;
-use super::{Printer, literal};
+use super::{Printer, attributes, literal};
 use crate::{
     BinaryOp, CompareOp, Expr, ExprKind, Extent, FloatType, IntType, LogicalOp, Place, PlaceKind,
     Type, UnaryOp,
@@ -291,6 +291,9 @@ impl Printer<'_> {
 
     /// A place that is read or written. Types carry no qualifiers, so `volatile` goes here.
     pub(super) fn access(&self, place: &Place) -> Code {
+        if !place.volatile && self.file.is_some() && self.is_loose(place) {
+            return Code::postfix(format!("{}({})", attributes::LOOSE, self.place(place).text));
+        }
         if !place.volatile || self.file.is_none() {
             return self.place(place);
         }

@@ -3,6 +3,7 @@
 //! [`program`] and [`function`] give text that compiles and means the same, so they rename
 //! variables that would hide one another. The others are for messages and keep the user's names.
 
+mod attributes;
 mod declarations;
 mod expr;
 mod initializer;
@@ -63,6 +64,11 @@ pub fn declaration(program: &Program, body: &Body, ty: &Type, name: &str) -> Str
     Printer::for_messages(program, body).declaration(ty, name)
 }
 
+/// `text` on one line, and with nothing that opens or closes a comment.
+pub fn comment_text(text: &str) -> String {
+    text.replace(char::is_control, " ").replace("*/", "* /").replace("/*", "/ *")
+}
+
 struct Printer<'a> {
     program: &'a Program,
     body: &'a Body,
@@ -104,8 +110,7 @@ impl<'a> Printer<'a> {
     }
 
     fn comment(&mut self, span: Span, text: &str) {
-        let text = text.replace(char::is_control, " ").replace("*/", "* /").replace("/*", "/ *");
-        self.line(span, format!("/* {text} */"));
+        self.line(span, format!("/* {} */", comment_text(text)));
     }
 
     /// Prints the inside of a pair of braces.

@@ -2,11 +2,11 @@
 
 use super::expr::{Precedence, binary_operator};
 use super::uses::Uses;
-use super::{Printer, literal};
+use super::{Printer, attributes, literal};
 use crate::visit::Visitor;
 use crate::{
     Call, Callee, Expr, ExprKind, IntType, Label, Linkage, Place, Span, Statement, StatementKind,
-    Switch, Type, VarId, Versioned,
+    Switch, Type, VarId, Variable, Versioned,
 };
 
 /// What C's own `break` and `continue` do inside a construct.
@@ -141,7 +141,8 @@ impl Printer<'_> {
     /// Declares `variable`, without the semicolon.
     pub(super) fn variable_declaration(&mut self, variable: VarId) -> String {
         let name = self.bind(variable);
-        self.declaration(&self.body.variables[variable].ty, &name)
+        let Variable { ty, alignment, .. } = &self.body.variables[variable];
+        attributes::aligned(*alignment) + &self.declaration(ty, &name)
     }
 
     /// `int x = value`, from a statement that [`initializes`] the variable.

@@ -24,6 +24,8 @@ pub(super) struct Uses {
     /// A value is read from a global or through a pointer.
     pub reads_memory: bool,
     pub zeroes: bool,
+    /// Some operation is [`Expr::strict`].
+    pub is_strict: bool,
 }
 
 impl Uses {
@@ -68,6 +70,7 @@ impl Visitor for Uses {
                 self.math.extend(expr.ty.as_float().map(|ty| (*function, ty)));
             }
             ExprKind::Binary(op, ..) => {
+                self.is_strict |= expr.strict;
                 self.helpers.extend(expr.ty.as_int().and_then(|ty| Helper::of(*op, ty)));
             }
             _ => {}

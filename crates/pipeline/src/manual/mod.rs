@@ -100,7 +100,7 @@ impl Edit {
         if self.origin == ScheduleOrigin::Pragmas {
             stage = stage.apply("auto").unwrap_or(stage);
         }
-        if !session.options().tuning(machine).threads {
+        if !session.options().tuning(machine).threads || self.scop.touches_thread_local {
             stage = stage.without_threads();
         }
         Ok(Order {

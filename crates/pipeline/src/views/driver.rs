@@ -61,7 +61,11 @@ impl Driver<'_> {
             };
             // The label keeps the user's names apart from those of the headers.
             let name = &global.name;
-            _ = writeln!(declarations, "{class} char block{index}[{length}] __asm__(\"{name}\");");
+            let own = if global.attributes.thread_local { " _Thread_local" } else { "" };
+            _ = writeln!(
+                declarations,
+                "{class}{own} char block{index}[{length}] __asm__(\"{name}\");"
+            );
             roots.push(index);
         }
         let mut arguments = Vec::new();

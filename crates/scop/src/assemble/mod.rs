@@ -11,7 +11,8 @@ mod preloads;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use scoplab_ir::{Expr, Label, Program, Span, Statement, StatementKind, print};
+use scoplab_ir::visit::Visitor;
+use scoplab_ir::{Expr, Label, Place, PlaceKind, Program, Span, Statement, StatementKind, print};
 use scoplab_polyhedral::model::{self, LoopId, Model};
 use scoplab_presburger::{Aff, Constraint, Name, Set, Tuple};
 
@@ -20,7 +21,7 @@ use crate::assumption::{Assumed, Footprint, Test};
 use crate::build::{Builder, Outcome, Progress, Unit, escaping_jumps};
 use crate::code::Operand;
 use crate::function::Live;
-use crate::function::syntax::{for_each_statement, loop_depth};
+use crate::function::syntax::{Places, for_each_statement, loop_depth};
 use crate::invariant::{InvariantId, Invariants, PARAMETER_LIMIT};
 use crate::lower::{drop_widenings, within_limit};
 use crate::scop::{Preload, Site, StatementBody, Surroundings};
@@ -41,6 +42,7 @@ pub fn assemble<'a>(
     let exits = builder.close(progress, span)?;
     let mut statements = grouping::statements(function, running_units(&mut builder)?);
     let object_names = read_outer_variables(&builder, &mut statements);
+    let touches_thread_local = touches_thread_local(function.program, region, object_names.keys());
     let occurrences = arrays::occurrences(&builder, &statements);
     let live_after = live_after(&builder, region);
     let Arrays { arrays, has_lost_rows, obstacle } =
@@ -103,6 +105,7 @@ pub fn assemble<'a>(
     };
     let mut scop = Scop {
         function: function.id,
+        touches_thread_local,
         span,
         max_depth: region.iter().map(loop_depth).max().unwrap_or(0),
         model,
@@ -186,6 +189,20 @@ fn read_outer_variables(builder: &Builder, statements: &mut [Unit]) -> BTreeMap<
         }
     }
     names
+}
+
+/// The objects also tell of those that the region reaches through a pointer of known value.
+fn touches_thread_local<'a>(
+    program: &Program,
+    region: &[Statement],
+    mut objects: impl Iterator<Item = &'a Object>,
+) -> bool {
+    let is_own = |id| program.globals[id].attributes.thread_local;
+    let mut found = objects.any(|object| matches!(*object, Object::Global(id) if is_own(id)));
+    let mut places =
+        Places(|place: &Place| found |= matches!(place.kind, PlaceKind::Global(id) if is_own(id)));
+    region.iter().for_each(|statement| places.statement(statement));
+    found
 }
 
 /// Of two bounds on one expression, such as `n <= 71` and `n <= 70`, the stricter replaces both.

@@ -309,7 +309,7 @@ impl<'a> Builder<'a> {
             }
             constant => constant.clone(),
         };
-        Ok(Expr::new(kind, expr.ty.clone(), expr.span))
+        Ok(Expr { kind, ty: expr.ty.clone(), ..*expr })
     }
 
     fn load_in_entry_terms(

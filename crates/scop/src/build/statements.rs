@@ -20,6 +20,9 @@ use crate::symbolic::sets::{empty_like, simplified};
 use crate::symbolic::{Address, Number, Object};
 use crate::{AssumptionKind, RejectionKind};
 
+/// New loops keep all the variables of their SCoP alive at once, even those of disjoint blocks.
+const MAX_HOISTED_BYTES: u64 = 256 << 10;
+
 impl<'a> Builder<'a> {
     pub(super) fn statement(
         &mut self,
@@ -141,6 +144,13 @@ impl<'a> Builder<'a> {
                 };
                 local.extents.push((extent, value));
             }
+        }
+        let records = &self.function.program.records;
+        let bytes = |id: &VarId| self.function.body.variables[*id].ty.size(records).0;
+        let earlier: u64 = self.locals.keys().filter(|id| **id != variable).map(bytes).sum();
+        if earlier.min(bytes(&variable)) > MAX_HOISTED_BYTES {
+            let message = "this array and an earlier one are too large to be on the stack together";
+            return Err(Failure::rejected(RejectionKind::Allocation, span, message));
         }
         self.locals.insert(variable, local);
         Ok(())

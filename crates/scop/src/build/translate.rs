@@ -50,7 +50,7 @@ impl<'a> Builder<'a> {
             constant => constant.clone(),
         };
         self.check_type(expr)?;
-        Ok(Expr::new(kind, expr.ty.clone(), expr.span))
+        Ok(Expr { kind, ty: expr.ty.clone(), ..*expr })
     }
 
     /// Where a condition holds and where it fails; as exactly as is possible, if that is wanted.

@@ -153,11 +153,8 @@ impl<'a> Inliner<'a> {
             Renamer { first_variable, first_label: body.label_count, span, exit, result };
         body.label_count += callee.label_count;
         for variable in callee.variables.values() {
-            body.variables.push(Variable::temporary(
-                &variable.name,
-                renamer.ty(&variable.ty),
-                span,
-            ));
+            let copy = Variable::temporary(&variable.name, renamer.ty(&variable.ty), span);
+            body.variables.push(Variable { alignment: variable.alignment, ..copy });
         }
         let declare = |variable| Statement::new(StatementKind::Declare(variable), span);
         let mut block: Vec<Statement> = Vec::new();

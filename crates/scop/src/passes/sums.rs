@@ -82,7 +82,7 @@ fn split(scop: &mut Scop, id: StatementId, position: usize) -> Result<()> {
 
     let mut update = Code::default();
     let [written, sum, own] = [sum.clone(), sum, own].map(|reference| update.memory(reference));
-    let value = Expr::binary(op, Expr::load(sum), Expr::load(own));
+    let value = Expr { strict: value.strict, ..Expr::binary(op, Expr::load(sum), Expr::load(own)) };
     update.statements.push(Statement::assign(written, value));
     scop.add_sequel(id, update)
 }

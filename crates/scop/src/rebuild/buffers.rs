@@ -186,6 +186,7 @@ impl Emitter<'_> {
             name,
             signature,
             linkage: Linkage::Library,
+            attributes: Default::default(),
             body: None,
             span,
         })

@@ -131,7 +131,9 @@ impl<'a> Emitter<'a> {
                     let ty = map_extent_variables(&variable.ty, &|extent| {
                         lengths.get(&extent).copied().unwrap_or(extent)
                     });
-                    self.declare(block, &variable.name, ty, None)
+                    let copy = self.declare(block, &variable.name, ty, None);
+                    self.body.variables[copy].alignment = variable.alignment;
+                    copy
                 }
                 _ => continue,
             };

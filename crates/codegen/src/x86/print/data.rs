@@ -29,7 +29,22 @@ fn quoted(bytes: &[u8]) -> String {
         };
         text
     });
-    format!("\"{escaped}\"")
+    // The preprocessor may read trigraphs.
+    format!("\"{}\"", escaped.replace("??", "?\\077"))
+}
+
+fn section(global: &Global, symbol: &Symbol, is_zero: bool, holds_addresses: bool) -> &'static str {
+    match (symbol.is_far, global.read_only, is_zero) {
+        _ if symbol.attributes.thread_local && is_zero => ".section .tbss,\"awT\",@nobits",
+        _ if symbol.attributes.thread_local => ".section .tdata,\"awT\",@progbits",
+        (true, _, true) => ".section .lbss,\"awl\",@nobits",
+        (true, true, _) if !holds_addresses => ".section .lrodata,\"al\",@progbits",
+        (true, ..) => ".section .ldata,\"awl\",@progbits",
+        (false, true, _) if holds_addresses => ".section .data.rel.ro,\"aw\"",
+        (false, true, _) => ".section .rodata",
+        (false, false, true) => ".bss",
+        (false, false, false) => ".data",
+    }
 }
 
 impl Printer<'_> {
@@ -74,24 +89,18 @@ impl Printer<'_> {
             ));
         });
         let size = global.ty.size(&program.records).0;
-        let alignment = match size {
-            _ if global.is_string_literal => global.ty.alignment(&program.records),
-            ..16 => global.ty.alignment(&program.records),
+        let alignment = global.alignment(&program.records).max(match size {
+            _ if global.is_string_literal => 1,
+            ..16 => 1,
             16..256 => 16,
             _ => CACHE_LINE,
-        };
+        });
         self.blank();
         self.span = Some(global.span);
-        self.directive(match (global.read_only, leaves.iter().any(|leaf| leaf.2)) {
-            (true, true) => ".section .data.rel.ro,\"aw\"",
-            (true, false) => ".section .rodata",
-            (false, _) if leaves.is_empty() => ".bss",
-            (false, _) => ".data",
-        });
+        let holds_addresses = leaves.iter().any(|leaf| leaf.2);
+        self.directive(section(global, symbol, leaves.is_empty(), holds_addresses));
         let name = &symbol.name;
-        if !symbol.is_local {
-            self.directive(format!(".globl {name}"));
-        }
+        symbol.exports().into_iter().for_each(|directive| self.directive(directive));
         if !global.is_string_literal {
             self.directive(format!(".type {name}, @object"));
             self.directive(format!(".size {name}, {size}"));

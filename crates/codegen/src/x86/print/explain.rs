@@ -141,6 +141,9 @@ pub(super) fn explain(instruction: &Instruction) -> Option<String> {
     };
     let pattern = match (name, &names[..]) {
         ("lea", _) => "{d} = {s}".to_owned(),
+        (".byte 0x66" | ".short 0x6666" | "rex64", _) => {
+            "Padding, by which the linker knows the lookup of a thread-local variable".to_owned()
+        }
         ("rep movsb", _) => "Copies rcx bytes from the address in rsi to that in rdi".to_owned(),
         ("idiv" | "div", [_]) => {
             "Divides rdx:rax by {d}: the quotient goes to rax, the remainder to rdx".to_owned()

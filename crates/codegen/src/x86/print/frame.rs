@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use scoplab_ir::IdVec;
 
-use crate::low::{Slot, SlotId};
+use crate::low::{Slot, SlotId, SlotLayout};
 use crate::x86::code::*;
 use crate::x86::register::{Class, Register, RegisterSet};
 
@@ -70,7 +70,9 @@ impl Frame {
         let mut pieces: Vec<&mut i64> = spills.values_mut().collect();
         pieces.sort_by_key(|bytes| **bytes);
         pieces.into_iter().for_each(|piece| *piece = reserve(*piece as u64, *piece as u64));
-        let slots = slots.values().map(|slot| reserve(slot.size, slot.alignment.into())).collect();
+        let SlotLayout { offsets, end: size, alignment } = SlotLayout::new(slots, size);
+        let slots = offsets.values().map(|&offset| offset as i64).collect();
+        let strictest = strictest.max(alignment);
 
         let realignment =
             (strictest > STACK_ALIGNMENT).then(|| (strictest, size.next_multiple_of(8) as i64));

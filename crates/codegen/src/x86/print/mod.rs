@@ -6,6 +6,7 @@ mod frame;
 mod resolve;
 mod syntax;
 
+use scoplab_ir::print::comment_text;
 use scoplab_ir::{FileId, FunctionId, IdVec, Program, SourceMap, Span};
 
 use super::code::*;
@@ -98,8 +99,11 @@ impl<'a> Printer<'a> {
         let line = file.line_of(span.start);
         if self.quoted.replace((span.file, line)) != Some((span.file, line)) {
             let text = file.line_text(line).trim().chars().take(LONGEST_QUOTATION);
-            let text: String = text.map(|c| if c.is_control() { ' ' } else { c }).collect();
-            self.directive(format!("# line {line}: {text}"));
+            // In a file saved as `.S`, a line that starts with `#` would be a directive.
+            self.directive(format!(
+                "/* line {line}: {} */",
+                comment_text(&text.collect::<String>())
+            ));
         }
     }
 
@@ -124,11 +128,12 @@ impl<'a> Printer<'a> {
         let naming = |text: String| if is_reserved { syntax::in_att_syntax(&text) } else { text };
         self.blank();
         (self.span, self.quoted) = (Some(function.span), None);
-        if !symbol.is_local {
-            self.directive(naming(format!(".globl {name}")));
-        }
+        symbol.exports().into_iter().for_each(|directive| self.directive(naming(directive)));
         self.directive(naming(format!(".type {name}, @function")));
-        self.directive(".p2align 4");
+        self.directive(format!(
+            ".p2align {}",
+            symbol.attributes.alignment.unwrap_or(1).ilog2().max(4)
+        ));
         self.line(naming(format!("{name}:")), None);
         let mut context = Context {
             resolver: Resolver { code, frame: frame::Frame::new(code, slots), cpu: self.cpu },
@@ -267,7 +272,7 @@ impl<'a> Printer<'a> {
             self.span.and_then(|span| Some(self.sources.files.get(span.file)?.line_of(span.start)));
         let name = match (notes.description.as_str(), line) {
             ("", Some(line)) => format!("line {line}"),
-            (description, _) => description.replace(char::is_control, " "),
+            (description, _) => comment_text(description).replace(['\\', '?', '"'], " "),
         };
         let remarks = [
             Some(name),

@@ -46,7 +46,12 @@ fn symbol(operand: &Operand) -> Option<&str> {
     match operand {
         Operand::Callee { symbol, .. }
         | Operand::Memory {
-            address: Address { fixed: Some(Base::Symbol(symbol) | Base::Table(symbol)), .. },
+            address:
+                Address {
+                    fixed:
+                        Some(Base::Symbol(symbol) | Base::Table(symbol) | Base::ThreadTable(symbol)),
+                    ..
+                },
             ..
         } => Some(symbol),
         _ => None,
@@ -113,6 +118,7 @@ fn fixed_name(address: &Address) -> Option<String> {
     match address.fixed.as_ref()? {
         Base::Symbol(symbol) => Some(symbol.clone()),
         Base::Table(symbol) => Some(format!("{symbol}@GOTPCREL")),
+        Base::ThreadTable(symbol) => Some(format!("{symbol}@TLSGD")),
         Base::Pool(position) => Some(format!(".Lconstant{position}")),
         _ => None,
     }

@@ -2,7 +2,7 @@
 
 use super::memory::memory;
 use super::{Selector, Temp};
-use crate::low::{Call, Callee, Intrinsic, Passing, Signature, Type, Value};
+use crate::low::{Call, Callee, Constant, Intrinsic, Passing, Signature, Type, Value};
 use crate::x86::code::*;
 use crate::x86::register::*;
 
@@ -109,6 +109,26 @@ impl Selector<'_> {
         let passing: Vec<Passing> = arguments.iter().map(|temp| Passing::Value(temp.ty)).collect();
         let inputs = self.pass(arguments, &passing);
         self.transfer(Operand::Callee { symbol, is_local: false }, &inputs, results)
+    }
+
+    /// The general dynamic model, which also serves a library that is loaded late. The linker knows
+    /// the sequence by its padding, and in a program replaces it with two plain instructions.
+    pub(super) fn thread_local(&mut self, global: Value) -> Temp {
+        let Some(Constant::Global(id)) = self.body.constant(global) else {
+            unreachable!("only a global is thread-local")
+        };
+        let entry = Address::of(Base::ThreadTable(self.symbols.globals[id].name.clone()), 0);
+        let callee = Operand::Callee { symbol: "__tls_get_addr".into(), is_local: false };
+        let code = vec![
+            Instruction::new(".byte 0x66", []),
+            Instruction::new("lea", [Operand::Register(Register(7), 8), memory(entry, 0)]),
+            Instruction::new(".short 0x6666", []),
+            Instruction::new("rex64", []),
+            Instruction::new("call", [callee]),
+        ];
+        self.forget();
+        let output = [(Type::I64, Register::RAX)];
+        self.pinned(PinnedKind::Call, &[], &output, RegisterSet::CALLER_SAVED, code)[0]
     }
 
     fn transfer(

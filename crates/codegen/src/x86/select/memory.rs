@@ -26,7 +26,7 @@ impl<'a> Selector<'a> {
             return self.sum_address(left, right, displacement);
         }
         match self.body.constant(access.base) {
-            Some(Constant::Global(id)) if self.symbols.globals[id].is_local => {
+            Some(Constant::Global(id)) if self.symbols.globals[id].is_direct() => {
                 Address::of(Base::Symbol(self.symbols.globals[id].name.clone()), displacement)
             }
             _ => self.based_on(access.base, displacement),

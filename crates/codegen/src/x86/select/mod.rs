@@ -179,7 +179,7 @@ impl<'a> Selector<'a> {
 
     fn symbol(&mut self, symbol: &Symbol) -> Temp {
         let name = symbol.name.clone();
-        let known = match symbol.is_local {
+        let known = match symbol.is_direct() {
             true => Known::AddressOf(Base::Symbol(name)),
             false => Known::ContentOf(Base::Table(name)),
         };
@@ -306,6 +306,7 @@ impl<'a> Selector<'a> {
     fn operation(&mut self, value: Value, op: &'a Op) -> Temp {
         let (ty, from) = (self.body.ty(value), self.body.ty(op.operands[0]));
         match op.opcode {
+            Opcode::ThreadLocal => self.thread_local(op.operands[0]),
             Opcode::Select if Class::of(ty) == Class::Vector => self.blend(op),
             Opcode::Compare(_) if ty.is_vector() => self.mask_of_comparison(op),
             Opcode::Any | Opcode::Compare(_) | Opcode::CompareUnsigned(_) => self.truth_value(op),

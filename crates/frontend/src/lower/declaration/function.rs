@@ -77,7 +77,9 @@ impl Lowerer<'_> {
         let typed = self.parameter_type(parameter);
         let (ty, length) = typed.inspect_err(|_| self.declare_invalid(&name))?;
         self.require_object(&name, &ty, None)?;
-        let id = self.new_variable(&name, &ty)?;
+        let attributes = parameter.specifiers.attributes_of(&parameter.declarator);
+        let alignment = self.extra_alignment(&ty, &attributes)?;
+        let id = self.new_variable(&name, &ty, alignment)?;
         let has_calls =
             self.block[before..].iter().any(|it| matches!(it.kind, StatementKind::Call(_)));
         self.function.body.variables[id].declared_length = length.filter(|_| !has_calls);
@@ -85,23 +87,28 @@ impl Lowerer<'_> {
         Ok(ty.unqualified().hide_variables())
     }
 
-    /// `None` if it is `inline` and another unit has defined it.
+    /// `None` for an inline definition that an external one makes needless.
     fn defined_function(
         &mut self,
         definition: &FunctionDefinition,
         ty: CType,
     ) -> Result<Option<FunctionId>> {
-        let FunctionDefinition { name, specifiers, span, .. } = definition;
-        let Meaning::Function(id) = self.declare_function(name, ty.clone(), specifiers.storage)?
+        let FunctionDefinition { name, specifiers, declarator, span, .. } = definition;
+        self.refuse_thread_local(specifiers)?;
+        let attributes = self.symbol_attributes(specifiers, declarator, &ty)?;
+        let Meaning::Function(id) =
+            self.declare_function(name, ty.clone(), specifiers.storage, attributes)?
         else {
             unreachable!("a function that the program defines is not the library's");
         };
+        let is_inline = specifiers.inline && self.inline_definitions.contains(&name.text);
+        if is_inline && !self.is_inline_only(&name.text) {
+            return Ok(None);
+        }
         let function = &mut self.linker.program.functions[id];
         let earlier = function.span;
-        match self.linker.definitions.insert(id, specifiers.inline) {
-            Some(was_inline) if was_inline || specifiers.inline => return Ok(None),
-            Some(_) => return Err(self.conflict(name, "is defined twice", earlier)),
-            None => {}
+        if !self.linker.definitions.insert(id) {
+            return Err(self.conflict(name, "is defined twice", earlier));
         }
         if let Kind::Function(ty) = &ty.kind {
             (function.signature, function.span) = (ty.to_ir(), *span);

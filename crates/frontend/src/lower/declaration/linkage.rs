@@ -1,6 +1,6 @@
 //! Names with linkage: functions and globals, which may be declared many times.
 
-use scoplab_ir::{self as ir, Extent, Function, FunctionId, Linkage};
+use scoplab_ir::{self as ir, Extent, Function, FunctionId, Id, Linkage, Span, SymbolAttributes};
 
 use crate::ast::{Identifier, Initializer, Storage};
 use crate::lower::Lowerer;
@@ -21,6 +21,13 @@ fn is_vague(ty: &CType) -> bool {
 fn signature(ty: &CType) -> ir::Signature {
     let Kind::Function(function) = &ty.kind else { unreachable!("only functions come here") };
     function.to_ir()
+}
+
+/// Adds what one more declaration asks. As in gcc, the first visibility stays.
+fn merge(known: &mut SymbolAttributes, added: SymbolAttributes, linkage: Linkage) {
+    known.alignment = known.alignment.max(added.alignment);
+    known.visibility =
+        known.visibility.or(added.visibility).filter(|_| linkage != Linkage::Internal);
 }
 
 impl Lowerer<'_> {
@@ -56,9 +63,16 @@ impl Lowerer<'_> {
         self.scopes.insert(name, symbol);
     }
 
-    fn new_function(&mut self, name: &Name, symbol: &Symbol, linkage: Linkage) -> FunctionId {
-        let (signature, span) = (signature(&symbol.ty), symbol.span);
-        let function = Function { name: name.to_string(), signature, linkage, body: None, span };
+    pub(super) fn new_function(
+        &mut self,
+        name: &Name,
+        signature: ir::Signature,
+        linkage: Linkage,
+        span: Span,
+    ) -> FunctionId {
+        let attributes = SymbolAttributes::default();
+        let function =
+            Function { name: name.to_string(), signature, linkage, attributes, body: None, span };
         let functions = &mut self.linker.program.functions;
         if linkage == Linkage::Internal {
             return functions.push(function);
@@ -71,8 +85,9 @@ impl Lowerer<'_> {
         name: &Identifier,
         ty: CType,
         storage: Storage,
+        attributes: SymbolAttributes,
     ) -> Result<Meaning> {
-        let is_static = storage == Storage::Static;
+        let is_static = storage == Storage::Static || self.is_inline_only(&name.text);
         let earlier = self.redeclared(name, &ty)?;
         let mut symbol = match earlier.filter(|it| !(is_static && it.meaning == Meaning::Library)) {
             Some(symbol) => symbol,
@@ -80,20 +95,25 @@ impl Lowerer<'_> {
                 let mut symbol = Symbol::new(Meaning::Library, ty, name.span);
                 if is_static || !self.linker.is_library_function(&name.text) {
                     let linkage = if is_static { Linkage::Internal } else { Linkage::External };
-                    symbol.meaning =
-                        Meaning::Function(self.new_function(&name.text, &symbol, linkage));
+                    let id =
+                        self.new_function(&name.text, signature(&symbol.ty), linkage, name.span);
+                    symbol.meaning = Meaning::Function(id);
                 }
                 symbol
             }
         };
         if let Meaning::Function(id) = symbol.meaning
             && !is_vague(&symbol.ty)
-            && !self.linker.definitions.contains_key(&id)
+            && !self.linker.definitions.contains(&id)
         {
             self.linker.program.functions[id].signature = signature(&symbol.ty);
             symbol.span = name.span;
         }
         let meaning = symbol.meaning;
+        if let Meaning::Function(id) = meaning {
+            let function = &mut self.linker.program.functions[id];
+            merge(&mut function.attributes, attributes, function.linkage);
+        }
         self.link(&name.text, symbol);
         Ok(meaning)
     }
@@ -121,7 +141,7 @@ impl Lowerer<'_> {
         {
             self.linker.include(declaration.header);
         }
-        let id = self.new_function(name, symbol, Linkage::Library);
+        let id = self.new_function(name, signature(&symbol.ty), Linkage::Library, symbol.span);
         self.linker.program.functions[id].signature.variadic |= is_vague(&symbol.ty);
         id
     }
@@ -131,6 +151,7 @@ impl Lowerer<'_> {
         name: &Identifier,
         ty: CType,
         storage: Storage,
+        attributes: SymbolAttributes,
         initializer: Option<&Initializer>,
     ) -> Result<()> {
         if ty.is_variably_modified() {
@@ -138,6 +159,7 @@ impl Lowerer<'_> {
             return Err(self.report.error(name.span, "a global variable needs constant lengths"));
         }
         let defines = storage != Storage::Extern || initializer.is_some();
+        let known = self.linker.program.globals.len();
         let symbol = match self.redeclared(name, &ty)? {
             Some(symbol) => symbol,
             None => Symbol::new(self.first_declaration(name, &ty, storage), ty, name.span),
@@ -145,6 +167,17 @@ impl Lowerer<'_> {
         let (meaning, ty) = (symbol.meaning, symbol.ty.clone());
         self.link(&name.text, symbol);
         let Meaning::Global(id) = meaning else { return Ok(()) };
+        let global = &mut self.linker.program.globals[id];
+        global.attributes.thread_local |= attributes.thread_local && id.index() >= known;
+        merge(&mut global.attributes, attributes, global.linkage);
+        if global.attributes.thread_local != attributes.thread_local {
+            let earlier = global.span;
+            return Err(self.conflict(
+                name,
+                "is thread-local in only one of two declarations",
+                earlier,
+            ));
+        }
         if !defines {
             return Ok(());
         }

@@ -2,11 +2,15 @@
 
 mod function;
 mod initializer;
+mod inline;
 mod linkage;
 mod static_value;
 
 use initializer::Initial;
-use scoplab_ir::{self as ir, Extent, Global, Linkage, Span, StatementKind, VarId, Variable};
+pub use inline::InlineNames;
+use scoplab_ir::{
+    self as ir, Extent, Global, Linkage, Span, StatementKind, SymbolAttributes, VarId, Variable,
+};
 pub use static_value::Base;
 
 use super::Lowerer;
@@ -14,7 +18,8 @@ use super::expression::{Lvalue, Operand};
 use super::scope::{Meaning, Symbol};
 use super::types::{CType, Kind};
 use crate::ast::{
-    Declaration, Declared, ExprKind, Identifier, Initializer, Specifiers, Storage, TypeName,
+    Attributes, Declaration, Declarator, Declared, ExprKind, Identifier, Initializer, Specifiers,
+    Storage, TypeName,
 };
 use crate::report::{Result, quoted};
 
@@ -57,7 +62,7 @@ impl Lowerer<'_> {
         specifiers: &Specifiers,
         name: &Identifier,
         ty: CType,
-        Declared { initializer, .. }: &Declared,
+        Declared { declarator, initializer, .. }: &Declared,
     ) -> Result<()> {
         let (storage, initializer) = (specifiers.storage, initializer.as_ref());
         let is_function = matches!(ty.kind, Kind::Function(_));
@@ -69,14 +74,43 @@ impl Lowerer<'_> {
                 .report
                 .error(initializer.span(), "only a variable has an initializer"));
         }
-        match storage {
-            Storage::Typedef => self.typedef(name, ty),
-            _ if is_function => self.declare_function(name, ty, storage).map(drop),
-            Storage::Extern => self.global(name, ty, storage, initializer),
-            _ if self.scopes.is_at_file_scope() => self.global(name, ty, storage, initializer),
-            Storage::Static => self.static_local(name, ty, initializer),
-            Storage::Automatic => self.local(name, ty, initializer),
+        let is_global = storage == Storage::Extern || self.scopes.is_at_file_scope();
+        if is_function || storage == Storage::Typedef || storage == Storage::Automatic && !is_global
+        {
+            self.refuse_thread_local(specifiers).inspect_err(|_| self.declare_invalid(name))?;
         }
+        if storage == Storage::Typedef {
+            let ty = self.with_attributes(ty, &specifiers.attributes_of(declarator));
+            let ty = ty.inspect_err(|_| self.declare_invalid(name))?;
+            return self.typedef(name, ty);
+        }
+        let attributes = self.symbol_attributes(specifiers, declarator, &ty);
+        let attributes = attributes.inspect_err(|_| self.declare_invalid(name))?;
+        match storage {
+            _ if is_function => self.declare_function(name, ty, storage, attributes).map(drop),
+            _ if is_global => self.global(name, ty, storage, attributes, initializer),
+            Storage::Static => self.static_local(name, ty, attributes, initializer),
+            _ => self.local(name, ty, attributes.alignment, initializer),
+        }
+    }
+
+    fn symbol_attributes(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        ty: &CType,
+    ) -> Result<SymbolAttributes> {
+        let attributes = specifiers.attributes_of(declarator);
+        Ok(SymbolAttributes {
+            alignment: self.extra_alignment(ty, &attributes)?,
+            visibility: attributes.visibility,
+            thread_local: specifiers.thread_local.is_some(),
+        })
+    }
+
+    pub(super) fn refuse_thread_local(&mut self, specifiers: &Specifiers) -> Result<()> {
+        let message = "only a global or `static` variable can be thread-local";
+        specifiers.thread_local.map_or(Ok(()), |span| Err(self.report.error(span, message)))
     }
 
     fn typedef(&mut self, name: &Identifier, ty: CType) -> Result<()> {
@@ -128,10 +162,15 @@ impl Lowerer<'_> {
         Ok((ty, initial))
     }
 
-    fn new_variable(&mut self, name: &Identifier, ty: &CType) -> Result<VarId> {
+    fn new_variable(
+        &mut self,
+        name: &Identifier,
+        ty: &CType,
+        alignment: Option<u64>,
+    ) -> Result<VarId> {
         let variable = Variable::new(&*name.text, ty.to_ir(), name.span);
         let restrict = ty.qualifiers.restrict && ty.pointee().is_some();
-        let id = self.function.body.variables.push(Variable { restrict, ..variable });
+        let id = self.function.body.variables.push(Variable { restrict, alignment, ..variable });
         self.declare(name, Symbol::new(Meaning::Variable(id), ty.clone(), name.span)).map(|()| id)
     }
 
@@ -139,10 +178,11 @@ impl Lowerer<'_> {
         &mut self,
         name: &Identifier,
         ty: CType,
+        alignment: Option<u64>,
         initializer: Option<&Initializer>,
     ) -> Result<()> {
         self.require_object(name, &ty, initializer)?;
-        let id = self.new_variable(name, &ty)?;
+        let id = self.new_variable(name, &ty, alignment)?;
         self.emit(StatementKind::Declare(id), name.span);
         let Some(initializer) = initializer else { return Ok(()) };
         let span = name.span.to(initializer.span());
@@ -164,6 +204,7 @@ impl Lowerer<'_> {
             name: name.to_string(),
             ty: ty.to_ir(),
             linkage,
+            attributes: SymbolAttributes::default(),
             initializer: None,
             read_only: ty.qualifiers.constant,
             is_string_literal: false,
@@ -175,6 +216,7 @@ impl Lowerer<'_> {
         &mut self,
         name: &Identifier,
         ty: CType,
+        attributes: SymbolAttributes,
         given: Option<&Initializer>,
     ) -> Result<()> {
         if ty.is_variably_modified() {
@@ -183,7 +225,9 @@ impl Lowerer<'_> {
         }
         self.require_object(name, &ty, given)?;
         let id = self.new_global(&name.text, &ty, Linkage::Internal, name.span);
-        self.linker.program.globals[id].initializer = Some(ir::Initializer::Zero);
+        let global = &mut self.linker.program.globals[id];
+        global.attributes = SymbolAttributes { visibility: None, ..attributes };
+        global.initializer = Some(ir::Initializer::Zero);
         self.declare(name, Symbol::new(Meaning::Global(id), ty.clone(), name.span))?;
         given.map_or(Ok(()), |given| self.initialize_global(id, name, &ty, given))
     }
@@ -207,16 +251,18 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Result<Operand> {
         let ty = self.type_name(ty)?;
+        let alignment = self.extra_alignment(&ty, &Attributes::default())?;
         let (mut effects, initial) = self.capture(|lowerer| lowerer.initial(&ty, given));
         let (ty, initial) = initial?;
         if self.function.header.is_none() {
             let id = self.new_global("literal", &ty, Linkage::Internal, span);
+            self.linker.program.globals[id].attributes.alignment = alignment;
             self.set_static_value(id, &ty, initial, &effects)?;
             return Ok(Operand::Place(Lvalue::new(self.global_place(id, &ty, span), ty)));
         }
         self.block.append(&mut effects);
         // It is not marked as a temporary, since the program may change it.
-        let variable = Variable::new("literal", ty.to_ir(), span);
+        let variable = Variable { alignment, ..Variable::new("literal", ty.to_ir(), span) };
         let id = self.function.body.variables.push(variable);
         self.function.writes.address_taken.insert("literal".into());
         self.function.unnamed_objects.push(ir::Statement::new(StatementKind::Declare(id), span));

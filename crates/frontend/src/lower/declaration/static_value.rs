@@ -116,6 +116,9 @@ impl Lowerer<'_> {
     fn constant_location(&self, place: &Place) -> Option<(Base, i64)> {
         match &place.kind {
             PlaceKind::Variable(_) => None,
+            PlaceKind::Global(id) if self.linker.program.globals[*id].attributes.thread_local => {
+                None
+            }
             PlaceKind::Global(id) => Some((Base::Global(*id), 0)),
             PlaceKind::Element(array, index) => {
                 self.moved(self.constant_location(array)?, &place.ty, index)

@@ -36,14 +36,14 @@ impl Lowerer<'_> {
             ExprKind::Assign(None, target, source) => self.plain(target, source, wanted, span),
             ExprKind::Assign(Some(op), target, source) => {
                 let (source, target) = (self.value(source), self.target(target));
-                self.update(target?, *op, source?, wanted, span)
+                self.update(target?, *op, source?, wanted, expr)
             }
             ExprKind::Step { op, postfix: true, target } if wanted => {
-                self.postfix(*op, target, span)
+                self.postfix(*op, target, expr)
             }
             ExprKind::Step { op, target, .. } => {
                 let target = self.target(target)?;
-                self.update(target, *op, Value::int(1, IntType::I32, span), wanted, span)
+                self.update(target, *op, Value::int(1, IntType::I32, span), wanted, expr)
             }
             _ => unreachable!("only modifications come here"),
         }
@@ -96,23 +96,25 @@ impl Lowerer<'_> {
         op: BinaryOp,
         source: Value,
         wanted: bool,
-        span: Span,
+        whole: &Expr,
     ) -> Result<Value> {
         let target = Lvalue { place: self.repeatable_place(target.place), ..target };
         let old = self.load(target.clone())?;
-        let new = self.arithmetic(op, old, source, span)?;
-        self.store(target, new, wanted, span)
+        let mut new = self.arithmetic(op, old, source, whole.span)?;
+        new.round_as(whole);
+        self.store(target, new, wanted, whole.span)
     }
 
-    fn postfix(&mut self, op: BinaryOp, target: &Expr, span: Span) -> Result<Value> {
-        let target = self.target(target)?;
+    fn postfix(&mut self, op: BinaryOp, target: &Expr, whole: &Expr) -> Result<Value> {
+        let (target, span) = (self.target(target)?, whole.span);
         let target = Lvalue { place: self.repeatable_place(target.place), ..target };
         let mut old = self.load(target.clone())?;
         let postpones = self.function.postponed.is_some() && self.is_private(&target.place);
         if !postpones {
             old.expr = self.settle(old.expr);
         }
-        let new = self.arithmetic(op, old.clone(), Value::int(1, IntType::I32, span), span)?;
+        let mut new = self.arithmetic(op, old.clone(), Value::int(1, IntType::I32, span), span)?;
+        new.round_as(whole);
         let (mut step, stored) = self.capture(|lowerer| lowerer.store(target, new, false, span));
         match &mut self.function.postponed {
             Some(postponed) if postpones => postponed.append(&mut step),

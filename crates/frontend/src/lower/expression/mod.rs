@@ -58,6 +58,13 @@ impl Value {
         Value { ty: CType::VOID, ..Value::int(0, IntType::I32, span) }
     }
 
+    /// Hands on what the pragmas ask of `source`, if this is its floating-point operation.
+    fn round_as(&mut self, source: &Expr) {
+        let ir::Expr { kind, ty, strict, .. } = &mut self.expr;
+        *strict |=
+            source.strict && matches!((kind, ty), (ir::ExprKind::Binary(..), ir::Type::Float(_)));
+    }
+
     fn truth(expr: ir::Expr) -> Value {
         Value { expr, ty: CType::INT }
     }
@@ -129,6 +136,7 @@ impl Lowerer<'_> {
         };
         if let Ok(value) = &mut result {
             value.expr.span = span;
+            value.round_as(expr);
         }
         result
     }
@@ -197,10 +205,36 @@ impl Lowerer<'_> {
     }
 
     fn alignment_of(&mut self, operand: &TypeOrExpr, span: Span) -> Result<Value> {
-        let ty = self.type_of(operand)?;
+        let (ty, declared) = match operand {
+            TypeOrExpr::Type(name) => (self.type_name(name)?, None),
+            TypeOrExpr::Expr(expr) => match self.unevaluated(|lowerer| lowerer.operand(expr))? {
+                Operand::Place(Lvalue { place, ty, .. }) => (ty, self.declared_alignment(&place)),
+                other => (other.ty().clone(), None),
+            },
+        };
         self.require_complete(&ty, span)?;
-        let alignment = ty.to_ir().alignment(&self.linker.program.records);
+        let alignment = declared.unwrap_or_else(|| self.type_alignment(&ty));
         Ok(Value::int(alignment.into(), IntType::U64, span))
+    }
+
+    fn declared_alignment(&self, place: &ir::Place) -> Option<u64> {
+        let program = &self.linker.program;
+        match &place.kind {
+            ir::PlaceKind::Variable(id) => self.variable(*id)?.alignment,
+            ir::PlaceKind::Global(id) => program.globals[*id].attributes.alignment,
+            ir::PlaceKind::Field(record, position) if let ir::Type::Record(id) = record.ty => {
+                program.records[id].fields[*position].alignment
+            }
+            _ => None,
+        }
+    }
+
+    /// Drops the side effects of what `lower` reads.
+    fn unevaluated<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let postponed = self.function.postponed.take();
+        let (_, result) = self.capture(lower);
+        self.function.postponed = postponed;
+        result
     }
 
     fn generic(
@@ -208,10 +242,7 @@ impl Lowerer<'_> {
         selector: &Expr,
         choices: &[(Option<TypeName>, Expr)],
     ) -> Result<Operand> {
-        let postponed = self.function.postponed.take();
-        let (_, selected) = self.capture(|lowerer| lowerer.value(selector));
-        self.function.postponed = postponed;
-        let selected = selected?.ty;
+        let selected = self.unevaluated(|lowerer| lowerer.value(selector))?.ty;
         let mut chosen = None;
         for (ty, choice) in choices {
             match ty {

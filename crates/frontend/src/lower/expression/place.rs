@@ -153,7 +153,7 @@ impl Lowerer<'_> {
                 Ok(Value { expr, ty: ty.pointer_to() })
             }
             Operand::Function(Function::Named(id), ty) => {
-                let ty = ty.pointer_to();
+                let (id, ty) = (self.addressable(id), ty.pointer_to());
                 Ok(Value {
                     expr: ir::Expr::new(ExprKind::FunctionAddress(id), ty.to_ir(), span),
                     ty,

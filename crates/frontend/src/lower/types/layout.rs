@@ -81,16 +81,16 @@ impl Builder {
         }
     }
 
-    pub fn add(&mut self, name: Option<Name>, ty: CType, records: &Records) {
+    pub fn add(&mut self, name: Option<Name>, ty: CType, alignment: u64, records: &Records) {
         let stored = ty.to_ir();
-        let alignment = stored.alignment(records);
         let offset = self.next.div_ceil(8).next_multiple_of(alignment);
         self.alignment = self.alignment.max(alignment);
         self.in_run = false;
         self.advance_to((offset + stored.size(records).0) * 8);
         let field = self.fields.len();
         let field_name = name.as_deref().map_or_else(|| format!("anonymous{field}"), String::from);
-        self.fields.push(Field { name: field_name, ty: stored, offset });
+        let alignment = (alignment != stored.alignment(records)).then_some(alignment);
+        self.fields.push(Field { name: field_name, ty: stored, offset, alignment });
         self.members.push(Member { name, ty, field, bits: None });
     }
 
@@ -102,7 +102,12 @@ impl Builder {
         let end = start + u64::from(width);
         if !std::mem::replace(&mut self.in_run, true) {
             let name = format!("bits{}", self.fields.len());
-            self.fields.push(Field { name, ty: Type::Void, offset: self.next / 8 });
+            self.fields.push(Field {
+                name,
+                ty: Type::Void,
+                offset: self.next / 8,
+                alignment: None,
+            });
         }
         let field = self.fields.len() - 1;
         let offset = self.fields[field].offset;
@@ -116,13 +121,16 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self) -> Built {
+    /// `least` is the alignment that the record itself asks for.
+    pub fn finish(mut self, least: u64) -> Built {
         if self.widest_unit.bytes() > self.alignment {
             self.alignment = self.widest_unit.bytes();
             let ty = Type::Int(self.widest_unit).array_of(Extent::Fixed(0));
-            self.fields.insert(0, Field { name: "alignment0".into(), ty, offset: 0 });
+            self.fields
+                .insert(0, Field { name: "alignment0".into(), ty, offset: 0, alignment: None });
             self.members.iter_mut().for_each(|member| member.field += 1);
         }
+        self.alignment = self.alignment.max(least);
         let size = self.bytes().next_multiple_of(self.alignment);
         (self.members, self.fields, size, self.alignment)
     }

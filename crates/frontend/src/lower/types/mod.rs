@@ -1,5 +1,6 @@
 //! C's types as the source has them: with qualifiers, and with `long long` apart from `long`.
 
+mod attributes;
 mod layout;
 mod resolve;
 mod tagged;
@@ -19,6 +20,8 @@ pub struct CType {
     pub kind: Kind,
     /// Those of an array are its elements'.
     pub qualifiers: Qualifiers,
+    /// What a typedef has made of it.
+    pub alignment: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -69,24 +72,28 @@ impl FunctionType {
 
 impl From<Kind> for CType {
     fn from(kind: Kind) -> CType {
-        CType { kind, qualifiers: Qualifiers::NONE }
+        CType::plain(kind)
     }
 }
 
 impl CType {
-    pub const VOID: CType = CType { kind: Kind::Void, qualifiers: Qualifiers::NONE };
+    pub const VOID: CType = CType::plain(Kind::Void);
     pub const CHAR: CType = CType::int(IntType::I8);
     pub const INT: CType = CType::int(IntType::I32);
     pub const LONG: CType = CType::int(IntType::I64);
 
     pub const DOUBLE: CType = CType::float(FloatType::F64);
 
+    const fn plain(kind: Kind) -> CType {
+        CType { kind, qualifiers: Qualifiers::NONE, alignment: None }
+    }
+
     pub const fn int(ty: IntType) -> CType {
-        CType { kind: Kind::Int(Integer { ty, twin: false }), qualifiers: Qualifiers::NONE }
+        CType::plain(Kind::Int(Integer { ty, twin: false }))
     }
 
     pub const fn float(ty: FloatType) -> CType {
-        CType { kind: Kind::Float(ty), qualifiers: Qualifiers::NONE }
+        CType::plain(Kind::Float(ty))
     }
 
     pub fn pointer_to(self) -> CType {
@@ -94,13 +101,14 @@ impl CType {
     }
 
     pub fn array_of(self, extent: Extent) -> CType {
-        CType { qualifiers: self.qualifiers, kind: Kind::Array(Rc::new(self), extent) }
+        CType { qualifiers: self.qualifiers, ..Kind::Array(Rc::new(self), extent).into() }
     }
 
     pub fn qualified(self, added: Qualifiers) -> CType {
         match &self.kind {
             Kind::Array(element, extent) => {
-                CType::clone(element).qualified(added).array_of(*extent)
+                let array = CType::clone(element).qualified(added).array_of(*extent);
+                CType { alignment: self.alignment, ..array }
             }
             _ => CType { qualifiers: self.qualifiers.union(added), ..self },
         }
@@ -197,7 +205,7 @@ impl CType {
             Kind::Array(element, extent) => Kind::Array(element.hide_variables().into(), *extent),
             other => other.clone(),
         };
-        CType { kind, qualifiers: self.qualifiers }
+        CType { kind, ..*self }
     }
 }
 

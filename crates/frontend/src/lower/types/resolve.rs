@@ -35,6 +35,9 @@ impl Lowerer<'_> {
             BaseType::TypeOf(operand) => self.type_of(operand)?,
             BaseType::Invalid => return Err(Reported),
         };
+        if specifiers.attributes.may_alias {
+            self.loosen(&ty);
+        }
         Ok(ty.qualified(specifiers.qualifiers))
     }
 
@@ -56,7 +59,9 @@ impl Lowerer<'_> {
 
     pub(in crate::lower) fn type_name(&mut self, name: &TypeName) -> Result<CType> {
         let base = self.base_type(&name.specifiers, false)?;
-        self.derived_type(base, &name.declarator)
+        let ty = self.derived_type(base, &name.declarator)?;
+        self.refuse_thread_local(&name.specifiers)?;
+        self.with_attributes(ty, &name.specifiers.attributes_of(&name.declarator))
     }
 
     pub(in crate::lower) fn derived_type(&mut self, base: CType, of: &Declarator) -> Result<CType> {
@@ -71,7 +76,9 @@ impl Lowerer<'_> {
     ) -> Result<CType> {
         for derivation in derivations {
             ty = match derivation {
-                Derivation::Pointer(qualifiers) => ty.pointer_to().qualified(*qualifiers),
+                Derivation::Pointer(qualifiers, attributes) => {
+                    self.with_attributes(ty.pointer_to().qualified(*qualifiers), attributes)?
+                }
                 Derivation::Array { length, position, .. } => {
                     self.require_complete(&ty, span)?;
                     let extent = length.as_ref().map(|length| self.extent(length, *position));
@@ -94,6 +101,12 @@ impl Lowerer<'_> {
         extent: Extent,
         span: Span,
     ) -> Result<CType> {
+        let stride = element.to_ir().size(&self.linker.program.records).0;
+        if element.alignment.is_some_and(|alignment| !stride.is_multiple_of(alignment)) {
+            let message = "the size of these elements is not a multiple of their alignment";
+            let error = Diagnostic::error(span, message);
+            return Err(self.report.add(error.with_help("align the array, not its elements")));
+        }
         let ty = element.array_of(extent);
         let (bytes, _) = ty.to_ir().size(&self.linker.program.records);
         if bytes > MAX_OBJECT_BYTES { Err(self.too_large(span)) } else { Ok(ty) }
@@ -179,6 +192,7 @@ impl Lowerer<'_> {
         TypeName { specifiers, declarator }: &TypeName,
     ) -> Result<(CType, Option<ir::Expr>)> {
         let (base, span) = (self.base_type(specifiers, false)?, declarator.span);
+        self.refuse_thread_local(specifiers)?;
         if let [inner @ .., Derivation::Array { length, qualifiers, .. }] =
             &declarator.derivations[..]
         {

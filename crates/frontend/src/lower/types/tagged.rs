@@ -47,7 +47,11 @@ impl Lowerer<'_> {
             self.layouts[tag.index].invalid = defined.is_err();
             defined?;
         }
-        Ok(Kind::Record(tag).into())
+        let ty = Kind::Record(tag).into();
+        if specifier.attributes.may_alias {
+            self.loosen(&ty);
+        }
+        Ok(ty)
     }
 
     fn tag(&mut self, specifier: &RecordSpecifier, only_innermost: bool) -> Result<Rc<Tag>> {
@@ -82,11 +86,13 @@ impl Lowerer<'_> {
         declarations: &[Declaration],
     ) -> Result<()> {
         let mut builder = Builder::new(specifier.is_union);
-        let results: Vec<_> =
-            declarations.iter().map(|each| self.member_declaration(each, &mut builder)).collect();
+        let results: Vec<_> = declarations
+            .iter()
+            .map(|each| self.member_declaration(each, specifier.attributes.packed, &mut builder))
+            .collect();
         results.into_iter().collect::<Result<()>>()?;
-        let (members, fields, size, alignment) = builder.finish();
-        self.require_natural_layout(&specifier.attributes, alignment)?;
+        let least = self.asked_alignment(&specifier.attributes)?;
+        let (members, fields, size, alignment) = builder.finish(least.unwrap_or(1));
         self.check_members(&members, specifier)?;
         let inner = members.iter().filter_map(|member| innermost_record(&member.ty));
         let depth = inner.map(|inner| self.layouts[inner.index].depth).max().unwrap_or(0);
@@ -140,36 +146,27 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn require_natural_layout(&mut self, attributes: &Attributes, alignment: u64) -> Result<()> {
-        if let Some(span) = attributes.packed.filter(|_| alignment > 1) {
-            return Err(self.report.unsupported(span, "a `packed` struct"));
-        }
-        for wanted in &attributes.alignments {
-            if self.integer_constant(wanted)? > i128::from(alignment) {
-                return Err(self.report.unsupported(wanted.span, "extra alignment in a struct"));
-            }
-        }
-        Ok(())
-    }
-
     fn member_declaration(
         &mut self,
         declaration: &Declaration,
+        packed: Option<Span>,
         builder: &mut Builder,
     ) -> Result<()> {
         let Declaration::Names(specifiers, names) = declaration else {
             return self.declaration(declaration);
         };
         let base = self.base_type(specifiers, false)?;
+        self.refuse_thread_local(specifiers)?;
+        let inherited = |own: Attributes| Attributes { packed: own.packed.or(packed), ..own };
         if names.is_empty() && matches!(&specifiers.base, BaseType::Record(it) if it.tag.is_none())
         {
-            builder.add(None, base.clone(), &self.linker.program.records);
+            let alignment =
+                self.member_alignment(&base, &inherited(specifiers.attributes.clone()))?;
+            builder.add(None, base.clone(), alignment, &self.linker.program.records);
         }
         for declared in names {
-            let ty = self.member(base.clone(), declared, builder)?;
-            let alignment = ty.to_ir().alignment(&self.linker.program.records);
-            self.require_natural_layout(&specifiers.attributes, alignment)?;
-            self.require_natural_layout(&declared.declarator.attributes, alignment)?;
+            let attributes = inherited(specifiers.attributes_of(&declared.declarator));
+            self.member(base.clone(), declared, &attributes, builder)?;
         }
         if builder.bytes() > MAX_OBJECT_BYTES {
             return Err(self.too_large(specifiers.span));
@@ -177,11 +174,22 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn member(&mut self, base: CType, declared: &Declared, builder: &mut Builder) -> Result<CType> {
+    fn member(
+        &mut self,
+        base: CType,
+        declared: &Declared,
+        attributes: &Attributes,
+        builder: &mut Builder,
+    ) -> Result<()> {
         let Declared { declarator, bit_width, .. } = declared;
         let ty = self.derived_type(base, declarator)?;
         let name = declarator.name.as_ref().map(|name| name.text.clone());
+        let alignment = self.member_alignment(&ty, attributes)?;
         if let Some(width) = bit_width {
+            let is_placed = attributes.packed.is_some() || !attributes.alignments.is_empty();
+            if is_placed || alignment != self.natural_alignment(&ty) {
+                return Err(self.report.unsupported(width.span, "a `packed` or aligned bit-field"));
+            }
             let least = i128::from(name.is_some());
             let bits = self.integer_constant(width)?;
             let Some(unit) =
@@ -190,8 +198,8 @@ impl Lowerer<'_> {
                 let message = "a bit-field needs an integer type, and a width that fits it";
                 return Err(self.report.error(width.span, message));
             };
-            builder.add_bits(name, ty.clone(), unit, bits as u32);
-            return Ok(ty);
+            builder.add_bits(name, ty, unit, bits as u32);
+            return Ok(());
         }
         if ty.is_variably_modified() {
             return Err(self.report.unsupported(declarator.span, "a member of variable length"));
@@ -199,8 +207,8 @@ impl Lowerer<'_> {
         if !matches!(ty.kind, Kind::Array(_, Extent::Unknown)) {
             self.require_complete(&ty, declarator.span)?;
         }
-        builder.add(name, ty.clone(), &self.linker.program.records);
-        Ok(ty)
+        builder.add(name, ty, alignment, &self.linker.program.records);
+        Ok(())
     }
 
     /// The members on the way to the one of this name, each with its position.
