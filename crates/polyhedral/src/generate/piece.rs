@@ -31,7 +31,7 @@ pub(super) enum Step {
     Branch(usize),
     Pack(Vec<AccessId>),
     Local(BufferId),
-    /// Directly inside the loops over the strips of a register tile.
+    /// Directly inside each loop over the strips of a register tile; empty but for the innermost.
     RegisterTile(Vec<Strip>),
 }
 
@@ -316,6 +316,9 @@ impl Route<'_> {
                     steps.push(Step::Loop(style(member)));
                     if last_strip == Some(counter) {
                         steps.push(Step::RegisterTile(strips(&members, schedule)));
+                    } else if member.register_axis.is_some() {
+                        // It may be the last for another statement, whose steps must match these.
+                        steps.push(Step::RegisterTile(Vec::new()));
                     }
                     counter += 1;
                 }
