@@ -100,6 +100,8 @@ pub struct Body {
     pub statements: Block,
     /// The number of labels handed out.
     pub label_count: u32,
+    /// The labels of the source in its order, each with the span of its statement.
+    pub named_labels: Vec<(String, Span)>,
 }
 
 impl Body {

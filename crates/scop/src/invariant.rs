@@ -82,6 +82,12 @@ const KEYWORDS: &[&str] = &[
     "max", "min", "mod", "nan", "not", "or", "rat", "true",
 ];
 
+/// `S0`, `S1` and so on.
+pub fn is_numbered_statement(name: &str) -> bool {
+    name.strip_prefix('S')
+        .is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|b| b.is_ascii_digit()))
+}
+
 impl Names {
     pub fn fresh(&mut self, hint: &str) -> String {
         let name = self.unused(hint, &[]);
@@ -96,11 +102,7 @@ impl Names {
         if stem.is_empty() || stem.starts_with(|c: char| c.is_ascii_digit()) {
             stem.insert(0, 'p');
         }
-        let is_statement =
-            |rest: &str| !rest.is_empty() && rest.bytes().all(|b| b.is_ascii_digit());
-        if KEYWORDS.contains(&stem.to_lowercase().as_str())
-            || stem.strip_prefix('S').is_some_and(is_statement)
-        {
+        if KEYWORDS.contains(&stem.to_lowercase().as_str()) || is_numbered_statement(&stem) {
             stem.push('_');
         }
         let mut name = stem.clone();

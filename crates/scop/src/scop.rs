@@ -83,6 +83,8 @@ pub(crate) struct Surroundings {
     /// The variables that are declared inside, each with the values of its variable extents.
     pub locals: BTreeMap<VarId, (Variable, Vec<(VarId, Aff)>)>,
     pub object_names: BTreeMap<Object, String>,
+    /// All those of the function, which no added statement may be named like.
+    pub labels: Vec<String>,
     pub exits: Vec<Exit>,
 }
 

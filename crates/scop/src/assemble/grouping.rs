@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use scoplab_ir::VarId;
 
+use super::labels::Labels;
 use crate::Granularity;
 use crate::build::Unit;
 use crate::code::{Code, Operand, Reference, Use};
@@ -21,12 +22,17 @@ struct Touch {
     kills: bool,
 }
 
-pub fn statements<'a>(function: &Analyzed, units: Vec<Unit<'a>>) -> Vec<Unit<'a>> {
+/// What a label stands before is one statement, whatever the granularity.
+pub fn statements<'a>(function: &Analyzed, labels: &Labels, units: Vec<Unit<'a>>) -> Vec<Unit<'a>> {
     let mut statements = Vec::new();
-    for run in units.chunk_by(|a, b| Rc::ptr_eq(&a.domain, &b.domain)) {
+    let is_one_run = |a: &Unit, b: &Unit| {
+        Rc::ptr_eq(&a.domain, &b.domain) && labels.of(a.span) == labels.of(b.span)
+    };
+    for run in units.chunk_by(is_one_run) {
         let touches: Vec<Vec<Touch>> =
             run.iter().map(|unit| touches(function, &unit.code)).collect();
         let leaders = match function.options.granularity {
+            _ if labels.of(run[0].span).is_some() => vec![0; run.len()],
             Granularity::Block => vec![0; run.len()],
             Granularity::Store => up_to_each_store(&touches),
             Granularity::ScalarIndependent => sharing_scalars(&touches),

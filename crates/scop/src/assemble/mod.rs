@@ -5,6 +5,7 @@ mod axes;
 mod cells;
 mod fields;
 mod grouping;
+mod labels;
 mod overlap;
 mod preloads;
 
@@ -17,6 +18,7 @@ use scoplab_polyhedral::model::{self, LoopId, Model};
 use scoplab_presburger::{Aff, Constraint, Name, Set, Tuple};
 
 use self::arrays::Arrays;
+use self::labels::Labels;
 use crate::assumption::{Assumed, Footprint, Test};
 use crate::build::{Builder, Outcome, Progress, Unit, escaping_jumps};
 use crate::code::Operand;
@@ -40,7 +42,10 @@ pub fn assemble<'a>(
     let function = builder.function;
     let span = region_span(region);
     let exits = builder.close(progress, span)?;
-    let mut statements = grouping::statements(function, running_units(&mut builder)?);
+    let headers: Vec<Span> = builder.record.loops.iter().map(|(_, found)| found.header).collect();
+    let source_labels = Labels::new(function.body, &headers);
+    let mut statements =
+        grouping::statements(function, &source_labels, running_units(&mut builder)?);
     let object_names = read_outer_variables(&builder, &mut statements);
     let touches_thread_local = touches_thread_local(function.program, region, object_names.keys());
     let occurrences = arrays::occurrences(&builder, &statements);
@@ -68,15 +73,16 @@ pub fn assemble<'a>(
         schedule: Default::default(),
     };
     let mut bodies = Vec::new();
-    for Unit { mut code, domain, loops: nest, span, .. } in statements {
+    let names = source_labels.names(&statements);
+    for (Unit { mut code, domain, loops: nest, span, .. }, name) in
+        statements.into_iter().zip(names)
+    {
         let mut iterators: Vec<String> = Vec::new();
         for &LoopId(id) in &nest {
             loops[id].iterator = invariants.names.unused(&loops[id].iterator, &iterators);
             iterators.push(loops[id].iterator.clone());
         }
-        let domain = domain
-            .with_tuple(Tuple::named(&format!("S{}", bodies.len()), iterators))
-            .drop_unused_parameters();
+        let domain = domain.with_tuple(Tuple::named(&name, iterators)).drop_unused_parameters();
         let ordered: Vec<&Name> =
             model.parameters.iter().filter(|name| domain.parameters().contains(name)).collect();
         let domain = domain.with_parameters(ordered);
@@ -101,6 +107,7 @@ pub fn assemble<'a>(
         footprints: overlap.footprints,
         locals: locals.collect(),
         object_names,
+        labels: source_labels.reserved(),
         exits,
     };
     let mut scop = Scop {

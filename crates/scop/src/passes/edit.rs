@@ -64,7 +64,7 @@ impl Scop {
         removed.len() as u32
     }
 
-    fn unused_name(&self, hint: &str, others: &[String]) -> String {
+    pub(super) fn unused_name(&self, hint: &str, others: &[String]) -> String {
         let arrays = self.model.arrays.iter().map(|array| array.name.clone());
         let taken: Vec<String> = arrays
             .chain(self.model.parameters.iter().map(|name| name.to_string()))
@@ -93,12 +93,13 @@ impl Scop {
     }
 
     fn unused_statement_name(&self) -> String {
-        let numbers = self
-            .model
-            .statements
-            .iter()
-            .filter_map(|statement| statement.name().get(1..)?.parse::<usize>().ok());
-        format!("S{}", numbers.max().map_or(0, |last| last + 1))
+        let names = self.model.statements.iter().map(|statement| statement.name());
+        let names = names.chain(self.surroundings.labels.iter().map(String::as_str));
+        let numbers = names.filter_map(|name| name.strip_prefix('S')?.parse::<u32>().ok());
+        let next = numbers.max().map_or(0, |last| u64::from(last) + 1);
+        let mut candidates = (next..).map(|number| format!("S{number}"));
+        let is_free = |name: &String| self.model.statements.iter().all(|it| it.name() != name);
+        candidates.find(is_free).unwrap_or_default()
     }
 
     /// Adds a copy of a statement after it, for some of its instances.

@@ -75,6 +75,19 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    /// Of several labels, the nearest names the statement and the others stand for nothing.
+    pub(super) fn note_labels(&mut self, statement: &ast::Statement) {
+        let names = statement.labels.iter().filter_map(|label| match label {
+            ast::Label::Named(name) => Some(name),
+            _ => None,
+        });
+        let mut names = names.peekable();
+        while let Some(name) = names.next() {
+            let span = if names.peek().is_some() { name.span } else { statement.span };
+            self.function.body.named_labels.push((name.text.to_string(), span));
+        }
+    }
+
     pub(super) fn goto(&mut self, name: &Identifier, span: Span) -> Result<()> {
         let label = self.named_label(name)?.label;
         self.emit(StatementKind::Break(label), span);

@@ -48,6 +48,7 @@ impl Lowerer<'_> {
     }
 
     fn unlabelled(&mut self, statement: &Statement) {
+        self.note_labels(statement);
         let start = self.block.len();
         let outer = std::mem::take(&mut self.function.unnamed_objects);
         let is_loop = matches!(statement.kind, StatementKind::Loop(_));
