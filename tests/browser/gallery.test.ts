@@ -161,9 +161,8 @@ const CLAIMS: Record<ExampleName, (facts: Facts) => void> = {
     const [step] = compiler.transform(facts.input).steps;
     expect(step).toMatchObject({ status: "illegal", witness: { kind: "raw" } });
     expect(facts.with({ script: `${step?.remedies[0]}\n${step?.text}` }).diagnostics).toEqual([]);
-    expect(compiler.check(facts.with({ allow_illegal: true }).input).functions[0]?.outcome).toBe(
-      "different",
-    );
+    const forced = facts.with({ script: `force ${step?.text}`, allow_forced: true });
+    expect(compiler.check(forced.input).functions[0]?.outcome).toBe("different");
   },
   wavefront({ verdicts, newLoops }) {
     expect(verdicts).toBe("sequential sequential");

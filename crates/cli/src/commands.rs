@@ -31,8 +31,8 @@ pub fn perform(command: Command) -> Result<ExitCode> {
             Job::open(Program { files, flags })?.calculate(scop)
         }
         Command::Link { base, program } => {
-            let link =
-                link::encode(&input::open(&program)?, &program.flags.include_directories, &base)?;
+            let session = input::open_to_share(&program)?;
+            let link = link::encode(&session, &program.flags.include_directories, &base)?;
             output::print(link + "\n").map(|()| ExitCode::SUCCESS)
         }
     }

@@ -55,7 +55,7 @@ pub struct Flags {
     pub jscop: Option<PathBuf>,
     /// Apply a step even where it breaks a dependence, so that results may change
     #[arg(long, help_heading = MANUAL)]
-    allow_illegal: bool,
+    pub allow_illegal: bool,
 
     /// How straight-line code is cut into statements [default: scalar-indep]
     #[arg(long, value_parser = choice::<Granularity>(), help_heading = MODEL)]

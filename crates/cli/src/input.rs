@@ -12,7 +12,20 @@ use scoplab_pipeline::{Host, Input, MAX_FILE_BYTES, Session, TextFile, decode};
 use crate::arguments::Program;
 use crate::link;
 
-pub fn open(Program { files, flags }: &Program) -> Result<Session> {
+/// For compiling. Only the caller can allow an illegal schedule, whatever a link says.
+pub fn open(program: &Program) -> Result<Session> {
+    let (mut input, host) = read_program(program)?;
+    input.options.allow_illegal = program.flags.allow_illegal;
+    input.options.allow_forced = false;
+    Ok(Session::new(input, host))
+}
+
+/// For passing on in a link, with all that it came with.
+pub fn open_to_share(program: &Program) -> Result<Session> {
+    read_program(program).map(|(input, host)| Session::new(input, host))
+}
+
+fn read_program(Program { files, flags }: &Program) -> Result<(Input, Host)> {
     let mut input = Input::default();
     let mut host = Host {
         include_directories: flags.include_directories.clone(),
@@ -35,7 +48,7 @@ pub fn open(Program { files, flags }: &Program) -> Result<Session> {
         input.options.script = flags.script.as_deref().map(read_whole).transpose()?;
         input.options.jscop = flags.jscop.as_deref().map(read_whole).transpose()?;
     }
-    Ok(Session::new(input, host))
+    Ok((input, host))
 }
 
 pub fn name_of(path: &Path) -> String {

@@ -58,8 +58,11 @@ pub struct Options {
     pub script: Option<String>,
     /// A JSCoP file to import.
     pub jscop: Option<String>,
-    /// Apply a step of the script even where it breaks a dependence, so that results may change.
+    /// Apply every step, and an imported schedule, even where it breaks a dependence, so that
+    /// results may change.
     pub allow_illegal: bool,
+    /// Do so only for the steps that have `force` before them.
+    pub allow_forced: bool,
     pub syntax: AssemblySyntax,
 }
 
@@ -82,6 +85,7 @@ impl Default for Options {
             script: None,
             jscop: None,
             allow_illegal: false,
+            allow_forced: false,
             syntax: AssemblySyntax::default(),
         }
     }

@@ -198,6 +198,22 @@ impl Code {
         }
     }
 
+    /// Turns each use of a local into an access to memory.
+    pub fn move_to_memory(&mut self, local: VarId, reference: impl Fn(Span) -> Reference) {
+        let first = self.operands.len();
+        let mut mover = Mover { local, first, uses: Vec::new(), conditional: false };
+        for operand in self.operands.values_mut() {
+            operand.for_each_index(|index| mover.expr(index));
+        }
+        for statement in &mut self.statements {
+            mover.conditional = !matches!(statement.kind, StatementKind::Assign(..));
+            mover.statement(statement);
+        }
+        for (span, conditional) in mover.uses {
+            self.memory(Reference { conditional, ..reference(span) });
+        }
+    }
+
     /// Whether two expressions have the same value, with no write between them.
     pub fn is_same(&self, first: &Expr, second: &Expr) -> bool {
         let (left, right) = (self.reads_in(first), self.reads_in(second));
@@ -282,6 +298,23 @@ impl VisitorMut for Merge<'_> {
             place.kind = PlaceKind::Variable(self.into);
         }
         walk_place_mut(self, place);
+    }
+}
+
+/// Gives each use of a local an operand of its own, numbered from `first`.
+struct Mover {
+    local: VarId,
+    first: usize,
+    uses: Vec<(Span, bool)>,
+    conditional: bool,
+}
+
+impl VisitorMut for Mover {
+    fn place(&mut self, place: &mut Place) {
+        if place.as_variable() == Some(self.local) {
+            place.kind = PlaceKind::Variable(VarId((self.first + self.uses.len()) as u32));
+            self.uses.push((place.span, self.conditional));
+        }
     }
 }
 

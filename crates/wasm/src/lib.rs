@@ -117,16 +117,20 @@ pub fn simulate_caches(
 }
 
 #[wasm_bindgen(unchecked_return_type = "R.Transformation")]
-pub fn transform(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
-    view(input, Session::transform)
+pub fn transform(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    scop: Option<usize>,
+) -> Answer {
+    view(input, |session| session.transform(scop))
 }
 
 #[wasm_bindgen(unchecked_return_type = "R.StepOffer[]")]
 pub fn offers(
     #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
     loop_name: &str,
+    scop: Option<usize>,
 ) -> Answer {
-    view(input, |session| session.offers(loop_name))
+    view(input, |session| session.offers(loop_name, scop))
 }
 
 #[wasm_bindgen(unchecked_return_type = "string")]

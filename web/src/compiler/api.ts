@@ -33,8 +33,8 @@ export interface Compiler {
   space(input: Input, request: SpaceRequest): IterationSpace;
   calc(text: string, input: Input | null, scop: number): Calculation;
   plot(text: string, request: SpaceRequest): IterationSpace;
-  transform(input: Input): Transformation;
-  offers(input: Input, loop: string): StepOffer[];
+  transform(input: Input, scop?: number | null): Transformation;
+  offers(input: Input, loop: string, scop?: number): StepOffer[];
   optimizer_script(input: Input, scop: number): string;
 }
 

@@ -65,7 +65,7 @@ export const assemblyLanguage = StreamLanguage.define({
 export const scriptLanguage = StreamLanguage.define({
   languageData: { commentTokens: { line: "#" } },
   token(stream) {
-    if (stream.sol() && stream.match(/^\s*[a-z][\w-]*/)) return "keyword";
+    if (stream.sol() && stream.match(/^\s*(force\s+)?[a-z][\w-]*/)) return "keyword";
     const rule = [COMMENT, NUMBER].find(([pattern]) => stream.match(pattern));
     if (!rule && !stream.match(/^\w+/)) stream.next();
     return rule?.[1] ?? null;

@@ -324,7 +324,11 @@ export type LoopNest = { tree: ScheduleNode,
 /**
  * Its loops, in the style of C.
  */
-code: string, };
+code: string,
+/**
+ * Steps may have changed and added some.
+ */
+statements: Array<NestStatement>, };
 
 export type LoopVerdict = { line: number,
 /**
@@ -349,6 +353,8 @@ causes: Array<Label>,
 outcome: string | null, };
 
 export type NamedValue = { name: string, value: number, };
+
+export type NestStatement = { name: string, text: string, range: Range, };
 
 export type NodeKind = "band" | "sequence" | "mark" | "leaf";
 
@@ -398,9 +404,14 @@ script: string | null,
  */
 jscop: string | null,
 /**
- * Apply a step of the script even where it breaks a dependence, so that results may change.
+ * Apply every step, and an imported schedule, even where it breaks a dependence, so that
+ * results may change.
  */
-allow_illegal: boolean, syntax: AssemblySyntax, };
+allow_illegal: boolean,
+/**
+ * Do so only for the steps that have `force` before them.
+ */
+allow_forced: boolean, syntax: AssemblySyntax, };
 
 /**
  * The model of one SCoP after each pass.
@@ -502,6 +513,15 @@ export type ScopArray = { name: string, element_type: string,
  */
 sizes: Array<string>, };
 
+/**
+ * A `scop` line with its steps, or the steps before the first such line.
+ */
+export type ScriptSection = { scop: number,
+/**
+ * In `<script>`.
+ */
+range: Range, has_heading: boolean, };
+
 export type Severity = "error" | "warning" | "note";
 
 export type SpaceArray = { name: string,
@@ -575,9 +595,17 @@ reason: string | null, };
 
 export type StepResult = { text: string,
 /**
- * In `<script>`.
+ * In `<script>`, with its `force`.
  */
-range: Range, status: StepStatus,
+range: Range,
+/**
+ * The word `force` before it, and the blanks after that.
+ */
+force: Range | null, status: StepStatus,
+/**
+ * Whether it is illegal, but gives loops that can be run.
+ */
+can_be_forced: boolean,
 /**
  * Why it was refused; empty where it was applied.
  */
@@ -615,17 +643,37 @@ exit_status: number | null,
 fault: string | null, };
 
 /**
- * The script of `Options.script`, step by step. Steps after a refused one are left out.
+ * The steps of `Options.script` for one SCoP. Those after a refused one are left out.
  */
-export type Transformation = { diagnostics: Array<Diagnostic>,
+export type Transformation = {
 /**
- * The SCoP that the script works on.
+ * Of the whole script.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * The parts of the whole script that have found their SCoP.
+ */
+sections: Array<ScriptSection>,
+/**
+ * The one asked for; or else the first with a refused step, or the last in the script.
  */
 scop: number | null,
 /**
+ * The `scop` line that picks it, where the program has others.
+ */
+heading: string | null,
+/**
+ * Why it cannot be transformed.
+ */
+obstacle: string | null,
+/**
  * The loops before the first step.
  */
-initial: LoopNest | null, steps: Array<StepResult>,
+initial: LoopNest | null,
+/**
+ * What has ordered those loops.
+ */
+initial_origin: ScheduleOrigin | null, steps: Array<StepResult>,
 /**
  * The forms of all steps, for completion.
  */

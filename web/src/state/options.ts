@@ -20,6 +20,7 @@ export const DEFAULT_OPTIONS: Options = {
   script: null,
   jscop: null,
   allow_illegal: false,
+  allow_forced: false,
   syntax: "att",
 };
 
@@ -99,6 +100,7 @@ export const OptionsSchema = v.partial(
     script: v.nullable(TextSchema),
     jscop: v.nullable(TextSchema),
     allow_illegal: v.boolean(),
+    allow_forced: v.boolean(),
     syntax: oneOf(SYNTAXES),
   } satisfies Record<keyof Options, unknown>),
 );

@@ -41,11 +41,19 @@ export class Session {
     ...DEFAULT_OPTIONS,
     ...this.changedOptions.value,
   }));
-  readonly input = computed<Input>(() => ({
+  /** A step that says `force` is in sight, so the page always lets it through. */
+  readonly input = computed<Input>(() => {
+    const options = this.changedOptions.value;
+    return {
+      files: this.files.value,
+      options: options.script ? { ...options, allow_forced: true } : options,
+    };
+  });
+  readonly workspace = computed<Workspace>(() => ({
     files: this.files.value,
     options: this.changedOptions.value,
+    view: this.view.value,
   }));
-  readonly workspace = computed<Workspace>(() => ({ ...this.input.value, view: this.view.value }));
   readonly openFile = computed<TextFile>(() => {
     const files = this.files.value;
     return files[this.view.value.file] ?? files[0] ?? { name: "kernel.c", text: "" };
@@ -67,8 +75,10 @@ export class Session {
     });
   }
 
+  /** A link's `allow_illegal` speaks for the texts that came with it, and for no edit of them. */
   setOptions(changes: Partial<Options>): void {
     const options = { ...this.changedOptions.value, ...changes };
+    if ("script" in changes || "jscop" in changes) options.allow_illegal = false;
     this.changedOptions.value = changedFrom(DEFAULT_OPTIONS, options);
   }
 
@@ -77,6 +87,7 @@ export class Session {
   }
 
   setText(name: string, text: string): void {
+    if (this.options.peek().allow_illegal) this.setOptions({ allow_illegal: false });
     this.files.value = this.files.value.map((file) => (file.name === name ? { name, text } : file));
   }
 

@@ -10,7 +10,7 @@ export function scriptCompletion(latest: () => Transformation | undefined) {
     if (!transformation || !word) return null;
     const before = line.text.slice(0, word.from - line.from);
     if (before.includes("#") || /^-?\d/.test(word.text)) return null;
-    if (before.trim() !== "")
+    if (!["", "force"].includes(before.trim()))
       return { from: word.from, options: operands(transformation, line.number) };
     if (word.text === "" && !context.explicit) return null;
     return { from: word.from, options: steps(transformation) };

@@ -6,11 +6,13 @@ import { Answer } from "../ui/answer.tsx";
 import { Code } from "../ui/code.tsx";
 import { capitalize } from "../ui/format.ts";
 import { Prose } from "../ui/prose.tsx";
+import { ignoreRepeatedClicks } from "../ui/repeated-clicks.ts";
 
 interface Props {
   loop: string;
   /** Its script holds the steps that lead up to the loop. */
   input: Input;
+  scop: number;
   onStep(step: string): void;
 }
 
@@ -21,7 +23,10 @@ export function LoopButton({ loop, onPress }: { loop: string; onPress(loop: stri
       class="chip"
       aria-haspopup="dialog"
       aria-label={`Steps for loop ${loop}`}
-      onClick={() => onPress(loop)}
+      onClick={() => {
+        ignoreRepeatedClicks();
+        onPress(loop);
+      }}
     >
       {loop}
     </button>
@@ -29,9 +34,9 @@ export function LoopButton({ loop, onPress }: { loop: string; onPress(loop: stri
 }
 
 /** The steps that could be applied to a loop, the illegal ones marked. */
-export function Offers({ loop, input, onStep }: Props) {
+export function Offers({ loop, input, scop, onStep }: Props) {
   return (
-    <Answer report={useReport("offers", [input, loop])}>
+    <Answer report={useReport("offers", [input, loop, scop])}>
       {(offers) => (
         <ul class="menu">
           {offers.length === 0 && <li class="muted">No step applies to this loop.</li>}

@@ -1,4 +1,5 @@
 import { ChartScatter, TriangleAlert, Undo2, WandSparkles } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import type { Instance, StepResult } from "../generated/reports.ts";
 import { DEPENDENCE_KINDS } from "../picture/palette.ts";
 import { useSession } from "../state/session.ts";
@@ -6,8 +7,7 @@ import { Button } from "../ui/controls.tsx";
 import { capitalize } from "../ui/format.ts";
 import { Linked, Place, useSourceText } from "../ui/linked.tsx";
 import { Prose } from "../ui/prose.tsx";
-import { ComparisonList } from "../views/output.tsx";
-import { insertAfter, removeLine } from "./script.ts";
+import type { Edit, ParsedScript } from "./script.ts";
 
 const TITLES = {
   applied: "",
@@ -18,15 +18,22 @@ const TITLES = {
 
 interface Props {
   step: StepResult;
-  script: string;
-  onScript(script: string): void;
+  edit: Edit;
+  onShow(): void;
+  children?: ComponentChildren;
 }
 
 /** Why a step was refused, and the ways on from there. */
-export function Refusal({ step, script, onScript }: Props) {
+export function Refusal({ step, edit, onShow, children }: Props) {
   const session = useSession();
-  const { text, status, message, witness, remedies, range } = step;
+  const { text, status, message, witness, remedies, can_be_forced } = step;
   const accesses = witness ? [witness.source.range, witness.target.range] : [];
+  const editing = (change: (script: ParsedScript) => string) => ({
+    disabled: !edit,
+    onClick: () => edit?.(change),
+  });
+  const isEditable = !session.readOnly.value;
+  const isForced = status === "forced";
   return (
     <section class={`refusal ${status}`} aria-label="Refused step">
       <Linked class="unlit" ranges={accesses}>
@@ -44,7 +51,7 @@ export function Refusal({ step, script, onScript }: Props) {
           </p>
         )}
       </Linked>
-      {!session.readOnly.value && (
+      {isEditable && (
         <div class="row">
           {remedies.map((remedy) => (
             <Button
@@ -52,31 +59,23 @@ export function Refusal({ step, script, onScript }: Props) {
               icon={WandSparkles}
               tone="primary"
               label={`First ${remedy.trim().replaceAll("\n", ", ")}`}
-              onClick={() => onScript(insertAfter(script, range.line - 1, remedy))}
+              {...editing((script) => script.insertBefore(step, remedy))}
             />
           ))}
-          <Button
-            icon={Undo2}
-            label="Remove it"
-            onClick={() => onScript(removeLine(script, range.line))}
-          />
-          {witness && (
-            <Button
-              icon={ChartScatter}
-              label="Show it"
-              onClick={() => session.setView({ open: "space" })}
-            />
-          )}
-          {status !== "invalid" && (
-            <Button
-              icon={TriangleAlert}
-              label={status === "forced" ? "Stop forcing" : "Force it"}
-              onClick={() => session.setOptions({ allow_illegal: status !== "forced" })}
-            />
+          <Button icon={Undo2} label="Remove it" {...editing((script) => script.remove(step))} />
+          {can_be_forced && (
+            <>
+              <Button icon={ChartScatter} label="Show it" onClick={onShow} />
+              <Button
+                icon={TriangleAlert}
+                label={isForced ? "Stop forcing" : "Force it"}
+                {...editing((script) => (isForced ? script.stopForcing(step) : script.force(step)))}
+              />
+            </>
           )}
         </div>
       )}
-      {status === "forced" && <ComparisonList />}
+      {children}
     </section>
   );
 }

@@ -1,17 +1,124 @@
-/** Edits of a script, which has one step a line. */
+/** Edits of a script, at the places where the compiler found its steps. */
 
-const linesOf = (script: string) => (script.trim() === "" ? [] : script.trimEnd().split("\n"));
-const textOf = (lines: string[]) => lines.map((line) => `${line}\n`).join("");
+import { batch } from "@preact/signals";
+import type { Input, Range, StepResult, Transformation } from "../generated/reports.ts";
+import type { Session } from "../state/session.ts";
 
-export function firstLines(script: string, amount: number): string {
-  return textOf(linesOf(script).slice(0, amount));
+/** Without a script, the optimizer chooses the schedule again. */
+export function setScript(session: Session, script: string): void {
+  batch(() => {
+    session.setOptions({ script: script === "" ? null : script });
+    session.setView({ step: null });
+  });
 }
 
-/** `line` counts from 1; 0 puts the steps first. */
-export function insertAfter(script: string, line: number, steps: string): string {
-  return textOf(linesOf(script).toSpliced(line, 0, ...linesOf(steps)));
+export function withScript(input: Input, script: string | undefined): Input {
+  return { ...input, options: { ...input.options, script } };
 }
 
-export function removeLine(script: string, line: number): string {
-  return textOf(linesOf(script).toSpliced(line - 1, 1));
+interface Change {
+  from: number;
+  to?: number;
+  insert?: string;
 }
+
+const FORCE = "force ";
+
+const asLines = (text: string) => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
+
+/** A script with the report on it. Each edit concerns the report's SCoP, and gives the new text. */
+export class ParsedScript {
+  readonly #text: string;
+  readonly #report: Transformation;
+
+  constructor(text: string, report: Transformation) {
+    this.#text = asLines(text);
+    this.#report = report;
+  }
+
+  /** Without a step to follow, it becomes the first for the SCoP. */
+  insertAfter(last: StepResult | undefined, step: string): string {
+    const heading = this.#sections.length === 0 ? (this.#report.heading ?? "") : "";
+    return this.#edited({ from: this.#after(last), insert: asLines(heading) + asLines(step) });
+  }
+
+  insertBefore({ range }: StepResult, steps: string): string {
+    return this.#edited({ from: this.#linesOf(range).from, insert: asLines(steps) });
+  }
+
+  cutAfter(last: StepResult | undefined): string {
+    return this.#edited({ from: this.#after(last), to: this.#text.length });
+  }
+
+  remove({ range }: StepResult): string {
+    return this.#edited(this.#linesOf(range));
+  }
+
+  force({ range }: StepResult): string {
+    return this.#edited({ from: range.from, insert: FORCE });
+  }
+
+  stopForcing({ range, force }: StepResult): string {
+    const from = force?.to ?? range.from;
+    return this.#edited({
+      from: range.from,
+      to: range.to,
+      insert: this.#text.slice(from, range.to),
+    });
+  }
+
+  /** `section` has its own `scop` line. It takes the place of all steps for the SCoP. */
+  replaceSteps(section: string): string {
+    const old = this.#sections.map(({ range }) => this.#linesOf(range));
+    const [first = { from: this.#text.length }, ...others] = old;
+    // A remark in the place of steps is no part of a section, so an earlier one is still there.
+    const insert = section.replace(/^#.*\n/m, (remark) =>
+      this.#text.includes(remark) ? "" : remark,
+    );
+    return this.#applied([{ ...first, insert }, ...others]);
+  }
+
+  get #sections() {
+    return this.#report.sections.filter(({ scop }) => scop === this.#report.scop);
+  }
+
+  #linesOf({ from, to }: Range) {
+    return { from: this.#text.lastIndexOf("\n", from) + 1, to: this.#text.indexOf("\n", to) + 1 };
+  }
+
+  #after(last: StepResult | undefined): number {
+    const [[first], [section]] = [this.#report.steps, this.#sections];
+    if (last) return this.#linesOf(last.range).to;
+    if (first) return this.#linesOf(first.range).from;
+    return section ? this.#linesOf(section.range).to : this.#text.length;
+  }
+
+  /**
+   * Writes down what the script leaves unsaid and the change could alter: the SCoP that its first
+   * step picks, and the steps that a link's `allow_illegal` forces.
+   */
+  #edited(change: Change): string {
+    const { heading, steps } = this.#report;
+    const unnamed = this.#sections.filter(({ has_heading }) => heading && !has_heading);
+    const unmarked = steps.filter(({ status, force }) => status === "forced" && !force);
+    return this.#applied([
+      ...unnamed.map(({ range }) => ({ from: this.#linesOf(range).from, insert: `${heading}\n` })),
+      change,
+      ...unmarked.map(({ range }) => ({ from: range.from, insert: FORCE })),
+    ]);
+  }
+
+  /** A change inside the text that an earlier one replaces is dropped. */
+  #applied(changes: Change[]): string {
+    let [result, position] = ["", 0];
+    for (const { from, to = from, insert = "" } of changes.toSorted((a, b) => a.from - b.from)) {
+      if (from < position) continue;
+      result += this.#text.slice(position, from) + insert;
+      position = to;
+    }
+    return result + this.#text.slice(position);
+  }
+}
+
+/** Applies an edit. It is `undefined` while the report is about an earlier text. */
+export type Edit = ((change: (script: ParsedScript) => string) => void) | undefined;

@@ -2,41 +2,24 @@ import { redo, undo } from "@codemirror/commands";
 import type { EditorView } from "@codemirror/view";
 import { batch, useSignal } from "@preact/signals";
 import { Eraser, Redo2, Sparkles, Undo2 } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { useAnalysis } from "../compiler/analysis.ts";
 import { ask } from "../compiler/client.ts";
 import { describeFailure, freshValue, useReport } from "../compiler/use-report.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 import { scriptLanguage } from "../editor/languages.ts";
-import type { Input, Scop, Transformation } from "../generated/reports.ts";
-import { SCRIPT_FILE, type Session, useSession } from "../state/session.ts";
-import { Answer, Failure, Scroller } from "../ui/answer.tsx";
-import { Code } from "../ui/code.tsx";
-import { Button, IconButton, Slider } from "../ui/controls.tsx";
-import { Diagnostics } from "../ui/diagnostics.tsx";
-import { Dialog } from "../ui/dialog.tsx";
+import { SCRIPT_FILE, useSession } from "../state/session.ts";
+import { Answer, Failure } from "../ui/answer.tsx";
+import { Button, IconButton } from "../ui/controls.tsx";
 import { ExportButtons } from "../ui/export.tsx";
-import { ScheduleTree } from "../views/schedule-tree.tsx";
-import { WithScops } from "../views/scop-parts.tsx";
+import { ignoreRepeatedClicks } from "../ui/repeated-clicks.ts";
+import { chooseScop, ScopChoice, WithScops } from "../views/scop-parts.tsx";
 import { scriptCompletion } from "./completion.ts";
-import { LoopButton, Offers } from "./offers.tsx";
-import { Refusal } from "./refusal.tsx";
-import { firstLines, insertAfter } from "./script.ts";
+import { type Edit, ParsedScript, setScript, withScript } from "./script.ts";
+import { Steps } from "./steps.tsx";
+import { useScopOfTyping } from "./typing.ts";
 
 const HINT = "One step a line, such as “interchange i j”. Or press a loop below.";
-
-const withScript = (input: Input, script: string | undefined): Input => ({
-  ...input,
-  options: { ...input.options, script },
-});
-
-/** Without a script, the optimizer chooses the schedule again. */
-function setScript(session: Session, script: string): void {
-  batch(() => {
-    session.setOptions({ script: script === "" ? null : script });
-    session.setView({ step: null });
-  });
-}
 
 /** The user's own steps, each checked, with the loops after each. */
 export function TransformView() {
@@ -44,17 +27,45 @@ export function TransformView() {
   const input = session.input.value;
   const script = session.options.value.script ?? "";
   const analysis = useAnalysis("view");
-  const report = useReport("transform", [withScript(input, script)]);
+  const report = useReport("transform", [withScript(input, script), session.view.value.scop]);
   const editor = useRef<EditorView | null>(null);
   const latest = useRef(report.value);
   latest.current = report.value;
+  const typing = useScopOfTyping(report);
   const failure = useSignal<string | null>(null);
+
+  const fresh = freshValue(report);
+  const parsed = fresh && new ParsedScript(script, fresh);
+  const scop = report.value?.scop ?? null;
+
+  /** What comes next is about the same SCoP, whichever the script then ends with. */
+  function stayWithScop() {
+    if (scop !== null && report.value?.heading) chooseScop(session, scop);
+  }
+
+  const edit: Edit =
+    parsed &&
+    ((change) => {
+      if (session.input.peek() !== input) return;
+      ignoreRepeatedClicks();
+      batch(() => {
+        stayWithScop();
+        setScript(session, change(parsed));
+      });
+    });
+
+  function show() {
+    batch(() => {
+      stayWithScop();
+      session.setView({ open: "space" });
+    });
+  }
 
   async function startFromOptimizer() {
     failure.value = null;
     try {
-      const scop = report.value?.scop ?? 0;
-      setScript(session, await ask("optimizer_script", [withScript(input, undefined), scop]));
+      const steps = await ask("optimizer_script", [withScript(input, undefined), scop ?? 0]);
+      edit?.((old) => old.replaceSteps(steps));
     } catch (error) {
       failure.value = describeFailure(error);
     }
@@ -67,6 +78,7 @@ export function TransformView() {
           <Button
             icon={Sparkles}
             label="Start from the optimizer's schedule"
+            disabled={!edit || scop === null || !session.options.value.optimize}
             onClick={startFromOptimizer}
           />
           <IconButton
@@ -95,8 +107,8 @@ export function TransformView() {
           text={script}
           language={scriptLanguage}
           hint={HINT}
-          diagnostics={freshValue(report)?.diagnostics}
-          extensions={scriptCompletion(() => latest.current)}
+          diagnostics={fresh?.diagnostics}
+          extensions={[scriptCompletion(() => latest.current), typing]}
           viewRef={editor}
           onChange={(typed) => setScript(session, typed)}
         />
@@ -104,93 +116,18 @@ export function TransformView() {
       {failure.value && <Failure message={failure.value} onRetry={startFromOptimizer} />}
       <WithScops report={analysis}>
         {({ scops }) => (
-          <Answer report={report}>
-            {(transformation) => (
-              <Steps {...transformation} script={script} model={scops[transformation.scop ?? 0]} />
+          <>
+            {scops.length > 1 && scop !== null && (
+              <div class="toolbar">
+                <ScopChoice scops={scops} shown={scop} />
+              </div>
             )}
-          </Answer>
+            <Answer report={report}>
+              {(shown) => <Steps report={shown} script={parsed} edit={edit} onShow={show} />}
+            </Answer>
+          </>
         )}
       </WithScops>
     </div>
-  );
-}
-
-function Steps({
-  initial,
-  steps,
-  diagnostics,
-  script,
-  model,
-}: Transformation & { script: string; model: Scop | undefined }) {
-  const session = useSession();
-  const done = steps.filter(({ after }) => after);
-  const shown = Math.min(session.view.value.step ?? done.length, done.length);
-  const last = done[shown - 1];
-  const nest = last?.after ?? initial;
-  const line = last?.range.line ?? 0;
-  const refused = steps.findLast(({ status }) => status !== "applied");
-  const soFar = withScript(session.input.value, firstLines(script, line));
-  const [pressed, setPressed] = useState<string | null>(null);
-
-  function add(step: string) {
-    setPressed(null);
-    setScript(session, insertAfter(script, line, step));
-  }
-
-  return (
-    <Scroller label="Steps and their result">
-      {refused ? (
-        <Refusal
-          step={refused}
-          script={script}
-          onScript={(changed) => setScript(session, changed)}
-        />
-      ) : (
-        <Diagnostics diagnostics={diagnostics} />
-      )}
-      {done.length > 0 && (
-        <div class="row steps">
-          <Slider
-            label="After step"
-            min={0}
-            max={done.length}
-            value={shown}
-            shown={`${shown} of ${done.length}`}
-            onChange={(step) => session.setView({ step: step < done.length ? step : null })}
-          />
-          {last ? (
-            <Code text={last.text} language={scriptLanguage} />
-          ) : (
-            <span class="muted">as written</span>
-          )}
-          {last?.status === "applied" && <span class="badge parallel">legal</span>}
-        </div>
-      )}
-      {nest && model && (
-        <div class="side-by-side">
-          <div>
-            <h3>Schedule</h3>
-            <ScheduleTree
-              scop={model}
-              node={nest.tree}
-              loopControl={({ name }) =>
-                session.readOnly.value ? null : <LoopButton loop={name} onPress={setPressed} />
-              }
-            />
-          </div>
-          <section aria-label="Loops after the step">
-            <h3>Loops</h3>
-            <div class="loop-code">
-              <Code text={nest.code} />
-            </div>
-          </section>
-        </div>
-      )}
-      {pressed !== null && (
-        <Dialog title={`Steps for loop ${pressed}`} onClose={() => setPressed(null)}>
-          <Offers loop={pressed} input={soFar} onStep={add} />
-        </Dialog>
-      )}
-    </Scroller>
   );
 }

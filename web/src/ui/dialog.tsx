@@ -27,7 +27,8 @@ export function Dialog({ title, size = "narrow", onClose, children }: Props) {
       class={size}
       aria-labelledby={titleId}
       onCancel={onClose}
-      onPointerDown={(event) => event.target === event.currentTarget && onClose()}
+      // The second click of a double click that opened it is not meant to close it.
+      onMouseDown={(event) => event.target === event.currentTarget && event.detail < 2 && onClose()}
     >
       <div class="dialog-title">
         <h2 id={titleId}>{title}</h2>

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
-import type { BandLoop, ScheduleNode, Scop } from "../generated/reports.ts";
+import type { BandLoop, ScheduleNode } from "../generated/reports.ts";
 import { Code } from "../ui/code.tsx";
 import { Linked } from "../ui/linked.tsx";
-import { StatementName, statementRanges } from "./scop-parts.tsx";
+import { StatementName, type Statements, statementRanges } from "./scop-parts.tsx";
 
 interface Props {
-  scop: Scop;
+  scop: Statements;
   node: ScheduleNode;
   /** Puts something to press in the place of a loop's name. */
   loopControl?(loop: BandLoop): ComponentChildren;

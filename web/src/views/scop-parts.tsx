@@ -2,9 +2,9 @@
 
 import type { ComponentChildren } from "preact";
 import type { Report } from "../compiler/use-report.ts";
-import type { Analysis, Diagnostic, Scop } from "../generated/reports.ts";
+import type { Analysis, Diagnostic, LoopNest, Scop } from "../generated/reports.ts";
 import { hueClass } from "../picture/palette.ts";
-import { useSession } from "../state/session.ts";
+import { type Session, useSession } from "../state/session.ts";
 import { Answer, Empty, Scroller } from "../ui/answer.tsx";
 import { Capped } from "../ui/capped.tsx";
 import { Select } from "../ui/controls.tsx";
@@ -101,28 +101,37 @@ export function useChosenScop(scops: Scop[]): number {
   return Math.max(0, depths.indexOf(Math.max(...depths)));
 }
 
-export function ScopChoice({ scops }: { scops: Scop[] }) {
+/** What was set for the loops of another SCoP does not carry over. */
+export function chooseScop(session: Session, scop: number): void {
+  if (scop !== session.view.peek().scop)
+    session.setView({ scop, axes: null, slices: {}, step: null });
+}
+
+export function ScopChoice({ scops, shown }: { scops: Scop[]; shown?: number }) {
   const session = useSession();
   const chosen = useChosenScop(scops);
   if (scops.length < 2) return null;
   return (
     <Select
       label="SCoP"
-      value={chosen}
+      value={shown ?? chosen}
       choices={scops.map(
         (scop, index) => [index, `${scop.function}, ${describeLines(scop)}`] as const,
       )}
-      onChange={(scop) => session.setView({ scop, axes: null, slices: {} })}
+      onChange={(scop) => chooseScop(session, scop)}
     />
   );
 }
 
+/** A SCoP as written, or after some steps. */
+export type Statements = Pick<LoopNest, "statements">;
+
 /** A statement's name, in the colour that the pictures give it. */
-export function StatementName({ scop, name }: { scop: Scop; name: string }) {
+export function StatementName({ scop, name }: { scop: Statements; name: string }) {
   const index = scop.statements.findIndex((statement) => statement.name === name);
   return <span class={`statement-name ${index < 0 ? "" : hueClass(index)}`}>{name}</span>;
 }
 
-export function statementRanges(scop: Scop, names: string[]) {
+export function statementRanges(scop: Statements, names: string[]) {
   return scop.statements.filter(({ name }) => names.includes(name)).map(({ range }) => range);
 }

@@ -59,3 +59,33 @@ fn a_link_cannot_include_local_files() {
     let folder = Folder::with(&[("private.h", "int secret;")]);
     folder.shell(&format!("scoplab emit '{link}' --target c")).assert_fails(1, &["a.c:1:"]);
 }
+
+#[test]
+fn only_the_caller_can_allow_an_illegal_schedule() {
+    let source = "void f(int n, int *A) { for (int i = 1; i < n; i++) A[i] = A[i - 1] + 1; }";
+    let folder = Folder::with(&[("a.c", source), ("steps", "force reverse i")]);
+    let jscop =
+        folder.shell("scoplab emit a.c --target jscop").output().replace("-> [i]", "-> [-i]");
+    let link = |options| {
+        format!(
+            "'{}'",
+            link_to(json!({ "files": [{ "name": "a.c", "text": source }], "options": options }))
+        )
+    };
+    let stored = link(json!({ "script": "reverse i", "allow_illegal": true }));
+    for program in [
+        &stored,
+        &link(json!({ "script": "force reverse i", "allow_forced": true })),
+        &link(json!({ "jscop": jscop, "allow_illegal": true })),
+        "a.c --script steps",
+    ] {
+        for command in ["emit", "analyze", "check"] {
+            folder.shell(&format!("scoplab {command} {program}")).assert_fails(1, &["is illegal"]);
+        }
+        let allowed = format!("scoplab emit {program} --allow-illegal --target c 2>&1");
+        assert!(folder.shell(&allowed).output().contains("A[-i]"));
+    }
+    folder.shell("scoplab emit a.c --script steps").assert_fails(1, &["--allow-illegal"]);
+    let shared = |arguments: &str| folder.shell(&format!("scoplab link {arguments}")).output();
+    assert_eq!(shared(&stored), shared(&format!("{stored} --allow-illegal")));
+}

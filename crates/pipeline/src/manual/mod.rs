@@ -5,6 +5,7 @@ mod calls;
 mod exchange;
 mod pragmas;
 mod script;
+mod selection;
 mod survey;
 mod views;
 mod witness;
@@ -21,13 +22,16 @@ use scoplab_scop::Scop;
 use crate::Session;
 use crate::plan::{Order, Unchanged};
 use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity};
-use script::ScriptRun;
+use script::{ScriptRun, Section};
 
 #[derive(Default)]
 pub(crate) struct Manual {
     /// By the position of the SCoP.
     edits: BTreeMap<usize, Edit>,
-    script: Option<ScriptRun>,
+    /// By the position of the SCoP.
+    runs: BTreeMap<usize, ScriptRun>,
+    /// The parts of the script that found their SCoP, in its order.
+    sections: Vec<Section>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -35,7 +39,7 @@ pub(crate) struct Manual {
 #[derive(Clone)]
 struct Edit {
     origin: ScheduleOrigin,
-    /// Its model is that of the first stage.
+    /// It has the statements of the stage, whose model may have moved their accesses.
     scop: Scop,
     stage: Stage,
     is_legal: bool,

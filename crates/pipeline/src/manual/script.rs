@@ -1,20 +1,29 @@
 //! Finds the SCoP that each part of a script is meant for, and runs its steps on it.
 
-use std::cmp::Reverse;
 use std::ops::Range as Bytes;
+use std::rc::Rc;
 
 use scoplab_codegen::Machine;
-use scoplab_polyhedral::script::{Line, Outcome, Script, Stage};
+use scoplab_polyhedral::script::{Forcing, Outcome, Script, Stage};
 use scoplab_scop::Scop;
 
 use super::{Edit, Manual};
-use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity, has_errors};
+use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity};
 use crate::{Session, stages};
 
+/// The steps for one SCoP, from all the parts of the script that are meant for it.
 pub(super) struct ScriptRun {
-    pub index: usize,
+    /// What the first step is applied to.
     pub start: Edit,
+    pub follows_passes: bool,
     pub outcomes: Vec<Outcome>,
+}
+
+/// A `scop` line with its steps, or the steps before the first such line.
+pub(super) struct Section {
+    pub scop: usize,
+    pub range: Bytes<usize>,
+    pub has_heading: bool,
 }
 
 impl ScriptRun {
@@ -26,6 +35,24 @@ impl ScriptRun {
 
     pub fn last_stage(&self) -> &Stage {
         self.stages().last().unwrap_or(&self.start.stage)
+    }
+
+    /// Steps may have cut statements and added some.
+    pub fn scop_at<'a>(&'a self, stage: &'a Stage) -> &'a Scop {
+        stage.code().unwrap_or(&self.start.scop)
+    }
+
+    /// Each step, with the stage whose statements its witness names.
+    pub fn steps(&self) -> impl Iterator<Item = (&Outcome, &Stage)> {
+        self.outcomes.iter().zip(self.stages()).map(|(outcome, before)| {
+            let forced = outcome.refusal.as_ref().and_then(|refusal| refusal.forced.as_deref());
+            (outcome, forced.unwrap_or(before))
+        })
+    }
+
+    /// The step that ended it.
+    pub fn refused(&self) -> Option<&Outcome> {
+        self.outcomes.last().filter(|last| last.after.is_none())
     }
 }
 
@@ -43,33 +70,30 @@ impl Session {
         Diagnostic { severity: Severity::Error, message, range, related: Vec::new(), help: None }
     }
 
-    pub(super) fn function_name(&self, scop: &Scop) -> &str {
-        &self.program().functions[scop.function].name
+    fn forcing(&self) -> Forcing {
+        match self.options() {
+            options if options.allow_illegal => Forcing::All,
+            options if options.allow_forced => Forcing::Marked,
+            _ => Forcing::None,
+        }
     }
 
-    /// The SCoP that a script means unless it says otherwise.
-    pub(crate) fn usual_scop(&self) -> usize {
-        self.scops_for(None).first().copied().unwrap_or(0)
-    }
-
-    /// Kernels before `main`, and deep ones first.
-    fn scops_for(&self, choice: Option<&Line>) -> Vec<usize> {
-        let scops = &self.detection().scops;
-        let is_chosen =
-            |scop: &Scop| match choice.map(|choice| (choice.text.parse::<u32>(), &choice.text)) {
-                None => true,
-                Some((Ok(line), _)) => (self.sources().start(scop.span).line
-                    ..=self.sources().end(scop.span).line)
-                    .contains(&line),
-                Some((_, name)) => self.function_name(scop) == name,
-            };
-        let mut chosen: Vec<usize> =
-            (0..scops.len()).filter(|&index| is_chosen(&scops[index])).collect();
-        chosen.sort_by_key(|&index| {
-            let scop = &scops[index];
-            (scop.obstacle.is_some(), self.function_name(scop) == "main", Reverse(scop.max_depth))
-        });
-        chosen
+    /// An error, or a warning where the step was forced.
+    fn step_diagnostic(&self, scop: &Scop, outcome: &Outcome) -> Option<Diagnostic> {
+        let refusal = outcome.refusal.as_ref()?;
+        let mut diagnostic = self.script_error(refusal.range.clone(), refusal.message.clone());
+        if let Some(violation) = &refusal.violation {
+            diagnostic.message = format!("this step is illegal: {}", refusal.message);
+            diagnostic.related = self.witness_labels(scop, violation.witness.as_ref());
+        }
+        let remedy = outcome.remedies.first().map(|lines| lines.replace('\n', "`, `"));
+        diagnostic.help = remedy.map(|lines| format!("it works after `{lines}`"));
+        if outcome.after.is_some() {
+            diagnostic.severity = Severity::Warning;
+        } else if outcome.line.force.is_some() && refusal.forced.is_some() {
+            diagnostic.help = Some("`force` takes effect only with `--allow-illegal`".into());
+        }
+        Some(diagnostic)
     }
 
     /// The SCoP as the optimizer sees it.
@@ -88,19 +112,26 @@ impl Session {
 }
 
 impl Manual {
-    fn start(
+    /// A run of the SCoP that has taken none of the script's steps yet.
+    pub(super) fn start(
         &self,
         session: &Session,
         script: &Script,
         index: usize,
         machine: Machine,
-    ) -> Result<Edit, String> {
-        let origin = ScheduleOrigin::Script;
+    ) -> Result<ScriptRun, String> {
+        let run = |start: Edit, follows_passes| {
+            let stage = start.stage.with_code(Rc::new(start.scop.clone()));
+            ScriptRun { start: Edit { stage, ..start }, follows_passes, outcomes: Vec::new() }
+        };
         let wants_passes = script.steps.first().is_some_and(|first| first.text == "passes");
         let (scop, stage) = match self.edits.get(&index) {
-            Some(edit) if !wants_passes => return Ok(Edit { origin, ..edit.clone() }),
+            Some(edit) if !wants_passes => return Ok(run(edit.clone(), false)),
             Some(edit) if edit.origin == ScheduleOrigin::Jscop => {
                 return Err("an imported SCoP cannot go through the passes".into());
+            }
+            Some(edit) if edit.origin == ScheduleOrigin::Script => {
+                return Err("`passes` must come before all other steps for its SCoP".into());
             }
             _ if script.follows_passes() => session.after_passes(index, machine)?,
             _ => (
@@ -108,83 +139,66 @@ impl Manual {
                 session.stage_as_written(index, machine)?,
             ),
         };
-        Ok(Edit { origin, scop, stage, is_legal: true })
+        let origin = ScheduleOrigin::Original;
+        Ok(run(Edit { origin, scop, stage, is_legal: true }, script.follows_passes()))
     }
 
-    /// Without a `scop` line, the first SCoP that has the loops which the first step names.
-    pub(super) fn begin_script(
+    /// Of the SCoPs that its `scop` line allows, the first that has the loops which the first step
+    /// names.
+    fn find_scop(
         &self,
         session: &Session,
         script: &Script,
         machine: Machine,
-    ) -> Result<(usize, Edit), String> {
+    ) -> Option<(usize, Result<ScriptRun, String>)> {
+        let first = script.steps.get(usize::from(script.follows_passes()));
+        let fits = |run: &ScriptRun| first.is_none_or(|it| run.start.stage.understands(&it.text));
         let mut fallback = None;
-        for index in session.scops_for(script.scop.as_ref()) {
+        for index in session.scops_for(script.choice()) {
             let start = self.start(session, script, index, machine);
-            let fits = |edit: &Edit| {
-                let mut steps = script.steps.iter().skip(usize::from(script.follows_passes()));
-                steps.next().is_none_or(|first| edit.stage.understands(&first.text))
-            };
-            let start = start.map_err(|why| format!("these loops cannot be transformed: {why}"));
             if start.as_ref().is_ok_and(fits) {
-                return start.map(|edit| (index, edit));
+                return Some((index, start));
             }
-            fallback.get_or_insert(start.map(|edit| (index, edit)));
+            fallback.get_or_insert((index, start));
         }
-        fallback.unwrap_or_else(|| match &script.scop {
-            Some(choice) if choice.text.is_empty() => {
-                Err("expected a function or a line after `scop`".into())
-            }
-            Some(choice) if choice.text.parse::<u32>().is_ok() => {
-                Err(format!("line {} lies in no SCoP", choice.text))
-            }
-            Some(choice) => Err(format!("there is no function {} with a SCoP", choice.text)),
-            None => Err("the program has no SCoP to transform".into()),
-        })
+        fallback
     }
 
-    /// Stops at the first error. The views show the last SCoP that was reached.
+    /// A refused step ends the steps for its own SCoP only.
     pub(super) fn run_script(&mut self, session: &Session, machine: Machine) {
-        for section in Script::parse(session.script_text()) {
-            let earlier = self.diagnostics.len();
-            self.run_section(session, &section, machine);
-            if has_errors(&self.diagnostics[earlier..]) {
-                break;
+        for script in Script::parse(session.script_text()) {
+            let Some(first) = script.scop.as_ref().or(script.steps.first()) else { continue };
+            let error = |message| session.script_error(first.range.clone(), message);
+            let Some((scop, start)) = self.find_scop(session, &script, machine) else {
+                self.diagnostics.push(error(session.why_no_scop(script.choice())));
+                continue;
+            };
+            let (range, has_heading) = (script.range.clone(), script.scop.is_some());
+            self.sections.push(Section { scop, range, has_heading });
+            match start {
+                Ok(run) => self.run_section(session, &script, scop, run),
+                Err(why) => self
+                    .diagnostics
+                    .push(error(format!("these loops cannot be transformed: {why}"))),
             }
         }
     }
 
-    fn run_section(&mut self, session: &Session, script: &Script, machine: Machine) {
-        let Some(first) = script.scop.as_ref().or(script.steps.first()) else { return };
-        let (index, start) = match self.begin_script(session, script, machine) {
-            Ok(found) => found,
-            Err(message) => {
-                return self.diagnostics.push(session.script_error(first.range.clone(), message));
-            }
-        };
-        let outcomes = script.run(&start.stage, session.options().allow_illegal);
-        let mut is_legal = start.is_legal;
-        for outcome in &outcomes {
-            let Some(refusal) = &outcome.refusal else { continue };
-            let mut diagnostic =
-                session.script_error(refusal.range.clone(), refusal.message.clone());
-            if let Some(violation) = &refusal.violation {
-                diagnostic.message = format!("this step is illegal: {}", refusal.message);
-                diagnostic.related =
-                    session.witness_labels(&start.scop, violation.witness.as_ref());
-            }
-            let remedy = outcome.remedies.first().map(|lines| lines.replace('\n', "`, `"));
-            diagnostic.help = remedy.map(|lines| format!("it works after `{lines}`"));
-            if outcome.after.is_some() {
-                (diagnostic.severity, is_legal) = (Severity::Warning, false);
-            }
-            self.diagnostics.push(diagnostic);
+    fn run_section(&mut self, session: &Session, script: &Script, index: usize, new: ScriptRun) {
+        if script.steps.is_empty() {
+            return;
         }
-        let run = ScriptRun { index, start, outcomes };
-        if !script.steps.is_empty() {
-            let stage = run.last_stage().clone();
-            self.edits.insert(index, Edit { stage, is_legal, ..run.start.clone() });
+        let run = self.runs.entry(index).or_insert(new);
+        if run.refused().is_some() {
+            return;
         }
-        self.script = Some(run);
+        let earlier = run.outcomes.len();
+        run.outcomes.extend(script.run(run.last_stage(), session.forcing()));
+        for (outcome, stage) in run.steps().skip(earlier) {
+            self.diagnostics.extend(session.step_diagnostic(run.scop_at(stage), outcome));
+        }
+        let (scop, stage) = (run.scop_at(run.last_stage()).clone(), run.last_stage().clone());
+        let (origin, is_legal) = (ScheduleOrigin::Script, stage.is_legal());
+        self.edits.insert(index, Edit { origin, scop, stage, is_legal });
     }
 }

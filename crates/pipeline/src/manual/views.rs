@@ -4,12 +4,14 @@
 use scoplab_polyhedral::generate::outline;
 use scoplab_polyhedral::scheduler;
 use scoplab_polyhedral::script::{FORMS, Form, Outcome, Script, Stage};
+use scoplab_scop::Scop;
 
-use super::script::ScriptRun;
+use super::script::{ScriptRun, Section};
 use crate::Session;
 use crate::plan::Unchanged;
 use crate::report::{
-    Diagnostic, LoopNest, StepForm, StepOffer, StepResult, StepStatus, Transformation,
+    Diagnostic, LoopNest, NestStatement, ScriptSection, StepForm, StepOffer, StepResult,
+    StepStatus, Transformation,
 };
 use crate::stages::{self, budgeted};
 use crate::views::schedule_node;
@@ -20,34 +22,42 @@ impl Session {
         [self.source_diagnostics(), self.manual().diagnostics.clone()].concat()
     }
 
-    pub fn transform(&self) -> Transformation {
-        let diagnostics = self.manual_diagnostics();
+    pub fn transform(&self, scop: Option<usize>) -> Transformation {
         let form = |form: &Form| StepForm {
             name: form.name.into(),
             usage: form.usage.into(),
             description: form.description.into(),
         };
-        let forms = FORMS.iter().map(form).collect();
-        let mut report =
-            Transformation { diagnostics, scop: None, initial: None, steps: Vec::new(), forms };
-        self.with_script_run(|run| {
-            report.scop = Some(run.index as u32);
-            report.initial = self.loop_nest(&run.start.stage);
-            let steps = run.outcomes.iter().zip(run.stages());
+        let section = |section: &Section| ScriptSection {
+            scop: section.scop as u32,
+            range: self.script_range(section.range.clone()),
+            has_heading: section.has_heading,
+        };
+        let mut report = Transformation {
+            diagnostics: self.manual_diagnostics(),
+            sections: self.manual().sections.iter().map(section).collect(),
+            forms: FORMS.iter().map(form).collect(),
+            ..Transformation::default()
+        };
+        let Some(index) = self.shown_scop(scop) else { return report };
+        (report.scop, report.heading) = (Some(index as u32), self.scop_heading(index));
+        let shown = self.with_run(index, |run| {
+            report.initial = self.initial_nest(index, run);
+            report.initial_origin = Some(run.start.origin);
             report.steps =
-                steps.map(|(outcome, before)| self.step_result(run, outcome, before)).collect();
+                run.steps().map(|(outcome, stage)| self.step_result(run, outcome, stage)).collect();
         });
-        report
+        Transformation { obstacle: shown.err(), ..report }
     }
 
-    /// The steps that make sense at a loop of the script's last stage.
-    pub fn offers(&self, loop_name: &str) -> Vec<StepOffer> {
-        let offers = self.with_script_run(|run| {
-            let stage = run.last_stage();
-            let offers = stage.offers(loop_name).into_iter().map(|offer| StepOffer {
+    /// The steps that make sense at a loop after the script's last step for a SCoP.
+    pub fn offers(&self, loop_name: &str, scop: Option<usize>) -> Vec<StepOffer> {
+        let Some(index) = self.shown_scop(scop) else { return Vec::new() };
+        let offers = self.with_run(index, |run| {
+            let offers = run.last_stage().offers(loop_name).into_iter().map(|offer| StepOffer {
                 step: offer.step,
-                legal: offer.violation.is_none(),
-                reason: offer.violation.map(|violation| violation.message(stage.model())),
+                legal: offer.objection.is_none(),
+                reason: offer.objection,
             });
             offers.collect()
         });
@@ -56,17 +66,10 @@ impl Session {
 
     /// A script that gives the optimizer's loops, or a comment that says why there is none.
     pub fn optimizer_script(&self, scop: usize) -> String {
-        let Some(written) = self.detection().scops.get(scop) else {
+        if scop >= self.detection().scops.len() {
             return "# There is no such SCoP.\n".into();
-        };
-        let mut lines = Vec::new();
-        if self.detection().scops.len() > 1 {
-            let name = self.function_name(written);
-            let namesakes =
-                self.detection().scops.iter().filter(|it| self.function_name(it) == name);
-            let line = self.range(written.span).line.to_string();
-            lines.push(format!("scop {}", if namesakes.count() == 1 { name } else { &line }));
         }
+        let mut lines = Vec::from_iter(self.scop_heading(scop));
         match self.optimizer_steps(scop) {
             Ok(steps) => lines.extend(steps),
             Err(unchanged) => lines.push(format!("# {}", unchanged.sentence())),
@@ -86,38 +89,59 @@ impl Session {
         })
     }
 
-    /// An empty script also has a SCoP and a first stage to show.
-    fn with_script_run<T>(&self, view: impl FnOnce(&ScriptRun) -> T) -> Option<T> {
-        if let Some(run) = &self.manual().script {
-            return Some(view(run));
+    fn shown_scop(&self, asked: Option<usize>) -> Option<usize> {
+        let mut scripted = self.manual().sections.iter().map(|section| section.scop);
+        let is_refused =
+            |scop: &usize| self.manual().runs.get(scop).is_some_and(|run| run.refused().is_some());
+        let own = scripted.clone().find(is_refused).or(scripted.next_back());
+        let choices = [asked, own, Some(self.usual_scop())];
+        choices.into_iter().flatten().find(|&index| index < self.detection().scops.len())
+    }
+
+    /// A SCoP without steps also has a first stage to show, or a reason why it has none.
+    fn with_run<T>(&self, index: usize, view: impl FnOnce(&ScriptRun) -> T) -> Result<T, String> {
+        let (manual, machine) = (self.manual(), self.options().machine());
+        Ok(match manual.runs.get(&index) {
+            Some(run) => view(run),
+            None => view(&manual.start(self, &Script::default(), index, machine)?),
+        })
+    }
+
+    /// The stage that the last step for a SCoP would give, if that step is refused.
+    pub(crate) fn refused_stage(&self, index: usize) -> Option<&Stage> {
+        self.manual().runs.get(&index)?.refused()?.refusal.as_ref()?.forced.as_deref()
+    }
+
+    /// The passes count as a part of the first step.
+    fn initial_nest(&self, index: usize, run: &ScriptRun) -> Option<LoopNest> {
+        if !run.follows_passes {
+            return self.loop_nest(&run.start.scop, &run.start.stage);
         }
-        let script = Script::parse(self.script_text()).swap_remove(0);
-        let (index, start) =
-            self.manual().begin_script(self, &script, self.options().machine()).ok()?;
-        Some(view(&ScriptRun { index, start, outcomes: Vec::new() }))
+        let as_written = self.stage_as_written(index, self.options().machine()).ok()?;
+        self.loop_nest(&self.detection().scops[index], &as_written)
     }
 
-    /// The SCoP of the script and the stage that its last step would give, if that is refused.
-    pub(crate) fn refused_stage(&self) -> Option<(usize, &Stage)> {
-        let run = self.manual().script.as_ref()?;
-        let last = run.outcomes.last().filter(|last| last.after.is_none())?;
-        Some((run.index, last.refusal.as_ref()?.forced.as_deref()?))
-    }
-
-    fn loop_nest(&self, stage: &Stage) -> Option<LoopNest> {
+    fn loop_nest(&self, scop: &Scop, stage: &Stage) -> Option<LoopNest> {
         let (model, tree) = (stage.model(), stage.tree().ok()?);
         let code = budgeted(self, "generate", model, || outline(model, &tree))
             .unwrap_or_else(|error| format!("// {}\n", Unchanged::from(error).sentence()));
-        Some(LoopNest { tree: schedule_node(model, &tree), code })
+        let statements = model.statement_ids().map(|id| NestStatement {
+            name: model[id].name().into(),
+            text: scop.statement_text(id),
+            range: self.range(scop.statement_span(id)),
+        });
+        Some(LoopNest { tree: schedule_node(model, &tree), code, statements: statements.collect() })
     }
 
-    fn step_result(&self, run: &ScriptRun, outcome: &Outcome, before: &Stage) -> StepResult {
+    fn step_result(&self, run: &ScriptRun, outcome: &Outcome, stage: &Stage) -> StepResult {
         let message = outcome.refusal.as_ref().map_or("", |refusal| &refusal.message);
         let violation = outcome.refusal.as_ref().and_then(|refusal| refusal.violation.as_ref());
         let witness = violation.and_then(|violation| violation.witness.as_ref());
         StepResult {
             text: outcome.line.text.clone(),
-            range: self.script_range(outcome.line.range.clone()),
+            range: self.script_range(outcome.line.whole_range()),
+            force: outcome.line.force.clone().map(|range| self.script_range(range)),
+            can_be_forced: outcome.refusal.as_ref().is_some_and(|it| it.forced.is_some()),
             status: match (&outcome.refusal, violation, &outcome.after) {
                 (None, ..) => StepStatus::Applied,
                 (_, _, Some(_)) => StepStatus::Forced,
@@ -126,9 +150,12 @@ impl Session {
             },
             message: message.into(),
             witness: witness
-                .map(|it| self.witness_report(&run.start.scop, before.model(), it, message)),
+                .map(|it| self.witness_report(run.scop_at(stage), stage.model(), it, message)),
             remedies: outcome.remedies.clone(),
-            after: outcome.after.as_ref().and_then(|stage| self.loop_nest(stage)),
+            after: outcome
+                .after
+                .as_ref()
+                .and_then(|after| self.loop_nest(run.scop_at(after), after)),
         }
     }
 }

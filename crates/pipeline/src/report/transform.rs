@@ -2,20 +2,39 @@
 
 use serde::Serialize;
 
-use super::{Diagnostic, Range, ScheduleNode, Witness};
+use super::{Diagnostic, Range, ScheduleNode, ScheduleOrigin, Witness};
 
-/// The script of `Options.script`, step by step. Steps after a refused one are left out.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// The steps of `Options.script` for one SCoP. Those after a refused one are left out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Transformation {
+    /// Of the whole script.
     pub diagnostics: Vec<Diagnostic>,
-    /// The SCoP that the script works on.
+    /// The parts of the whole script that have found their SCoP.
+    pub sections: Vec<ScriptSection>,
+    /// The one asked for; or else the first with a refused step, or the last in the script.
     pub scop: Option<u32>,
+    /// The `scop` line that picks it, where the program has others.
+    pub heading: Option<String>,
+    /// Why it cannot be transformed.
+    pub obstacle: Option<String>,
     /// The loops before the first step.
     pub initial: Option<LoopNest>,
+    /// What has ordered those loops.
+    pub initial_origin: Option<ScheduleOrigin>,
     pub steps: Vec<StepResult>,
     /// The forms of all steps, for completion.
     pub forms: Vec<StepForm>,
+}
+
+/// A `scop` line with its steps, or the steps before the first such line.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ScriptSection {
+    pub scop: u32,
+    /// In `<script>`.
+    pub range: Range,
+    pub has_heading: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,6 +43,16 @@ pub struct LoopNest {
     pub tree: ScheduleNode,
     /// Its loops, in the style of C.
     pub code: String,
+    /// Steps may have changed and added some.
+    pub statements: Vec<NestStatement>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct NestStatement {
+    pub name: String,
+    pub text: String,
+    pub range: Range,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -33,7 +62,7 @@ pub enum StepStatus {
     Applied,
     /// It breaks a dependence.
     Illegal,
-    /// It breaks a dependence, and `Options.allow_illegal` had it applied.
+    /// It breaks a dependence, and was applied all the same.
     Forced,
     /// It makes no sense here.
     Invalid,
@@ -43,9 +72,13 @@ pub enum StepStatus {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct StepResult {
     pub text: String,
-    /// In `<script>`.
+    /// In `<script>`, with its `force`.
     pub range: Range,
+    /// The word `force` before it, and the blanks after that.
+    pub force: Option<Range>,
     pub status: StepStatus,
+    /// Whether it is illegal, but gives loops that can be run.
+    pub can_be_forced: bool,
     /// Why it was refused; empty where it was applied.
     pub message: String,
     pub witness: Option<Witness>,

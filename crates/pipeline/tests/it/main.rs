@@ -1,10 +1,13 @@
 //! The views that only the page shows.
 
+mod expansion;
 mod fixes;
 mod jscop;
+mod labels;
 mod lanes;
 mod manual;
 mod pragmas;
+mod random_scripts;
 mod regions;
 mod scripts;
 mod space;

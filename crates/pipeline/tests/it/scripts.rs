@@ -4,14 +4,14 @@ use scoplab_pipeline::{Options, Session, TextTarget};
 use crate::manual::{SHIFT, checked_code, loops, only_diagnostic, outcomes};
 use crate::{session, session_with};
 
-fn scripted(source: &str, script: &str) -> Session {
+pub fn scripted(source: &str, script: &str) -> Session {
     session_with(source, Options { script: Some(script.into()), ..Options::default() })
 }
 
 #[test]
 fn a_refused_step_has_a_witness_in_the_source_and_a_remedy_that_works() {
     let session = scripted(SHIFT, "# swap\ninterchange i j\nreverse i");
-    let report = session.transform();
+    let report = session.transform(None);
     let [step] = &report.steps[..] else { panic!("{report:#?}") };
     assert_eq!((step.status, step.range.line), (StepStatus::Illegal, 2));
     let witness = step.witness.as_ref().unwrap();
@@ -39,10 +39,70 @@ fn each_scop_line_starts_the_steps_for_another_scop() {
     let both = scripted(&source, "scop other\nstrip-mine i by 5\nscop shift\nstrip-mine j by 7");
     let code = checked_code(&both);
     assert!(code.contains("i_tile += 5") && code.contains("j_tile += 7"), "{code}");
-    assert_eq!(both.transform().scop, Some(0));
+    assert_eq!(both.transform(None).scop, Some(0));
     let refused = scripted(&source, "scop other\nreverse i\nscop shift\nreverse i");
-    assert_eq!(only_diagnostic(&refused, Severity::Error, &["illegal"]).0.range.line, 2);
-    assert_eq!(refused.transform().scop, Some(1));
+    assert_eq!(Vec::from_iter(refused.diagnostics().iter().map(|it| it.range.line)), [2, 4]);
+    assert_eq!(refused.transform(None).scop, Some(1));
+    assert_eq!(refused.transform(Some(0)).steps[0].range.line, 4);
+}
+
+#[test]
+fn the_parts_of_a_script_for_one_scop_add_up() {
+    let source = format!("{SHIFT}{}", SHIFT.replace("shift", "other"));
+    let session = scripted(&source, "skew j by i\nscop other\nreverse j\nscop shift\ntile i j");
+    let report = session.transform(Some(0));
+    assert_eq!(Vec::from_iter(report.steps.iter().map(|it| it.range.line)), [1, 5]);
+    let sections = report.sections.iter().map(|it| (it.scop, it.range.line, it.range.end_line));
+    assert_eq!(Vec::from_iter(sections), [(0, 1, 1), (1, 2, 3), (0, 4, 5)]);
+    checked_code(&session);
+    let late = scripted(&source, "reverse j\nscop shift\npasses");
+    only_diagnostic(&late, Severity::Error, &["`passes` must come before"]);
+}
+
+#[test]
+fn every_scop_has_a_heading_that_picks_it_alone() {
+    let source = "void g(void); void f(int n, int *A) {\
+        for (int i = 0; i < n; i++) A[i] = 0; g(); for (int i = 0; i < n; i++) A[i] += i; }";
+    for scop in 0..2 {
+        let heading = session(source).transform(Some(scop)).heading.unwrap();
+        assert_eq!(heading, format!("scop f.{}", scop + 1));
+        let report = scripted(source, &format!("{heading}\nreverse i")).transform(None);
+        assert_eq!((report.scop, report.steps.len()), (Some(scop as u32), 1));
+    }
+    only_diagnostic(&scripted(source, "scop f.3"), Severity::Error, &["f.1 to f.2"]);
+}
+
+fn statuses(source: &str, script: &str) -> Vec<StepStatus> {
+    let options = Options { script: Some(script.into()), allow_forced: true, ..Options::default() };
+    session_with(source, options).transform(None).steps.iter().map(|it| it.status).collect()
+}
+
+#[test]
+fn forcing_belongs_to_one_step() {
+    use StepStatus::{Applied, Forced, Illegal, Invalid};
+    for (script, expected) in [
+        ("force interchange i j\nstrip-mine i by 4", &[Forced, Applied][..]),
+        ("force vectorize i\nreverse i", &[Forced, Illegal]),
+        ("force vectorize i\nforce reverse i", &[Forced, Forced]),
+        ("force reverse i\nreverse i\nreverse i", &[Forced, Applied, Illegal]),
+        ("force reverse j\nreverse i", &[Applied, Illegal]),
+        ("force", &[Invalid]),
+        ("force force reverse i", &[Invalid]),
+    ] {
+        assert_eq!(statuses(SHIFT, script), expected, "{script}");
+    }
+    only_diagnostic(&scripted(SHIFT, "force reverse i"), Severity::Error, &["--allow-illegal"]);
+}
+
+#[test]
+fn a_map_spans_lines_but_swallows_no_step() {
+    for map in
+        ["schedule {\n S0[i, j] -> [i, -j] # back\n}", "schedule\n[n] ->\n{ S0[i, j] -> [i, j] }"]
+    {
+        assert_eq!(statuses(SHIFT, &format!("{map}\nreverse j")), [StepStatus::Applied; 2]);
+    }
+    let report = scripted(SHIFT, "schedule {\n S0[i, j] -> [i, j]\nreverse j").transform(None);
+    assert_eq!((report.steps[0].status, report.steps[0].range.end_line), (StepStatus::Invalid, 2));
 }
 
 #[test]
@@ -61,7 +121,7 @@ fn a_forced_step_changes_the_results_also_where_the_function_is_inlined() {
         ..Options::default()
     };
     let forced = session_with(&source, options);
-    assert_eq!(forced.transform().steps[0].status, StepStatus::Forced);
+    assert_eq!(forced.transform(None).steps[0].status, StepStatus::Forced);
     assert!(outcomes(&forced).contains(&ComparisonOutcome::Different));
     assert_eq!(
         [&session(&source), &forced].map(|it| it.run(&Default::default()).stdout),
@@ -97,7 +157,7 @@ fn a_script_finds_its_scop() {
     for (script, scop) in
         [("", 0), ("reverse j", 0), ("scop other\nreverse i", 1), ("scop 7\nreverse i", 1)]
     {
-        let report = scripted(&source, script).transform();
+        let report = scripted(&source, script).transform(None);
         assert_eq!((report.scop, report.diagnostics), (Some(scop), Vec::new()), "{script}");
     }
     for script in ["scop missing", "scop 99", "scop"] {
@@ -125,7 +185,7 @@ fn threads_need_the_option() {
 fn offers_follow_the_script() {
     let legality = |script| {
         scripted(SHIFT, script)
-            .offers("i")
+            .offers("i", None)
             .into_iter()
             .find(|it| it.step == "tile i j by 32")
             .unwrap()

@@ -6,6 +6,7 @@
 mod witness;
 
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 
 use scoplab_presburger::{Aff, Constraint, Map, Result, Set};
 
@@ -65,26 +66,63 @@ impl Violation {
     }
 }
 
+/// The pairs of one dependence that a tree gets wrong in one way.
+#[derive(Clone, Debug)]
+pub struct Broken {
+    pub breach: Breach,
+    pub dependence: DependenceId,
+    pub pairs: Map,
+}
+
 /// The violation with the smallest witness, if the tree breaks a dependence or has a false mark.
 pub fn check(
     model: &Model,
     dependences: &Dependences,
     tree: &ScheduleTree,
 ) -> Result<Option<Violation>> {
+    Ok(check_beyond(model, dependences, tree, &[])?.0)
+}
+
+/// The same but for pairs that are known to be broken in that way, and all that the tree breaks.
+pub fn check_beyond(
+    model: &Model,
+    dependences: &Dependences,
+    tree: &ScheduleTree,
+    known: &[Broken],
+) -> Result<(Option<Violation>, Vec<Broken>)> {
     if let Some(statement) = uncovered(model, tree)? {
-        return Ok(Some(Violation { breach: Breach::Coverage(statement), witness: None }));
+        let violation = Violation { breach: Breach::Coverage(statement), witness: None };
+        return Ok((Some(violation), Vec::new()));
     }
-    let mut checker = Checker { model, dependences, outer: Vec::new(), faults: Vec::new() };
-    checker.visit(tree, dependences.iter().map(|(id, d)| (id, d.relation.clone())).collect())?;
-    let Some(worst) = checker.faults.iter().map(|(breach, ..)| breach).min() else {
-        return Ok(None);
-    };
+    let all = breaches(model, dependences, tree)?;
+    let mut new = Vec::new();
+    for mut broken in all.iter().cloned() {
+        let way = (broken.dependence, discriminant(&broken.breach));
+        for old in known.iter().filter(|old| (old.dependence, discriminant(&old.breach)) == way) {
+            broken.pairs = broken.pairs.subtract(&old.pairs)?;
+        }
+        if known.is_empty() || !broken.pairs.intersect_params(&model.context)?.is_empty()? {
+            new.push(broken);
+        }
+    }
+    let Some(worst) = new.iter().map(|broken| &broken.breach).min() else { return Ok((None, all)) };
     let mut witnesses = Vec::new();
-    for (_, id, pairs) in checker.faults.iter().filter(|(breach, ..)| breach == worst) {
-        witnesses.extend(Witness::smallest(model, dependences, *id, pairs)?);
+    for broken in new.iter().filter(|broken| broken.breach == *worst) {
+        witnesses.extend(Witness::smallest(model, dependences, broken.dependence, &broken.pairs)?);
     }
     let witness = witnesses.into_iter().min_by_key(|witness| (witness.size(), witness.kind));
-    Ok(Some(Violation { breach: worst.clone(), witness }))
+    Ok((Some(Violation { breach: worst.clone(), witness }), all))
+}
+
+/// Every pair that the tree runs in the wrong order, or at once.
+pub fn breaches(
+    model: &Model,
+    dependences: &Dependences,
+    tree: &ScheduleTree,
+) -> Result<Vec<Broken>> {
+    let mut checker = Checker { model, dependences, outer: Vec::new(), faults: Vec::new() };
+    checker.visit(tree, dependences.iter().map(|(id, d)| (id, d.relation.clone())).collect())?;
+    Ok(checker.faults)
 }
 
 fn uncovered(model: &Model, tree: &ScheduleTree) -> Result<Option<StatementId>> {
@@ -122,7 +160,7 @@ struct Checker<'a> {
     model: &'a Model,
     dependences: &'a Dependences,
     outer: Vec<&'a Member>,
-    faults: Vec<(Breach, DependenceId, Map)>,
+    faults: Vec<Broken>,
 }
 
 impl<'a> Checker<'a> {
@@ -142,7 +180,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         if !pairs.is_empty()? && !pairs.intersect_params(&self.model.context)?.is_empty()? {
-            self.faults.push((breach, id, pairs));
+            self.faults.push(Broken { breach, dependence: id, pairs });
         }
         Ok(())
     }

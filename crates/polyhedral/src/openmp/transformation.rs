@@ -41,7 +41,8 @@ impl Applier<'_> {
             };
             let witness = refusal.violation.as_ref().and_then(|found| found.witness.as_ref());
             let reuse = witness.filter(|witness| witness.kind != DependenceKind::Flow);
-            let array = reuse.map(|witness| stage.model[witness.source.0].array);
+            let array =
+                reuse.map(|witness| stage.model[stage.model[witness.source.0].array].name.clone());
             let expanded = array.and_then(|array| stage.edited_by(&[Step::Expand(array)]).ok());
             match expanded.filter(|after| after.model.arrays.len() > stage.model.arrays.len()) {
                 Some(after) => stage = after,

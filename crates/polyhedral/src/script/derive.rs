@@ -63,7 +63,7 @@ impl Deriver {
     }
 
     fn take(&mut self, line: String) -> Option<()> {
-        let steps = parse(&self.stage.model, self.nest(), &line).ok()?;
+        let steps = parse(&self.stage, &line).ok()?;
         self.stage = self.stage.edited_by(&steps).ok()?;
         self.lines.push(line);
         self.before_permutation = None;

@@ -7,6 +7,7 @@
 //! vectorize j
 //! ```
 
+mod code;
 mod derive;
 mod edit;
 pub(crate) mod fault;
@@ -23,6 +24,9 @@ mod stage;
 pub(crate) mod step;
 pub(crate) mod tokens;
 
+use std::ops::Range;
+
+pub use code::Code;
 pub use edit::flattened;
 pub use lines::Line;
 pub use names::loop_names;
@@ -37,6 +41,17 @@ pub struct Script {
     /// What follows `scop` in the line above them: the name of a function or the number of a line.
     pub scop: Option<Line>,
     pub steps: Vec<Line>,
+    /// In bytes of the script, from the `scop` line to the last step.
+    pub range: Range<usize>,
+}
+
+/// The steps that are taken even though they break a dependence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Forcing {
+    None,
+    /// Those with `force` before them.
+    Marked,
+    All,
 }
 
 /// What became of one step.
@@ -54,17 +69,29 @@ pub struct Outcome {
 impl Script {
     /// One for each `scop` line, and one for the steps before the first. There is at least one.
     pub fn parse(text: &str) -> Vec<Script> {
-        let mut sections = vec![Script::default()];
+        let mut sections = Vec::new();
+        let mut section = Script::default();
         for line in lines::lines(text) {
-            match chosen_scop(&line) {
-                Some(choice) => sections.push(Script { scop: Some(choice), steps: Vec::new() }),
-                None => sections.last_mut().into_iter().for_each(|it| it.steps.push(line.clone())),
+            let range = line.whole_range();
+            if let Some(choice) = line.after("scop").filter(|_| line.force.is_none()) {
+                let next = Script { scop: Some(choice), steps: Vec::new(), range };
+                sections.push(std::mem::replace(&mut section, next));
+                continue;
             }
+            let start = if section.range.is_empty() { range.start } else { section.range.start };
+            section.range = start..range.end;
+            section.steps.push(line);
         }
+        sections.push(section);
         if sections.len() > 1 && sections[0].steps.is_empty() {
             sections.remove(0);
         }
         sections
+    }
+
+    /// What follows `scop`.
+    pub fn choice(&self) -> Option<&str> {
+        self.scop.as_ref().map(|choice| choice.text.as_str())
     }
 
     /// Whether it is meant for the model that the passes on scalars leave.
@@ -72,9 +99,8 @@ impl Script {
         self.steps.first().is_some_and(|first| matches!(first.text.as_str(), "passes" | "auto"))
     }
 
-    /// Takes the steps up to the first that is refused. With `force`, a step that only breaks a
-    /// dependence is taken all the same.
-    pub fn run(&self, start: &Stage, force: bool) -> Vec<Outcome> {
+    /// Takes the steps up to the first that is refused and not forced.
+    pub fn run(&self, start: &Stage, forcing: Forcing) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
         let mut stage = start.clone();
         for (index, line) in self.steps.iter().enumerate() {
@@ -84,7 +110,7 @@ impl Script {
             };
             let outcome = match result {
                 Ok(after) => Outcome::applied(line, after),
-                Err(refusal) => Outcome::refused(line, &stage, refusal, force),
+                Err(refusal) => Outcome::refused(line, &stage, refusal, forcing),
             };
             let after = outcome.after.clone();
             outcomes.push(outcome);
@@ -95,19 +121,13 @@ impl Script {
     }
 }
 
-fn chosen_scop(line: &Line) -> Option<Line> {
-    let rest = line.text.strip_prefix("scop")?;
-    let name = rest.trim_start();
-    let range = line.range.end - name.len()..line.range.end;
-    (name.len() < rest.len() || rest.is_empty()).then(|| Line { text: name.into(), range })
-}
-
 impl Outcome {
     fn applied(line: &Line, after: Stage) -> Outcome {
         Outcome { line: line.clone(), refusal: None, remedies: Vec::new(), after: Some(after) }
     }
 
-    fn refused(line: &Line, before: &Stage, mut refusal: Refusal, force: bool) -> Outcome {
+    fn refused(line: &Line, before: &Stage, mut refusal: Refusal, forcing: Forcing) -> Outcome {
+        let force = forcing == Forcing::All || forcing == Forcing::Marked && line.force.is_some();
         refusal.range =
             line.range.start + refusal.range.start..line.range.start + refusal.range.end;
         Outcome {

@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 
 use super::Stage;
 use super::nest::{Path, child, parent};
-use crate::legality::Violation;
 
 #[derive(Clone, Debug)]
 pub struct Offer {
     /// A line of a script.
     pub step: String,
     /// Why it is illegal, if it is.
-    pub violation: Option<Violation>,
+    pub objection: Option<String>,
 }
 
 impl Stage {
@@ -22,9 +21,11 @@ impl Stage {
             Ok(after) => {
                 let is_idle = step.starts_with("privatize")
                     && after.model.arrays.len() == self.model.arrays.len();
-                (!is_idle).then_some(Offer { step, violation: None })
+                (!is_idle).then_some(Offer { step, objection: None })
             }
-            Err(refusal) => refusal.violation.map(|found| Offer { step, violation: Some(*found) }),
+            Err(refusal) => {
+                refusal.violation.map(|_| Offer { step, objection: Some(refusal.message) })
+            }
         };
         [self.with_neighbours(path), self.alone(path)]
             .concat()
@@ -74,7 +75,7 @@ impl Stage {
         for (id, access) in accesses {
             let array = &self.model[access.array];
             if access.is_write()
-                && !array.live_out
+                && (!array.live_out || array.extents.is_empty())
                 && array.extents.len() < self.model[id.statement].depth()
             {
                 for_arrays.insert(format!("privatize {} in {name}", array.name));
@@ -86,6 +87,8 @@ impl Stage {
                 for_arrays.insert(format!("pack {} in {name}", array.name));
             }
         }
+        let locals = statements.iter().flat_map(|&id| self.locals(id));
+        for_arrays.extend(locals.map(|local| format!("privatize {local} in {name}")));
         steps.extend(for_arrays);
         steps
     }

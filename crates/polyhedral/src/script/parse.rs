@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_presburger::{Aff, Error};
 
+use super::Stage;
 use super::fault::{Attempt, Fault, invalid};
 use super::names::listed;
 use super::nest::{Nest, Node, Path, child, parent, statements};
@@ -15,8 +16,9 @@ const DEFAULT_TILE_SIZE: i64 = 32;
 pub(crate) const MOST_COPIES: i64 = 64;
 
 /// The steps come last loop first, so that taking one leaves the paths of the others valid.
-pub(crate) fn parse(model: &Model, nest: &Nest, text: &str) -> Attempt<Vec<Step>> {
-    let mut parser = Parser { model, nest, tokens: Tokens::new(text) };
+pub(crate) fn parse(stage: &Stage, text: &str) -> Attempt<Vec<Step>> {
+    let (model, nest) = (stage.model(), &stage.nest);
+    let mut parser = Parser { stage, model, nest, tokens: Tokens::new(text) };
     let name = parser.tokens.hyphenated("the name of a step")?;
     let Some(form) = FORMS.iter().find(|form| form.name == name) else {
         let similarity = |other| strsim::jaro_winkler(&name.to_lowercase(), other);
@@ -41,6 +43,7 @@ pub(crate) fn parse(model: &Model, nest: &Nest, text: &str) -> Attempt<Vec<Step>
 }
 
 struct Parser<'a> {
+    stage: &'a Stage,
     model: &'a Model,
     nest: &'a Nest,
     tokens: Tokens<'a>,
@@ -87,17 +90,14 @@ impl<'a> Parser<'a> {
                 each(loops.into_iter().zip(values).collect(), |(path, at)| Step::Split(path, at))
             }
             "peel" => self.peeling(),
-            "expand" => Ok(vec![Step::Expand(self.array()?)]),
-            "privatize" => {
-                let array = self.array()?;
-                self.tokens.expect("in")?;
-                each(self.loops()?, |path| Step::Privatize(array, path))
-            }
+            "expand" => Ok(vec![Step::Expand(self.variable()?)]),
+            "privatize" => self.privatization(),
             "pack" => self.packing(),
             "schedule" => self.schedule(),
             "flatten" => Ok(vec![Step::Flatten]),
             "passes" => self.tokens.reject("`passes` must stand alone as the first step"),
             "auto" => Ok(vec![Step::Auto]),
+            "force" => self.tokens.reject("expected one step after `force`"),
             "scop" => self.tokens.reject("expected a function or a line after `scop`"),
             _ => self.execution(name),
         }
@@ -332,6 +332,27 @@ impl<'a> Parser<'a> {
             },
             Ok,
         )
+    }
+
+    fn variable(&mut self) -> Attempt<String> {
+        let mut locals = self.model.statement_ids().flat_map(|id| self.stage.locals(id));
+        if locals.any(|local| local == self.tokens.peek()) {
+            return Ok(self.tokens.take().into());
+        }
+        Ok(self.model[self.array()?].name.clone())
+    }
+
+    fn privatization(&mut self) -> Attempt<Vec<Step>> {
+        let variable = self.variable()?;
+        self.tokens.expect("in")?;
+        let mut loops = Vec::new();
+        for member in self.loops()?.iter().map(|path| self.nest.member(path)) {
+            let Some(source_loop) = member.source_loop else {
+                return invalid(format!("{} is not a loop of the source", member.name));
+            };
+            loops.push(source_loop);
+        }
+        Ok(vec![Step::Privatize(variable, loops)])
     }
 
     fn packing(&mut self) -> Attempt<Vec<Step>> {

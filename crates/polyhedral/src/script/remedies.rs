@@ -4,6 +4,8 @@
 //! shift for a fusion, the least skew for a band. A candidate that is refused itself is repaired
 //! in turn, and a remedy is offered only after it has been run with the step.
 
+use std::collections::BTreeSet;
+
 use scoplab_presburger::{Aff, Result, budget};
 
 use super::Stage;
@@ -53,8 +55,8 @@ impl Stage {
 
     /// The stage after the step, or else what might help.
     fn attempt(&self, text: &str) -> Result<Stage, Vec<Lines>> {
-        let steps = parse(&self.model, &self.nest, text).map_err(|_| Vec::new())?;
-        let result = self.edited_by(&steps).and_then(|after| after.check().map(|()| after));
+        let steps = parse(self, text).map_err(|_| Vec::new())?;
+        let result = self.edited_by(&steps).and_then(|mut after| after.check().map(|()| after));
         result.map_err(|fault| self.candidates(&steps, &fault).unwrap_or_default())
     }
 
@@ -91,7 +93,9 @@ impl Stage {
 
     fn candidates(&self, steps: &[Step], fault: &Fault) -> Attempt<Vec<Lines>> {
         let witness = match fault {
-            Fault::Invalid(..) => None,
+            // The witness of such a step may lie in statements that only it adds.
+            _ if matches!(steps, [Step::Expand(..) | Step::Privatize(..)]) => None,
+            Fault::Invalid(..) => return Ok(self.cuts(steps)),
             Fault::Imperfect { outer, crowded, .. } => return Ok(self.perfections(outer, crowded)),
             Fault::Illegal(violation) => violation.witness.as_ref(),
         };
@@ -133,6 +137,17 @@ impl Stage {
             _ => {}
         }
         Ok(candidates)
+    }
+
+    /// A loop around one statement can be distributed once an expansion has cut that apart.
+    fn cuts(&self, steps: &[Step]) -> Vec<Lines> {
+        let [Step::Distribute(path, _), ..] = steps else { return Vec::new() };
+        let statements = self.nest.node(path).statements();
+        let mut variables = BTreeSet::from_iter(statements.iter().flat_map(|&id| self.locals(id)));
+        let accesses = statements.iter().flat_map(|&id| &self.model[id].accesses);
+        let written = accesses.filter(|access| access.is_write()).map(|it| &self.model[it.array]);
+        variables.extend(written.filter(|it| it.extents.is_empty()).map(|it| it.name.clone()));
+        variables.iter().map(|name| vec![format!("expand {name}")]).collect()
     }
 
     fn perfections(&self, outer: &Path, crowded: &Path) -> Vec<Lines> {

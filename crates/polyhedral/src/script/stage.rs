@@ -6,12 +6,13 @@ use std::rc::Rc;
 
 use scoplab_presburger::{Result, UnionMap, budget};
 
+use super::code::Code;
 use super::fault::{Attempt, Fault};
 use super::nest::{Nest, annotated};
 use super::parse::parse;
 use super::step::Step;
 use crate::dependences::{Dependences, Live};
-use crate::legality::{self, Violation};
+use crate::legality::{self, Broken, Violation};
 use crate::model::{ArrayId, LoopId, Model, StatementId};
 use crate::tree::{Execution, ScheduleTree};
 use crate::{scheduler, tuning};
@@ -31,11 +32,15 @@ pub struct Options {
 pub struct Stage {
     pub(crate) model: Rc<Model>,
     pub(crate) dependences: Rc<Dependences>,
+    /// Without it, steps neither cut statements nor add any.
+    pub(crate) code: Option<Rc<dyn Code>>,
     pub(crate) nest: Nest,
     /// The statements whose loops some step has changed.
     pub(crate) edited: BTreeSet<StatementId>,
     /// Those of them whose loops must also keep their order.
     pub(crate) settled: BTreeSet<StatementId>,
+    /// What forced steps have broken. Later steps answer only for what they add to it.
+    pub(crate) broken: Vec<Broken>,
     pub(crate) options: Rc<Options>,
 }
 
@@ -45,7 +50,8 @@ pub struct Refusal {
     pub message: String,
     /// The part of the step that it concerns, in bytes.
     pub range: Range<usize>,
-    /// Present if the step makes sense but breaks a dependence of the stage before it.
+    /// Present if the step makes sense but breaks a dependence. It speaks of the model of `forced`,
+    /// or without that of the stage before the step.
     pub violation: Option<Box<Violation>>,
     /// The loops that it would give, where they can be run at all.
     pub forced: Option<Box<Stage>>,
@@ -58,8 +64,10 @@ impl Stage {
             nest: Nest::from_tree(model, &model.schedule)?,
             model: Rc::new(model.clone()),
             dependences: Rc::new(dependences.clone()),
+            code: None,
             edited: BTreeSet::new(),
             settled: BTreeSet::new(),
+            broken: Vec::new(),
             options: Rc::new(options.clone()),
         })
     }
@@ -88,6 +96,11 @@ impl Stage {
         !self.edited.is_empty()
     }
 
+    /// Whether the loops keep every dependence.
+    pub fn is_legal(&self) -> bool {
+        self.broken.is_empty()
+    }
+
     /// With the loops that are coincident and the bands that are permutable marked so.
     pub fn tree(&self) -> Result<ScheduleTree> {
         let plain = self.nest.to_tree()?;
@@ -109,13 +122,13 @@ impl Stage {
     /// Takes one step of a script.
     pub fn apply(&self, text: &str) -> Result<Stage, Refusal> {
         let whole = 0..text.len();
-        let steps = parse(&self.model, &self.nest, text);
+        let steps = parse(self, text);
         self.take_all(&steps.map_err(|fault| self.refusal(fault, whole.clone()))?, whole)
     }
 
     /// Whether the step names loops and statements that there are.
     pub fn understands(&self, text: &str) -> bool {
-        parse(&self.model, &self.nest, text).is_ok()
+        parse(self, text).is_ok()
     }
 
     /// Replaces the order, as the step `schedule` does.
@@ -125,11 +138,12 @@ impl Stage {
 
     pub(crate) fn take_all(&self, steps: &[Step], range: Range<usize>) -> Result<Stage, Refusal> {
         let refuse = |fault| self.refusal(fault, range.clone());
-        let after = self.edited_by(steps).map_err(refuse)?;
+        let mut after = self.edited_by(steps).map_err(refuse)?;
         match after.check() {
             Ok(()) => Ok(after),
             Err(fault @ Fault::Illegal(_)) => {
-                Err(Refusal { forced: Some(Box::new(after)), ..refuse(fault) })
+                let refusal = after.refusal(fault, range);
+                Err(Refusal { forced: (!after.is_legal()).then(|| Box::new(after)), ..refusal })
             }
             Err(fault) => Err(refuse(fault)),
         }
@@ -144,12 +158,13 @@ impl Stage {
         Ok(after)
     }
 
-    pub(crate) fn check(&self) -> Attempt<()> {
-        let check = || legality::check(&self.model, &self.dependences, &self.nest.to_tree()?);
-        match self.within_budget(check)? {
-            Some(violation) => Err(Fault::Illegal(Box::new(violation))),
-            None => Ok(()),
-        }
+    /// Fails if the loops break more than they did at the last check.
+    pub(crate) fn check(&mut self) -> Attempt<()> {
+        let (model, tree) = (&self.model, self.nest.to_tree()?);
+        let check = || legality::check_beyond(model, &self.dependences, &tree, &self.broken);
+        let (violation, broken) = self.within_budget(check)?;
+        self.broken = broken;
+        violation.map_or(Ok(()), |violation| Err(Fault::Illegal(Box::new(violation))))
     }
 
     pub(crate) fn within_budget<T>(&self, work: impl FnOnce() -> T) -> T {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use scoplab_presburger::{Aff, UnionMap};
 
 use super::nest::Path;
-use crate::model::{AccessId, ArrayId, StatementId};
+use crate::model::{AccessId, LoopId, StatementId};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
@@ -34,8 +34,9 @@ pub(crate) enum Step {
     /// Lets lanes read cells that later lanes of the same statement overwrite.
     ReadAhead(Path),
     Parallelize(Path),
-    Expand(ArrayId),
-    Privatize(ArrayId, Path),
+    /// By name, since a variable that only one statement uses is no array of the model.
+    Expand(String),
+    Privatize(String, Vec<LoopId>),
     /// Reads of one array, in the body of a loop or, for the empty path, of the SCoP.
     Pack(Vec<AccessId>, Path),
     Schedule(UnionMap),
@@ -153,5 +154,6 @@ pub const FORMS: &[Form] = &[
     form("flatten", "flatten", "Keep the order, but merge nests into single loops where it can."),
     form("auto", "auto", "Optimize the rest automatically."),
     form("passes", "passes", "As the first step: start from what the passes on scalars leave."),
+    form("force", "force STEP", "Take this one step even though it breaks a dependence."),
     form("scop", "scop FUNCTION|LINE", "Choose the SCoP that the next steps work on."),
 ];

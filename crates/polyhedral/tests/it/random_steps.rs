@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use scoplab_polyhedral::legality::{Breach, Violation};
 use scoplab_polyhedral::model::Model;
-use scoplab_polyhedral::script::{FORMS, Options, Script, Stage, loop_names};
+use scoplab_polyhedral::script::{FORMS, Forcing, Options, Script, Stage, loop_names};
 use scoplab_presburger::Int;
 
 use crate::support::{
@@ -103,9 +103,10 @@ fn legality_agrees_with_enumeration_both_ways() {
         for _ in 0..14 {
             let step = random_step(random, &stage);
             println!("{step}");
-            let outcome = Script::parse(&step)[0].run(&stage, true).remove(0);
+            let outcome = Script::parse(&step)[0].run(&stage, Forcing::All).remove(0);
             for remedy in &outcome.remedies {
-                let outcomes = Script::parse(&format!("{remedy}\n{step}"))[0].run(&stage, false);
+                let outcomes =
+                    Script::parse(&format!("{remedy}\n{step}"))[0].run(&stage, Forcing::None);
                 assert!(outcomes.iter().all(|outcome| outcome.refusal.is_none()), "{remedy}");
                 repaired += 1;
             }
@@ -173,7 +174,7 @@ fn any_text_gives_steps_or_located_errors() {
             }
             let text = parts.join([" ", " ", " ", ""][random.usize(..4)]);
             println!("{text:?}");
-            for outcome in Script::parse(&text)[0].run(&stage, false) {
+            for outcome in Script::parse(&text)[0].run(&stage, Forcing::None) {
                 let range = outcome.refusal.map_or(outcome.line.range, |refusal| refusal.range);
                 assert!(text.get(range).is_some());
             }

@@ -1,6 +1,6 @@
 use scoplab_polyhedral::generate::generate;
 use scoplab_polyhedral::scheduler::schedule;
-use scoplab_polyhedral::script::{Options, Script, Stage};
+use scoplab_polyhedral::script::{Forcing, Options, Script, Stage};
 use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_polyhedral::tuning;
 
@@ -18,7 +18,7 @@ fn start(kernel: &[&str]) -> Stage {
 /// The loops after the script, or the refusal with the text that it points at and its remedies.
 fn run(kernel: &[&str], script: &str) -> String {
     let start = start(kernel);
-    let last = Script::parse(script)[0].run(&start, false).pop().unwrap();
+    let last = Script::parse(script)[0].run(&start, Forcing::None).pop().unwrap();
     let Some(refusal) = last.refusal else {
         let after = last.after.unwrap();
         let tree = after.tree().unwrap();
@@ -153,7 +153,7 @@ fn offers_mark_the_illegal_steps() {
     let lines = offers.map(|offer| {
         format!(
             "{} {}\n",
-            if offer.violation.is_some() { "illegal" } else { "legal  " },
+            if offer.objection.is_some() { "illegal" } else { "legal  " },
             offer.step
         )
     });
@@ -170,7 +170,7 @@ fn optimized(start: &Stage, options: &tuning::Options) -> (ScheduleTree, Option<
 }
 
 fn assert_reproduces(start: &Stage, script: &str, tree: &ScheduleTree) {
-    let outcomes = Script::parse(script)[0].run(start, false);
+    let outcomes = Script::parse(script)[0].run(start, Forcing::None);
     let after = outcomes.last().map_or(start, |last| last.after.as_ref().expect(script));
     let [ours, theirs] =
         [&after.tree().unwrap(), tree].map(|tree| Trace::new(start.model(), tree, 9));

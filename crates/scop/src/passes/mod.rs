@@ -9,6 +9,7 @@ mod expand;
 mod forward;
 mod offsets;
 mod prune;
+mod refine;
 mod simplify;
 mod split;
 mod sums;

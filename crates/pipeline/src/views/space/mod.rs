@@ -28,7 +28,7 @@ impl Session {
         let Some(written) = self.detection().scops.get(index) else {
             return IterationSpace::default();
         };
-        if let Some((_, stage)) = self.refused_stage().filter(|(scop, _)| *scop == index) {
+        if let Some(stage) = self.refused_stage(index) {
             let dependences = Some(stage.dependences());
             return within_budget(|| {
                 draw(stage.model(), dependences, &stage.tree()?, false, request)

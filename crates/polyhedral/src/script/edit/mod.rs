@@ -62,8 +62,8 @@ impl Stage {
             }
             Step::Parallelize(path) => self.parallelize(path),
             Step::Pack(reads, path) => self.pack(reads, path),
-            Step::Expand(array) => self.expand(*array),
-            Step::Privatize(array, path) => self.privatize(*array, path),
+            Step::Expand(variable) => self.expand(variable),
+            Step::Privatize(variable, loops) => self.privatize(variable, loops),
             Step::Schedule(map) => {
                 self.nest = nest_of_map(&self.model, map)?;
                 Ok(())
@@ -85,9 +85,7 @@ impl Stage {
             Step::Pack(reads, _) => return reads.iter().map(|read| read.statement).collect(),
             other => other.nodes(),
         };
-        let changes_order = !matches!(step, Step::Privatize(..));
-        let nodes = paths.into_iter().filter(|_| changes_order).map(|path| self.nest.node(path));
-        nodes.flat_map(Node::statements).collect()
+        paths.into_iter().flat_map(|path| self.nest.node(path).statements()).collect()
     }
 }
 
@@ -110,10 +108,13 @@ impl Step {
             | Step::Registers(path, _)
             | Step::Vectorize(path, _)
             | Step::ReadAhead(path)
-            | Step::Parallelize(path)
-            | Step::Privatize(_, path) => vec![path],
+            | Step::Parallelize(path) => vec![path],
             Step::Pack(_, path) => Vec::from_iter(Some(path).filter(|path| !path.is_empty())),
-            Step::Expand(_) | Step::Schedule(_) | Step::Flatten | Step::Auto => Vec::new(),
+            Step::Expand(_)
+            | Step::Privatize(..)
+            | Step::Schedule(_)
+            | Step::Flatten
+            | Step::Auto => Vec::new(),
         }
     }
 }

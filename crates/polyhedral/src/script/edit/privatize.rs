@@ -1,19 +1,28 @@
 //! Steps that give a variable a copy for each iteration of a source loop, which removes the anti
 //! and output dependences that the loop carries on it. Loop generation then keeps only as many
 //! copies as the schedule needs at one time.
+//!
+//! A value that is used after the loop is copied out by a statement of its own. A scalar that only
+//! one statement uses hinders no loop, so expanding it means to cut that statement apart.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use scoplab_presburger::{Aff, Comparison, Map, MultiAff, Tuple};
+use scoplab_presburger::{Aff, Comparison, Map, MultiAff, Set, Tuple};
 
 use crate::dependences::{self, Analysis, Dataflow, DependenceKind, Dependences};
-use crate::legality::{Breach, Violation, Witness};
-use crate::model::{AccessId, Array, ArrayId, LoopId, Model};
+use crate::legality::{self, Breach, Violation, Witness};
+use crate::model::{AccessId, AccessKind, Array, ArrayId, LoopId, Model, StatementId};
 use crate::script::Stage;
 use crate::script::fault::{Attempt, Fault, invalid};
-use crate::script::nest::Path;
+
+/// What becomes of a loop that leaves a value for later code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LastValues {
+    Refused,
+    Copied,
+}
 
 /// The accesses to one array in a source loop.
 struct Uses {
@@ -53,86 +62,213 @@ impl Uses {
 }
 
 impl Stage {
-    pub(super) fn privatize(&mut self, array: ArrayId, path: &Path) -> Attempt<()> {
-        let member = self.nest.member(path);
-        let Some(source_loop) = member.source_loop else {
-            return invalid(format!("{} is not a loop of the source", member.name));
-        };
-        self.privatize_in(array, source_loop)
+    pub(super) fn privatize(&mut self, variable: &str, loops: &[LoopId]) -> Attempt<()> {
+        let array = self.array_named(variable);
+        // A witness must speak of the statements that there are before the step.
+        for uses in loops.iter().filter_map(|&id| Uses::new(&self.model, array?, id)) {
+            if self.is_shared(&uses)? {
+                self.require_no_entry(&uses)?;
+            }
+        }
+        for (array, &source_loop) in array.into_iter().cycle().zip(loops) {
+            self.privatize_with(array, source_loop, LastValues::Copied)?;
+        }
+        self.expand_locals(variable, |around| around.iter().any(|id| loops.contains(id)))
     }
 
-    /// Each use gets copies in the deepest loop in which it can.
-    pub(super) fn expand(&mut self, array: ArrayId) -> Attempt<()> {
-        let users = self.model.accesses().filter(|(_, access)| access.array == array);
-        let around = users.flat_map(|(id, _)| self.model[id.statement].loops.iter().enumerate());
-        let loops: BTreeSet<_> = around.map(|(depth, &id)| (Reverse(depth), id)).collect();
+    /// Each use gets copies in the deepest loop in which it can, and by preference in one that it
+    /// leaves no value behind in.
+    pub(super) fn expand(&mut self, variable: &str) -> Attempt<()> {
         let (arrays, mut outcome) = (self.model.arrays.len(), Ok(()));
-        for (_, source_loop) in loops {
-            outcome = self.privatize_in(array, source_loop);
+        if let Some(array) = self.array_named(variable) {
+            let users = self.model.accesses().filter(|(_, access)| access.array == array);
+            let around =
+                users.flat_map(|(id, _)| self.model[id.statement].loops.iter().enumerate());
+            let loops: BTreeSet<_> = around.map(|(depth, &id)| (Reverse(depth), id)).collect();
+            for last_values in [LastValues::Refused, LastValues::Copied] {
+                for &(_, source_loop) in &loops {
+                    let mut private = self.clone();
+                    outcome = private.privatize_with(array, source_loop, last_values);
+                    if outcome.is_ok() {
+                        *self = private;
+                    }
+                }
+            }
         }
+        self.expand_locals(variable, |around| !around.is_empty())?;
         if self.model.arrays.len() > arrays { Ok(()) } else { outcome }
     }
 
-    /// Nothing changes where the iterations share no cell of the array anyway.
     pub(crate) fn privatize_in(&mut self, array: ArrayId, source_loop: LoopId) -> Attempt<()> {
-        let Some(uses) = Uses::new(&self.model, array, source_loop) else { return Ok(()) };
-        let mut is_shared = false;
-        for (_, dependence) in self.dependences.iter() {
-            let is_inside =
-                [dependence.source, dependence.sink].iter().all(|end| uses.accesses.contains(end));
-            is_shared = is_shared || is_inside && uses.crossing(dependence)?.is_some();
+        self.privatize_with(array, source_loop, LastValues::Refused)
+    }
+
+    fn array_named(&self, name: &str) -> Option<ArrayId> {
+        self.model.array_ids().find(|&id| self.model[id].name == name)
+    }
+
+    /// Where a variable is private to a statement, all that is left to do is to cut that apart.
+    fn expand_locals(
+        &mut self,
+        variable: &str,
+        is_chosen: impl Fn(&[LoopId]) -> bool,
+    ) -> Attempt<()> {
+        for id in self.model.statement_ids().rev() {
+            if is_chosen(&self.model[id].loops) && self.locals(id).iter().any(|it| it == variable) {
+                self.cut_statement(id, variable)?;
+            }
         }
-        if !is_shared {
+        Ok(())
+    }
+
+    fn cut_statement(&mut self, statement: StatementId, variable: &str) -> Attempt<()> {
+        let Some(code) = &self.code else { return Ok(()) };
+        self.refine(statement, code.cut(&self.model, statement, variable)?);
+        self.update_dependences()
+    }
+
+    /// Nothing changes where the iterations share no element of the array anyway.
+    fn privatize_with(
+        &mut self,
+        array: ArrayId,
+        source_loop: LoopId,
+        last_values: LastValues,
+    ) -> Attempt<()> {
+        let uses_in = |model: &Model| Uses::new(model, array, source_loop);
+        let Some(uses) = uses_in(&self.model) else { return Ok(()) };
+        if !self.is_shared(&uses)? {
             return Ok(());
         }
-        self.require_own_values(&uses)?;
-        let model = with_copies(&self.model, &uses);
+        self.require_no_entry(&uses)?;
+        if last_values == LastValues::Refused || self.code.is_none() {
+            self.require_no_exit(&uses)?;
+        }
+        let users = BTreeSet::from_iter(uses.accesses.iter().map(|id| id.statement));
+        if let (Some(&only), 1) = (users.first(), users.len())
+            && self.model[array].extents.is_empty()
+        {
+            self.cut_statement(only, &self.model[array].name.clone())?;
+        }
+        let Some(uses) = uses_in(&self.model) else { return Ok(()) };
+        let copies = self.add_copies(&uses)?;
+        let Some(mut uses) = uses_in(&self.model) else { return Ok(()) };
+        uses.accesses.retain(|&id| {
+            !self.model[id].is_write()
+                || !copies.iter().any(|it| it == self.model[id.statement].name())
+        });
+        self.model = Rc::new(with_copies(&self.model, &uses));
+        self.update_dependences()
+    }
+
+    fn update_dependences(&mut self) -> Attempt<()> {
         let options = dependences::Options {
             analysis: self.dependences.analysis,
             commute: self.dependences.commute,
             ..Default::default()
         };
-        self.dependences = Rc::new(Dependences::compute(&model, &options)?);
-        self.model = Rc::new(model);
+        self.dependences = Rc::new(Dependences::compute(&self.model, &options)?);
+        if !self.is_legal() {
+            self.broken =
+                legality::breaches(&self.model, &self.dependences, &self.nest.to_tree()?)?;
+        }
         Ok(())
     }
 
-    /// No value may enter an iteration or leave it.
-    fn require_own_values(&self, uses: &Uses) -> Attempt<()> {
-        let (model, name) = (&*self.model, &self.model[uses.array].name);
-        let exact = match self.dependences.analysis {
+    fn is_shared(&self, uses: &Uses) -> Attempt<bool> {
+        for (_, dependence) in self.dependences.iter() {
+            let is_inside =
+                [dependence.source, dependence.sink].iter().all(|end| uses.accesses.contains(end));
+            if is_inside && uses.crossing(dependence)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn value_based(&self) -> Attempt<Rc<Dependences>> {
+        Ok(match self.dependences.analysis {
             Analysis::Value => self.dependences.clone(),
-            Analysis::Memory => Rc::new(Dependences::compute(model, &Default::default())?),
-        };
+            Analysis::Memory => Rc::new(Dependences::compute(&self.model, &Default::default())?),
+        })
+    }
+
+    /// Fails if a value flows across the border of an iteration, to a read inside or outside the loop.
+    fn forbid_flow(&self, uses: &Uses, to_inside: bool) -> Attempt<()> {
+        let exact = self.value_based()?;
         for (id, flow) in exact.iter().filter(|(_, found)| found.kind == DependenceKind::Flow) {
-            if let Some(pairs) = uses.crossing(flow)?
-                && let Some(witness) = Witness::smallest(model, &exact, id, &pairs)?
+            if uses.accesses.contains(&flow.sink) == to_inside
+                && let Some(pairs) = uses.crossing(flow)?
+                && let Some(witness) = Witness::smallest(&self.model, &exact, id, &pairs)?
             {
                 let breach = Breach::Private(uses.loop_name.clone());
                 return Err(Fault::Illegal(Box::new(Violation { breach, witness: Some(witness) })));
             }
         }
-        let dataflow = Dataflow::new(model)?;
+        Ok(())
+    }
+
+    /// An iteration may read only what it has written itself.
+    fn require_no_entry(&self, uses: &Uses) -> Attempt<()> {
+        self.forbid_flow(uses, true)?;
+        let (dataflow, name) = (Dataflow::new(&self.model)?, &self.model[uses.array].name);
         for &id in &uses.accesses {
-            let access = &model[id];
-            if access.subscripts.is_none() {
+            if self.model[id].subscripts.is_none() {
                 return invalid(format!("a subscript of {name} is not affine"));
             }
-            if !access.is_write() && !dataflow.last_writes(id)?.unmatched.is_empty()? {
+            if !self.model[id].is_write() && !dataflow.last_writes(id)?.unmatched.is_empty()? {
                 return invalid(format!(
                     "the loop may read a value that {name} had before the SCoP"
                 ));
             }
-            if access.is_write()
-                && model[uses.array].live_out
-                && !dataflow.next_writes(id)?.unmatched.is_empty()?
-            {
-                return invalid(format!(
-                    "what the loop leaves in {name} may be read after the SCoP"
-                ));
-            }
         }
         Ok(())
+    }
+
+    fn require_no_exit(&self, uses: &Uses) -> Attempt<()> {
+        self.forbid_flow(uses, false)?;
+        if self.last_values(uses)?.is_empty() {
+            return Ok(());
+        }
+        let name = &self.model[uses.array].name;
+        invalid(format!("what the loop leaves in {name} may be read after the SCoP"))
+    }
+
+    /// For each write, the instances whose value may be read after the loop.
+    fn last_values(&self, uses: &Uses) -> Attempt<Vec<(AccessId, Set)>> {
+        let (exact, dataflow) = (self.value_based()?, Dataflow::new(&self.model)?);
+        let mut found = Vec::new();
+        for &write in uses.accesses.iter().filter(|&&id| self.model[id].is_write()) {
+            let mut instances = match self.model[uses.array].live_out {
+                true => dataflow.next_writes(write)?.unmatched,
+                false => Set::empty(self.model[write.statement].tuple().clone()),
+            };
+            for (_, flow) in exact.iter().filter(|(_, it)| it.kind == DependenceKind::Flow) {
+                if flow.source == write && !uses.accesses.contains(&flow.sink) {
+                    instances = instances.union(&flow.relation.domain())?;
+                }
+            }
+            if !instances.is_empty()? {
+                found.push((write, instances.coalesce()?));
+            }
+        }
+        Ok(found)
+    }
+
+    /// Adds the statements that will copy the last values out, and gives their names.
+    fn add_copies(&mut self, uses: &Uses) -> Attempt<Vec<String>> {
+        let mut names = Vec::new();
+        for (write, instances) in self.last_values(uses)?.into_iter().rev() {
+            let Some(code) = &self.code else { break };
+            if self.model[write].kind != AccessKind::MustWrite {
+                let name = &self.model[uses.array].name;
+                return invalid(format!(
+                    "{name} is used after the loop, and only the data tell which iteration writes it last"
+                ));
+            }
+            self.refine(write.statement, code.with_copy(&self.model, write, &instances)?);
+            names.push(self.model.statements[write.statement.0 + 1].name().to_owned());
+        }
+        Ok(names)
     }
 }
 
