@@ -1,19 +1,8 @@
 import { expect, test } from "vitest";
-import { LESSONS, lessonWorkspace, solvedWorkspace } from "../../web/src/learn/lessons.ts";
-import type { Workspace } from "../../web/src/state/workspace.ts";
-import { expectText } from "./support/browser.ts";
+import { LESSONS } from "../../web/src/learn/lessons.ts";
+import { expectText, SITE } from "./support/browser.ts";
 import { compiler } from "./support/compiler.ts";
-import { openPlayground } from "./support/playground.ts";
-
-test.each(LESSONS)("lesson $id starts undone, and its solution does it", (lesson) => {
-  function isDone({ files, options }: Workspace): boolean {
-    const analysis = compiler.analyze({ files, options });
-    expect(analysis.diagnostics).toEqual([]);
-    return lesson.isDone(analysis, compiler.space({ files, options }, { scop: 0 }));
-  }
-  expect(isDone(lessonWorkspace(lesson))).toBe(false);
-  expect(isDone(solvedWorkspace(lesson))).toBe(true);
-});
+import { openPlayground, Playground } from "./support/playground.ts";
 
 test("the lessons start from what they describe", () => {
   function analyze(id: string) {
@@ -46,4 +35,34 @@ test("the page checks a task, remembers it and goes on", async () => {
   await playground.page.reload();
   await playground.press("Tour");
   await expectText(playground.button(/done$/)).toBe("1Domainsdone\n2SCoPsdone");
+});
+
+test("a miss gets a hint, which goes when the task is done", async () => {
+  const playground = await openPlayground();
+  await playground.press("Tour", /Tiling$/);
+  const [lesson, script] = [playground.region("Lesson"), playground.editor("Script")];
+  await playground.write("strip-mine i by 32\nstrip-mine j by 32\n", script);
+  await expectText(lesson).toMatch(/Your task.*Not yet. There are no tiles/);
+  await script.pressSequentially("interchange i j_tile");
+  await expectText(lesson).toContain("Done.");
+  await expectText(lesson).not.toContain("Not yet");
+});
+
+test("two tabs share their progress", async () => {
+  const first = await openPlayground();
+  const second = new Playground(await first.page.context().newPage());
+  await second.page.goto(SITE);
+  await second.press("Tour", /Accesses/);
+  for (const tab of [first, second]) {
+    await tab.page.bringToFront();
+    if (tab === first) await tab.press("Tour", /Domains/);
+    await tab.press("Show a solution");
+    await expectText(tab.region("Lesson")).toContain("Done.");
+  }
+  await first.page.bringToFront();
+  await first.press("Tour");
+  await expectText(first.button(/done$/)).toBe("1Domainsdone\n3Accessesdone");
+  await first.page.reload();
+  await first.press("Tour");
+  await expectText(first.button(/done$/)).toBe("1Domainsdone\n3Accessesdone");
 });

@@ -1,15 +1,14 @@
 import { ArrowLeft, ArrowRight, X } from "lucide-preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { useScheduledAnalysis } from "../compiler/analysis.ts";
-import { freshValue, useReport } from "../compiler/use-report.ts";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { ask } from "../compiler/client.ts";
+import { describeFailure } from "../compiler/use-report.ts";
 import { useSession } from "../state/session.ts";
-import type { Workspace } from "../state/workspace.ts";
+import { sameData, type Workspace } from "../state/workspace.ts";
 import { Scroller } from "../ui/answer.tsx";
 import { Button, IconButton } from "../ui/controls.tsx";
-import { errorsOf } from "../ui/diagnostics.tsx";
 import { Prose } from "../ui/prose.tsx";
 import { exampleIn } from "./examples.ts";
-import { LESSONS, type Lesson, lessonWorkspace, solvedWorkspace } from "./lessons.ts";
+import { hintFor, LESSONS, type Lesson, lessonWorkspace, solvedWorkspace } from "./lessons.ts";
 import { finishLesson } from "./progress.ts";
 
 interface Props {
@@ -46,7 +45,7 @@ function LessonText({ lesson, onOpen }: Props & { lesson: Lesson }) {
   const session = useSession();
   const position = LESSONS.indexOf(lesson);
   const [previous, next] = [LESSONS[position - 1], LESSONS[position + 1]];
-  const done = useTaskCheck(lesson);
+  const { done, hint } = useTaskCheck(lesson);
   const leave = () => session.setView({ lesson: null });
   return (
     <Scroller label="Lesson" class="guide">
@@ -64,9 +63,16 @@ function LessonText({ lesson, onOpen }: Props & { lesson: Lesson }) {
           <Prose text={paragraph} />
         </p>
       ))}
-      <p class={`task ${done ? "parallel" : "accent"}`} role="status">
-        <b>{done ? "Done." : "Your task."}</b> <Prose text={lesson.task} />
-      </p>
+      <div class={`task ${done ? "parallel" : "accent"}`} role="status">
+        <p>
+          <b>{done ? "Done." : "Your task."}</b> <Prose text={lesson.task} />
+        </p>
+        {hint && (
+          <p class="muted">
+            <b>Not yet.</b> <Prose text={hint} />
+          </p>
+        )}
+      </div>
       <div class="row">
         <Button
           tone="quiet"
@@ -94,18 +100,33 @@ function LessonText({ lesson, onOpen }: Props & { lesson: Lesson }) {
   );
 }
 
-/** Keeps its last answer while the reports are on their way. */
-function useTaskCheck(lesson: Lesson): boolean {
-  const analysis = freshValue(useScheduledAnalysis("view"));
-  const space = freshValue(
-    useReport("space", [useSession().input.value, { scop: 0, parameters: {} }]),
-  );
-  const done = useRef(false);
-  if (analysis && space)
-    done.current = errorsOf(analysis.diagnostics).length === 0 && lesson.isDone(analysis, space);
-  // Saved before "Done." is painted, so that leaving at once loses nothing.
-  useLayoutEffect(() => {
-    if (done.current) finishLesson(lesson.id);
-  }, [done.current]);
-  return done.current;
+/** A hint moves the editor below it, so it waits for a pause in typing. */
+const PAUSE_MS = 400;
+
+/** Keeps its last answer while the next is on its way. */
+function useTaskCheck(lesson: Lesson): { done: boolean; hint?: string } {
+  const input = useSession().input.value;
+  const [hint, setHint] = useState<string | null>();
+  useEffect(() => {
+    const { files, options } = lessonWorkspace(lesson);
+    if (sameData(input, { files, options })) return setHint(undefined);
+    const stale = new AbortController();
+    const timer = setTimeout(async () => {
+      try {
+        const found = await hintFor(lesson, input, (method, question) =>
+          ask(method, question, "background", stale.signal),
+        );
+        // Saved before "Done." is painted, so that leaving at once loses nothing.
+        if (found === null) finishLesson(lesson.id);
+        setHint(found);
+      } catch (error) {
+        if (!stale.signal.aborted) setHint(`The check failed: ${describeFailure(error)}`);
+      }
+    }, PAUSE_MS);
+    return () => {
+      clearTimeout(timer);
+      stale.abort();
+    };
+  }, [lesson, input]);
+  return { done: hint === null, hint: hint ?? undefined };
 }

@@ -1,8 +1,10 @@
 /** The guided tour. Each lesson ends in a task, which is checked against the compiler's reports. */
 
-import type { Analysis, IterationSpace, Options, ScheduleNode } from "../generated/reports.ts";
+import type { Input, Options } from "../generated/reports.ts";
 import type { ViewId } from "../state/views.ts";
 import { DEFAULT_VIEW, type Workspace } from "../state/workspace.ts";
+import { type Ask, Attempt, type Check } from "./attempt.ts";
+import * as checks from "./checks.ts";
 import { exampleSource } from "./examples.ts";
 
 export interface Lesson {
@@ -15,17 +17,16 @@ export interface Lesson {
   view: ViewId;
   /** One way to do the task. */
   solution: { replace?: [old: string, replacement: string]; options?: Partial<Options> };
-  isDone(analysis: Analysis, space: IterationSpace): boolean;
+  check: Check;
 }
 
-const verdicts = ({ loops }: Analysis) => loops.map(({ verdict }) => verdict).join(" ");
-const scripted = ({ scops: [scop] }: Analysis) =>
-  scop?.scheduling?.origin === "script" ? scop.scheduling.after : undefined;
-const loopsOf = (node: ScheduleNode | undefined): ScheduleNode["loops"] =>
-  node ? [...node.loops, ...node.children.flatMap(loopsOf)] : [];
-const isLegal = ({ arrows }: IterationSpace) => arrows.every(({ violated }) => !violated);
-const isTiled = (analysis: Analysis, space: IterationSpace) =>
-  loopsOf(scripted(analysis)).length >= 4 && isLegal(space);
+const COPY = `void copy(double B[8][8], double A[8][8]) {
+  for (int i = 0; i < 8; i++)
+    for (int j = 0; j < 8; j++)
+      B[i][j] = A[i][j];
+}
+`;
+const TRANSPOSITION = exampleSource("pragmas").replace(/^#pragma.*\n/m, "");
 
 export const LESSONS: Lesson[] = [
   {
@@ -44,8 +45,7 @@ export const LESSONS: Lesson[] = [
 `,
     view: "space",
     solution: { replace: ["j < 8", "j <= i"] },
-    isDone: (_, { points }) =>
-      points.length === 36 && points.every(({ original: [i = 0, j = 1] }) => j <= i),
+    check: checks.isTriangle,
   },
   {
     id: "scops",
@@ -58,7 +58,7 @@ export const LESSONS: Lesson[] = [
     source: exampleSource("rejections"),
     view: "regions",
     solution: { replace: ['    printf("row %d is done\\n", i);\n', ""] },
-    isDone: ({ scops }) => scops.some(({ max_depth }) => max_depth === 2),
+    check: checks.keepingResults(checks.isOneScop, exampleSource("rejections"), "n, A"),
   },
   {
     id: "accesses",
@@ -68,21 +68,14 @@ export const LESSONS: Lesson[] = [
       "The SCoPs tab shows the same maps as formulas.",
     ],
     task: "Make the copy a transposition: instance `(i, j)` should read row `j`, column `i` of `A`.",
-    source: `void copy(double B[8][8], double A[8][8]) {
-  for (int i = 0; i < 8; i++)
-    for (int j = 0; j < 8; j++)
-      B[i][j] = A[i][j];
-}
-`,
+    source: COPY,
     view: "space",
     solution: { replace: ["A[i][j];", "A[j][i];"] },
-    isDone: (_, { points }) =>
-      points.length > 1 &&
-      points.every(({ original, cells }) =>
-        cells.some(
-          ({ write, subscripts }) => !write && `${subscripts}` === `${original.toReversed()}`,
-        ),
-      ),
+    check: checks.keepingResults(
+      checks.readsTransposed,
+      COPY.replace("A[i][j]", "A[j][i]"),
+      "B, A",
+    ),
   },
   {
     id: "dependences",
@@ -100,10 +93,7 @@ export const LESSONS: Lesson[] = [
 `,
     view: "space",
     solution: { replace: ["[i - 1][j]", "[i - 1][j - 2]"] },
-    isDone: ({ scops: [scop] }) =>
-      scop?.dependences.some(
-        ({ distances }) => `${distances.map(({ distance }) => distance)}` === "1,2",
-      ) ?? false,
+    check: checks.hasDistanceOneTwo,
   },
   {
     id: "parallel",
@@ -121,7 +111,7 @@ export const LESSONS: Lesson[] = [
 `,
     view: "space",
     solution: { replace: ["[i - 1][j]", "[i][j - 1]"] },
-    isDone: (analysis) => verdicts(analysis) === "parallel sequential",
+    check: checks.carriesInJOnly,
   },
   {
     id: "reductions",
@@ -134,9 +124,7 @@ export const LESSONS: Lesson[] = [
     source: exampleSource("reduction"),
     view: "assembly",
     solution: { options: { fp: "fast" } },
-    isDone: (analysis) =>
-      verdicts(analysis) === "reduction" &&
-      (analysis.scops[0]?.transformations.includes("vectorize") ?? false),
+    check: checks.vectorizesReduction,
   },
   {
     id: "schedules",
@@ -149,8 +137,7 @@ export const LESSONS: Lesson[] = [
     source: exampleSource("interchange"),
     view: "transform",
     solution: { options: { script: "interchange j i\n" } },
-    isDone: (analysis) =>
-      loopsOf(scripted(analysis)).at(-1)?.expressions[0]?.endsWith("-> j") ?? false,
+    check: checks.keepingResults(checks.walksRows, exampleSource("interchange"), "n, A, B"),
   },
   {
     id: "fusion",
@@ -163,7 +150,7 @@ export const LESSONS: Lesson[] = [
     source: exampleSource("fusion"),
     view: "transform",
     solution: { options: { script: "fuse i j\n" } },
-    isDone: (analysis) => loopsOf(scripted(analysis))[0]?.expressions.length === 2,
+    check: checks.keepingResults(checks.isFused, exampleSource("fusion"), "n, A, B, C"),
   },
   {
     id: "tiling",
@@ -173,10 +160,10 @@ export const LESSONS: Lesson[] = [
       "Afterwards, the Iteration space tab colours the tiles and plays their order.",
     ],
     task: "Tile both loops, for example with `tile i j by 32`.",
-    source: exampleSource("pragmas").replace(/^#pragma.*\n/m, ""),
+    source: TRANSPOSITION,
     view: "transform",
     solution: { options: { script: "tile i j by 32\n" } },
-    isDone: isTiled,
+    check: checks.keepingResults(checks.isTiled, TRANSPOSITION, "n, B, A"),
   },
   {
     id: "stencil",
@@ -189,9 +176,15 @@ export const LESSONS: Lesson[] = [
     source: exampleSource("seidel"),
     view: "transform",
     solution: { options: { script: "skew i by t\ntile t i by 32\n" } },
-    isDone: isTiled,
+    check: checks.keepingResults(checks.isTiledInTime, exampleSource("seidel"), "n, n, A"),
   },
 ];
+
+/** What is missing from an answer, or `null` if it does the task. */
+export async function hintFor(lesson: Lesson, input: Input, ask: Ask): Promise<string | null> {
+  const attempt = new Attempt(input, await ask("analyze", [input]), ask);
+  return attempt.fault ?? lesson.check(attempt);
+}
 
 export function lessonWorkspace({ id, source, view }: Lesson): Workspace {
   return {
