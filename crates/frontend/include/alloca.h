@@ -1,2 +1,4 @@
 #pragma once
+#include <features.h>
+#include <bits/size.h>
 #define alloca(bytes) __builtin_alloca(bytes)

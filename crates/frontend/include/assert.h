@@ -1,4 +1,5 @@
 // Each inclusion looks at NDEBUG anew.
+#include <features.h>
 void __assert_fail(const char *, const char *, unsigned, const char *);
 #define static_assert _Static_assert
 #undef assert

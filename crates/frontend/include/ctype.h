@@ -1,4 +1,6 @@
 #pragma once
+#include <features.h>
+#include <bits/endian.h>
 int isalnum(int);
 int isalpha(int);
 int isblank(int);
@@ -13,3 +15,6 @@ int isupper(int);
 int isxdigit(int);
 int tolower(int);
 int toupper(int);
+// A use of what follows does not imply this header.
+#define isascii(c) (((c) & ~0x7f) == 0)
+#define toascii(c) ((c) & 0x7f)

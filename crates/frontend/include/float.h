@@ -25,3 +25,17 @@
 #define DBL_TRUE_MIN 0x1p-1074
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
+#define LDBL_EPSILON 0x1p-63L
+#define LDBL_TRUE_MIN 0x1p-16445L
+#define LDBL_MIN 0x1p-16382L
+#define LDBL_MAX 0x1.fffffffffffffffep16383L
+#define LDBL_MANT_DIG 64
+#define LDBL_DIG 18
+#define LDBL_MIN_EXP (-16381)
+#define LDBL_MIN_10_EXP (-4931)
+#define LDBL_MAX_EXP 16384
+#define LDBL_MAX_10_EXP 4932
+#define LDBL_DECIMAL_DIG 21
+#define FLT_HAS_SUBNORM 1
+#define DBL_HAS_SUBNORM 1
+#define LDBL_HAS_SUBNORM 1

@@ -1,4 +1,5 @@
 #pragma once
+#include <features.h>
 typedef float float_t;
 typedef double double_t;
 #define M_E 2.718281828459045
@@ -143,3 +144,10 @@ float frexpf(float, int *);
 float modff(float, float *);
 float logbf(float);
 int ilogbf(float);
+#define islessgreater(x, y) ({ double __left = (x), __right = (y); __left < __right || __left > __right; })
+#define HUGE_VALL __builtin_huge_vall()
+#define FP_ILOGB0 (-2147483647 - 1)
+#define FP_ILOGBNAN (-2147483647 - 1)
+#define MATH_ERRNO 1
+#define MATH_ERREXCEPT 2
+#define math_errhandling 3

@@ -1,5 +1,7 @@
 #pragma once
-#include <time.h>
+#include <features.h>
+#include <bits/null.h>
+#include <bits/time.h>
 struct sched_param { int sched_priority; };
 #define SCHED_OTHER 0
 #define SCHED_FIFO 1

@@ -1,8 +1,7 @@
 #pragma once
-// The further arguments lie in an array of words that the caller fills.
-typedef unsigned long *va_list;
-#define __va_words(type) ((sizeof(type) + 7) / 8)
-#define va_start(list, last) ((void)((list) = __builtin_va_start()))
-#define va_arg(list, type) (*(__typeof__(type) *)(((list) += __va_words(type)) - __va_words(type)))
-#define va_copy(to, from) ((void)((to) = (from)))
-#define va_end(list) ((void)0)
+#include <bits/va_list.h>
+#define va_start(...) __builtin_va_start(__VA_ARGS__)
+#define va_arg(list, type) __builtin_va_arg(list, type)
+#define va_copy(to, from) __builtin_va_copy(to, from)
+#define va_end(list) __builtin_va_end(list)
+#define __va_copy(to, from) __builtin_va_copy(to, from)

@@ -1,6 +1,5 @@
 #pragma once
-typedef unsigned long size_t;
+#include <bits/null.h>
 typedef long ptrdiff_t;
 typedef int wchar_t;
-#define NULL ((void *)0)
 #define offsetof(type, member) __builtin_offsetof(type, member)

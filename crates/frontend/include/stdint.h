@@ -1,4 +1,5 @@
 #pragma once
+#include <features.h>
 typedef signed char int8_t;
 typedef unsigned char uint8_t;
 typedef short int16_t;
@@ -82,3 +83,9 @@ typedef unsigned long uintmax_t;
 #define UINT32_C(x) x##U
 #define UINT64_C(x) x##UL
 #define UINTMAX_C(x) x##UL
+#define SIG_ATOMIC_MIN (-2147483647 - 1)
+#define SIG_ATOMIC_MAX 2147483647
+#define WCHAR_MIN (-2147483647 - 1)
+#define WCHAR_MAX 2147483647
+#define WINT_MIN 0U
+#define WINT_MAX 4294967295U

@@ -1,12 +1,12 @@
 #pragma once
-#include <stddef.h>
+#include <features.h>
+#include <bits/null.h>
+#include <bits/seek.h>
+#include <bits/va_list.h>
 typedef struct _IO_FILE FILE;
 #define EOF (-1)
 #define BUFSIZ 8192
 #define FILENAME_MAX 4096
-#define SEEK_SET 0
-#define SEEK_CUR 1
-#define SEEK_END 2
 #define _IOFBF 0
 #define _IOLBF 1
 #define _IONBF 2
@@ -43,7 +43,19 @@ void rewind(FILE *);
 void setbuf(FILE *, char *);
 int setvbuf(FILE *, char *, int, size_t);
 void perror(const char *);
-#define vprintf(...) __builtin_vprintf()
-#define vfprintf(...) __builtin_vprintf()
-#define vsprintf(...) __builtin_vprintf()
-#define vsnprintf(...) __builtin_vprintf()
+int vprintf(const char *, __gnuc_va_list);
+int vfprintf(FILE *, const char *, __gnuc_va_list);
+int vsprintf(char *, const char *, __gnuc_va_list);
+int vsnprintf(char *, size_t, const char *, __gnuc_va_list);
+int vscanf(const char *, __gnuc_va_list);
+int vfscanf(FILE *, const char *, __gnuc_va_list);
+int vsscanf(const char *, const char *, __gnuc_va_list);
+// A use of what follows does not imply this header.
+#define P_tmpdir "/tmp"
+#define L_tmpnam 20
+#define TMP_MAX 238328
+#define L_ctermid 9
+#define FOPEN_MAX 16
+#define stdin stdin
+#define stdout stdout
+#define stderr stderr

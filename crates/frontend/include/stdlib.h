@@ -1,6 +1,9 @@
 #pragma once
 #include <alloca.h>
-#include <stddef.h>
+#include <endian.h>
+#include <bits/null.h>
+#include <bits/select.h>
+#include <bits/wait.h>
 typedef struct { int quot, rem; } div_t;
 typedef struct { long quot, rem; } ldiv_t;
 typedef struct { long long quot, rem; } lldiv_t;
@@ -44,3 +47,4 @@ long lrand48(void);
 void srand48(long);
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
+#define MB_CUR_MAX 1UL

@@ -1,6 +1,6 @@
 #pragma once
-#include <stddef.h>
 #include <strings.h>
+#include <bits/null.h>
 void *memcpy(void *, const void *, size_t);
 void *memmove(void *, const void *, size_t);
 void *memset(void *, int, size_t);

@@ -226,6 +226,8 @@ pub struct Parameters {
     pub variadic: bool,
     /// `()`, which says nothing about the parameters unless it is in a definition.
     pub unspecified: bool,
+    /// `(x) float x;`, whose callers promote their arguments.
+    pub old_style: bool,
 }
 
 /// A type as in a cast, or a parameter, which may have a name.

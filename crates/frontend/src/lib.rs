@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod ast;
+mod errno;
 mod input;
 pub mod limits;
 mod lower;
@@ -103,7 +104,7 @@ fn attempt(sources: &[Source], options: &Options, mut files: Files) -> (Compilat
     let mut evidence = Evidence::default();
     let mut report = Report::default();
     let ids: Vec<_> = sources.iter().map(|source| files.add(&source.name, &source.text)).collect();
-    let (mut units, mut headers, mut inferences) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut units, mut inferences) = (Vec::new(), Vec::new());
     for file in ids {
         let mut parsed = unit::read(file, options, &mut files, &mut report);
         evidence.fences.extend(parsed.fences);
@@ -112,13 +113,14 @@ fn attempt(sources: &[Source], options: &Options, mut files: Files) -> (Compilat
             if units.is_empty() { "kernel".into() } else { format!("kernel{}", units.len() + 1) };
         inferences.extend(snippet::complete(&mut parsed.unit, &name, &mut report));
         units.push(parsed.unit);
-        headers.extend(parsed.headers);
     }
     report.absorb(files.report);
-    let mut linker = Linker::new(&units, &files.sources);
-    headers.into_iter().for_each(|header| linker.include(header));
-    units.iter().for_each(|unit| lower::lower(unit, &mut linker, &mut report));
-    let program = linker.finish(&mut report);
+    let program = errno::with_observed_calls(&mut report, |math, report| {
+        let mut linker = Linker::new(&units, &files.sources);
+        linker.math = math;
+        units.iter().for_each(|unit| lower::lower(unit, &mut linker, report));
+        (std::mem::take(&mut linker.math), linker.finish(report))
+    });
     let diagnostics = report.finish();
     (Compilation { program, sources: files.sources, diagnostics, inferences }, evidence)
 }

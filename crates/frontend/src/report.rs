@@ -13,7 +13,7 @@ pub type Result<T> = std::result::Result<T, Reported>;
 /// How many of each severity are kept. The surplus over what is shown allows for duplicates.
 const CAPACITY: usize = 20 * MAX_DIAGNOSTICS;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,

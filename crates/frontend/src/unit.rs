@@ -14,8 +14,6 @@ use crate::text::{Token, paste};
 
 pub struct Parsed {
     pub unit: Unit,
-    /// The built-in headers that it includes, or should have.
-    pub headers: Vec<&'static str>,
     /// The Markdown fences that the preprocessor let through.
     pub fences: Vec<Span>,
 }
@@ -78,5 +76,5 @@ fn attempt(
     let fences = paste::fences(&output.tokens);
     let unit = parse_unit(output.tokens, start, output.missing_include, report);
     words.retain(|word| !unit.declared.contains(&word.token.text) && !unit.gaps.missing_include);
-    (Parsed { unit, headers: output.headers, fences }, words)
+    (Parsed { unit, fences }, words)
 }

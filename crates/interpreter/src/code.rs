@@ -36,6 +36,8 @@ pub struct Compiled {
     pub entry: Target,
     /// A function that returns a record takes the address for it first.
     pub parameters: Vec<(Reg, Scalar)>,
+    /// In a variadic function, the two ends of the further arguments, its first local object.
+    pub further_arguments: Option<[Reg; 2]>,
     pub constants: Vec<(Reg, u64)>,
     pub registers: usize,
 }
@@ -129,6 +131,8 @@ pub enum MachineOp {
     /// To, from, and the number of bytes.
     Copy(Reg, Reg, Reg),
     Zero(Reg, Reg),
+    /// Takes an argument of this type off the `va_list` at the second register.
+    NextArgument(Reg, Reg, Scalar),
     /// Counts a run-time check that failed.
     Fallback,
     /// Reports the access that comes next; `name` is a position in [`Code::names`].

@@ -1,4 +1,5 @@
-//! The functions of `math.h` that are pure operations: they set no `errno` and touch no memory.
+//! The functions of `math.h` that are operations on numbers. As expressions they set no `errno`;
+//! where the program could see that, it calls the library's function instead.
 
 use crate::FloatType;
 
@@ -41,6 +42,16 @@ impl MathFunction {
     /// The C name for a type: `sqrt` or `sqrtf`.
     pub fn c_name(self, ty: FloatType) -> String {
         format!("{}{}", self.name(), if ty == FloatType::F32 { "f" } else { "" })
+    }
+
+    /// Whether glibc's function sets `errno` for some arguments.
+    pub fn may_set_errno(self) -> bool {
+        use MathFunction::*;
+        let is_exact = matches!(
+            self,
+            Fabs | Floor | Ceil | Trunc | Round | Rint | NearbyInt | Fmin | Fmax | CopySign
+        );
+        !is_exact && !matches!(self, Fma | Cbrt | Atan | Tanh | Asinh | Erf)
     }
 
     pub fn from_c_name(name: &str) -> Option<(MathFunction, FloatType)> {

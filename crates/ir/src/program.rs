@@ -24,8 +24,6 @@ pub struct Program {
     pub records: Records,
     pub globals: IdVec<GlobalId, Global>,
     pub functions: IdVec<FunctionId, Function>,
-    /// The built-in headers that the source included, such as `stdio.h`.
-    pub headers: Vec<String>,
     /// Types that the source gives `may_alias`, or less than their own alignment: an access of one
     /// through a pointer may meet an object of any type, at any address.
     pub loose_types: Vec<Type>,
@@ -91,6 +89,15 @@ pub struct Function {
     /// `None` for a mere declaration, and for a definition with errors.
     pub body: Option<Body>,
     pub span: Span,
+}
+
+impl Function {
+    /// Its name for the linker. Under their own names glibc keeps versions of `scanf` and its kin
+    /// from before C99, in which `%a` allocates a string.
+    pub fn symbol(&self) -> String {
+        let is_renamed = self.linkage == Linkage::Library && self.name.ends_with("scanf");
+        format!("{}{}", if is_renamed { "__isoc99_" } else { "" }, self.name)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

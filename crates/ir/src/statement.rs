@@ -66,6 +66,34 @@ pub enum Callee {
     Direct(FunctionId),
     /// A pointer to a function.
     Indirect(Expr),
+    Variadic(VariadicOp),
+}
+
+/// A macro of `stdarg.h`. Each argument points at the one record of a `va_list`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariadicOp {
+    /// Only in a variadic function.
+    Start,
+    /// `va_arg`, for the type of the call's result, which it always has.
+    Next,
+    /// To the first argument from the second.
+    Copy,
+    End,
+}
+
+impl VariadicOp {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "va_start",
+            Self::Next => "va_arg",
+            Self::Copy => "va_copy",
+            Self::End => "va_end",
+        }
+    }
+
+    pub fn arity(self) -> usize {
+        if self == Self::Copy { 2 } else { 1 }
+    }
 }
 
 /// A loop of the source. A `for` loop's initialization comes before it, as ordinary statements.

@@ -207,21 +207,33 @@ impl Type {
 pub struct Signature {
     pub parameters: Vec<Type>,
     pub result: Type,
+    /// Also for a function without a prototype, which has no parameters here.
     pub variadic: bool,
 }
 
 pub type Records = IdVec<RecordId, Record>;
 
-/// A struct or a union, laid out as System V does. One that is never completed has no fields.
+/// A struct or a union, laid out as System V does.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     /// The tag or typedef name, if it has one.
     pub name: Option<String>,
     pub is_union: bool,
+    /// One that is only declared has no fields, but in GNU C a complete one may have none too.
+    pub is_complete: bool,
     pub fields: Vec<Field>,
     pub size: u64,
     pub alignment: u64,
+    /// How C spells it, if a built-in header declares it: `FILE`, `struct timeval`.
+    pub library_name: Option<String>,
     pub span: Span,
+}
+
+impl Record {
+    /// Whether a `va_list` is an array of one of these.
+    pub fn is_in_va_list(&self) -> bool {
+        self.library_name.as_deref() == Some("struct __va_list_tag")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -231,4 +243,7 @@ pub struct Field {
     pub offset: u64,
     /// Where it is not the type's; it may be less.
     pub alignment: Option<u64>,
+    /// Stands for a bit-field of width zero, which only moves the next field. The type is an array
+    /// of none of the bit-field's type.
+    pub ends_unit: bool,
 }

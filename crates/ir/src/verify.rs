@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use crate::{
     BinaryOp, Body, Call, Callee, CountedLoop, Diagnostic, Expr, ExprKind, Function, IntType,
     Label, Loop, LoopForm, Place, PlaceKind, Program, Span, Statement, StatementKind, Type,
-    UnaryOp, VarId,
+    UnaryOp, VarId, VariadicOp,
 };
 
 type Verdict = Result<(), Diagnostic>;
@@ -209,6 +209,7 @@ impl<'a> Verifier<'a> {
                     _ => None,
                 }
             }
+            Callee::Variadic(op) => return self.variadic(*op, call, span),
         };
         let Some(signature) = signature else { return require(false, span, "not a function") };
         let (given, fixed) = (call.arguments.len(), signature.parameters.len());
@@ -221,6 +222,15 @@ impl<'a> Verifier<'a> {
             self.written(result)?;
             self.expect(&result.ty, &signature.result, span)
         })
+    }
+
+    fn variadic(&self, op: VariadicOp, call: &Call, span: Span) -> Verdict {
+        let fits = call.arguments.len() == op.arity()
+            && call.result.is_some() == (op == VariadicOp::Next)
+            && (op != VariadicOp::Start || self.function.signature.variadic);
+        require(fits, span, &format!("a misplaced `{}`", op.name()))?;
+        call.arguments.iter().try_for_each(|list| self.scalar(list))?;
+        call.result.iter().try_for_each(|result| self.written(result))
     }
 
     fn written(&self, place: &Place) -> Verdict {

@@ -13,6 +13,7 @@ pub const MINUS_ONE: u64 = u64::MAX;
 pub const ENOENT: i32 = 2;
 pub const ENOMEM: i32 = 12;
 pub const EINVAL: i32 = 22;
+pub const EDOM: i32 = 33;
 pub const ERANGE: i32 = 34;
 
 pub struct Call<'a> {
@@ -86,6 +87,12 @@ impl Call<'_> {
         self.store(address, 0, 4)?;
         self.host.library().errno = Some(address);
         Ok(address)
+    }
+
+    /// The message for the value of `errno`.
+    pub fn error_text(&mut self) -> Result<String, Stop> {
+        let address = self.errno_address()?;
+        self.load_int(address).map(crate::string::error_text)
     }
 
     /// Sets `errno`, and gives `result`.

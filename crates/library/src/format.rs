@@ -199,6 +199,10 @@ impl Printer<'_, '_> {
                 let text = self.call.host.read_until(address, 0, limit)?;
                 self.pad(directive, "", &text, false);
             }
+            (b'm', _) => {
+                let text = self.call.error_text()?;
+                self.pad(directive, "", text.as_bytes(), false);
+            }
             (b'p', _) => match self.integer(Length::Long)? {
                 0 => self.pad(directive, "", b"(nil)", false),
                 address => self.pad(directive, "0x", format!("{address:x}").as_bytes(), false),
@@ -280,10 +284,5 @@ impl Directive {
 }
 
 fn mismatch(wanted: &str, found: Value) -> Stop {
-    let found = match found {
-        Value::Int(_) => "an `int`",
-        Value::Long(_) => "a `long` or a pointer",
-        Value::Float(_) | Value::Double(_) => "a `double`",
-    };
-    Stop::Undefined(format!("wants {wanted}, but its argument is {found}"))
+    Stop::Undefined(format!("wants {wanted}, but its argument is {}", found.kind()))
 }

@@ -12,6 +12,15 @@ pub enum Value {
 }
 
 impl Value {
+    /// Its type, for a message.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Value::Int(_) => "an `int`",
+            Value::Long(_) => "a `long` or a pointer",
+            Value::Float(_) | Value::Double(_) => "a `double`",
+        }
+    }
+
     pub fn bits(self) -> u64 {
         match self {
             Value::Int(value) => value as u64,

@@ -15,6 +15,7 @@ mod scan;
 mod stdio;
 mod stdlib;
 mod string;
+pub mod variadic;
 pub mod wasm;
 
 use call::{Call, Handler};
@@ -33,7 +34,9 @@ enum Implementation {
 }
 
 impl Function {
+    /// By its name in C or for the linker.
     pub fn named(name: &str) -> Option<Function> {
+        let name = name.trim_start_matches("__isoc99_");
         if let Some((function, ty)) = MathFunction::from_c_name(name) {
             return Some(Function(Implementation::Math(function, ty)));
         }
@@ -67,7 +70,7 @@ pub fn call(host: &mut dyn Host, function: Function, arguments: &[Value]) -> Res
     let mut call = Call { host, arguments };
     match function.0 {
         Implementation::Handler(handler) => handler(&mut call),
-        Implementation::Math(function, ty) => math::call(&call, function, ty),
+        Implementation::Math(function, ty) => math::call(&mut call, function, ty),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use scoplab_ir::{FloatType, MathFunction};
 
-use crate::call::{Call, Handler, Outcome};
+use crate::call::{Call, EDOM, ERANGE, Handler, Outcome};
 
 /// Arguments beyond the function's arity are ignored.
 pub fn double(function: MathFunction, [x, y, z]: [f64; 3]) -> f64 {
@@ -73,22 +73,45 @@ pub fn by_name(name: &str) -> Option<impl Fn(f64, f64, f64) -> f64 + use<>> {
     })
 }
 
-pub(crate) fn call(call: &Call, function: MathFunction, ty: FloatType) -> Outcome {
+pub(crate) fn call(call: &mut Call, function: MathFunction, ty: FloatType) -> Outcome {
     let mut arguments = [0.0; 3];
     for (index, argument) in arguments.iter_mut().enumerate().take(function.arity()) {
         *argument = call.real(index)?;
     }
-    Ok(match ty {
-        FloatType::F32 => single(function, arguments.map(|x| x as f32)).to_bits().into(),
-        FloatType::F64 => double(function, arguments).to_bits(),
-    })
+    let (result, bits, is_normal) = match ty {
+        FloatType::F32 => {
+            let result = single(function, arguments.map(|x| x as f32));
+            (result.into(), result.to_bits().into(), result.is_normal())
+        }
+        FloatType::F64 => {
+            let result = double(function, arguments);
+            (result, result.to_bits(), result.is_normal())
+        }
+    };
+    let code =
+        error(function, arguments, result).filter(|_| function.may_set_errno() && !is_normal);
+    code.map_or(Ok(bits), |code| call.fail(code, bits))
+}
+
+/// What `errno` becomes when the result is not a normal number.
+fn error(function: MathFunction, [x, y, _]: [f64; 3], result: f64) -> Option<i32> {
+    use MathFunction::*;
+    let is_finite = x.is_finite() && y.is_finite();
+    let is_out_of_range = match function {
+        _ if result.is_nan() => return (!x.is_nan() && !y.is_nan()).then_some(EDOM),
+        NextAfter => x.is_finite() && x != y && x != 0.0,
+        _ if result.is_infinite() => is_finite,
+        Exp | Exp2 | Erfc | Tgamma | Pow | Atan2 => result == 0.0 && x != 0.0 && is_finite,
+        _ => false,
+    };
+    is_out_of_range.then_some(ERANGE)
 }
 
 /// The functions that also take or give an integer or a pointer.
 pub(crate) fn find(name: &str) -> Option<Handler> {
     Some(match name {
-        "ldexp" | "scalbn" => |c| Ok(libm::scalbn(c.real(0)?, c.int(1)?).to_bits()),
-        "ldexpf" | "scalbnf" => |c| Ok(narrow(libm::scalbn(c.real(0)?, c.int(1)?))),
+        "ldexp" | "scalbn" => |c| scale(c, FloatType::F64),
+        "ldexpf" | "scalbnf" => |c| scale(c, FloatType::F32),
         "frexp" => |c| Ok(frexp(c)?.to_bits()),
         "frexpf" => |c| Ok(narrow(frexp(c)?)),
         "modf" => |c| {
@@ -103,13 +126,28 @@ pub(crate) fn find(name: &str) -> Option<Handler> {
         },
         "logb" => |c| Ok(logb(c.real(0)?).to_bits()),
         "logbf" => |c| Ok(narrow(logb(c.real(0)?))),
-        "ilogb" | "ilogbf" => |c| Ok(libm::ilogb(c.real(0)?) as u64),
+        "ilogb" | "ilogbf" => |c| match c.real(0)? {
+            x if x.is_infinite() => c.fail(EDOM, i32::MAX as u64),
+            x if x == 0.0 || x.is_nan() => c.fail(EDOM, i32::MIN as u64),
+            x => Ok(libm::ilogb(x) as u64),
+        },
         _ => return None,
     })
 }
 
 fn narrow(value: f64) -> u64 {
     (value as f32).to_bits().into()
+}
+
+fn scale(call: &mut Call, ty: FloatType) -> Outcome {
+    let x = call.real(0)?;
+    let exact = libm::scalbn(x, call.int(1)?);
+    let (result, bits) = match ty {
+        FloatType::F32 => ((exact as f32).into(), narrow(exact)),
+        FloatType::F64 => (exact, exact.to_bits()),
+    };
+    let is_ordinary = |value: f64| value.is_finite() && value != 0.0;
+    if is_ordinary(x) && !is_ordinary(result) { call.fail(ERANGE, bits) } else { Ok(bits) }
 }
 
 fn frexp(call: &mut Call) -> Result<f64, crate::Stop> {

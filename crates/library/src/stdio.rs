@@ -3,7 +3,7 @@
 use crate::call::{Call, EINVAL, ENOENT, Handler, MINUS_ONE, Outcome};
 use crate::format::format;
 use crate::scan::scan;
-use crate::string::error_text;
+use crate::variadic::spread;
 use crate::{Stop, Stream};
 
 // A `FILE *` is the stream's descriptor plus one.
@@ -81,10 +81,14 @@ pub fn find(name: &str) -> Option<Handler> {
         "perror" => print_error,
         "scanf" => |c| scan_input(c, STDIN, 0),
         "fscanf" => |c| scan_input(c, c.word(0)?, 1),
-        "sscanf" => |c| {
-            let text = c.string(0)?;
-            scan(c, 1, &mut text.as_slice())
-        },
+        "sscanf" => scan_string,
+        "vprintf" => |c| spread(c, 1, |c| print(c, STDOUT, 0)),
+        "vfprintf" => |c| spread(c, 2, |c| print(c, c.word(0)?, 1)),
+        "vsprintf" => |c| spread(c, 2, |c| print_to_memory(c, u64::MAX, 1)),
+        "vsnprintf" => |c| spread(c, 3, |c| print_to_memory(c, c.word(1)?, 2)),
+        "vscanf" => |c| spread(c, 1, |c| scan_input(c, STDIN, 0)),
+        "vfscanf" => |c| spread(c, 2, |c| scan_input(c, c.word(0)?, 1)),
+        "vsscanf" => |c| spread(c, 2, scan_string),
         "getchar" => |c| get_byte(c, STDIN),
         "getc" | "fgetc" => |c| get_byte(c, c.word(0)?),
         "ungetc" => unget_byte,
@@ -150,8 +154,7 @@ fn print_error(call: &mut Call) -> Outcome {
     if !line.is_empty() {
         line.extend_from_slice(b": ");
     }
-    let errno = call.errno_address()?;
-    line.extend_from_slice((error_text(call.load_int(errno)?) + "\n").as_bytes());
+    line.extend_from_slice((call.error_text()? + "\n").as_bytes());
     put(call, STDERR, &line)
 }
 
@@ -170,6 +173,11 @@ fn take_input(call: &mut Call, file: u64) -> Result<Input, Stop> {
 fn input<'a>(call: &'a mut Call, file: u64) -> Result<&'a mut Input, Stop> {
     let input = take_input(call, file)?;
     Ok(call.host.library().streams.input.insert(input))
+}
+
+fn scan_string(call: &mut Call) -> Outcome {
+    let text = call.string(0)?;
+    scan(call, 1, &mut text.as_slice())
 }
 
 fn scan_input(call: &mut Call, file: u64, format_index: usize) -> Outcome {

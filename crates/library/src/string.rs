@@ -142,22 +142,6 @@ fn change_case(call: &mut Call, change: fn(&u8) -> u8) -> Outcome {
 }
 
 pub fn error_text(code: i32) -> String {
-    let text = match code {
-        0 => "Success",
-        1 => "Operation not permitted",
-        2 => "No such file or directory",
-        4 => "Interrupted system call",
-        5 => "Input/output error",
-        11 => "Resource temporarily unavailable",
-        12 => "Cannot allocate memory",
-        13 => "Permission denied",
-        17 => "File exists",
-        22 => "Invalid argument",
-        33 => "Numerical argument out of domain",
-        34 => "Numerical result out of range",
-        75 => "Value too large for defined data type",
-        84 => "Invalid or incomplete multibyte or wide character",
-        _ => return format!("Unknown error {code}"),
-    };
-    text.to_owned()
+    let known = include_str!("error_messages.txt").lines().nth(code as usize);
+    known.map_or_else(|| format!("Unknown error {code}"), String::from)
 }

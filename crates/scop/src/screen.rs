@@ -2,7 +2,8 @@
 
 use scoplab_ir::visit::{Visitor, walk_expr, walk_place, walk_statement};
 use scoplab_ir::{
-    Call, Callee, Expr, ExprKind, LoopForm, Place, Program, Span, Statement, StatementKind,
+    Call, Callee, Expr, ExprKind, LoopForm, MathFunction, Place, Program, Span, Statement,
+    StatementKind,
 };
 
 use crate::function::syntax::{any_statement, is_error_path, library_callee};
@@ -15,6 +16,10 @@ pub fn obstructions(program: &Program, options: &Options, statement: &Statement)
 }
 
 pub fn rejected_call(program: &Program, call: &Call, span: Span) -> Rejection {
+    if let Callee::Variadic(op) = call.callee {
+        let message = format!("`{}` changes a `va_list`, which must be read in order", op.name());
+        return Rejection::new(RejectionKind::Call, span, message);
+    }
     let Callee::Direct(id) = call.callee else {
         let message = "a call through a pointer may have any effect";
         return Rejection::new(RejectionKind::IndirectCall, span, message);
@@ -25,6 +30,9 @@ pub fn rejected_call(program: &Program, call: &Call, span: Span) -> Rejection {
     let (kind, reason) = match library_callee(program, call) {
         Some("malloc" | "calloc" | "realloc" | "aligned_alloc" | "alloca" | "free") => {
             (RejectionKind::Allocation, "allocates or frees memory")
+        }
+        Some(name) if MathFunction::from_c_name(name).is_some() => {
+            (RejectionKind::Call, "may set `errno`, which the program may read later")
         }
         Some(_) => (RejectionKind::Call, "may have side effects, whose order must be kept"),
         None if statements.any(|statement| any_statement(statement, &calls_itself)) => {

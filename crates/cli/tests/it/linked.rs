@@ -18,7 +18,8 @@ fn assert_agrees_with_gcc(engine: &str, flags: &str) {
         let own = text.lines().next().and_then(|line| line.strip_prefix("// flags:")).unwrap_or("");
         let openmp = if own.contains("--threads") { "-fopenmp" } else { "" };
         let theirs = ours.with_extension("gcc.c");
-        let link = format!("gcc -w -ffp-contract=off -pthread {openmp} '{}'", theirs.display());
+        let link =
+            format!("gcc -w -Wno-psabi -ffp-contract=off -pthread {openmp} '{}'", theirs.display());
         let run = |build: &str| {
             let build = build
                 .replace("$LINK", &link)

@@ -3,9 +3,11 @@
 mod analyze;
 mod commands;
 mod errors;
+mod headers;
 mod linked;
 mod links;
 mod manual;
+mod nested_records;
 mod objects;
 mod programs;
 mod support;

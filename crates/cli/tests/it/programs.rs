@@ -1,6 +1,7 @@
 //! Whole programs print their `.out` on every engine. A first line `// flags: …` adds flags.
 
 use std::fs;
+use std::io::Write;
 
 use crate::support::{Folder, c_files, can_run};
 
@@ -80,6 +81,26 @@ fn compiled_as_c_as_written() {
 #[test]
 fn compiled_as_c_after_forced_optimization_for_threads() {
     assert_outputs(&FOLDERS, COMPILE_C, &["--force", "--threads"]);
+}
+
+#[test]
+fn printed_c_passes_the_strictest_compilers() {
+    let scratch = Folder::with(&[]);
+    let errors = "-Werror=incompatible-pointer-types -Werror=implicit-function-declaration";
+    let mut compilers = vec![format!("gcc -std=c99 -DNDEBUG {errors}")];
+    match scratch.shell("clang-22 --version").status {
+        Some(0) => compilers.push("clang-22".into()),
+        _ => _ = writeln!(std::io::stderr(), "skipped for clang: clang-22 is not installed"),
+    }
+    for path in ["tests/language", "tests/library"].into_iter().flat_map(c_files) {
+        scratch
+            .shell(&format!("scoplab emit '{}' -O0 --target c -o a.c 2>&1", path.display()))
+            .output();
+        for compiler in &compilers {
+            let outcome = scratch.shell(&format!("{compiler} -fsyntax-only a.c"));
+            assert_eq!(outcome.status, Some(0), "{path:?}, {compiler}: {}", outcome.stderr);
+        }
+    }
 }
 
 #[test]

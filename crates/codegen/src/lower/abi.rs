@@ -7,8 +7,8 @@ use super::{for_each_scalar, register_type};
 use crate::Machine;
 use crate::low::{Passing, Signature, Type};
 
-const INTEGER_REGISTERS: usize = 6;
-const FLOAT_REGISTERS: usize = 8;
+pub(super) const INTEGER_REGISTERS: usize = 6;
+pub(super) const FLOAT_REGISTERS: usize = 8;
 
 #[derive(Clone)]
 pub(super) enum Way {
@@ -72,19 +72,24 @@ impl Convention {
     }
 }
 
-fn classify(program: &Program, machine: Machine, ty: &ir::Type) -> Way {
+pub(super) fn classify(program: &Program, machine: Machine, ty: &ir::Type) -> Way {
     let ir::Type::Record(id) = ty else { return Way::Direct };
     let size = program.records[*id].size;
     if machine == Machine::Wasm || size > 16 {
         return Way::Memory;
     }
-    let mut pieces = vec![Type::F64; size.div_ceil(8) as usize];
-    for_each_scalar(&program.records, ty, 0, &mut |offset, scalar| {
-        if scalar.as_float().is_none() {
-            pieces[offset as usize / 8] = Type::I64;
+    let mut classes = [None; 2];
+    for_each_scalar(&program.records, ty, true, &mut |offset, scalar| {
+        if let Some(class) = classes.get_mut(offset as usize / 8) {
+            *class = Some(if scalar.as_float().is_some() {
+                class.unwrap_or(Type::F64)
+            } else {
+                Type::I64
+            });
         }
     });
-    Way::Pieces(pieces)
+    // Eight bytes of nothing but padding, which can only be the last, take no register.
+    Way::Pieces(classes.into_iter().take(size.div_ceil(8) as usize).flatten().collect())
 }
 
 /// A record goes in registers only if all of it does.

@@ -1,10 +1,11 @@
 //! Both sides of a call, and inlining.
 
-use scoplab_ir::{self as ir, ExprKind, FunctionId};
+use scoplab_ir::{self as ir, ExprKind, FunctionId, MathFunction};
 
 use super::abi::{Convention, Way};
 use super::place::Cell;
 use super::{Destination, Frame, Lowering, register_type};
+use crate::Machine;
 use crate::build::Emit;
 use crate::low::*;
 
@@ -21,13 +22,16 @@ enum Argument {
 }
 
 impl Lowering<'_> {
-    pub(super) fn function_body(&mut self, function: &ir::Function, convention: &Convention) {
+    pub(super) fn function_body(&mut self, function: &ir::Function, convention: &mut Convention) {
         let parameter = |passing: &Passing| match *passing {
             Passing::Value(ty) => self.builder.parameter(ty),
             Passing::Bytes(_) => self.builder.parameter(Type::I64),
         };
         let incoming: Vec<Value> = convention.signature.parameters.iter().map(parameter).collect();
         let mut incoming = incoming.into_iter();
+        if self.frame.survey.has_va_start {
+            self.receive_further(&mut convention.signature);
+        }
         self.frame.result = match convention.result {
             Way::Direct => None,
             Way::Pieces(_) => Some(self.temporary(&function.signature.result)),
@@ -79,10 +83,14 @@ impl Lowering<'_> {
                 let Some(ir::Type::Function(signature)) = pointer.ty.element() else { return };
                 (Callee::Indirect(self.expr(pointer)), &**signature)
             }
+            ir::Callee::Variadic(op) => return self.variadic(*op, call),
         };
         let arguments: Vec<Argument> = call.arguments.iter().map(|it| self.argument(it)).collect();
         let result = match callee {
             Callee::Direct(id) if self.is_worth_inlining(id) => self.inline(id, arguments),
+            Callee::Direct(id) if self.is_square_root(id, call) => {
+                self.square_root(id, call, arguments)
+            }
             _ => self.call_out(callee, signature, call, arguments),
         };
         if let Some(place) = call.result.as_ref().filter(|_| !self.builder.has_exited()) {
@@ -124,18 +132,28 @@ impl Lowering<'_> {
         let extra: Vec<ir::Type> = extra.map(|argument| argument.ty.clone()).collect();
         let convention =
             Convention::of(self.program, self.builder.target.machine, signature, &extra);
+        let is_wasm = self.builder.target.machine == Machine::Wasm;
         let result = self.temporary(&signature.result);
         let mut values =
             Vec::from_iter(matches!(convention.result, Way::Memory).then_some(result.address));
-        for ((argument, way), expr) in
-            arguments.into_iter().zip(&convention.arguments).zip(&call.arguments)
+        for (position, (argument, way)) in
+            arguments.into_iter().zip(&convention.arguments).enumerate()
         {
+            let expr = &call.arguments[position];
             match (argument, way) {
                 (Argument::Scalar(value, _), _) => values.push(value),
                 (Argument::Record(cell), Way::Pieces(pieces)) => {
                     let padded = self.temporary(&expr.ty);
                     self.copy(padded, cell, &expr.ty);
                     values.extend(self.pieces(padded, pieces));
+                }
+                // On wasm, the callee copies only the records that are its parameters.
+                (Argument::Record(cell), _)
+                    if is_wasm && position >= signature.parameters.len() =>
+                {
+                    let copy = self.temporary(&expr.ty);
+                    self.copy(copy, cell, &expr.ty);
+                    values.push(copy.address);
                 }
                 (Argument::Record(cell), _) => values.push(cell.address),
             }
@@ -152,6 +170,39 @@ impl Lowering<'_> {
         result
     }
 
+    fn is_square_root(&self, id: FunctionId, call: &ir::Call) -> bool {
+        let function = &self.program.functions[id];
+        let Some((MathFunction::Sqrt, float)) = MathFunction::from_c_name(&function.name) else {
+            return false;
+        };
+        let ty = ir::Type::Float(float);
+        function.linkage == ir::Linkage::Library
+            && function.signature.result == ty
+            && matches!(&call.arguments[..], [only] if only.ty == ty)
+    }
+
+    /// The instruction gives the result, and the library is called only to set `errno`.
+    fn square_root(&mut self, id: FunctionId, call: &ir::Call, arguments: Vec<Argument>) -> Cell {
+        let signature = &self.program.functions[id].signature;
+        let result = self.temporary(&signature.result);
+        let [Argument::Scalar(value, object)] = arguments[..] else { return result };
+        let ty = self.builder.ty(value);
+        let zero = self.builder.float(ty, 0.0);
+        let is_negative = self.builder.compare(ir::CompareOp::Less, value, zero);
+        self.branch(is_negative, &[], |this, is_negative| {
+            if is_negative {
+                let argument = vec![Argument::Scalar(value, object)];
+                let called = this.call_out(Callee::Direct(id), signature, call, argument);
+                this.copy(result, called, &signature.result);
+            } else {
+                let root = this.builder.op(Opcode::Math(MathFunction::Sqrt), ty, &[value]);
+                this.builder.store(result.access(&signature.result, 0), root);
+            }
+            Vec::new()
+        });
+        result
+    }
+
     /// The eight-byte pieces of a record in a temporary.
     fn pieces(&mut self, record: Cell, types: &[Type]) -> Vec<Value> {
         let load = |(&ty, offset)| {
@@ -160,7 +211,7 @@ impl Lowering<'_> {
         types.iter().zip([0, 8]).map(load).collect()
     }
 
-    fn assemble(&mut self, ty: &ir::Type, pieces: &[Value]) -> Cell {
+    pub(super) fn assemble(&mut self, ty: &ir::Type, pieces: &[Value]) -> Cell {
         let record = self.temporary(ty);
         for (&piece, offset) in pieces.iter().zip([0, 8]) {
             let access = Access::new(record.address, offset, self.builder.ty(piece), record.origin);

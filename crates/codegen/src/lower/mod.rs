@@ -11,8 +11,9 @@ mod place;
 mod statement;
 mod survey;
 mod switch;
+mod variadic;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::{self as ir, FunctionId, IdVec, Program, VarId};
 
 use crate::Target;
@@ -27,7 +28,7 @@ pub(crate) fn lower(program: &Program, target: Target) -> Module {
         && program.loose_types.is_empty()
         && !program.records.values().any(|record| record.is_union);
     let function = |(id, function): (FunctionId, &ir::Function)| {
-        let convention = abi::Convention::of(program, target.machine, &function.signature, &[]);
+        let mut convention = abi::Convention::of(program, target.machine, &function.signature, &[]);
         let body = function.body.as_ref().map(|body| {
             let mut lowering = Lowering {
                 program,
@@ -44,11 +45,12 @@ pub(crate) fn lower(program: &Program, target: Target) -> Module {
                 block_count: 0,
                 is_cold: false,
                 inlined_size: 0,
+                first_list: Vec::new(),
             };
-            lowering.function_body(function, &convention);
+            lowering.function_body(function, &mut convention);
             lowering.builder.finish()
         });
-        let (name, linkage, span) = (function.name.clone(), function.linkage, function.span);
+        let (name, linkage, span) = (function.symbol(), function.linkage, function.span);
         Function { name, linkage, signature: convention.signature, body, span }
     };
     Module { functions: program.functions.iter().map(function).collect() }
@@ -74,6 +76,8 @@ struct Lowering<'a> {
     block_count: u32,
     is_cold: bool,
     inlined_size: usize,
+    /// What `va_start` stores in a list, by offset.
+    first_list: Vec<(u64, Value)>,
 }
 
 /// One copy of a function's body.
@@ -153,25 +157,35 @@ fn is_signed(ty: &ir::Type) -> bool {
     ty.as_int().is_some_and(ir::IntType::is_signed)
 }
 
-/// Calls `visit` with the offset and type of each scalar in an object, of every member of a union.
+/// Calls `visit` with the offset and type of each scalar in a small object, of every member of a
+/// union. `as_passed` adds the members without bytes that gcc counts when it classifies a record:
+/// a bit-field of width zero in a union, and anything empty in the middle of eight bytes.
 fn for_each_scalar(
     records: &ir::Records,
     ty: &ir::Type,
-    offset: u64,
+    as_passed: bool,
     visit: &mut impl FnMut(u64, &ir::Type),
 ) {
-    match ty {
-        ir::Type::Record(id) => {
-            for field in &records[*id].fields {
-                for_each_scalar(records, &field.ty, offset + field.offset, visit);
+    // Unions reach one record at one offset by exponentially many paths.
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![(0, ty)]);
+    while let Some((offset, ty)) = pending.pop() {
+        let size = ty.size(records).0;
+        match ty {
+            _ if size == 0 && (!as_passed || offset % 8 == 0) => {}
+            ir::Type::Record(id) if seen.insert((offset, *id)) => {
+                for field in records[*id].fields.iter().rev() {
+                    let unit = field.ty.element().filter(|_| as_passed && records[*id].is_union);
+                    let counted = if field.ends_unit { unit } else { Some(&field.ty) };
+                    pending.extend(counted.map(|ty| (offset + field.offset, ty)));
+                }
             }
-        }
-        ir::Type::Array(element, _) => {
-            let stride = element.size(records).0;
-            for index in 0..ty.size(records).0.checked_div(stride).unwrap_or(0) {
-                for_each_scalar(records, element, offset + index * stride, visit);
+            ir::Type::Record(_) | ir::Type::Array(_, ir::Extent::Unknown) => {}
+            ir::Type::Array(element, _) => {
+                let stride = element.size(records).0.max(1);
+                let indices = (0..(size / stride).max(1)).rev();
+                pending.extend(indices.map(|index| (offset + index * stride, &**element)));
             }
+            _ => visit(offset, ty),
         }
-        _ => visit(offset, ty),
     }
 }

@@ -75,7 +75,7 @@ impl Lowering<'_> {
     }
 
     /// Inlining repeats variables, so a slot's number stands for its variable.
-    fn new_cell(&mut self, size: u64, alignment: u64, escapes: bool) -> Cell {
+    pub(super) fn new_cell(&mut self, size: u64, alignment: u64, escapes: bool) -> Cell {
         let alignment = alignment.max(match size {
             0..16 => 8,
             16..256 => 16,
@@ -225,7 +225,7 @@ impl Lowering<'_> {
         let records = &self.program.records;
         let size = ty.fixed_size(records).filter(|&size| size <= LARGEST_COPIED_IN_LINE)?;
         let mut scalars = Vec::new();
-        for_each_scalar(records, ty, 0, &mut |offset, scalar| {
+        for_each_scalar(records, ty, false, &mut |offset, scalar| {
             scalars.push((offset, scalar.clone()))
         });
         if scalars.len() > 16 {

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
-use scoplab_ir::{Expr, ExprKind, Function, Place, Statement, StatementKind, Type, VarId};
+use scoplab_ir::{
+    Callee, Expr, ExprKind, Function, Place, Statement, StatementKind, Type, VarId, VariadicOp,
+};
 
 use super::kind_of;
 
@@ -16,6 +18,7 @@ pub(super) struct Survey {
     pub size: usize,
     pub has_loop: bool,
     pub has_optimized_block: bool,
+    pub has_va_start: bool,
     /// It casts a pointer so as to see an object as another type, `char` aside.
     pub reinterprets: bool,
 }
@@ -36,6 +39,8 @@ impl Visitor for Survey {
         self.has_loop |= matches!(statement.kind, StatementKind::Loop(_));
         self.has_optimized_block |=
             matches!(statement.kind, StatementKind::Versioned(_) | StatementKind::Counted(_));
+        self.has_va_start |= matches!(&statement.kind,
+            StatementKind::Call(call) if call.callee == Callee::Variadic(VariadicOp::Start));
         walk_statement(self, statement);
     }
 

@@ -10,6 +10,7 @@ use scoplab_ir::{
 
 use super::InlineNames;
 use crate::ast::{Storage, Unit};
+use crate::errno::MathCalls;
 use crate::limits::MAX_THREAD_LOCAL_BYTES;
 use crate::preprocess::headers;
 use crate::report::{Report, quoted};
@@ -18,6 +19,7 @@ use crate::text::Name;
 #[derive(Default)]
 pub struct Linker {
     pub program: Program,
+    pub math: MathCalls,
     pub functions: HashMap<Name, FunctionId>,
     pub globals: HashMap<Name, GlobalId>,
     /// The functions whose definition has been seen.
@@ -69,12 +71,6 @@ impl Linker {
             && !self.is_defined_externally(name)
     }
 
-    pub fn include(&mut self, header: &str) {
-        if !self.program.headers.iter().any(|included| included == header) {
-            self.program.headers.push(header.to_string());
-        }
-    }
-
     /// A record of an earlier unit that is the same as `record` once `own` is renamed to it.
     pub fn same_record(&self, tag: &str, record: &Record, own: RecordId) -> Option<RecordId> {
         self.records.get(tag)?.iter().copied().find(|&id| {
@@ -112,7 +108,6 @@ impl Linker {
             uses.block(&mut body.statements);
             self.program.functions[id].body = (!uses.failed).then_some(body);
         }
-        super::variadic::pass_in_arrays(&mut self.program, report);
         self.program
     }
 }

@@ -9,7 +9,6 @@ mod link;
 mod scope;
 mod statement;
 mod types;
-mod variadic;
 
 use std::collections::{HashMap, HashSet};
 
@@ -81,8 +80,6 @@ struct FunctionState {
     /// Postfix increments that wait for the end of the statement, where it allows that.
     postponed: Option<Block>,
     is_variadic: bool,
-    /// The parameter that `va_start` reads.
-    further_arguments: Option<VarId>,
     failed: bool,
 }
 

@@ -109,10 +109,10 @@ impl Parser<'_> {
         {
             list.clear();
         }
-        Ok(Parameters { list, variadic, unspecified })
+        Ok(Parameters { list, variadic, unspecified, old_style: false })
     }
 
-    /// `(n, a) int n; double *a;` is read as the prototype that it amounts to.
+    /// `(n, a) int n; double *a;`.
     fn old_style_parameters(&mut self) -> Result<Parameters> {
         let names = self.list(")", Self::identifier)?;
         let mut declared = HashMap::new();
@@ -132,7 +132,8 @@ impl Parser<'_> {
                 self.fail(Diagnostic::error(name.span, message))
             })
         });
-        Ok(Parameters { list: typed.collect::<Result<_>>()?, variadic: false, unspecified: false })
+        let list = typed.collect::<Result<_>>()?;
+        Ok(Parameters { list, variadic: false, unspecified: false, old_style: true })
     }
 
     fn parameter(&mut self) -> Result<TypeName> {

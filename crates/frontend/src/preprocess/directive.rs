@@ -145,19 +145,16 @@ impl Preprocessor<'_, '_> {
         if from_user && let Some(file) = self.files.find(&path, includer) {
             return self.enter(file, span);
         }
-        let Some((name, file)) = self.files.header(&path) else {
+        let Some(file) = self.files.header(&path) else {
             self.report.add(headers::explain_missing(&path, span));
             self.output.missing_include = true;
             return Ok(());
         };
-        if from_user {
-            self.output.headers.push(name);
-        }
         self.enter(file, span)
     }
 
     pub(super) fn enter_header(&mut self, name: &str, span: Span) -> Result<()> {
-        self.files.header(name).map_or(Ok(()), |(_, file)| self.enter(file, span))
+        self.files.header(name).map_or(Ok(()), |file| self.enter(file, span))
     }
 
     pub(super) fn enter(&mut self, file: FileId, span: Span) -> Result<()> {

@@ -80,14 +80,14 @@ impl<'a> Files<'a> {
         })
     }
 
-    pub(super) fn header(&mut self, name: &str) -> Option<(&'static str, FileId)> {
+    pub(super) fn header(&mut self, name: &str) -> Option<FileId> {
         let (name, text) = headers::find(name)?;
         let file = self.built_in.entry(name).or_insert_with(|| {
             let mut file = SourceFile::new(format!("<{name}>"), text);
             file.built_in = true;
             self.sources.files.push(file)
         });
-        Some((name, *file))
+        Some(*file)
     }
 
     pub(super) fn tokens(&mut self, file: FileId) -> Result<Rc<[Token]>> {

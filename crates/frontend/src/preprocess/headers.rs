@@ -18,32 +18,35 @@ macro_rules! headers {
     };
 }
 
-const HEADERS: &[(&str, &str)] = headers! {
+/// A use of one of their names implies the header, or the one that [`PARTS`] gives for it.
+const IMPLIED: &[(&str, &str)] = headers! {
+    "bits/size.h" "bits/null.h" "bits/seek.h" "bits/types.h" "bits/va_list.h"
     "stddef.h" "stdint.h" "stdbool.h" "stdio.h" "stdlib.h" "string.h" "math.h" "assert.h" "limits.h"
     "float.h" "ctype.h" "errno.h" "inttypes.h" "time.h" "sys/types.h" "sys/time.h" "unistd.h"
-    "sys/resource.h" "sys/param.h" "sched.h" "malloc.h" "memory.h" "strings.h" "alloca.h" "omp.h"
-    "stdarg.h" "stdalign.h" "stdnoreturn.h" "iso646.h" "bits/predefined.h"
+    "sys/resource.h" "sched.h" "malloc.h" "memory.h" "strings.h" "alloca.h" "omp.h" "stdarg.h"
+    "stdalign.h"
 };
 
-/// Their names are ordinary words, or make sense only if the user asks for them.
-const NEVER_IMPLIED: &[&str] = &["iso646.h", "stdnoreturn.h", "sys/param.h", PREDEFINED];
-
-/// Benchmarks often include these without using them. Here they declare nothing.
-const EMPTY: &[&str] = &[
-    "fcntl.h",
-    "getopt.h",
-    "libgen.h",
-    "locale.h",
-    "signal.h",
-    "sys/mman.h",
-    "sys/stat.h",
-    "sys/times.h",
-    "sys/wait.h",
+const PARTS: &[(&str, &str)] = &[
+    ("bits/size.h", "stddef.h"),
+    ("bits/null.h", "stddef.h"),
+    ("bits/seek.h", "stdio.h"),
+    ("bits/types.h", "sys/types.h"),
+    ("bits/va_list.h", "stdarg.h"),
 ];
 
+/// Their names are ordinary words, or make sense only if the user asks for them. So are those
+/// after this line of a header.
+const NOT_IMPLIED_BELOW: &str = "// A use of what follows does not imply this header.";
+const NEVER_IMPLIED: &[(&str, &str)] = headers! {
+    "endian.h" "fcntl.h" "features.h" "getopt.h" "iso646.h" "libgen.h" "locale.h" "signal.h"
+    "stdnoreturn.h" "sys/mman.h" "sys/param.h" "sys/stat.h" "sys/times.h" "sys/wait.h"
+    "bits/access.h" "bits/endian.h" "bits/modes.h" "bits/predefined.h" "bits/select.h"
+    "bits/time.h" "bits/timeval.h" "bits/wait.h"
+};
+
 pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
-    let empty = EMPTY.iter().map(|&header| (header, ""));
-    HEADERS.iter().copied().chain(empty).find(|(header, _)| *header == name)
+    IMPLIED.iter().chain(NEVER_IMPLIED).copied().find(|(header, _)| *header == name)
 }
 
 /// Where the C library declares a name.
@@ -69,8 +72,10 @@ fn declared_on(line: &str) -> Option<(&str, bool)> {
 pub fn declaring(name: &str) -> Option<Declaration> {
     static INDEX: LazyLock<HashMap<&str, Declaration>> = LazyLock::new(|| {
         let mut index = HashMap::new();
-        for &(header, text) in HEADERS.iter().filter(|(name, _)| !NEVER_IMPLIED.contains(name)) {
-            for (name, is_called) in text.lines().filter_map(declared_on) {
+        for &(file, text) in IMPLIED {
+            let header = PARTS.iter().find(|part| part.0 == file).map_or(file, |part| part.1);
+            let lines = text.lines().take_while(|&line| line != NOT_IMPLIED_BELOW);
+            for (name, is_called) in lines.filter_map(declared_on) {
                 index.entry(name).or_insert(Declaration { header, is_called });
             }
         }

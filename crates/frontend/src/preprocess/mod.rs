@@ -25,8 +25,6 @@ use crate::text::{Name, Token, tokenize_at};
 #[derive(Default)]
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
-    /// The built-in headers that the user's files asked for.
-    pub headers: Vec<&'static str>,
     pub missing_include: bool,
 }
 
@@ -106,7 +104,6 @@ impl Preprocessor<'_, '_> {
             self.define(&tokenize_at(&format!("{name} {value}"), start), start);
         }
         for header in &preamble.headers {
-            self.output.headers.push(header);
             self.enter_header(header, start)?;
             self.drain()?;
         }

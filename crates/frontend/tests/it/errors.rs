@@ -57,10 +57,9 @@ fn what_is_not_supported_is_refused_by_name() {
             "`packed`, `aligned` or `may_alias` in this place",
         ),
         ("typedef float v __attribute__((vector_size(16)));", "`vector_size`"),
-        ("#include <stdio.h>\nvoid f(void *list) { vprintf(\"\", list); }", "`vprintf`"),
         ("int *s = L\"wide\";", "a wide string"),
         ("void f(int n) { struct { int a[n]; } s; }", "a member of variable length"),
-        ("int f(void) { return __builtin_bswap32(1); }", "`__builtin_bswap32`"),
+        ("int f(void) { return __builtin_parity(1); }", "`__builtin_parity`"),
     ]);
 }
 

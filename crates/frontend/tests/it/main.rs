@@ -3,6 +3,7 @@ mod files;
 mod limits;
 mod mutations;
 mod pasting;
+mod platform;
 mod programs;
 mod snippets;
 

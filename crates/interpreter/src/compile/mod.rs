@@ -4,6 +4,7 @@ mod expr;
 mod place;
 mod statement;
 mod storage;
+mod variadic;
 
 use std::collections::BTreeMap;
 
@@ -68,6 +69,7 @@ struct Compiler<'a> {
     temporaries: Vec<Reg>,
     live_temporaries: usize,
     registers: usize,
+    further_arguments: Option<[Reg; 2]>,
     /// The local objects that are alive here.
     locals: u32,
     exits: Vec<Exit>,
@@ -89,6 +91,7 @@ impl<'a> Compiler<'a> {
             temporaries: Vec::new(),
             live_temporaries: 0,
             registers: usize::from(RESULT_ADDRESS) + 1,
+            further_arguments: None,
             locals: 0,
             exits: Vec::new(),
             lenient: mode == Mode::Lenient,
@@ -100,6 +103,10 @@ impl<'a> Compiler<'a> {
         let mut parameters = Vec::new();
         if matches!(function.signature.result, Type::Record(_)) {
             parameters.push((RESULT_ADDRESS, Scalar::of(&function.signature.result)));
+        }
+        if function.signature.variadic {
+            self.further_arguments = Some([self.new_register(), self.new_register()]);
+            self.locals += 1;
         }
         for &parameter in &self.body.parameters {
             parameters.push(self.receive(parameter));
@@ -113,7 +120,8 @@ impl<'a> Compiler<'a> {
             return Err(Fault::new(FaultKind::Limit, function.span, message));
         }
         let constants = self.constants.iter().map(|(&word, &register)| (register, word)).collect();
-        Ok(Compiled { entry, parameters, constants, registers: self.registers })
+        let Compiler { further_arguments, registers, .. } = self;
+        Ok(Compiled { entry, parameters, further_arguments, constants, registers })
     }
 
     /// The register in which the caller puts a parameter.

@@ -114,18 +114,15 @@ impl Compiler<'_> {
     }
 
     fn call(&mut self, call: &Call, span: Span) {
-        let (callee, result_type) = match &call.callee {
-            Callee::Direct(id) => {
-                (CallTarget::Direct(*id), &self.program.functions[*id].signature.result)
-            }
+        let (callee, signature) = match &call.callee {
+            Callee::Direct(id) => (CallTarget::Direct(*id), &self.program.functions[*id].signature),
             Callee::Indirect(pointer) => {
-                let result = match pointer.ty.element() {
-                    Some(Type::Function(signature)) => &signature.result,
-                    _ => &Type::Void,
-                };
-                (CallTarget::Indirect(self.value(pointer)), result)
+                let Some(Type::Function(signature)) = pointer.ty.element() else { return };
+                (CallTarget::Indirect(self.value(pointer)), &**signature)
             }
+            Callee::Variadic(op) => return self.variadic(*op, call, span),
         };
+        let result_type = &signature.result;
         let (outer, returned) = (self.locals, (self.temporary(), Scalar::of(result_type)));
         let mut site = CallSite { callee, arguments: Vec::new(), result: None };
         if matches!(result_type, Type::Record(_)) {
@@ -134,8 +131,16 @@ impl Compiler<'_> {
         } else if call.result.is_some() {
             site.result = Some(returned);
         }
-        for argument in &call.arguments {
-            site.arguments.push((self.value(argument), Scalar::of(&argument.ty)));
+        for (position, argument) in call.arguments.iter().enumerate() {
+            let mut value = self.value(argument);
+            // The callee copies only the records that are its parameters.
+            if position >= signature.parameters.len() && !argument.ty.is_scalar() {
+                let (copy, size) = (self.temporary(), self.size(&argument.ty, span));
+                self.allocate(copy, &argument.ty, None, span);
+                self.emit_machine(MachineOp::Copy(copy, value, size), argument.span);
+                value = copy;
+            }
+            site.arguments.push((value, Scalar::of(&argument.ty)));
         }
         self.code.calls.push(site);
         self.emit_machine(MachineOp::Call(self.code.calls.len() as u32 - 1), span);

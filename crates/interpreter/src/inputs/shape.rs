@@ -69,13 +69,15 @@ pub fn leaves(ty: &Type, records: &Records) -> Vec<(u64, Type)> {
         leaves(ty, records).into_iter().map(move |(offset, leaf)| (offset + by, leaf))
     };
     match ty {
+        _ if ty.size(records).0 == 0 => Vec::new(),
         Type::Array(element, Extent::Fixed(count)) => {
             let stride = element.size(records).0;
             (0..*count).flat_map(|index| shifted(element, index * stride)).collect()
         }
         Type::Record(id) => {
             let record = &records[*id];
-            let fields = record.fields.iter().take(if record.is_union { 1 } else { usize::MAX });
+            let fields = record.fields.iter().filter(|field| field.ty.size(records).0 > 0);
+            let fields = fields.take(if record.is_union { 1 } else { usize::MAX });
             fields.flat_map(|field| shifted(&field.ty, field.offset)).collect()
         }
         _ if ty.is_scalar() => vec![(0, ty.clone())],

@@ -1,12 +1,12 @@
 //! Calls and returns. Frames are on the heap, so deep recursion needs no stack of our own.
 
 use scoplab_ir::{FunctionId, IntType};
-use scoplab_library::{Stop, Value};
+use scoplab_library::{Stop, Value, variadic, wasm};
 
 use super::{Frame, Machine, Trap, undefined};
 use crate::code::{CallSite, CallTarget, Compiled, Reg, Routine, WINDOW};
 use crate::inputs::mix;
-use crate::memory::function_at;
+use crate::memory::{Origin, function_at};
 use crate::scalar::{Scalar, real_word};
 
 /// The steps that a call is charged: loops aside, its body is not counted otherwise.
@@ -24,6 +24,7 @@ impl Machine<'_> {
         for (&(register, ty), word) in compiled.parameters.iter().zip(words) {
             self.registers[base + usize::from(register)] = ty.extend(word);
         }
+        self.receive_further(compiled, &[])?;
         self.position = compiled.entry as usize;
         Ok(())
     }
@@ -44,8 +45,7 @@ impl Machine<'_> {
         let word = match &self.code.functions[function] {
             Routine::Compiled(compiled) => return self.enter(function, compiled, site),
             Routine::Library(routine) => {
-                let argument = |&(register, ty): &(Reg, Scalar)| ty.argument(self.get(register));
-                let arguments: Vec<Value> = site.arguments.iter().map(argument).collect();
+                let arguments = self.arguments(&site.arguments);
                 self.steps_left -= LIBRARY_CALL_STEPS;
                 scoplab_library::call(self, *routine, &arguments).map_err(|stop| self.trap(stop))?
             }
@@ -68,12 +68,45 @@ impl Machine<'_> {
             return Err(undefined(format!("the arguments don't match the definition of `{name}`")));
         }
         let outer = self.frame().base;
+        let further = self.arguments(&site.arguments[callee.parameters.len()..]);
         let base = self.push_frame(id, callee, site.result)?;
         for (&(parameter, ty), &(argument, _)) in pairs {
             let word = self.registers[outer + usize::from(argument)];
             self.registers[base + usize::from(parameter)] = ty.extend(word);
         }
+        self.receive_further(callee, &further)?;
         Ok(callee.entry as usize)
+    }
+
+    fn arguments(&self, arguments: &[(Reg, Scalar)]) -> Vec<Value> {
+        arguments.iter().map(|&(register, ty)| ty.argument(self.get(register))).collect()
+    }
+
+    fn receive_further(&mut self, callee: &Compiled, further: &[Value]) -> Result<(), Trap> {
+        let Some([next, end]) = callee.further_arguments else { return Ok(()) };
+        let bytes: Vec<u8> = further.iter().copied().flat_map(wasm::encoded).collect();
+        let length = bytes.len() as u64;
+        let address = self.create(length, Origin::Stack(self.span()))?;
+        self.memory.writable(address, length)?.copy_from_slice(&bytes);
+        self.locals.push(address);
+        self.set(next, address);
+        self.set(end, address + length);
+        Ok(())
+    }
+
+    /// As with `printf`, an `int` may be read from the low half of a `long`.
+    pub(super) fn next_argument(&mut self, list: u64, ty: Scalar) -> Result<u64, Trap> {
+        let taken = variadic::take(self, list, 1).map_err(|stop| self.trap(stop))?;
+        match (ty.argument(0), taken.first()) {
+            (_, None) => Err(undefined("`va_arg` has no argument left to read")),
+            (Value::Int(_), Some(found @ (Value::Int(_) | Value::Long(_))))
+            | (Value::Long(_), Some(found @ Value::Long(_)))
+            | (Value::Double(_), Some(found @ Value::Double(_))) => Ok(ty.extend(found.bits())),
+            (wanted, Some(found)) => {
+                let (wanted, found) = (wanted.kind(), found.kind());
+                Err(undefined(format!("`va_arg` wants {wanted}, but the argument is {found}")))
+            }
+        }
     }
 
     /// Gives the base of the new frame's registers.

@@ -159,6 +159,10 @@ impl Machine<'_> {
                 self.memory.writable(self.get(address), self.get(size))?.fill(0);
                 self.charge_bytes(self.get(size));
             }
+            MachineOp::NextArgument(result, list, ty) => {
+                let word = self.next_argument(self.get(list), ty)?;
+                self.set(result, word);
+            }
             MachineOp::Fallback => self.fallbacks += 1,
             MachineOp::Trace { cell, bytes, write, name } => {
                 let offset = self.get(cell.index).wrapping_mul(bytes.into());

@@ -17,6 +17,8 @@ const PRELUDE: &str = "#include <assert.h>
     int unknown(void);
     int *dangling(void) { int local = 1; int *p = &local; return p; }
     int forgetful(int x) { if (x) return 1; }
+    #include <stdarg.h>
+    long second(int n, ...) { va_list l; va_start(l, n); va_arg(l, int); return va_arg(l, long); }
     int endless(int x) { return endless(x) + 1; }
     int reads_past(const void *a, const void *b) { return A[one + 3]; }";
 
@@ -33,6 +35,22 @@ fn assert_stopped(kind: FaultKind, cases: &[(&str, &str, &str)]) {
         assert!(fault.diagnostic.message.contains(message), "{body}: {fault:?}");
         assert!(found.0 == kind && found.1.starts_with(place), "{body}: {found:?}");
     }
+}
+
+#[test]
+fn further_arguments_that_are_missing_or_of_another_type() {
+    assert_stopped(
+        Undefined,
+        &[
+            ("second(0, 1);", "va_arg(l, long)", "no argument left"),
+            ("second(0, 1, 2);", "va_arg(l, long)", "but the argument is an `int`"),
+            (
+                "second(0, 1.0, 2L);",
+                "va_arg(l, int)",
+                "wants an `int`, but the argument is a `double`",
+            ),
+        ],
+    );
 }
 
 #[test]

@@ -44,7 +44,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn record_attributes(&self, record: &Record) -> String {
-        let of_fields = record.fields.iter().map(|field| self.field_alignment(field)).max();
+        let fields = record.fields.iter().filter(|field| !field.ends_unit);
+        let of_fields = fields.map(|field| self.field_alignment(field)).max();
         aligned(Some(record.alignment).filter(|&own| own > of_fields.unwrap_or(1)))
     }
 

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::library::library_word;
 use super::names::FileNames;
 use super::types::{extents, parameter_list};
-use super::uses::Uses;
+use super::uses::{Uses, mentioned_records};
 use super::{Listing, Printer, attributes};
 use crate::visit::Visitor;
 use crate::{
-    Body, Expr, Extent, FunctionId, GlobalId, Initializer, Linkage, Program, RecordId, Signature,
+    Body, Expr, Extent, FunctionId, GlobalId, Initializer, Linkage, Program, RecordId,
     StatementKind, Type, VarId,
 };
 
@@ -29,19 +30,21 @@ pub(super) fn translation_unit(program: &Program) -> Listing {
     }
 
     let mut listing = Listing::default();
-    for header in &program.headers {
-        listing.push(None, &format!("#include <{header}>"));
-    }
+    names.includes.lines().iter().for_each(|line| listing.push(None, line));
     listing.add_section(file.directives(&uses));
     listing.add_section(file.support(&uses));
-    listing.add_section(file.records());
+    listing.add_section(file.records(&names.used_records));
     let mut prototypes = Listing::default();
     for id in early_functions {
         let function = &program.functions[id];
-        if function.linkage != Linkage::Library {
+        if !file.is_from_header(id) {
             let body = function.body.as_ref().unwrap_or(&empty);
             let header = Printer::for_compiler(program, body, &names).header(id);
-            prototypes.push(Some(function.span), &(header + ";"));
+            let label = match function.symbol() {
+                symbol if symbol == function.name => String::new(),
+                symbol => format!(" __asm__(\"{symbol}\")"),
+            };
+            prototypes.push(Some(function.span), &format!("{header}{label};"));
         }
     }
     listing.add_section(prototypes);
@@ -67,50 +70,36 @@ fn storage_class(linkage: Linkage) -> &'static str {
     if linkage == Linkage::Internal { "static " } else { "" }
 }
 
-/// The records that `ty` mentions: those that must be complete, and those that need not be.
-fn mentioned_records(ty: &Type, complete: bool, found: &mut Vec<(RecordId, bool)>) {
-    match ty {
-        Type::Record(id) => found.push((*id, complete)),
-        Type::Pointer(target) => mentioned_records(target, false, found),
-        Type::Array(element, _) => mentioned_records(element, true, found),
-        Type::Function(signature) => {
-            let Signature { parameters, result, .. } = &**signature;
-            parameters.iter().chain([result]).for_each(|ty| mentioned_records(ty, false, found));
-        }
-        _ => {}
-    }
-}
-
 impl Printer<'_> {
     /// Adds what initializers mention to `uses`, and gives the globals that one mentions before
     /// their definition.
     fn note_initializers(&self, uses: &mut Uses) -> BTreeSet<GlobalId> {
         let mut early = BTreeSet::new();
-        for (id, global) in self.program.globals.iter() {
-            let Some(initializer) = &global.initializer else { continue };
-            initializer.for_each_leaf(&global.ty, 0, &self.program.records, &mut |_, _, leaf| {
-                match *leaf {
-                    Initializer::Function(function) => _ = uses.functions.insert(function),
-                    Initializer::Address(other, _) => {
-                        uses.globals.insert(other);
-                        uses.addressed_globals.insert(other);
-                        early.extend((other > id).then_some(other));
-                    }
-                    _ => {}
-                }
-            });
+        for id in self.program.globals.ids() {
+            let mut own = Uses::default();
+            own.initializer(self.program, id);
+            early.extend(own.globals.iter().filter(|&&other| other > id));
+            uses.initializer(self.program, id);
         }
         early
     }
 
-    /// Helpers, and prototypes of what no header declares. Including one more header instead could
-    /// clash with the user's names.
+    /// Whether an included header declares a function, with the qualifiers that our types lack.
+    pub(super) fn is_from_header(&self, id: FunctionId) -> bool {
+        let function = &self.program.functions[id];
+        function.linkage == Linkage::Library && self.is_included(&function.name)
+    }
+
+    /// Helpers, and prototypes of the operations that no included header declares.
     fn support(&self, uses: &Uses) -> Listing {
         let mut listing = Listing::default();
-        if uses.zeroes && !self.includes("string.h") {
+        let called: BTreeSet<&str> =
+            uses.functions.iter().map(|id| self.program.functions[*id].name.as_str()).collect();
+        let is_missing = |name: &str| !self.is_included(name) && !called.contains(name);
+        if uses.zeroes && is_missing("memset") {
             listing.push(None, "void *memset(void *, int, unsigned long);");
         }
-        for (function, float) in uses.math.iter().filter(|_| !self.includes("math.h")) {
+        for (function, float) in uses.math.iter().filter(|it| is_missing(&it.0.c_name(it.1))) {
             let ty = self.declaration(&Type::Float(*float), "");
             let parameters = vec![ty.as_str(); function.arity()].join(", ");
             listing.push(None, &format!("{ty} {}({parameters});", function.c_name(*float)));
@@ -124,22 +113,9 @@ impl Printer<'_> {
         listing
     }
 
-    fn records(&self) -> Listing {
+    fn records(&self, used: &BTreeSet<RecordId>) -> Listing {
         let (mut listing, mut declared, mut defined) = Default::default();
-        let mut mentioned = Vec::new();
-        let mut note = |ty: &Type| mentioned_records(ty, false, &mut mentioned);
-        self.program.globals.values().for_each(|global| note(&global.ty));
-        for function in self.program.functions.values() {
-            note(&Type::Function(function.signature.clone().into()));
-            let variables = function.body.iter().flat_map(|body| body.variables.values());
-            variables.for_each(|variable| note(&variable.ty));
-        }
-        // Headers leave many records behind that have no fields and no use.
-        for (id, record) in self.program.records.iter() {
-            if !record.fields.is_empty() || mentioned.contains(&(id, false)) {
-                self.record(id, &mut declared, &mut defined, &mut listing);
-            }
-        }
+        used.iter().for_each(|&id| self.record(id, &mut declared, &mut defined, &mut listing));
         listing
     }
 
@@ -151,7 +127,7 @@ impl Printer<'_> {
         defined: &mut BTreeSet<RecordId>,
         listing: &mut Listing,
     ) {
-        if self.library_record(id).is_some() || !defined.insert(id) {
+        if self.is_in_header(id) || !defined.insert(id) {
             return;
         }
         let record = &self.program.records[id];
@@ -160,15 +136,19 @@ impl Printer<'_> {
         for (other, complete) in mentioned.into_iter().filter(|(other, _)| *other != id) {
             if complete {
                 self.record(other, declared, defined, listing);
-            } else if self.library_record(other).is_none() && declared.insert(other) {
+            } else if !self.is_in_header(other) && declared.insert(other) {
                 listing.push(None, &format!("{};", self.record_type(other)));
             }
         }
         declared.insert(id);
         let mut text = self.record_type(id);
-        if !record.fields.is_empty() {
+        if record.is_complete {
             text += " {\n";
             for (position, field) in record.fields.iter().enumerate() {
+                if let Some(unit) = field.ty.element().filter(|_| field.ends_unit) {
+                    text += &format!("  {} : 0;\n", self.declaration(unit, ""));
+                    continue;
+                }
                 let name = self.field_name(id, position);
                 let attributes = self.field_attributes(field);
                 text += &format!("  {attributes}{};\n", self.declaration(&field.ty, &name));
@@ -182,7 +162,8 @@ impl Printer<'_> {
         let mut declarations = Listing::default();
         let mut definitions = Listing::default();
         for (id, global) in self.program.globals.iter() {
-            if global.linkage == Linkage::Library || self.string_literal(id).is_some() {
+            let is_in_header = global.linkage == Linkage::Library && self.is_included(&global.name);
+            if is_in_header || self.string_literal(id).is_some() {
                 continue;
             }
             // Pointers have lost their `const`, so an object that they point at must too.
@@ -231,10 +212,12 @@ impl Printer<'_> {
 
     fn reserve_file_names(&mut self) {
         let uses = Uses::of_block(&self.body.statements);
+        let records = self.file.into_iter().flat_map(|file| &file.used_records);
         let names: Vec<String> = (uses.functions.iter().map(|id| self.function_name(*id)))
             .chain(uses.globals.iter().map(|id| self.global_name(*id)))
             .chain(uses.math.iter().map(|(function, ty)| function.c_name(*ty)))
             .chain(uses.helpers.iter().map(|helper| self.helper_name(*helper)))
+            .chain(records.filter_map(|&id| library_word(self.program, id)).map(String::from))
             .chain(uses.zeroes.then(|| "memset".to_string()))
             .collect();
         names.into_iter().for_each(|name| self.locals.reserve(name));
@@ -245,6 +228,9 @@ impl Printer<'_> {
     fn parameter(&mut self, id: VarId, known: &mut BTreeSet<VarId>) -> String {
         let variable = &self.body.variables[id];
         let name = self.bind(id);
+        if self.is_va_list(&variable.ty) {
+            return format!("va_list {name}");
+        }
         let spellable = extents(&variable.ty).all(|extent| match extent {
             Extent::Variable(count) => self.spell_extent(count, known),
             _ => true,

@@ -4,8 +4,8 @@ use super::names::Helper;
 use super::types::extents;
 use super::{Printer, attributes, literal};
 use crate::{
-    BinaryOp, CompareOp, Expr, ExprKind, Extent, FloatType, IntType, LogicalOp, Place, PlaceKind,
-    Type, UnaryOp,
+    BinaryOp, CompareOp, Expr, ExprKind, Extent, FloatType, FunctionId, IntType, LogicalOp, Place,
+    PlaceKind, Type, UnaryOp,
 };
 
 /// How tightly an operator binds, loosest first.
@@ -180,7 +180,7 @@ impl Printer<'_> {
             }
             ExprKind::Load(place) => self.read(place),
             ExprKind::Address(place) => self.address(place),
-            ExprKind::FunctionAddress(id) => Code::postfix(self.function_name(*id)),
+            ExprKind::FunctionAddress(id) => self.function_address(*id, &expr.ty),
             ExprKind::Unary(UnaryOp::Not, operand) => Code::prefix("!", self.value(operand)),
             ExprKind::Unary(UnaryOp::Negate, operand) => Code::prefix("-", self.promoted(operand)),
             ExprKind::Unary(UnaryOp::BitNot, operand) => Code::prefix("~", self.promoted(operand)),
@@ -216,6 +216,15 @@ impl Printer<'_> {
                 self.apply(&name, arguments.iter())
             }
         }
+    }
+
+    /// A function as a pointer of type `ty`.
+    pub(super) fn function_address(&self, id: FunctionId, ty: &Type) -> Code {
+        let (name, own) =
+            (Code::postfix(self.function_name(id)), &self.program.functions[id].signature);
+        let has_type = matches!(ty.element(), Some(Type::Function(wanted)) if **wanted == *own);
+        let is_exact = self.file.is_none() || has_type && !self.is_from_header(id);
+        if is_exact { name } else { self.cast(ty, name) }
     }
 
     fn cast(&self, ty: &Type, operand: Code) -> Code {
@@ -344,6 +353,12 @@ impl Printer<'_> {
     /// An array that is subscripted further: `A[0][j]` reads better than `(*A)[j]`.
     fn row(&self, array: &Place) -> Code {
         match &array.kind {
+            // A pointer to an array of unknown length takes no subscript.
+            PlaceKind::Pointee(pointer, _)
+                if matches!(array.ty, Type::Array(_, Extent::Unknown)) =>
+            {
+                Code::prefix("*", self.exact(pointer))
+            }
             PlaceKind::Pointee(pointer, index) => self.subscript(self.exact(pointer), index),
             _ => self.place(array),
         }

@@ -28,7 +28,7 @@ impl Printer<'_> {
         let cast = |text: String| format!("({}){text}", self.declaration(ty, ""));
         match initializer {
             Initializer::Zero if ty.is_scalar() => "0".into(),
-            Initializer::Zero => "{0}".into(),
+            Initializer::Zero => self.zeroes(ty).into(),
             Initializer::Int(value) => match ty.as_int() {
                 Some(_) if value.abs() <= IntType::I32.max_value() => value.to_string(),
                 Some(int) => literal::integer(*value, int).text,
@@ -41,21 +41,27 @@ impl Printer<'_> {
                 Ok(text) => text,
                 Err(other_type) => cast(other_type),
             },
-            Initializer::Function(id) => {
-                let signature = &self.program.functions[*id].signature;
-                match ty.element() {
-                    Some(Type::Function(wanted)) if **wanted == *signature => {
-                        self.function_name(*id)
-                    }
-                    _ => cast(self.function_name(*id)),
-                }
-            }
+            Initializer::Function(id) => self.function_address(*id, ty).text,
             Initializer::Bytes(bytes) => {
                 literal::string(bytes.strip_suffix(&[0]).unwrap_or(bytes.as_slice()))
             }
-            Initializer::Aggregate(parts) if parts.is_empty() => "{0}".into(),
+            Initializer::Aggregate(parts) if parts.is_empty() => self.zeroes(ty).into(),
             Initializer::Aggregate(parts) => braced(self.parts(parts, ty)),
         }
+    }
+
+    /// The initializer that clears an aggregate. `{0}` needs a scalar to come first.
+    fn zeroes(&self, ty: &Type) -> &'static str {
+        let records = &self.program.records;
+        let first = match ty {
+            _ if ty.size(records).0 == 0 => None,
+            Type::Array(element, _) => Some(&**element),
+            Type::Record(id) => {
+                records[*id].fields.iter().find(|it| !it.ends_unit).map(|it| &it.ty)
+            }
+            _ => return "{0}",
+        };
+        first.map_or("{}", |first| self.zeroes(first))
     }
 
     /// An address inside a global: `Ok` where the text has the type `wanted`.

@@ -51,7 +51,7 @@ impl Printer<'_> {
         }
         let sign = if value.is_sign_negative() && !value.is_nan() { "-" } else { "" };
         let suffix = if ty == FloatType::F32 { "f" } else { "" };
-        if !self.includes("math.h") {
+        if !self.is_included("INFINITY") {
             let text = format!("{sign}{}.0{suffix} / 0", u8::from(value.is_infinite()));
             return Code { text, precedence: Precedence::Multiplicative };
         }

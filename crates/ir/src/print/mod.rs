@@ -7,6 +7,7 @@ mod attributes;
 mod declarations;
 mod expr;
 mod initializer;
+mod library;
 mod literal;
 mod loops;
 mod names;

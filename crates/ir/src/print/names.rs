@@ -3,15 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Printer;
+use super::library::Includes;
+use super::uses::Uses;
 use crate::{BinaryOp, FunctionId, GlobalId, IdVec, IntType, Linkage, Program, RecordId, VarId};
 
 const KEYWORDS: &str = "asm auto break case char const continue default do double else enum \
     extern float for goto if inline int linux long register restrict return short signed sizeof \
     static struct switch typedef typeof union unix unsigned void volatile while";
-
-/// Names that glibc's headers declare and people give to static locals, which move to file scope.
-const LIBRARY_NAMES: &str = "clock div exp gamma index j0 j1 jn link log memset random read \
-    remainder remove round select sync time write y0 y1 yn";
 
 /// A function that stands for an operator that C lacks.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,20 +77,32 @@ pub(super) struct FileNames {
     globals: IdVec<GlobalId, String>,
     records: IdVec<RecordId, String>,
     taken: BTreeSet<String>,
+    pub includes: Includes,
+    /// The records that the text mentions.
+    pub used_records: BTreeSet<RecordId>,
 }
 
 impl FileNames {
     pub(super) fn unique(program: &Program) -> FileNames {
+        let uses = Uses::of_program(program);
+        let used_records = uses.records(program);
+        let includes = Includes::choose(program, &uses, &used_records);
+        let claim = |wanted: &str, taken: &mut BTreeSet<String>| {
+            let name = fresh(wanted, |name| taken.contains(name) || includes.declares(name));
+            taken.insert(name.clone());
+            name
+        };
         let functions = || program.functions.values().map(|f| (&f.name, f.linkage));
         let globals = || program.globals.values().map(|g| (&g.name, g.linkage));
         let linked = functions().chain(globals()).filter(|named| named.1 != Linkage::Internal);
         let mut taken: BTreeSet<String> = linked.map(|(name, _)| name.clone()).collect();
+        taken.extend(uses.math.iter().map(|(function, ty)| function.c_name(*ty)));
+        taken.extend(uses.zeroes.then(|| "memset".into()));
         let choose = |(name, linkage): (&String, Linkage), taken: &mut _| match linkage {
             Linkage::Internal => claim(name, taken),
             _ => name.clone(),
         };
         let functions = functions().map(|named| choose(named, &mut taken)).collect();
-        taken.extend(LIBRARY_NAMES.split(' ').map(String::from));
         let globals = (program.globals.values().zip(globals()).enumerate())
             .map(|(index, (global, named))| match global.is_string_literal {
                 true => claim(&format!("string{index}"), &mut taken),
@@ -103,7 +113,7 @@ impl FileNames {
         let records = (program.records.values())
             .map(|record| claim(record.name.as_deref().unwrap_or("unnamed"), &mut tags))
             .collect();
-        FileNames { functions, globals, records, taken }
+        FileNames { functions, globals, records, taken, includes, used_records }
     }
 }
 

@@ -5,8 +5,8 @@ use super::uses::Uses;
 use super::{Printer, attributes, literal};
 use crate::visit::Visitor;
 use crate::{
-    Call, Callee, Expr, ExprKind, IntType, Label, Linkage, Place, Span, Statement, StatementKind,
-    Switch, Type, VarId, Variable, Versioned,
+    Call, Callee, Expr, ExprKind, IntType, Label, Place, Span, Statement, StatementKind, Switch,
+    Type, VarId, Variable, VariadicOp, Versioned,
 };
 
 /// What C's own `break` and `continue` do inside a construct.
@@ -220,9 +220,8 @@ impl Printer<'_> {
     fn call(&self, call: &Call) -> String {
         let (callee, fixed, in_library) = match &call.callee {
             Callee::Direct(id) => {
-                let function = &self.program.functions[*id];
-                let in_library = function.linkage == Linkage::Library;
-                (self.function_name(*id), function.signature.parameters.len(), in_library)
+                let fixed = self.program.functions[*id].signature.parameters.len();
+                (self.function_name(*id), fixed, self.is_from_header(*id))
             }
             Callee::Indirect(pointer) => {
                 let fixed = match pointer.ty.element() {
@@ -231,6 +230,7 @@ impl Printer<'_> {
                 };
                 (self.exact(pointer).at(Precedence::Postfix), fixed, false)
             }
+            Callee::Variadic(op) => return self.variadic(*op, call),
         };
         let argument = |(position, value): (usize, &Expr)| match value.ty.element() {
             _ if position >= fixed => self.variadic_argument(value),
@@ -239,10 +239,26 @@ impl Printer<'_> {
                 let value = self.exact(value).at(Precedence::Unary);
                 format!("(int (*)(const void *, const void *)){value}")
             }
+            // The program declared the function itself, with its own copy of the library's record.
+            Some(Type::Record(id)) if in_library && !self.is_in_header(*id) => {
+                format!("(void *){}", self.exact(value).at(Precedence::Unary))
+            }
             _ => self.converted(value).text,
         };
         let arguments: Vec<String> = call.arguments.iter().enumerate().map(argument).collect();
         format!("{callee}({})", arguments.join(", "))
+    }
+
+    fn variadic(&self, op: VariadicOp, call: &Call) -> String {
+        let lists = call.arguments.iter().map(|list| self.exact(list).text);
+        let last = self.body.parameters.last().filter(|_| op == VariadicOp::Start);
+        let arguments: Vec<String> = (lists.chain(last.map(|&last| self.variable_name(last))))
+            .chain(call.result.iter().map(|result| match self.declaration(&result.ty, "") {
+                ty if ty.contains('(') => format!("__typeof__({ty})"),
+                ty => ty,
+            }))
+            .collect();
+        format!("{}({})", op.name(), arguments.join(", "))
     }
 
     fn variadic_argument(&self, value: &Expr) -> String {

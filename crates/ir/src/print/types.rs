@@ -1,23 +1,8 @@
 //! Types, in C's inside-out declarator syntax.
 
 use super::Printer;
+use super::library::library_word;
 use crate::{Extent, FloatType, RecordId, Signature, Type};
-
-/// The records of the C library: a name in the program, the header, and the spelling there.
-const LIBRARY_RECORDS: &[(&str, &str, &str)] = &[
-    ("FILE", "stdio.h", "FILE"),
-    ("_IO_FILE", "stdio.h", "FILE"),
-    ("div_t", "stdlib.h", "div_t"),
-    ("ldiv_t", "stdlib.h", "ldiv_t"),
-    ("lldiv_t", "stdlib.h", "lldiv_t"),
-    ("timespec", "time.h", "struct timespec"),
-    ("tm", "time.h", "struct tm"),
-    ("timeval", "sys/time.h", "struct timeval"),
-    ("timeval", "sys/resource.h", "struct timeval"),
-    ("timezone", "sys/time.h", "struct timezone"),
-    ("rusage", "sys/resource.h", "struct rusage"),
-    ("sched_param", "sched.h", "struct sched_param"),
-];
 
 /// The extents of the arrays that `ty` is, holds or points at, outermost first.
 pub(super) fn extents(ty: &Type) -> impl Iterator<Item = Extent> + '_ {
@@ -32,7 +17,7 @@ impl Printer<'_> {
 
     /// A declaration in a prototype, where the extents that a caller cannot know are `*`.
     fn parameter_type(&self, ty: &Type) -> String {
-        self.declare(ty, String::new(), "*")
+        if self.is_va_list(ty) { "va_list".into() } else { self.declare(ty, String::new(), "*") }
     }
 
     fn declare(&self, ty: &Type, inner: String, unknown_extent: &str) -> String {
@@ -42,6 +27,7 @@ impl Printer<'_> {
             Type::Float(FloatType::F32) => "float".to_string(),
             Type::Float(FloatType::F64) => "double".to_string(),
             Type::Record(id) => self.record_type(*id),
+            Type::Array(..) if self.is_va_list(ty) => "va_list".to_string(),
             Type::Pointer(target) => {
                 let inner = match **target {
                     Type::Array(..) | Type::Function(_) => format!("(*{inner})"),
@@ -67,20 +53,28 @@ impl Printer<'_> {
     }
 
     pub(super) fn record_type(&self, id: RecordId) -> String {
-        let keyword = if self.program.records[id].is_union { "union" } else { "struct" };
-        self.library_record(id)
-            .map_or_else(|| format!("{keyword} {}", self.record_tag(id)), String::from)
+        let record = &self.program.records[id];
+        let keyword = if record.is_union { "union" } else { "struct" };
+        match &record.library_name {
+            _ if record.is_in_va_list() => "__typeof__(**(va_list *)0)".into(),
+            Some(name) if self.is_in_header(id) => name.clone(),
+            _ => format!("{keyword} {}", self.record_tag(id)),
+        }
     }
 
-    /// The spelling of a record that an included header defines.
-    pub(super) fn library_record(&self, id: RecordId) -> Option<&'static str> {
-        let name = self.program.records[id].name.as_deref()?;
-        let known = LIBRARY_RECORDS.iter().find(|row| row.0 == name && self.includes(row.1));
-        known.map(|row| row.2)
+    /// Whether an included header defines a record.
+    pub(super) fn is_in_header(&self, id: RecordId) -> bool {
+        library_word(self.program, id).is_some_and(|word| self.is_included(word))
     }
 
-    pub(super) fn includes(&self, header: &str) -> bool {
-        self.program.headers.iter().any(|included| included == header)
+    /// Whether an included header declares a name. Messages take all headers as included.
+    pub(super) fn is_included(&self, name: &str) -> bool {
+        self.file.is_none_or(|file| file.includes.declares(name))
+    }
+
+    /// Whether it is a `va_list`, or the pointer that one becomes as a parameter.
+    pub(super) fn is_va_list(&self, ty: &Type) -> bool {
+        matches!(ty.element(), Some(Type::Record(id)) if self.program.records[*id].is_in_va_list())
     }
 }
 

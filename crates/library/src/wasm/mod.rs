@@ -46,6 +46,17 @@ pub fn function_pointer(function: FunctionId) -> u32 {
     function.0 + 1
 }
 
+/// The bytes of an argument.
+pub fn encoded(argument: Value) -> [u8; ARGUMENT_BYTES as usize] {
+    let kind = match argument {
+        Value::Int(_) => Kind::Int,
+        Value::Long(_) => Kind::Long,
+        Value::Float(_) => Kind::Float,
+        Value::Double(_) => Kind::Double,
+    };
+    (u128::from(argument.bits()) | (kind as u128) << 64).to_le_bytes()
+}
+
 /// Decodes the bytes at [`ARGUMENTS`].
 pub fn arguments(bytes: &[u8]) -> Vec<Value> {
     let decode = |argument: &[u8; ARGUMENT_BYTES as usize]| {

@@ -27,7 +27,7 @@ pub struct Overlap {
 /// How a name can reach memory.
 #[derive(Clone, Copy, PartialEq)]
 enum Reach {
-    /// No pointer leads to it.
+    /// No pointer leads to it, or only a `restrict` parameter that is never copied.
     Private,
     /// A variable of this call, or memory that this call allocated.
     Own,
@@ -47,6 +47,7 @@ fn reach(builder: &Builder, object: &Object) -> Reach {
         let (facts, is_restrict) =
             (&builder.function.facts[id], builder.function.body.variables[id].restrict);
         match facts.is_fixed_parameter() {
+            true if is_restrict && facts.is_never_copied() => Reach::Private,
             true => Reach::Parameter { is_restrict },
             false if facts.is_allocation => Reach::Own,
             false => Reach::Pointer {

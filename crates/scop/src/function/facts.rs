@@ -37,12 +37,19 @@ pub struct VariableFacts<'a> {
     uses: u32,
     /// The uses as `*p` that are loaded or stored.
     dereferences: u32,
+    /// The uses as the pointer of any place that is loaded or stored.
+    accesses: u32,
 }
 
 impl VariableFacts<'_> {
     /// It holds what the caller passed, throughout.
     pub fn is_fixed_parameter(&self) -> bool {
         self.is_parameter && self.writes == 0 && !self.is_exposed
+    }
+
+    /// No other pointer is made from it, so none is based on it in the sense of `restrict`.
+    pub fn is_never_copied(&self) -> bool {
+        self.uses == self.accesses
     }
 
     pub fn is_by_reference(&self) -> bool {
@@ -167,6 +174,11 @@ impl<'a> Facts<'a> {
     }
 
     fn note_access(&mut self, place: &Place) {
+        if let PlaceKind::Pointee(pointer, _) = &place.root().kind
+            && let Some(variable) = pointer.as_variable()
+        {
+            self.0[variable].accesses += 1;
+        }
         if let PlaceKind::Pointee(pointer, index) = &place.kind
             && index.as_int() == Some(0)
             && place.ty.is_scalar()

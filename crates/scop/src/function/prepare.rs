@@ -201,6 +201,7 @@ impl<'a> Inliner<'a> {
 
     fn scalars(&self, place: &Place) -> Option<Vec<Place>> {
         let parts: Vec<Place> = match &place.ty {
+            Type::Record(id) if self.program.records[*id].size == 0 => Vec::new(),
             Type::Array(_, Extent::Fixed(count)) if *count <= MAX_AGGREGATE_SCALARS as u64 => {
                 let index =
                     |index: u64| Expr::new(ExprKind::Int(index.into()), Type::INT, place.span);

@@ -178,9 +178,6 @@ impl Emitter<'_> {
         if let Some((id, _)) = self.program.functions.iter().find(|(_, function)| is_it(function)) {
             return id;
         }
-        if !self.program.headers.iter().any(|header| header == "stdlib.h") {
-            self.program.headers.push("stdlib.h".to_owned());
-        }
         let (name, span) = (name.to_owned(), self.scop.span);
         self.program.functions.push(Function {
             name,

@@ -38,9 +38,7 @@ impl Lowerer<'_> {
         self.scopes.resume(scope);
         let statements = self.function_body(definition, prologue);
         self.scopes.leave();
-        let FunctionState { mut body, further_arguments, failed, .. } =
-            std::mem::take(&mut self.function);
-        body.parameters.extend(further_arguments);
+        let FunctionState { body, failed, .. } = std::mem::take(&mut self.function);
         if failed || self.report.may_have_error_in(definition.span) {
             return Err(Reported);
         }
@@ -59,12 +57,42 @@ impl Lowerer<'_> {
         result: CType,
     ) -> Result<CType> {
         let types: Vec<_> = parameters.list.iter().map(|each| self.parameter(each)).collect();
-        let types = types.into_iter().collect::<Result<_>>()?;
+        let mut types: Vec<CType> = types.into_iter().collect::<Result<_>>()?;
+        if parameters.old_style {
+            self.receive_promoted(&definition.name, &mut types);
+        }
         let span = definition.declarator.span;
         if !result.is_void() && !matches!(result.kind, Kind::Function(_)) {
             self.require_complete(&result, span)?;
         }
         self.function_of(result, Some(types), parameters.variadic, span)
+    }
+
+    /// Without a prototype, a `float` or a narrow integer arrives promoted and is converted back.
+    /// As in GNU C, an earlier prototype may say that it arrives as it is.
+    fn receive_promoted(&mut self, function: &Identifier, types: &mut [CType]) {
+        let prototype = match self.linked.get(&function.text).map(|symbol| &symbol.ty.kind) {
+            Some(Kind::Function(earlier)) => earlier.parameters.clone().unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        let mut conversions = Block::new();
+        for (position, ty) in types.iter_mut().enumerate() {
+            let promoted = ty.promoted_argument();
+            if prototype.get(position).unwrap_or(&promoted).is_compatible(ty) {
+                continue;
+            }
+            let body = &mut self.function.body;
+            let own = body.parameters[position];
+            let (name, span) =
+                (format!("{}_promoted", body.variables[own].name), body.variables[own].span);
+            let passed = body.variables.push(ir::Variable::new(name, promoted.to_ir(), span));
+            body.parameters[position] = passed;
+            let value = body.read(passed, span).cast(ty.to_ir());
+            conversions.push(ir::Statement::new(StatementKind::Declare(own), span));
+            conversions.push(ir::Statement::assign(body.place(own, span), value));
+            *ty = promoted;
+        }
+        self.block.splice(..0, conversions);
     }
 
     fn parameter(&mut self, parameter: &TypeName) -> Result<CType> {

@@ -6,7 +6,6 @@ use crate::ast::{Identifier, Initializer, Storage};
 use crate::lower::Lowerer;
 use crate::lower::scope::{Meaning, Symbol};
 use crate::lower::types::{CType, Kind};
-use crate::preprocess::headers;
 use crate::report::Result;
 use crate::text::Name;
 
@@ -135,12 +134,6 @@ impl Lowerer<'_> {
         name: &Name,
         symbol: &Symbol,
     ) -> FunctionId {
-        // A prototype that the user wrote has no header to go with it in printed C.
-        if let Some(declaration) =
-            headers::declaring(name).filter(|_| !self.linker.is_built_in(symbol.span))
-        {
-            self.linker.include(declaration.header);
-        }
         let id = self.new_function(name, signature(&symbol.ty), Linkage::Library, symbol.span);
         self.linker.program.functions[id].signature.variadic |= is_vague(&symbol.ty);
         id

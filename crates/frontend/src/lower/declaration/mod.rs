@@ -115,7 +115,11 @@ impl Lowerer<'_> {
 
     fn typedef(&mut self, name: &Identifier, ty: CType) -> Result<()> {
         if let Kind::Record(tag) = &ty.kind {
+            let is_built_in = self.linker.is_built_in(name.span);
             let record = &mut self.linker.program.records[tag.id.get()];
+            if is_built_in {
+                record.library_name = Some(name.text.to_string());
+            }
             record.name.get_or_insert_with(|| name.text.to_string());
         }
         let symbol = Symbol::new(Meaning::Type, ty, name.span);

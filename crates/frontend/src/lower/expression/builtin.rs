@@ -2,13 +2,14 @@
 
 use scoplab_ir::{
     self as ir, CompareOp, ExprKind, FloatType, IntType, LogicalOp, MathFunction, Span, UnaryOp,
+    VariadicOp,
 };
 
 use super::{Function, Operand, Value, fold};
 use crate::ast::Expr;
 use crate::lower::Lowerer;
 use crate::lower::scope::{Meaning, Symbol};
-use crate::lower::types::{CType, Kind};
+use crate::lower::types::{CType, FunctionType, Kind};
 use crate::report::{Result, quoted};
 use crate::text::Name;
 
@@ -22,7 +23,7 @@ pub enum Operation {
     NotANumber(FloatType),
     Test(Test),
     Expect,
-    FurtherArguments,
+    Variadic(VariadicOp),
     Refused(&'static str),
 }
 
@@ -56,8 +57,10 @@ fn builtin_operation(name: &str) -> Option<Operation> {
         "signbit" => Operation::Test(Test::Negative),
         "expect" => Operation::Expect,
         "alloca" => Operation::Refused("`alloca` (use an array of variable length)"),
-        "va_start" => Operation::FurtherArguments,
-        "vprintf" => Operation::Refused("passing a `va_list` to the library (`vprintf`)"),
+        "va_start" => Operation::Variadic(VariadicOp::Start),
+        "va_next" => Operation::Variadic(VariadicOp::Next),
+        "va_copy" => Operation::Variadic(VariadicOp::Copy),
+        "va_end" => Operation::Variadic(VariadicOp::End),
         _ => return library_operation(name),
     })
 }
@@ -131,7 +134,7 @@ impl Lowerer<'_> {
     ) -> Result<Value> {
         let wanted = match operation {
             Operation::Refused(what) => return Err(self.report.unsupported(span, what)),
-            Operation::FurtherArguments => return self.further_arguments(span),
+            Operation::Variadic(op) => return self.variadic(op, arguments, span),
             Operation::Math(function, _) => function.arity(),
             Operation::Infinity(_) => 0,
             Operation::Expect => 2,
@@ -162,7 +165,10 @@ impl Lowerer<'_> {
         let converted = values.into_iter().map(|value| Ok(self.assignable(value, &ty)?.expr));
         let mut operands = converted.collect::<Result<Vec<_>>>()?;
         let expr = match (operation, &ty.kind) {
-            (Operation::Math(function, _), _) => math(function, operands, span),
+            (Operation::Math(function, _), _) => {
+                let expr = math(function, operands, span);
+                self.setting_errno(expr, &ty)
+            }
             (Operation::Infinity(ty), _) => float(f64::INFINITY, ty, span),
             (Operation::Test(which), Kind::Float(ty)) => {
                 let value = self.repeatable(operands.swap_remove(0));
@@ -176,5 +182,26 @@ impl Lowerer<'_> {
             _ => operands.swap_remove(0),
         };
         Ok(Value { expr: ir::Expr { span, ..expr }, ty })
+    }
+
+    /// A math operation on `ty`, or the result of a call in its place if `errno` must be set.
+    fn setting_errno(&mut self, expr: ir::Expr, ty: &CType) -> ir::Expr {
+        let span = expr.span;
+        let (ExprKind::Math(function, arguments), Kind::Float(float)) = (&expr.kind, &ty.kind)
+        else {
+            return expr;
+        };
+        if !function.may_set_errno() || !self.linker.math.is_call(span) {
+            return expr;
+        }
+        let parameters = Some(vec![ty.clone(); arguments.len()]);
+        let prototype = FunctionType { result: ty.clone(), parameters, variadic: false };
+        let symbol = Symbol::new(Meaning::Library, Kind::Function(prototype.into()).into(), span);
+        let name = Name::from(function.c_name(*float).as_str());
+        let callee = ir::Callee::Direct(self.library_function(&name, &symbol));
+        let result = self.temporary(&format!("{name}_result"), expr.ty.clone(), span);
+        let call = ir::Call { result: Some(result.clone()), callee, arguments: arguments.clone() };
+        self.emit(ir::StatementKind::Call(call), span);
+        ir::Expr::load(result)
     }
 }

@@ -150,7 +150,7 @@ impl Lowerer<'_> {
             Function::Pointee(pointer) if parameters.is_some() => Callee::Indirect(pointer),
             Function::Pointee(pointer) => {
                 let parameters = arguments.iter().map(|argument| argument.ty.clone()).collect();
-                let signature = Signature { parameters, ..ty.to_ir() };
+                let signature = Signature { parameters, variadic: false, ..ty.to_ir() };
                 Callee::Indirect(pointer.cast(Type::Function(signature.into()).pointer_to()))
             }
         };

@@ -1,6 +1,6 @@
 //! Conversions: promotions, those of assignment, and casts.
 
-use scoplab_ir::{self as ir, CompareOp, FloatType, IntType, Span};
+use scoplab_ir::{self as ir, CompareOp, IntType, Span};
 
 use super::{Value, fold};
 use crate::ast::{Expr, Integer, TypeName};
@@ -25,12 +25,9 @@ impl Value {
         }
     }
 
-    /// What an argument undergoes where no parameter gives it a type.
     pub fn promoted_argument(self) -> Value {
-        match self.ty.kind {
-            Kind::Float(FloatType::F32) => self.converted(&CType::DOUBLE),
-            _ => self.promoted(),
-        }
+        let ty = self.ty.promoted_argument();
+        self.converted(&ty)
     }
 
     pub fn is_null_pointer(&self) -> bool {

@@ -9,6 +9,7 @@ mod conversion;
 mod fold;
 mod operator;
 mod place;
+mod variadic;
 
 pub use fold::is_invariant;
 use scoplab_ir::{self as ir, FunctionId, IntType, Span};
@@ -191,7 +192,7 @@ impl Lowerer<'_> {
     }
 
     fn size_of(&mut self, operand: &TypeOrExpr, span: Span) -> Result<Value> {
-        let ty = self.type_of(operand)?;
+        let ty = self.type_of(operand, CType::has_variable_length)?;
         if !ty.is_void() {
             self.require_complete(&ty, span)?;
         }

@@ -1,7 +1,6 @@
 //! The layout of structs and unions under the System V ABI.
 //!
-//! The program knows no bit-fields. Each run of them is one field, an array of bytes, and a field
-//! of length zero gives the record their alignment.
+//! The program knows no bit-fields. Each run of them is one field, an array of bytes.
 
 use std::rc::Rc;
 
@@ -45,8 +44,6 @@ pub struct Builder {
     next: u64,
     end: u64,
     alignment: u64,
-    /// The widest type of a named bit-field.
-    widest_unit: IntType,
     in_run: bool,
 }
 
@@ -55,17 +52,8 @@ pub type Built = (Vec<Member>, Vec<Field>, u64, u64);
 
 impl Builder {
     pub fn new(is_union: bool) -> Builder {
-        let (members, fields, widest_unit) = (Vec::new(), Vec::new(), IntType::U8);
-        Builder {
-            is_union,
-            members,
-            fields,
-            next: 0,
-            end: 0,
-            alignment: 1,
-            widest_unit,
-            in_run: false,
-        }
+        let (members, fields) = (Vec::new(), Vec::new());
+        Builder { is_union, members, fields, next: 0, end: 0, alignment: 1, in_run: false }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -90,7 +78,13 @@ impl Builder {
         let field = self.fields.len();
         let field_name = name.as_deref().map_or_else(|| format!("anonymous{field}"), String::from);
         let alignment = (alignment != stored.alignment(records)).then_some(alignment);
-        self.fields.push(Field { name: field_name, ty: stored, offset, alignment });
+        self.fields.push(Field {
+            name: field_name,
+            ty: stored,
+            offset,
+            alignment,
+            ends_unit: false,
+        });
         self.members.push(Member { name, ty, field, bits: None });
     }
 
@@ -100,13 +94,29 @@ impl Builder {
         let fits = width > 0 && self.next % unit_bits + u64::from(width) <= unit_bits;
         let start = if fits { self.next } else { self.next.next_multiple_of(unit_bits) };
         let end = start + u64::from(width);
+        // Skipped bytes stay out of the run, since they do not count when a record is passed.
+        if !fits {
+            let (name, ty) = (String::new(), Type::Int(unit).array_of(Extent::Fixed(0)));
+            self.fields.push(Field {
+                name,
+                ty,
+                offset: start / 8,
+                alignment: None,
+                ends_unit: true,
+            });
+            self.in_run = false;
+        }
+        if width == 0 {
+            return self.advance_to(start);
+        }
         if !std::mem::replace(&mut self.in_run, true) {
-            let name = format!("bits{}", self.fields.len());
+            let (name, offset) = (format!("bits{}", self.fields.len()), start / 8);
             self.fields.push(Field {
                 name,
                 ty: Type::Void,
-                offset: self.next / 8,
+                offset,
                 alignment: None,
+                ends_unit: false,
             });
         }
         let field = self.fields.len() - 1;
@@ -115,7 +125,7 @@ impl Builder {
         self.fields[field].ty = Type::Int(IntType::U8).array_of(bytes);
         self.advance_to(end);
         if name.is_some() {
-            self.widest_unit = self.widest_unit.max(unit);
+            self.alignment = self.alignment.max(unit.bytes());
             let bits = Some(BitRange { start: start - offset * 8, width });
             self.members.push(Member { name, ty, field, bits });
         }
@@ -123,13 +133,6 @@ impl Builder {
 
     /// `least` is the alignment that the record itself asks for.
     pub fn finish(mut self, least: u64) -> Built {
-        if self.widest_unit.bytes() > self.alignment {
-            self.alignment = self.widest_unit.bytes();
-            let ty = Type::Int(self.widest_unit).array_of(Extent::Fixed(0));
-            self.fields
-                .insert(0, Field { name: "alignment0".into(), ty, offset: 0, alignment: None });
-            self.members.iter_mut().for_each(|member| member.field += 1);
-        }
         self.alignment = self.alignment.max(least);
         let size = self.bytes().next_multiple_of(self.alignment);
         (self.members, self.fields, size, self.alignment)

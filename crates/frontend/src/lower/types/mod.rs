@@ -22,6 +22,8 @@ pub struct CType {
     pub qualifiers: Qualifiers,
     /// What a typedef has made of it.
     pub alignment: Option<u64>,
+    /// An array whose length is a `const` variable: fixed here, and variable to C.
+    pub has_folded_length: bool,
 }
 
 #[derive(Clone)]
@@ -54,7 +56,8 @@ impl FunctionType {
     pub fn to_ir(&self) -> Signature {
         let parameters =
             self.parameters.iter().flatten().map(|ty| ty.without_variables()).collect();
-        Signature { parameters, result: self.result.without_variables(), variadic: self.variadic }
+        let variadic = self.variadic || self.parameters.is_none();
+        Signature { parameters, result: self.result.without_variables(), variadic }
     }
 
     fn is_compatible(&self, other: &FunctionType) -> bool {
@@ -85,7 +88,7 @@ impl CType {
     pub const DOUBLE: CType = CType::float(FloatType::F64);
 
     const fn plain(kind: Kind) -> CType {
-        CType { kind, qualifiers: Qualifiers::NONE, alignment: None }
+        CType { kind, qualifiers: Qualifiers::NONE, alignment: None, has_folded_length: false }
     }
 
     pub const fn int(ty: IntType) -> CType {
@@ -108,7 +111,7 @@ impl CType {
         match &self.kind {
             Kind::Array(element, extent) => {
                 let array = CType::clone(element).qualified(added).array_of(*extent);
-                CType { alignment: self.alignment, ..array }
+                CType { kind: array.kind, qualifiers: array.qualifiers, ..self }
             }
             _ => CType { qualifiers: self.qualifiers.union(added), ..self },
         }
@@ -136,6 +139,24 @@ impl CType {
 
     pub fn is_scalar(&self) -> bool {
         self.is_arithmetic() || self.pointee().is_some()
+    }
+
+    /// The type in which an argument is passed where no prototype gives it one.
+    pub fn promoted_argument(&self) -> CType {
+        match self.kind {
+            Kind::Float(_) => CType::DOUBLE,
+            Kind::Int(integer) if integer.ty < IntType::I32 => CType::INT,
+            _ => self.unqualified(),
+        }
+    }
+
+    /// Whether C calls it an array of variable length.
+    pub fn has_variable_length(&self) -> bool {
+        match &self.kind {
+            Kind::Array(_, Extent::Variable(_)) => true,
+            Kind::Array(element, _) => self.has_folded_length || element.has_variable_length(),
+            _ => false,
+        }
     }
 
     /// Whether a variable extent is anywhere in it.

@@ -6,7 +6,7 @@ use scoplab_ir::{self as ir, Diagnostic, Extent, Span, VarId};
 
 use super::{CType, FunctionType, Kind};
 use crate::ast::{
-    BaseType, Declarator, Derivation, Expr, Parameters, Specifiers, TokenIndex, TypeName,
+    BaseType, Declarator, Derivation, Expr, ExprKind, Parameters, Specifiers, TokenIndex, TypeName,
     TypeOrExpr,
 };
 use crate::limits::{MAX_OBJECT_BYTES, MAX_TYPE_PARTS};
@@ -32,7 +32,7 @@ impl Lowerer<'_> {
             BaseType::Enum(tag, enumerators) => {
                 self.enumeration(tag.as_ref(), enumerators.as_deref(), specifiers.span)?
             }
-            BaseType::TypeOf(operand) => self.type_of(operand)?,
+            BaseType::TypeOf(operand) => self.type_of(operand, CType::is_variably_modified)?,
             BaseType::Invalid => return Err(Reported),
         };
         if specifiers.attributes.may_alias {
@@ -41,8 +41,12 @@ impl Lowerer<'_> {
         Ok(ty.qualified(specifiers.qualifiers))
     }
 
-    /// An expression is evaluated only if its type has a variable extent.
-    pub(in crate::lower) fn type_of(&mut self, operand: &TypeOrExpr) -> Result<CType> {
+    /// An expression is evaluated only if its type is one that asks for it.
+    pub(in crate::lower) fn type_of(
+        &mut self,
+        operand: &TypeOrExpr,
+        is_evaluated: fn(&CType) -> bool,
+    ) -> Result<CType> {
         let expr = match operand {
             TypeOrExpr::Type(name) => return self.type_name(name),
             TypeOrExpr::Expr(expr) => expr,
@@ -51,7 +55,7 @@ impl Lowerer<'_> {
         let (mut effects, operand) = self.capture(|lowerer| lowerer.operand(expr));
         self.function.postponed = postponed;
         let ty = operand?.ty().clone();
-        if ty.is_variably_modified() {
+        if is_evaluated(&ty) {
             self.block.append(&mut effects);
         }
         Ok(ty)
@@ -82,7 +86,9 @@ impl Lowerer<'_> {
                 Derivation::Array { length, position, .. } => {
                     self.require_complete(&ty, span)?;
                     let extent = length.as_ref().map(|length| self.extent(length, *position));
-                    self.array_type(ty, extent.transpose()?.unwrap_or(Extent::Unknown), span)?
+                    let extent = extent.transpose()?.unwrap_or(Extent::Unknown);
+                    let has_folded_length = length.as_ref().is_some_and(|it| self.reads_object(it));
+                    CType { has_folded_length, ..self.array_type(ty, extent, span)? }
                 }
                 Derivation::Function(parameters) => self.function_type(ty, parameters, span)?,
             };
@@ -93,6 +99,17 @@ impl Lowerer<'_> {
             }
         }
         Ok(ty)
+    }
+
+    /// Whether evaluating an expression takes the value of a variable, if only of a `const` one.
+    fn reads_object(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Name(name) => self.scopes.find(name).is_some_and(|symbol| {
+                matches!(symbol.meaning, Meaning::Variable(_) | Meaning::Global(_))
+            }),
+            ExprKind::SizeOf(_) | ExprKind::AlignOf(_) => false,
+            kind => kind.operands().into_iter().any(|operand| self.reads_object(operand)),
+        }
     }
 
     pub(in crate::lower) fn array_type(

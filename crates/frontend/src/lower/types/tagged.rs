@@ -28,7 +28,16 @@ fn innermost_record(ty: &CType) -> Option<&Tag> {
 fn empty_record(specifier: &RecordSpecifier) -> Record {
     let name = specifier.tag.as_ref().map(|tag| tag.text.to_string());
     let RecordSpecifier { is_union, span, .. } = *specifier;
-    Record { name, is_union, fields: Vec::new(), size: 0, alignment: 1, span }
+    Record {
+        name,
+        is_union,
+        is_complete: false,
+        fields: Vec::new(),
+        size: 0,
+        alignment: 1,
+        library_name: None,
+        span,
+    }
 }
 
 impl Lowerer<'_> {
@@ -46,6 +55,11 @@ impl Lowerer<'_> {
             let defined = self.define_record(&tag, specifier, members);
             self.layouts[tag.index].invalid = defined.is_err();
             defined?;
+        }
+        if let Some(name) = specifier.tag.as_ref().filter(|it| self.linker.is_built_in(it.span)) {
+            let keyword = if specifier.is_union { "union" } else { "struct" };
+            let record = &mut self.linker.program.records[tag.id.get()];
+            record.library_name.get_or_insert_with(|| format!("{keyword} {}", name.text));
         }
         let ty = Kind::Record(tag).into();
         if specifier.attributes.may_alias {
@@ -104,7 +118,7 @@ impl Lowerer<'_> {
         }
         self.publish_record(
             tag,
-            Record { fields, size, alignment, ..empty_record(specifier) },
+            Record { is_complete: true, fields, size, alignment, ..empty_record(specifier) },
             &members,
         );
         self.layouts[tag.index] = Layout { members: Some(members.into()), depth, invalid: false };
@@ -118,7 +132,7 @@ impl Lowerer<'_> {
             return tag.id.set(same);
         }
         let records = &mut self.linker.program.records;
-        if !records[tag.id.get()].fields.is_empty() {
+        if records[tag.id.get()].is_complete {
             tag.id.set(records.push(record.clone()));
             self.linker.unit_records.push((name, tag.id.get()));
             for member in members.iter().filter(|member| member.bits.is_none()) {

@@ -1,10 +1,11 @@
-//! Edits that might help: `restrict`, signed indices, and temporaries declared inside their loop.
+//! Edits that might help: `restrict`, and temporaries declared inside their loop.
 
 use std::collections::BTreeSet;
 
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{
-    Body, FunctionId, Linkage, PlaceKind, Span, Statement, StatementKind, Type, Variable, print,
+    Body, Callee, Expr, ExprKind, FunctionId, Linkage, PlaceKind, Program, Span, Statement,
+    StatementKind, Type, Variable, print,
 };
 use scoplab_scop::SourceLoop;
 
@@ -13,64 +14,56 @@ use crate::Session;
 use crate::report::{LoopVerdict, Verdict};
 
 impl Session {
-    pub(super) fn candidates(&self, verdicts: &[LoopVerdict]) -> impl Iterator<Item = Candidate> {
+    /// In groups, of which only the first member that helps is offered.
+    pub(super) fn candidates(
+        &self,
+        verdicts: &[LoopVerdict],
+    ) -> impl Iterator<Item = Vec<Candidate>> {
         let loops = &self.detection().loops;
         let functions: BTreeSet<FunctionId> = loops.iter().map(|it| it.function).collect();
         let of_functions = functions.into_iter().flat_map(move |function| {
             let body = self.program().functions[function].body.as_ref();
-            body.into_iter()
-                .flat_map(move |body| [self.restrict(body), self.signed_indices(function, body)])
+            body.into_iter().flat_map(move |body| {
+                [Vec::from_iter(self.restrict(function, body)), self.signed_indices(function, body)]
+            })
         });
         let serial = loops.iter().zip(verdicts).filter(|(_, it)| it.verdict != Verdict::Parallel);
         of_functions
-            .chain(serial.map(|(source_loop, _)| self.local_temporaries(source_loop)))
-            .flatten()
+            .chain(
+                serial.map(|(source_loop, _)| Vec::from_iter(self.local_temporaries(source_loop))),
+            )
+            .filter(|group| !group.is_empty())
     }
 
     /// The text before and after a variable's name in its declaration, if the user wrote one.
-    fn around(&self, variable: &Variable) -> Option<(&str, &str)> {
+    pub(super) fn around(&self, variable: &Variable) -> Option<(&str, &str)> {
         let text = self.sources().files[variable.span.file].text();
         let is_written = !variable.temporary && self.sources().text(variable.span) == variable.name;
         is_written
             .then(|| (&text[..variable.span.start as usize], &text[variable.span.end as usize..]))
     }
 
-    fn restrict(&self, body: &Body) -> Option<Candidate> {
+    fn restrict(&self, function: FunctionId, body: &Body) -> Option<Candidate> {
+        if gets_one_object_twice(self.program(), function) {
+            return None;
+        }
         let parameters = body.parameters.iter().map(|&id| &body.variables[id]);
-        let pointers = parameters.filter(|it| it.ty.is_pointer() && !it.restrict);
+        let points_at_object =
+            |it: &Variable| it.ty.element().is_some_and(|to| !matches!(to, Type::Function(_)));
+        let pointers = parameters.filter(|it| points_at_object(it) && !it.restrict);
         let edit = |variable: &Variable| {
             let (_, after) = self.around(variable)?;
             let at = match after.trim_start().strip_prefix('[') {
                 Some(rest) => variable.span.end + (after.len() - rest.len()) as u32,
+                // A typedef hides the brackets that the word belongs in.
+                None if variable.declared_length.is_some() => return None,
                 None => variable.span.start,
             };
-            Some((
-                variable.name.clone(),
-                Span { start: at, end: at, ..variable.span },
-                "restrict ".into(),
-            ))
+            let span = Span { start: at, end: at, ..variable.span };
+            Some((variable.name.clone(), (span, "restrict ".into())))
         };
-        candidate("Declare {} restrict, promising no overlap", pointers.filter_map(edit).collect())
-    }
-
-    /// Unsigned variables that a loop's header mentions get the signed type that holds their values.
-    fn signed_indices(&self, function: FunctionId, body: &Body) -> Option<Candidate> {
-        let loops = self.detection().loops.iter().filter(|it| it.function == function);
-        let mentioned: BTreeSet<&str> =
-            loops.flat_map(|it| words(self.sources().text(it.header))).collect();
-        let edit = |(_, variable): (_, &Variable)| {
-            let int = variable.ty.as_int().filter(|it| !it.is_signed())?;
-            let (before, _) =
-                self.around(variable).filter(|_| mentioned.contains(&*variable.name))?;
-            let start = start_of_integer_type(before)? as u32;
-            let span = Span { start, end: variable.span.start, ..variable.span };
-            Some((
-                variable.name.clone(),
-                span,
-                if int.bytes() < 4 { "int " } else { "long " }.into(),
-            ))
-        };
-        candidate("Give {} a signed type", body.variables.iter().filter_map(edit).collect())
+        let (names, edits) = pointers.filter_map(edit).unzip();
+        Candidate::new("Declare {} restrict, promising no overlap", function, names, edits)
     }
 
     /// Globals that are declared, then assigned by a statement of this loop's body before any other
@@ -89,53 +82,60 @@ impl Session {
                 words(text.unwrap_or("")).filter(|&it| it == global.name).count()
             };
             let is_temporary = matches!(global.ty, Type::Int(_) | Type::Float(_))
+                && !place.volatile
                 && (global.linkage == Linkage::Internal || self.input().files.len() == 1)
                 && mentions(text.get(..place.span.start as usize)) <= 1
                 && mentions(Some(sources.text(statement.span))) == 1
                 && mentions(text.get(source_loop.span.end as usize..)) == 0;
             let ty = print::declaration(program, body, &global.ty, "");
             is_temporary.then(|| {
-                (global.name.clone(), Span { end: place.span.start, ..place.span }, ty + " ")
+                (global.name.clone(), (Span { end: place.span.start, ..place.span }, ty + " "))
             })
         };
-        candidate(
-            "Declare {} inside the loop, if no caller reads the last value",
-            search.found.iter().filter_map(edit).collect(),
-        )
+        let (names, edits) = search.found.iter().filter_map(edit).unzip();
+        let title = "Declare {} inside the loop, if no caller reads the last value";
+        Candidate::new(title, source_loop.function, names, edits)
     }
 }
 
-/// The title's `{}` stands for the variables, each of which comes with an edit.
-fn candidate(title: &str, mut edits: Vec<(String, Span, String)>) -> Option<Candidate> {
-    edits.sort_by_key(|(_, span, _)| *span);
-    edits.dedup_by_key(|(_, span, _)| *span);
-    let names: Vec<String> = edits.iter().map(|(name, ..)| format!("`{name}`")).collect();
-    let edits: Vec<_> = edits.into_iter().map(|(_, span, text)| (span, text)).collect();
-    (!edits.is_empty()).then(|| Candidate { title: title.replace("{}", &names.join(", ")), edits })
+/// Whether a call in the program shows that two pointer parameters can lead into the same object.
+fn gets_one_object_twice(program: &Program, function: FunctionId) -> bool {
+    fn object(pointer: &Expr) -> Option<&PlaceKind> {
+        match &pointer.kind {
+            ExprKind::Cast(inner) | ExprKind::PointerAdd(inner, _) => object(inner),
+            ExprKind::Load(place) if place.root() == &**place => Some(&place.kind),
+            ExprKind::Address(place) => match &place.root().kind {
+                PlaceKind::Pointee(inner, _) => object(inner),
+                named => Some(named),
+            },
+            _ => None,
+        }
+    }
+    struct Search(FunctionId, bool);
+    impl Visitor for Search {
+        fn statement(&mut self, statement: &Statement) {
+            if let StatementKind::Call(call) = &statement.kind
+                && call.callee == Callee::Direct(self.0)
+            {
+                let pointers = call.arguments.iter().filter(|it| it.ty.is_pointer());
+                let objects: Vec<_> = pointers.filter_map(object).collect();
+                self.1 |= (1..objects.len()).any(|at| objects[..at].contains(&objects[at]));
+            }
+            walk_statement(self, statement);
+        }
+    }
+    let mut search = Search(function, false);
+    let bodies = program.functions.values().filter_map(|function| function.body.as_ref());
+    bodies.for_each(|body| search.block(&body.statements));
+    search.1
 }
 
-fn is_in_word(character: char) -> bool {
+pub(super) fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character| !is_in_word(character))
-}
-
-/// Where the words of an integer type begin, if the text ends with some.
-fn start_of_integer_type(text: &str) -> Option<usize> {
-    let is_type = |word: &str| {
-        ["unsigned", "char", "short", "int", "long", "size_t"].contains(&word)
-            || word.starts_with("uint") && word.ends_with("_t")
-    };
-    let (mut rest, mut start) = (text, None);
-    loop {
-        let before_word = rest.trim_end().trim_end_matches(is_in_word);
-        if !is_type(rest[before_word.len()..].trim_end()) {
-            return start;
-        }
-        (rest, start) = (before_word, Some(before_word.len()));
-    }
 }
 
 /// Finds the statements that stand directly in the body of one loop.

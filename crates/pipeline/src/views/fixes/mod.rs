@@ -2,8 +2,10 @@
 //! analysis of that copy is better.
 
 mod candidates;
+mod signed;
+mod wrapping;
 
-use scoplab_ir::Span;
+use scoplab_ir::{FunctionId, Program, Span, print};
 use scoplab_scop::AssumptionKind;
 
 use crate::report::{Edit, Fix, LoopVerdict, Range, Verdict};
@@ -14,8 +16,48 @@ const MOST_CANDIDATES: usize = 12;
 
 struct Candidate {
     title: String,
+    /// The variables whose declarations are to change, and the function that has them.
+    names: Vec<String>,
+    function: FunctionId,
     /// Sorted, and apart from each other.
     edits: Vec<(Span, String)>,
+}
+
+impl Candidate {
+    /// The title's `{}` stands for the variables.
+    fn new(
+        title: &str,
+        function: FunctionId,
+        names: Vec<String>,
+        mut edits: Vec<(Span, String)>,
+    ) -> Option<Candidate> {
+        edits.sort_by_key(|(span, _)| *span);
+        edits.dedup_by_key(|(span, _)| *span);
+        let mut quoted: Vec<String> = Vec::new();
+        for name in names.iter().map(|name| format!("`{name}`")) {
+            if !quoted.contains(&name) {
+                quoted.push(name);
+            }
+        }
+        let title = title.replace("{}", &quoted.join(", "));
+        (!edits.is_empty()).then_some(Candidate { title, names, function, edits })
+    }
+
+    /// The variables that must stay as they are. An edit can reach further than it seems, in a
+    /// macro or in a declaration of several names.
+    fn other_variables(&self, program: &Program) -> Vec<(String, bool)> {
+        let mut declarations = Vec::new();
+        for (id, function) in program.functions.iter() {
+            let Some(body) = &function.body else { continue };
+            let others = body.variables.values().filter(|variable| {
+                !variable.temporary && (id != self.function || !self.names.contains(&variable.name))
+            });
+            declarations.extend(others.map(|variable| {
+                (print::declaration(program, body, &variable.ty, &variable.name), variable.restrict)
+            }));
+        }
+        declarations
+    }
 }
 
 impl Session {
@@ -25,17 +67,14 @@ impl Session {
         }
         let verdicts = self.loop_verdicts();
         let candidates = self.candidates(&verdicts).take(MOST_CANDIDATES);
-        let edits = candidates.filter_map(|candidate| self.try_edits(candidate, &verdicts));
+        let edits = candidates
+            .filter_map(|group| group.into_iter().find_map(|it| self.try_edits(it, &verdicts)));
         edits.chain(self.try_fast_floating_point(&verdicts)).collect()
     }
 
-    fn try_edits(
-        &self,
-        Candidate { title, edits }: Candidate,
-        before: &[LoopVerdict],
-    ) -> Option<Fix> {
+    fn try_edits(&self, candidate: Candidate, before: &[LoopVerdict]) -> Option<Fix> {
         let mut input = self.input().clone();
-        for (span, text) in edits.iter().rev() {
+        for (span, text) in candidate.edits.iter().rev() {
             let source = &self.sources().files[span.file];
             let file = input.files.iter_mut().find(|file| file.name == source.name)?;
             // A snippet's inferred declarations are in no file.
@@ -43,9 +82,11 @@ impl Session {
             file.text.replace_range(span.start as usize..span.end as usize, text);
         }
         let changed = Session::new(input, self.host.clone());
-        if changed.compilation.has_errors() {
+        let others = |session: &Session| candidate.other_variables(session.program());
+        if changed.compilation.has_errors() || others(self) != others(&changed) {
             return None;
         }
+        let Candidate { title, edits, .. } = candidate;
         let (range, effect) = self.gain(before, &changed)?;
         let edits = edits.into_iter().map(|(span, text)| Edit { range: self.range(span), text });
         Some(Fix { title, effect, range, edits: edits.collect(), fp: None })
@@ -70,12 +111,15 @@ impl Session {
         let fewer_conditions = |(old, new): (_, &LoopVerdict)| {
             let scop = |session: &'_ Session, verdict: &LoopVerdict| {
                 let scop = &session.detection().scops[verdict.scop? as usize];
-                let is_overlap = |kind| kind == AssumptionKind::NoOverlap;
+                let is_overlap = |kind| {
+                    matches!(kind, AssumptionKind::NoOverlap | AssumptionKind::InvariantLoad)
+                };
                 let overlaps = scop.assumptions.iter().any(|it| is_overlap(it.kind));
                 Some((scop.obstacle.is_some(), overlaps, !scop.assumptions.is_empty()))
             };
             let effect = match (scop(self, old)?, scop(changed, new)?) {
-                ((true, ..), (false, ..)) => "can be transformed",
+                (_, (true, ..)) => return None,
+                ((true, ..), _) => "can be transformed",
                 ((_, _, true), (_, _, false)) => "needs no run-time check",
                 ((_, true, _), (_, false, _)) => "needs no run-time check for overlap",
                 _ => return None,

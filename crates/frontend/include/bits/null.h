@@ -1,0 +1,3 @@
+#pragma once
+#include <bits/size.h>
+#define NULL ((void *)0)

@@ -1,0 +1,3 @@
+#pragma once
+#define FD_SETSIZE 1024
+#define NFDBITS 64
