@@ -122,7 +122,7 @@ pub enum Target {
     PollyJscop,
     /// The optimizer's schedule as a script that can be edited
     Script,
-    /// A Graphviz graph of each function's regions
+    /// A Graphviz graph of each function's regions and each SCoP's dependences
     Dot,
 }
 

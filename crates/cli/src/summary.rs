@@ -55,10 +55,16 @@ fn write_scop(out: &mut Formatter, number: usize, scop: &Scop) -> Result {
         "SCoP {number} in {function}, lines {first_line}-{last_line}, depth {max_depth}"
     )?;
     section(out, "  Statements", &scop.statements, write_statement)?;
+    section(out, "  Names", &scop.glossary, |out, it| {
+        writeln!(out, "    {} is {}", it.name, it.meaning)
+    })?;
     section(out, "  Run-time check", &scop.assumptions, |out, it| {
-        writeln!(out, "    {}  // {}, line {}", it.condition, it.kind, it.range.line)
+        writeln!(out, "    {}  // {}, line {}", it.claim.replace('`', ""), it.kind, it.range.line)
     })?;
     section(out, "  Dependences", &scop.dependences, write_dependence)?;
+    if scop.dependences.iter().any(|it| !it.distances.is_empty()) {
+        writeln!(out, "    {DISTANCE_CONVENTION}")?;
+    }
     if let Some(scheduling) = &scop.scheduling {
         writeln!(out, "  Schedule\n    {}", scheduling.summary)?;
         if scheduling.origin != ScheduleOrigin::Original {
@@ -92,17 +98,20 @@ fn write_dependence(out: &mut Formatter, dependence: &Dependence) -> Result {
         DependenceKind::Waw => "WAW",
         DependenceKind::Reduction => "reduction",
     };
-    write!(
-        out,
-        "    {kind} on {}, {} -> {}",
-        dependence.array, dependence.source, dependence.target
-    )?;
-    let distance = |it: &Distance| it.distance.map_or(it.direction.clone(), |it| it.to_string());
-    let distances: Vec<String> = dependence.distances.iter().map(distance).collect();
-    if !distances.is_empty() {
-        write!(out, ", distance ({})", distances.join(", "))?;
+    let Dependence { variable, source, target, carrier, relation, .. } = dependence;
+    write!(out, "    {kind} on {variable}, {source} -> {target}")?;
+    match dependence.distances.is_empty() {
+        true => write!(out, "\n      {carrier}")?,
+        false => write!(
+            out,
+            ", distance {}\n      direction {}, {carrier}",
+            dependence.distance_vector, dependence.direction_vector
+        )?,
     }
-    writeln!(out, "\n      {}", dependence.relation)
+    if dependence.private {
+        write!(out, "; private: gone once each iteration has its own {variable}")?;
+    }
+    writeln!(out, "\n      {relation}")
 }
 
 fn write_node(out: &mut Formatter, node: &ScheduleNode, mut indent: usize) -> Result {

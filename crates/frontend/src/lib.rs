@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod ast;
+mod empty_body;
 mod errno;
 mod input;
 pub mod limits;

@@ -61,6 +61,7 @@ fn attempt(
     report: &mut Report,
 ) -> (Parsed, Vec<Undeclared>) {
     let output = preprocess(file, preamble, files, report);
+    crate::empty_body::check(&output.tokens, &files.sources, report);
     let mut seen = BTreeSet::new();
     let mut words = Vec::new();
     for (position, token) in output.tokens.iter().enumerate().filter(|(_, token)| token.is_word()) {

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use scoplab_codegen::Machine;
 use scoplab_frontend::Compilation;
 use scoplab_ir::{Program, SourceMap};
-use scoplab_polyhedral::dependences::Dependences;
+use scoplab_polyhedral::dependences::{Carried, Dependences};
+use scoplab_polyhedral::model::LoopId;
 use scoplab_presburger::Result;
 use scoplab_scop::Detection;
 
@@ -32,6 +33,8 @@ struct Detected {
     detection: Detection,
     /// One for each SCoP.
     dependences: Vec<OnceCell<Result<Dependences>>>,
+    /// One for each loop of each SCoP.
+    carried: Vec<Vec<OnceCell<Result<Carried>>>>,
 }
 
 impl Session {
@@ -77,7 +80,9 @@ impl Session {
     fn detected(&self) -> &Detected {
         self.detected.get_or_init(|| {
             let detection = self.timed("detect", || stages::detect(self));
-            Detected { dependences: vec![OnceCell::new(); detection.scops.len()], detection }
+            let dependences = vec![OnceCell::new(); detection.scops.len()];
+            let carried = detection.scops.iter().map(|it| vec![OnceCell::new(); it.loops.len()]);
+            Detected { dependences, carried: carried.collect(), detection }
         })
     }
 
@@ -88,9 +93,18 @@ impl Session {
 
     /// Of a SCoP as written.
     pub(crate) fn dependences(&self, scop: usize) -> Result<&Dependences> {
-        let Detected { detection, dependences } = self.detected();
+        let Detected { detection, dependences, .. } = self.detected();
         let compute = || stages::dependences(self, &detection.scops[scop].model);
         dependences[scop].get_or_init(compute).as_ref().map_err(Clone::clone)
+    }
+
+    /// What a loop of a SCoP carries as written.
+    pub(crate) fn carried(&self, index: usize, source_loop: LoopId) -> Result<&Carried> {
+        let Detected { detection, carried, .. } = self.detected();
+        let (scop, dependences) = (&detection.scops[index], self.dependences(index)?);
+        let work = || scop.carried_by(dependences, source_loop);
+        let compute = || stages::budgeted(self, "verdicts", &scop.model, work);
+        carried[index][source_loop.0].get_or_init(compute).as_ref().map_err(Clone::clone)
     }
 
     /// The program with its SCoPs rewritten, for the CPU of the options.

@@ -40,6 +40,8 @@ pub struct Member {
     pub coincident: bool,
     /// The source loop that it stands for.
     pub source_loop: Option<LoopId>,
+    /// In the order of the source: how far the iterator moves with each iteration.
+    pub stride: Option<i64>,
     /// On a tile loop, whose schedule is `floor(f / size)`: the generated counter steps by `size`.
     pub tile_size: Option<i64>,
     pub execution: Execution,

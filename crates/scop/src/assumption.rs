@@ -16,6 +16,8 @@ pub struct Assumption {
     pub kind: AssumptionKind,
     /// As C.
     pub condition: String,
+    /// The same for people: in words, or between backticks as a formula on exact numbers.
+    pub claim: String,
     /// The source that caused it.
     pub span: Span,
 }
@@ -66,6 +68,16 @@ pub(crate) enum Test {
     Small(ast::Expr, Size),
     /// Two footprints, by position, share no byte.
     Apart(usize, usize),
+}
+
+/// Two objects that may overlap, of which one is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Apart {
+    /// Each as the source spells it.
+    pub objects: [(Object, String); 2],
+    pub is_checked: bool,
+    /// For one that the model reads before the loops and follows as a formula, whether it changes.
+    pub followed: [Option<bool>; 2],
 }
 
 /// The bytes of an object that a SCoP may touch.

@@ -82,7 +82,7 @@ impl Reference {
             && self.subscripts() == other.subscripts()
     }
 
-    fn computed_indices(&self) -> impl Iterator<Item = &Expr> {
+    pub fn computed_indices(&self) -> impl Iterator<Item = &Expr> {
         self.address.indices().filter_map(|index| match index {
             Index::Computed(value, _) => Some(&**value),
             Index::Known(_) => None,

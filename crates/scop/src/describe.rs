@@ -75,10 +75,12 @@ impl Scop {
         let loop_of = |id: &StatementId| self.model[*id].loops.get(depth).copied();
         let branch = |group: &[StatementId]| {
             let child = loop_of(&group[0]).map(|source_loop| {
-                let counter = Aff::dimension(depth) * self.loops[source_loop.0].step.signum();
+                let step = self.loops[source_loop.0].step;
+                let counter = Aff::dimension(depth) * step.signum();
                 let schedule = group.iter().map(|&id| (id, counter.clone())).collect();
                 let member = Member::new(&self.loops[source_loop.0].iterator, schedule);
-                let member = Member { source_loop: Some(source_loop), ..member };
+                let member =
+                    Member { source_loop: Some(source_loop), stride: Some(step.abs()), ..member };
                 ScheduleTree::band(vec![member], false, self.order(group, depth + 1))
             });
             Branch::of(group.iter().copied(), child.unwrap_or_default())

@@ -36,6 +36,8 @@ rejection_kinds! {
     Jump "jump" "Record the event in a variable, and jump after the loop.",
     NoInductionVariable "no-induction-variable"
         "Count the iterations with an integer that changes by the same constant each time.",
+    Step "step"
+        "Make the step a constant, as `#define` or `-D` does; or count 0, 1, 2, … in a variable of its own, and multiply that by the step.",
     Bound "bound"
         "Compare the counter with a sum of outer counters and values that the loop leaves alone.",
     NoExit "no-exit" "Give the loop a condition that its counter reaches.",

@@ -8,12 +8,12 @@ use scoplab_ir::{FunctionId, Label, Program, Span, Type, VarId, Variable};
 use scoplab_polyhedral::model::{AccessId, ArrayId, LoopId, Model, StatementId};
 use scoplab_presburger::{Aff, Constraint};
 
-use crate::assumption::{Assumed, Footprint};
+use crate::assumption::{Apart, Assumed, Footprint};
 use crate::code::{Code, Reference};
 use crate::invariant::{InvariantId, Invariants};
 use crate::storage::Storage;
 use crate::symbolic::Object;
-use crate::{Assumption, Options, Rejection};
+use crate::{Assumption, Definition, Options, Rejection};
 
 #[derive(Clone, Debug)]
 pub struct Scop {
@@ -25,6 +25,10 @@ pub struct Scop {
     /// One for each [`LoopId`].
     pub loops: Vec<ModelLoop>,
     pub assumptions: Vec<Assumption>,
+    /// The pairs of objects that are taken not to overlap.
+    pub(crate) apart: Vec<Apart>,
+    /// The names of the model as written that the source does not have.
+    pub glossary: Vec<Definition>,
     /// Why it can be analyzed but not transformed, even by force.
     pub obstacle: Option<Rejection>,
     /// It names a thread-local variable, which would be another one on another thread.
@@ -48,6 +52,8 @@ pub struct ModelLoop {
     /// For a loop of an inlined function, the call.
     pub header: Span,
     pub iterator: String,
+    /// The variable whose values the iterator takes; without one, it counts the iterations.
+    pub(crate) variable: Option<Object>,
     /// The iterator's value in the first round, in terms of outer iterators and parameters, if one
     /// formula gives it.
     pub first: Option<Aff>,
@@ -114,7 +120,8 @@ pub(crate) enum Jump {
 
 impl ModelLoop {
     pub(crate) fn at(header: Span) -> ModelLoop {
-        ModelLoop { header, iterator: String::new(), first: None, step: 1, pragmas: Vec::new() }
+        let (iterator, variable, first, pragmas) = Default::default();
+        ModelLoop { header, iterator, variable, first, step: 1, pragmas }
     }
 }
 

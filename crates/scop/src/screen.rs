@@ -34,13 +34,41 @@ pub fn rejected_call(program: &Program, call: &Call, span: Span) -> Rejection {
         Some(name) if MathFunction::from_c_name(name).is_some() => {
             (RejectionKind::Call, "may set `errno`, which the program may read later")
         }
-        Some(_) => (RejectionKind::Call, "may have side effects, whose order must be kept"),
+        Some(name) => (RejectionKind::Call, library_effect(name)),
         None if statements.any(|statement| any_statement(statement, &calls_itself)) => {
             (RejectionKind::Call, "is recursive, so it cannot be inlined")
         }
-        None => (RejectionKind::Call, "is not inlined, so its effects are unknown"),
+        None => (RejectionKind::Call, "is not inlined, and a SCoP holds no calls"),
     };
     Rejection::new(kind, span, format!("`{name}` {reason}"))
+}
+
+/// Why a function without a body is kept out.
+fn library_effect(name: &str) -> &'static str {
+    match name.trim_start_matches("__builtin_") {
+        "strlen" | "strnlen" | "strcmp" | "strncmp" | "strcasecmp" | "strncasecmp" | "strcoll"
+        | "strchr" | "strrchr" | "strstr" | "strspn" | "strcspn" | "strpbrk" | "memcmp"
+        | "memchr" | "atoi" | "atol" | "atoll" | "atof" => {
+            "reads as much memory as its data decides, which the model cannot describe"
+        }
+        "memcpy" | "memmove" | "memset" | "bzero" | "strcpy" | "strncpy" | "strcat" | "strncat"
+        | "sprintf" | "snprintf" | "sscanf" | "qsort" | "frexp" | "frexpf" | "modf" | "modff" => {
+            "writes through a pointer, and the model does not see its accesses"
+        }
+        "isalnum" | "isalpha" | "isblank" | "iscntrl" | "isdigit" | "isgraph" | "islower"
+        | "isprint" | "ispunct" | "isspace" | "isupper" | "isxdigit" | "tolower" | "toupper"
+        | "div" | "ldiv" | "lldiv" | "ldexp" | "ldexpf" | "scalbn" | "ilogb" => {
+            "only computes a value, but is not among the functions that the model knows"
+        }
+        "rand" | "srand" | "random" | "srandom" | "drand48" | "lrand48" => {
+            "changes the state of its generator, so the calls must keep their order"
+        }
+        "printf" | "fprintf" | "puts" | "fputs" | "putchar" | "fputc" | "putc" | "fwrite"
+        | "scanf" | "fscanf" | "getchar" | "fgetc" | "getc" | "fgets" | "fread" | "fflush" => {
+            "does input or output, whose order must be kept"
+        }
+        _ => "is defined elsewhere, so its effects are unknown",
+    }
 }
 
 struct Screen<'a> {

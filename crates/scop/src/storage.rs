@@ -1,7 +1,7 @@
 //! Where in the program each array of a model lies.
 
 use scoplab_ir::{Expr, RecordId, Type};
-use scoplab_polyhedral::model::LoopId;
+use scoplab_polyhedral::model::{ArrayId, LoopId};
 
 use crate::lower::Lowering;
 use crate::symbolic::{Address, Index, Object, Size, Step};
@@ -10,6 +10,8 @@ use crate::symbolic::{Address, Index, Object, Size, Step};
 pub struct Storage {
     /// `None` for a temporary that a pass added.
     pub object: Option<Object>,
+    /// For such a temporary, the array whose values it holds.
+    pub copy_of: Option<ArrayId>,
     pub element: Type,
     pub element_name: String,
     /// One for each dimension of the array.

@@ -2,7 +2,7 @@
 
 export type Access = { kind: AccessKind, array: string, relation: string, scalar: boolean,
 /**
- * The operator, such as `+` or `min`, if the access is part of a reduction.
+ * The operator, such as `+` or `min`, if the access is part of a loop's reduction.
  */
 reduction: string | null, range: Range, };
 
@@ -54,7 +54,15 @@ export type Arrow = { source: number, target: number, kind: DependenceKind,
 /**
  * Whether the new order runs the target first.
  */
-violated: boolean, };
+violated: boolean,
+/**
+ * As in a `Dependence`.
+ */
+private: boolean,
+/**
+ * Set where passes or steps removed or added it.
+ */
+only: Side | null, };
 
 export type AssemblySyntax = "att" | "intel";
 
@@ -67,6 +75,10 @@ kind: string,
  * As C.
  */
 condition: string,
+/**
+ * The same for people: in words, or as a formula between backticks.
+ */
+claim: string,
 /**
  * The source that caused it.
  */
@@ -159,15 +171,53 @@ action: string, reason: string, statements: Array<string>,
  */
 ranges: Array<Range>, };
 
-export type Dependence = { kind: DependenceKind, array: string,
+export type Definition = { name: string,
+/**
+ * Completes "the name is …".
+ */
+meaning: string, };
+
+export type Dependence = { kind: DependenceKind,
+/**
+ * As `relation`s and the SCoP's `arrays` name it.
+ */
+array: string,
+/**
+ * The same as the source spells it, such as `p[].x`.
+ */
+variable: string,
 /**
  * The statement that runs first.
  */
-source: string, target: string, source_range: Range, target_range: Range, relation: string,
+source: string, target: string,
+/**
+ * The access that comes first, as C.
+ */
+source_text: string, target_text: string, source_range: Range, target_range: Range, relation: string,
 /**
  * One entry for each loop around both statements, outermost first.
  */
-distances: Array<Distance>, };
+distances: Array<Distance>,
+/**
+ * Such as `(1, -1)`. An entry that varies is `+`, `0+`, `-`, `0-` or `*`.
+ */
+distance_vector: string,
+/**
+ * Such as `(<, >)`.
+ */
+direction_vector: string,
+/**
+ * The loop that carries it, from 1 for the outermost; `null` if it is loop-independent.
+ */
+level: number | null,
+/**
+ * The same in words.
+ */
+carrier: string,
+/**
+ * It is gone once each iteration of that loop has its own copy, and the loop's verdict assumes so.
+ */
+private: boolean, };
 
 /**
  * Whether a read depends on the last write of its cell only, or on every earlier one.
@@ -180,7 +230,7 @@ export type Diagnostic = { severity: Severity, message: string, range: Range, re
 
 export type Distance = { iterator: string,
 /**
- * `null` where it varies.
+ * In iterations, whatever the step and its sign; `null` where it varies.
  */
 distance: number | null,
 /**
@@ -282,13 +332,22 @@ export type IterationSpace = {
 /**
  * The values used.
  */
-parameters: Array<NamedValue>, statements: Array<SpaceStatement>, arrays: Array<SpaceArray>,
+parameters: Array<NamedValue>,
+/**
+ * Each of those as the source spells it.
+ */
+parameter_labels: Array<string>, statements: Array<SpaceStatement>, arrays: Array<SpaceArray>,
 /**
  * The names of the coordinates in `SpacePoint.original`.
  */
 original_axes: Array<string>, transformed_axes: Array<string>,
 /**
- * In the original order of execution.
+ * For each axis, what it shows, such as `t + i`. Loops that run one after the other each have
+ * a part of it, with a label of its own; that is empty for statements outside such a loop.
+ */
+original_labels: Array<Array<string>>, transformed_labels: Array<Array<string>>,
+/**
+ * In the original order of execution, and then those that only the new order has.
  */
 points: Array<SpacePoint>, arrows: Array<Arrow>,
 /**
@@ -328,7 +387,7 @@ code: string,
 /**
  * Steps may have changed and added some.
  */
-statements: Array<NestStatement>, };
+statements: Array<ScheduledStatement>, };
 
 export type LoopVerdict = { line: number,
 /**
@@ -353,8 +412,6 @@ causes: Array<Label>,
 outcome: string | null, };
 
 export type NamedValue = { name: string, value: number, };
-
-export type NestStatement = { name: string, text: string, range: Range, };
 
 export type NodeKind = "band" | "sequence" | "mark" | "leaf";
 
@@ -475,11 +532,25 @@ permutable: boolean, children: Array<ScheduleNode>, };
 
 export type ScheduleOrigin = "original" | "optimizer" | "script" | "pragmas" | "jscop";
 
+export type ScheduledStatement = { name: string, range: Range, text: string,
+/**
+ * Its position among the statements as written, if it is one of them.
+ */
+written: number | null,
+/**
+ * How it differs from the statement as written, such as "a part of S0".
+ */
+remark: string | null, };
+
 export type Scheduling = { origin: ScheduleOrigin,
 /**
  * What happened, in a sentence. It tells of an exhausted budget or an internal failure.
  */
 summary: string, before: ScheduleNode, after: ScheduleNode,
+/**
+ * The statements of `after`. Passes may have changed, added and removed some.
+ */
+statements: Array<ScheduledStatement>,
 /**
  * The new order as one map.
  */
@@ -489,7 +560,11 @@ export type Scop = { function: string, first_line: number, last_line: number, ra
 /**
  * What is known about the parameters.
  */
-context: string, arrays: Array<ScopArray>, statements: Array<Statement>,
+context: string, arrays: Array<ScopArray>,
+/**
+ * The names in the sets and maps that the source does not have.
+ */
+glossary: Array<Definition>, statements: Array<Statement>,
 /**
  * What the run-time check tests.
  */
@@ -524,7 +599,13 @@ range: Range, has_heading: boolean, };
 
 export type Severity = "error" | "warning" | "note";
 
-export type SpaceArray = { name: string,
+export type Side = "original" | "transformed";
+
+export type SpaceArray = {
+/**
+ * As the source spells it, with `[]` for each subscript that comes before a field.
+ */
+name: string,
 /**
  * The least and the greatest subscript touched, for each dimension.
  */
@@ -544,6 +625,14 @@ original: Array<number>,
  */
 transformed: Array<number>,
 /**
+ * For each axis, a position among its labels.
+ */
+original_parts: Array<number>, transformed_parts: Array<number>,
+/**
+ * Set on an instance that passes removed or added.
+ */
+only: Side | null,
+/**
  * Its position in the new order of execution.
  */
 rank: number,
@@ -554,7 +643,11 @@ tile: number | null,
 /**
  * Equal for points that the new schedule may run at the same time.
  */
-wavefront: number | null, cells: Array<Cell>, };
+wavefront: number | null, cells: Array<Cell>,
+/**
+ * What it touches under the new order, if that is something else.
+ */
+new_cells: Array<Cell> | null, };
 
 export type SpaceRequest = { scop?: number, parameters?: { [key in string]?: number },
 /**

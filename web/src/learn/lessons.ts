@@ -82,7 +82,7 @@ export const LESSONS: Lesson[] = [
     title: "Dependences",
     paragraphs: [
       "Where two instances touch one cell and one of them writes it, their order matters. That is a dependence, drawn as an arrow from the one that must run first.",
-      "Its distance is the difference of their iterators. Here it is `(1, 0)`: one step in `i` and none in `j`.",
+      "Its distance counts the iterations between them. Here it is `(1, 0)`: one step in `i` and none in `j`.",
     ],
     task: "Change the read so that the distance is `(1, 2)`.",
     source: `void carry(int n, double A[n][n]) {

@@ -1,5 +1,6 @@
 import { corners, type Layout, type Triple } from "./layout.ts";
 import { polyline, type Spot } from "./paths.ts";
+import { type AxisPart, positionIn } from "./projection.ts";
 
 const MIN_TICK_DISTANCE = 26;
 
@@ -9,13 +10,12 @@ export function roundStep(least: number): number {
   return ([1, 2, 5].find((factor) => factor * power >= least) ?? 10) * power;
 }
 
-function ticks(low: number, high: number, pixels: number): number[] {
-  const step = roundStep((MIN_TICK_DISTANCE * (high - low)) / Math.max(pixels, 1));
-  const first = Math.ceil(low / step);
-  return Array.from(
-    { length: Math.floor(high / step) - first + 1 },
-    (_, index) => (first + index) * step,
-  );
+function ticks({ low, high, stride }: AxisPart, pixels: number): number[] {
+  const steps = roundStep((MIN_TICK_DISTANCE * (high - low)) / stride / Math.max(pixels, 1));
+  const step = steps * stride;
+  const first = stride === 1 ? Math.ceil(low / step) * step : low;
+  const length = Math.floor((high - first) / step) + 1;
+  return length > 0 ? Array.from({ length }, (_, index) => first + index * step) : [low];
 }
 
 const AXES = [0, 1, 2] as const;
@@ -23,10 +23,10 @@ type Axis = (typeof AXES)[number];
 
 const along = (position: Triple, axis: Axis, value: number) => position.with(axis, value) as Triple;
 
-/** Numbers and a name for each axis, and around a solid picture the edges of its box. */
-export function Axes({ layout, names }: { layout: Layout; names: string[] }) {
+/** Numbers and a label for each loop along each axis, and around a solid picture the edges of its box. */
+export function Axes({ layout, parts }: { layout: Layout; parts: AxisPart[][] }) {
   const { low, high, place } = layout;
-  const solid = names.length === 3;
+  const solid = parts.length === 3;
   const edges = AXES.flatMap((axis) =>
     corners(low, high)
       .filter((corner) => corner[axis] === low[axis])
@@ -35,9 +35,13 @@ export function Axes({ layout, names }: { layout: Layout; names: string[] }) {
   return (
     <g class="axes">
       {solid && <path class="box" d={edges.join("")} />}
-      {AXES.slice(0, names.length).map((axis) => (
-        <Scale key={axis} layout={layout} axis={axis} name={names[axis] ?? ""} solid={solid} />
-      ))}
+      {AXES.flatMap((axis) =>
+        parts[axis]
+          ?.filter(({ label }) => label)
+          .map((part) => (
+            <Scale key={`${axis} ${part.start}`} {...{ layout, axis, part, solid }} />
+          )),
+      )}
     </g>
   );
 }
@@ -45,12 +49,12 @@ export function Axes({ layout, names }: { layout: Layout; names: string[] }) {
 function Scale({
   layout,
   axis,
-  name,
+  part,
   solid,
 }: {
   layout: Layout;
   axis: Axis;
-  name: string;
+  part: AxisPart;
   solid: boolean;
 }) {
   const { low, high, place } = layout;
@@ -59,28 +63,33 @@ function Scale({
   // The leftmost or lowest edge lies on the outline, where nothing hides its numbers.
   const outwardness = (corner: Triple) => (vertical ? -at(corner, 0).x : at(corner, 0).y);
   const edge = corners(low, high).reduce((a, b) => (outwardness(b) > outwardness(a) ? b : a));
-  const [start, end] = [at(edge, low[axis]), at(edge, high[axis])];
+  const [first, last] = [part.start, positionIn(part, part.high)];
+  const [start, end] = [at(edge, first), at(edge, last)];
   const length = Math.hypot(end.x - start.x, end.y - start.y);
   const normal = vertical ? { x: -1, y: 0 } : downwardNormal(start, end);
   const out = ({ x, y }: Spot, by: number) => ({ x: x + normal.x * by, y: y + normal.y * by });
-  const middle = at(edge, (low[axis] + high[axis]) / 2);
+  const middle = at(edge, (first + last) / 2);
   // Two axes of a solid picture meet at a corner, where their numbers would run together.
-  const inset = solid && !vertical ? (high[axis] - low[axis]) * Math.min(0.1, 4 / length) : 0;
-  const inside = (value: number) =>
-    Math.max(low[axis] + inset, Math.min(high[axis] - inset, value));
+  const inset = solid && !vertical ? (last - first) * Math.min(0.1, 4 / length) : 0;
+  const inside = (position: number) => Math.max(first + inset, Math.min(last - inset, position));
+  const label = out(middle, solid ? 37 : 43);
+  // A formula runs along its axis, where it has room.
+  const angle = vertical ? -90 : (Math.atan2(-normal.x, normal.y) * 180) / Math.PI;
+  const isTurned = part.label.length > 2;
   return (
     <>
       {!solid && <path class="box" d={polyline([out(start, 14), out(end, 14)])} />}
-      {ticks(low[axis], high[axis], length).map((value) => (
-        <text key={value} {...out(at(edge, inside(value)), solid ? 17 : 25)}>
+      {ticks(part, length).map((value) => (
+        <text key={value} {...out(at(edge, inside(positionIn(part, value))), solid ? 17 : 25)}>
           {value}
         </text>
       ))}
       <text
         class="axis-name"
-        {...(vertical ? { x: end.x - 25, y: end.y - 22 } : out(middle, solid ? 35 : 43))}
+        {...label}
+        transform={isTurned ? `rotate(${angle} ${label.x} ${label.y})` : undefined}
       >
-        {name}
+        {part.label}
       </text>
     </>
   );

@@ -2,13 +2,14 @@
 
 import type { RefObject, TargetedKeyboardEvent, TargetedPointerEvent } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import type { Arrow } from "../generated/reports.ts";
+import type { Arrow, Side } from "../generated/reports.ts";
 import { count } from "../ui/format.ts";
 import { useSize } from "../ui/use-size.ts";
 import { Axes } from "./axes.tsx";
 import type { Camera } from "./layout.ts";
 import { Arrows, type Colouring, Patches, Points, radiusOf } from "./marks.tsx";
 import { arrangePanels, type Panel, type Sides } from "./panels.ts";
+import { isOn } from "./projection.ts";
 import type { Selection } from "./selection.ts";
 
 /** Beyond this, arrows would hide the points, and only those of the chosen point are drawn. */
@@ -22,6 +23,12 @@ const KEY_TURNS: Record<string, [number, number]> = {
   ArrowDown: [0, 12],
 };
 
+/** A position in the selection, and the panel in which it is pointed at. */
+export interface Pointed {
+  index: number;
+  side: Side;
+}
+
 interface Props {
   selection: Selection;
   arrows: Arrow[];
@@ -29,9 +36,9 @@ interface Props {
   camera: Camera;
   colouring: Colouring;
   time: number | null;
-  pointed: number | null;
+  pointed: Pointed | null;
   svgRef: RefObject<SVGSVGElement | null>;
-  onPoint(point: number | null): void;
+  onPoint(point: Pointed | null): void;
   onTurn(camera: Camera): void;
 }
 
@@ -92,25 +99,28 @@ export function Canvas(props: Props) {
   );
 }
 
-function nearestPoint(panels: Panel[], x: number, y: number): number | null {
-  let best = { index: null as number | null, distance: REACH_PIXELS };
-  for (const { spots } of panels) {
+function nearestPoint(panels: Panel[], x: number, y: number): Pointed | null {
+  let best = { pointed: null as Pointed | null, distance: REACH_PIXELS };
+  for (const { spots, side } of panels) {
     spots.forEach((spot, index) => {
+      if (!spot) return;
       const distance = Math.hypot(spot.x - x, spot.y - y) + spot.depth;
-      if (distance < best.distance) best = { index, distance };
+      if (distance < best.distance) best = { pointed: { index, side }, distance };
     });
   }
-  return best.index;
+  return best.pointed;
 }
 
-function PanelMarks({ panel, arrows, colouring, time, pointed }: Props & { panel: Panel }) {
-  const background = useMemo(() => {
+function PanelMarks({ panel, colouring, time, pointed, ...props }: Props & { panel: Panel }) {
+  const arrows = useMemo(() => {
+    const own = props.arrows.filter((arrow) => isOn(panel.side, arrow));
     // An arrow is wrong only under the new order.
-    const isNew = panel.side === "transformed";
-    const violated = isNew ? arrows.filter(({ violated }) => violated).slice(0, MAX_ARROWS) : [];
-    const plain = (arrows.length > MAX_ARROWS ? [] : arrows)
-      .filter(({ violated }) => !(violated && isNew))
-      .map((each) => (each.violated ? { ...each, violated: false } : each));
+    return panel.side === "transformed" ? own : own.map((each) => ({ ...each, violated: false }));
+  }, [props.arrows, panel.side]);
+  const background = useMemo(() => {
+    const violated = arrows.filter(({ violated }) => violated).slice(0, MAX_ARROWS);
+    const plain =
+      props.arrows.length > MAX_ARROWS ? [] : arrows.filter(({ violated }) => !violated);
     return (
       <>
         {panel.axes && <Axes {...panel.axes} />}
@@ -127,7 +137,7 @@ function PanelMarks({ panel, arrows, colouring, time, pointed }: Props & { panel
     [panel, colouring, time],
   );
 
-  const chosen = pointed ?? (time === null ? -1 : panel.ranks.indexOf(time - 1));
+  const chosen = pointed?.index ?? (time ? panel.ranks.indexOf(time - 1) : -1);
   const spot = panel.spots[chosen];
   const own = arrows.filter(({ source, target }) => source === chosen || target === chosen);
   return (

@@ -1,12 +1,20 @@
 /** The array cells that one statement instance touches. */
 
-import type { Cell, IterationSpace, SpaceArray, SpacePoint } from "../generated/reports.ts";
+import type { Cell, IterationSpace, Side, SpaceArray, SpacePoint } from "../generated/reports.ts";
 import { hueClass } from "./palette.ts";
 
 const GRID = { width: 120, height: 54, maxCell: 9 };
 const MAX_ARRAYS = 8;
 
-export function Cells({ space, point }: { space: IterationSpace; point: SpacePoint | undefined }) {
+interface Props {
+  space: IterationSpace;
+  point: SpacePoint | undefined;
+  side: Side;
+}
+
+export function Cells({ space, point: chosen, side }: Props) {
+  const moved = side === "transformed" && chosen?.new_cells;
+  const point = moved ? { ...chosen, cells: moved } : chosen;
   const touched = (index: number) => point?.cells.filter(({ array }) => array === index) ?? [];
   const arrays = space.arrays.map((array, index) => ({ array, cells: touched(index) }));
   const shown =
@@ -20,8 +28,8 @@ export function Cells({ space, point }: { space: IterationSpace; point: SpacePoi
           <span class="muted">{hint(space)}</span>
         )}
       </div>
-      {shown.map(({ array, cells }) => (
-        <figure key={array.name}>
+      {shown.map(({ array, cells }, index) => (
+        <figure key={index}>
           <Grid array={array} cells={cells} />
           <figcaption>{array.name}</figcaption>
         </figure>
@@ -38,8 +46,11 @@ function hint({ arrays }: IterationSpace): string {
 function Instance({ space, point }: { space: IterationSpace; point: SpacePoint }) {
   const statement = space.statements[point.statement];
   const iterators = statement?.iterators.map((name, depth) => `${name}=${point.original[depth]}`);
-  const cellName = ({ array, subscripts }: Cell) =>
-    `${space.arrays[array]?.name}${subscripts.map((subscript) => `[${subscript}]`).join("")}`;
+  const cellName = ({ array, subscripts }: Cell) => {
+    const rest = subscripts.map((subscript) => `[${subscript}]`);
+    const name = space.arrays[array]?.name.replaceAll("[]", () => rest.shift() ?? "[]");
+    return `${name}${rest.join("")}`;
+  };
   const list = (write: boolean) =>
     [...new Set(point.cells.filter((cell) => cell.write === write).map(cellName))].join(" ");
   return (

@@ -23,7 +23,7 @@ export interface Placed extends Spot {
 }
 
 export interface Layout {
-  spots: Placed[];
+  spots: (Placed | undefined)[];
   /** The least and the greatest coordinate along each axis. */
   low: Triple;
   high: Triple;
@@ -34,9 +34,10 @@ export interface Layout {
 
 const MAX_UNIT = 64;
 /** A flat picture is stretched by at most this much to fill its box. */
-const MAX_STRETCH = 1.6;
+const MAX_STRETCH = 2;
+const MAX_LIFT = 6;
 /** Room for the axes' numbers and names. */
-const MARGIN = { left: 50, right: 30, top: 22, bottom: 52 };
+const MARGIN = { left: 56, right: 26, top: 14, bottom: 52 };
 
 const perAxis = (value: (axis: 0 | 1 | 2) => number): Triple => [value(0), value(1), value(2)];
 
@@ -51,12 +52,23 @@ export function corners(low: Triple, high: Triple): Triple[] {
   );
 }
 
-/** `camera` is `null` for a flat picture. */
-export function layOut(positions: Triple[], box: Box, camera: Camera | null): Layout {
+/** `camera` turns a picture with three axes. */
+export function layOut(
+  all: (Triple | undefined)[],
+  box: Box,
+  axes: number,
+  camera: Camera,
+): Layout {
+  const positions = all.filter((position) => position !== undefined);
   const extents = [0, 1, 2].map((axis) => extent(positions.map((position) => position[axis] ?? 0)));
   const low = perAxis((axis) => extents[axis]?.[0] ?? 0);
   const high = perAxis((axis) => extents[axis]?.[1] ?? 0);
-  const turn = rotation(camera ?? { yaw: 0, pitch: 0 });
+  const solid = axes === 3;
+  const rotate = rotation(solid ? camera : { yaw: 0, pitch: 0 });
+  // A few planes are drawn apart, so that one does not hide the next.
+  const breadth = Math.max(high[0] - low[0], high[2] - low[2]);
+  const lift = solid ? Math.max(1, Math.min(MAX_LIFT, breadth / (high[1] - low[1] || 1))) : 1;
+  const turn = ([x, y, z]: Triple) => rotate([x, y * lift, z]);
   const turned = corners(low, high).map(turn);
   const least = perAxis((axis) => extent(turned.map((corner) => corner[axis]))[0]);
   const span = perAxis((axis) => extent(turned.map((corner) => corner[axis]))[1] - least[axis]);
@@ -64,7 +76,7 @@ export function layOut(positions: Triple[], box: Box, camera: Camera | null): La
   const width = Math.max(1, box.width - MARGIN.left - MARGIN.right);
   const height = Math.max(1, box.height - MARGIN.top - MARGIN.bottom);
   const unit = Math.min(MAX_UNIT, width / span[0], height / span[1]);
-  const stretched = camera ? unit : Math.min(MAX_UNIT, unit * MAX_STRETCH);
+  const stretched = solid ? unit : Math.min(MAX_UNIT, axes < 2 ? MAX_UNIT : unit * MAX_STRETCH);
   const across = Math.min(stretched, width / span[0]);
   const up = Math.min(stretched, height / span[1]);
   const left = box.left + MARGIN.left + (width - span[0] * across) / 2;
@@ -78,7 +90,7 @@ export function layOut(positions: Triple[], box: Box, camera: Camera | null): La
       depth: span[2] ? (z - least[2]) / span[2] : 0,
     };
   }
-  return { spots: positions.map(place), low, high, unit, place };
+  return { spots: all.map((position) => position && place(position)), low, high, unit, place };
 }
 
 function rotation(camera: Camera): (position: Triple) => Triple {

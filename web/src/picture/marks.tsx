@@ -4,17 +4,16 @@ import type { JSX } from "preact";
 import type { Arrow, SpacePoint } from "../generated/reports.ts";
 import type { ViewSettings } from "../state/workspace.ts";
 import type { Placed } from "./layout.ts";
-import { hueClass, rampClass } from "./palette.ts";
+import { arrowStyle, hueClass, rampClass } from "./palette.ts";
 import { arrow, marker, markerShape, outline } from "./paths.ts";
+import { gcd, type Projection } from "./projection.ts";
 
 export type Colouring = NonNullable<ViewSettings["colouring"]>;
 
 /** Points with their places in one panel. */
-export interface Drawing {
+export interface Drawing extends Omit<Projection, "axes"> {
   points: SpacePoint[];
-  spots: Placed[];
-  /** Each point's position in the order of execution that the panel stands for. */
-  ranks: number[];
+  spots: (Placed | undefined)[];
   unit: number;
   solid: boolean;
 }
@@ -23,9 +22,13 @@ export interface Drawing {
 const MARKS_PER_PATH = 150;
 /** Points are drawn in this many slabs from back to front. */
 const SLABS = 6;
+/** In pixels, between the middles of arrows that join the same two points. */
+const ARROW_DISTANCE = 7;
+/** In steps of the lattice, so that an arrow stays out of the next row. */
+const MAX_DETOUR = 0.6;
 
-export function radiusOf({ unit, solid }: Drawing, depth: number): number {
-  const radius = Math.max(1.3, Math.min(6, unit * (solid ? 0.13 : 0.17)));
+export function radiusOf({ unit, spacing, solid }: Drawing, depth: number): number {
+  const radius = Math.max(1.3, Math.min(6, unit * (solid ? 0.13 : 0.18), unit * spacing * 0.3));
   return solid ? radius * (1.1 - 0.35 * depth) : radius;
 }
 
@@ -49,8 +52,9 @@ class Marks extends Map<string, string[]> {
   }
 }
 
-function colourOf(point: SpacePoint, colouring: Colouring, progress: number): string {
-  if (colouring === "order") return rampClass(progress);
+function colourOf(point: SpacePoint, colouring: Colouring, lastRank: number): string {
+  if (colouring === "order")
+    return point.only === "original" ? "hue-none" : rampClass(point.rank / lastRank);
   const index = point[colouring];
   return index === null ? "hue-none" : hueClass(index);
 }
@@ -59,6 +63,7 @@ function colourOf(point: SpacePoint, colouring: Colouring, progress: number): st
 export function Points(props: { drawing: Drawing; colouring: Colouring; time: number | null }) {
   const { drawing, colouring, time } = props;
   const { points, spots, ranks } = drawing;
+  const last = points.reduce((last, { rank }) => Math.max(last, rank), 1);
   const slabs = Array.from({ length: SLABS }, (_, slab) => ({
     marks: new Marks(),
     radius: radiusOf(drawing, (slab + 0.5) / SLABS),
@@ -69,10 +74,10 @@ export function Points(props: { drawing: Drawing; colouring: Colouring; time: nu
     const slab = spot && slabs[Math.max(0, Math.min(SLABS - 1, Math.floor(spot.depth * SLABS)))];
     if (!slab) return;
     const waiting = time !== null && rank >= time;
-    const colour = waiting ? "waiting" : colourOf(point, colouring, rank / points.length);
+    const colour = waiting ? "waiting" : colourOf(point, colouring, last);
     const shape = slab.shapes[point.statement] ?? markerShape(slab.radius, point.statement);
     slab.shapes[point.statement] = shape;
-    slab.marks.add(colour, marker(spot, shape));
+    slab.marks.add(point.only === "original" ? `${colour} removed` : colour, marker(spot, shape));
   });
   const groups = slabs.map(({ marks }, slab) => (
     <g class={`slab-${slab}`}>{marks.draw("point")}</g>
@@ -90,13 +95,20 @@ export function Arrows({
   emphasis: string;
 }) {
   const [shafts, heads] = [new Marks(), new Marks()];
-  for (const { source, target, kind, violated } of arrows) {
-    const [from, to] = [drawing.spots[source], drawing.spots[target]];
-    if (!from || !to) continue;
-    const { shaft, head } = arrow(from, to, radiusOf(drawing, to.depth), drawing.unit * 2.4);
-    const style = violated ? "violated" : kind;
-    shafts.add(style, shaft);
-    heads.add(style, head);
+  const bundles = Map.groupBy(
+    arrows,
+    ({ source, target }) => source * drawing.points.length + target,
+  );
+  for (const bundle of bundles.values()) {
+    bundle.forEach((each, lane) => {
+      const [from, to] = [drawing.spots[each.source], drawing.spots[each.target]];
+      if (!from || !to) return;
+      const swerve = detour(drawing, each) + (lane - (bundle.length - 1) / 2) * ARROW_DISTANCE;
+      const { shaft, head } = arrow(from, to, radiusOf(drawing, to.depth), swerve);
+      const style = each.violated ? "violated" : arrowStyle(each);
+      shafts.add(style, shaft);
+      heads.add(style, head);
+    });
   }
   return (
     <g class={`arrows ${emphasis}`}>
@@ -106,15 +118,27 @@ export function Arrows({
   );
 }
 
+/** How far an arrow swerves, to pass the points and the shorter arrows that lie on its line. */
+function detour({ positions, unit }: Drawing, { source, target }: Arrow): number {
+  const steps = [0, 1, 2].map((axis) =>
+    Math.round((positions[target]?.[axis] ?? 0) - (positions[source]?.[axis] ?? 0)),
+  );
+  const passed = steps.reduce(gcd) - 1;
+  return passed > 0 ? unit * Math.min(MAX_DETOUR, 0.2 + 0.07 * passed) : 0;
+}
+
 /** A patch of colour behind the points of each tile or wavefront. */
 export function Patches({ drawing, by }: { drawing: Drawing; by: "tile" | "wavefront" }) {
-  const groups = Map.groupBy(drawing.spots, (_, index) => drawing.points[index]?.[by] ?? null);
+  const members = drawing.spots.flatMap((spot, index) => {
+    const group = drawing.points[index]?.[by] ?? null;
+    return spot && group !== null ? { ...spot, group, nest: drawing.nests[index] } : [];
+  });
+  const patches = Map.groupBy(members, ({ group, nest }) => `${group} ${nest}`);
   return (
     <g class="patches" stroke-width={Math.min(22, drawing.unit * (drawing.solid ? 0.34 : 0.48))}>
-      {[...groups].map(
-        ([group, spots]) =>
-          group !== null && <path key={group} class={hueClass(group)} d={outline(spots)} />,
-      )}
+      {[...patches].map(([key, spots]) => (
+        <path key={key} class={hueClass(spots[0]?.group ?? 0)} d={outline(spots)} />
+      ))}
     </g>
   );
 }

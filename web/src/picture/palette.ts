@@ -1,4 +1,4 @@
-import type { DependenceKind } from "../generated/reports.ts";
+import type { Arrow, DependenceKind } from "../generated/reports.ts";
 
 /** The style sheet has this many hues, after Okabe and Ito. A prime, so that rows seldom repeat. */
 const HUES = 7;
@@ -17,3 +17,10 @@ export const DEPENDENCE_KINDS: Record<DependenceKind, { title: string; short: st
   waw: { title: "write after write", short: "output" },
   reduction: { title: "reduction", short: "reduction" },
 };
+
+export const ARROW_STYLES = {
+  ...DEPENDENCE_KINDS,
+  private: { title: "on a private temporary", short: "private" },
+};
+
+export const arrowStyle = (arrow: Arrow) => (arrow.private ? "private" : arrow.kind);

@@ -1,6 +1,8 @@
+import type { Side } from "../generated/reports.ts";
 import { type Box, blend, type Camera, type Layout, layOut } from "./layout.ts";
 import type { Drawing } from "./marks.tsx";
-import type { Projection, Selection, Side } from "./selection.ts";
+import type { AxisPart, Projection } from "./projection.ts";
+import type { Selection } from "./selection.ts";
 
 /** Both orders side by side, one untitled picture, or one that has morphed by so many percent. */
 export type Sides = "both" | "single" | number;
@@ -10,7 +12,7 @@ export interface Panel extends Drawing {
   side: Side;
   box: Box;
   /** Points that are on their way have none. */
-  axes: { layout: Layout; names: string[] } | null;
+  axes: { layout: Layout; parts: AxisPart[][] } | null;
 }
 
 const TITLES: Record<Side, string> = { original: "As written", transformed: "Transformed" };
@@ -42,31 +44,34 @@ export function arrangePanels(
   return tightest(above) > tightest(beside) * 1.15 ? above : beside;
 }
 
-const isSolid = ({ names }: Projection) => names.length === 3;
+const isSolid = ({ axes }: Projection) => axes.length === 3;
 
 function panelOf(selection: Selection, side: Side, camera: Camera, box: Box): Panel {
-  const { names, positions, ranks } = selection[side];
+  const { axes, ...projection } = selection[side];
   const solid = isSolid(selection[side]);
   const below = { ...box, top: box.top + TITLE_HEIGHT, height: box.height - TITLE_HEIGHT };
-  const layout = layOut(positions, below, solid ? camera : null);
+  const layout = layOut(projection.positions, below, axes.length, camera);
   return {
     title: TITLES[side],
     side,
     box,
     solid,
     points: selection.points,
-    ranks,
+    ...projection,
     spots: layout.spots,
     unit: layout.unit,
-    axes: { layout, names },
+    axes: { layout, parts: axes },
   };
 }
 
 function morph(from: Panel, to: Panel, share: number): Panel {
   if (share <= 0 || share >= 1) return share <= 0 ? from : to;
+  const nearer = share < 0.5 ? from : to;
   return {
-    ...(share < 0.5 ? from : to),
-    spots: from.spots.map((spot, index) => blend(spot, to.spots[index] ?? spot, share)),
+    ...nearer,
+    spots: nearer.spots.map(
+      (spot, index) => spot && blend(from.spots[index] ?? spot, to.spots[index] ?? spot, share),
+    ),
     unit: from.unit + (to.unit - from.unit) * share,
     axes: null,
   };

@@ -29,6 +29,8 @@ const POLYGONS = [
   "-.85,-.85 .85,-.85 .85,.85 -.85,.85",
   "0,-1.25 1.15,.85 -1.15,.85",
   "0,-1.25 1.25,0 0,1.25 -1.25,0",
+  "0,1.25 -1.15,-.85 1.15,-.85",
+  "-.4,-1.2 .4,-1.2 .4,-.4 1.2,-.4 1.2,.4 .4,.4 .4,1.2 -.4,1.2 -.4,.4 -1.2,.4 -1.2,-.4 -.4,-.4",
 ].map((corners) => corners.split(" ").map((corner) => corner.split(",").map(Number)));
 
 /** Statements differ in shape as well as in colour. The path starts from the marker's centre. */
@@ -48,12 +50,12 @@ export function markerShape(radius: number, statement: number): string {
 
 export const marker = ({ x, y }: Spot, shape: string) => `M${pair(x, y)}${shape}`;
 
-/** An arrow between two markers. One that is longer than `straight` bends around those on its way. */
-export function arrow(from: Spot, to: Spot, radius: number, straight: number) {
+/** An arrow between two markers, whose middle swerves to the left by some pixels. */
+export function arrow(from: Spot, to: Spot, radius: number, swerve: number) {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   const gap = radius + 1.5;
   if (length < 2 * gap + 2) return { shaft: "", head: "" };
-  const bend = length > straight ? Math.min(0.16, (0.6 * straight) / length) : 0;
+  const bend = Math.max(-0.5, Math.min(0.5, (2 * swerve) / length));
   const control = {
     x: (from.x + to.x) / 2 + (to.y - from.y) * bend,
     y: (from.y + to.y) / 2 - (to.x - from.x) * bend,

@@ -6,17 +6,13 @@ import { useSession } from "../state/session.ts";
 import { Empty } from "../ui/answer.tsx";
 import { Button, IconButton, Segments, Slider } from "../ui/controls.tsx";
 import { capitalize, formatInteger } from "../ui/format.ts";
-import { Canvas, MAX_ARROWS } from "./canvas.tsx";
+import { Canvas, MAX_ARROWS, type Pointed } from "./canvas.tsx";
 import { Cells } from "./cells.tsx";
 import { savePng, saveSvg } from "./export.ts";
+import { Legend } from "./legend.tsx";
+import { arrowStyle } from "./palette.ts";
 import { select } from "./selection.ts";
-import {
-  AxisChoice,
-  availableColourings,
-  ColouringChoice,
-  Legend,
-  SizeSliders,
-} from "./settings.tsx";
+import { AxisChoice, availableColourings, ColouringChoice, SizeSliders } from "./settings.tsx";
 import { useAnimation } from "./use-animation.ts";
 
 const MORPH_MS = 1400;
@@ -36,25 +32,27 @@ export function Picture({ space, kind, onPoint, children }: Props) {
   const session = useSession();
   const view = session.view.value;
   const svg = useRef<SVGSVGElement | null>(null);
-  const [pointed, setPointed] = useState<number | null>(null);
+  const [pointed, setPointed] = useState<Pointed | null>(null);
   const [time, setTime] = useState<number | null>(null);
 
   const selection = useMemo(() => select(space, view), [space, view.axes, view.slices]);
   const arrows = useMemo(
     () =>
       selection.arrows.filter(
-        ({ kind, violated }) => violated || !view.hiddenArrows.includes(kind),
+        (arrow) => arrow.violated || !view.hiddenArrows.includes(arrowStyle(arrow)),
       ),
     [selection, view.hiddenArrows],
   );
   const colourings = availableColourings(space);
   const colouring =
     [view.colouring, "tile" as const].find((each) => each && colourings.includes(each)) ??
-    "statement";
+    (isOnlyReordered(space) ? "order" : "statement");
   const sides = kind === "set" ? "single" : (view.morph ?? "both");
 
-  const { ranks } = selection[(view.morph ?? 100) < 50 ? "original" : "transformed"];
-  const point = selection.points[pointed ?? (time === null ? -1 : ranks.indexOf(time - 1))];
+  const played = (view.morph ?? 100) < 50 ? "original" : "transformed";
+  const { ranks } = selection[played];
+  const steps = useMemo(() => ranks.filter((rank) => rank >= 0).length, [ranks]);
+  const point = selection.points[pointed?.index ?? (time ? ranks.indexOf(time - 1) : -1)];
   useEffect(() => onPoint?.(point), [point?.statement]);
   // A reset that waited for the paint would undo a step that is chosen meanwhile.
   useLayoutEffect(() => setTime(null), [selection]);
@@ -94,16 +92,25 @@ export function Picture({ space, kind, onPoint, children }: Props) {
           onTurn={(camera) => session.setView(camera)}
         />
       )}
-      <Legend space={space} coloured={colouring === "statement"} />
+      <Legend space={space} colouring={colouring} />
       <p class="notes muted">{notes.map((note) => capitalize(note).replace(/\.?$/, ". "))}</p>
       {kind === "loops" && (
         <div class="toolbar transport">
-          <Playback key={selection} length={selection.points.length} time={time} onTime={setTime} />
+          <Playback key={selection} length={steps} time={time} onTime={setTime} />
           <Morph />
         </div>
       )}
-      <Cells space={space} point={point} />
+      <Cells space={space} point={point} side={pointed?.side ?? played} />
     </div>
+  );
+}
+
+/** Without colours, the two sides of an interchange would look the same. */
+function isOnlyReordered({ statements, points }: IterationSpace): boolean {
+  return (
+    statements.length === 1 &&
+    points.every(({ only }) => !only) &&
+    points.some(({ rank }, index) => rank !== index)
   );
 }
 

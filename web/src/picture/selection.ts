@@ -2,9 +2,8 @@
 
 import type { IterationSpace, SpacePoint } from "../generated/reports.ts";
 import type { ViewSettings } from "../state/workspace.ts";
-import { extent, type Triple } from "./layout.ts";
-
-export type Side = "original" | "transformed";
+import { extent } from "./layout.ts";
+import { isOn, type Projection, project } from "./projection.ts";
 
 /** A loop that has no axis, and is held at one value. */
 export interface Slice {
@@ -13,15 +12,6 @@ export interface Slice {
   value: number;
   min: number;
   max: number;
-}
-
-export interface Projection {
-  /** The names of the horizontal, vertical and depth axes, as far as there are any. */
-  names: string[];
-  /** One for each point of the selection. */
-  positions: Triple[];
-  /** Each point's position among the shown ones, in this side's order of execution. */
-  ranks: number[];
 }
 
 export interface Selection {
@@ -83,47 +73,10 @@ function nearest(values: number[], wanted: number): number {
 }
 
 function varying(space: IterationSpace, points: SpacePoint[]): number[] {
+  const shown = points.filter((point) => isOn("transformed", point));
   return space.transformed_axes
     .map((_, dimension) => dimension)
     .filter((dimension) =>
-      points.some(
-        ({ transformed }) => transformed[dimension] !== points[0]?.transformed[dimension],
-      ),
+      shown.some(({ transformed }) => transformed[dimension] !== shown[0]?.transformed[dimension]),
     );
-}
-
-function ranksOf(points: SpacePoint[], side: Side): number[] {
-  if (side === "original") return points.map((_, index) => index);
-  const sorted = points.map(({ rank }) => rank).sort((a, b) => a - b);
-  const positions = new Map(sorted.map((rank, position) => [rank, position]));
-  return points.map(({ rank }) => positions.get(rank) ?? 0);
-}
-
-/** Where statements share a lattice point, each is moved up by its own fraction of a step. */
-function project(
-  space: IterationSpace,
-  points: SpacePoint[],
-  side: Side,
-  axes: number[],
-): Projection {
-  const positions = points.map((point): Triple => {
-    const [x = 0, y = 0, z = 0] = axes.map((axis) => point[side][axis]);
-    return [x, y, z];
-  });
-  const occupants = new Map(
-    positions.map((position, index) => [String(position), points[index]?.statement]),
-  );
-  const shared = positions.some(
-    (position, index) => occupants.get(String(position)) !== points[index]?.statement,
-  );
-  const step = shared ? 0.8 / space.statements.length : 0;
-  return {
-    names: axes.map((axis) => space[`${side}_axes`][axis] ?? ""),
-    ranks: ranksOf(points, side),
-    positions: positions.map(([x, y, z], index) => [
-      x,
-      y + step * (points[index]?.statement ?? 0),
-      z,
-    ]),
-  };
 }

@@ -5,8 +5,6 @@ import { choicesOf } from "../state/options.ts";
 import { useSession } from "../state/session.ts";
 import { Segments, Select, Slider } from "../ui/controls.tsx";
 import type { Colouring } from "./marks.tsx";
-import { DEPENDENCE_KINDS, hueClass } from "./palette.ts";
-import { marker, markerShape } from "./paths.ts";
 import { defaultAxes, type Selection } from "./selection.ts";
 
 const AXIS_TITLES = ["Across", "Up", "Deep"];
@@ -19,7 +17,6 @@ const COLOURINGS: Record<Colouring, string> = {
 /** How far a size's slider goes, by the depth of the nest. */
 const SIZE_LIMITS = [100, 100, 70, 20];
 const DEEP_SIZE_LIMIT = 10;
-const MAX_LEGEND_STATEMENTS = 8;
 
 export function availableColourings({ points }: IterationSpace): Colouring[] {
   const has = (colouring: Colouring) =>
@@ -37,10 +34,10 @@ export function SizeSliders({ space }: { space: IterationSpace }) {
   const limit = SIZE_LIMITS[space.original_axes.length] ?? DEEP_SIZE_LIMIT;
   return (
     <>
-      {space.parameters.map(({ name, value }) => (
+      {space.parameters.map(({ name, value }, index) => (
         <Slider
           key={name}
-          label={name}
+          label={space.parameter_labels[index] ?? name}
           value={Object.hasOwn(pictureSizes, name) ? (pictureSizes[name] ?? value) : value}
           min={Math.min(0, value)}
           max={Math.max(limit, value)}
@@ -113,60 +110,5 @@ export function AxisChoice({ space, selection }: { space: IterationSpace; select
       ))}
       {axes.length === 3 && <span class="muted">Drag to turn</span>}
     </div>
-  );
-}
-
-/** Names the shapes and the arrows. Pressing a kind of arrow hides it. */
-export function Legend({ space, coloured }: { space: IterationSpace; coloured: boolean }) {
-  const session = useSession();
-  const { hiddenArrows } = session.view.value;
-  const kinds = [...new Set(space.arrows.map(({ kind }) => kind))].sort();
-  const isSet = space.arrays.length === 0;
-  return (
-    <div class="legend">
-      {space.statements.slice(0, MAX_LEGEND_STATEMENTS).map(({ name }, index) => (
-        <span key={index}>
-          <svg width="12" height="12" aria-hidden="true">
-            <path
-              class={`point ${coloured ? hueClass(index) : "hue-none"}`}
-              d={marker({ x: 6, y: 6 }, markerShape(4.5, index))}
-            />
-          </svg>
-          {name}
-        </span>
-      ))}
-      {!isSet &&
-        kinds.map((kind) => {
-          const hidden = hiddenArrows.includes(kind);
-          const others = hiddenArrows.filter((other) => other !== kind);
-          return (
-            <button
-              key={kind}
-              type="button"
-              aria-pressed={!hidden}
-              title={`Show or hide ${DEPENDENCE_KINDS[kind].short} dependences`}
-              onClick={() => session.setView({ hiddenArrows: hidden ? others : [...others, kind] })}
-            >
-              <ArrowKey style={kind} />
-              {DEPENDENCE_KINDS[kind].title}
-            </button>
-          );
-        })}
-      {space.arrows.some(({ violated }) => violated) && (
-        <span>
-          <ArrowKey style="violated" />
-          broken by the new order
-        </span>
-      )}
-    </div>
-  );
-}
-
-function ArrowKey({ style }: { style: string }) {
-  return (
-    <svg class="arrows strong" width="24" height="12" aria-hidden="true">
-      <path class={`shaft ${style}`} d="M0 6H17" />
-      <path class={`head ${style}`} d="M24 6L16 2.5V9.5Z" />
-    </svg>
   );
 }

@@ -41,7 +41,7 @@ export const ViewSchema = v.object({
   colouring: v.fallback(v.nullable(v.picklist(["statement", "tile", "wavefront", "order"])), null),
   /** How far the morph has come, in percent; `null` shows both sides. */
   morph: v.fallback(v.nullable(within(0, 100)), null),
-  hiddenArrows: v.fallback(v.array(v.picklist(["raw", "war", "waw", "reduction"])), []),
+  hiddenArrows: v.fallback(v.array(v.picklist(["raw", "war", "waw", "reduction", "private"])), []),
   yaw: v.fallback(within(-360, 360), 28),
   pitch: v.fallback(within(-90, 90), 17),
 });

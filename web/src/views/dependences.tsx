@@ -10,8 +10,14 @@ import { Segments } from "../ui/controls.tsx";
 import { ExportButtons } from "../ui/export.tsx";
 import { count } from "../ui/format.ts";
 import { Formula, NotationChoice } from "../ui/formula.tsx";
-import { Linked, useSourceText } from "../ui/linked.tsx";
-import { ScopHeading, StatementName, WithScops } from "./scop-parts.tsx";
+import { Linked } from "../ui/linked.tsx";
+import { Prose } from "../ui/prose.tsx";
+import { Glossary, ScopHeading, StatementName, WithScops } from "./scop-parts.tsx";
+
+const CONVENTION =
+  "A distance counts iterations: the difference of the iterator's values, divided by its step. " +
+  "One that varies is shown by its sign, such as `+` or `0+`, or as `*`. " +
+  "The direction `<` says that the source runs in an earlier iteration than the target.";
 
 export function DependencesView() {
   const session = useSession();
@@ -41,9 +47,13 @@ export function DependencesView() {
                       <DependenceCard key={position} scop={scop} dependence={dependence} />
                     )}
                   </Capped>
+                  {scop.dependences.length > 0 && <Glossary scop={scop} />}
                 </article>
               )}
             </Capped>
+            <p class="muted convention">
+              <Prose text={CONVENTION} />
+            </p>
           </Scroller>
         </>
       )}
@@ -52,51 +62,58 @@ export function DependencesView() {
 }
 
 function asText(scops: Scop[]): string {
-  return scops
-    .flatMap(({ dependences }) => dependences)
-    .map(({ kind, array, relation }) => `${kind} on ${array}: ${relation}\n`)
-    .join("");
+  const line = (each: Dependence) =>
+    `${each.kind} on ${each.variable}, distance ${each.distance_vector}, direction ${each.direction_vector}, ${each.carrier}${each.private ? ", private" : ""}: ${each.relation}\n`;
+  return scops.flatMap(({ dependences }) => dependences.map(line)).join("");
 }
 
-const DIRECTION_SIGNS: Record<string, string> = { "<": "+", ">": "−", "<=": "0+", ">=": "0−" };
-
 function DependenceCard({ scop, dependence }: { scop: Scop; dependence: Dependence }) {
-  const { kind, source, target, source_range, target_range, relation, distances } = dependence;
-  const textOf = useSourceText();
-  const vector = (entries: unknown[]) => `(${entries.join(", ")})`;
+  const { kind, source, target, source_range, target_range, distances, level } = dependence;
+  const loops = distances.map(({ iterator }) => iterator);
   return (
     <div class="card">
       <Linked class="card-title" ranges={[source_range, target_range]}>
         <StatementName scop={scop} name={source} />
-        <Code text={textOf(source_range)} />
+        <Code text={dependence.source_text} />
         <span class="muted">→</span>
         <StatementName scop={scop} name={target} />
-        <Code text={textOf(target_range)} />
-        <span class={`badge ${kind}`}>{DEPENDENCE_KINDS[kind].title}</span>
+        <Code text={dependence.target_text} />
+        <span class={`badge ${dependence.private ? "" : kind}`}>
+          {dependence.private && "private: "}
+          {DEPENDENCE_KINDS[kind].title}
+        </span>
       </Linked>
       <div class="facts">
-        {distances.length > 0 && (
+        {loops.length > 0 && (
           <div>
             <span>Distance</span>
             <div>
-              <code>
-                {vector(
-                  distances.map(
-                    ({ distance, direction }) => distance ?? DIRECTION_SIGNS[direction] ?? "*",
-                  ),
-                )}
-              </code>
-              <span class="muted">
-                {" "}
-                in <code>{vector(distances.map(({ iterator }) => iterator))}</code>, direction{" "}
-                <code>{vector(distances.map(({ direction }) => direction))}</code>
-              </span>
+              <code>{dependence.distance_vector}</code> <span class="muted">in</span>{" "}
+              <code>({loops.join(", ")})</code>
+              <span class="muted">, direction</span> <code>{dependence.direction_vector}</code>
             </div>
           </div>
         )}
         <div>
+          <span>Level</span>
+          <div>
+            {level === null ? (
+              dependence.carrier
+            ) : (
+              <Prose text={`${level}, carried by \`${loops[level - 1]}\``} />
+            )}
+            {dependence.private && (
+              <span class="muted">
+                <Prose
+                  text={`, and gone once each iteration has its own \`${dependence.variable}\``}
+                />
+              </span>
+            )}
+          </div>
+        </div>
+        <div>
           <span>Relation</span>
-          <Formula text={relation} />
+          <Formula text={dependence.relation} />
         </div>
       </div>
     </div>

@@ -7,7 +7,8 @@ import { ExportButtons } from "../ui/export.tsx";
 import { count } from "../ui/format.ts";
 import { Formula, NotationChoice } from "../ui/formula.tsx";
 import { Linked, Place } from "../ui/linked.tsx";
-import { Rejections, ScopHeading, StatementName, WithScops } from "./scop-parts.tsx";
+import { Prose } from "../ui/prose.tsx";
+import { Glossary, Rejections, ScopHeading, StatementName, WithScops } from "./scop-parts.tsx";
 
 const ACCESS_KINDS: Record<AccessKind, string> = {
   read: "Reads",
@@ -61,6 +62,7 @@ function ScopModel({ scop }: { scop: Scop }) {
           <Code text={arrays.join(",  ")} />
         </div>
       </div>
+      <Glossary scop={scop} />
       <Capped items={scop.statements} noun="statement" limit={16}>
         {(statement) => <StatementModel key={statement.name} scop={scop} statement={statement} />}
       </Capped>
@@ -113,10 +115,12 @@ function Assumptions({ scop: { assumptions } }: { scop: Scop }) {
       <h3>Checked at run time</h3>
       <p class="muted">Where one of these fails, the original loops run instead.</p>
       <ul class="findings">
-        {assumptions.map(({ kind, condition, range }, index) => (
+        {assumptions.map(({ kind, claim, condition, range }, index) => (
           <Linked as="li" key={index} ranges={[range]}>
             <span class="badge">{kind}</span>
-            <Code text={condition} />
+            <span title={condition}>
+              <Prose text={claim} />
+            </span>
             <Place range={range} />
           </Linked>
         ))}

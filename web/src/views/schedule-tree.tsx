@@ -71,16 +71,18 @@ function LoopValue({ loop: { name, expressions } }: { loop: BandLoop }) {
 }
 
 function Leaf({ scop, node }: Props) {
-  return (
-    <>
-      {node.statements.map((name) => (
-        <li key={name}>
-          <Linked class="leaf" ranges={statementRanges(scop, [name])}>
-            <StatementName scop={scop} name={name} />
-            <Code text={scop.statements.find((statement) => statement.name === name)?.text ?? ""} />
-          </Linked>
-        </li>
-      ))}
-    </>
-  );
+  const leaf = (name: string) => {
+    const { text = "", remark } = scop.statements.find((each) => each.name === name) ?? {};
+    return (
+      <li key={name}>
+        <Linked class="leaf" ranges={statementRanges(scop, [name])}>
+          <StatementName scop={scop} name={name} />
+          <span>
+            <Code text={text} /> {remark && <span class="node-kind">({remark})</span>}
+          </span>
+        </Linked>
+      </li>
+    );
+  };
+  return <>{node.statements.map(leaf)}</>;
 }

@@ -50,6 +50,7 @@ function ScopSchedule({
   summary,
   before,
   after,
+  statements,
   map,
   decisions,
 }: Scheduling & { scop: Scop }) {
@@ -72,7 +73,7 @@ function ScopSchedule({
         </div>
         <div>
           <h3>After</h3>
-          <ScheduleTree scop={scop} node={after} />
+          <ScheduleTree scop={{ statements }} node={after} />
         </div>
       </div>
       {decisions.length > 0 && <h3>Why</h3>}

@@ -2,7 +2,13 @@
 
 import type { ComponentChildren } from "preact";
 import type { Report } from "../compiler/use-report.ts";
-import type { Analysis, Diagnostic, LoopNest, Scop } from "../generated/reports.ts";
+import type {
+  Analysis,
+  Diagnostic,
+  ScheduledStatement,
+  Scop,
+  Statement,
+} from "../generated/reports.ts";
 import { hueClass } from "../picture/palette.ts";
 import { type Session, useSession } from "../state/session.ts";
 import { Answer, Empty, Scroller } from "../ui/answer.tsx";
@@ -93,6 +99,17 @@ export function ScopHeading({ scop, children }: { scop: Scop; children?: Compone
   );
 }
 
+/** What the names in the formulas stand for, where the source does not have them. */
+export function Glossary({ scop: { glossary } }: { scop: Scop }) {
+  if (glossary.length === 0) return null;
+  const entries = glossary.map(({ name, meaning }) => `\`${name}\` is ${meaning}`);
+  return (
+    <p class="muted glossary">
+      <Prose text={`In the formulas, ${entries.join("; ")}.`} />
+    </p>
+  );
+}
+
 /** The position of the SCoP that the visitor chose, or else of the deepest. */
 export function useChosenScop(scops: Scop[]): number {
   const chosen = useSession().view.value.scop;
@@ -124,12 +141,15 @@ export function ScopChoice({ scops, shown }: { scops: Scop[]; shown?: number }) 
 }
 
 /** A SCoP as written, or after some steps. */
-export type Statements = Pick<LoopNest, "statements">;
+export interface Statements {
+  statements: (Pick<Statement, "name" | "text" | "range"> & Partial<ScheduledStatement>)[];
+}
 
 /** A statement's name, in the colour that the pictures give it. */
 export function StatementName({ scop, name }: { scop: Statements; name: string }) {
   const index = scop.statements.findIndex((statement) => statement.name === name);
-  return <span class={`statement-name ${index < 0 ? "" : hueClass(index)}`}>{name}</span>;
+  const { written = index } = scop.statements[index] ?? { written: null };
+  return <span class={`statement-name ${written === null ? "" : hueClass(written)}`}>{name}</span>;
 }
 
 export function statementRanges(scop: Statements, names: string[]) {

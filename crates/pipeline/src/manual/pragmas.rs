@@ -40,8 +40,11 @@ impl Manual {
                 } else {
                     Severity::Warning
                 };
-                let mut diagnostic =
-                    session.diagnostic(&Diagnostic::new(severity, span, finding.message));
+                let mut diagnostic = session.diagnostic(&Diagnostic::new(
+                    severity,
+                    span,
+                    scop.in_source_terms(&finding.message),
+                ));
                 diagnostic.related = session.witness_labels(scop, finding.witness.as_ref());
                 diagnostic.help = finding.help;
                 self.diagnostics.push(diagnostic);

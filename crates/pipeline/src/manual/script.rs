@@ -83,7 +83,8 @@ impl Session {
         let refusal = outcome.refusal.as_ref()?;
         let mut diagnostic = self.script_error(refusal.range.clone(), refusal.message.clone());
         if let Some(violation) = &refusal.violation {
-            diagnostic.message = format!("this step is illegal: {}", refusal.message);
+            diagnostic.message =
+                format!("this step is illegal: {}", scop.in_source_terms(&refusal.message));
             diagnostic.related = self.witness_labels(scop, violation.witness.as_ref());
         }
         let remedy = outcome.remedies.first().map(|lines| lines.replace('\n', "`, `"));

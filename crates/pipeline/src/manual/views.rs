@@ -10,8 +10,8 @@ use super::script::{ScriptRun, Section};
 use crate::Session;
 use crate::plan::Unchanged;
 use crate::report::{
-    Diagnostic, LoopNest, NestStatement, ScriptSection, StepForm, StepOffer, StepResult,
-    StepStatus, Transformation,
+    Diagnostic, LoopNest, ScriptSection, StepForm, StepOffer, StepResult, StepStatus,
+    Transformation,
 };
 use crate::stages::{self, budgeted};
 use crate::views::schedule_node;
@@ -125,16 +125,13 @@ impl Session {
         let (model, tree) = (stage.model(), stage.tree().ok()?);
         let code = budgeted(self, "generate", model, || outline(model, &tree))
             .unwrap_or_else(|error| format!("// {}\n", Unchanged::from(error).sentence()));
-        let statements = model.statement_ids().map(|id| NestStatement {
-            name: model[id].name().into(),
-            text: scop.statement_text(id),
-            range: self.range(scop.statement_span(id)),
-        });
-        Some(LoopNest { tree: schedule_node(model, &tree), code, statements: statements.collect() })
+        let statements = self.scheduled_statements(scop);
+        Some(LoopNest { tree: schedule_node(model, &tree), code, statements })
     }
 
     fn step_result(&self, run: &ScriptRun, outcome: &Outcome, stage: &Stage) -> StepResult {
         let message = outcome.refusal.as_ref().map_or("", |refusal| &refusal.message);
+        let message = &run.scop_at(stage).in_source_terms(message);
         let violation = outcome.refusal.as_ref().and_then(|refusal| refusal.violation.as_ref());
         let witness = violation.and_then(|violation| violation.witness.as_ref());
         StepResult {

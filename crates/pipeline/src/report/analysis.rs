@@ -48,6 +48,8 @@ pub struct Scop {
     /// What is known about the parameters.
     pub context: String,
     pub arrays: Vec<ScopArray>,
+    /// The names in the sets and maps that the source does not have.
+    pub glossary: Vec<Definition>,
     pub statements: Vec<Statement>,
     /// What the run-time check tests.
     pub assumptions: Vec<Assumption>,
@@ -66,6 +68,14 @@ pub struct ScopArray {
     pub element_type: String,
     /// One size a dimension, `*` where unknown; none for a scalar.
     pub sizes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Definition {
+    pub name: String,
+    /// Completes "the name is …".
+    pub meaning: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -99,7 +109,7 @@ pub struct Access {
     pub array: String,
     pub relation: String,
     pub scalar: bool,
-    /// The operator, such as `+` or `min`, if the access is part of a reduction.
+    /// The operator, such as `+` or `min`, if the access is part of a loop's reduction.
     pub reduction: Option<String>,
     pub range: Range,
 }
@@ -111,6 +121,8 @@ pub struct Assumption {
     pub kind: String,
     /// As C.
     pub condition: String,
+    /// The same for people: in words, or as a formula between backticks.
+    pub claim: String,
     /// The source that caused it.
     pub range: Range,
 }

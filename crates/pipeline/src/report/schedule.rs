@@ -24,9 +24,23 @@ pub struct Scheduling {
     pub summary: String,
     pub before: ScheduleNode,
     pub after: ScheduleNode,
+    /// The statements of `after`. Passes may have changed, added and removed some.
+    pub statements: Vec<ScheduledStatement>,
     /// The new order as one map.
     pub map: String,
     pub decisions: Vec<Decision>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ScheduledStatement {
+    pub name: String,
+    pub range: Range,
+    pub text: String,
+    /// Its position among the statements as written, if it is one of them.
+    pub written: Option<u32>,
+    /// How it differs from the statement as written, such as "a part of S0".
+    pub remark: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

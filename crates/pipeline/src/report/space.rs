@@ -24,12 +24,18 @@ pub struct SpaceRequest {
 pub struct IterationSpace {
     /// The values used.
     pub parameters: Vec<NamedValue>,
+    /// Each of those as the source spells it.
+    pub parameter_labels: Vec<String>,
     pub statements: Vec<SpaceStatement>,
     pub arrays: Vec<SpaceArray>,
     /// The names of the coordinates in `SpacePoint.original`.
     pub original_axes: Vec<String>,
     pub transformed_axes: Vec<String>,
-    /// In the original order of execution.
+    /// For each axis, what it shows, such as `t + i`. Loops that run one after the other each have
+    /// a part of it, with a label of its own; that is empty for statements outside such a loop.
+    pub original_labels: Vec<Vec<String>>,
+    pub transformed_labels: Vec<Vec<String>>,
+    /// In the original order of execution, and then those that only the new order has.
     pub points: Vec<SpacePoint>,
     pub arrows: Vec<Arrow>,
     /// What differs from the real thing: tiles scaled down, loops cut short.
@@ -46,6 +52,7 @@ pub struct SpaceStatement {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SpaceArray {
+    /// As the source spells it, with `[]` for each subscript that comes before a field.
     pub name: String,
     /// The least and the greatest subscript touched, for each dimension.
     pub bounds: Vec<(i32, i32)>,
@@ -60,6 +67,11 @@ pub struct SpacePoint {
     pub original: Vec<i32>,
     /// Its place under the new schedule, without tile loops; padded likewise.
     pub transformed: Vec<i32>,
+    /// For each axis, a position among its labels.
+    pub original_parts: Vec<u32>,
+    pub transformed_parts: Vec<u32>,
+    /// Set on an instance that passes removed or added.
+    pub only: Option<Side>,
     /// Its position in the new order of execution.
     pub rank: u32,
     /// Equal for the points of one tile.
@@ -67,6 +79,16 @@ pub struct SpacePoint {
     /// Equal for points that the new schedule may run at the same time.
     pub wavefront: Option<u32>,
     pub cells: Vec<Cell>,
+    /// What it touches under the new order, if that is something else.
+    pub new_cells: Option<Vec<Cell>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Original,
+    Transformed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -87,4 +109,14 @@ pub struct Arrow {
     pub kind: DependenceKind,
     /// Whether the new order runs the target first.
     pub violated: bool,
+    /// As in a `Dependence`.
+    pub private: bool,
+    /// Set where passes or steps removed or added it.
+    pub only: Option<Side>,
+}
+
+impl Arrow {
+    pub(crate) fn new(source: u32, target: u32, kind: DependenceKind) -> Arrow {
+        Arrow { source, target, kind, violated: false, private: false, only: None }
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Diagnostic, Range, ScheduleNode, ScheduleOrigin, Witness};
+use super::{Diagnostic, Range, ScheduleNode, ScheduleOrigin, ScheduledStatement, Witness};
 
 /// The steps of `Options.script` for one SCoP. Those after a refused one are left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,15 +44,7 @@ pub struct LoopNest {
     /// Its loops, in the style of C.
     pub code: String,
     /// Steps may have changed and added some.
-    pub statements: Vec<NestStatement>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct NestStatement {
-    pub name: String,
-    pub text: String,
-    pub range: Range,
+    pub statements: Vec<ScheduledStatement>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -19,7 +19,7 @@ impl Session {
             diagnostics: self.source_diagnostics(),
             inferences: self.compilation.inferences.iter().map(|it| self.inference(it)).collect(),
             has_main: main.is_some_and(|main| program.functions[main].body.is_some()),
-            scops: detection.scops.iter().map(|scop| self.scop(scop)).collect(),
+            scops: (0..detection.scops.len()).map(|index| self.scop(index)).collect(),
             loops: self.loop_verdicts(),
             rejections: detection.rejections.iter().map(|it| self.rejection(it)).collect(),
             timings_ms: self.timings_ms.borrow().clone(),
@@ -76,12 +76,18 @@ impl Session {
         let report = |assumption: &scop::Assumption| Assumption {
             kind: assumption.kind.name().into(),
             condition: assumption.condition.clone(),
+            claim: assumption.claim.clone(),
             range: self.range(assumption.span),
         };
         scop.assumptions.iter().map(report).collect()
     }
 
-    fn scop(&self, scop: &scop::Scop) -> Scop {
+    fn scop(&self, index: usize) -> Scop {
+        let scop = &self.detection().scops[index];
+        let definition = |it: &scop::Definition| Definition {
+            name: it.name.clone(),
+            meaning: it.meaning.clone(),
+        };
         let (model, range) = (&scop.model, self.range(scop.span));
         let statements = model.statement_ids().zip(schedule_maps(model, &model.schedule));
         Scop {
@@ -93,7 +99,8 @@ impl Session {
             parameters: model.parameters.iter().map(ToString::to_string).collect(),
             context: model.context.with_parameters(&model.parameters).to_string(),
             arrays: model.array_ids().map(|id| array(scop, id)).collect(),
-            statements: statements.map(|(id, order)| self.statement(scop, id, &order)).collect(),
+            glossary: scop.glossary.iter().map(definition).collect(),
+            statements: statements.map(|(id, order)| self.statement(index, id, &order)).collect(),
             assumptions: self.assumptions(scop),
             dependences: Vec::new(),
             scheduling: None,
@@ -101,8 +108,13 @@ impl Session {
         }
     }
 
-    fn statement(&self, scop: &scop::Scop, id: StatementId, schedule: &Map) -> Statement {
+    fn statement(&self, index: usize, id: StatementId, schedule: &Map) -> Statement {
+        let scop = &self.detection().scops[index];
         let (model, range) = (&scop.model, self.range(scop.statement_span(id)));
+        let is_reduced = |access: &model::Access| {
+            let carried = model[id].loops.iter().filter_map(|&it| self.carried(index, it).ok());
+            carried.flat_map(|it| &it.reductions).any(|&it| model[it].array == access.array)
+        };
         let access = |(id, access): (_, &model::Access)| Access {
             kind: match access.kind {
                 model::AccessKind::Read => AccessKind::Read,
@@ -112,14 +124,17 @@ impl Session {
             array: model[access.array].name.clone(),
             relation: access.relation.with_parameters(&model.parameters).to_string(),
             scalar: model[access.array].extents.is_empty(),
-            reduction: access.reduction.map(|reduction| operator(reduction).into()),
+            reduction: access
+                .reduction
+                .filter(|_| is_reduced(access))
+                .map(|it| operator(it).into()),
             range: self.range(scop.access_span(id)),
         };
         Statement {
             name: model[id].name().into(),
             line: range.line,
             range,
-            text: scop.statement_text(id),
+            text: scop.quote_statement(self.sources(), id),
             iterators: dimension_names(model[id].tuple()),
             domain: model[id].domain.with_parameters(&model.parameters).to_string(),
             schedule: schedule.to_string(),

@@ -1,4 +1,4 @@
-//! Each function as a tree of regions, and that tree as a Graphviz graph.
+//! Each function as a tree of regions.
 
 use scoplab_ir::{FunctionId, Span, Statement, StatementKind};
 
@@ -74,13 +74,7 @@ impl Session {
     }
 
     fn excerpt(&self, span: Span) -> String {
-        const LONGEST: usize = 60;
-        let words = self.sources().text(span).split_whitespace().take(LONGEST);
-        let text = words.collect::<Vec<_>>().join(" ");
-        match text.char_indices().nth(LONGEST) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text,
-        }
+        scoplab_scop::excerpt(self.sources(), span)
     }
 
     fn region(&self, function: FunctionId, part: Part, scop: Option<usize>) -> Region {
@@ -119,65 +113,4 @@ impl Session {
         let (range, scop) = (self.range(part.span), scop.map(|index| index as u32));
         Region { kind: part.kind, label: part.label, range, scop, reasons, children }
     }
-
-    pub(super) fn dot(&self) -> String {
-        let mut graph = Graph { text: String::new(), nodes: 0 };
-        for function in self.regions() {
-            graph.add(&function, 1);
-        }
-        let style = "  node [shape=box, style=filled, fillcolor=white, fontname=monospace];";
-        format!("digraph regions {{\n{style}\n{}}}\n", graph.text)
-    }
-}
-
-struct Graph {
-    text: String,
-    nodes: usize,
-}
-
-impl Graph {
-    fn line(&mut self, depth: usize, line: &str) {
-        self.text.extend([&"  ".repeat(depth), line, "\n"]);
-    }
-
-    /// Draws a region's control flow, and gives the node where it starts and those where it ends.
-    fn add(&mut self, region: &Region, depth: usize) -> (usize, Vec<usize>) {
-        let node = self.nodes;
-        self.nodes += 1;
-        let is_scop = region.kind == RegionKind::Scop;
-        if is_scop {
-            self.line(depth, &format!("subgraph cluster_{node} {{"));
-            self.line(depth + 1, "style=filled; fillcolor=palegreen;");
-        }
-        let inner = depth + usize::from(is_scop);
-        let lines = std::iter::once(&region.label).chain(&region.reasons).map(|line| quoted(line));
-        let label = lines.collect::<Vec<_>>().join("\\n");
-        let colour = if region.reasons.is_empty() { "" } else { ", fillcolor=mistyrose" };
-        self.line(inner, &format!("n{node} [label=\"{label}\"{colour}];"));
-
-        let is_branch = region.kind == RegionKind::Branch;
-        let mut ends = if is_branch && region.children.len() > 1 { Vec::new() } else { vec![node] };
-        for child in &region.children {
-            let (start, child_ends) = self.add(child, inner);
-            let before = if is_branch { vec![node] } else { std::mem::take(&mut ends) };
-            before.iter().for_each(|end| self.line(inner, &format!("n{end} -> n{start};")));
-            ends.extend(child_ends);
-        }
-        if region.kind == RegionKind::Loop {
-            for end in std::mem::replace(&mut ends, vec![node]) {
-                self.line(inner, &format!("n{end} -> n{node} [style=dashed, constraint=false];"));
-            }
-        }
-        if is_scop {
-            self.line(depth, "}");
-        }
-        (node, ends)
-    }
-}
-
-fn quoted(text: &str) -> String {
-    text.replace('\\', "\\\\")
-        .replace('"', "\\\"")
-        .replace('&', "&amp;")
-        .replace(char::is_control, " ")
 }

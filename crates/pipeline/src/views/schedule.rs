@@ -14,15 +14,17 @@ use crate::report::{BandLoop, Decision, NodeKind, ScheduleNode, ScheduleOrigin, 
 
 impl Session {
     pub(super) fn scheduling(&self, index: usize) -> Scheduling {
-        let written = &self.detection().scops[index].model;
+        let scop = &self.detection().scops[index];
+        let (written, source_order) = (&scop.model, &self.source_order(index));
         let order = self.new_order(index);
-        let (model, tree) =
-            order.map_or((written, &written.schedule), |it| (&it.scop.model, &it.tree));
+        let (model, tree) = order.map_or((written, source_order), |it| (&it.scop.model, &it.tree));
         Scheduling {
             origin: order.map_or(ScheduleOrigin::Original, |order| order.origin),
             summary: self.summary(index),
-            before: schedule_node(written, &written.schedule),
+            before: schedule_node(written, source_order),
             after: schedule_node(model, tree),
+            statements: self
+                .scheduled_statements(self.new_order(index).map_or(scop, |it| &it.scop)),
             map: schedule_maps(model, tree).into_iter().collect::<UnionMap>().to_string(),
             decisions: order.map(|order| self.decisions(order)).unwrap_or_default(),
         }
@@ -63,14 +65,14 @@ impl Session {
             let ends = dependence.into_iter().flat_map(|it| [it.source, it.sink]);
             Decision {
                 action: reason.kind.as_str().into(),
-                reason: reason.text.clone(),
+                reason: scop.in_source_terms(&reason.text),
                 statements: statement_names(&scop.model, &reason.statements),
                 ranges: ends.map(|access| self.range(scop.access_span(access))).collect(),
             }
         };
         let of_tuning = |decision: &tuning::Decision| Decision {
-            action: decision.action.clone(),
-            reason: decision.reason.clone(),
+            action: scop.in_source_terms(&decision.action),
+            reason: scop.in_source_terms(&decision.reason),
             statements: statement_names(&scop.model, &decision.statements),
             ranges: decision
                 .statements

@@ -15,13 +15,44 @@ impl Session {
         self.detection().loops.iter().map(|source_loop| self.loop_verdict(source_loop)).collect()
     }
 
+    /// A SCoP's schedule as written, with the loops marked whose verdict is "parallel".
+    pub(super) fn source_order(&self, index: usize) -> ScheduleTree {
+        let mut tree = self.detection().scops[index].model.schedule.clone();
+        let mut pending = vec![&mut tree];
+        while let Some(node) = pending.pop() {
+            match node {
+                ScheduleTree::Band(band) => {
+                    for member in &mut band.members {
+                        let carried =
+                            member.source_loop.and_then(|id| self.carried(index, id).ok());
+                        member.coincident =
+                            carried.map(Parallelism::of) == Some(Parallelism::Parallel);
+                    }
+                    pending.push(&mut band.child);
+                }
+                ScheduleTree::Sequence(branches) => {
+                    pending.extend(branches.iter_mut().map(|branch| &mut branch.child))
+                }
+                ScheduleTree::Leaf | ScheduleTree::Pack(_) => {}
+            }
+        }
+        tree
+    }
+
     fn loop_verdict(&self, source_loop: &SourceLoop) -> LoopVerdict {
         let detection = self.detection();
         let (verdict, message, causes) = match source_loop.modelled {
             Some((index, id)) => {
                 let (scop, dependences) = (&detection.scops[index], self.dependences(index));
-                match budgeted(self, "verdicts", &scop.model, || scop.verdict(dependences?, id)) {
-                    Ok(found) => (verdict_of(found.parallelism), found.message, found.causes),
+                let judged = self.carried(index, id).and_then(|carried| {
+                    let verdict = || scop.verdict(self.sources(), dependences?, carried, id);
+                    Ok((
+                        Parallelism::of(carried),
+                        budgeted(self, "verdicts", &scop.model, verdict)?,
+                    ))
+                });
+                match judged {
+                    Ok((parallelism, why)) => (verdict_of(parallelism), why.message, why.causes),
                     Err(_) => {
                         let message = "Unknown: the dependence analysis ran out of steps.";
                         (Verdict::Unknown, message.into(), Vec::new())

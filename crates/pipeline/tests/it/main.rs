@@ -1,5 +1,6 @@
 //! The views that only the page shows.
 
+mod dependences;
 mod expansion;
 mod fixes;
 mod jscop;
@@ -12,6 +13,8 @@ mod regions;
 mod scripts;
 mod space;
 mod steps;
+mod verdicts;
+mod wording;
 
 use scoplab_pipeline::{Host, Input, Options, Session, TextFile};
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use scoplab_pipeline::report::{DependenceKind, IterationSpace, SpaceRequest};
+use scoplab_pipeline::report::{DependenceKind, IterationSpace, Side, SpaceRequest};
 use scoplab_pipeline::{Options, plot};
 
 use crate::{session, session_with};
@@ -66,4 +66,49 @@ fn sets_are_plotted_as_points_and_maps_as_arrows() {
     assert_eq!((chain.points.len(), arrows), (5, vec![(0, 2), (1, 3), (2, 4)]));
     assert!(plot("{ [i] : i >= 5 }", &SpaceRequest::default()).notes[0].contains("first"));
     assert!(plot("{ [i", &SpaceRequest::default()).notes[0].contains("cannot be drawn"));
+}
+
+#[test]
+fn the_loops_as_written_keep_what_passes_remove() {
+    let source = "for (t = 0; t < N; t++) for (i = 1; i < N - 1; i++) B[i] = A[i-1] + A[i+1];";
+    let space = session(source).space(&sized(4));
+    let points: Vec<_> = space.points.iter().map(|it| (it.original[0], it.only)).collect();
+    let only = |t| (t < 3).then_some(Side::Original);
+    assert_eq!(points, [0, 0, 1, 1, 2, 2, 3, 3].map(|t| (t, only(t))));
+    assert_eq!(space.arrows.len(), 6);
+    assert!(space.arrows.iter().all(|arrow| arrow.only == Some(Side::Original)));
+    assert!(space.notes.iter().any(|note| note.contains("removed")), "{:?}", space.notes);
+
+    let long = session(&source.replace("t < N", "t < 1000")).space(&sized(4));
+    assert!(
+        long.points.iter().any(|it| it.original[0] == 999 && it.only == Some(Side::Transformed))
+    );
+}
+
+#[test]
+fn instances_that_a_pass_splits_off_stay_the_same_points() {
+    let source =
+        "for (i = 0; i < N; i++) for (j = 0; j < N; j++) B[i][j] = A[i][j > 0 ? j - 1 : 0];";
+    let (session, request) = (session(source), sized(4));
+    let statements = session.analyze().scops.remove(0).scheduling.unwrap().statements;
+    assert_eq!(statements[1].remark.as_deref(), Some("a part of S0"));
+    let space = session.space(&request);
+    assert!(space.points.len() == 16 && space.points.iter().all(|point| point.only.is_none()));
+}
+
+#[test]
+fn axes_say_what_they_show_and_keep_loops_apart() {
+    assert_eq!(scripted(STENCIL, "skew i by t").transformed_labels, [["t"], ["t + i"]]);
+    let fused = scripted(
+        "for (i = 0; i < N; i++) A[i] = 1; for (j = 0; j < N; j++) B[j] = A[j];",
+        "fuse i j",
+    );
+    assert_eq!(fused.original_labels, [["i", "j"]]);
+    assert_eq!(fused.transformed_labels, [["i, j"]]);
+    let around = "for (i = 0; i < N; i++) { x[i] = 0; y[i] = 1; for (j = 0; j < i; j++) x[i] += y[j]; y[i] = x[i]; }";
+    let space = session(around).space(&sized(3));
+    assert_eq!(space.original_labels, [vec!["i"], vec!["", "j", ""]]);
+    let parts: BTreeSet<_> =
+        space.points.iter().map(|it| (it.statement, it.original_parts[1])).collect();
+    assert_eq!(parts, [(0, 0), (1, 0), (2, 1), (3, 2)].into());
 }

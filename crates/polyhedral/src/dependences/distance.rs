@@ -1,8 +1,11 @@
 //! Distance and direction vectors: how far a dependence reaches in each loop.
+//!
+//! A distance in a source loop counts its iterations: it is the difference of the two values of the
+//! iterator, divided by the loop's step. So it is positive wherever the sink is in a later one.
 
 use std::fmt;
 
-use scoplab_presburger::{Aff, Map, Optimum, Result};
+use scoplab_presburger::{Aff, Comparison, Map, Optimum, Result};
 
 use super::Dependence;
 use super::pairs::difference;
@@ -59,6 +62,21 @@ impl Distance {
         }
     }
 
+    /// In units of a positive stride. A distance that is no whole number of them keeps its sign.
+    fn in_units_of(self, stride: i64) -> Distance {
+        let Distance { least, greatest } = self;
+        match least.iter().chain(&greatest).all(|bound| bound % stride == 0) {
+            true => Distance {
+                least: least.map(|bound| bound / stride),
+                greatest: greatest.map(|bound| bound / stride),
+            },
+            false => Distance {
+                least: least.filter(|&bound| bound >= 0).map(i64::signum),
+                greatest: greatest.filter(|&bound| bound <= 0).map(i64::signum),
+            },
+        }
+    }
+
     pub fn direction(self) -> Direction {
         match (self.least, self.greatest) {
             (Some(0), Some(0)) => Direction::Equal,
@@ -101,16 +119,38 @@ impl Direction {
 }
 
 impl Dependence {
-    /// The distance in each source loop around both statements, outermost first. It is counted in
-    /// the direction in which the loop runs, so the first that is not zero is positive.
-    pub fn distances(&self, model: &Model) -> Result<Vec<Distance>> {
+    /// The distance of some of its pairs in each source loop around both statements, outermost
+    /// first. The first that is not zero is positive.
+    pub fn distances_in(&self, model: &Model, pairs: &Map) -> Result<Vec<Distance>> {
         let (source, sink) = (self.source.statement, self.sink.statement);
-        let directions = model.loop_directions(source);
-        let distance = |depth: usize| {
-            let iterator = Aff::dimension(depth) * directions[depth];
-            Distance::of(&self.relation, &difference(&self.relation, &iterator, &iterator))
+        let steps = model.loop_steps(source).into_iter().take(model.common_loops(source, sink));
+        let distance = |(depth, step): (usize, i64)| {
+            let iterator = Aff::dimension(depth) * step.signum();
+            let distance = Distance::of(pairs, &difference(pairs, &iterator, &iterator))?;
+            Ok(distance.in_units_of(step.abs()))
         };
-        (0..model.common_loops(source, sink)).map(distance).collect()
+        steps.enumerate().map(distance).collect()
+    }
+
+    /// The pairs that each source loop carries, by its depth, and last the loop-independent ones.
+    pub fn by_level(&self, model: &Model) -> Result<Vec<(Option<usize>, Map)>> {
+        let (mut rest, sink) = (self.relation.clone(), self.relation.domain_tuple().len());
+        let mut parts = Vec::new();
+        for depth in 0..model.common_loops(self.source.statement, self.sink.statement) {
+            let carried = rest.order_dimensions(depth, Comparison::NotEqual, sink + depth);
+            if carried.is_empty()? {
+                continue;
+            }
+            let tied = rest.order_dimensions(depth, Comparison::Equal, sink + depth);
+            if tied.is_empty()? {
+                parts.push((Some(depth), rest));
+                return Ok(parts);
+            }
+            parts.push((Some(depth), carried));
+            rest = tied;
+        }
+        parts.push((None, rest));
+        Ok(parts)
     }
 
     /// For messages: "flow dependence S0 -> S1 on A, distance (1, -1)".
@@ -119,7 +159,7 @@ impl Dependence {
         let (kind, array) = (self.kind.as_str(), &model[model[self.source].array].name);
         let text = format!("{kind} dependence {} -> {} on {array}", source.name(), sink.name());
         let distances: Vec<String> =
-            self.distances(model)?.iter().map(Distance::to_string).collect();
+            self.distances_in(model, &self.relation)?.iter().map(Distance::to_string).collect();
         Ok(match distances.as_slice() {
             [] => text,
             _ => format!("{text}, distance ({})", distances.join(", ")),

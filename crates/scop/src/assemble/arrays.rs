@@ -215,7 +215,7 @@ fn parts_of_object<'a, 'o>(
 fn mixed_elements<'a>(builder: &Builder<'a>, object: &Object, span: Span) -> Failure<'a> {
     let message = format!(
         "`{}` is accessed through elements of different types or alignments",
-        builder.name_of(object)
+        builder.spell(object)
     );
     Failure::rejected(RejectionKind::MixedElements, span, message)
 }
@@ -284,6 +284,7 @@ fn storage(
     let local = if let Object::Variable(id) = object { builder.locals.get(id) } else { None };
     Storage {
         object: Some(object.clone()),
+        copy_of: None,
         element: first.ty.clone(),
         element_name: print::declaration(
             builder.function.program,

@@ -24,6 +24,7 @@ use crate::build::{Builder, Outcome, Progress, Unit, escaping_jumps};
 use crate::code::Operand;
 use crate::function::Live;
 use crate::function::syntax::{Places, for_each_statement, loop_depth};
+use crate::glossary::definitions;
 use crate::invariant::{InvariantId, Invariants, PARAMETER_LIMIT};
 use crate::lower::{drop_widenings, within_limit};
 use crate::scop::{Preload, Site, StatementBody, Surroundings};
@@ -118,6 +119,8 @@ pub fn assemble<'a>(
         model,
         loops,
         assumptions,
+        apart: overlap.pairs,
+        glossary: Vec::new(),
         obstacle: overlap.obstacle.or(obstacle),
         bodies,
         storage: arrays.into_iter().map(|(_, storage)| storage).collect(),
@@ -127,6 +130,7 @@ pub fn assemble<'a>(
         added_tests: Vec::new(),
         surroundings: Rc::new(surroundings),
     };
+    scop.glossary = definitions(function, &scop);
     scop.model.statement_ids().try_for_each(|id| scop.describe(id))?;
     scop.describe_order();
     Ok((scop, labels))
@@ -258,6 +262,7 @@ fn shown_assumptions(
 ) -> Vec<Assumption> {
     let (entry, function) = (builder.at_entry(), builder.function);
     let text = |expr: &Expr| print::expr(function.program, function.body, expr);
+    let formula = |expr: &Expr| format!("`{}`", function.spell(expr));
     let mut shown = Vec::new();
     for assumed in &builder.record.assumptions {
         let condition = entry.lower(assumed.span, |lowering| {
@@ -267,9 +272,17 @@ fn shown_assumptions(
             drop_widenings(&mut test);
             test
         });
+        let claim = match assumed.test {
+            Test::Apart(a, b) => {
+                let [a, b] = [a, b].map(|position| builder.spell(&footprints[position].object));
+                format!("`{a}` and `{b}` do not overlap")
+            }
+            _ => formula(&condition),
+        };
         shown.push(Assumption {
             kind: assumed.kind,
             condition: text(&condition),
+            claim,
             span: assumed.span,
         });
     }
@@ -280,6 +293,7 @@ fn shown_assumptions(
             shown.push(Assumption {
                 kind: AssumptionKind::NoOverflow,
                 condition: text(&test),
+                claim: formula(&test),
                 span,
             });
         }

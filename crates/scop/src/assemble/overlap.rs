@@ -9,7 +9,7 @@ use scoplab_presburger::{Aff, Set};
 
 use super::arrays::{Occurrence, Origin, by_object};
 use super::axes;
-use crate::assumption::{Assumed, Footprint, Test};
+use crate::assumption::{Apart, Assumed, Footprint, Test};
 use crate::build::{Builder, Outcome};
 use crate::hull::{Hull, Ranges};
 use crate::storage::Layout;
@@ -20,6 +20,7 @@ use crate::{AssumptionKind, Rejection, RejectionKind};
 #[derive(Default)]
 pub struct Overlap {
     pub footprints: Vec<Footprint>,
+    pub pairs: Vec<Apart>,
     /// The first pair that cannot be tested.
     pub obstacle: Option<Rejection>,
 }
@@ -127,6 +128,16 @@ pub fn assume_apart<'a>(
         let unwritten = &objects[if writes[first].is_some() { second } else { first }];
         let is_early = unwritten.iter().all(|access| matches!(access.origin, Origin::Early(_)));
         let kind = if is_early { AssumptionKind::InvariantLoad } else { AssumptionKind::NoOverlap };
+        let both = [first, second].map(|position| object(&objects[position]));
+        let both = both.map(|object| (builder.spell(&object), object)).map(|(name, it)| (it, name));
+        let is_read_early = |position: usize| {
+            objects[position].iter().any(|access| matches!(access.origin, Origin::Early(_)))
+        };
+        overlap.pairs.push(Apart {
+            objects: both.clone(),
+            is_checked: found[&first].is_ok() && found[&second].is_ok(),
+            followed: [first, second].map(|it| is_read_early(it).then_some(writes[it].is_some())),
+        });
         match (found[&first], found[&second]) {
             (Ok(Some(a)), Ok(Some(b))) => {
                 builder.record.assumptions.push(Assumed {
@@ -136,8 +147,7 @@ pub fn assume_apart<'a>(
                 });
             }
             (Err(span), _) | (_, Err(span)) if overlap.obstacle.is_none() => {
-                let [a, b] =
-                    [first, second].map(|position| builder.name_of(&object(&objects[position])));
+                let [(_, a), (_, b)] = both;
                 let message = format!(
                     "`{a}` and `{b}` may overlap, and no check can tell, since this access has no known bounds"
                 );

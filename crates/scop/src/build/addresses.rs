@@ -29,7 +29,7 @@ impl<'a> Builder<'a> {
         {
             let message = format!(
                 "`{}` is accessed as something that it is not",
-                self.name_of(&address.object)
+                self.spell(&address.object)
             );
             return Err(Failure::rejected(RejectionKind::MixedElements, place.span, message));
         }

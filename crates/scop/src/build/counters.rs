@@ -161,7 +161,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn names(place: &Place, variable: &Object) -> bool {
+pub(super) fn names(place: &Place, variable: &Object) -> bool {
     match (&place.kind, variable) {
         (PlaceKind::Variable(own), Object::Variable(id) | Object::Reference(id)) => own == id,
         (PlaceKind::Global(own), Object::Global(id)) => own == id,

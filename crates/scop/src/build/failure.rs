@@ -1,6 +1,6 @@
 //! The ways in which building a model stops.
 
-use scoplab_ir::{Expr, Span, print};
+use scoplab_ir::{Expr, Span};
 use scoplab_presburger::Error;
 
 use super::Clobbered;
@@ -82,7 +82,7 @@ impl<'a> Failure<'a> {
             return wrap(Rejection::new(RejectionKind::Unstructured, culprit.span, message));
         }
         let kind = if why == Why::Uninitialized { RejectionKind::Uninitialized } else { kind };
-        let text = print::expr(function.program, function.body, culprit);
+        let text = function.spell(culprit);
         wrap(Rejection::new(kind, culprit.span, format!("{subject}: `{text}` {}", why.text())))
     }
 

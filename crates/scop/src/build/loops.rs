@@ -62,14 +62,14 @@ impl<'a> Builder<'a> {
             let (mark, mut wraps) = (this.mark(), false);
             loop {
                 let first_loop = this.record.loops.len();
-                match this.counted_loop(
-                    statement,
-                    source,
-                    flow.clone(),
-                    assigned,
-                    &counters,
-                    wraps,
-                )? {
+                let attempt =
+                    this.counted_loop(statement, source, flow.clone(), assigned, &counters, wraps);
+                match attempt.map_err(|failure| match failure {
+                    Failure::Irregular(rejection) => Failure::Irregular(
+                        this.blame_step(source, &counters, &rejection).unwrap_or(rejection),
+                    ),
+                    other => other,
+                })? {
                     Attempt::Done(flow) => {
                         this.record.loops[first_loop].1.pragmas = pragmas.clone();
                         return Ok(flow);
@@ -169,6 +169,7 @@ impl<'a> Builder<'a> {
         let iterator =
             progression.counter.map(|position| self.name_of(&counters[position].variable));
         let modelled = &mut self.record.loops[id].1;
+        modelled.variable = progression.counter.map(|position| counters[position].variable.clone());
         modelled.iterator = iterator.unwrap_or_else(|| format!("c{}", flow.depth()));
         (modelled.first, modelled.step) =
             (progression.first.as_single().cloned(), progression.step);
@@ -232,7 +233,7 @@ impl<'a> Builder<'a> {
             self.is_possible(&going_on)? && !self.is_possible(&going_on.intersect(&ending)?)?;
         if never_ends && !has_counter && source.condition.as_int().is_none() {
             let message =
-                "the loop has no counter: no variable of its condition changes by a constant";
+                "the loop has no counter: no integer in its condition changes by a constant";
             return Err(Failure::Irregular(Rejection::new(
                 RejectionKind::NoInductionVariable,
                 source.header,

@@ -18,6 +18,7 @@ mod loops;
 mod opaque;
 mod progression;
 mod statements;
+mod steps;
 mod translate;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,6 +34,7 @@ pub use statements::escaping_jumps;
 use crate::assumption::Assumed;
 use crate::code::{Code, Reference};
 use crate::function::{Analyzed, Live};
+use crate::glossary::spell_object;
 use crate::invariant::{InvariantId, Invariants};
 use crate::lower::AtEntry;
 use crate::scop::{Exit, Jump, ModelLoop};
@@ -265,6 +267,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// For messages.
+    pub fn spell(&self, object: &Object) -> String {
+        spell_object(self.function, &self.invariants, object)
+    }
+
+    /// For the model.
     pub fn name_of(&self, object: &Object) -> String {
         let Analyzed { program, body, .. } = self.function;
         match object {

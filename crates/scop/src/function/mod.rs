@@ -3,6 +3,7 @@
 mod facts;
 mod liveness;
 mod prepare;
+mod spelling;
 pub mod syntax;
 
 pub use facts::Facts;

@@ -85,6 +85,7 @@ impl Scop {
         });
         self.storage.push(Storage {
             object: None,
+            copy_of: Some(like),
             axes: Vec::new(),
             declared_in: None,
             ..self.storage[like.0].clone()

@@ -30,7 +30,9 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
                 test: Test::Never(vec![vec![is_negative]]),
                 span,
             });
-            scop.assumptions.push(Assumption { kind, condition: format!("{name} >= 0"), span });
+            let condition = format!("{name} >= 0");
+            let claim = scop.in_source_terms(&format!("`{condition}`"));
+            scop.assumptions.push(Assumption { kind, condition, claim, span });
             count += 1;
         }
     }

@@ -104,6 +104,7 @@ impl Scop {
     fn temporary_storage(&self, ty: &Type) -> Storage {
         Storage {
             object: None,
+            copy_of: None,
             element: ty.clone(),
             element_name: print::declaration(&self.surroundings.records, &Body::default(), ty, ""),
             axes: Vec::new(),

@@ -1,8 +1,7 @@
 //! Domains, accesses, statements, assumptions and verdicts.
 
-use scoplab_polyhedral::dependences::Dependences;
-use scoplab_polyhedral::model::{AccessKind, LoopId, Reduction, ReductionOperator, Work};
-use scoplab_scop::{Granularity, Options, Scop};
+use scoplab_polyhedral::model::{AccessKind, Reduction, ReductionOperator, Work};
+use scoplab_scop::{Granularity, Options};
 
 use crate::support::{
     assert_map, assert_set, assumptions, detection_with, scop_of, scop_with, statements,
@@ -256,36 +255,6 @@ fn a_data_dependent_branch_is_one_statement_with_may_writes() {
         statement.work,
         Work { operations: 2, slow_operations: 1, calls: 0, scalar_only: false }
     );
-}
-
-fn message(scop: &Scop) -> String {
-    let dependences = Dependences::compute(&scop.model, &Default::default()).unwrap();
-    scop.verdict(&dependences, LoopId(0)).unwrap().message
-}
-
-#[test]
-fn a_verdict_names_the_accesses_and_the_distance() {
-    let cases = [
-        (
-            "for (int i = 0; i < n; i += 2) A[i + 6] = A[i];",
-            "`A[i + 6]` writes an element of `A` that `A[i]` reads in the iteration 3 later (distance 3).",
-        ),
-        (
-            "for (int i = n; i > 0; i--) A[i] = A[i - 1];",
-            "`A[i - 1]` reads an element of `A` that `A[i]` overwrites in the next iteration (distance 1).",
-        ),
-        (
-            "for (int i = 0; i < n; i++) A[0] += B[i];",
-            "The iterations only accumulate a sum in `A[0]`. Their order is free.",
-        ),
-        (
-            "int t; for (int i = 0; i < n; i++) { t = B[i]; if (i > 3) A[i] = t; }",
-            "No iteration depends on another, once each has its own `t`.",
-        ),
-    ];
-    for (body, expected) in cases {
-        assert_eq!(message(&scop_of(&kernel(body))), expected);
-    }
 }
 
 #[test]

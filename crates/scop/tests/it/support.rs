@@ -44,7 +44,7 @@ pub fn parallelism(detection: &Detection, source: &SourceLoop) -> Option<Paralle
     let (index, id) = source.modelled?;
     let scop = &detection.scops[index];
     let dependences = Dependences::compute(&scop.model, &Default::default()).unwrap();
-    Some(scop.verdict(&dependences, id).unwrap().parallelism)
+    Some(Parallelism::of(&scop.carried_by(&dependences, id).unwrap()))
 }
 
 pub fn after_passes(scops: &[Scop], passes: &[Pass]) -> Vec<Scop> {

@@ -6,6 +6,7 @@ mod signed;
 mod wrapping;
 
 use scoplab_ir::{FunctionId, Program, Span, print};
+use scoplab_polyhedral::model::ReductionOperator;
 use scoplab_scop::AssumptionKind;
 
 use crate::report::{Edit, Fix, LoopVerdict, Range, Verdict};
@@ -149,17 +150,25 @@ impl Session {
             let gains = [("vectorize", "is vectorized"), ("parallelize", "runs on threads")];
             let is_new = |name| has(&changed, scop, name) && !has(self, scop, name);
             let (_, effect) = gains.into_iter().find(|(name, _)| is_new(name))?;
+            let (what, price) = match self.only_compares(scop as usize) {
+                true => ("minima and maxima", "may treat a NaN or -0.0 differently"),
+                false => ("sums", "rounds differently"),
+            };
             Some(Fix {
-                title: "Let sums change their order (`--fp fast`)".into(),
-                effect: format!(
-                    "the loop on line {} {effect}, but rounds differently",
-                    verdict.line
-                ),
+                title: format!("Let {what} change their order (`--fp fast`)"),
+                effect: format!("the loop on line {} {effect}, but {price}", verdict.line),
                 range: verdict.range.clone(),
                 edits: Vec::new(),
                 fp: Some(FloatingPoint::Fast),
             })
         })
+    }
+
+    /// Whether the SCoP's reductions whose order is kept are all minima and maxima.
+    fn only_compares(&self, scop: usize) -> bool {
+        let updates = self.detection().scops[scop].model.accesses().filter_map(|it| it.1.reduction);
+        let mut kept = updates.filter(|update| !update.reorderable);
+        kept.all(|it| matches!(it.operator, ReductionOperator::Min | ReductionOperator::Max))
     }
 }
 

@@ -1,46 +1,75 @@
 //! Statement instances and dependences for small sizes, as a picture needs them.
 
+mod arrows;
+mod axes;
 mod order;
 mod plot;
 mod sample;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use scoplab_polyhedral::dependences::Dependences;
-use scoplab_polyhedral::model::{Model, StatementId};
-use scoplab_polyhedral::tree::ScheduleTree;
+use scoplab_polyhedral::model::{ArrayId, LoopId, Model, StatementId};
+use scoplab_polyhedral::tree::{Member, ScheduleTree};
 use scoplab_presburger::{Error, Point, Result, Set, budget};
+use scoplab_scop::Scop;
 
 use super::analysis::dimension_names;
-use super::dependences::kind_of;
+use super::dependences::{Part, parts};
+use super::lineage::ancestors;
 use crate::Session;
-use crate::report::*;
-use order::Arrangement;
+use crate::report::{
+    Cell, IterationSpace, Side, SpaceArray, SpacePoint, SpaceRequest, SpaceStatement,
+};
+use axes::Axes;
+use order::{Arrangement, Instance};
 pub use plot::plot;
-use sample::{Sample, small};
+use sample::{Sample, Scale, small};
 
-const BUDGET: u64 = 300_000_000;
-const MOST_ARROWS: usize = 20_000;
+const BUDGET: u64 = 500_000_000;
+
+/// What one side of the picture shows.
+struct Version<'a> {
+    model: &'a Model,
+    parts: &'a [Part<'a>],
+    tree: &'a ScheduleTree,
+    is_legal: bool,
+}
 
 impl Session {
     pub fn space(&self, request: &SpaceRequest) -> IterationSpace {
         let index = request.scop.unwrap_or(0) as usize;
-        let Some(written) = self.detection().scops.get(index) else {
+        let Some(scop) = self.detection().scops.get(index) else {
             return IterationSpace::default();
         };
-        if let Some(stage) = self.refused_stage(index) {
-            let dependences = Some(stage.dependences());
-            return within_budget(|| {
-                draw(stage.model(), dependences, &stage.tree()?, false, request)
-            });
-        }
-        let (model, dependences, tree) = match self.new_order(index) {
-            Some(order) => (&order.scop.model, Some(&order.dependences), &order.tree),
-            None => (&written.model, self.dependences(index).ok(), &written.model.schedule),
-        };
-        let is_legal = self.new_order(index).is_none_or(|order| order.is_legal);
-        within_budget(|| draw(model, dependences, tree, is_legal, request))
+        let refused = self.refused_stage(index);
+        let order = self.new_order(index);
+        within_budget(|| {
+            let (model, parts) = (&scop.model, &self.dependence_parts(index).unwrap_or_default());
+            let written = Version { model, parts, tree: &model.schedule, is_legal: true };
+            let (model, dependences, tree, is_legal) = match (refused, order) {
+                (Some(stage), _) => (stage.model(), stage.dependences(), &stage.tree()?, false),
+                (None, Some(it)) => (&it.scop.model, &it.dependences, &it.tree, it.is_legal),
+                (None, None) => {
+                    let mut space = draw(scop, &written, &written, request)?;
+                    space.notes.push(self.summary(index));
+                    return Ok(space);
+                }
+            };
+            let parts = &parts_after_passes(model, dependences)?;
+            draw(scop, &written, &Version { model, parts, tree, is_legal }, request)
+        })
     }
+}
+
+fn parts_after_passes<'a>(model: &Model, dependences: &'a Dependences) -> Result<Vec<Part<'a>>> {
+    let mut carried: BTreeMap<LoopId, _> = BTreeMap::new();
+    for &id in model.statements.iter().flat_map(|statement| &statement.loops) {
+        if !carried.contains_key(&id) {
+            carried.insert(id, dependences.carried_by(model, id, &|it| !model[it].live_out)?);
+        }
+    }
+    parts(model, dependences, |id| carried.get(&id))
 }
 
 fn within_budget(draw: impl FnOnce() -> Result<IterationSpace>) -> IterationSpace {
@@ -54,91 +83,159 @@ fn within_budget(draw: impl FnOnce() -> Result<IterationSpace>) -> IterationSpac
 }
 
 fn draw(
-    model: &Model,
-    dependences: Option<&Dependences>,
-    tree: &ScheduleTree,
-    is_legal: bool,
+    scop: &Scop,
+    written: &Version,
+    new: &Version,
     request: &SpaceRequest,
 ) -> Result<IterationSpace> {
-    let deepest = model.statements.iter().rev().max_by_key(|statement| statement.depth());
-    let original_axes = deepest.map(|it| dimension_names(it.tuple())).unwrap_or_default();
+    let model = written.model;
     let domains: Vec<Set> = model.statements.iter().map(|it| it.domain.clone()).collect();
-    let sample =
-        Sample::new(&model.parameters, &model.context, &domains, original_axes.len(), request)?;
-    let instances = sample.points.iter().map(|(index, point)| (StatementId(*index), point.clone()));
-    let instances = order::sorted(&model.schedule, instances.collect())?;
-
-    let mut notes = sample.notes.clone();
-    let mut arrows = match dependences {
-        Some(dependences) => arrows(dependences, &sample, &instances, &mut notes)?,
-        None => Vec::new(),
+    let (names, context) = (&new.model.parameters, &new.model.context);
+    let sample = Sample::new(names, context, &domains, &Scale::of(model)?, request)?;
+    let deepest = model.statements.iter().rev().max_by_key(|statement| statement.depth());
+    let mut space = IterationSpace {
+        parameters: sample.named_values(),
+        parameter_labels: names.iter().map(|name| scop.parameter_text(name).into()).collect(),
+        statements: model.statement_ids().map(|id| space_statement(model, id)).collect(),
+        original_axes: deepest.map(|it| dimension_names(it.tuple())).unwrap_or_default(),
+        notes: sample.notes.clone(),
+        ..IterationSpace::default()
     };
+    let instances = order::sorted(written.tree, as_instances(sample.points.clone()))?;
+    add_written(&mut space, written, &instances)?;
+    space.arrows = arrows::between(written.parts, &sample.sets, &instances, &mut space.notes)?;
+    add_transformed(&mut space, written.model, new, &sample, &instances)?;
+    space.arrays = arrays(scop, new.model, &space.points);
+    Ok(space)
+}
+
+fn as_instances(points: Vec<(usize, Point)>) -> Vec<Instance> {
+    points.into_iter().map(|(index, point)| (StatementId(index), point)).collect()
+}
+
+fn space_statement(model: &Model, id: StatementId) -> SpaceStatement {
+    SpaceStatement { name: model[id].name().into(), iterators: dimension_names(model[id].tuple()) }
+}
+
+/// A point that is on one side only, until the other side claims it.
+fn point(
+    space: &IterationSpace,
+    model: &Model,
+    instance: &Instance,
+    side: Side,
+) -> Result<SpacePoint> {
+    let mut original: Vec<i32> = instance.1.coordinates.iter().map(small).collect();
+    original.resize(original.len().max(space.original_axes.len()), 0);
+    let (statement, cells) = (instance.0.0 as u32, cells(model, instance)?);
+    Ok(SpacePoint { statement, original, cells, only: Some(side), ..SpacePoint::default() })
+}
+
+fn axes_of(
+    tree: &ScheduleTree,
+    instances: &[Instance],
+    depth: usize,
+    formula: impl Fn(StatementId, &Member, usize) -> String,
+) -> Result<Axes> {
+    let paths = instances.iter().map(|it| order::path(tree, it)).collect::<Result<Vec<_>>>()?;
+    let paths: Vec<_> = instances.iter().map(|(statement, _)| *statement).zip(&paths).collect();
+    Ok(Axes::new(&paths, depth, formula))
+}
+
+fn add_written(
+    space: &mut IterationSpace,
+    written: &Version,
+    instances: &[Instance],
+) -> Result<()> {
+    let iterator =
+        |id: StatementId, _: &Member, axis: usize| space.statements[id.0].iterators[axis].clone();
+    let axes = axes_of(written.tree, instances, space.original_axes.len(), iterator)?;
+    for (instance, original_parts) in instances.iter().zip(axes.parts) {
+        let point = point(space, written.model, instance, Side::Original)?;
+        space.points.push(SpacePoint { original_parts, ..point });
+    }
+    space.original_labels = axes.labels;
+    Ok(())
+}
+
+/// Gives the instances that are left their new places, and adds those that passes made.
+fn add_transformed(
+    space: &mut IterationSpace,
+    written: &Model,
+    new: &Version,
+    sample: &Sample,
+    written_instances: &[Instance],
+) -> Result<()> {
+    let (model, ancestors) = (new.model, ancestors(written, new.model));
+    let windows = model.statements.iter().zip(&ancestors).map(|(statement, ancestor)| {
+        sample.window(&statement.domain, ancestor.map(|it| &sample.sets[it.0]))
+    });
+    let sets = windows.collect::<Result<Vec<_>>>()?;
+    let instances = as_instances(sample::enumerate(&sets, &sample.parameters)?);
+    let mut arrows = arrows::between(new.parts, &sets, &instances, &mut space.notes)?;
+    let (tile_size, notes) = (sample.tile_size(), &mut space.notes);
     let arrangement =
-        Arrangement::scaled(tree, &instances, &arrows, sample.tile_size(), is_legal, &mut notes)?;
-    let mut points = arrangement.points;
+        Arrangement::scaled(new.tree, &instances, &arrows, tile_size, new.is_legal, notes)?;
+    let points = arrangement.points;
     for arrow in &mut arrows {
         arrow.violated = points[arrow.target as usize].rank < points[arrow.source as usize].rank;
     }
+    let formula = |id: StatementId, member: &Member, _| member.of(id).to_text(model[id].tuple());
+    let axes = axes_of(&arrangement.tree, &instances, arrangement.axes.len(), formula)?;
 
-    for (point, (statement, instance)) in points.iter_mut().zip(&instances) {
-        point.statement = statement.0 as u32;
-        point.original = instance.coordinates.iter().map(small).collect();
-        point.original.resize(original_axes.len(), 0);
-        point.cells = cells(model, *statement, instance)?;
+    let keys = written_instances.iter().map(|(id, point)| (Some(*id), &point.coordinates));
+    let mut unclaimed: BTreeMap<_, usize> = keys.zip(0..).collect();
+    let mut positions = Vec::new();
+    for ((instance, placed), transformed_parts) in instances.iter().zip(points).zip(axes.parts) {
+        let mut added = point(space, model, instance, Side::Transformed)?;
+        let position = match unclaimed.remove(&(ancestors[instance.0.0], &instance.1.coordinates)) {
+            Some(position) => {
+                let old = &mut space.points[position];
+                (old.only, old.new_cells) = (None, Some(added.cells).filter(|it| *it != old.cells));
+                position
+            }
+            None => {
+                let statement = space_statement(model, instance.0);
+                let known = space.statements.iter().position(|known| *known == statement);
+                added.statement = known.unwrap_or(space.statements.len()) as u32;
+                space.statements.extend(known.is_none().then_some(statement));
+                space.points.push(added);
+                space.points.len() - 1
+            }
+        };
+        let point = &mut space.points[position];
+        (point.transformed, point.transformed_parts) = (placed.transformed, transformed_parts);
+        (point.rank, point.tile, point.wavefront) = (placed.rank, placed.tile, placed.wavefront);
+        positions.push(position as u32);
     }
-    let statements = model.statements.iter().map(|statement| SpaceStatement {
-        name: statement.name().into(),
-        iterators: dimension_names(statement.tuple()),
-    });
-    Ok(IterationSpace {
-        parameters: sample.named_values(),
-        statements: statements.collect(),
-        arrays: arrays(model, &points),
-        original_axes,
-        transformed_axes: arrangement.axes,
-        points,
-        arrows,
-        notes,
-    })
+    for arrow in &mut arrows {
+        [arrow.source, arrow.target] =
+            [arrow.source, arrow.target].map(|it| positions[it as usize]);
+    }
+    space.arrows = arrows::of_both_sides(std::mem::take(&mut space.arrows), arrows);
+    (space.transformed_axes, space.transformed_labels) = (arrangement.axes, axes.labels);
+    space.notes.extend(differences(space));
+    Ok(())
 }
 
-fn arrows(
-    dependences: &Dependences,
-    sample: &Sample,
-    instances: &[(StatementId, Point)],
-    notes: &mut Vec<String>,
-) -> Result<Vec<Arrow>> {
-    let keys =
-        instances.iter().map(|(statement, point)| (*statement, point.coordinates.as_slice()));
-    let positions: BTreeMap<_, u32> = keys.zip(0..).collect();
-    let (mut arrows, mut seen) = (Vec::new(), BTreeSet::new());
-    for (_, dependence) in dependences.iter() {
-        let (source, sink) = (dependence.source.statement, dependence.sink.statement);
-        let pairs = dependence.relation.intersect_domain(&sample.sets[source.0])?;
-        let pairs = pairs.intersect_range(&sample.sets[sink.0])?;
-        let kind = kind_of(dependence);
-        let found = budget::limit(BUDGET / 10, || pairs.points());
-        let Some(found) = found.ok().filter(|found| arrows.len() + found.len() <= MOST_ARROWS)
-        else {
-            notes.push("Some arrows are left out: there are too many.".into());
-            break;
-        };
-        for pair in found {
-            let (first, second) = pair.coordinates.split_at(pairs.domain_tuple().len());
-            let position = |key| positions.get(&key).copied();
-            let ends = position((source, first)).zip(position((sink, second)));
-            if let Some((source, target)) = ends.filter(|&ends| seen.insert((ends, kind as u8))) {
-                arrows.push(Arrow { source, target, kind, violated: false });
-            }
+fn differences(space: &IterationSpace) -> Option<String> {
+    let has = |side| space.points.iter().any(|point| point.only == Some(side));
+    let lost_arrows = space.arrows.iter().any(|arrow| arrow.only == Some(Side::Original));
+    let note = match (has(Side::Original), has(Side::Transformed)) {
+        (true, false) => "The hollow instances are removed by a pass.",
+        (true, true) => "The hollow instances are removed, or replaced by other statements.",
+        (false, true) => "The transformed loops have instances of added statements.",
+        (false, false) if lost_arrows => {
+            "Some dependences are gone, since values are kept elsewhere."
         }
-    }
-    Ok(arrows)
+        (false, false) => return None,
+    };
+    Some(note.into())
 }
 
 /// An access that is not affine has no one cell, and is left out.
-fn cells(model: &Model, statement: StatementId, instance: &Point) -> Result<Vec<Cell>> {
+fn cells(model: &Model, (statement, instance): &Instance) -> Result<Vec<Cell>> {
     let mut cells = Vec::new();
-    for access in &model[statement].accesses {
+    for access in &model[*statement].accesses {
         let Some(subscripts) = &access.subscripts else { continue };
         let subscripts =
             subscripts.iter().map(|subscript| Ok(small(&subscript.evaluate(instance)?)));
@@ -148,11 +245,14 @@ fn cells(model: &Model, statement: StatementId, instance: &Point) -> Result<Vec<
     Ok(cells)
 }
 
-fn arrays(model: &Model, points: &[SpacePoint]) -> Vec<SpaceArray> {
-    let named =
-        model.arrays.iter().map(|it| SpaceArray { name: it.name.clone(), bounds: Vec::new() });
+fn arrays(scop: &Scop, model: &Model, points: &[SpacePoint]) -> Vec<SpaceArray> {
+    let name = |id: ArrayId| match id.0 < scop.model.arrays.len() {
+        true => scop.array_text(id).to_owned(),
+        false => model[id].name.clone(),
+    };
+    let named = model.array_ids().map(|id| SpaceArray { name: name(id), bounds: Vec::new() });
     let mut arrays: Vec<SpaceArray> = named.collect();
-    for cell in points.iter().flat_map(|point| &point.cells) {
+    for cell in points.iter().flat_map(|it| it.cells.iter().chain(it.new_cells.iter().flatten())) {
         let bounds = &mut arrays[cell.array as usize].bounds;
         bounds.resize(cell.subscripts.len(), (i32::MAX, i32::MIN));
         for ((least, greatest), &subscript) in bounds.iter_mut().zip(&cell.subscripts) {

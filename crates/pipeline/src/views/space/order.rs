@@ -9,12 +9,15 @@ use scoplab_presburger::{Aff, Int, Point, Result};
 use super::sample::small;
 use crate::report::{Arrow, SpacePoint};
 
-type Instance = (StatementId, Point);
+pub(super) type Instance = (StatementId, Point);
 
 /// The way of an instance down a tree: a value for each member, and a position for each sequence.
-type Path<'a> = Vec<(Option<&'a Member>, i32)>;
+pub(super) type Path<'a> = Vec<(Option<&'a Member>, i32)>;
 
-fn path<'a>(mut tree: &'a ScheduleTree, (statement, point): &Instance) -> Result<Path<'a>> {
+pub(super) fn path<'a>(
+    mut tree: &'a ScheduleTree,
+    (statement, point): &Instance,
+) -> Result<Path<'a>> {
     let mut path = Path::new();
     'descent: loop {
         match tree {
@@ -45,7 +48,7 @@ fn values<'a>(steps: impl IntoIterator<Item = &'a (Option<&'a Member>, i32)>) ->
     steps.into_iter().map(|&(_, value)| value).collect()
 }
 
-fn is_tile_loop(member: &Member) -> bool {
+pub(super) fn is_tile_loop(member: &Member) -> bool {
     member.tile_size.is_some() || member.schedule.values().any(|row| row.floor_terms().count() > 1)
 }
 
@@ -62,6 +65,8 @@ pub(super) struct Arrangement {
     /// One for each instance, with the fields that the new order decides.
     pub points: Vec<SpacePoint>,
     pub axes: Vec<String>,
+    /// The order that is shown.
+    pub tree: ScheduleTree,
 }
 
 impl Arrangement {
@@ -106,7 +111,11 @@ impl Arrangement {
                 (ranks[index].unwrap_or(0), tiles[index], wavefronts[index]);
             SpacePoint { transformed, rank, tile, wavefront, ..SpacePoint::default() }
         };
-        Ok(Arrangement { points: paths.iter().enumerate().map(point).collect(), axes })
+        Ok(Arrangement {
+            points: paths.iter().enumerate().map(point).collect(),
+            axes,
+            tree: tree.clone(),
+        })
     }
 }
 

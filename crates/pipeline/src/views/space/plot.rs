@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use scoplab_presburger::{Int, Name, Result, Set, Tuple, UnionMap, UnionSet};
 
-use super::sample::{Sample, small};
+use super::sample::{Sample, Scale, small};
 use super::within_budget;
 use crate::report::*;
 use crate::views::analysis::dimension_names;
@@ -31,7 +31,13 @@ fn draw(
     let names: Vec<Name> = distinct(sets.iter().flat_map(|set| set.parameters()));
     let tuples: Vec<Tuple> = distinct(ends.iter().flatten());
     let depth = tuples.iter().map(Tuple::len).max().unwrap_or(0);
-    let sample = Sample::new(&names, &Set::universe(Tuple::none()), &sets, depth, request)?;
+    let sample = Sample::new(
+        &names,
+        &Set::universe(Tuple::none()),
+        &sets,
+        &Scale::of_depth(depth),
+        request,
+    )?;
 
     let mut elements: Vec<Vec<(usize, &[Int])>> = Vec::new();
     for (index, point) in &sample.points {
@@ -51,21 +57,22 @@ fn draw(
         let (statement, transformed) = (statement as u32, original.clone());
         SpacePoint { statement, original, transformed, rank, ..SpacePoint::default() }
     });
-    let arrows = elements.iter().filter(|ends| ends.len() == 2).map(|ends| Arrow {
-        source: positions[&ends[0]],
-        target: positions[&ends[1]],
-        kind: DependenceKind::Raw,
-        violated: false,
-    });
+    let arrow =
+        |ends: &Vec<_>| Arrow::new(positions[&ends[0]], positions[&ends[1]], DependenceKind::Raw);
+    let arrows = elements.iter().filter(|ends| ends.len() == 2).map(arrow);
     let statements = tuples.iter().map(|tuple| SpaceStatement {
         name: tuple.name().unwrap_or_default().into(),
         iterators: dimension_names(tuple),
     });
     let axes = tuples.iter().find(|it| it.len() == depth).map(dimension_names).unwrap_or_default();
+    let labels: Vec<_> = axes.iter().map(|name| vec![name.clone()]).collect();
     Ok(IterationSpace {
+        parameter_labels: names.iter().map(ToString::to_string).collect(),
         parameters: sample.named_values(),
         statements: statements.collect(),
         arrays: Vec::new(),
+        original_labels: labels.clone(),
+        transformed_labels: labels,
         original_axes: axes.clone(),
         transformed_axes: axes,
         points: points.collect(),

@@ -1,5 +1,6 @@
 //! Picks sizes for which some sets are small enough to draw, and lists their points.
 
+use scoplab_polyhedral::model::{Model, Statement};
 use scoplab_presburger::{Aff, Constraint, Int, Name, Optimum, Point, Result, Set};
 
 use crate::report::{NamedValue, SpaceRequest};
@@ -15,23 +16,73 @@ pub(super) struct Sample {
     pub points: Vec<(usize, Point)>,
     pub notes: Vec<String>,
     depth: usize,
+    side: i64,
+}
+
+/// How long the axes of a picture are, unless the user says.
+pub(super) struct Scale {
+    depth: usize,
+    side: i64,
+    /// The parameters that only count the steps of a time loop.
+    steps: Vec<Name>,
+}
+
+impl Scale {
+    /// The more axes the picture has, the shorter they are.
+    pub fn of_depth(depth: usize) -> Scale {
+        Scale {
+            depth,
+            side: [16, 16, 12, 6, 4].get(depth).copied().unwrap_or(3),
+            steps: Vec::new(),
+        }
+    }
+
+    /// They are shorter too where many statements share a point. A time loop has few steps,
+    /// since skewing by it would draw the picture out to a sliver.
+    pub fn of(model: &Model) -> Result<Scale> {
+        let statements = &model.statements;
+        let mut scale = Scale::of_depth(statements.iter().map(Statement::depth).max().unwrap_or(0));
+        let bodies = statements.chunk_by(|a, b| a.loops == b.loops);
+        if scale.depth > 1 && bodies.map(<[_]>::len).max() > Some(2) {
+            scale.side = scale.side * 2 / 3;
+        }
+        let mut subscripts = model.accesses().flat_map(|(_, it)| it.subscripts.iter().flatten());
+        if matches!(scale.depth, 2 | 3)
+            && !subscripts.any(|subscript| subscript.involves_dimension(0))
+        {
+            scale.steps = model.parameters.clone();
+            for statement in statements {
+                for bound in statement.domain.disjuncts()?.iter().flat_map(|it| it.constraints()) {
+                    if bound.expression.last_dimension() > Some(0) {
+                        scale.steps.retain(|name| !bound.expression.parameters().contains(name));
+                    }
+                }
+            }
+            scale.side += if scale.depth == 3 && !scale.steps.is_empty() { 2 } else { 0 };
+        }
+        Ok(scale)
+    }
+
+    fn usual_value(&self, parameter: &Name) -> i64 {
+        match self.depth {
+            _ if !self.steps.contains(parameter) => self.side,
+            2 => 8,
+            _ => 3,
+        }
+    }
 }
 
 impl Sample {
-    /// The more axes the picture has, the shorter they are.
     pub fn new(
         names: &[Name],
         context: &Set,
         sets: &[Set],
-        depth: usize,
+        scale: &Scale,
         request: &SpaceRequest,
     ) -> Result<Sample> {
-        let usual_side = [16, 16, 12, 6, 4].get(depth).copied().unwrap_or(3);
-        let parameters = choose_values(names, context, sets, request, usual_side)?;
-        let fix = |set: &Set| {
-            parameters.iter().fold(set.clone(), |set, (name, value)| set.fix_parameter(name, value))
-        };
-        let whole: Vec<Set> = sets.iter().map(fix).collect();
+        let (depth, usual_side) = (scale.depth, scale.side);
+        let parameters = choose_values(names, context, sets, request, scale)?;
+        let whole: Vec<Set> = sets.iter().map(|set| fixed(set, &parameters)).collect();
         let boxes = whole.iter().map(ranges).collect::<Result<Vec<_>>>()?;
 
         // Loops with constant bounds are cut to the usual side; others may be as long as asked.
@@ -60,7 +111,19 @@ impl Sample {
         let is_cut = boxes.iter().flatten().any(|&(_, length)| length > side);
         let notes =
             is_cut.then(|| format!("Only the first {side} values along each axis are shown."));
-        Ok(Sample { parameters, sets, points, notes: notes.into_iter().collect(), depth })
+        Ok(Sample { parameters, sets, points, notes: notes.into_iter().collect(), depth, side })
+    }
+
+    /// Another set under the same values: its part in `within`, or else its own first points.
+    pub fn window(&self, set: &Set, within: Option<&Set>) -> Result<Set> {
+        let set = fixed(set, &self.parameters);
+        if let Some(within) = within {
+            let common = set.intersect(&within.with_tuple(set.tuple().clone()))?;
+            if !common.is_empty()? {
+                return Ok(common);
+            }
+        }
+        Ok(cut(&set, &ranges(&set)?, self.side))
     }
 
     /// The side of a tile in the picture.
@@ -83,13 +146,13 @@ pub(super) fn small(value: &Int) -> i32 {
     value.to_i64().and_then(|value| value.try_into().ok()).unwrap_or(nearest)
 }
 
-/// The values asked for; for the others, those nearest to `usual` that leave no set empty.
+/// The values asked for; for the others, those nearest to the usual ones that leave no set empty.
 fn choose_values(
     names: &[Name],
     context: &Set,
     sets: &[Set],
     request: &SpaceRequest,
-    usual: i64,
+    scale: &Scale,
 ) -> Result<Vec<(Name, Int)>> {
     let mut allowed = context.clone();
     let narrow = |allowed: &mut Set, narrower: Set| -> Result<bool> {
@@ -111,6 +174,7 @@ fn choose_values(
     }
     let mut values = Vec::new();
     for name in names {
+        let usual = scale.usual_value(name);
         let (parameter, wanted) = (Aff::parameter(name), Aff::constant(usual));
         let from_usual = allowed.constrain(&Constraint::less_equal(&wanted, &parameter));
         let value = match (from_usual.minimum(&parameter)?, allowed.maximum(&parameter)?) {
@@ -150,7 +214,11 @@ fn cut(set: &Set, ranges: &[(Int, i64)], side: i64) -> Set {
     })
 }
 
-fn enumerate(sets: &[Set], parameters: &[(Name, Int)]) -> Result<Vec<(usize, Point)>> {
+fn fixed(set: &Set, parameters: &[(Name, Int)]) -> Set {
+    parameters.iter().fold(set.clone(), |set, (name, value)| set.fix_parameter(name, value))
+}
+
+pub(super) fn enumerate(sets: &[Set], parameters: &[(Name, Int)]) -> Result<Vec<(usize, Point)>> {
     let mut points = Vec::new();
     for (index, set) in sets.iter().enumerate() {
         let complete = |point| (index, Point { parameters: parameters.to_vec(), ..point });
