@@ -216,7 +216,7 @@ fn the_optimizer_s_script_gives_the_optimizer_s_code() {
         let lines = session.emit(TextTarget::X86).lines.into_iter();
         lines
             .filter_map(|line| Some(line.text.split('#').next()?.trim().to_owned()))
-            .filter(|it| !it.is_empty())
+            .filter(|it| !it.is_empty() && !it.starts_with("/*"))
             .collect::<Vec<_>>()
     };
     for source in sources {
