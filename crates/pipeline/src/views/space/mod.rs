@@ -6,7 +6,7 @@ mod order;
 mod plot;
 mod sample;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::model::{ArrayId, LoopId, Model, StatementId};
@@ -63,12 +63,9 @@ impl Session {
 }
 
 fn parts_after_passes<'a>(model: &Model, dependences: &'a Dependences) -> Result<Vec<Part<'a>>> {
-    let mut carried: BTreeMap<LoopId, _> = BTreeMap::new();
-    for &id in model.statements.iter().flat_map(|statement| &statement.loops) {
-        if !carried.contains_key(&id) {
-            carried.insert(id, dependences.carried_by(model, id, &|it| !model[it].live_out)?);
-        }
-    }
+    let loops: BTreeSet<LoopId> = model.statements.iter().flat_map(|it| it.loops.clone()).collect();
+    let carried = |id| Ok((id, dependences.carried_by(model, id, &|it| !model[it].live_out)?));
+    let carried = loops.into_iter().map(carried).collect::<Result<BTreeMap<_, _>>>()?;
     parts(model, dependences, |id| carried.get(&id))
 }
 
