@@ -57,7 +57,10 @@ pub struct Signature {
 pub enum Passing {
     Value(Type),
     /// On x86-64 only: this many bytes on the stack. Both sides hold their address.
-    Bytes(u32),
+    Bytes {
+        size: u32,
+        alignment: u32,
+    },
 }
 
 #[derive(Clone, Debug, Default)]

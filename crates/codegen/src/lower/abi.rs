@@ -57,7 +57,9 @@ impl Convention {
             match &way {
                 Way::Pieces(pieces) => passing.extend(pieces.iter().copied().map(Passing::Value)),
                 Way::Memory if machine != Machine::Wasm => {
-                    passing.push(Passing::Bytes(ty.size(&program.records).0 as u32));
+                    let (size, alignment) =
+                        (ty.size(&program.records).0, ty.alignment(&program.records));
+                    passing.push(Passing::Bytes { size: size as u32, alignment: alignment as u32 });
                 }
                 _ => passing.push(Passing::Value(register_type(ty))),
             }
@@ -78,8 +80,9 @@ pub(super) fn classify(program: &Program, machine: Machine, ty: &ir::Type) -> Wa
     if machine == Machine::Wasm || size > 16 {
         return Way::Memory;
     }
-    let mut classes = [None; 2];
+    let (mut classes, mut is_aligned) = ([None; 2], true);
     for_each_scalar(&program.records, ty, true, &mut |offset, scalar| {
+        is_aligned &= offset.is_multiple_of(scalar.alignment(&program.records));
         if let Some(class) = classes.get_mut(offset as usize / 8) {
             *class = Some(if scalar.as_float().is_some() {
                 class.unwrap_or(Type::F64)
@@ -88,6 +91,9 @@ pub(super) fn classify(program: &Program, machine: Machine, ty: &ir::Type) -> Wa
             });
         }
     });
+    if !is_aligned {
+        return Way::Memory;
+    }
     // Eight bytes of nothing but padding, which can only be the last, take no register.
     Way::Pieces(classes.into_iter().take(size.div_ceil(8) as usize).flatten().collect())
 }

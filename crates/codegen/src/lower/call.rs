@@ -25,7 +25,7 @@ impl Lowering<'_> {
     pub(super) fn function_body(&mut self, function: &ir::Function, convention: &mut Convention) {
         let parameter = |passing: &Passing| match *passing {
             Passing::Value(ty) => self.builder.parameter(ty),
-            Passing::Bytes(_) => self.builder.parameter(Type::I64),
+            Passing::Bytes { .. } => self.builder.parameter(Type::I64),
         };
         let incoming: Vec<Value> = convention.signature.parameters.iter().map(parameter).collect();
         let mut incoming = incoming.into_iter();

@@ -70,7 +70,7 @@ impl Lowering<'_> {
             }
             self.first_list.push((bank.member, self.builder.bits(Type::I32, bank.offset(used))));
         }
-        signature.parameters.push(Passing::Bytes(0));
+        signature.parameters.push(Passing::Bytes { size: 0, alignment: 8 });
         let overflow = self.builder.parameter(Type::I64);
         self.first_list.extend([(OVERFLOW_AREA, overflow), (SAVE_AREA, area.address)]);
     }

@@ -27,6 +27,7 @@ pub(super) struct Code {
     pub labels: IdVec<Label, Vec<Placed>>,
     /// The room that calls need for their arguments.
     pub outgoing_bytes: u32,
+    pub outgoing_alignment: u32,
     /// Whether it moves the stack pointer, so that `rbp` must hold the frame.
     pub has_dynamic_stack: bool,
 }

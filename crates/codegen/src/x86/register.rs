@@ -127,12 +127,15 @@ pub(super) enum ArgumentPlace {
 /// Where each argument goes, and how many bytes of the stack they take.
 pub(super) fn argument_places(arguments: &[Passing]) -> (Vec<ArgumentPlace>, u32) {
     let mut general = [7, 6, 2, 1, 8, 9].into_iter().map(Register);
-    let (mut vector, mut stack) = ((0..8).map(Register::vector), 0);
+    let (mut vector, mut stack) = ((0..8).map(Register::vector), 0u32);
     let place = |passing: &Passing| {
         let (register, bytes) = match *passing {
             Passing::Value(ty) if ty.is_float() => (vector.next(), 8),
             Passing::Value(_) => (general.next(), 8),
-            Passing::Bytes(bytes) => (None, bytes.next_multiple_of(8)),
+            Passing::Bytes { size, alignment } => {
+                stack = stack.next_multiple_of(alignment);
+                (None, size.next_multiple_of(8))
+            }
         };
         register.map(ArgumentPlace::Register).unwrap_or_else(|| {
             stack += bytes;

@@ -61,7 +61,8 @@ impl Frame {
 
         let after_outgoing = u64::from(code.outgoing_bytes)
             .next_multiple_of(if code.has_dynamic_stack { 64 } else { 8 });
-        let (mut size, mut strictest) = (after_outgoing, STACK_ALIGNMENT);
+        let (mut size, mut strictest) =
+            (after_outgoing, STACK_ALIGNMENT.max(code.outgoing_alignment.into()));
         let mut reserve = |bytes: u64, alignment: u64| {
             strictest = strictest.max(alignment);
             size = size.next_multiple_of(alignment) + bytes;

@@ -2,7 +2,9 @@
 
 use super::memory::memory;
 use super::{Selector, Temp};
-use crate::low::{Call, Callee, Constant, Intrinsic, Passing, Signature, Type, Value};
+use crate::low::{
+    Call, Callee, Constant, Intrinsic, NodeKind, Passing, Region, Signature, Type, Value,
+};
 use crate::x86::code::*;
 use crate::x86::register::*;
 
@@ -12,6 +14,20 @@ const LARGEST_COPIED_BY_MOVES: u32 = 128;
 const ALLOCATION_ALIGNMENT: i64 = 64;
 
 const STACK_POINTER: Operand = Operand::Register(Register::RSP, 8);
+
+/// The strictest of the records that calls pass on the stack.
+fn outgoing_alignment(region: &Region) -> u32 {
+    let mut strictest = 1;
+    region.for_each_node(&mut |node| {
+        let NodeKind::Call(call) = &node.kind else { return };
+        for passing in &call.passing {
+            if let Passing::Bytes { alignment, .. } = *passing {
+                strictest = strictest.max(alignment);
+            }
+        }
+    });
+    strictest
+}
 
 impl Selector<'_> {
     /// Gives a new virtual register for each output.
@@ -36,6 +52,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn entry(&mut self, signature: &Signature) {
+        self.code.outgoing_alignment = outgoing_alignment(&self.body.region);
         let (mut in_registers, mut outputs, mut on_stack) = (Vec::new(), Vec::new(), Vec::new());
         let places = argument_places(&signature.parameters).0;
         for ((&value, place), &passing) in
@@ -57,7 +74,7 @@ impl Selector<'_> {
             let address = Address::from(incoming.id, offset.into());
             let temp = match passing {
                 Passing::Value(ty) => self.load_from(address, ty),
-                Passing::Bytes(_) => self.load_address(address, Type::I64),
+                Passing::Bytes { .. } => self.load_address(address, Type::I64),
             };
             self.bind(value, temp);
         }
@@ -151,7 +168,7 @@ impl Selector<'_> {
         for ((&temp, place), passing) in arguments.iter().zip(places).zip(passing) {
             match (place, *passing) {
                 (ArgumentPlace::Register(register), _) => inputs.push((temp, register)),
-                (ArgumentPlace::Stack(offset), Passing::Bytes(size)) => {
+                (ArgumentPlace::Stack(offset), Passing::Bytes { size, .. }) => {
                     self.pass_record(temp, size, offset)
                 }
                 (ArgumentPlace::Stack(offset), _) => {
@@ -211,11 +228,8 @@ impl Selector<'_> {
             Intrinsic::Allocate => {
                 // The room for outgoing arguments moves down with the stack pointer.
                 self.perform(Effect::Other, "sub", [STACK_POINTER, operands[0].anywhere()]);
-                self.perform(
-                    Effect::Other,
-                    "and",
-                    [STACK_POINTER, Operand::Immediate(-ALLOCATION_ALIGNMENT)],
-                );
+                let alignment = ALLOCATION_ALIGNMENT.max(self.code.outgoing_alignment.into());
+                self.perform(Effect::Other, "and", [STACK_POINTER, Operand::Immediate(-alignment)]);
                 Some(self.load_address(Address::of(Base::AfterOutgoing, 0), Type::I64))
             }
             Intrinsic::RestoreStack => {
