@@ -4,11 +4,14 @@ use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use scoplab_pipeline::{Host, Input, Options, Session, TextFile};
+use scoplab_pipeline::report::Severity;
+use scoplab_pipeline::{FloatingPoint, Host, Input, Options, Session, TextFile};
 
 use crate::coverage::{Coverage, seed_in, with_marks};
 use crate::engine::{Engine, Subject, interpret};
-use crate::kernel::{self, Kernel};
+use crate::kernel::Kernel;
+use crate::program::program;
+use crate::script;
 
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -42,7 +45,7 @@ fn record_panics() {
     }));
 }
 
-fn attempt<T>(
+pub fn attempt<T>(
     engine: Option<Engine>,
     work: impl FnOnce() -> anyhow::Result<T>,
 ) -> Result<T, Failure> {
@@ -58,40 +61,48 @@ fn attempt<T>(
     Err(Failure { engine, message, culprit: None })
 }
 
-/// What a kernel prints, unless it is invalid or its behaviour is undefined.
-pub fn reference(kernel: &Kernel) -> anyhow::Result<String> {
-    let compilation =
-        scoplab_frontend::compile_text(&kernel::program(std::slice::from_ref(kernel)));
-    match compilation.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
-        Some(error) => anyhow::bail!("invalid: {}", error.message),
-        None => interpret(&compilation.program),
-    }
+/// The session of some kernels, and the first error in their script.
+pub fn open(kernels: &[Kernel], options: &Options) -> (Session, Option<String>) {
+    let options = Options { script: script::of(kernels), ..options.clone() };
+    let input = Input { files: vec![TextFile::new("input.c", program(kernels))], options };
+    let session = Session::new(input, Host::default());
+    let mut errors = session.diagnostics().into_iter().filter(|it| it.severity == Severity::Error);
+    let refusal = errors.find(|it| it.range.file == "<script>").map(|it| it.message);
+    (session, refusal)
 }
 
-/// `expected` is the [`reference`] of each kernel in turn.
+/// `expected` is the [`Reference`](crate::measure::Reference) output of each kernel in turn.
 pub fn compare(
     kernels: &[Kernel],
     expected: &str,
     options: &Options,
     engines: &[Engine],
 ) -> Result<Coverage, Failure> {
-    let source = kernel::program(kernels);
-    let input = Input { files: vec![TextFile::new("input.c", &source)], options: options.clone() };
-    let session = Session::new(input, Host::default());
-    attempt(None, || {
+    let source = program(kernels);
+    let session = attempt(None, || {
+        let (session, refusal) = open(kernels, options);
         let diagnostics = session.diagnostics();
-        match diagnostics.iter().find_map(|it| it.message.split_once("internal error")) {
-            Some((_, rest)) => anyhow::bail!("{}", rest.split_once(": ").map_or(rest, |it| it.1)),
-            None => Ok(()),
+        match (diagnostics.iter().find_map(|it| it.message.split_once("internal error")), refusal) {
+            (Some((_, rest)), _) => {
+                anyhow::bail!("{}", rest.split_once(": ").map_or(rest, |it| it.1))
+            }
+            (None, Some(refusal)) => anyhow::bail!("the script is refused: {refusal}"),
+            (None, None) => Ok(session),
         }
     })?;
     let (optimized, sources) = (session.optimized_program(), session.sources());
-    let subject = Subject { source: &source, sources, optimized, threads: options.threads };
+    let subject = Subject {
+        source: &source,
+        sources,
+        optimized,
+        threads: options.threads,
+        contracts: options.fp == FloatingPoint::Contract,
+    };
     let mut coverage = Coverage::default();
     for &engine in engines {
         let output = attempt(Some(engine), || match engine {
             Engine::Interpreter => Ok(coverage.note_marks(&interpret(&with_marks(optimized))?)),
-            _ => subject.run(engine, &mut |module| coverage.note_vectors(module)),
+            _ => subject.run(engine, &mut |module| coverage.note_operations(module)),
         })?;
         if output != expected {
             let differing =

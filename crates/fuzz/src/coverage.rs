@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use scoplab_codegen::low::{Module, NodeKind};
+use scoplab_codegen::low::{Module, NodeKind, Opcode};
 use scoplab_ir::visit::{VisitorMut, walk_statement_mut};
 use scoplab_ir::{
-    Call, Callee, Expr, Extent, Global, Initializer, IntType, Linkage, Place, PlaceKind, Program,
-    Statement, StatementKind, Type,
+    Call, Callee, Expr, Extent, Global, Initializer, IntType, Linkage, MathFunction, Place,
+    PlaceKind, Program, Statement, StatementKind, Type,
 };
 
 /// Printed each time that a run-time check passes and the new loops start.
@@ -19,6 +19,8 @@ pub struct Coverage {
     pub rewritten: BTreeSet<u64>,
     /// Its machine code has vector operations.
     pub vectorized: BTreeSet<u64>,
+    /// Its machine code has a fused multiply-add.
+    pub contracted: BTreeSet<u64>,
 }
 
 struct Marker(Statement);
@@ -72,15 +74,16 @@ impl Coverage {
         output.replace(MARK, "")
     }
 
-    pub fn note_vectors(&mut self, module: &Module) {
+    pub fn note_operations(&mut self, module: &Module) {
         for function in module.functions.values() {
             let (Some(body), Some(seed)) = (&function.body, seed_in(&function.name)) else {
                 continue;
             };
             body.region.for_each_node(&mut |node| {
-                if matches!(node.kind, NodeKind::Let(value) if body.ty(value).is_vector()) {
-                    self.vectorized.insert(seed);
-                }
+                let NodeKind::Let(value) = node.kind else { return };
+                self.vectorized.extend(body.ty(value).is_vector().then_some(seed));
+                let fused = body.operands_of::<3>(value, Opcode::Math(MathFunction::Fma));
+                self.contracted.extend(fused.map(|_| seed));
             });
         }
     }

@@ -11,6 +11,8 @@ use scoplab_interpreter::{Capture, Limits};
 use scoplab_ir::{Program, SourceMap};
 use wait_timeout::ChildExt;
 
+use crate::program::GUARD;
+
 const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -53,11 +55,13 @@ pub struct Subject<'a> {
     pub sources: &'a SourceMap,
     pub optimized: &'a Program,
     pub threads: bool,
+    pub contracts: bool,
 }
 
 impl Subject<'_> {
     pub fn lower(&self, machine: Machine) -> low::Module {
-        scoplab_codegen::compile(self.optimized, &Target { machine, float_mode: FloatMode::Strict })
+        let float_mode = if self.contracts { FloatMode::Contract } else { FloatMode::Strict };
+        scoplab_codegen::compile(self.optimized, &Target { machine, float_mode })
     }
 
     /// What the program prints. `inspect` sees the low IR, if the engine has any.
@@ -95,9 +99,12 @@ impl Subject<'_> {
     }
 }
 
+pub fn limits() -> Limits {
+    Limits { steps: 400_000_000, ..Limits::default() }
+}
+
 pub fn interpret(program: &Program) -> Result<String> {
-    let limits = Limits { steps: 400_000_000, ..Limits::default() };
-    let options = scoplab_interpreter::Options { limits, ..Default::default() };
+    let options = scoplab_interpreter::Options { limits: limits(), ..Default::default() };
     let mut capture = Capture::default();
     scoplab_interpreter::run(program, &options, &mut capture)
         .map_err(|fault| anyhow!(fault.diagnostic.message))?;
@@ -107,8 +114,9 @@ pub fn interpret(program: &Program) -> Result<String> {
 fn native(name: &str, text: &str, threads: bool) -> Result<String> {
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join(name), text)?;
+    fs::write(folder.path().join("guard.c"), GUARD)?;
     let mut gcc = Command::new("gcc");
-    gcc.args(["-O0", "-w", "-pipe", "-ffp-contract=off", name, "-o", "program", "-lm"]);
+    gcc.args(["-O0", "-w", "-pipe", "-ffp-contract=off", name, "guard.c", "-o", "program", "-lm"]);
     output(gcc.args(threads.then_some("-fopenmp")), folder.path()).context("gcc failed")?;
     let mut program = Command::new(folder.path().join("program"));
     output(program.env("OMP_NUM_THREADS", "3").env("OMP_WAIT_POLICY", "passive"), folder.path())

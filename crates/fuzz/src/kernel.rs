@@ -1,6 +1,6 @@
-//! A generated kernel with the calls that exercise it, and the C program that holds several.
+//! A generated kernel, with the calls that exercise it.
 
-use std::fmt::Write;
+use std::collections::BTreeMap;
 
 use crate::tree::Node;
 
@@ -31,6 +31,10 @@ impl Scalar {
         ][self as usize]
     }
 
+    pub fn bytes(self) -> u32 {
+        [1, 1, 2, 2, 4, 4, 8, 8, 4, 8][self as usize]
+    }
+
     pub fn is_float(self) -> bool {
         self >= Scalar::F32
     }
@@ -56,6 +60,8 @@ pub enum Shape {
     Flat(char),
     /// An array of structs, of which the second of two fields is used.
     Field,
+    /// `T **A`, a table of pointers to rows.
+    Rows,
     /// Not a parameter.
     Global,
 }
@@ -72,8 +78,41 @@ pub struct Array {
 pub struct Call {
     pub n: u32,
     pub m: u32,
-    /// The first array lies this many elements after the start of the second.
-    pub overlap: Option<(usize, usize, u32)>,
+    pub placement: Placement,
+    pub rows: RowOrder,
+}
+
+/// Where the arrays of a call lie. They are named by their positions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Placement {
+    Apart,
+    /// The first array starts this many elements after the start of the second.
+    Overlapping(usize, usize, u32),
+    /// The lowest element that the call touches of one array is the highest of another. The number
+    /// picks among the pairs of one type of which one is written.
+    Touching(usize),
+    /// What the call touches of each array ends, or starts, at a page that is not accessible. An
+    /// array that it does not write is read-only.
+    Guarded {
+        at_end: bool,
+    },
+}
+
+/// Where a table of row pointers has its rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RowOrder {
+    Ascending,
+    Descending,
+    /// Each two neighbours are one row.
+    Doubled,
+}
+
+/// The elements of an array, from its start, between which a call stays.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    pub lowest: u32,
+    pub highest: u32,
+    pub is_written: bool,
 }
 
 /// A length that holds every subscript of a kernel whose sizes are at most `size`.
@@ -94,181 +133,61 @@ pub struct Kernel {
     pub helpers: Vec<(&'static str, String)>,
     pub body: Node,
     pub calls: Vec<Call>,
+    /// Its floating-point data are small whole numbers, so that most products are exact.
+    pub has_whole_numbers: bool,
+    /// The steps that transform it by hand.
+    pub script: Vec<String>,
+    pub measured: Measured,
+}
+
+/// What [`measure`](crate::measure::measure) finds by running a kernel.
+#[derive(Clone, Debug, Default)]
+pub struct Measured {
+    /// By the positions of the call and the array.
+    pub footprints: BTreeMap<(usize, usize), Footprint>,
+    /// Contraction could change a result, so a pragma turns it off.
+    pub needs_rounding: bool,
 }
 
 /// The names of the functions that are worth optimizing match this.
 pub const KERNEL_NAMES: &str = "^(kernel|helper)";
 
-const SUPPORT: &str = "\
-#include <math.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
-
-static uint64_t checksum;
-static void keep(uint64_t bits) { checksum = (checksum ^ checksum >> 29) * 1000003 + bits; }
-static void keep_real(double value) {
-  union { double real; uint64_t bits; } both = {value};
-  keep(value == value ? both.bits : 0);
-}
-";
-
-/// The elements that are generated; the rest of an array repeats them.
-const PERIOD: u32 = 509;
-
-fn mentions(text: &str, name: &str) -> bool {
+pub fn mentions(text: &str, name: &str) -> bool {
     text.split(|character: char| !character.is_alphanumeric() && character != '_')
         .any(|word| word == name)
 }
 
+impl Array {
+    /// The elements in one of its structs, or 1.
+    pub fn unit(&self) -> u32 {
+        if self.shape == Shape::Field { 2 } else { 1 }
+    }
+
+    pub fn can_share_memory_with(&self, other: &Array) -> bool {
+        let is_movable = self.shape != Shape::Global && other.shape != Shape::Global;
+        is_movable && (self.element, self.unit()) == (other.element, other.unit())
+    }
+}
+
 impl Kernel {
     /// The elements of an array that a call may touch.
-    fn elements(&self, array: &Array, call: &Call) -> u32 {
+    pub fn elements(&self, array: &Array, call: &Call) -> u32 {
         let own = extent(call.n.max(call.m));
         let row = if matches!(array.shape, Shape::Fixed | Shape::Global) {
             extent(self.largest)
         } else {
             own
         };
-        own * row.pow(array.rank - 1) * if array.shape == Shape::Field { 2 } else { 1 }
+        own * row.pow(array.rank - 1) * array.unit()
     }
 
-    fn declaration(&self, array: &Array) -> String {
-        let Array { name, rank, .. } = array;
-        let (ty, fixed) = (array.element.c_name(), format!("[{}]", extent(self.largest)));
-        let restrict = if self.restrict { "restrict " } else { "" };
-        let rows = |row: &str| row.repeat(*rank as usize - 1);
-        match array.shape {
-            Shape::Variable => {
-                let row = if self.seed.is_multiple_of(4) { "[w - 1]" } else { "[w]" };
-                format!("{ty} {name}[{restrict}w]{}", rows(row))
-            }
-            Shape::Field => format!("struct pair_{ty} {name}[{restrict}w]{}", rows("[w]")),
-            Shape::Fixed if *rank > 1 => format!("{ty} (*{restrict}{name}){}", rows(&fixed)),
-            Shape::Fixed | Shape::Flat(_) => format!("{ty} *{restrict}{name}"),
-            Shape::Global => format!("static {ty} {name}_#{fixed}{};\n", rows(&fixed)),
-        }
-    }
-
-    /// Gives the text, and notes how many elements of each type its calls need.
-    fn render(&self, pools: &mut [u32; Scalar::ALL.len()]) -> String {
+    /// The arrays that the body names, with their positions.
+    pub fn used_arrays(&self) -> Vec<(usize, &Array)> {
         let body = self.body.to_string();
         let is_used = |array: &Array| {
-            mentions(
-                &body,
-                &format!("{}{}", array.name, if array.shape == Shape::Global { "_" } else { "" }),
-            )
+            let suffix = if array.shape == Shape::Global { "_" } else { "" };
+            mentions(&body, &format!("{}{suffix}", array.name))
         };
-        let used: Vec<_> =
-            self.arrays.iter().enumerate().filter(|(_, array)| is_used(array)).collect();
-        let mut text = String::from("\n");
-        text.extend(
-            self.helpers
-                .iter()
-                .filter(|(name, _)| mentions(&body, name))
-                .map(|(_, it)| it.as_str()),
-        );
-        let mut parameters = format!("{0} n, {0} m, {0} w", self.size_type);
-        for (_, array) in &used {
-            match array.shape {
-                Shape::Global => text += &self.declaration(array),
-                _ => parameters += &format!(", {}", self.declaration(array)),
-            }
-        }
-        _ = writeln!(text, "void kernel_#({parameters}) {{{body}}}\nstatic void test_#(void) {{");
-        for call in &self.calls {
-            text += &self.render_call(call, &used, pools);
-        }
-        (text + "  printf(\"%ld %lx\\n\", #L, checksum);\n  checksum = 0;\n}\n")
-            .replace('#', &self.seed.to_string())
+        self.arrays.iter().enumerate().filter(|(_, array)| is_used(array)).collect()
     }
-
-    fn render_call(&self, call: &Call, used: &[(usize, &Array)], pools: &mut [u32]) -> String {
-        // Arrays of one type follow each other in its pool, with room for one to be moved.
-        let mut ends = [0; Scalar::ALL.len()];
-        let mut starts = vec![0; self.arrays.len()];
-        let mut regions = Vec::new();
-        for &(position, array) in used {
-            let count = self.elements(array, call);
-            if array.shape == Shape::Global {
-                regions.push((array.element, format!("(void *){}_#", array.name), count));
-                continue;
-            }
-            let end = &mut ends[array.element as usize];
-            starts[position] = *end;
-            *end += count + 1;
-        }
-        if let Some((moved, onto, distance)) = call.overlap {
-            starts[moved] = starts[onto] + distance;
-            let array = &self.arrays[moved];
-            let end = &mut ends[array.element as usize];
-            *end = (starts[moved] + self.elements(array, call)).max(*end);
-        }
-        for element in Scalar::ALL.into_iter().filter(|&element| ends[element as usize] > 0) {
-            regions.push((element, format!("pool_{}", element.c_name()), ends[element as usize]));
-        }
-        let mut arguments = format!("{}, {}, {}", call.n, call.m, extent(call.n.max(call.m)));
-        for &(position, array) in used.iter().filter(|(_, array)| array.shape != Shape::Global) {
-            arguments +=
-                &format!(", (void *)(pool_{} + {})", array.element.c_name(), starts[position]);
-        }
-        let mut for_regions = |action: &str| -> String {
-            let each = regions.iter().map(|(element, start, count)| {
-                pools[*element as usize] = pools[*element as usize].max(*count);
-                format!("  {action}_{}({start}, {count});\n", element.c_name())
-            });
-            each.collect()
-        };
-        format!("{}  kernel_#({arguments});\n{}", for_regions("fill"), for_regions("sum"))
-    }
-}
-
-/// The pool of one type, and the functions that fill an array of it and add it to the checksum.
-fn pool(element: Scalar, length: u32) -> String {
-    let ty = element.c_name();
-    let value = match element {
-        Scalar::F32 | Scalar::F64 => "(state >> 40) / 8388593.0 - 1",
-        Scalar::I32 | Scalar::I64 => "(int)(state >> 59) - 12",
-        _ => "state >> 11 ^ state << 9",
-    };
-    let bits = if element.is_float() { "p[k] == p[k] ? q[k].bits : 0" } else { "p[k]" };
-    let word = if element == Scalar::F32 { "unsigned" } else { "uint64_t" };
-    let view = match element.is_float() {
-        true => format!("  union {{ {ty} real; {word} bits; }} *q = (void *)p;\n"),
-        false => String::new(),
-    };
-    format!(
-        "
-struct pair_{ty} {{ {ty} other, value; }};
-static {ty} pool_{ty}[{length}];
-static void fill_{ty}({ty} *p, int count) {{
-  uint64_t state = count;
-  for (int k = 0; k < MIN(count, {PERIOD}); k++) {{
-    state = state * 6364136223846793005 + 1442695040888963407;
-    p[k] = {value};
-  }}
-  for (int k = {PERIOD}; k < count; k *= 2) memcpy(p + k, p, MIN(k, count - k) * sizeof *p);
-}}
-static void sum_{ty}({ty} *p, int count) {{
-{view}  uint64_t sum = 0;
-  for (int k = 0; k < count; k++) sum = (sum ^ sum >> 29) * 1000003 + ({bits});
-  keep(sum);
-}}
-"
-    )
-}
-
-/// A whole program, which prints for each kernel a line with its seed and a checksum.
-pub fn program(kernels: &[Kernel]) -> String {
-    let mut pools = [0; Scalar::ALL.len()];
-    let functions: String = kernels.iter().map(|kernel| kernel.render(&mut pools)).collect();
-    let used = Scalar::ALL.into_iter().filter(|&it| pools[it as usize] > 0);
-    let pools: String = used.map(|it| pool(it, pools[it as usize])).collect();
-    let tests: String =
-        kernels.iter().map(|kernel| format!("  test_{}();\n", kernel.seed)).collect();
-    format!("{SUPPORT}{pools}{functions}\nint main(void) {{\n{tests}}}\n")
 }

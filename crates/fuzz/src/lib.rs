@@ -8,14 +8,21 @@ mod coverage;
 mod engine;
 mod generate;
 mod kernel;
+mod layout;
+mod measure;
 mod options;
+mod program;
+mod script;
 mod shrink;
 mod tree;
 
 use std::ops::Range;
 
-use compare::{compare, reference};
+use compare::compare;
 pub use engine::Engine;
+use measure::{Reference, measure};
+pub use program::GUARD;
+use scoplab_pipeline::{FloatingPoint, Options};
 pub use shrink::Case;
 
 /// The seeds of one batch.
@@ -27,6 +34,9 @@ pub struct Tally {
     pub agreed: usize,
     pub rewritten: usize,
     pub vectorized: usize,
+    /// Those that agree and have a script, and those that agree and have fused multiply-adds.
+    pub scripted: usize,
+    pub contracted: usize,
     /// Kernels in which the interpreter finds undefined behaviour.
     pub dropped: usize,
 }
@@ -40,13 +50,21 @@ impl std::fmt::Display for Tally {
             "{} kernels agree: {rewritten}% ran new loops, {vectorized}% vectorized ones",
             self.agreed
         )?;
+        write!(out, "; {} had a script, {} were contracted", self.scripted, self.contracted)?;
         write!(out, "; {} dropped for undefined behaviour", self.dropped)
     }
 }
 
-/// The program of one seed.
-pub fn program(seed: u64) -> String {
-    kernel::program(&[generate::kernel(seed)])
+fn prepare(seed: u64, options: &Options) -> anyhow::Result<Reference> {
+    let mut reference = measure(&generate::kernel(seed, options.fp == FloatingPoint::Contract))?;
+    script::add_steps(&mut reference.kernel, options);
+    Ok(reference)
+}
+
+/// The program of one seed, unless its behaviour is undefined.
+pub fn program(seed: u64) -> anyhow::Result<String> {
+    let options = options::random(seed / BATCH);
+    Ok(shrink::describe(&prepare(seed, &options)?.kernel, &options, ""))
 }
 
 /// Compares the engines on the kernels of some seeds of one batch, and gives those that fail.
@@ -56,18 +74,14 @@ pub fn program(seed: u64) -> String {
 pub fn run_batch(seeds: Range<u64>, engines: &[Engine], tally: &mut Tally) -> Vec<Case> {
     let options = options::random(seeds.start / BATCH);
     let (mut kernels, mut outputs) = (Vec::new(), Vec::new());
-    for kernel in seeds.map(generate::kernel) {
-        match reference(&kernel) {
-            Ok(output) => {
+    for seed in seeds {
+        match prepare(seed, &options) {
+            Ok(Reference { kernel, output }) => {
                 kernels.push(kernel);
                 outputs.push(output);
             }
             Err(fault) => {
-                assert!(
-                    !fault.to_string().starts_with("invalid"),
-                    "seed {} is {fault}",
-                    kernel.seed
-                );
+                assert!(!fault.to_string().starts_with("invalid"), "seed {seed} is {fault}");
                 tally.dropped += 1;
             }
         }
@@ -80,6 +94,8 @@ pub fn run_batch(seeds: Range<u64>, engines: &[Engine], tally: &mut Tally) -> Ve
                 tally.agreed += kernels.len();
                 tally.rewritten += coverage.rewritten.len();
                 tally.vectorized += coverage.rewritten.intersection(&coverage.vectorized).count();
+                tally.scripted += kernels.iter().filter(|kernel| !kernel.script.is_empty()).count();
+                tally.contracted += coverage.contracted.len();
                 break;
             }
         };

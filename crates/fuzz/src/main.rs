@@ -7,12 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::{Parser, ValueEnum};
-use scoplab_fuzz::{BATCH, Case, Engine, Tally, run_batch};
+use scoplab_fuzz::{BATCH, Case, Engine, GUARD, Tally, run_batch};
 
 /// A batch that takes longer than this has met a hang.
 const PATIENCE: Duration = Duration::from_secs(600);
-/// Failures of one kind beyond this many are listed, but not shrunk.
-const SHRUNK_OF_A_KIND: u32 = 3;
 
 /// Compares every engine with gcc on random loop kernels
 #[derive(Parser)]
@@ -29,6 +27,9 @@ struct Arguments {
     /// Stop after this many failures
     #[arg(long, default_value_t = 1)]
     failures: usize,
+    /// Shrink this many failures of each kind, and only list the rest
+    #[arg(long, default_value_t = 3)]
+    shrink: u32,
     /// Where shrunk failures go
     #[arg(long, default_value = "target/fuzz")]
     output: PathBuf,
@@ -48,6 +49,7 @@ fn save(case: Case, arguments: &Arguments) -> Result<()> {
     let path = arguments.output.join(format!("{}.c", case.kernel.seed));
     fs::create_dir_all(&arguments.output)?;
     fs::write(&path, in_time(|| case.shrink().to_c())?)?;
+    fs::write(path.with_extension("gcc.c"), GUARD)?;
     println!("  shrunk to {}", path.display());
     Ok(())
 }
@@ -55,7 +57,7 @@ fn save(case: Case, arguments: &Arguments) -> Result<()> {
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     if arguments.print {
-        print!("{}", scoplab_fuzz::program(arguments.seed));
+        print!("{}", scoplab_fuzz::program(arguments.seed)?);
         return Ok(ExitCode::SUCCESS);
     }
     let wanted =
@@ -81,7 +83,7 @@ fn main() -> Result<ExitCode> {
             failures += 1;
             let seen = kinds.entry(case.failure.signature()).or_default();
             *seen += 1;
-            if *seen <= SHRUNK_OF_A_KIND {
+            if *seen <= arguments.shrink {
                 save(case, &arguments)?;
             }
         }

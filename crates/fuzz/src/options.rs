@@ -1,7 +1,9 @@
-//! Random options that promise bit-identical results, and their spelling as flags.
+//! Random options, and their spelling as flags.
 
 use fastrand::Rng;
-use scoplab_pipeline::{Choice, Cpu, DependenceAnalysis, Feature, Granularity, Options};
+use scoplab_pipeline::{
+    Choice, Cpu, DependenceAnalysis, Feature, FloatingPoint, Granularity, Options,
+};
 
 use crate::kernel::KERNEL_NAMES;
 
@@ -28,6 +30,7 @@ pub fn random(seed: u64) -> Options {
             DependenceAnalysis::Value
         },
         disable: Feature::ALL.iter().copied().filter(|_| random.u8(..24) == 0).collect(),
+        fp: if seed % 4 == 2 { FloatingPoint::Contract } else { FloatingPoint::Strict },
         ..plain()
     }
 }
@@ -38,6 +41,7 @@ pub fn simplifications(options: &Options) -> Vec<Options> {
     let mut simpler = vec![
         Options { optimize: false, ..plain.clone() },
         Options { threads: false, ..old() },
+        Options { fp: plain.fp, ..old() },
         Options { tile_size: None, ..old() },
         Options { cpu: plain.cpu, ..old() },
         Options { granularity: plain.granularity, ..old() },
@@ -69,6 +73,7 @@ pub fn flags(options: &Options) -> String {
         (!options.optimize).then(|| "-O0".into()),
         options.force.then(|| "--force".into()),
         options.threads.then(|| "--threads".into()),
+        (options.fp != plain.fp).then(|| format!("--fp {}", options.fp.name())),
         (options.cpu != plain.cpu).then(|| format!("--cpu {}", options.cpu.name())),
         options.tile_size.map(|size| format!("--tile-size {size}")),
         (options.granularity != plain.granularity)

@@ -2,9 +2,11 @@
 
 use scoplab_pipeline::{Choice, Options};
 
-use crate::compare::{Failure, compare, reference};
-use crate::kernel::{self, Call, Kernel, Shape};
-use crate::options;
+use crate::compare::{Failure, compare};
+use crate::kernel::{Call, Kernel, Placement, RowOrder, Shape};
+use crate::measure::{Reference, measure};
+use crate::program::program;
+use crate::{options, script};
 
 /// The candidates that one failure may cost.
 const MAX_ATTEMPTS: u32 = 250;
@@ -19,6 +21,11 @@ pub struct Case {
 fn simpler_kernels(kernel: &Kernel) -> Vec<Kernel> {
     let with_calls = |calls| Kernel { calls, ..kernel.clone() };
     let mut simpler = Vec::new();
+    for dropped in 0..kernel.script.len() {
+        let mut shorter = kernel.clone();
+        shorter.script.remove(dropped);
+        simpler.push(shorter);
+    }
     if kernel.calls.len() > 1 {
         simpler.extend(kernel.calls.iter().map(|call| with_calls(vec![call.clone()])));
     }
@@ -26,11 +33,11 @@ fn simpler_kernels(kernel: &Kernel) -> Vec<Kernel> {
         kernel.body.simplifications().into_iter().map(|body| Kernel { body, ..kernel.clone() }),
     );
     if let [call] = &kernel.calls[..] {
-        let Call { n, m, overlap } = *call;
         let calls = [
-            Call { n, m, overlap: None },
-            Call { n: n / 2, m, overlap },
-            Call { n, m: m / 2, overlap },
+            Call { placement: Placement::Apart, ..*call },
+            Call { rows: RowOrder::Ascending, ..*call },
+            Call { n: call.n / 2, ..*call },
+            Call { m: call.m / 2, ..*call },
         ];
         simpler
             .extend(calls.into_iter().filter(|it| it != call).map(|call| with_calls(vec![call])));
@@ -44,18 +51,30 @@ fn simpler_kernels(kernel: &Kernel) -> Vec<Kernel> {
     simpler
 }
 
+/// A whole program in the form of tests/regressions, with its flags, notes and script on top.
+pub fn describe(kernel: &Kernel, options: &Options, notes: &str) -> String {
+    let kernels = std::slice::from_ref(kernel);
+    let script = script::of(kernels).map(|text| format!("/* The script:\n{text}*/\n"));
+    format!(
+        "// flags: {}\n{notes}{}{}",
+        options::flags(options),
+        script.unwrap_or_default(),
+        program(kernels)
+    )
+}
+
 impl Case {
     fn fails_alike(&self, kernel: &Kernel, options: &Options) -> Option<Case> {
-        let expected = reference(kernel).ok()?;
+        let Reference { kernel, output: expected } = measure(kernel).ok()?;
         let failure = compare(
-            std::slice::from_ref(kernel),
+            std::slice::from_ref(&kernel),
             &expected,
             options,
             self.failure.engine.as_slice(),
         )
         .err()?;
         let is_alike = failure.signature() == self.failure.signature();
-        is_alike.then(|| Case { kernel: kernel.clone(), options: options.clone(), failure })
+        is_alike.then(|| Case { kernel, options: options.clone(), failure })
     }
 
     fn with_plain_options(mut self) -> Case {
@@ -91,18 +110,14 @@ impl Case {
         case.with_plain_options()
     }
 
-    /// A whole program in the form of tests/regressions, with what is known in its first lines.
     pub fn to_c(&self) -> String {
         let cures = options::without_each_feature(&self.options)
             .filter(|(_, options)| self.fails_alike(&self.kernel, options).is_none())
             .map(|(feature, _)| feature.name());
         let cures = cures.collect::<Vec<_>>().join(", ");
         let place = self.failure.engine.map_or("Optimizer".into(), |engine| format!("{engine:?}"));
-        format!(
-            "// flags: {}\n// {place}: {}\n// Goes away without: {cures}\n{}",
-            options::flags(&self.options),
-            self.failure.message,
-            kernel::program(std::slice::from_ref(&self.kernel))
-        )
+        let notes =
+            format!("// {place}: {}\n// Goes away without: {cures}\n", self.failure.message);
+        describe(&self.kernel, &self.options, &notes)
     }
 }

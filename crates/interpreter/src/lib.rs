@@ -64,3 +64,23 @@ pub fn output_of(program: &Program) -> String {
     }
     String::from_utf8_lossy(&capture.stdout).into_owned()
 }
+
+/// Runs `main` without its output, and tells `observe` of each access to memory that lies in a
+/// global: that global, the offset, and whether it writes.
+pub fn trace_globals(
+    program: &Program,
+    limits: Limits,
+    observe: &mut dyn FnMut(scoplab_ir::GlobalId, u32, bool),
+) -> Result<i32, Fault> {
+    let (code, mut output) =
+        (compile::compile(program, compile::Mode::Traced)?, Capture::default());
+    let mut observer = |object: &memory::Object, offset, writes, _: &str| {
+        if let memory::Origin::Global(id) = object.origin {
+            observe(id, offset, writes);
+        }
+        true
+    };
+    let mut machine = Machine::new(program, &code, limits, &mut output)?;
+    machine.observer = Some(&mut observer);
+    machine.run_main(&[])
+}

@@ -16,7 +16,7 @@ mod values;
 use fastrand::Rng;
 use loops::Counter;
 
-use crate::kernel::{Array, Call, Kernel, Scalar, Shape};
+use crate::kernel::{Array, Call, Kernel, Placement, RowOrder, Scalar, Shape};
 use crate::tree::Node;
 
 /// Empty and single rounds, and both sides of the edges of vectors and tiles.
@@ -35,6 +35,8 @@ struct Generator {
     wildness: f64,
     /// Loops may carry OpenMP pragmas, legal or not.
     has_pragmas: bool,
+    /// Constants have few bits, so that most products are exact.
+    has_whole_numbers: bool,
     /// The type of most arrays and scalars.
     theme: Scalar,
     size_type: &'static str,
@@ -59,8 +61,8 @@ struct Generator {
     statements_left: u32,
 }
 
-pub fn kernel(seed: u64) -> Kernel {
-    let mut generator = Generator::new(seed);
+pub fn kernel(seed: u64, has_whole_numbers: bool) -> Kernel {
+    let mut generator = Generator { has_whole_numbers, ..Generator::new(seed) };
     let loops = generator.family();
     let rank = generator.arrays.iter().map(|array| array.rank).max().unwrap_or(1);
     let largest = match (generator.deepest, rank) {
@@ -71,10 +73,30 @@ pub fn kernel(seed: u64) -> Kernel {
         _ => 9,
     };
     let restrict = generator.chance(0.25);
-    let calls = (0..4).map(|position| generator.call(largest, position, restrict)).collect();
+    let mut calls: Vec<_> =
+        (0..4).map(|position| generator.call(largest, position, restrict)).collect();
+    // Touching arrays change a kernel's static variables, on which the guards' footprints depend.
+    let guarded = [true, false].map(|at_end| Placement::Guarded { at_end });
+    let first_pair = generator.random.usize(..64);
+    let touching =
+        (0..if restrict { 0 } else { 4 }).map(|pair| Placement::Touching(first_pair + pair));
+    calls.extend(guarded.into_iter().chain(touching).map(|it| generator.small_call(largest, it)));
     let Generator { arrays, size_type, helpers, prologue, epilogue, .. } = generator;
     let body = Node::sequence([prologue, loops, epilogue].concat());
-    Kernel { seed, arrays, restrict, size_type, largest, helpers, body, calls }
+    let (script, measured) = Default::default();
+    Kernel {
+        seed,
+        arrays,
+        restrict,
+        size_type,
+        largest,
+        helpers,
+        body,
+        calls,
+        has_whole_numbers,
+        script,
+        measured,
+    }
 }
 
 impl Generator {
@@ -89,6 +111,7 @@ impl Generator {
             theme: themes[random.usize(..themes.len())],
             size_type: size_types[random.usize(..size_types.len())],
             has_pragmas: random.u8(..10) == 0,
+            has_whole_numbers: false,
             random,
             arrays: Vec::new(),
             counters: Vec::new(),
@@ -139,7 +162,8 @@ impl Generator {
             Shape::Global,
             Shape::Field,
         ];
-        let shape = like_last.unwrap_or(self.pick(&shapes));
+        let shape = if self.chance(0.06) { Shape::Rows } else { self.pick(&shapes) };
+        let shape = like_last.unwrap_or(shape);
         let name = char::from(b'A' + self.arrays.len() as u8);
         let array = Array { name, element: self.some_type(), rank, shape };
         self.arrays.push(array.clone());
@@ -178,11 +202,8 @@ impl Generator {
         let (moved, onto) =
             (self.random.usize(..self.arrays.len()), self.random.usize(..self.arrays.len()));
         let [first, second] = [moved, onto].map(|position| &self.arrays[position]);
-        let may_overlap = moved != onto
-            && first.element == second.element
-            && first.shape != Shape::Global
-            && second.shape != Shape::Global
-            && (first.shape == Shape::Field) == (second.shape == Shape::Field);
+        let is_late = !restrict && position > 1;
+        let may_overlap = is_late && moved != onto && first.can_share_memory_with(second);
         // Distances of about a row or a whole array put the overlap at the edge of what is touched.
         let row = crate::kernel::extent(n.max(m));
         let distance = self.pick(&[
@@ -202,10 +223,22 @@ impl Generator {
             row * (n.max(1) - 1) + m.max(1) - 1,
             row * (m.max(1) - 1) + n.max(1) - 1,
         ]);
-        Call {
-            n,
-            m,
-            overlap: (may_overlap && !restrict && position > 1).then_some((moved, onto, distance)),
-        }
+        let placement = if may_overlap {
+            Placement::Overlapping(moved, onto, distance)
+        } else {
+            Placement::Apart
+        };
+        let orders = [RowOrder::Ascending, RowOrder::Descending, RowOrder::Doubled];
+        Call { n, m, placement, rows: self.pick(&orders[..if position > 1 { 3 } else { 2 }]) }
+    }
+
+    /// With a few vectors at most, the first and the last iteration are close enough to be swapped.
+    fn small_call(&mut self, largest: u32, placement: Placement) -> Call {
+        let sizes = match placement {
+            Placement::Touching(_) => &[2, 4, 4, 5, 8, 8, 9, 16][..],
+            _ => &[1, 3, 4, 5, 7, 8, 9, 13, 16, 17, 25, 33],
+        };
+        let [n, m] = [(); 2].map(|()| self.pick(sizes).min(largest));
+        Call { n, m, placement, rows: RowOrder::Ascending }
     }
 }

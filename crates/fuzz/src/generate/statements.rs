@@ -32,6 +32,17 @@ impl Generator {
         self.store(target, array.element, value, updates)
     }
 
+    /// A store that seldom or never happens, at times to an array that has no other.
+    fn clamp(&mut self) -> Node {
+        let mut array = self.some_array();
+        if self.arrays.len() < 8 && self.chance(0.7) {
+            array = self.new_array(array.rank);
+        }
+        let forms = ["if (@ > 100) @ = $;", "if (-100 > @) @ = $;", "if (@ == 99) @ -= $;"];
+        let (target, value) = (self.access(&array, 0.1), self.constant(array.element));
+        Node::statement(self.pick(&forms).replace('@', &target.to_string()), [value])
+    }
+
     fn scalar_assignment(&mut self) -> Node {
         let known = self.some_variable().filter(|_| self.chance(0.8));
         let Variable { name, ty } = known.unwrap_or_else(|| self.new_scalar());
@@ -209,6 +220,7 @@ impl Generator {
             8 if !self.counters.is_empty() && self.wild(0.6) => Some(self.obstacle()),
             9 | 10 if self.wild(1.0) => Some(self.index_assignment()),
             11 if self.wild(1.0) => Some(self.jump()),
+            12 | 13 => Some(self.clamp()),
             _ => None,
         };
         special.unwrap_or_else(|| self.array_assignment())

@@ -22,6 +22,12 @@ impl Generator {
     /// Never a floating-point zero: gcc 12 folds `0.0 - j` to `-0.0` where `j` is the integer 0.
     pub(super) fn constant(&mut self, ty: Scalar) -> Node {
         Node::text(match ty {
+            Scalar::F64 if self.has_whole_numbers => {
+                self.pick(&["0.5", "2.0", "-1.0", "3.0"]).into()
+            }
+            Scalar::F32 if self.has_whole_numbers => {
+                self.pick(&["0.5f", "2", "-1.0f", "3.0f"]).into()
+            }
             Scalar::F64 => self.pick(&["0.5", "0.25", "0.3", "-0.7", "1.1", "0.1", "2.0"]).into(),
             Scalar::F32 => {
                 self.pick(&["0.5f", "0.25f", "0.3f", "-0.7f", "1.1f", "0.1", "2"]).into()

@@ -18,5 +18,7 @@ fn all_engines_agree_on_random_kernels() {
     }
     assert!(tally.dropped * 10 < tally.agreed, "{tally}");
     assert!(tally.rewritten * 2 > tally.agreed, "{tally}");
+    assert!(tally.scripted > 0, "{tally}");
+    assert!(tally.contracted > 0 || !engines.contains(&Engine::Avx2), "{tally}");
     assert!(tally.vectorized * 4 > tally.agreed, "{tally}");
 }
