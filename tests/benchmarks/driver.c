@@ -7,9 +7,9 @@
 #include <string.h>
 #include <time.h>
 
-enum element { DOUBLE, FLOAT, INT, BYTE };
-static const size_t element_bytes[] = {8, 4, 4, 1};
-static const double tolerances[] = {1e-9, 2e-5, 0, 0};
+enum element { DOUBLE, FLOAT, INT, SHORT, BYTE };
+static const size_t element_bytes[] = {8, 4, 4, 2, 1};
+static const double tolerances[] = {1e-9, 2e-5, 0, 0, 0};
 
 static struct array {
   enum element element;
@@ -34,6 +34,7 @@ static void *uniform(enum element element, size_t count, double low, double high
       case DOUBLE: ((double *)data)[i] = value; break;
       case FLOAT: ((float *)data)[i] = value; break;
       case INT: ((int *)data)[i] = value; break;
+      case SHORT: ((short *)data)[i] = value; break;
       case BYTE: ((unsigned char *)data)[i] = value; break;
     }
   }
@@ -45,6 +46,7 @@ static void *uniform(enum element element, size_t count, double low, double high
 #define doubles_in(count, low, high) uniform(DOUBLE, count, low, high)
 #define floats(count) uniform(FLOAT, count, 0, 1)
 #define ints(count, low, high) uniform(INT, count, low, high)
+#define shorts(count, low, high) uniform(SHORT, count, low, high)
 #define zeros(count) uniform(INT, count, 0, 0)
 #define bytes(count, high) uniform(BYTE, count, 0, high)
 
@@ -76,6 +78,7 @@ static double element_at(const struct array *array, size_t i) {
     case DOUBLE: return ((double *)array->data)[i];
     case FLOAT: return ((float *)array->data)[i];
     case INT: return ((int *)array->data)[i];
+    case SHORT: return ((short *)array->data)[i];
     default: return ((unsigned char *)array->data)[i];
   }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::paths;
 
-pub const GROUPS: [&str; 2] = ["classic", "other"];
+pub const GROUPS: [&str; 3] = ["classic", "other", "untuned"];
 
 pub struct Kernel {
     pub name: String,
