@@ -4,7 +4,7 @@ use crate::Cpu;
 use crate::low::{Passing, Type};
 
 /// The 16 general registers in the order of their encoding, then the 32 vector registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Register(pub u8);
 
 pub(super) const REGISTER_COUNT: usize = 48;

@@ -1,5 +1,9 @@
 //! Puts moves that should happen all at once into an order.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
 use super::{Allocator, State};
 use crate::low::Type;
 use crate::x86::code::*;
@@ -8,6 +12,54 @@ use crate::x86::register::{Class, RegisterSet};
 /// Holds one value of a cycle, and a register that is borrowed to copy from memory to memory.
 const CYCLE: Location = Location::Scratch(0);
 const BORROWED: Location = Location::Scratch(1);
+
+/// The moves that are still to be made, by their first order.
+#[derive(Default)]
+struct Pending {
+    moves: BTreeMap<usize, Move>,
+    writers: FxHashMap<Location, usize>,
+    readers: FxHashMap<Location, usize>,
+    /// Includes all the moves whose target no other reads.
+    candidates: BTreeSet<usize>,
+}
+
+impl Pending {
+    fn add(&mut self, copy: Move) {
+        if copy.from != copy.to && !self.writers.contains_key(&copy.to) {
+            let position = self.moves.len();
+            self.moves.insert(position, copy);
+            self.writers.insert(copy.to, position);
+            *self.readers.entry(copy.from).or_default() += 1;
+            self.candidates.insert(position);
+        }
+    }
+
+    fn take_ready(&mut self) -> Option<Move> {
+        loop {
+            let position = self.candidates.pop_first()?;
+            let is_free = |copy: &&Move| self.readers.get(&copy.to).is_none_or(|&count| count == 0);
+            if let Some(&copy) = self.moves.get(&position).filter(is_free) {
+                self.moves.remove(&position);
+                self.release(copy.from);
+                return Some(copy);
+            }
+        }
+    }
+
+    /// Makes the first move read from `spare`, and gives the move that fills that.
+    fn set_aside(&mut self, spare: Location) -> Move {
+        let first = self.moves.values_mut().next().expect("a cycle has moves");
+        let fill =
+            Move { from: std::mem::replace(&mut first.from, spare), to: spare, ty: first.ty };
+        self.release(fill.from);
+        fill
+    }
+
+    fn release(&mut self, source: Location) {
+        self.readers.entry(source).and_modify(|count| *count -= 1);
+        self.candidates.extend(self.writers.get(&source));
+    }
+}
 
 impl Allocator<'_> {
     /// The moves that bring each value from where it is `before` to its new place.
@@ -19,34 +71,24 @@ impl Allocator<'_> {
         let busy = before
             .occupied()
             .with(targets.iter().filter_map(|target| target.1.register()).collect());
-        let mut pending: Vec<Move> = Vec::new();
+        let mut pending = Pending::default();
         for (value, target) in targets {
             let (from, to) = (self.location(before, value), target.location);
-            if from != to && pending.iter().all(|other| other.to != to) {
-                pending.push(Move { from, to, ty: self.code.virtuals[target.value].ty });
-            }
+            pending.add(Move { from, to, ty: self.code.virtuals[target.value].ty });
         }
         let mut ordered = Vec::new();
         // Saving a register that callers count on would cost more than it gains.
         let mut free = RegisterSet::CALLER_SAVED.without(busy);
-        while !pending.is_empty() {
-            let is_ready = |copy: &Move| pending.iter().all(|other| other.from != copy.to);
-            let next = match pending.iter().position(is_ready) {
-                Some(position) => pending.remove(position),
-                None => self.break_cycle(&mut pending, &mut free),
-            };
+        while let Some(first) = pending.moves.values().next().copied() {
+            let next = pending.take_ready().unwrap_or_else(|| {
+                // All of this cycle is done before the next is broken.
+                let spare = free.within(self.usable[Class::of(first.ty) as usize]).first();
+                free = free.without(spare.into_iter().collect());
+                pending.set_aside(spare.map_or(CYCLE, Location::Register))
+            });
             self.add_move(next, free, &mut ordered);
         }
         ordered
-    }
-
-    /// Sets one source aside. All of its cycle is done before the next is broken.
-    fn break_cycle(&self, pending: &mut [Move], free: &mut RegisterSet) -> Move {
-        let Move { from, ty, .. } = pending[0];
-        let spare = free.within(self.usable[Class::of(ty) as usize]).first();
-        *free = free.without(spare.into_iter().collect());
-        pending[0].from = spare.map_or(CYCLE, Location::Register);
-        Move { from, to: pending[0].from, ty }
     }
 
     fn add_move(&self, copy: Move, free: RegisterSet, ordered: &mut Vec<Move>) {
