@@ -389,6 +389,16 @@ impl Expr {
     }
 }
 
+impl Item {
+    /// The pragmas that stand above no statement.
+    pub fn lone_pragmas(&self) -> &[Pragma] {
+        match self {
+            Item::Statement(Statement { kind: StatementKind::Empty, pragmas, .. }) => pragmas,
+            _ => &[],
+        }
+    }
+}
+
 /// The text after `#pragma`.
 pub type Pragma = (String, Span);
 

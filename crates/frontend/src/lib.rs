@@ -35,6 +35,8 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// The declarations made up for a bare snippet; empty for a whole program.
     pub inferences: Vec<Inference>,
+    /// The text after each `#pragma` that stands between declarations, outside any function.
+    pub outer_pragmas: Vec<(String, Span)>,
 }
 
 impl Compilation {
@@ -106,10 +108,12 @@ fn attempt(sources: &[Source], options: &Options, mut files: Files) -> (Compilat
     let mut report = Report::default();
     let ids: Vec<_> = sources.iter().map(|source| files.add(&source.name, &source.text)).collect();
     let (mut units, mut inferences) = (Vec::new(), Vec::new());
+    let mut outer_pragmas = Vec::new();
     for file in ids {
         let mut parsed = unit::read(file, options, &mut files, &mut report);
         evidence.fences.extend(parsed.fences);
         evidence.has_snippet |= snippet::is_snippet(&parsed.unit);
+        outer_pragmas.extend(parsed.unit.items.iter().flat_map(ast::Item::lone_pragmas).cloned());
         let name =
             if units.is_empty() { "kernel".into() } else { format!("kernel{}", units.len() + 1) };
         inferences.extend(snippet::complete(&mut parsed.unit, &name, &mut report));
@@ -123,7 +127,10 @@ fn attempt(sources: &[Source], options: &Options, mut files: Files) -> (Compilat
         (std::mem::take(&mut linker.math), linker.finish(report))
     });
     let diagnostics = report.finish();
-    (Compilation { program, sources: files.sources, diagnostics, inferences }, evidence)
+    (
+        Compilation { program, sources: files.sources, diagnostics, inferences, outer_pragmas },
+        evidence,
+    )
 }
 
 /// Compiles one file named `input.c`, with no options.

@@ -56,6 +56,7 @@ pub struct Library {
     errno: Option<u64>,
     /// Where `strtok` goes on.
     next_token: u64,
+    threads_asked_for: i32,
 }
 
 impl Library {

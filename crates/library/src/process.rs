@@ -54,11 +54,18 @@ pub fn find(name: &str) -> Option<Handler> {
             SC_NPROCESSORS_ONLN => Ok(1),
             _ => c.fail(EINVAL, MINUS_ONE),
         },
-        "getpid" | "omp_get_num_threads" | "omp_get_max_threads" | "omp_get_num_procs" => |_| Ok(1),
+        "getpid" | "omp_get_num_threads" | "omp_get_num_procs" => |_| Ok(1),
         "getenv" | "sleep" | "usleep" => |_| Ok(0),
         "sched_get_priority_max" | "sched_setscheduler" | "sched_yield" => |_| Ok(0),
         "omp_get_thread_num" | "omp_in_parallel" => |_| Ok(0),
-        "omp_set_num_threads" | "omp_set_dynamic" => |_| Ok(0),
+        "omp_get_max_threads" => |c| Ok(c.host.library().threads_asked_for.max(1) as u64),
+        "omp_set_num_threads" => |c| {
+            c.host.library().threads_asked_for = c.int(0)?;
+            Ok(0)
+        },
+        "omp_set_dynamic" | "GOMP_barrier" | "GOMP_critical_start" | "GOMP_critical_end" => {
+            |_| Ok(0)
+        }
         _ => return None,
     })
 }

@@ -15,6 +15,8 @@ use crate::{Feature, Host, Input, Session, TextFile};
 
 /// The steps that tuning, the legality check and loop generation may each take on a small SCoP.
 const STAGE_BUDGET: u64 = 150_000_000;
+/// As gcc defines it under `-fopenmp`.
+const OPENMP_MACRO: &str = "_OPENMP=201511";
 
 pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilation {
     let is_unit = |file: &&TextFile| files.len() == 1 || !file.name.ends_with(".h");
@@ -28,10 +30,22 @@ pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilatio
         given.map(|file| file.text.clone()).or_else(|| (host.read_file)(path))
     };
     let preprocessor = scoplab_frontend::Options {
-        defines: options.defines.clone(),
+        defines: options
+            .threads
+            .then(|| OPENMP_MACRO.into())
+            .into_iter()
+            .chain(options.defines.clone())
+            .collect(),
         include_directories: host.include_directories.iter().cloned().chain([".".into()]).collect(),
     };
     let mut compilation = scoplab_frontend::compile(&units, &preprocessor, &read);
+    if options.threads {
+        let errors =
+            scoplab_openmp::on_threads(&mut compilation.program, &compilation.outer_pragmas);
+        compilation.diagnostics.extend(errors);
+    } else {
+        scoplab_openmp::on_one_thread(&mut compilation.program);
+    }
     if let Err(message) = options.validate() {
         let start = Span { file: FileId(0), start: 0, end: 0 };
         compilation.diagnostics.push(Diagnostic::error(start, message));

@@ -3,6 +3,7 @@
 use scoplab_ir::{Expr, RecordId, Type};
 use scoplab_polyhedral::model::{ArrayId, LoopId};
 
+use crate::Scop;
 use crate::lower::Lowering;
 use crate::symbolic::{Address, Index, Object, Size, Step};
 
@@ -36,6 +37,14 @@ pub struct Layout {
     pub fields: Vec<(RecordId, usize)>,
     /// The subscripts of the object's own type, if the source uses them.
     pub natural: Option<Vec<Axis>>,
+}
+
+impl Scop {
+    /// The name of the variable that an array is or lies in, which other variables may have too.
+    pub fn variable_name(&self, array: ArrayId) -> Option<&str> {
+        let object = self.storage.get(array.0)?.object.as_ref()?;
+        self.surroundings.object_names.get(object).map(String::as_str)
+    }
 }
 
 impl Address {

@@ -104,6 +104,13 @@ fn printed_c_passes_the_strictest_compilers() {
 }
 
 #[test]
+fn without_threads_openmp_has_one_thread_on_every_engine() {
+    for engine in [INTERPRET, ASSEMBLE, COMPILE_C].into_iter().filter(|_| can_run("sse2")) {
+        assert_outputs(&["tests/openmp"], engine, &["--cpu sse2"]);
+    }
+}
+
+#[test]
 fn new_loops_do_not_idle_through_long_ranges() {
     let scratch = Folder::with(&[]);
     let idlers = ["counters-far-apart", "leftovers-of-a-long-tile"];

@@ -100,8 +100,11 @@ impl Generator {
             [&first, &end],
             matches!(ty, "int" | "long" | "short"),
         );
-        let template =
-            if template.starts_with("for") { self.pragmas() + &template } else { template };
+        let template = if template.starts_with("for") {
+            self.pragmas(escapes.then_some(&name)) + &template
+        } else {
+            template
+        };
         let outer = self.locals.len();
         self.counters.push(counter);
         self.deepest = self.deepest.max(self.counters.len());
@@ -113,8 +116,9 @@ impl Generator {
         Node::statement(template, [Node::sequence(body)])
     }
 
-    /// gcc ignores these, and we must refuse any that would change the result.
-    fn pragmas(&mut self) -> String {
+    /// gcc ignores these, and we must refuse any that would change the result. On threads, private
+    /// variables keep their values, so whatever is read later is `lastprivate`.
+    fn pragmas(&mut self, last: Option<&str>) -> String {
         const PRAGMAS: &[&str] = &[
             "tile sizes(4)",
             "tile sizes(3, 8)",
@@ -126,14 +130,19 @@ impl Generator {
             "simd",
             "parallel for",
         ];
+        let last = last.map(|name| format!(" lastprivate({name})")).unwrap_or_default();
         if self.has_pragmas && !self.scalars.is_empty() && self.chance(0.3) {
             let name = self.pick(&self.scalars.clone()).name;
             let clause =
-                self.pick(&["reduction(+: ", "reduction(+: ", "reduction(max: ", "private("]);
-            return format!("_Pragma(\"omp parallel for {clause}{name})\")\n");
+                self.pick(&["reduction(+: ", "reduction(+: ", "reduction(max: ", "lastprivate("]);
+            return format!("_Pragma(\"omp parallel for {clause}{name}){last}\")\n");
         }
         let count = if self.has_pragmas { self.pick(&[0, 0, 0, 1, 1, 2]) } else { 0 };
-        (0..count).map(|_| format!("_Pragma(\"omp {}\")\n", self.pick(PRAGMAS))).collect()
+        let pragma = |_| match self.pick(PRAGMAS) {
+            "parallel for" => format!("_Pragma(\"omp parallel for{last}\")\n"),
+            directive => format!("_Pragma(\"omp {directive}\")\n"),
+        };
+        (0..count).map(pragma).collect()
     }
 
     fn loop_form(

@@ -32,7 +32,8 @@ impl Manual {
             };
             headers().for_each(|header| drop(unchecked.remove(&header)));
             let threads = session.options().tuning(machine).threads;
-            let applied = openmp::apply(&start, &survey.source_loops(scop), threads);
+            let variables = Vec::from_iter(scop.model.array_ids().map(|id| scop.variable_name(id)));
+            let applied = openmp::apply(&start, &survey.source_loops(scop), &variables, threads);
             for finding in applied.findings {
                 let span = pragmas[&scop.loops[finding.source_loop.0].header][finding.pragma].1;
                 let severity = if finding.verdict == Verdict::Refused {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{Body, Loop, Place, PlaceKind, Program, Span, Statement, StatementKind, VarId};
+use scoplab_openmp::{is_about_loops, thread_private_variables};
 use scoplab_polyhedral::model::LoopId;
 use scoplab_polyhedral::openmp::SourceLoop;
 use scoplab_scop::{ModelLoop, Scop};
@@ -23,13 +24,15 @@ struct Facts {
     is_synchronized: bool,
     assigned: Vec<String>,
     counters: Vec<(String, usize)>,
+    private: Vec<String>,
 }
 
 impl Survey {
     pub fn of(program: &Program) -> Survey {
         let mut survey = Survey::default();
         for body in program.functions.iter().filter_map(|(_, function)| function.body.as_ref()) {
-            Surveyor { survey: &mut survey, body }.block(&body.statements);
+            let private = thread_private_variables(program, body);
+            Surveyor { survey: &mut survey, body, private }.block(&body.statements);
         }
         survey
     }
@@ -52,6 +55,7 @@ impl Survey {
                 is_synchronized: facts.is_synchronized,
                 assigned: facts.assigned.clone(),
                 counters: facts.counters.clone(),
+                private: facts.private.clone(),
             }
         };
         scop.loops.iter().map(describe).collect()
@@ -61,6 +65,7 @@ impl Survey {
 struct Surveyor<'a> {
     survey: &'a mut Survey,
     body: &'a Body,
+    private: BTreeMap<Span, BTreeSet<VarId>>,
 }
 
 /// The loop that a statement is, or that ends the block which declares its iterator.
@@ -90,6 +95,14 @@ impl Visitor for Surveyor<'_> {
                 let counters = contents.counters.iter();
                 let facts = self.survey.0.entry(found.header).or_default();
                 facts.pragmas = found.pragmas.clone();
+                facts.pragmas.retain(|(text, span)| is_about_loops(text, *span));
+                facts.private = self
+                    .private
+                    .get(&found.header)
+                    .into_iter()
+                    .flatten()
+                    .filter_map(shared)
+                    .collect();
                 facts.is_synchronized = contents.is_synchronized;
                 facts.assigned = assigned.filter_map(shared).collect();
                 facts.counters =

@@ -7,6 +7,7 @@ mod jscop;
 mod labels;
 mod lanes;
 mod manual;
+mod openmp;
 mod pragmas;
 mod random_scripts;
 mod regions;

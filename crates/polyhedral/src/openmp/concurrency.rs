@@ -6,7 +6,7 @@ use super::directive::Concurrency;
 use super::{Applier, SourceLoop, Stopped, Verdict};
 use crate::dependences::DependenceKind;
 use crate::legality::Witness;
-use crate::model::{ArrayId, LoopId};
+use crate::model::ArrayId;
 use crate::script::fault::Fault;
 use crate::script::nest::{Path, child};
 use crate::script::step::Step;
@@ -51,8 +51,13 @@ impl Applier<'_> {
     }
 
     fn arrays_named<'n>(&self, names: impl Iterator<Item = &'n String>) -> Vec<ArrayId> {
-        let (model, names) = (&self.stage.model, Vec::from_iter(names));
-        model.array_ids().filter(|&id| names.contains(&&model[id].name)).collect()
+        let names = Vec::from_iter(names.map(String::as_str));
+        self.stage.model.array_ids().filter(|&id| names.contains(&self.name_of(id))).collect()
+    }
+
+    /// Empty for a private copy.
+    fn name_of(&self, array: ArrayId) -> &str {
+        self.variables.get(array.0).copied().flatten().unwrap_or_default()
     }
 
     /// Whether the loops carry dependences on no variables but those that the clauses name.
@@ -83,7 +88,7 @@ impl Applier<'_> {
             _ => (Verdict::NotFollowed, format!("cannot tell whether `{directive}` has a race")),
         };
         let unguarded = witness.as_ref().filter(|_| !is_guarded);
-        let help = unguarded.and_then(|witness| missing_clause(&trial, witness, self.at.0));
+        let help = unguarded.and_then(|witness| self.missing_clause(&trial, witness));
         let finding =
             self.note(verdict, format!("{claim}, so the loop runs sequentially: {conflict}"));
         (finding.witness, finding.help) = (witness, help);
@@ -98,10 +103,10 @@ impl Applier<'_> {
     ) -> bool {
         let model = &self.stage.model;
         let is_modelled =
-            |name: &String| model.accesses().any(|(_, it)| model[it.array].name == *name);
+            |name: &String| model.accesses().any(|(_, it)| self.name_of(it.array) == name);
         let SourceLoop { assigned, counters, pragmas, .. } = &self.loops[self.at.0.0];
         // Threads get their own counters only of the loops that the pragma applies to.
-        let is_threaded = matches!(&pragmas[self.at.1..], [only] if only.contains("parallel"));
+        let is_threaded = asked.threads && self.at.1 + 1 == pragmas.len();
         let inner = counters.iter().filter(|(_, depth)| is_threaded && *depth >= asked.collapse);
         let mut assigned = assigned.iter().chain(inner.map(|(name, _)| name));
         let Some(name) = assigned.find(|name| !in_clauses.contains(name) && !is_modelled(name))
@@ -121,7 +126,12 @@ impl Applier<'_> {
         let inside = stage.nest.perfect_chain(&loops[0]);
         let sources = inside.iter().filter_map(|path| stage.nest.member(path).source_loop);
         let innermost = sources.take(asked.collapse).last().unwrap_or(self.at.0);
-        for array in self.arrays_named(asked.private.iter()) {
+        let inside = stage.nest.node(&loops[0]).statements();
+        let mut private = self.arrays_named(asked.private.iter());
+        private.retain(|&array| {
+            inside.iter().any(|&id| stage.model[id].accesses.iter().any(|it| it.array == array))
+        });
+        for array in private {
             let mut private = stage.clone();
             let result = stage.within_budget(|| private.privatize_in(array, innermost));
             result.map_err(|fault| stage.refusal(fault, 0..0).message)?;
@@ -131,7 +141,7 @@ impl Applier<'_> {
         stage.take_all(steps, 0..0).map_err(|refusal| {
             let witness = refusal.violation.and_then(|violation| violation.witness);
             let update = witness.map(|witness| &stage.model[witness.source.0]);
-            let name = update.map_or("", |update| &stage.model[update.array].name);
+            let name = update.map_or("", |update| self.name_of(update.array));
             let clause = asked.reductions.iter().find(|(_, variable)| variable == name);
             match (clause, update.and_then(|update| update.reduction)) {
                 (None, _) => refusal.message,
@@ -149,19 +159,20 @@ impl Applier<'_> {
             }
         })
     }
+
+    fn missing_clause(&self, stage: &Stage, witness: &Witness) -> Option<String> {
+        let access = &stage.model[witness.source.0];
+        let name = self.name_of(access.array);
+        if stage.dependences[witness.dependence].reduction && witness.cell.is_empty() {
+            return Some(format!("name {name} in a `reduction` clause"));
+        }
+        let private = stage.clone().with_private(access.array, self.at.0);
+        (witness.kind != DependenceKind::Flow
+            && private.model.arrays.len() > stage.model.arrays.len())
+        .then(|| format!("add `private({name})`"))
+    }
 }
 
 fn power_of_two_within(length: i64) -> i64 {
     1 << length.min(MOST_COPIES).ilog2()
-}
-
-fn missing_clause(stage: &Stage, witness: &Witness, source_loop: LoopId) -> Option<String> {
-    let access = &stage.model[witness.source.0];
-    let name = &stage.model[access.array].name;
-    if stage.dependences[witness.dependence].reduction && witness.cell.is_empty() {
-        return Some(format!("name {name} in a `reduction` clause"));
-    }
-    let private = stage.clone().with_private(access.array, source_loop);
-    (witness.kind != DependenceKind::Flow && private.model.arrays.len() > stage.model.arrays.len())
-        .then(|| format!("add `private({name})`"))
 }

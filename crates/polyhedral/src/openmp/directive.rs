@@ -41,7 +41,7 @@ pub(super) struct Concurrency {
 }
 
 /// A word of the directive or a clause, with what its parentheses hold.
-type Clause<'a> = (&'a str, Option<&'a str>);
+pub type Clause<'a> = (&'a str, Option<&'a str>);
 
 /// Clauses of `parallel for` and `simd` that do not bear on what is computed.
 const TUNING_CLAUSES: &[&str] = &[
@@ -101,7 +101,8 @@ pub(super) fn parse(text: &str) -> Result<Directive, String> {
     })
 }
 
-fn clauses(text: &str) -> Result<Vec<Clause<'_>>, String> {
+/// The words of a pragma, `omp` and the name of the directive among them.
+pub fn clauses(text: &str) -> Result<Vec<Clause<'_>>, String> {
     let mut tokens = Tokens::new(text);
     let mut clauses = Vec::new();
     while !tokens.is_at_end() {
@@ -174,6 +175,12 @@ fn permutation(list: &str) -> Result<Vec<usize>, String> {
     Ok(order.into_iter().map(|position| position - 1).collect())
 }
 
+/// The number of nested loops that a directive with these clauses applies to.
+pub fn collapsed_loops(clauses: &[Clause]) -> usize {
+    let count = clauses.iter().find(|clause| clause.0 == "collapse").and_then(|clause| clause.1);
+    count.and_then(|count| constants("collapse", count).ok()).map_or(1, |counts| counts[0])
+}
+
 fn concurrent(threads: bool, lanes: bool, clauses: &[Clause]) -> Result<Directive, String> {
     let mut found = Concurrency { threads, lanes, collapse: 1, ..Concurrency::default() };
     for &(name, arguments) in clauses {
@@ -202,7 +209,7 @@ fn concurrent(threads: bool, lanes: bool, clauses: &[Clause]) -> Result<Directiv
 }
 
 /// The names, without array sections or steps.
-fn variables(list: &str) -> impl Iterator<Item = String> {
+pub fn variables(list: &str) -> impl Iterator<Item = String> {
     items(list).into_iter().map(|item| Tokens::new(item).peek().to_owned())
 }
 

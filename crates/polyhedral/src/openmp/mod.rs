@@ -15,6 +15,7 @@ use crate::script::Stage;
 use crate::script::nest::{Node, Path, child, runs};
 use crate::script::step::Step;
 use directive::Directive;
+pub use directive::{Clause, clauses, collapsed_loops, variables};
 
 /// What the model does not tell about a source loop.
 #[derive(Clone, Debug)]
@@ -34,6 +35,8 @@ pub struct SourceLoop {
     /// The variables from outside that count its rounds, at depth 0, or those of an inner loop
     /// that has no pragma to make them private.
     pub counters: Vec<(String, usize)>,
+    /// The variables from outside that it assigns, and that each thread has for itself without a clause.
+    pub private: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,10 +65,22 @@ pub struct Applied {
     pub findings: Vec<Finding>,
 }
 
-/// `loops` has an entry for each [`LoopId`]. Without `threads`, `parallel for` is only checked.
-pub fn apply(start: &Stage, loops: &[SourceLoop], threads: bool) -> Applied {
-    let mut applier =
-        Applier { stage: start.clone(), loops, threads, findings: Vec::new(), at: (LoopId(0), 0) };
+/// `loops` has an entry for each [`LoopId`], and `variables` the source's name for each array that
+/// has one. Without `threads`, `parallel for` is only checked.
+pub fn apply(
+    start: &Stage,
+    loops: &[SourceLoop],
+    variables: &[Option<&str>],
+    threads: bool,
+) -> Applied {
+    let mut applier = Applier {
+        stage: start.clone(),
+        loops,
+        variables,
+        threads,
+        findings: Vec::new(),
+        at: (LoopId(0), 0),
+    };
     // Later and inner loops go first, so that the paths of the others stay valid.
     for path in start.nest.loops().into_iter().rev() {
         let Some(source_loop) = start.nest.member(&path).source_loop else { continue };
@@ -106,6 +121,7 @@ struct Stopped;
 struct Applier<'a> {
     stage: Stage,
     loops: &'a [SourceLoop],
+    variables: &'a [Option<&'a str>],
     threads: bool,
     findings: Vec<Finding>,
     /// The loop and the position of the pragma at hand.
@@ -121,14 +137,15 @@ impl Applier<'_> {
             Directive::Reverse => self.reverse(path),
             Directive::Unroll(unrolling) => self.unroll(path, unrolling),
             Directive::Fuse(range) => self.fuse(path, range),
-            Directive::Concurrent(concurrency) => self.run_concurrently(path, &concurrency),
+            Directive::Concurrent(mut concurrency) => {
+                concurrency.private.extend(self.loops[self.at.0.0].private.iter().cloned());
+                self.run_concurrently(path, &concurrency)
+            }
             Directive::Other(name) => {
-                if name != "parallel" {
-                    self.note(
-                        Verdict::NotFollowed,
-                        format!("`omp {name}` is not supported and has no effect"),
-                    );
-                }
+                self.note(
+                    Verdict::NotFollowed,
+                    format!("`omp {name}` is not supported and has no effect"),
+                );
                 Ok(())
             }
         }

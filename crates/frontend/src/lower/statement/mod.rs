@@ -16,6 +16,10 @@ fn is_openmp((text, _): &Pragma) -> bool {
     text.split_whitespace().next() == Some("omp")
 }
 
+fn lowered_pragma((text, span): &Pragma) -> ir::Statement {
+    ir::Statement::new(ir::StatementKind::Pragma(text.clone()), *span)
+}
+
 /// Takes the declarations out of a block, so that they can go before a jump into its middle.
 /// Gives the span of one that cannot move, since its type depends on what comes before it.
 fn hoist_declarations(block: &mut Block, body: &ir::Body, hoisted: &mut Block) -> Option<Span> {
@@ -51,13 +55,26 @@ impl Lowerer<'_> {
         self.note_labels(statement);
         let start = self.block.len();
         let outer = std::mem::take(&mut self.function.unnamed_objects);
-        let is_loop = matches!(statement.kind, StatementKind::Loop(_));
-        for (text, span) in statement.pragmas.iter().filter(|it| !(is_loop && is_openmp(it))) {
-            self.emit(ir::StatementKind::Pragma(text.clone()), *span);
-        }
+        let is_construct = !matches!(statement.kind, StatementKind::Declaration(_));
+        let (directives, others): (Vec<_>, Vec<_>) =
+            statement.pragmas.iter().partition(|it| is_construct && is_openmp(it));
+        self.block.extend(others.into_iter().map(lowered_pragma));
+        let first = self.block.len();
         self.function.failed |= self.dispatch(statement).is_err();
+        if !directives.is_empty() && !matches!(statement.kind, StatementKind::Loop(_)) {
+            self.wrap_construct(directives, first, statement.span);
+        }
         let objects = std::mem::replace(&mut self.function.unnamed_objects, outer);
         self.block.splice(start..start, objects);
+    }
+
+    /// One block for OpenMP's directives and the statements from `first` on, which they apply to.
+    #[inline(never)]
+    fn wrap_construct(&mut self, directives: Vec<&Pragma>, first: usize, span: Span) {
+        let inside = ir::StatementKind::Block(None, self.block.split_off(first));
+        let pragmas = directives.into_iter().map(lowered_pragma);
+        let construct = pragmas.chain([ir::Statement::new(inside, span)]).collect();
+        self.emit(ir::StatementKind::Block(None, construct), span);
     }
 
     fn dispatch(&mut self, statement: &Statement) -> Result<()> {
@@ -119,10 +136,11 @@ impl Lowerer<'_> {
         }
         let result = self.rounds(source, statement);
         self.scopes.leave();
-        if source
-            .initialization
-            .as_ref()
-            .is_some_and(|it| matches!(it.kind, StatementKind::Declaration(_)))
+        if statement.pragmas.iter().any(is_openmp)
+            || source
+                .initialization
+                .as_ref()
+                .is_some_and(|it| matches!(it.kind, StatementKind::Declaration(_)))
         {
             let scope = self.block.split_off(start);
             self.emit(ir::StatementKind::Block(None, scope), statement.span);
