@@ -16,6 +16,18 @@ pub fn compile(program: &scoplab_ir::Program, target: &Target) -> low::Module {
     optimize::optimize(lower::lower(program, *target), program, *target, true)
 }
 
+/// What [`compile`] does with the generated loops of a program.
+pub fn remarks(program: &scoplab_ir::Program, target: &Target) -> Vec<low::Remark> {
+    let mut module = lower::lower(program, *target);
+    let is_generated = |node: &low::Node| matches!(&node.kind, low::NodeKind::Loop(repeated) if repeated.notes.origin.is_some());
+    for function in module.functions.values_mut() {
+        function.body.take_if(|body| !body.region.any_node(&is_generated));
+    }
+    let module = optimize::optimize(module, program, *target, true);
+    let bodies = module.functions.values().filter_map(|function| function.body.as_ref());
+    bodies.flat_map(|body| body.remarks.iter().copied()).collect()
+}
+
 /// As [`compile`], but no loop is unrolled, so that a listing has the loops of the source.
 pub fn compile_as_written(program: &scoplab_ir::Program, target: &Target) -> low::Module {
     optimize::optimize(lower::lower(program, *target), program, *target, false)

@@ -52,6 +52,9 @@ pub enum UnaryOp {
     BitNot,
     /// `!` on a condition; gives an `int`.
     Not,
+    /// The bits of a floating-point number, as the unsigned integer of its width; made by the
+    /// optimizer.
+    Bits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -118,6 +121,9 @@ pub struct Place {
     /// Set by the optimizer on the outermost place of an access in
     /// [`Versioned::optimized`](crate::Versioned::optimized).
     pub alias_class: Option<AliasClass>,
+    /// Set while modelling, on the target and the last operand of an `x = c ? a : x` that stands
+    /// for `if (c) x = a;`.
+    pub optional: bool,
 }
 
 /// During one run of one optimized block, two accesses of different classes never touch the same
@@ -201,7 +207,7 @@ impl Expr {
 
 impl Place {
     pub fn new(kind: PlaceKind, ty: Type, span: Span) -> Place {
-        Place { kind, ty, span, volatile: false, alias_class: None }
+        Place { kind, ty, span, volatile: false, alias_class: None, optional: false }
     }
 
     /// `self[index]`, if this is an array.

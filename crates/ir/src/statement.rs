@@ -146,6 +146,7 @@ pub struct CountedLoop {
 pub struct LoopMarks {
     /// For listings: "tiles of i".
     pub description: String,
+    pub origin: Option<LoopOrigin>,
     /// Run this many iterations in lockstep, each statement for all of them before the next. A
     /// power of two that may span several machine vectors. The body may hold branches and loops.
     pub lanes: Option<u32>,
@@ -156,6 +157,15 @@ pub struct LoopMarks {
     /// Scalar variables from outside that the body only updates as `x = x op e`, and for which
     /// lanes or threads may each keep a partial result.
     pub reductions: Vec<(VarId, ReductionOp)>,
+}
+
+/// The part of a schedule that a loop was generated from, by which a back end reports on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LoopOrigin {
+    /// The position of the SCoP among those that were rebuilt.
+    pub scop: usize,
+    /// The position of the band member in its schedule tree.
+    pub member: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

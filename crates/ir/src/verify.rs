@@ -281,6 +281,11 @@ impl<'a> Verifier<'a> {
             ExprKind::Unary(UnaryOp::Not, operand) => {
                 self.integer(operand).and(self.expect(ty, &Type::INT, span))
             }
+            ExprKind::Unary(UnaryOp::Bits, operand) => {
+                let bytes = operand.ty.as_float().map(|float| float.bytes());
+                let fits = bytes.is_some() && bytes == ty.as_int().map(|int| int.bytes());
+                require(fits, span, "the bits of another type").and(self.scalar(operand))
+            }
             ExprKind::Unary(op, operand) => {
                 let fits = is_promoted_int(ty) || (is_float && *op == UnaryOp::Negate);
                 require(fits, span, "an operator on the wrong type").and(self.value(operand, ty))

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use scoplab_codegen::Machine;
+use scoplab_codegen::low::Remark;
 use scoplab_frontend::Compilation;
 use scoplab_ir::{Program, SourceMap};
 use scoplab_polyhedral::dependences::{Carried, Dependences};
@@ -23,6 +24,7 @@ pub struct Session {
     detected: OnceCell<Detected>,
     for_x86: OnceCell<Optimized>,
     for_wasm: OnceCell<Optimized>,
+    remarks: OnceCell<Vec<Remark>>,
     /// For x86-64 and for wasm.
     manual: [OnceCell<Manual>; 2],
     locator: OnceCell<Locator>,
@@ -50,6 +52,7 @@ impl Session {
             detected: OnceCell::new(),
             for_x86: OnceCell::new(),
             for_wasm: OnceCell::new(),
+            remarks: OnceCell::new(),
             manual: Default::default(),
             locator: OnceCell::new(),
             timings_ms: RefCell::new(timings_ms),
@@ -130,6 +133,11 @@ impl Session {
     pub(crate) fn optimized_for(&self, machine: Machine) -> &Optimized {
         let cell = if machine == Machine::Wasm { &self.for_wasm } else { &self.for_x86 };
         cell.get_or_init(|| stages::optimize(self, machine))
+    }
+
+    /// What the back end does with the generated loops, for the CPU of the options.
+    pub(crate) fn remarks(&self) -> &[Remark] {
+        self.remarks.get_or_init(|| stages::remarks(self))
     }
 
     /// Adds the time that `work` takes to that of a stage.

@@ -190,6 +190,11 @@ pub(crate) fn lower(session: &Session, program: &Program, machine: Machine) -> l
     session.timed("lower", || compile(program, &options.target(machine)))
 }
 
+pub(crate) fn remarks(session: &Session) -> Vec<low::Remark> {
+    let (options, program) = (session.options(), &session.optimized().program);
+    session.timed("lower", || scoplab_codegen::remarks(program, &options.target(options.machine())))
+}
+
 pub(crate) fn assemble(session: &Session) -> x86::Listing {
     let (options, program) = (session.options(), &session.optimized().program);
     let module = lower(session, program, options.machine());

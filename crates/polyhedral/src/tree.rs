@@ -134,6 +134,12 @@ impl ScheduleTree {
         }
     }
 
+    /// The members of all bands, each band before what lies inside it and after its earlier siblings.
+    pub fn members(&self) -> Vec<&Member> {
+        let own = if let ScheduleTree::Band(band) = self { &band.members[..] } else { &[] };
+        own.iter().chain(self.children().into_iter().flat_map(ScheduleTree::members)).collect()
+    }
+
     /// The same order for some of the statements only.
     pub fn restricted_to(&self, keep: &impl Fn(StatementId) -> bool) -> ScheduleTree {
         match self {

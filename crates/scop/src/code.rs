@@ -46,6 +46,8 @@ pub struct Reference {
     pub conditional: bool,
     /// A conditional write after which no earlier value is read.
     pub kills: bool,
+    /// See [`Place::optional`].
+    pub optional: bool,
     /// Set once the shapes of the arrays are known.
     pub array: ArrayId,
     pub cells: Cells,
@@ -64,7 +66,8 @@ pub enum Cells {
 impl Reference {
     pub fn new(address: Address, ty: Type, span: Span) -> Reference {
         let (array, cells) = (ArrayId(0), Cells::Exact(Vec::new()));
-        Reference { address, ty, span, guard: None, conditional: false, kills: false, array, cells }
+        let (guard, conditional, kills, optional) = Default::default();
+        Reference { address, ty, span, guard, conditional, kills, optional, array, cells }
     }
 
     pub fn subscripts(&self) -> Option<&[Aff]> {

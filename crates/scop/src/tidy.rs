@@ -26,8 +26,11 @@ fn join_stores(code: &mut Code, statement: &mut Statement) {
     if matches!(statement.kind, StatementKind::If(..))
         && let Some((place, value)) = as_assignment(code, std::slice::from_ref(statement))
     {
+        let mut writes = code.uses_in(statement).into_iter().filter(|used| used.is_write);
+        let optional =
+            writes.any(|used| code.reference(used.operand).is_some_and(|it| it.optional));
         if let Some(write) = place.as_variable().and_then(|operand| code.reference_mut(operand)) {
-            (write.conditional, write.guard) = (false, None);
+            (write.conditional, write.guard, write.optional) = (false, None, optional);
         }
         statement.kind = StatementKind::Assign(place, value);
     }

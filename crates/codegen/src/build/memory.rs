@@ -74,6 +74,7 @@ impl Builder {
     pub fn store(&mut self, access: Access, value: Value) {
         let access = self.normalized(access);
         self.forget(|cell| cell.may_overlap(&access));
+        self.vector_stores += usize::from(access.ty.is_vector());
         self.push(NodeKind::Store(access, value));
         self.remember(KnownCell { access, value, level: self.level() });
     }

@@ -40,6 +40,7 @@ pub(crate) struct Builder {
     /// For each block by its label, what the jumps so far give it.
     jumps: Vec<Vec<Vec<Value>>>,
     region_count: u32,
+    pub vector_stores: usize,
 }
 
 #[derive(Default)]
@@ -78,6 +79,7 @@ impl Builder {
             ranges: FxHashMap::default(),
             jumps: Vec::new(),
             region_count: 0,
+            vector_stores: 0,
         }
     }
 

@@ -9,15 +9,17 @@ mod memory;
 mod node;
 mod op;
 mod print;
+mod remark;
 mod types;
 
 pub use frame::*;
 pub use memory::*;
 pub use node::*;
 pub use op::*;
+pub use remark::*;
 pub use types::*;
 
-use scoplab_ir::{FunctionId, GlobalId, IdVec, Linkage, Span, define_id};
+use scoplab_ir::{FunctionId, GlobalId, IdVec, Linkage, LoopOrigin, Span, define_id};
 
 define_id!(
     /// An SSA value of a function.
@@ -71,6 +73,7 @@ pub struct Body {
     pub slots: IdVec<SlotId, Slot>,
     /// Never ends in [`Exit::Yield`].
     pub region: Region,
+    pub remarks: Vec<Remark>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -102,6 +105,10 @@ impl Body {
     /// A new value for a parameter or a node to define.
     pub fn bind(&mut self, ty: Type) -> Value {
         self.values.push(ValueData { ty, definition: Definition::Bound })
+    }
+
+    pub fn remark(&mut self, origin: Option<LoopOrigin>, deed: Deed) {
+        self.remarks.extend(origin.map(|origin| Remark { origin, deed }));
     }
 
     pub fn types(&self, values: &[Value]) -> Vec<Type> {

@@ -1,6 +1,7 @@
 //! Regions, and the nodes that they run in order.
 
-use scoplab_ir::{FunctionId, ReductionOp, Span, define_id};
+use rustc_hash::FxHashSet;
+use scoplab_ir::{FunctionId, LoopOrigin, ReductionOp, Span, define_id};
 
 use super::{Access, Object, Operands, Signature, SlotId, Value};
 
@@ -132,6 +133,7 @@ pub struct Counter {
 #[derive(Clone, Debug, Default)]
 pub struct LoopNotes {
     pub description: String,
+    pub origin: Option<LoopOrigin>,
     /// The iterations that are to run in lockstep.
     pub wanted_lanes: Option<u32>,
     pub wanted_unroll: Option<u32>,
@@ -254,19 +256,21 @@ impl Region {
 
     /// Whether every run ends at the region's own `Yield`.
     pub fn always_yields(&self) -> bool {
-        let (mut labels, mut yields) = (Vec::new(), self.exit.is_yield());
-        self.for_each_region(&mut |region| {
-            labels.extend(region.nodes.iter().filter_map(|node| match &node.kind {
-                NodeKind::Block(block) => Some(block.label),
-                _ => None,
-            }));
-            yields &= match &region.exit {
-                Exit::Jump(label, _) => labels.contains(label),
-                Exit::Return(_) => false,
-                Exit::Yield(_) | Exit::Unreachable => true,
-            };
-        });
-        yields
+        self.exit.is_yield() && !self.leaves(&mut FxHashSet::default())
+    }
+
+    /// Whether it returns, or jumps to a label that is neither in it nor among these.
+    fn leaves(&self, labels: &mut FxHashSet<Label>) -> bool {
+        match &self.exit {
+            Exit::Return(_) => true,
+            Exit::Jump(label, _) if !labels.contains(label) => true,
+            _ => self.nodes.iter().rev().any(|node| {
+                if let NodeKind::Block(block) = &node.kind {
+                    labels.insert(block.label);
+                }
+                node.regions().any(|region| region.leaves(labels))
+            }),
+        }
     }
 
     /// Calls `visit` on every node at any depth, in the order of the text.

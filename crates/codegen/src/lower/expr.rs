@@ -118,6 +118,9 @@ impl Lowering<'_> {
                 self.binary(BinaryOp::Subtract, zero, value, is_signed(&operand.ty))
             }
             UnaryOp::BitNot => self.builder.with_bits(Opcode::Xor, value, -1),
+            UnaryOp::Bits => {
+                self.builder.op(Opcode::Bitcast, ty.with_scalar(ty.scalar.integer()), &[value])
+            }
             UnaryOp::Not => self.builder.compare_bits(CompareOp::Equal, value, 0),
         }
     }

@@ -225,7 +225,7 @@ impl Lowering<'_> {
     }
 
     /// Leaves out the marks that the later passes could not honor.
-    fn marked_notes(&self, marks: &ir::LoopMarks, first_private: usize) -> LoopNotes {
+    fn marked_notes(&mut self, marks: &ir::LoopMarks, first_private: usize) -> LoopNotes {
         let can_split = marks.reductions.iter().all(|&(id, op)| {
             let ty = &self.frame.body.variables[id].ty;
             // Partial results are combined in whole registers, and as signed numbers.
@@ -240,15 +240,24 @@ impl Lowering<'_> {
         });
         let private = &self.declared[first_private..];
         let can_widen = can_split && private.iter().all(|&(_, escapes)| !escapes);
+        let private = private.iter().map(|entry| entry.0).collect();
+        if marks.lanes.is_some() && !can_widen {
+            let reason = match can_split {
+                true => "the address of one of its variables is taken",
+                false => "partial results of its reduction cannot be combined in this integer type",
+            };
+            self.builder.body.remark(marks.origin, Deed::NotVectorized(Refusal::because(reason)));
+        }
         LoopNotes {
             description: marks.description.clone(),
+            origin: marks.origin,
             wanted_lanes: marks.lanes.filter(|&lanes| lanes > 1 && can_widen),
             wanted_unroll: marks.unroll,
             wanted_threads: marks.threads
                 && can_split
                 && self.builder.target.machine != Machine::Wasm,
             reductions: marks.reductions.iter().map(|entry| entry.1).enumerate().collect(),
-            private: private.iter().map(|entry| entry.0).collect(),
+            private,
             ..self.notes()
         }
     }

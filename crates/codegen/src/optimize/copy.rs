@@ -41,6 +41,7 @@ impl<'a> Copier<'a> {
 
     pub(super) fn copy_body(old: &'a Body, target: Target, span: Span, pass: LoopPass<'a>) -> Body {
         let mut copier = Copier::new(old, target, span, pass);
+        copier.builder.body.remarks = old.remarks.clone();
         for &parameter in &old.parameters {
             let new = copier.builder.parameter(old.ty(parameter));
             copier.set(parameter, new);

@@ -76,7 +76,7 @@ impl Passes {
     fn specialize(&self, mut body: Body) -> Body {
         if body.region.has_loop() {
             body = self.rewrite(&body, &carry::carry_cells);
-            body = self.rewrite(&body, &vectorize);
+            body = vectorize(|pass| self.rewrite(&body, pass));
             body = self.unrolled(body, &unroll::unroll);
             overwritten::remove_overwritten(&mut body.region);
             body = self.rewrite(&body, &strength::reduce_strength);
@@ -104,4 +104,4 @@ impl Passes {
 
 /// Builds a replacement for a loop and gives its results, or declines before building anything
 /// that has an effect.
-type LoopPass<'p> = &'p dyn for<'a> Fn(&mut Copier<'a>, &'a Loop) -> Option<Vec<Value>>;
+pub(crate) type LoopPass<'p> = &'p dyn for<'a> Fn(&mut Copier<'a>, &'a Loop) -> Option<Vec<Value>>;

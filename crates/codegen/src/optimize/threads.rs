@@ -79,6 +79,7 @@ impl Outliner<'_> {
         let inputs = Inputs::of(old, repeated, &inside);
         let ranges = self.range_function(old, repeated, &inputs, span);
         let worker = self.worker_function(ranges, span);
+        copier.builder.body.remark(repeated.notes.origin, Deed::Threaded);
 
         // The record starts with the results of the reductions.
         let range = copier.range(&counter);

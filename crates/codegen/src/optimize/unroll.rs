@@ -28,8 +28,10 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
     let is_short =
         rounds <= MOST_ROUNDS_IN_FULL && size <= LARGEST_UNROLLED && !repeated.body.has_loop();
     let initial = copier.get_all(&repeated.initial);
-    (is_short || (is_wanted && size <= LARGEST_MARKED))
-        .then(|| copies(copier, repeated, range.0, rounds, &initial))
+    (is_short || (is_wanted && size <= LARGEST_MARKED)).then(|| {
+        copier.builder.body.remark(notes.origin, Deed::UnrolledFully);
+        copies(copier, repeated, range.0, rounds, &initial)
+    })
 }
 
 /// The factor by which a loop gains from unrolling because counting is much of its work.
@@ -75,7 +77,10 @@ pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<
         &initial,
         &writes,
         &notes,
-        |copier, first, values| copies(copier, repeated, first, factor.into(), values),
+        |copier, first, values| {
+            copier.builder.body.remark(notes.origin, Deed::Unrolled(factor));
+            copies(copier, repeated, first, factor.into(), values)
+        },
     );
     copier.builder.span = span;
     let notes = LoopNotes { unrolled: None, remainder: true, ..notes };

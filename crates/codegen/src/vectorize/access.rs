@@ -1,5 +1,7 @@
 //! The loads and stores of a widened body.
 
+use scoplab_ir::CompareOp;
+
 use super::Widener;
 use super::plan::Layout;
 use super::values::Wide;
@@ -36,6 +38,11 @@ impl Widener<'_, '_> {
 
     pub(super) fn store(&mut self, access: &Access, value: Value) {
         let layout = self.plan.layout(access);
+        if let Some(mask) = self.mask.clone()
+            && !self.plan.has_masked_form(access, self.lanes)
+        {
+            return self.store_active_lanes(access, value, &mask);
+        }
         if let Some(cells) = self.whole_parts(access, layout) {
             let parts = self.data(value);
             let parts = self.in_order(parts, layout);
@@ -47,6 +54,33 @@ impl Widener<'_, '_> {
         if self.store_channels(access).is_none() {
             self.store_apart(access, value);
         }
+    }
+
+    /// An idle lane stores to a scratch slot, which needs no branch.
+    fn store_active_lanes(&mut self, access: &Access, value: Value, mask: &Wide) {
+        let (layout, scratch) = (self.plan.layout(access), self.builder().slot(8, 8).1);
+        for lane in 0..self.lanes {
+            let (cell, scalar) = (self.cell(access, layout, lane), self.lane(value, lane));
+            let cell =
+                self.where_active(mask, lane, cell, Access { base: scratch, offset: 0, ..cell });
+            self.builder().store(cell, scalar);
+        }
+    }
+
+    /// `cell` if the lane runs, and `stand_in` if not.
+    pub(super) fn where_active(
+        &mut self,
+        mask: &Wide,
+        lane: u32,
+        cell: Access,
+        stand_in: Access,
+    ) -> Access {
+        let runs = self.extract(&mask.parts, lane);
+        let builder = self.builder();
+        let runs = builder.compare_bits(CompareOp::NotEqual, runs, 0);
+        let gap = i64::from(stand_in.offset) - i64::from(cell.offset);
+        let other = builder.with_bits(Opcode::Add, stand_in.base, gap);
+        Access { base: builder.select(runs, cell.base, other), ..cell }
     }
 
     pub(super) fn store_apart(&mut self, access: &Access, value: Value) {

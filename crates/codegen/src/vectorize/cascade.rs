@@ -3,8 +3,8 @@
 
 use scoplab_ir::CompareOp;
 
-use super::Widener;
 use super::plan::{Layout, Plan};
+use super::{Widened, Widener};
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::optimize::{Copier, Inside, trip_count};
@@ -14,7 +14,10 @@ const LEAST_VECTORS_TO_ALIGN: u32 = 6;
 /// The same where the first rounds run one by one.
 const LEAST_VECTORS_TO_PEEL: u32 = 32;
 
-pub(super) fn cascade<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+pub(super) fn cascade<'a>(
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+) -> Result<Widened<'a>, Refusal> {
     let plan = Plan::new(copier, repeated)?;
     let (range, span) = (copier.range(&plan.counter), copier.builder.span);
     let count = trip_count(&mut copier.builder, range);
@@ -29,7 +32,9 @@ pub(super) fn cascade<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option
     let values = cascade.whole_vectors(copier, plan.lanes, None, most, &initial);
     let left = copier.builder.with_bits(Opcode::And, count, i64::from(plan.lanes) - 1);
     let is_left = copier.builder.compare_bits(CompareOp::NotEqual, left, 0);
-    Some(copier.when(is_left, &values, |copier| cascade.remainder(copier, most, values.clone())))
+    let results =
+        copier.when(is_left, &values, |copier| cascade.remainder(copier, most, values.clone()));
+    Ok((plan, results))
 }
 
 /// The copies of a loop, from the widest down.

@@ -1,5 +1,7 @@
 //! Which values of a loop differ between lanes, and whether the loop can be widened at all.
 
+use std::cell::Cell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::ReductionOp;
 
@@ -10,8 +12,9 @@ use crate::optimize::Copier;
 const MOST_LANES: u32 = 128;
 /// The longest chain of operations that is built only when something needs it.
 const DEEPEST_DEFERRED: u32 = 48;
-/// The bytes that the lanes' copies of one private array may take.
-const LARGEST_PRIVATE: u64 = 1 << 22;
+/// The bytes that the lanes' copies of one private array may take of the stack.
+const LARGEST_PRIVATE: u64 = 1 << 14;
+const JUMPS: &str = "it holds a `switch`, `break`, `continue` or `goto`";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Variance {
@@ -43,6 +46,8 @@ pub(super) struct Plan<'a> {
     pub element: Scalar,
     /// The address of the lanes' copies of each private array.
     pub copies: FxHashMap<SlotId, Value>,
+    /// The lanes of the widest copy so far.
+    pub widest: Cell<u32>,
     machine: Machine,
     variances: FxHashMap<Value, Variance>,
     /// The results of branches that yield only 0 or 1.
@@ -53,7 +58,7 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Plan<'a>> {
+    pub fn new(copier: &mut Copier<'a>, repeated: &'a Loop) -> Result<Plan<'a>, Refusal> {
         Plan::with_unmasked(copier, repeated, &[])
     }
 
@@ -62,9 +67,12 @@ impl<'a> Plan<'a> {
         copier: &mut Copier<'a>,
         repeated: &'a Loop,
         unmasked: &[&Node],
-    ) -> Option<Plan<'a>> {
-        let (counter, lanes) = (repeated.counter()?, repeated.notes.wanted_lanes?.min(MOST_LANES));
-        counter.step.checked_mul(lanes.into()).filter(|_| lanes.is_power_of_two())?;
+    ) -> Result<Plan<'a>, Refusal> {
+        let lanes = repeated.notes.wanted_lanes.unwrap_or(1).min(MOST_LANES);
+        let counter = repeated
+            .counter()
+            .filter(|it| it.step.checked_mul(lanes.into()).is_some() && lanes.is_power_of_two())
+            .ok_or(Refusal::because("its step is too large"))?;
         let mut plan = Plan {
             old: copier.old,
             repeated,
@@ -72,6 +80,7 @@ impl<'a> Plan<'a> {
             lanes,
             element: Scalar::I64,
             copies: FxHashMap::default(),
+            widest: Cell::new(0),
             conditions: FxHashSet::default(),
             machine: copier.builder.target.machine,
             variances: repeated
@@ -90,8 +99,11 @@ impl<'a> Plan<'a> {
         for (node, is_conditional) in &mut plan.accesses {
             *is_conditional &= !unmasked.iter().any(|other| std::ptr::eq(*other, *node));
         }
-        if plan.carries_a_value() || !plan.allows(lanes) {
-            return None;
+        if plan.carries_a_value() {
+            return Err(Refusal::because("an iteration needs a value from the one before"));
+        }
+        if let Some(refusal) = plan.unmaskable(lanes) {
+            return Err(refusal);
         }
         for access in plan.accesses.clone().into_iter().filter_map(|entry| entry.0.access()) {
             let layout = plan.layout(access);
@@ -100,15 +112,22 @@ impl<'a> Plan<'a> {
             }
             if let Layout::Private(slot) = layout {
                 let size = plan.old.slots[slot].size * u64::from(lanes);
-                if size > LARGEST_PRIVATE || !plan.is_uniform(access.base) {
-                    return None;
+                if size > LARGEST_PRIVATE {
+                    return Err(Refusal::because(
+                        "its private array is too large to copy for each lane",
+                    ));
+                }
+                if !plan.is_uniform(access.base) {
+                    return Err(Refusal::because(
+                        "the lanes use different elements of a private array",
+                    ));
                 }
                 plan.copies
                     .entry(slot)
                     .or_insert_with(|| copier.builder.slot(size, plan.machine.vector_bytes()).1);
             }
         }
-        Some(plan)
+        Ok(plan)
     }
 
     pub fn lanes_of_one_vector(&self) -> u32 {
@@ -187,9 +206,23 @@ impl<'a> Plan<'a> {
 
     /// Whether the accesses under conditions can be masked at this width.
     pub fn allows(&self, lanes: u32) -> bool {
-        self.accesses
-            .iter()
-            .all(|&(node, is_conditional)| !is_conditional || self.can_mask(node, lanes))
+        self.unmaskable(lanes).is_none()
+    }
+
+    fn unmaskable(&self, lanes: u32) -> Option<Refusal> {
+        let conditional = self.accesses.iter().filter(|entry| entry.1).map(|entry| entry.0);
+        conditional.filter(|node| !self.can_mask(node, lanes)).find_map(|node| {
+            let reason = match (&node.kind, self.layout(node.access()?)) {
+                (NodeKind::Store(..), Layout::Shared) => {
+                    "its iterations store to one element under a condition"
+                }
+                // Lane by lane.
+                (NodeKind::Store(..), _) => return None,
+                (_, Layout::Scattered) => "it reads scattered elements under a condition",
+                _ => "it reads under a condition, and this processor cannot mask such a load",
+            };
+            Some(Refusal::at(node.span, reason))
+        })
     }
 
     /// Whether the whole body can run under a mask.
@@ -204,13 +237,15 @@ impl<'a> Plan<'a> {
         let Some(access) = node.access() else { return true };
         match self.layout(access) {
             Layout::Shared => matches!(node.kind, NodeKind::Load(..)),
-            Layout::Scattered => false,
-            _ => {
-                self.machine.has_masked_access()
-                    && (access.narrow.is_none() || self.machine.has_mask_registers())
-                    && lanes * access.ty.bytes() >= 16
-            }
+            _ => self.has_masked_form(access, lanes),
         }
+    }
+
+    pub fn has_masked_form(&self, access: &Access, lanes: u32) -> bool {
+        !matches!(self.layout(access), Layout::Shared | Layout::Scattered)
+            && self.machine.has_masked_access()
+            && (access.narrow.is_none() || self.machine.has_mask_registers())
+            && lanes * access.ty.bytes() >= 16
     }
 
     /// Whether a round reads what the one before left in a variable that is no reduction.
@@ -226,16 +261,19 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn region(&mut self, region: &'a Region, is_conditional: bool) -> Option<()> {
-        region.exit.is_yield().then_some(())?;
+    fn region(&mut self, region: &'a Region, is_conditional: bool) -> Result<(), Refusal> {
+        region.exit.is_yield().then_some(()).ok_or(Refusal::because(JUMPS))?;
         region.nodes.iter().try_for_each(|node| self.node(node, is_conditional))
     }
 
-    fn node(&mut self, node: &'a Node, is_conditional: bool) -> Option<()> {
+    fn node(&mut self, node: &'a Node, is_conditional: bool) -> Result<(), Refusal> {
+        let refused = |reason| Err(Refusal::at(node.span, reason));
         match &node.kind {
-            NodeKind::Let(value) => self.operation(*value)?,
+            NodeKind::Let(value) => self.operation(*value),
             NodeKind::Load(_, access) | NodeKind::Store(access, _) => {
-                (access.is_plain() && !access.ty.is_vector()).then_some(())?;
+                if !access.is_plain() || access.ty.is_vector() {
+                    return refused("it accesses volatile memory, or a whole struct at once");
+                }
                 self.accesses.push((node, is_conditional));
                 let is_shared = self.is_uniform(access.base)
                     && self.repeated.notes.private_slot(access).is_none();
@@ -255,14 +293,23 @@ impl<'a> Plan<'a> {
                     }
                 }
             }
-            NodeKind::Loop(inner) => self.inner_loop(inner, is_conditional)?,
-            NodeKind::Block(_) | NodeKind::Call(_) | NodeKind::Intrinsic { .. } => return None,
+            NodeKind::Loop(inner) => {
+                self.inner_loop(inner, is_conditional)?;
+                if !self.has_shared_bounds(inner) {
+                    return refused("it holds a loop whose trip count differs between lanes");
+                }
+            }
+            NodeKind::Block(_) => return refused(JUMPS),
+            NodeKind::Call(_) => return refused("it calls a function"),
+            NodeKind::Intrinsic { .. } => {
+                return refused("it allocates, copies or clears an array or a struct");
+            }
         }
-        Some(())
+        Ok(())
     }
 
-    fn operation(&mut self, value: Value) -> Option<()> {
-        let (op, ty) = (self.old.op(value)?, self.old.ty(value));
+    fn operation(&mut self, value: Value) {
+        let (Some(op), ty) = (self.old.op(value), self.old.ty(value)) else { return };
         let (mut depth, mut is_computed) = (None, false);
         for &operand in &op.operands {
             match self.variance(operand) {
@@ -277,10 +324,9 @@ impl<'a> Plan<'a> {
             self.variances
                 .insert(value, if defers { Variance::Deferred(depth) } else { Variance::Varying });
         }
-        Some(())
     }
 
-    fn inner_loop(&mut self, inner: &'a Loop, is_conditional: bool) -> Option<()> {
+    fn inner_loop(&mut self, inner: &'a Loop, is_conditional: bool) -> Result<(), Refusal> {
         for (&parameter, &first) in inner.parameters.iter().zip(&inner.initial) {
             self.vary_unless(self.is_uniform(first), parameter);
         }
@@ -292,13 +338,16 @@ impl<'a> Plan<'a> {
             self.vary_unless(self.is_uniform(next), parameter);
             self.vary_unless(self.is_uniform(parameter), result);
         }
-        let is_shared = match inner.control {
+        Ok(())
+    }
+
+    fn has_shared_bounds(&self, inner: &Loop) -> bool {
+        match inner.control {
             Control::While(test) => self.is_uniform(test),
             Control::Count(counter) => {
                 self.is_uniform(counter.start) && self.is_uniform(counter.end)
             }
-        };
-        is_shared.then_some(())
+        }
     }
 }
 

@@ -48,7 +48,8 @@ impl<'a> Widener<'_, 'a> {
         initial: &[Value],
         notes: &LoopNotes,
     ) -> Option<(Value, Vec<Value>)> {
-        let walks = self.walks(inner)?;
+        // Whole pieces of rows cannot be masked.
+        let walks = self.walks(inner).filter(|_| self.mask.is_none())?;
         let group = PIECE_BYTES / walks.first()?.access.element_bytes();
         let (builder, stride) = (self.builder(), step.checked_mul(group.into())?);
         let count = trip_count(builder, range);

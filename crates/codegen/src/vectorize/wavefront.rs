@@ -6,10 +6,10 @@
 
 use scoplab_ir::CompareOp;
 
-use super::Widener;
 use super::plan::{Layout, Plan};
 use super::tables::{Front, SHORTEST_ROW, Tables};
 use super::transpose::{Group, PIECE_BYTES};
+use super::{Widened, Widener};
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::optimize::{Copier, trip_count};
@@ -27,13 +27,13 @@ pub(super) struct Forwarded {
 /// For each table, the parts that the last rounds stored, the latest first.
 type History = Vec<Vec<Vec<Value>>>;
 
-pub(super) fn wavefront<'a>(copier: &mut Copier<'a>, outer: &'a Loop) -> Option<Vec<Value>> {
+pub(super) fn wavefront<'a>(copier: &mut Copier<'a>, outer: &'a Loop) -> Option<Widened<'a>> {
     let front = Front::of(outer)?;
     let (lanes, range) = (copier.range(&front.lane), copier.range(&front.round));
     let count = copier.builder.difference(lanes.1, lanes.0).as_constant()?;
     let tables = Tables::of(copier, &front)?;
     let recalled: Vec<&Node> = tables.recalls.iter().map(|recall| recall.load).collect();
-    let plan = Plan::with_unmasked(copier, front.inner, &recalled)?;
+    let plan = Plan::with_unmasked(copier, front.inner, &recalled).ok()?;
     if count != plan.lanes.into() || plan.lanes * tables.tables[0].access.bytes() < PIECE_BYTES {
         return None;
     }
@@ -45,11 +45,12 @@ pub(super) fn wavefront<'a>(copier: &mut Copier<'a>, outer: &'a Loop) -> Option<
     });
     copier.builder.span = span;
     let runs = copier.builder.compare(CompareOp::Less, middle, range.1);
-    Some(copier.when(runs, &[], |copier| {
+    let results = copier.when(runs, &[], |copier| {
         let mut widener = Widener::new(copier, &plan, plan.lanes, lanes.0);
         widener.sweep(&front, &tables, middle, range.1);
         Vec::new()
-    }))
+    });
+    Some((plan, results))
 }
 
 /// The round from which whole groups run to the end. Those before it, of which there is at least
@@ -164,12 +165,7 @@ impl<'a> Widener<'_, 'a> {
         for lane in (0..rows).rev() {
             let mut cell = self.cell(access, Layout::Scattered, lane);
             if let Some(mask) = self.mask.clone() {
-                let runs = self.extract(&mask.parts, lane);
-                let builder = self.builder();
-                let runs = builder.compare_bits(CompareOp::NotEqual, runs, 0);
-                let gap = i64::from(stand_in.offset) - i64::from(cell.offset);
-                let other = builder.with_bits(Opcode::Add, stand_in.base, gap);
-                cell.base = builder.select(runs, cell.base, other);
+                cell = self.where_active(&mask, lane, cell, stand_in);
             }
             let edge = self.builder().load(cell);
             let before = [&self.splat(edge)[..1], &parts[..parts.len() - 1]].concat();

@@ -36,7 +36,7 @@ fn evaluate(expr: &Expr, live: bool, report: &mut Report) -> Result<(i128, IntTy
         ExprKind::Unary(op, operand) => match (op, evaluate(operand, live, report)?) {
             (UnaryOp::Negate, (value, ty)) => (-value, ty),
             (UnaryOp::BitNot, (value, ty)) => (!value, ty),
-            (UnaryOp::Not, (value, _)) => truth(value == 0),
+            (_, (value, _)) => truth(value == 0),
         },
         ExprKind::Conditional(condition, Some(then), otherwise) => {
             let holds = evaluate(condition, live, report)?.0 != 0;

@@ -40,6 +40,7 @@ impl Compiler<'_> {
                 let constant = self.constant(constant);
                 self.compute(wanted, span, |result| binary(op, ty, result, constant, operand))
             }
+            ExprKind::Unary(UnaryOp::Bits, operand) => self.evaluate(operand, wanted),
             ExprKind::Unary(UnaryOp::BitNot, operand) => {
                 let (operand, ones) = (self.value(operand), self.constant(u64::MAX));
                 self.compute(wanted, span, |result| {

@@ -184,6 +184,16 @@ impl Printer<'_> {
             ExprKind::Unary(UnaryOp::Not, operand) => Code::prefix("!", self.value(operand)),
             ExprKind::Unary(UnaryOp::Negate, operand) => Code::prefix("-", self.promoted(operand)),
             ExprKind::Unary(UnaryOp::BitNot, operand) => Code::prefix("~", self.promoted(operand)),
+            ExprKind::Unary(UnaryOp::Bits, operand) => {
+                let members = match operand.ty.as_float() {
+                    Some(FloatType::F32) => "float value; unsigned bits;",
+                    _ => "double value; unsigned long bits;",
+                };
+                Code::postfix(format!(
+                    "(union {{ {members} }}){{{}}}.bits",
+                    self.value(operand).text
+                ))
+            }
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
             ExprKind::Compare(op, left, right) => {
                 let (left, right) = self.balanced(left, right);

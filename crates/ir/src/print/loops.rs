@@ -4,6 +4,7 @@
 use super::Printer;
 use super::expr::Precedence;
 use super::statement::{Construct, initializes, target};
+use super::threads::has_enough_work;
 use super::types::extents;
 use super::uses::Uses;
 use crate::visit::{Visitor, walk_statement};
@@ -199,7 +200,7 @@ impl Printer<'_> {
         let notes = [
             Some(marks.description.clone()).filter(|text| !text.is_empty() && text != name),
             marks.threads.then(|| "on threads".to_string()),
-            marks.lanes.map(|lanes| format!("vectorized, {lanes} lanes")),
+            marks.lanes.map(|lanes| format!("{lanes} iterations may run at once")),
             marks.unroll.map(|times| format!("unrolled {times} times")),
         ];
         let notes: Vec<String> = notes.into_iter().flatten().collect();
@@ -228,6 +229,9 @@ impl Printer<'_> {
         for (variable, op) in &marks.reductions {
             let (operator, name) = (reduction_operator(*op), self.variable_name(*variable));
             text += &format!(" reduction({operator} : {name})");
+        }
+        if let Some(test) = marks.threads.then(|| has_enough_work(counted)).flatten() {
+            text += &format!(" if ({})", self.value(&test).text);
         }
         self.line(span, text);
         self.inside_simd = marks.lanes.is_some();

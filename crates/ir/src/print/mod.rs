@@ -12,6 +12,7 @@ mod literal;
 mod loops;
 mod names;
 mod statement;
+mod threads;
 mod types;
 mod uses;
 

@@ -33,9 +33,9 @@ impl Session {
         for (index, scop) in analysis.scops.iter_mut().enumerate() {
             scop.dependences = self.dependence_reports(index);
             scop.scheduling = Some(self.scheduling(index));
-            if let Some(Ok(rewrite)) = self.optimized().plans.get(index) {
-                scop.transformations = transformations(&rewrite.order);
-                scop.assumptions = self.assumptions(&rewrite.order.scop);
+            if let Some(emitted) = self.emitted(index) {
+                scop.transformations = transformations(&emitted);
+                scop.assumptions = self.assumptions(&emitted.order.scop);
             }
         }
         for (verdict, source_loop) in analysis.loops.iter_mut().zip(&self.detection().loops) {

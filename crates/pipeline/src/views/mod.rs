@@ -13,6 +13,7 @@ mod fixes;
 mod lineage;
 mod locate;
 mod model_text;
+mod outcome;
 mod passes;
 mod regions;
 mod schedule;

@@ -8,7 +8,9 @@ use scoplab_polyhedral::tuning;
 use scoplab_presburger::{Aff, Map, MultiAff, Tuple, UnionMap};
 
 use super::analysis::statement_names;
+use super::outcome::distinct;
 use crate::Session;
+use crate::emitted::Emitted;
 use crate::plan::Order;
 use crate::report::{BandLoop, Decision, NodeKind, ScheduleNode, ScheduleOrigin, Scheduling};
 
@@ -16,17 +18,18 @@ impl Session {
     pub(super) fn scheduling(&self, index: usize) -> Scheduling {
         let scop = &self.detection().scops[index];
         let (written, source_order) = (&scop.model, &self.source_order(index));
-        let order = self.new_order(index);
-        let (model, tree) = order.map_or((written, source_order), |it| (&it.scop.model, &it.tree));
+        let emitted = self.emitted(index);
+        let emitted = emitted.as_ref();
+        let (model, tree) =
+            emitted.map_or((written, source_order), |it| (&it.order.scop.model, &it.tree));
         Scheduling {
-            origin: order.map_or(ScheduleOrigin::Original, |order| order.origin),
+            origin: emitted.map_or(ScheduleOrigin::Original, |it| it.order.origin),
             summary: self.summary(index),
             before: schedule_node(written, source_order),
             after: schedule_node(model, tree),
-            statements: self
-                .scheduled_statements(self.new_order(index).map_or(scop, |it| &it.scop)),
+            statements: self.scheduled_statements(emitted.map_or(scop, |it| &it.order.scop)),
             map: schedule_maps(model, tree).into_iter().collect::<UnionMap>().to_string(),
-            decisions: order.map(|order| self.decisions(order)).unwrap_or_default(),
+            decisions: emitted.map(|it| self.decisions(it)).unwrap_or_default(),
         }
     }
 
@@ -36,30 +39,41 @@ impl Session {
     }
 
     pub(super) fn summary(&self, index: usize) -> String {
-        let order = match self.optimized().plans.get(index) {
-            None => return "Left as written: loop optimization is off.".into(),
-            Some(Err(unchanged)) => return unchanged.sentence(),
-            Some(Ok(rewrite)) => &rewrite.order,
+        let Some(emitted) = self.emitted(index) else {
+            return match self.optimized().plans.get(index) {
+                Some(Err(unchanged)) => unchanged.sentence(),
+                Some(Ok(_)) => {
+                    "Left as written, as part of one statement of the SCoP around it.".into()
+                }
+                None => "Left as written: loop optimization is off.".into(),
+            };
         };
-        let by = match order.origin {
+        let by = match emitted.order.origin {
             ScheduleOrigin::Original | ScheduleOrigin::Optimizer => "Optimized",
             ScheduleOrigin::Script => "Transformed by the script",
             ScheduleOrigin::Pragmas => "Transformed by OpenMP pragmas",
             ScheduleOrigin::Jscop => "Imported from JSCoP",
         };
-        let what = transformations(order).join(", ");
+        let what = transformations(&emitted).join(", ");
         let what = if what.is_empty() { "the order stays as written" } else { &what };
-        match order.search {
+        let done = match emitted.order.search {
             Search::Full => format!("{by}: {what}."),
             search => format!(
                 "{by}: {what}. The scheduler's step budget ran out, so it fell back to {}.",
                 search.as_str()
             ),
-        }
+        };
+        let declined = emitted.members().filter_map(|(member, remarks)| {
+            let declined = remarks.declined.as_ref()?;
+            let subject = if declined.in_part { "A part of loop" } else { "Loop" };
+            let (name, reason) = (member.tiled_name(), self.reason(declined));
+            Some(format!("{subject} {name} stays {}: {reason}.", declined.stays))
+        });
+        distinct([done].into_iter().chain(declined).chain(self.proviso(index))).join(" ")
     }
 
-    fn decisions(&self, order: &Order) -> Vec<Decision> {
-        let scop = &order.scop;
+    fn decisions(&self, emitted: &Emitted) -> Vec<Decision> {
+        let (order, scop) = (emitted.order, &emitted.order.scop);
         let of_reason = |reason: &Reason| {
             let dependence = reason.dependence.map(|id| &order.dependences[id]);
             let ends = dependence.into_iter().flat_map(|it| [it.source, it.sink]);
@@ -80,7 +94,21 @@ impl Session {
                 .map(|&id| self.range(scop.statement_span(id)))
                 .collect(),
         };
-        let all = order.reasons.iter().map(of_reason).chain(order.decisions.iter().map(of_tuning));
+        let declined = emitted.members().filter_map(|(member, remarks)| {
+            let declined = remarks.declined.as_ref()?;
+            let part = if declined.in_part { "a part of " } else { "" };
+            Some(Decision {
+                action: format!("keep {part}{} {}", member.tiled_name(), declined.stays),
+                reason: declined.refusal.reason.into(),
+                statements: statement_names(
+                    &scop.model,
+                    &Vec::from_iter(member.schedule.keys().copied()),
+                ),
+                ranges: declined.refusal.span.iter().map(|&span| self.range(span)).collect(),
+            })
+        });
+        let tuned = order.decisions.iter().filter(|decision| emitted.has(decision));
+        let all = order.reasons.iter().map(of_reason).chain(tuned.map(of_tuning)).chain(declined);
         let mut decisions: Vec<Decision> = all.collect();
         decisions.dedup_by(|next, kept| {
             let is_same = (&next.action, &next.reason) == (&kept.action, &kept.reason);
@@ -94,12 +122,12 @@ impl Session {
     }
 }
 
-/// The classical names for what an order does to the source's loops, each once.
-pub(super) fn transformations(order: &Order) -> Vec<String> {
-    let affine = scheduler::transformations(&order.scop.model, &order.tree);
+/// The classical names for what was done to the source's loops, each once.
+pub(super) fn transformations(emitted: &Emitted) -> Vec<String> {
+    let affine = scheduler::transformations(&emitted.order.scop.model, &emitted.tree);
     let mut names: Vec<&str> = affine.into_iter().map(|it| it.as_str()).collect();
     let mut marks = Vec::new();
-    collect_marks(&order.tree, &mut marks);
+    collect_marks(&emitted.tree, &mut marks);
     let marks_in_order = ["tile", "pack", "unroll-and-jam", "unroll", "vectorize", "parallelize"];
     names.extend(marks_in_order.into_iter().filter(|name| marks.contains(name)));
     names.into_iter().map(String::from).collect()

@@ -1,12 +1,9 @@
-//! The verdict on each loop of the source, and what became of it.
+//! The verdict on each loop of the source.
 
-use scoplab_polyhedral::model::LoopId;
-use scoplab_polyhedral::tree::{Execution, Member, RegisterAxis, ScheduleTree};
+use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_scop::{Parallelism, SourceLoop};
 
-use super::schedule::transformations;
 use crate::Session;
-use crate::plan::Order;
 use crate::report::{LoopVerdict, Verdict};
 use crate::stages::budgeted;
 
@@ -89,16 +86,6 @@ impl Session {
             outcome: None,
         }
     }
-
-    pub(super) fn loop_outcome(&self, source_loop: &SourceLoop) -> String {
-        let Some((index, id)) = source_loop.modelled else {
-            return "Left as written: only loops in a SCoP are optimized.".into();
-        };
-        match self.optimized().plans.get(index) {
-            Some(Ok(rewrite)) => outcome(&rewrite.order, id),
-            _ => self.summary(index),
-        }
-    }
 }
 
 fn verdict_of(parallelism: Parallelism) -> Verdict {
@@ -107,51 +94,4 @@ fn verdict_of(parallelism: Parallelism) -> Verdict {
         Parallelism::Reduction => Verdict::Reduction,
         Parallelism::Sequential => Verdict::Sequential,
     }
-}
-
-fn outcome(order: &Order, source_loop: LoopId) -> String {
-    let mut deeds = Vec::new();
-    collect_deeds(order, &order.tree, source_loop, &mut deeds);
-    let others = transformations(order);
-    match (deeds.is_empty(), others.is_empty()) {
-        (false, _) => format!("This loop is {}.", deeds.join(", ")),
-        (true, false) => format!("Kept as a plain loop; its SCoP gets: {}.", others.join(", ")),
-        (true, true) => "Generated again in the same order.".into(),
-    }
-}
-
-fn collect_deeds(order: &Order, tree: &ScheduleTree, source_loop: LoopId, deeds: &mut Vec<String>) {
-    if let ScheduleTree::Band(band) = tree {
-        let members = band.members.iter().filter(|member| scans(order, member, source_loop));
-        for deed in members.flat_map(deeds_of) {
-            if !deeds.contains(&deed) {
-                deeds.push(deed);
-            }
-        }
-    }
-    tree.children().into_iter().for_each(|child| collect_deeds(order, child, source_loop, deeds));
-}
-
-/// Whether the source loop is the innermost that the member moves along, for some statement.
-fn scans(order: &Order, member: &Member, source_loop: LoopId) -> bool {
-    member.schedule.iter().any(|(&statement, row)| {
-        let loops = &order.scop.model[statement].loops;
-        row.last_dimension().is_some_and(|dimension| loops.get(dimension) == Some(&source_loop))
-    })
-}
-
-fn deeds_of(member: &Member) -> impl Iterator<Item = String> {
-    let is_skewed = member.schedule.values().any(|row| row.dimension_terms().count() > 1);
-    let cut = member.tile_size.map(|size| match member.register_axis {
-        None => format!("tiled by {size}"),
-        Some(RegisterAxis::Unrolled) => format!("unrolled and jammed by {size}"),
-        Some(RegisterAxis::Lanes) => format!("vectorized in {size} lanes"),
-    });
-    let execution = match member.execution {
-        Execution::Sequential => None,
-        Execution::Vector { lanes } => Some(format!("vectorized in {lanes} lanes")),
-        Execution::Threads => Some("run on threads".into()),
-        Execution::Unrolled { times } => Some(format!("unrolled by {times}")),
-    };
-    [is_skewed.then(|| "skewed".into()), cut, execution].into_iter().flatten()
 }

@@ -2,13 +2,15 @@
 
 use scoplab_pipeline::TextTarget;
 
+use crate::outcomes::{comes_from, is_vector_instruction};
 use crate::session;
 
 /// The headers of the loops around the first line of optimized C that has a fragment, innermost
-/// first: `V` for one in lanes, and `s` for any other.
+/// first: `V` for one in lanes, and `s` for any other. The assembly must bear that out.
 fn loops_around(source: &str, fragment: &str) -> String {
-    let lines = session(source).emit(TextTarget::C).lines;
-    let lines: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
+    let session = session(source);
+    let listing = session.emit(TextTarget::C).lines;
+    let lines: Vec<&str> = listing.iter().map(|line| line.text.as_str()).collect();
     let indent = |line: &str| line.len() - line.trim_start().len();
     let found = lines.iter().position(|line| line.contains(fragment)).unwrap();
     let (mut depth, mut loops) = (indent(lines[found]), String::new());
@@ -18,6 +20,17 @@ fn loops_around(source: &str, fragment: &str) -> String {
         }
         depth = depth.min(indent(pair[1]));
     }
+    let (statement, assembly) =
+        (listing[found].range.as_ref().unwrap(), session.emit(TextTarget::X86));
+    let has_vectors =
+        assembly.lines.iter().any(|it| comes_from(it, statement) && is_vector_instruction(it));
+    // A statement that is split in two has one place in the source.
+    let is_split = lines.iter().any(|line| line.contains("_own"));
+    assert!(
+        has_vectors == loops.contains('V') || has_vectors && is_split,
+        "{loops}\n{}",
+        assembly.text()
+    );
     loops
 }
 
@@ -68,7 +81,7 @@ fn a_table_is_filled_by_a_diagonal_of_lanes_only_if_every_cell_is_written() {
                for (int i = 1; i < n; i++) for (int j = 1; j < n; j++) {{
                  int up = T[i - 1][j] + a[j], left = T[i][j - 1]; {body} }} }}"
         );
-        session(&source).emit(TextTarget::C).lines.iter().any(|line| line.text.contains("simd"))
+        session(&source).emit(TextTarget::X86).lines.iter().any(is_vector_instruction)
     };
     assert!(has_lanes("if (up < left) T[i][j] = up; else T[i][j] = left;"));
     assert!(!has_lanes("if (up < left) T[i][j] = up;"));
@@ -178,4 +191,17 @@ fn the_two_colors_of_a_checkerboard_stay_scalar() {
           if ((i + j) % 2 == 0) y[i][j] = (x[i - 1][j] + x[i + 1][j] + x[i][j - 1] + x[i][j + 1]) / 4;
           else y[i][j] = x[i][j]; }";
     assert_eq!(loops_around(source, "+ x[i + 1]"), "ss");
+}
+
+#[test]
+fn a_store_under_a_condition_is_masked_unless_its_element_is_written_anyway() {
+    let instructions = |body: &str| {
+        let source =
+            format!("void f(int n, int *a, int *b) {{ for (int i = 0; i < n; i++) {{ {body} }} }}");
+        let text = session(&source).emit(TextTarget::X86).text();
+        ["maskmov", "vpmaxsd"].map(|mnemonic| text.contains(mnemonic))
+    };
+    assert_eq!(instructions("if (a[i] < 0) a[i] = 0;"), [true, false]);
+    assert_eq!(instructions("a[i] = b[i]; if (a[i] < 0) a[i] = 0;"), [false, true]);
+    assert_eq!(instructions("a[i] = a[i] < 0 ? 0 : a[i];"), [false, true]);
 }

@@ -8,6 +8,7 @@ mod labels;
 mod lanes;
 mod manual;
 mod openmp;
+mod outcomes;
 mod pragmas;
 mod random_scripts;
 mod regions;

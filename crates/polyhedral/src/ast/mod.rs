@@ -7,6 +7,8 @@ mod from_sets;
 mod rewrite;
 mod text;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use scoplab_presburger::{Aff, Constraint};
 
 use crate::model::{ArrayId, ReductionOperator, StatementId};
@@ -18,6 +20,14 @@ pub struct Loops {
     pub body: Vec<Node>,
     /// A loop of the deepest level runs through a long range for the sake of a few points in it.
     pub idles: bool,
+    /// The members that loop over the strips of a register tile, each with the member inside a
+    /// strip. Members are numbered as [`ScheduleTree::members`](crate::tree::ScheduleTree::members)
+    /// lists them.
+    pub strips: BTreeMap<usize, usize>,
+    /// Why some loop of a member does not run in lanes, though the tree says so.
+    pub refusals: BTreeMap<usize, &'static str>,
+    /// The arrays that are read through a packed copy.
+    pub packed: BTreeSet<ArrayId>,
 }
 
 /// A position in [`Loops::buffers`].
@@ -31,7 +41,7 @@ pub struct Buffer {
     pub name: String,
     /// The array whose element type it has.
     pub array: ArrayId,
-    /// Outermost first; none for a scalar. Each is at least 1 where the buffer is created.
+    /// Outermost first; none for a scalar. Each is at least 1, and involves no counter.
     pub extents: Vec<Expr>,
 }
 
@@ -53,6 +63,8 @@ pub enum Node {
 #[derive(Clone, Debug, PartialEq)]
 pub struct For {
     pub dimension: usize,
+    /// The member of the tree that it runs through; `None` for a loop that copies.
+    pub member: Option<usize>,
     /// A suggestion for the counter; it need not be unique.
     pub name: String,
     /// For listings: "tiles of 32 along i".

@@ -73,6 +73,9 @@ impl Generator<'_> {
         }
         let scalars = self.scalars_for(cells, &mut nest);
         if matches!(nest.execution, Execution::Vector { .. }) && self.lanes_share_a_write(&nest)? {
+            let reason = "its reduction cannot be split among lanes, since it is made under a \
+                          condition or its element is also used otherwise";
+            self.refuse_lanes(nest.member, reason);
             nest.execution = Execution::Sequential;
             nest.reductions.clear();
         }
@@ -116,7 +119,7 @@ impl Generator<'_> {
     fn replace(&mut self, nest: &mut For, cell: &Location) -> BufferId {
         let array = match cell.storage {
             Storage::Array(array) => array,
-            Storage::Buffer(buffer) => self.buffers[buffer.0].array,
+            Storage::Buffer(buffer) => self.loops.buffers[buffer.0].array,
         };
         let buffer = self.new_buffer(format!("{}_cell", self.model[array].name), array, Vec::new());
         for node in &mut nest.body {

@@ -1,8 +1,10 @@
 //! Guards start at the statements and move outwards as far as they can.
 
-use scoplab_presburger::Constraint;
+use scoplab_presburger::{Constraint, Result};
 
-use super::facts::truth;
+use super::bounds::distinct_shadows;
+use super::facts::{Facts, truth};
+use super::piece::Piece;
 use crate::ast::{Condition, For, Node};
 
 /// `if (constraints) body`, merged with a guard that the whole body already has.
@@ -33,6 +35,32 @@ pub(super) fn with_guards_outside(counted: For) -> Vec<Node> {
         return body;
     }
     guarded(outer, vec![Node::For(For { body, ..counted })])
+}
+
+/// What all the pieces need of the parameters that their loop's own bounds do not have. Without
+/// such a guard the loop would go through its whole range around inner loops that are empty.
+pub(super) fn sizes_needed_inside(
+    pieces: &[Piece],
+    counter: usize,
+    facts: &Facts,
+) -> Result<Vec<Constraint>> {
+    let shadows = distinct_shadows(pieces, counter);
+    let mut needed = Vec::new();
+    if pieces.iter().all(|piece| piece.depth() <= counter + 1) {
+        return Ok(needed);
+    }
+    let (bounds, sizes): (Vec<&Constraint>, Vec<_>) =
+        shadows[0].iter().partition(|it| it.expression.last_dimension().is_some());
+    let own: Vec<_> = bounds.iter().flat_map(|bound| bound.expression.parameters()).collect();
+    for size in sizes {
+        if size.expression.parameters().iter().any(|parameter| !own.contains(parameter))
+            && shadows.iter().all(|shadow| shadow.contains(size))
+            && !facts.implies(size)?
+        {
+            needed.push(size.clone());
+        }
+    }
+    Ok(needed)
 }
 
 /// The constraints of a node that is a plain guard.

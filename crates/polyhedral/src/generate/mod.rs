@@ -28,31 +28,38 @@ use crate::tree::{Execution, Member, ScheduleTree};
 use bounds::{Bounds, Values};
 use conflict::{Touch, touches};
 use facts::Facts;
-use guards::{guarded, take_common_guard, with_guards_outside};
+use guards::{guarded, sizes_needed_inside, take_common_guard, with_guards_outside};
 use piece::{Piece, PieceMaker, Step, Style, restrict_all};
 
 /// Loops that run the model's statements in the tree's order, wherever its context holds.
 pub fn generate(model: &Model, tree: &ScheduleTree) -> Result<Loops> {
-    loops_of(model, tree, true)
+    loops_of(model, tree, Purpose::Running)
 }
 
 /// The text of the same loops, without the scalars that keep cells in registers.
 pub fn outline(model: &Model, tree: &ScheduleTree) -> Result<String> {
-    Ok(loops_of(model, tree, false)?.to_text(model))
+    Ok(loops_of(model, tree, Purpose::Reading)?.to_text(model))
 }
 
-fn loops_of(model: &Model, tree: &ScheduleTree, uses_registers: bool) -> Result<Loops> {
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// Adds what only serves speed.
+    Running,
+    Reading,
+}
+
+fn loops_of(model: &Model, tree: &ScheduleTree, purpose: Purpose) -> Result<Loops> {
     let facts = Facts::new(model.context.unshifted_simple_hull()?.constraints());
     let mut generator =
-        Generator { model, maker: PieceMaker::default(), buffers: Vec::new(), idles: false };
+        Generator { model, purpose, maker: PieceMaker::default(), loops: Loops::default() };
     let mut pieces = generator.maker.pieces(model, tree, &facts)?;
     generator.place_temporaries(&mut pieces, &facts)?;
     let mut body = guarded(Vec::new(), generator.walk(pieces, Position::default(), &facts)?);
-    if uses_registers {
+    if purpose == Purpose::Running {
         body = generator.keep_in_registers(body, &facts)?;
     }
     body.iter_mut().for_each(rescale::count_tiles_in_points);
-    Ok(Loops { buffers: generator.buffers, body, idles: generator.idles })
+    Ok(Loops { body, ..generator.loops })
 }
 
 /// The text of loops that visit the domain of a schedule by increasing image.
@@ -77,7 +84,7 @@ pub fn scan(schedule: &UnionMap) -> Result<(Model, Loops)> {
     };
     let members = (0..lengths.iter().copied().max().unwrap_or(0)).map(member).collect();
     model.schedule = ScheduleTree::band(members, false, ScheduleTree::Leaf);
-    let mut loops = generate(&model, &model.schedule)?;
+    let mut loops = loops_of(&model, &model.schedule, Purpose::Reading)?;
     for node in &mut loops.body {
         node.for_each_mut(&mut |node| {
             if let Node::Instance(instance) = node {
@@ -91,8 +98,9 @@ pub fn scan(schedule: &UnionMap) -> Result<(Model, Loops)> {
 struct Generator<'a> {
     model: &'a Model,
     maker: PieceMaker,
-    buffers: Vec<Buffer>,
-    idles: bool,
+    purpose: Purpose,
+    /// All but the body.
+    loops: Loops,
 }
 
 /// How far some pieces have come along their steps.
@@ -115,8 +123,12 @@ impl Position {
 
 impl Generator<'_> {
     fn new_buffer(&mut self, name: String, array: ArrayId, extents: Vec<Expr>) -> BufferId {
-        self.buffers.push(Buffer { name, array, extents });
-        BufferId(self.buffers.len() - 1)
+        self.loops.buffers.push(Buffer { name, array, extents });
+        BufferId(self.loops.buffers.len() - 1)
+    }
+
+    fn refuse_lanes(&mut self, member: Option<usize>, reason: &'static str) {
+        self.loops.refusals.extend(member.map(|member| (member, reason)));
     }
 
     /// The code for pieces that have taken the same steps so far.
@@ -138,10 +150,16 @@ impl Generator<'_> {
             }
             Some(Step::Loop(style)) => {
                 for group in separate::consecutive_groups(pieces, at.depth, facts)? {
-                    nodes.extend(match style.execution {
+                    let sizes = match self.purpose {
+                        Purpose::Running => sizes_needed_inside(&group, at.depth, facts)?,
+                        Purpose::Reading => Vec::new(),
+                    };
+                    let facts = &facts.with(&sizes);
+                    let nest = match style.execution {
                         Execution::Vector { .. } => self.vector_loop(group, style, at, facts)?,
                         _ => self.one_loop(group, style, at, facts)?,
-                    });
+                    };
+                    nodes.extend(if sizes.is_empty() { nest } else { guarded(sizes, nest) });
                 }
             }
             Some(Step::Local(buffer)) => {
@@ -201,14 +219,20 @@ impl Generator<'_> {
         let Bounds { constraints, values } = Bounds::covering(&pieces, dimension, facts)?;
         // A statement may read ahead of its own writes only while one copy runs all its lanes.
         let execution = match style.execution {
-            _ if style.reads_ahead && self.repeats_a_shift(&pieces) => Execution::Sequential,
+            _ if style.reads_ahead && self.repeats_a_shift(&pieces) => {
+                self.refuse_lanes(
+                    style.member,
+                    "a statement would read what another lane has overwritten",
+                );
+                Execution::Sequential
+            }
             execution => execution,
         };
         let loops =
             pieces[0].styles().take(dimension + 1).filter(|it| it.tile_size.is_none()).count();
         let deepest = self.model.statements.iter().map(Statement::depth).max().unwrap_or(0);
         if matches!(values, Values::Range { .. }) && loops >= deepest {
-            self.idles |= bounds::are_far_points(&pieces, dimension, facts)?;
+            self.loops.idles |= bounds::are_far_points(&pieces, dimension, facts)?;
         }
         let body = self.walk(pieces, at.inside_loop(), &facts.with(&constraints))?;
         match values {
@@ -220,10 +244,11 @@ impl Generator<'_> {
                 Ok(guarded(Vec::new(), nodes))
             }
             Values::Range { start, end, step } => {
-                let Style { name, description, tile_size, .. } = style.clone();
+                let Style { member, name, description, tile_size, .. } = style.clone();
                 let reductions = Vec::new();
                 let counted = For {
                     dimension,
+                    member,
                     name,
                     description,
                     start,

@@ -16,7 +16,7 @@ use crate::ast::{Location, Node, Storage};
 use crate::model::AccessId;
 use crate::tree::Execution;
 
-/// Buffers live on the stack.
+/// A larger copy would not stay in the cache.
 const MOST_BYTES: i64 = 1 << 20;
 
 impl Generator<'_> {
@@ -113,7 +113,7 @@ impl Generator<'_> {
             let Some(layout) = Layout::of(source, &readers, at.depth, facts)? else { continue };
             let array = match source.storage {
                 Storage::Array(array) => array,
-                Storage::Buffer(buffer) => self.buffers[buffer.0].array,
+                Storage::Buffer(buffer) => self.loops.buffers[buffer.0].array,
             };
             if layout.cells() > MOST_BYTES / i64::from(self.model[array].element.bytes) {
                 continue;
@@ -133,6 +133,7 @@ impl Generator<'_> {
                 });
             }
             buffers.push(buffer);
+            self.loops.packed.insert(array);
         }
         nodes.extend(self.walk(pieces, at, facts)?);
         Ok(buffers.into_iter().rev().fold(nodes, |nodes, buffer| with_local(buffer, nodes)))

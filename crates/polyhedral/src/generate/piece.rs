@@ -37,6 +37,7 @@ pub(super) enum Step {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Style {
+    pub member: Option<usize>,
     pub name: String,
     pub description: String,
     pub tile_size: Option<i64>,
@@ -243,7 +244,8 @@ struct Route<'a> {
 
 #[derive(Clone)]
 enum Stop<'a> {
-    Member(&'a Member),
+    /// With its position in the tree.
+    Member(usize, &'a Member),
     Other(Step),
 }
 
@@ -254,28 +256,31 @@ fn routes<'a>(model: &Model, tree: &'a ScheduleTree) -> Result<Vec<Route<'a>>> {
         stops: Vec::new(),
     });
     let mut finished = Vec::new();
-    follow(tree, start.collect(), &mut finished)?;
+    follow(tree, start.collect(), &mut 0, &mut finished)?;
     Ok(finished)
 }
 
 fn follow<'a>(
     tree: &'a ScheduleTree,
     mut routes: Vec<Route<'a>>,
+    members: &mut usize,
     finished: &mut Vec<Route<'a>>,
 ) -> Result<()> {
     match tree {
         ScheduleTree::Leaf => finished.append(&mut routes),
         ScheduleTree::Band(band) => {
             for route in &mut routes {
-                route.stops.extend(band.members.iter().map(Stop::Member));
+                let numbered = (*members..).zip(&band.members);
+                route.stops.extend(numbered.map(|(position, it)| Stop::Member(position, it)));
             }
-            follow(&band.child, routes, finished)?;
+            *members += band.members.len();
+            follow(&band.child, routes, members, finished)?;
         }
         ScheduleTree::Pack(pack) => {
             for route in &mut routes {
                 route.stops.push(Stop::Other(Step::Pack(pack.reads.clone())));
             }
-            follow(&pack.child, routes, finished)?;
+            follow(&pack.child, routes, members, finished)?;
         }
         ScheduleTree::Sequence(branches) => {
             for (position, branch) in branches.iter().enumerate() {
@@ -289,7 +294,7 @@ fn follow<'a>(
                     route.stops.push(Stop::Other(Step::Branch(position)));
                     taking.push(route);
                 }
-                follow(&branch.child, taking, finished)?;
+                follow(&branch.child, taking, members, finished)?;
             }
         }
     }
@@ -299,7 +304,7 @@ fn follow<'a>(
 impl Route<'_> {
     fn members(&self) -> impl Iterator<Item = &Member> {
         self.stops.iter().filter_map(|stop| match stop {
-            Stop::Member(member) => Some(*member),
+            Stop::Member(_, member) => Some(*member),
             Stop::Other(_) => None,
         })
     }
@@ -312,8 +317,8 @@ impl Route<'_> {
         for stop in &self.stops {
             match stop {
                 Stop::Other(step) => steps.push(step.clone()),
-                Stop::Member(member) => {
-                    steps.push(Step::Loop(style(member)));
+                Stop::Member(position, member) => {
+                    steps.push(Step::Loop(style(*position, member)));
                     if last_strip == Some(counter) {
                         steps.push(Step::RegisterTile(strips(&members, schedule)));
                     } else if member.register_axis.is_some() {
@@ -329,14 +334,14 @@ impl Route<'_> {
     }
 }
 
-fn style(member: &Member) -> Style {
+fn style(position: usize, member: &Member) -> Style {
     let name = member.name.clone();
     let description = match member.tile_size {
         Some(size) => format!("tiles of {size} along {}", member.tiled_name()),
         None => name.clone(),
     };
     let Member { tile_size, execution, reads_ahead, reduces, .. } = *member;
-    Style { name, description, tile_size, execution, reads_ahead, reduces }
+    Style { member: Some(position), name, description, tile_size, execution, reads_ahead, reduces }
 }
 
 /// The strips whose point loop is among the members.

@@ -154,6 +154,8 @@ impl Generator<'_> {
     fn jammed(&mut self, kernel: &Kernel, at: Position) -> Result<Piece> {
         let leader = &kernel.pieces[0];
         let styles: Vec<&Style> = leader.styles().collect();
+        let members = |strip: &Strip| styles[strip.tile].member.zip(styles[strip.point].member);
+        self.loops.strips.extend(kernel.strips.iter().filter_map(members));
         let mut steps = leader.steps[..at.step].to_vec();
         let mut counters: Vec<Aff> = (0..leader.depth()).map(Aff::dimension).collect();
         let streaming = at.depth..leader.depth() - kernel.strips.len();

@@ -296,6 +296,7 @@ fn storage(
         layout,
         declared_in: local.and_then(|local| local.declared_in),
         is_counter,
+        is_spared: false,
     }
 }
 

@@ -8,6 +8,7 @@ mod grouping;
 mod labels;
 mod overlap;
 mod preloads;
+mod spared;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -133,6 +134,7 @@ pub fn assemble<'a>(
     scop.glossary = definitions(function, &scop);
     scop.model.statement_ids().try_for_each(|id| scop.describe(id))?;
     scop.describe_order();
+    spared::mark(&mut scop, |variable| function.facts[variable].is_exposed);
     Ok((scop, labels))
 }
 

@@ -140,6 +140,7 @@ impl<'a> Builder<'a> {
     pub(super) fn reference(&mut self, address: Address, place: &Place, at: &At) -> Place {
         let guard = at.guarded.then(|| Set::clone(&at.domain));
         let reference = Reference::new(address, place.ty.clone(), place.span);
-        self.code.memory(Reference { guard, conditional: at.conditional, ..reference })
+        let (conditional, optional) = (at.conditional, place.optional);
+        self.code.memory(Reference { guard, conditional, optional, ..reference })
     }
 }

@@ -229,7 +229,8 @@ impl<'a> Inliner<'a> {
     }
 }
 
-/// `if (c) x = a; else x = b;` as `x = c ? a : b`. Without `else`, `b` is `x`, if `c` reads that.
+/// `if (c) x = a; else x = b;` as `x = c ? a : b`. Without `else`, `b` is `x`, if `c` reads that,
+/// and the store is optional.
 fn as_choice(
     condition: &Expr,
     then: &[Statement],
@@ -243,21 +244,23 @@ fn as_choice(
         }
     }
     let (place, value) = assignment(then).filter(|(place, _)| place.ty.is_scalar())?;
-    let old = Expr::load(place.clone());
-    let is_old = |expr: &Expr| form_of(expr) == form_of(&old);
-    let other = match (&condition.kind, assignment(otherwise)) {
-        (_, Some((same, other))) if reads_array(condition) && is_old(&Expr::load(same.clone())) => {
-            other
+    let with = |place: &Place, optional| Place { optional, ..place.clone() };
+    let is_old = |expr: &Expr| form_of(expr) == form_of(&Expr::load(with(place, false)));
+    let (other, optional) = match (&condition.kind, assignment(otherwise)) {
+        (_, Some((same, other)))
+            if reads_array(condition) && is_old(&Expr::load(with(same, false))) =>
+        {
+            (other.clone(), place.optional || same.optional)
         }
         (ExprKind::Compare(_, left, right), _)
             if otherwise.is_empty() && (is_old(left) || is_old(right)) =>
         {
-            &old
+            (Expr::load(with(place, true)), true)
         }
         _ => return None,
     };
-    let choice = Expr::select(condition.clone(), value.clone(), other.clone());
-    Some(StatementKind::Assign(place.clone(), choice))
+    let choice = Expr::select(condition.clone(), value.clone(), other);
+    Some(StatementKind::Assign(with(place, optional), choice))
 }
 
 /// Moves a callee's statements into the caller. They all take the span of the call.

@@ -88,6 +88,7 @@ impl Scop {
             copy_of: Some(like),
             axes: Vec::new(),
             declared_in: None,
+            is_spared: false,
             ..self.storage[like.0].clone()
         });
         ArrayId(self.storage.len() - 1)

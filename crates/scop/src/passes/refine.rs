@@ -111,6 +111,7 @@ impl Scop {
             layout: Layout::default(),
             declared_in: None,
             is_counter: false,
+            is_spared: false,
         }
     }
 

@@ -1,8 +1,9 @@
 //! Storage for the buffers of generated code: small ones on the stack, the others on the heap.
 //!
-//! A heap buffer outside all threaded loops is allocated once, before the check, which fails if
-//! there is no memory. Inside such a loop each iteration has its own: a packed copy lies on the
-//! thread's stack, and the program aborts if there is no memory for a larger one.
+//! Heap buffers are allocated once, before the check, which fails if there is no memory. One that a
+//! threaded loop declares has a slice for each thread.
+
+use std::collections::BTreeSet;
 
 use scoplab_ir::{
     BinaryOp, Block, Call, Callee, CompareOp, Expr, ExprKind, Extent, Function, FunctionId,
@@ -11,12 +12,10 @@ use scoplab_ir::{
 use scoplab_polyhedral::ast::{self, BufferId, Node};
 use scoplab_polyhedral::tree::Execution;
 
-use super::check::only_if;
 use super::emitter::{Buffer, Emitter};
 
-const MAX_STACK_BYTES: i64 = 64 << 10;
-/// Inside a threaded loop. The OpenMP runtime gives a thread at least 2 MiB.
-const MAX_THREAD_STACK_BYTES: i64 = 256 << 10;
+/// The source may need next to no stack, and so run on a thread that has little.
+const MAX_STACK_BYTES: i64 = 8 << 10;
 const MAX_HEAP_BYTES: i64 = 1 << 30;
 const CACHE_LINE: i64 = 64;
 
@@ -29,59 +28,109 @@ pub struct Allocation {
 }
 
 impl Emitter<'_> {
-    pub(super) fn allocate_outermost(&mut self, before: &mut Block) -> Vec<Allocation> {
-        let mut outermost = Vec::new();
-        collect_outside_threads(&self.loops.body, &mut outermost);
-        outermost.sort();
-        outermost.dedup();
-        let is_invariant = |extent: &ast::Expr| !involves_counter(extent);
-        outermost.retain(|&id| {
-            self.stack_type(id, MAX_STACK_BYTES).is_none()
-                && self.loops.buffers[id.0].extents.iter().all(is_invariant)
-        });
-        outermost.into_iter().map(|id| self.allocate(id, before)).collect()
+    pub(super) fn allocate_all(&mut self, before: &mut Block) -> Vec<Allocation> {
+        let mut on_threads = BTreeSet::new();
+        for node in &self.loops.body {
+            node.for_each(&mut |node| match node {
+                Node::For(counted) if counted.execution == Execution::Threads => {
+                    on_threads.extend(self.heap_buffers(&counted.body))
+                }
+                _ => {}
+            });
+        }
+        let threads = (!on_threads.is_empty()).then(|| self.most_threads(before));
+        let all = self.heap_buffers(&self.loops.body);
+        let allocate =
+            |id| self.allocate(id, threads.clone().filter(|_| on_threads.contains(&id)), before);
+        all.into_iter().map(allocate).collect()
     }
 
-    /// Runs nodes with buffers of their own.
-    pub(super) fn with_buffers(&mut self, buffers: &[BufferId], nodes: &[Node]) -> Block {
-        let own: Vec<BufferId> =
-            buffers.iter().copied().filter(|id| !self.buffers.contains_key(id)).collect();
-        let (mut block, mut frees) = (Vec::new(), Vec::new());
-        for &id in &own {
-            if let Some(ty) = self.stack_type(id, MAX_THREAD_STACK_BYTES) {
-                let variable = self.declare(&mut block, &self.loops.buffers[id.0].name, ty, None);
-                self.buffers.insert(id, Buffer { variable, rows: Vec::new() });
-            } else {
-                let allocation = self.allocate(id, &mut block);
-                block.extend(allocation.statements);
-                block.extend(self.abort_if_null(allocation.pointer));
-                frees.push(self.free(allocation.pointer));
+    /// A bound on the number of a thread: in a new team, or in the caller's if none is started.
+    fn most_threads(&mut self, block: &mut Block) -> Expr {
+        let [new, current] =
+            [("team", "omp_get_max_threads"), ("caller_team", "omp_get_num_threads")]
+                .map(|(name, function)| self.ask_openmp(name, function, block));
+        Expr::binary(BinaryOp::Max, new, current)
+    }
+
+    fn ask_openmp(&mut self, name: &str, function: &str, block: &mut Block) -> Expr {
+        let (answer, span) = (self.declare(block, name, Type::INT, None), self.scop.span);
+        let callee = Callee::Direct(self.library(function, &[], Type::INT));
+        let call =
+            Call { result: Some(self.body.place(answer, span)), callee, arguments: Vec::new() };
+        block.push(Statement::new(StatementKind::Call(call), span));
+        self.body.read(answer, span).cast(Type::LONG)
+    }
+
+    /// Those that the nodes declare.
+    pub(super) fn heap_buffers(&self, nodes: &[Node]) -> BTreeSet<BufferId> {
+        let mut found = BTreeSet::new();
+        for node in nodes {
+            node.for_each(&mut |node| {
+                if let Node::Local(buffers, _) = node {
+                    found.extend(buffers.iter().filter(|&&id| self.stack_type(id).is_none()));
+                }
+            });
+        }
+        found
+    }
+
+    /// The body of a threaded loop, which works in the slices of its thread.
+    pub(super) fn on_threads(&mut self, nodes: &[Node]) -> Block {
+        let (own, outer, span) = (self.heap_buffers(nodes), self.buffers.clone(), self.scop.span);
+        let mut block = Vec::new();
+        if !own.is_empty() {
+            let thread = self.ask_openmp("thread", "omp_get_thread_num", &mut block);
+            for id in own {
+                let Buffer { variable, rows } = self.buffers[&id].clone();
+                let first = self.body.read(variable, span);
+                let (ty, name) = (first.ty.clone(), &self.loops.buffers[id.0].name);
+                let offset =
+                    Expr::binary(BinaryOp::Multiply, thread.clone(), self.slices[&id].clone());
+                let slice =
+                    Expr::new(ExprKind::PointerAdd(first.into(), offset.into()), ty.clone(), span);
+                let variable = self.declare(&mut block, name, ty, Some(slice));
+                self.buffers.insert(id, Buffer { variable, rows });
             }
         }
+        self.is_on_threads = true;
         block.extend(self.nodes(nodes));
-        block.extend(frees);
-        own.iter().for_each(|id| _ = self.buffers.remove(id));
-        if own.is_empty() {
-            block
-        } else {
-            vec![Statement::new(StatementKind::Block(None, block), self.scop.span)]
-        }
+        (self.is_on_threads, self.buffers) = (false, outer);
+        block
     }
 
-    fn stack_type(&self, id: BufferId, most_bytes: i64) -> Option<Type> {
+    /// Runs nodes with stack buffers of their own.
+    pub(super) fn with_buffers(&mut self, buffers: &[BufferId], nodes: &[Node]) -> Block {
+        let own: Vec<_> =
+            buffers.iter().filter_map(|&id| Some((id, self.stack_type(id)?))).collect();
+        if own.is_empty() {
+            return self.nodes(nodes);
+        }
+        let mut block = Vec::new();
+        for (id, ty) in &own {
+            let variable =
+                self.declare(&mut block, &self.loops.buffers[id.0].name, ty.clone(), None);
+            self.buffers.insert(*id, Buffer { variable, rows: Vec::new() });
+        }
+        block.extend(self.nodes(nodes));
+        own.iter().for_each(|(id, _)| _ = self.buffers.remove(id));
+        vec![Statement::new(StatementKind::Block(None, block), self.scop.span)]
+    }
+
+    fn stack_type(&self, id: BufferId) -> Option<Type> {
         let buffer = &self.loops.buffers[id.0];
         let mut ty = self.scop.element(buffer.array);
         let mut bytes = i64::from(self.scop.model[buffer.array].element.bytes);
         for extent in buffer.extents.iter().rev() {
             let count = extent.as_constant()?.max(1);
-            bytes = bytes.checked_mul(count).filter(|bytes| *bytes <= most_bytes)?;
+            bytes = bytes.checked_mul(count).filter(|bytes| *bytes <= MAX_STACK_BYTES)?;
             ty = ty.array_of(Extent::Fixed(count as u64));
         }
         Some(ty)
     }
 
     /// Declares the pointers and the extents in a block; the allocation sets them.
-    fn allocate(&mut self, id: BufferId, block: &mut Block) -> Allocation {
+    fn allocate(&mut self, id: BufferId, threads: Option<Expr>, block: &mut Block) -> Allocation {
         let (buffer, span) = (&self.loops.buffers[id.0], self.scop.span);
         let (ty, bytes) =
             (self.scop.element(buffer.array).pointer_to(), Type::Int(IntType::I8).pointer_to());
@@ -123,7 +172,15 @@ impl Emitter<'_> {
             true => Expr::int((fixed <= MAX_HEAP_BYTES).into(), IntType::I32, span),
             false => Expr::compare(CompareOp::LessEqual, estimate, real(MAX_HEAP_BYTES)),
         };
-        let size = varying.into_iter().map(|(_, length)| length).fold(long(fixed), times);
+        let mut size = varying.into_iter().map(|(_, length)| length).fold(long(fixed), times);
+        if let Some(threads) = threads {
+            // Whole cache lines, so that no two threads write to one.
+            let padded = Expr::binary(BinaryOp::Add, size, long(CACHE_LINE - 1));
+            let slice = Expr::binary(BinaryOp::BitAnd, padded, long(-CACHE_LINE));
+            let element = long(self.scop.model[buffer.array].element.bytes.into());
+            self.slices.insert(id, Expr::binary(BinaryOp::Divide, slice.clone(), element));
+            size = times(slice, threads);
+        }
         let size = Expr::binary(BinaryOp::Add, size, long(CACHE_LINE)).cast(Type::UNSIGNED_LONG);
         let callee =
             Callee::Direct(self.library("malloc", &[Type::UNSIGNED_LONG], Type::Void.pointer_to()));
@@ -151,23 +208,12 @@ impl Emitter<'_> {
         Statement::new(StatementKind::Call(call), span)
     }
 
-    fn abort_if_null(&mut self, pointer: VarId) -> Block {
-        let span = self.scop.span;
-        let callee = Callee::Direct(self.library("abort", &[], Type::Void));
-        let call = StatementKind::Call(Call { result: None, callee, arguments: Vec::new() });
-        only_if(
-            self.compared_with_null(CompareOp::Equal, pointer),
-            vec![Statement::new(call, span)],
-        )
-    }
-
     pub(super) fn compared_with_null(&self, op: CompareOp, pointer: VarId) -> Expr {
         let read = self.body.read(pointer, self.scop.span);
         let null = Expr::new(ExprKind::Int(0), read.ty.clone(), self.scop.span);
         Expr::compare(op, read, null)
     }
 
-    /// A function of `stdlib.h`.
     fn library(&mut self, name: &str, parameters: &[Type], result: Type) -> FunctionId {
         let signature = Signature { parameters: parameters.to_vec(), result, variadic: false };
         let is_it = |function: &Function| {
@@ -187,40 +233,5 @@ impl Emitter<'_> {
             body: None,
             span,
         })
-    }
-}
-
-fn collect_outside_threads(nodes: &[Node], found: &mut Vec<BufferId>) {
-    for node in nodes {
-        match node {
-            Node::For(counted)
-                if !matches!(counted.execution, Execution::Threads | Execution::Vector { .. }) =>
-            {
-                collect_outside_threads(&counted.body, found)
-            }
-            Node::If(_, then, otherwise) => {
-                [then, otherwise].into_iter().for_each(|arm| collect_outside_threads(arm, found))
-            }
-            Node::Local(buffers, body) => {
-                found.extend(buffers);
-                collect_outside_threads(body, found);
-            }
-            _ => {}
-        }
-    }
-}
-
-fn involves_counter(expr: &ast::Expr) -> bool {
-    match expr {
-        ast::Expr::Affine(aff) => aff.last_dimension().is_some(),
-        ast::Expr::Min(operands) | ast::Expr::Max(operands) => {
-            operands.iter().any(involves_counter)
-        }
-        ast::Expr::Select(condition, then, otherwise) => {
-            let mut constraints = condition.alternatives.iter().flatten();
-            constraints.any(|c| c.expression.last_dimension().is_some())
-                || involves_counter(then)
-                || involves_counter(otherwise)
-        }
     }
 }

@@ -23,12 +23,17 @@ pub struct Emitter<'a> {
     pub program: &'a mut Program,
     pub body: &'a mut Body,
     pub scop: &'a Scop,
+    /// Of the SCoP, among those that are rebuilt.
+    pub position: usize,
     pub loops: &'a Loops,
     /// The variable that holds each invariant.
     pub invariants: BTreeMap<InvariantId, VarId>,
     /// Fresh variables for those that the region declares, and for its result.
     objects: BTreeMap<Object, VarId>,
     pub buffers: BTreeMap<BufferId, Buffer>,
+    /// For a buffer with a slice for each thread, the elements from one slice to the next.
+    pub slices: BTreeMap<BufferId, Expr>,
+    pub is_on_threads: bool,
     /// By the dimension of the loop.
     pub counters: Vec<(Expr, Magnitude)>,
     pub largest: Cell<Magnitude>,
@@ -55,10 +60,24 @@ impl<'a> Emitter<'a> {
         program: &'a mut Program,
         body: &'a mut Body,
         scop: &'a Scop,
+        position: usize,
         loops: &'a Loops,
     ) -> Self {
-        let (invariants, objects, buffers, counters, largest) = Default::default();
-        Emitter { program, body, scop, loops, invariants, objects, buffers, counters, largest }
+        let (invariants, objects, buffers, slices, counters, largest) = Default::default();
+        Emitter {
+            program,
+            body,
+            scop,
+            position,
+            loops,
+            invariants,
+            objects,
+            buffers,
+            slices,
+            is_on_threads: false,
+            counters,
+            largest,
+        }
     }
 
     pub fn emit(mut self) -> Parts {
@@ -66,7 +85,7 @@ impl<'a> Emitter<'a> {
         self.declare_invariants(&mut before);
         let mut optimized = Vec::new();
         self.declare_locals(&mut optimized);
-        let allocations = self.allocate_outermost(&mut before);
+        let allocations = self.allocate_all(&mut before);
         optimized.extend(self.nodes(&self.loops.body));
         let frees: Block =
             allocations.iter().map(|allocation| self.free(allocation.pointer)).collect();
@@ -158,6 +177,11 @@ impl<'a> Emitter<'a> {
             block.push(Statement::new(StatementKind::If(when, leave, Vec::new()), span));
         }
         block
+    }
+
+    pub fn is_spared(&self, storage: ast::Storage) -> bool {
+        let ast::Storage::Array(array) = storage else { return false };
+        self.scop.storage.get(array.0).is_some_and(|storage| storage.is_spared)
     }
 
     pub fn place(&self, location: &Location, span: Span) -> Place {

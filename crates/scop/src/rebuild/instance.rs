@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use scoplab_ir::visit::{VisitorMut, walk_expr_mut, walk_statement_mut};
 use scoplab_ir::{Block, Expr, Label, Place, Statement, StatementKind, VarId};
-use scoplab_polyhedral::ast::{Instance, Location};
+use scoplab_polyhedral::ast::{Instance, Location, Storage};
 
 use super::emitter::{Emitter, classified};
-use crate::code::{Code, Operand};
+use super::stores::Branches;
+use crate::code::{Code, Operand, Reference};
 use crate::symbolic::{Address, Index, Number};
 
 impl Emitter<'_> {
@@ -24,11 +25,19 @@ impl Emitter<'_> {
             }
         }
         let operands = code.references().into_iter().map(|(used, _)| used.operand);
-        let locations = operands
+        let locations: BTreeMap<VarId, &Location> = operands
             .zip(&instance.locations)
             .filter_map(|(operand, at)| Some((operand, at.as_ref()?)))
             .collect();
         let mut statements = code.statements.clone();
+        let is_spared = |operand: VarId, reference: &Reference| {
+            let storage = locations.get(&operand).map(|location| location.storage);
+            reference.optional && self.is_spared(storage.unwrap_or(Storage::Array(reference.array)))
+        };
+        let mut writes = code.references();
+        writes.retain(|(used, reference)| used.is_write && is_spared(used.operand, reference));
+        let writes = writes.into_iter().map(|(used, _)| used.operand).collect();
+        Branches { code, writes }.block(&mut statements);
         let is_scope = !locals.is_empty();
         Instantiation { emitter: self, code, instance, locations, locals, labels: BTreeMap::new() }
             .block(&mut statements);

@@ -5,11 +5,12 @@ mod check;
 mod emitter;
 mod instance;
 mod nodes;
+mod stores;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use emitter::Emitter;
+use emitter::{Emitter, Parts};
 use scoplab_ir::visit::Visitor;
 use scoplab_ir::{
     Block, Body, Call, Expr, ExprKind, Place, Program, Statement, StatementKind, VarId, Versioned,
@@ -24,16 +25,17 @@ use crate::function::syntax::{Places, child_blocks_mut};
 pub fn rebuild(program: &Program, replacements: &[(&Scop, &Loops)]) -> Program {
     let mut rebuilt = program.clone();
     let mut replacements: Vec<_> =
-        replacements.iter().filter(|(scop, _)| scop.obstacle.is_none()).collect();
+        replacements.iter().enumerate().filter(|(_, (scop, _))| scop.obstacle.is_none()).collect();
     // From the end, so that the positions of the others stay right.
-    replacements.sort_by_cached_key(|(scop, _)| {
+    replacements.sort_by_cached_key(|(_, (scop, _))| {
         let path = scop.site.path.iter().flat_map(|&(statement, block)| [statement, block]);
         Reverse(path.chain([scop.site.statements.start]).collect::<Vec<_>>())
     });
     let mut read_early = BTreeSet::new();
-    for (scop, loops) in replacements {
+    for (position, (scop, loops)) in replacements {
         let Some(mut body) = rebuilt.functions[scop.function].body.take() else { continue };
-        replace(&mut rebuilt, &mut body, scop, loops);
+        let parts = Emitter::new(&mut rebuilt, &mut body, scop, position, loops).emit();
+        replace(&mut body, scop, parts);
         for preload in &scop.surroundings.preloads {
             let definition = &scop.surroundings.invariants.all[preload.invariant].definition;
             Places(|place: &Place| {
@@ -57,8 +59,16 @@ pub fn rebuild(program: &Program, replacements: &[(&Scop, &Loops)]) -> Program {
     rebuilt
 }
 
-fn replace(program: &mut Program, body: &mut Body, scop: &Scop, loops: &Loops) {
-    let parts = Emitter::new(program, body, scop, loops).emit();
+impl Scop {
+    /// Whether another SCoP lies inside one of its statements.
+    pub fn holds(&self, inner: &Scop) -> bool {
+        let below = inner.site.path.strip_prefix(&self.site.path[..]).and_then(<[_]>::first);
+        self.function == inner.function
+            && below.is_some_and(|(statement, _)| self.site.statements.contains(statement))
+    }
+}
+
+fn replace(body: &mut Body, scop: &Scop, parts: Parts) {
     let mut block = &mut body.statements;
     for &(statement, child) in &scop.site.path {
         block = child_blocks_mut(&mut block[statement]).swap_remove(child);

@@ -1,14 +1,15 @@
 //! Generated loops as statements of the IR.
 
 use scoplab_ir::{
-    Block, CountedLoop, Expr, LoopMarks, ReductionOp, Span, Statement, StatementKind, Type,
-    Variable,
+    Block, CountedLoop, Expr, LoopMarks, LoopOrigin, ReductionOp, Span, Statement, StatementKind,
+    Type, Variable,
 };
 use scoplab_polyhedral::ast::{For, Node};
 use scoplab_polyhedral::model::{ReductionOperator, StatementId};
 use scoplab_polyhedral::tree::Execution;
 
 use super::emitter::Emitter;
+use super::stores::if_changed;
 
 impl Emitter<'_> {
     pub(super) fn nodes(&mut self, nodes: &[Node]) -> Block {
@@ -26,10 +27,11 @@ impl Emitter<'_> {
                     ));
                 }
                 Node::Instance(instance) => block.extend(self.instance(instance)),
-                Node::Copy { from, to } => block.push(Statement::assign(
-                    self.place(to, span),
-                    Expr::load(self.place(from, span)),
-                )),
+                Node::Copy { from, to } => {
+                    let store =
+                        if self.is_spared(to.storage) { if_changed } else { Statement::assign };
+                    block.push(store(self.place(to, span), Expr::load(self.place(from, span))));
+                }
                 Node::Local(buffers, body) => block.extend(self.with_buffers(buffers, body)),
             }
         }
@@ -77,16 +79,22 @@ impl Emitter<'_> {
         let outer = self.counters.clone();
         self.counters.resize(outer.len().max(counted.dimension + 1), value.clone());
         self.counters[counted.dimension] = value;
-        let body = self.nodes(&counted.body);
-        self.counters = outer;
+        let origin = counted.member.map(|member| LoopOrigin { scop: self.position, member });
         let mut marks =
-            LoopMarks { description: counted.description.clone(), ..LoopMarks::default() };
+            LoopMarks { description: counted.description.clone(), origin, ..LoopMarks::default() };
         match counted.execution {
-            Execution::Sequential => {}
+            // The lanes would share one buffer.
+            Execution::Vector { .. } if !self.heap_buffers(&counted.body).is_empty() => {}
             Execution::Vector { lanes } => marks.lanes = Some(lanes),
-            Execution::Threads => marks.threads = true,
+            Execution::Threads => marks.threads = !self.is_on_threads,
             Execution::Unrolled { times } => marks.unroll = Some(times),
+            Execution::Sequential => {}
         }
+        let body = match marks.threads {
+            true => self.on_threads(&counted.body),
+            false => self.nodes(&counted.body),
+        };
+        self.counters = outer;
         marks.reductions = counted
             .reductions
             .iter()

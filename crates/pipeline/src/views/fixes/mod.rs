@@ -140,9 +140,8 @@ impl Session {
         options.fp = FloatingPoint::Fast;
         let changed = Session::new(Input { files, options }, self.host.clone());
         let has = |session: &Session, scop: u32, name: &str| {
-            let order = session.new_order(scop as usize);
-            order.is_some_and(|order| {
-                super::schedule::transformations(order).iter().any(|it| it == name)
+            session.emitted(scop as usize).is_some_and(|emitted| {
+                super::schedule::transformations(&emitted).iter().any(|it| it == name)
             })
         };
         reductions.into_iter().find_map(|verdict| {
