@@ -28,6 +28,11 @@ export interface RunOptions extends Partial<Options> {
   max_steps?: number;
 }
 
+export interface CheckOptions extends RunOptions {
+  /** Values for the functions' parameters, by name; the others are chosen. */
+  parameters?: Record<string, number>;
+}
+
 /** A fault in the input, where the result has no place for one. */
 export class InputError extends Error {
   override readonly name = "InputError";
@@ -68,9 +73,10 @@ export async function execute(module: Uint8Array): Promise<TimedRun> {
   return (await compiler()).execute(module);
 }
 
-/** Runs the original and the optimized program on generated inputs, and compares all memory. */
-export async function check(source: Source, options: Partial<Options> = {}): Promise<Comparison> {
-  return (await compiler()).check(inputOf(source, options));
+/** The report of `scoplab check --json`. The compiled code is wasm; the assembly is not run. */
+export async function check(source: Source, options: CheckOptions = {}): Promise<Comparison> {
+  const { parameters, max_steps, ...others } = options;
+  return (await compiler()).check(inputOf(source, others), parameters, max_steps);
 }
 
 /** What `scoplab calc` prints. Throws an {@link InputError} for a fault in the statements. */

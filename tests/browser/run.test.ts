@@ -17,7 +17,7 @@ test("Run shows both times and their ratio, until the question changes", async (
   const playground = await openMatmul({ runSizes: { n: 150 } });
   await playground.show("Run");
   await playground.press("Run");
-  await expectText(playground.control("Speed-up")).toMatch(/^\d+\.\d×$/);
+  await expectText(playground.control("Speed-up")).toMatch(/^(over )?\d+\.\d×$/);
   await expectText(playground.view).toMatch(/identical results.*original.*ms.*optimized.*s/);
   await expectText(playground.view).toContain("matmul(n = 150) on 527.3 KiB of generated inputs");
   await playground.show("Output", "Timing");
@@ -61,6 +61,7 @@ test("the cache view counts misses for the levels that are set", async () => {
     }),
   );
   const misses = async () => String(await downloaded(playground.button("Download misses.csv")));
+  await playground.press("Simulate");
   await expectText(playground.view).toContain("Simulated kernel(N = 64)");
   // A column's 64 lines don't fit in 32; row by row, each of the 512 lines misses once.
   expect(await misses()).toContain("A,4096,4096,4096,512\n");

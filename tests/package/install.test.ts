@@ -31,7 +31,7 @@ const SCRIPT = `
   console.log(JSON.stringify({
     parallel: (await analyze(source, { cpu: undefined })).loops[0].parallel,
     c: await emit(source, { target: "c" }),
-    check: (await check(source)).functions[0].outcome,
+    check: (await check(source)).functions[0].runs[0].engines.map((it) => it.engine + " " + it.outcome),
     run: await run([
       { name: "a.c", text: '#include <stdio.h>\\n#include "n.h"\\nint main() { puts(TEXT); return N; }' },
       { name: "n.h", text: "#define N 3" },
@@ -45,7 +45,7 @@ async function expectWorksInNode(folder: string): Promise<void> {
   expect(JSON.parse(await shell(folder, process.execPath, "main.js"))).toEqual({
     parallel: false,
     c: expect.stringContaining("void kernel("),
-    check: "identical",
+    check: ["interpreter identical", "wasm identical", "x86-64 skipped"],
     run: { stdout: "hi\n", stderr: "", exit_status: 3, diagnostics: [] },
     calc: "True\n",
     badSource: expect.stringMatching(/^InputError: input\.c:1:22: /),

@@ -42,8 +42,11 @@ pub enum Command {
         #[arg(last = true, help_heading = None)]
         arguments: Vec<String>,
     },
-    /// Run the original and the optimized program on generated inputs, and compare all memory
+    /// Run the original and the optimized program on generated inputs, interpreted and compiled, and compare all memory
     Check {
+        /// Print the whole report as JSON
+        #[arg(long)]
+        json: bool,
         /// Give a function's parameter a value; the others are chosen
         #[arg(long = "param", value_name = "NAME=NUMBER", value_parser = parameter, value_delimiter = ',')]
         parameters: Vec<(String, f64)>,
@@ -59,6 +62,12 @@ pub enum Command {
         /// Write to this file, and leave it as it was if anything fails
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
+        /// For the driver: the function to call
+        #[arg(long, value_name = "NAME")]
+        function: Option<String>,
+        /// For the driver: give an integer parameter a value; the others are chosen
+        #[arg(long = "param", value_name = "NAME=NUMBER", value_parser = parameter, value_delimiter = ',')]
+        parameters: Vec<(String, f64)>,
         #[command(flatten)]
         program: Program,
     },

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use scoplab_pipeline::report::{ComparisonOutcome, Diagnostic, Severity, has_errors};
+use anyhow::{Result, bail, ensure};
+use scoplab_pipeline::report::{Diagnostic, Severity, WorkloadRequest, has_errors};
 use scoplab_pipeline::{Calculator, Limits, RunOptions, Session, TextTarget};
 
 use crate::arguments::{Command, Program, Target};
-use crate::{calculator, diagnostics, input, link, output, summary};
+use crate::engines::Installed;
+use crate::{calculator, comparison, diagnostics, input, link, output, summary};
 
 pub fn perform(command: Command) -> Result<ExitCode> {
     match command {
@@ -20,11 +21,16 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Run { limits, program, arguments } => {
             Job::open(program)?.run(&RunOptions { arguments, limits: limits.limits() })
         }
-        Command::Check { parameters, limits, program } => {
-            Job::open(program)?.check(&parameters, limits.limits())
+        Command::Check { json, parameters, limits, program } => {
+            Job::open(program)?.check(&parameters, limits.limits(), json)
         }
-        Command::Emit { target, output, program } => {
-            Job::open(program)?.emit(target, output.as_deref())
+        Command::Emit { target, output, function, parameters, program } => {
+            let request = WorkloadRequest { function, sizes: parameters.into_iter().collect() };
+            if !matches!(target, Target::Driver) && request != WorkloadRequest::default() {
+                let message = "--function and --param are for --target driver\n";
+                clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+            }
+            Job::open(program)?.emit(target, output.as_deref(), &request)
         }
         Command::Calc { files, .. } if files.is_empty() => calculator::run(Calculator::new(None)),
         Command::Calc { files, scop, flags } => {
@@ -94,22 +100,38 @@ impl Job {
         Ok(execution.exit_status.map_or(failure, |status| ExitCode::from(status as u8)))
     }
 
-    fn check(&self, parameters: &[(String, f64)], limits: Limits) -> Result<ExitCode> {
-        let comparison = self.session.check(parameters, limits);
-        for function in &comparison.functions {
-            let given = function.parameters.iter().map(|it| format!("{} = {}", it.name, it.value));
-            let outcome = match function.outcome {
-                ComparisonOutcome::Identical => "identical",
-                ComparisonOutcome::Different => "different",
-                ComparisonOutcome::Skipped => "skipped",
-            };
-            let (name, given) = (&function.function, given.collect::<Vec<_>>().join(", "));
-            output::print(format!("{name}({given}): {outcome}: {}\n", function.message))?;
+    fn check(&self, parameters: &[(String, f64)], limits: Limits, json: bool) -> Result<ExitCode> {
+        let is_from_link = self.program.files.iter().any(|path| input::link_in(path).is_some());
+        let mut engines = Installed::new(is_from_link);
+        let found = self.session.check_on(Some(&mut engines), parameters, limits);
+        let texts = found.functions.iter().map(|it| comparison::Text(it).to_string());
+        match json {
+            true => output::print(serde_json::to_string_pretty(&found)? + "\n")?,
+            false => output::print(texts.collect::<String>())?,
         }
-        Ok(self.report(&comparison.diagnostics))
+        Ok(self.report(&found.diagnostics))
     }
 
-    fn emit(&self, target: Target, path: Option<&Path>) -> Result<ExitCode> {
+    fn emit_driver(&self, request: &WorkloadRequest, path: Option<&Path>) -> Result<ExitCode> {
+        let driver = self.session.kernel_driver(request);
+        let (workload, status) = (&driver.workload, self.report(&driver.workload.diagnostics));
+        let Some(text) = &driver.text else { return Ok(status) };
+        if let Some(name) = request.function.as_ref().filter(|&name| *name != workload.function) {
+            bail!("a driver cannot call `{name}`; there are: {}", workload.functions.join(", "));
+        }
+        let is_known = |name: &String| workload.sizes.iter().any(|size| size.name == *name);
+        if let Some(name) = request.sizes.keys().find(|name| !is_known(name)) {
+            bail!("`{}` takes no integer `{name}`", workload.function);
+        }
+        output::write(path, text.as_bytes()).map(|()| status)
+    }
+
+    fn emit(
+        &self,
+        target: Target,
+        path: Option<&Path>,
+        request: &WorkloadRequest,
+    ) -> Result<ExitCode> {
         if let Some(written) =
             path.and_then(|path| fs::canonicalize(path).ok()).filter(|it| it.is_file())
         {
@@ -128,13 +150,7 @@ impl Job {
                 let status = self.report(&diagnostics);
                 module.map_or(Ok(()), |module| output::write(path, &module)).map(|()| status)
             }
-            Target::Driver => {
-                let diagnostics = self.session.diagnostics();
-                if !has_errors(&diagnostics) {
-                    output::write(path, self.session.driver(&Default::default()).as_bytes())?;
-                }
-                Ok(self.report(&diagnostics))
-            }
+            Target::Driver => self.emit_driver(request, path),
             Target::Jscop => self.emit_text(TextTarget::Jscop, path),
             Target::PollyJscop => self.emit_text(TextTarget::PollyJscop, path),
             Target::Script => self.emit_text(TextTarget::Script, path),

@@ -109,7 +109,7 @@ fn cpu() -> impl TypedValueParser<Value = Cpu> {
 }
 
 #[cfg(target_arch = "x86_64")]
-fn native_cpu() -> Cpu {
+pub fn native_cpu() -> Cpu {
     use std::is_x86_feature_detected as has;
     match has!("avx2") && has!("fma") {
         true if has!("avx512f") && has!("avx512vl") && has!("avx512dq") && has!("avx512bw") => {
@@ -121,7 +121,7 @@ fn native_cpu() -> Cpu {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn native_cpu() -> Cpu {
+pub fn native_cpu() -> Cpu {
     Cpu::default()
 }
 

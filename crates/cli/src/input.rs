@@ -33,7 +33,7 @@ fn read_program(Program { files, flags }: &Program) -> Result<(Input, Host)> {
         clock: milliseconds,
     };
     for path in files {
-        match path.to_str().filter(|_| !path.exists()).and_then(link::fragment) {
+        match link_in(path) {
             Some(fragment) => {
                 ensure!(files.len() == 1, "a link holds a whole program, so it must stand alone");
                 input = link::decode(fragment)?;
@@ -49,6 +49,11 @@ fn read_program(Program { files, flags }: &Program) -> Result<(Input, Host)> {
         input.options.jscop = flags.jscop.as_deref().map(read_whole).transpose()?;
     }
     Ok((input, host))
+}
+
+/// The fragment of a link that stands in a file's place.
+pub fn link_in(path: &Path) -> Option<&str> {
+    path.to_str().filter(|_| !path.exists()).and_then(link::fragment)
 }
 
 pub fn name_of(path: &Path) -> String {

@@ -3,7 +3,9 @@
 mod arguments;
 mod calculator;
 mod commands;
+mod comparison;
 mod diagnostics;
+mod engines;
 mod flags;
 mod input;
 mod link;

@@ -6,6 +6,7 @@ use scoplab_ir::{
 };
 
 use crate::scalar::Scalar;
+use crate::watch::LoopSite;
 
 /// Sixteen bits can't leave a window of 2^16 words, so no use of a register needs a bounds check.
 pub type Reg = u16;
@@ -23,6 +24,8 @@ pub struct Code {
     pub switches: Vec<SwitchTable>,
     /// The variables that traced accesses go through.
     pub names: Vec<String>,
+    /// The generated loops, if they are watched.
+    pub loops: Vec<LoopSite>,
     pub functions: IdVec<FunctionId, Routine>,
 }
 
@@ -135,6 +138,11 @@ pub enum MachineOp {
     NextArgument(Reg, Reg, Scalar),
     /// Counts a run-time check that failed.
     Fallback,
+    /// A position in [`Code::loops`], and the bounds with which that loop starts.
+    EnterLoop(u32, Reg, Reg),
+    /// In a loop that is marked for lanes or threads: an iteration starts, or the loop ends.
+    Iterate(Reg),
+    LeaveLoop,
     /// Reports the access that comes next; `name` is a position in [`Code::names`].
     Trace {
         cell: Cell,

@@ -12,10 +12,12 @@ pub mod inputs;
 mod machine;
 mod memory;
 mod scalar;
+mod watch;
 
-pub use check::{CheckOptions, Comparison, Verdict, check};
+pub use check::{CheckOptions, Comparison, Contents, Run, Sides, Snapshot, Values, Verdict, check};
 pub use fault::{Fault, FaultKind};
 use machine::Machine;
+pub use memory::Origin;
 use scoplab_ir::Program;
 pub use scoplab_library::{Capture, Stream, System};
 

@@ -20,6 +20,7 @@ pub mod wasm;
 
 use call::{Call, Handler};
 pub use host::{Capture, Host, Stop, Stream, System, Value};
+pub use process::asks_the_machine;
 use scoplab_ir::{FloatType, MathFunction};
 pub use stdio::variable;
 

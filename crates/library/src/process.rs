@@ -9,6 +9,12 @@ const SC_PAGESIZE: i32 = 30;
 const SC_NPROCESSORS_ONLN: i32 = 84;
 const RUSAGE_BYTES: u64 = 144;
 
+/// Whether glibc's function of this name would answer otherwise than ours, or skip exit handlers.
+pub fn asks_the_machine(name: &str) -> bool {
+    let same = ["exit", "abort", "__assert_fail", "atexit", "__errno_location", "difftime"];
+    find(name).is_some() && !same.contains(&name)
+}
+
 pub fn find(name: &str) -> Option<Handler> {
     Some(match name {
         "exit" => |c| {

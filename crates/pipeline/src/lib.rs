@@ -3,6 +3,7 @@
 //! A [`Session`] holds one [`Input`]. Its methods are the views; each runs only the stages that it
 //! needs, and no stage runs twice.
 
+mod check;
 mod emitted;
 mod host;
 mod manual;
@@ -16,9 +17,10 @@ mod stages;
 mod typescript;
 mod views;
 
+pub use check::{Engines, Failure, NativeCall, NativeResult};
 pub use host::Host;
 pub use options::*;
 pub use scoplab_frontend::{MAX_FILE_BYTES, decode};
-pub use scoplab_interpreter::{Limits, Options as RunOptions, Stream, System};
+pub use scoplab_interpreter::{Limits, Options as RunOptions, Snapshot, Stream, System};
 pub use session::Session;
 pub use views::{Calculator, Contest, Executable, first_difference, plot};

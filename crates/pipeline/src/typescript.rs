@@ -33,7 +33,7 @@ fn declarations() -> String {
     visit!(Input, Options, TextTarget, SpaceRequest);
     visit!(Analysis, Fix, PassHistory, Region, Listing, Calculation, IterationSpace);
     visit!(Execution, Comparison, Transformation, StepOffer);
-    visit!(WorkloadRequest, Caches, CacheSimulation, TimedRun);
+    visit!(WorkloadRequest, Caches, CacheSimulation, TimedRun, Driver);
     let body = all.0.into_values().collect::<Vec<_>>().join("\n");
     let text = format!("// Generated from crates/pipeline by `{UPDATE}`.\n\n{body}");
     text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()

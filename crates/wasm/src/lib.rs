@@ -3,6 +3,8 @@
 mod boundary;
 mod engine;
 
+use std::collections::BTreeMap;
+
 use scoplab_pipeline::{Calculator, Limits, RunOptions, Session};
 use wasm_bindgen::prelude::*;
 
@@ -49,8 +51,16 @@ pub fn run(
 }
 
 #[wasm_bindgen(unchecked_return_type = "R.Comparison")]
-pub fn check(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
-    view(input, |session| session.check(&[], limits(None)))
+pub fn check(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    parameters: Option<js_sys::Object>,
+    steps: Option<f64>,
+) -> Answer {
+    let parameters: BTreeMap<String, f64> = read(parameters.unwrap_or_default().into())?;
+    let parameters = Vec::from_iter(parameters);
+    view(input, |session| {
+        session.check_on(Some(&mut engine::JavaScript), &parameters, limits(steps))
+    })
 }
 
 #[wasm_bindgen(unchecked_return_type = "R.PassHistory[]")]
@@ -92,9 +102,22 @@ pub fn calc(
     view(input, |session| Calculator::new(Some((session, scop.unwrap_or(0)))).feed(text, true))
 }
 
-#[wasm_bindgen(unchecked_return_type = "string")]
-pub fn driver(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
-    view(input, |session| session.driver(&Default::default()))
+#[wasm_bindgen(unchecked_return_type = "R.Driver")]
+pub fn driver(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Partial<R.WorkloadRequest>")] request: JsValue,
+) -> Answer {
+    let request = read(request)?;
+    view(input, |session| session.driver(&request))
+}
+
+#[wasm_bindgen(unchecked_return_type = "R.Workload")]
+pub fn cache_workload(
+    #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Partial<R.WorkloadRequest>")] request: JsValue,
+) -> Answer {
+    let request = read(request)?;
+    view(input, |session| session.cache_workload(&request))
 }
 
 #[wasm_bindgen(unchecked_return_type = "R.Workload")]

@@ -2,6 +2,7 @@ import type {
   Analysis,
   Calculation,
   Comparison,
+  Driver,
   Execution,
   Fix,
   Input,
@@ -24,9 +25,10 @@ export interface Compiler {
   analyze(input: Input): Analysis;
   fixes(input: Input): Fix[];
   emit(input: Input, target: TextTarget): Listing;
-  driver(input: Input): string;
+  driver(input: Input, request: WorkloadRequest): Driver;
   run(input: Input, steps: number): Execution;
   workload(input: Input, request: WorkloadRequest): Workload;
+  cache_workload(input: Input, request: WorkloadRequest): Workload;
   check(input: Input): Comparison;
   passes(input: Input): PassHistory[];
   regions(input: Input): Region[];

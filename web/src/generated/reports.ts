@@ -52,7 +52,7 @@ order: Array<Array<number>>, };
  */
 export type Arrow = { source: number, target: number, kind: DependenceKind,
 /**
- * Whether the new order runs the target first.
+ * Whether the new order runs the target first, or at the same time as the source.
  */
 violated: boolean,
 /**
@@ -150,9 +150,18 @@ array: number, subscripts: Array<number>, write: boolean, };
 /**
  * The original and the optimized program, run on generated inputs.
  */
-export type Comparison = { diagnostics: Array<Diagnostic>, functions: Array<FunctionComparison>, };
+export type Comparison = { version: number, diagnostics: Array<Diagnostic>, functions: Array<FunctionComparison>, };
 
 export type ComparisonOutcome = "identical" | "different" | "skipped";
+
+/**
+ * One input, on each engine.
+ */
+export type ComparisonRun = { parameters: Array<Argument>,
+/**
+ * Whether arrays held negative numbers too.
+ */
+mixed_signs: boolean, engines: Array<EngineResult>, };
 
 export type Count = { name: string, count: number, };
 
@@ -239,9 +248,25 @@ distance: number | null,
 direction: string, };
 
 /**
+ * A C file that times a call of the x86-64 assembly.
+ */
+export type Driver = { workload: Workload,
+/**
+ * `null` after an error, and for `main`, which needs none.
+ */
+text: string | null, };
+
+/**
  * Replaces a range with a text.
  */
 export type Edit = { range: Range, text: string, };
+
+export type Engine = "interpreter" | "wasm" | "x86-64";
+
+/**
+ * The optimized program on one engine, against the original.
+ */
+export type EngineResult = { engine: Engine, outcome: ComparisonOutcome, message: string, };
 
 export type Execution = { stdout: string, stderr: string,
 /**
@@ -286,13 +311,17 @@ export type FloatingPoint = "strict" | "contract" | "fast";
 
 export type FunctionComparison = { function: string,
 /**
- * The numbers that it was given.
+ * The numbers of the first run that differs, or else of the longest.
  */
 parameters: Array<Argument>, outcome: ComparisonOutcome,
 /**
- * What was compared, or the first cell that differs.
+ * What that run compared, or the first thing that differs.
  */
-message: string, };
+message: string, runs: Array<ComparisonRun>,
+/**
+ * The tiles, vectors and remainders of its generated loops that no run got to.
+ */
+unreached: Array<Label>, };
 
 /**
  * How straight-line code is cut into statements.
@@ -363,7 +392,11 @@ export type Label = { range: Range, message: string, };
 /**
  * Has no lines where the diagnostics hold an error.
  */
-export type Listing = { diagnostics: Array<Diagnostic>, lines: Array<ListingLine>, };
+export type Listing = { diagnostics: Array<Diagnostic>, lines: Array<ListingLine>,
+/**
+ * In assembly, the first line of each loop that holds no other, the likeliest to be hot first.
+ */
+inner_loops: Array<number>, };
 
 export type ListingLine = { text: string,
 /**
@@ -810,7 +843,11 @@ functions: Array<string>, function: string, sizes: Array<WorkloadSize>, input_by
 /**
  * Whether the optimizer changed any loop that the call may run.
  */
-transformed: boolean, };
+transformed: boolean,
+/**
+ * Whether a schedule that breaks a dependence was forced on one of them.
+ */
+forced: boolean, };
 
 export type WorkloadRequest = {
 /**

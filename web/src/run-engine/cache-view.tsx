@@ -1,19 +1,26 @@
 import { Plus, X } from "lucide-preact";
-import { useEffect, useRef } from "preact/hooks";
-import type { CacheSimulation, Caches, Workload } from "../generated/reports.ts";
+import { useRef } from "preact/hooks";
+import { useReport } from "../compiler/use-report.ts";
+import type { CacheSimulation, Caches } from "../generated/reports.ts";
 import { useSession } from "../state/session.ts";
 import { Scroller } from "../ui/answer.tsx";
 import { Button, IconButton, NumberField, Select } from "../ui/controls.tsx";
 import { Errors } from "../views/scop-parts.tsx";
 import { AccessOrders } from "./access-order.tsx";
 import { MissTable, ReusePlot } from "./cache-results.tsx";
-import { JobBody, StartOrStop, useRequest, WorkloadFields, WorkloadText } from "./job-parts.tsx";
-import { Endings, useJob } from "./use-job.ts";
+import {
+  Introduction,
+  JobBody,
+  StartOrStop,
+  useRequest,
+  Warnings,
+  WorkloadFields,
+  WorkloadText,
+} from "./job-parts.tsx";
+import { Endings, useAutomaticStart, useJob } from "./use-job.ts";
 
 const SIMULATIONS = new Endings<CacheSimulation>();
 
-/** A simulation starts by itself once the typing pauses. */
-const DELAY_MS = 400;
 const MOST_LEVELS = 4;
 
 export function CacheView() {
@@ -26,20 +33,24 @@ export function CacheView() {
     report({ activity: "Simulating both versions", done: 0 });
     return engine.simulate(question, caches);
   });
-  useEffect(() => {
-    const timer = job.ending ? undefined : setTimeout(job.start, DELAY_MS);
-    return () => clearTimeout(timer);
-  }, [JSON.stringify([question, caches])]);
-  const workload = useRef<Workload>(undefined);
-  if (job.ending && "value" in job.ending) workload.current = job.ending.value.workload;
+  // A link starts no measurement. Once one is asked for, each change is simulated.
+  const isAsked = useRef(session.isViewPicked);
+  isAsked.current ||= job.progress !== null;
+  useAutomaticStart(job, isAsked.current);
+  const preview = useReport("cache_workload", [question.input, question.request]);
+  const idle = (
+    <Introduction title="Count the cache misses" workload={preview.value}>
+      Both versions are interpreted, and every access to memory goes through the caches set here.
+    </Introduction>
+  );
   return (
-    <div class="column" aria-busy={!job.ending}>
+    <div class="column" aria-busy={preview.pending || (isAsked.current && !job.ending)}>
       <div class="toolbar">
         <StartOrStop job={job} label="Simulate" />
-        <WorkloadFields workload={workload.current} sizes="cacheSizes" />
+        <WorkloadFields workload={preview.value} sizes="cacheSizes" />
       </div>
       <CacheFields />
-      <JobBody job={job} idle={null}>
+      <JobBody job={job} idle={!isAsked.current && idle}>
         {(simulation) => <Results {...simulation} caches={caches} />}
       </JobBody>
     </div>
@@ -109,6 +120,7 @@ function Results({ workload, original, optimized, caches }: CacheSimulation & { 
         Simulated <WorkloadText workload={workload} />, with the schedule of the x86-64 assembly.
         {!workload.transformed && " The optimizer left these loops as written."}
       </p>
+      <Warnings workload={workload} />
       {!(original.complete && optimized.complete) && (
         <p>
           <span class="badge warning">cut short</span> Only the start of the run was simulated, so

@@ -2,15 +2,18 @@
 
 import { Play, Square } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useAnalysis } from "../compiler/analysis.ts";
 import { useReport } from "../compiler/use-report.ts";
-import type { Workload, WorkloadRequest } from "../generated/reports.ts";
+import type { Diagnostic, Workload, WorkloadRequest } from "../generated/reports.ts";
 import { useSession } from "../state/session.ts";
+import { sameData } from "../state/workspace.ts";
 import { Empty, Scroller } from "../ui/answer.tsx";
 import { Button, NumberField, Select } from "../ui/controls.tsx";
-import { errorsOf } from "../ui/diagnostics.tsx";
-import { formatBytes } from "../ui/format.ts";
+import { Diagnostics, errorsOf } from "../ui/diagnostics.tsx";
+import { formatBytes, formatDuration } from "../ui/format.ts";
 import { Prose } from "../ui/prose.tsx";
 import { Errors } from "../views/scop-parts.tsx";
+import { SHORTEST_MS } from "./clock.ts";
 import type { Failure, Times } from "./measure.ts";
 import type { Job } from "./use-job.ts";
 
@@ -27,10 +30,18 @@ export function best(times: Times): number {
   return Math.min(...times);
 }
 
-/** As `4.2×`. A time of zero counts as less than a browser's clock can tell. */
-export function formatRatio(before: number, after: number): string {
-  const ratio = Math.max(before, 0.05) / Math.max(after, 0.05);
-  return `${ratio.toFixed(ratio < 0.1 ? 2 : 1)}×`;
+export function formatTime(milliseconds: number): string {
+  const isKnown = milliseconds >= SHORTEST_MS;
+  return isKnown ? formatDuration(milliseconds) : `under ${formatDuration(SHORTEST_MS)}`;
+}
+
+/** As `4.2×`, or a bound where one time is too short to measure; `null` where that says nothing. */
+export function formatRatio(before: number, after: number): string | null {
+  const ratio = Math.max(before, SHORTEST_MS) / Math.max(after, SHORTEST_MS);
+  const text = `${ratio.toFixed(ratio < 0.1 ? 2 : 1)}×`;
+  if (Math.min(before, after) >= SHORTEST_MS) return text;
+  if (ratio >= 2) return `over ${text}`;
+  return ratio <= 0.5 ? `under ${text}` : null;
 }
 
 export function StartOrStop({ job, label }: { job: Job<unknown>; label: string }) {
@@ -41,8 +52,8 @@ export function StartOrStop({ job, label }: { job: Job<unknown>; label: string }
 export function WorkloadFields(props: { workload: Workload | undefined; sizes: SizesKey }) {
   const { workload, sizes } = props;
   const session = useSession();
-  const given = session.view.value[sizes];
   if (!workload) return null;
+  const given = new Map(Object.entries(session.view.value[sizes]));
   return (
     <>
       {workload.functions.length > 1 && (
@@ -57,13 +68,15 @@ export function WorkloadFields(props: { workload: Workload | undefined; sizes: S
         <NumberField
           key={name}
           label={name}
-          value={given[name] ?? value}
+          value={given.get(name) ?? value}
           min={-(2 ** 31)}
           max={2 ** 31 - 1}
-          onChange={(size) => session.setView({ [sizes]: { ...given, [name]: size } })}
+          onChange={(size) =>
+            session.setView({ [sizes]: { ...session.view.value[sizes], [name]: size } })
+          }
         />
       ))}
-      {Object.keys(given).length > 0 && (
+      {workload.sizes.some(({ name }) => given.has(name)) && (
         <Button
           tone="quiet"
           label="Default sizes"
@@ -81,6 +94,28 @@ export function WorkloadText({ workload }: { workload: Workload }) {
       <code>{`${workload.function}(${sizes})`}</code>
       {workload.input_bytes > 0 && ` on ${formatBytes(workload.input_bytes)} of generated inputs`}
     </>
+  );
+}
+
+/** Those about a forced step, and about an array that is shorter than the loops need. */
+export function Warnings({ workload }: { workload: Workload }) {
+  const known = useAnalysis("view").value?.diagnostics ?? [];
+  const isNew = (it: Diagnostic) => !known.some((other) => sameData(other, it));
+  return <Diagnostics diagnostics={workload.diagnostics.filter(isNew)} />;
+}
+
+/** What a view shows before its job has run. */
+export function Introduction(props: {
+  title: string;
+  workload: Workload | undefined;
+  children: ComponentChildren;
+}) {
+  const diagnostics = props.workload?.diagnostics ?? [];
+  if (errorsOf(diagnostics).length > 0) return <Errors diagnostics={diagnostics} />;
+  return (
+    <Empty title={props.title}>
+      <p>{props.children}</p>
+    </Empty>
   );
 }
 
@@ -137,20 +172,19 @@ interface TimedProps<T> {
 export function TimedJob<T extends { workload: Workload }>(props: TimedProps<T>) {
   const { job, action, title, introduction, children } = props;
   const preview = useReport("workload", [useSession().input.value, useRequest("runSizes")]);
-  const diagnostics = preview.value?.diagnostics ?? [];
-  const idle =
-    errorsOf(diagnostics).length > 0 ? (
-      <Errors diagnostics={diagnostics} />
-    ) : (
-      <Empty title={title}>
-        <p>{introduction}</p>
-      </Empty>
-    );
+  const idle = (
+    <Introduction title={title} workload={preview.value}>
+      {introduction}
+    </Introduction>
+  );
   const show = (value: T | Failure) =>
     "failure" in value ? (
       <RunFailure {...value} />
     ) : (
-      <Scroller label="Results">{children(value)}</Scroller>
+      <Scroller label="Results">
+        {children(value)}
+        <Warnings workload={value.workload} />
+      </Scroller>
     );
   return (
     <div class="column" aria-busy={preview.pending}>

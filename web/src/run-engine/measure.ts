@@ -2,6 +2,7 @@
 
 import { Contest } from "../../../pkg/wasm/scoplab.js";
 import type { Input, TimedRun, Workload, WorkloadRequest } from "../generated/reports.ts";
+import { meanTime } from "./clock.ts";
 
 export interface Question {
   input: Input;
@@ -24,6 +25,7 @@ export interface Race {
   /** How the results differ; `null` if they are identical. */
   difference: string | null;
   stdout: string;
+  stderr: string;
 }
 
 export interface Sweep {
@@ -71,9 +73,13 @@ function sorted(times: Times): Times {
   return times.toSorted((a, b) => a - b);
 }
 
+function time(contest: Contest, side: Side): number {
+  return meanTime(() => run(contest, side).milliseconds);
+}
+
 function timeThrice(contest: Contest, side: Side): Times {
   warmUp(contest, side);
-  return sorted([0, 1, 2].map(() => run(contest, side).milliseconds));
+  return sorted([0, 1, 2].map(() => time(contest, side)));
 }
 
 function withContest<T>(
@@ -98,7 +104,7 @@ export function race(question: Question, report: (progress: Progress) => void): 
   report({ activity: "Building both versions", done: 0 });
   return withContest(question, (contest, workload) => {
     report({ activity: "Warming up the original", done: 0.1 });
-    const { stdout } = warmUp(contest, "original");
+    const { stdout, stderr } = warmUp(contest, "original");
     report({ activity: "Warming up the optimized version", done: 0.3 });
     warmUp(contest, "optimized");
     const times: Record<Side, Times> = { original: [], optimized: [] };
@@ -106,7 +112,7 @@ export function race(question: Question, report: (progress: Progress) => void): 
     for (let runs = 0, done = 0; done < 1; runs++) {
       report({ activity: `Measuring, run ${runs + 1}`, done: 0.4 + 0.6 * done });
       for (const side of ["original", "optimized"] as const) {
-        times[side].push(run(contest, side).milliseconds);
+        times[side].push(time(contest, side));
       }
       const spent = (performance.now() - start) / BUDGET_MS;
       const enough = Math.min(spent, (runs + 1) / RUNS.fewest);
@@ -114,7 +120,7 @@ export function race(question: Question, report: (progress: Progress) => void): 
     }
     const difference = contest.difference_from(contest) ?? null;
     const [original, optimized] = [sorted(times.original), sorted(times.optimized)];
-    return { workload, original, optimized, difference, stdout };
+    return { workload, original, optimized, difference, stdout, stderr };
   });
 }
 

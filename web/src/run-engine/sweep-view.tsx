@@ -4,7 +4,8 @@ import { Button } from "../ui/controls.tsx";
 import { ExportButtons } from "../ui/export.tsx";
 import { formatDuration } from "../ui/format.ts";
 import { Chart, Series } from "./chart.tsx";
-import { best, formatRatio, TimedJob, useRequest, WorkloadText } from "./job-parts.tsx";
+import { SHORTEST_MS } from "./clock.ts";
+import { best, formatRatio, formatTime, TimedJob, useRequest, WorkloadText } from "./job-parts.tsx";
 import type { Failure, Sweep } from "./measure.ts";
 import { Endings, useJob } from "./use-job.ts";
 
@@ -31,7 +32,10 @@ export function SweepView() {
 function NoTiles() {
   return (
     <Empty title="The tile size changes nothing">
-      <p>No loop here is tiled by the optimizer. The Schedule view says why.</p>
+      <p>
+        No loop here is tiled by the optimizer. The Schedule view says why. A script's tiles keep
+        the sizes that it gives them.
+      </p>
     </Empty>
   );
 }
@@ -40,6 +44,13 @@ function Results({ workload, original, automatic, points }: Sweep) {
   const session = useSession();
   const rows = [{ size: null, times: automatic }, ...points];
   const highest = Math.max(...rows.flatMap(({ times }) => times));
+  if (Math.max(...rows.map(({ times }) => best(times))) < SHORTEST_MS) {
+    return (
+      <Empty title="Too short to measure">
+        <p>A browser's clock cannot tell runs this short apart. Try larger sizes.</p>
+      </Empty>
+    );
+  }
   const lines = rows.map(({ size, times }) => `${size ?? "automatic"},${best(times)}\n`);
   return (
     <div class="race">
@@ -93,8 +104,8 @@ function Results({ workload, original, automatic, points }: Sweep) {
           {rows.map(({ size, times }) => (
             <tr key={size}>
               <th scope="row">{size ?? "automatic"}</th>
-              <td>{formatDuration(best(times))}</td>
-              <td>{formatRatio(best(original), best(times))}</td>
+              <td>{formatTime(best(times))}</td>
+              <td>{formatRatio(best(original), best(times)) ?? "too short"}</td>
               <td>
                 {size === session.options.value.tile_size ? (
                   <span class="badge accent">in use</span>
@@ -111,9 +122,9 @@ function Results({ workload, original, automatic, points }: Sweep) {
         </tbody>
       </table>
       <p class="muted">
-        <WorkloadText workload={workload} />, which takes {formatDuration(best(original))} as
-        written. Each time is the best of three runs after a warm-up, and each result was compared
-        with the original's.
+        <WorkloadText workload={workload} />, which takes {formatTime(best(original))} as written.
+        Each time is the best of three runs after a warm-up, and each result was compared with the
+        original's.
       </p>
     </div>
   );

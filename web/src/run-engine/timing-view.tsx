@@ -1,15 +1,12 @@
 import { useSession } from "../state/session.ts";
-import { ExportButtons } from "../ui/export.tsx";
-import { count, formatDuration } from "../ui/format.ts";
+import { count } from "../ui/format.ts";
 import { Prose } from "../ui/prose.tsx";
-import { best, formatRatio, TimedJob, useRequest, WorkloadText } from "./job-parts.tsx";
+import { best, formatRatio, formatTime, TimedJob, useRequest, WorkloadText } from "./job-parts.tsx";
 import type { Failure, Race, Times } from "./measure.ts";
+import { Stream } from "./stream.tsx";
 import { Endings, useJob } from "./use-job.ts";
 
 const RACES = new Endings<Race | Failure>();
-
-/** Below this, the coarseness of a browser's clock shows in the ratio. */
-const RELIABLE_MS = 2;
 
 export function TimingView() {
   const question = { input: useSession().input.value, request: useRequest("runSizes") };
@@ -26,18 +23,24 @@ export function TimingView() {
   );
 }
 
-function Results({ workload, original, optimized, difference, stdout }: Race) {
-  const longest = Math.max(...original, ...optimized, Number.MIN_VALUE);
-  const mayRound = useSession().options.value.fp === "fast";
+function Results({ workload, original, optimized, difference, stdout, stderr }: Race) {
+  const longest = Math.max(...original, ...optimized);
+  const ratio = formatRatio(best(original), best(optimized));
+  const agreement =
+    useSession().options.value.fp === "fast" ? "results agree" : "identical results";
   return (
     <div class="race">
       <div class="race-headline">
-        <output aria-label="Speed-up">{formatRatio(best(original), best(optimized))}</output>
+        <output aria-label="Speed-up" class={ratio ? undefined : "words"}>
+          {ratio ?? "Too short to measure"}
+        </output>
         <div>
-          <p>the speed of the original</p>
-          <span class={`badge ${difference ? "error" : "parallel"}`}>
-            {difference ? "results differ" : mayRound ? "results agree" : "identical results"}
-          </span>
+          {ratio && <p>the speed of the original</p>}
+          {difference || workload.forced ? (
+            <span class="badge error">{difference ? "results differ" : "illegal schedule"}</span>
+          ) : (
+            <span class="badge parallel">{agreement}</span>
+          )}
         </div>
       </div>
       {difference && (
@@ -45,30 +48,36 @@ function Results({ workload, original, optimized, difference, stdout }: Race) {
           The optimized program is wrong: <Prose text={difference} />.
         </p>
       )}
-      <Bar side="original" times={original} longest={longest} />
-      <Bar side="optimized" times={optimized} longest={longest} />
+      {workload.forced && !difference && (
+        <p role="alert">
+          A forced step breaks a dependence. This run, on one thread and with narrow vectors, does
+          not show it; the comparison in the Output view looks for it.
+        </p>
+      )}
+      {ratio ? (
+        <>
+          <Bar side="original" times={original} longest={longest} />
+          <Bar side="optimized" times={optimized} longest={longest} />
+        </>
+      ) : (
+        <p>
+          A browser's clock cannot tell runs this short apart.{" "}
+          {workload.sizes.length > 0 ? "Try larger sizes." : "Give the loops more to do."}
+        </p>
+      )}
       {!workload.transformed && (
         <p>
           The optimizer left these loops as written, so both sides run the same code. The Schedule
           view says why.
         </p>
       )}
-      {best(optimized) < RELIABLE_MS && (
-        <p>Runs this short are below what a browser's clock measures well. Try larger sizes.</p>
-      )}
       <p class="muted">
         <WorkloadText workload={workload} />. The best of {count(original.length, "run")} after a
-        warm-up; the line reaches to the slowest. WebAssembly has one thread, vectors of 128 bits
-        and no fused multiply-add, so the x86-64 assembly usually gains more.
+        warm-up{ratio && "; the line reaches to the slowest"}. WebAssembly has one thread, vectors
+        of 128 bits and no fused multiply-add, so the x86-64 assembly usually gains more.
       </p>
-      {stdout && (
-        <div>
-          <h3 class="row">
-            Program output <ExportButtons name="output.txt" text={stdout} />
-          </h3>
-          <pre>{stdout.length > 20_000 ? `${stdout.slice(0, 20_000)}…` : stdout}</pre>
-        </div>
-      )}
+      <Stream title="Program output" file="output.txt" text={stdout} />
+      <Stream title="Standard error" file="errors.txt" text={stderr} />
     </div>
   );
 }
@@ -79,8 +88,8 @@ function Bar({ side, times, longest }: { side: string; times: Times; longest: nu
   return (
     <div class={`race-side side-${side}`}>
       <span>{side}</span>
-      <b>{formatDuration(shortest)}</b>
-      <span class="muted">slowest {formatDuration(slowest)}</span>
+      <b>{formatTime(shortest)}</b>
+      <span class="muted">slowest {formatTime(slowest)}</span>
       <svg height="22" aria-hidden="true">
         <rect width={at(shortest)} height="22" rx="4" />
         <line x1={at(shortest)} x2={at(slowest)} y1="11" y2="11" />

@@ -20,6 +20,8 @@ export class Endings<T> {
 }
 
 export interface Job<T> {
+  /** Stands for the question. */
+  key: string;
   /** Set while it runs. */
   progress: Progress | null;
   /** Of the present question only. */
@@ -36,11 +38,11 @@ export function useJob<T>(
 ): Job<T> {
   const latest = endings.of(useSession());
   const progress = useSignal<Progress | null>(null);
-  const running = useRef<AbortController | null>(null);
+  const running = useRef<{ key: string; controller: AbortController } | null>(null);
   const key = JSON.stringify(question);
 
   function end(ending?: Ending<T>) {
-    running.current?.abort();
+    running.current?.controller.abort();
     running.current = null;
     progress.value = null;
     if (ending) latest.value = { key, ending };
@@ -49,11 +51,11 @@ export function useJob<T>(
   async function start() {
     end();
     const controller = new AbortController();
-    const isCurrent = () => running.current === controller;
+    const isCurrent = () => running.current?.controller === controller;
     const report = proxy((update: Progress) => {
       if (isCurrent()) progress.value = update;
     });
-    running.current = controller;
+    running.current = { key, controller };
     latest.value = null;
     report({ activity: "Starting", done: 0 });
     const ending = await withEngine(controller.signal, (engine) => work(engine, report)).then(
@@ -63,11 +65,32 @@ export function useJob<T>(
     if (isCurrent()) end(ending);
   }
 
-  useEffect(() => () => end(), [key]);
+  // One tap can both end the typing in a field and start the job, which is then of the new question.
+  useEffect(() => {
+    if (running.current?.key !== key) end();
+  }, [key]);
+  useEffect(() => () => end(), []);
   return {
+    key,
     progress: progress.value,
     ending: latest.value?.key === key ? latest.value.ending : null,
     start,
     stop: () => end({ stopped: true }),
   };
+}
+
+/** Long enough for a pause in typing. */
+const DELAY_MS = 300;
+
+/** Starts the job for each question that has no answer yet. */
+export function useAutomaticStart(job: Job<unknown>, isWanted: boolean): void {
+  const latest = useRef(job);
+  latest.current = job;
+  useEffect(() => {
+    const timer = setTimeout(() => {
+      const { progress, ending, start } = latest.current;
+      if (isWanted && !progress && !ending) start();
+    }, DELAY_MS);
+    return () => clearTimeout(timer);
+  }, [job.key, isWanted]);
 }

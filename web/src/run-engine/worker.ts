@@ -1,12 +1,13 @@
 import { expose } from "comlink";
-import init, { simulate_caches } from "../../../pkg/wasm/scoplab.js";
-import type { Caches } from "../generated/reports.ts";
+import init, { run, simulate_caches } from "../../../pkg/wasm/scoplab.js";
+import type { Caches, Input } from "../generated/reports.ts";
 import { type Question, race, sweep } from "./measure.ts";
 
 const service = {
   async start(module: WebAssembly.Module): Promise<void> {
     await init({ module_or_path: module });
   },
+  run: (input: Input) => run(input),
   race,
   sweep,
   simulate: ({ input, request }: Question, caches: Caches) =>

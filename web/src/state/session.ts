@@ -36,6 +36,8 @@ export class Session {
   readonly generation = signal(0);
   readonly readOnly = signal(false);
   readonly #editorMemories = new Map<string, EditorMemory>();
+  /** Whether the open view was picked here, rather than by a link or an embedding page. */
+  isViewPicked = false;
 
   readonly options = computed<Options>(() => ({
     ...DEFAULT_OPTIONS,
@@ -68,6 +70,7 @@ export class Session {
     batch(() => {
       this.files.value = files;
       this.changedOptions.value = changedFrom(DEFAULT_OPTIONS, options);
+      this.isViewPicked = false;
       this.view.value = view;
       this.focus.value = null;
       this.revealed.value = null;
@@ -83,6 +86,7 @@ export class Session {
   }
 
   setView(changes: Partial<ViewSettings>): void {
+    this.isViewPicked ||= changes.open !== undefined;
     this.view.value = { ...this.view.value, ...changes };
   }
 

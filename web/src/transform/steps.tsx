@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { scriptLanguage } from "../editor/languages.ts";
-import type { Diagnostic, ScheduleOrigin, Transformation } from "../generated/reports.ts";
+import type { Diagnostic, ScheduleOrigin, Transformation, Witness } from "../generated/reports.ts";
 import { SCRIPT_FILE, useSession } from "../state/session.ts";
 import { Empty, Scroller } from "../ui/answer.tsx";
 import { Code } from "../ui/code.tsx";
@@ -9,7 +9,7 @@ import { Diagnostics, errorsOf } from "../ui/diagnostics.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { capitalize } from "../ui/format.ts";
 import { Prose } from "../ui/prose.tsx";
-import { ComparisonList } from "../views/output.tsx";
+import { ComparisonList } from "../views/comparison.tsx";
 import { ScheduleTree } from "../views/schedule-tree.tsx";
 import { LoopButton, Offers } from "./offers.tsx";
 import { Refusal } from "./refusal.tsx";
@@ -25,8 +25,8 @@ interface Props {
   /** Missing while the report is about an earlier text. */
   script: ParsedScript | undefined;
   edit: Edit;
-  /** Opens the picture of the report's SCoP. */
-  onShow(): void;
+  /** Opens the picture of the report's SCoP, at the sizes of a witness. */
+  onShow(witness: Witness | null): void;
 }
 
 /** What became of the steps for one SCoP, and its loops after each. */
@@ -55,8 +55,8 @@ export function Steps({ report, script, edit, onShow }: Props) {
   return (
     <Scroller label="Steps and their result">
       {refused.toReversed().map((step, position) => (
-        <Refusal key={step.range.from} step={step} edit={edit} onShow={onShow}>
-          {position === 0 && compiles && <ComparisonList />}
+        <Refusal key={step.range.from} step={step} edit={edit} onShow={() => onShow(step.witness)}>
+          {position === 0 && compiles && <ComparisonList isForced />}
         </Refusal>
       ))}
       <Diagnostics diagnostics={diagnostics.filter((each) => !isExplained(each))} />

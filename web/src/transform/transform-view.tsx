@@ -8,6 +8,7 @@ import { ask } from "../compiler/client.ts";
 import { describeFailure, freshValue, useReport } from "../compiler/use-report.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 import { scriptLanguage } from "../editor/languages.ts";
+import type { Witness } from "../generated/reports.ts";
 import { SCRIPT_FILE, useSession } from "../state/session.ts";
 import { Answer, Failure } from "../ui/answer.tsx";
 import { Button, IconButton } from "../ui/controls.tsx";
@@ -54,10 +55,16 @@ export function TransformView() {
       });
     });
 
-  function show() {
+  function show(witness: Witness | null) {
+    const sizes = witness?.parameters.map(({ name, value }) => [name, value]) ?? [];
     batch(() => {
       stayWithScop();
-      session.setView({ open: "space" });
+      session.setView({
+        open: "space",
+        pictureSizes: Object.fromEntries(sizes),
+        slices: {},
+        hiddenArrows: [],
+      });
     });
   }
 

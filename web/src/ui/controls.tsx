@@ -1,5 +1,6 @@
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 interface ButtonProps {
   icon?: LucideIcon;
@@ -128,21 +129,41 @@ export function Slider(props: NumberProps & { shown?: string }) {
   );
 }
 
-/** A whole number. What lies outside the range is brought into it. */
+/**
+ * A whole number. What lies outside the range is brought into it. A new `value` never replaces
+ * what is being typed, and it keeps the text selected that Tab has selected.
+ */
 export function NumberField({ label, value, min, max, onChange }: NumberProps) {
+  const field = useRef<HTMLInputElement>(null);
+  const isEdited = useRef(false);
+  useLayoutEffect(() => {
+    const input = field.current;
+    if (!input || isEdited.current || input.valueAsNumber === value) return;
+    input.valueAsNumber = value;
+    if (input.matches(":focus")) input.select();
+  });
+
+  function commit({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
+    if (!isEdited.current) return;
+    isEdited.current = false;
+    const typed = Number.isNaN(input.valueAsNumber) ? value : Math.round(input.valueAsNumber);
+    input.valueAsNumber = Math.min(max, Math.max(min, typed));
+    onChange(input.valueAsNumber);
+  }
+
   return (
     <label class="field">
       <span>{label}</span>
       <input
+        ref={field}
         type="number"
         min={min}
         max={max}
-        value={value}
-        onChange={({ currentTarget: input }) => {
-          const typed = Number.isNaN(input.valueAsNumber) ? value : Math.round(input.valueAsNumber);
-          input.valueAsNumber = Math.min(max, Math.max(min, typed));
-          onChange(input.valueAsNumber);
+        onInput={() => {
+          isEdited.current = true;
         }}
+        onChange={commit}
+        onBlur={commit}
       />
     </label>
   );

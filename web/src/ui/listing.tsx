@@ -11,7 +11,9 @@ import { Button } from "./controls.tsx";
 import { count } from "./format.ts";
 
 /** Every line shown is in the document, so that the browser's search finds it. */
-const LINES_AT_FIRST = 4000;
+const PAGE_LINES = 4000;
+/** A string or a table may fill one line with megabytes. */
+const LONGEST_LINE = 1000;
 
 interface Props {
   label: string;
@@ -29,13 +31,24 @@ export function listingText(lines: ListingLine[]): string {
 export function Listing({ label, lines, language, target, onExplain }: Props) {
   const session = useSession();
   const container = useRef<HTMLDivElement>(null);
-  const [limit, setLimit] = useState(LINES_AT_FIRST);
+  const [wantedStart, setStart] = useState(0);
+  const start = wantedStart < lines.length ? wantedStart : 0;
+  const end = Math.min(start + PAGE_LINES, lines.length);
   const [folds, setFolds] = useState({ lines, closed: new Set<number>() });
+  /** The line to scroll to once it is drawn. */
+  const [pending, setPending] = useState<number | null>(null);
   const closed = folds.lines === lines ? folds.closed : undefined;
-  const pieces = useMemo(
-    () => highlightLines(listingText(lines.slice(0, limit)), language),
-    [lines, limit],
-  );
+  const pieces = useMemo(() => {
+    const cut = (text: string) =>
+      text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text;
+    const texts = lines.slice(start, end).map(({ text }) => cut(text));
+    return highlightLines(texts.join("\n"), language);
+  }, [lines, start]);
+
+  function turnTo(first: number) {
+    setStart(Math.max(0, first));
+    container.current?.parentElement?.scrollTo({ top: 0 });
+  }
 
   function toggle(index: number) {
     const next = new Set(closed);
@@ -45,16 +58,25 @@ export function Listing({ label, lines, language, target, onExplain }: Props) {
 
   useEffect(
     () => (container.current ? lightUp(container.current, lines, session) : undefined),
-    [lines, closed, limit],
+    [lines, closed, start],
   );
 
   useEffect(() => {
     if (!target) return;
-    if (target.index >= limit) return setLimit(Infinity);
-    const row = container.current?.querySelector<HTMLElement>(`[data-index="${target.index}"]`);
-    if (row)
-      container.current?.parentElement?.scrollTo({ top: row.offsetTop - 3 * row.offsetHeight });
-  }, [target, limit]);
+    const { index } = target;
+    const isOnPage = index >= start && (end === lines.length || index < end - 100);
+    if (!isOnPage) setStart(Math.max(0, index - 100));
+    // A folded loop around it would hide it.
+    setFolds({ lines, closed: new Set() });
+    setPending(index);
+  }, [target]);
+
+  useEffect(() => {
+    const row = container.current?.querySelector<HTMLElement>(`[data-index="${pending}"]`);
+    if (!row) return;
+    container.current?.parentElement?.scrollTo({ top: row.offsetTop - 3 * row.offsetHeight });
+    setPending(null);
+  }, [pending]);
 
   function lineAt({ target }: Event): ListingLine | undefined {
     const row = target instanceof Element ? target.closest<HTMLElement>("[data-index]") : null;
@@ -72,9 +94,10 @@ export function Listing({ label, lines, language, target, onExplain }: Props) {
     if (range) session.reveal(range);
   }
 
-  const rows = useMemo(() => foldedRows(lines, pieces, closed, toggle), [pieces, closed]);
+  const rows = useMemo(() => foldedRows(lines, start, pieces, closed, toggle), [pieces, closed]);
   return (
     <Scroller label={label} class="listing">
+      {start > 0 && <Button label="Earlier lines" onClick={() => turnTo(start - PAGE_LINES)} />}
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the editor's cursor does the same by keyboard */}
       <div
         ref={container}
@@ -84,25 +107,22 @@ export function Listing({ label, lines, language, target, onExplain }: Props) {
       >
         {rows}
       </div>
-      {lines.length > limit && (
-        <Button
-          label={`Show all ${count(lines.length, "line")}`}
-          onClick={() => setLimit(Infinity)}
-        />
-      )}
+      {end < lines.length && <Button label="Later lines" onClick={() => turnTo(end)} />}
     </Scroller>
   );
 }
 
 function foldedRows(
   lines: ListingLine[],
+  start: number,
   pieces: ComponentChild[][],
   closed: Set<number> | undefined,
   toggle: (index: number) => void,
 ): ComponentChild[] {
   const rows: ComponentChild[] = [];
   let hiddenUntil = 0;
-  lines.slice(0, pieces.length - 1).forEach(({ loop_depth, explanation }, index) => {
+  lines.slice(start, start + pieces.length).forEach(({ loop_depth, explanation }, offset) => {
+    const index = start + offset;
     if (index < hiddenUntil) return;
     const opensLoop = loop_depth > (lines[index - 1]?.loop_depth ?? 0);
     const folded = closed?.has(index) ?? false;
@@ -121,7 +141,7 @@ function foldedRows(
             onClick={() => toggle(index)}
           />
         )}
-        {pieces[index]}
+        {pieces[offset]}
         {folded && <span class="folded">{count(hiddenUntil - index - 1, "line")}</span>}
       </div>,
     );

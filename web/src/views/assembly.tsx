@@ -50,6 +50,7 @@ export function AssemblyView() {
             title="Loops as written"
             target="x86-64"
             input={unoptimized}
+            variant=".O0"
             onExplain={explain}
           />
         )}

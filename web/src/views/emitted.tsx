@@ -21,26 +21,29 @@ interface Props {
   title: string;
   target: keyof typeof TARGETS;
   input: Input;
+  /** Tells its download from that of another listing for the same target. */
+  variant?: string;
   onExplain?(line: ListingLine): void;
 }
 
 export function baseName({ files }: Input): string {
-  return files[0]?.name.replace(/\.\w+$/, "") ?? "kernel";
+  const { name = "" } = files.find(({ name }) => !name.endsWith(".h")) ?? {};
+  return name.replace(/^.*\/|\.\w+$/g, "") || "kernel";
 }
 
 /** The program printed for a target, under a caption. */
-export function Emitted({ title, target, input, onExplain }: Props) {
+export function Emitted({ title, target, input, variant = "", onExplain }: Props) {
   const { language, extension } = TARGETS[target];
-  const [shown, setShown] = useState<{ index: number }>();
+  const [shown, setShown] = useState<{ lines: ListingLine[]; index: number }>();
 
-  function showNextLoop(lines: ListingLine[]) {
-    const starts = innermostLoops(lines);
-    setShown({ index: starts[starts.indexOf(shown?.index ?? -1) + 1] ?? starts[0] ?? 0 });
+  function showNextLoop(lines: ListingLine[], starts: number[]) {
+    const next = shown?.lines === lines ? starts.indexOf(shown.index) + 1 : 0;
+    setShown({ lines, index: starts[next % starts.length] ?? 0 });
   }
 
   return (
     <Answer report={useReport("emit", [input, target])}>
-      {({ diagnostics, lines }) =>
+      {({ diagnostics, lines, inner_loops }) =>
         errorsOf(diagnostics).length > 0 ? (
           <Errors diagnostics={diagnostics} />
         ) : (
@@ -48,21 +51,24 @@ export function Emitted({ title, target, input, onExplain }: Props) {
             <div class="caption">
               <h2>{title}</h2>
               <span class="muted">{count(lines.length, "line")}</span>
-              {lines.some(({ loop_depth }) => loop_depth > 0) && (
+              {inner_loops.length > 0 && (
                 <Button
                   icon={Repeat}
                   tone="quiet"
                   label="Next inner loop"
-                  onClick={() => showNextLoop(lines)}
+                  onClick={() => showNextLoop(lines, inner_loops)}
                 />
               )}
-              <ExportButtons name={baseName(input) + extension} text={listingText(lines)} />
+              <ExportButtons
+                name={baseName(input) + variant + extension}
+                text={listingText(lines)}
+              />
             </div>
             <Listing
               label={`Listing: ${title}`}
               lines={lines}
               language={language}
-              target={shown}
+              target={shown?.lines === lines ? shown : undefined}
               onExplain={onExplain}
             />
           </>
@@ -70,18 +76,6 @@ export function Emitted({ title, target, input, onExplain }: Props) {
       }
     </Answer>
   );
-}
-
-/** Where the loops that hold no others start. The deepest come first, and of those the longest. */
-function innermostLoops(lines: ListingLine[]): number[] {
-  const depthAt = (index: number) => lines[index]?.loop_depth ?? 0;
-  const loops = lines.flatMap(({ loop_depth: depth }, start) => {
-    if (depth <= depthAt(start - 1)) return [];
-    let end = start;
-    while (depthAt(end) === depth) end++;
-    return depthAt(end) < depth ? { start, depth, length: end - start } : [];
-  });
-  return loops.sort((a, b) => b.depth - a.depth || b.length - a.length).map(({ start }) => start);
 }
 
 export function OptimizedCView() {

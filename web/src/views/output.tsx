@@ -1,16 +1,20 @@
+import { Scale } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { useAnalysis } from "../compiler/analysis.ts";
-import { useReport } from "../compiler/use-report.ts";
-import type { ComparisonOutcome } from "../generated/reports.ts";
-import { useSession } from "../state/session.ts";
+import type { Execution } from "../generated/reports.ts";
+import { JobBody, StartOrStop } from "../run-engine/job-parts.tsx";
+import { Stream } from "../run-engine/stream.tsx";
+import { Endings, useAutomaticStart, useJob } from "../run-engine/use-job.ts";
+import { JSCOP_FILE, SCRIPT_FILE, useSession } from "../state/session.ts";
 import { Answer, Scroller } from "../ui/answer.tsx";
+import { Button } from "../ui/controls.tsx";
 import { Diagnostics, errorsOf } from "../ui/diagnostics.tsx";
 import { ExportButtons } from "../ui/export.tsx";
-import { capitalize } from "../ui/format.ts";
-import { Prose } from "../ui/prose.tsx";
+import { Printed } from "../ui/printed.tsx";
+import { ComparisonList } from "./comparison.tsx";
 import { Errors } from "./scop-parts.tsx";
 
-/** A second or two. Longer programs belong in the Timing view, which runs compiled code. */
-const MAX_STEPS = 2e8;
+const EXECUTIONS = new Endings<Execution>();
 
 /** What the interpreter makes of the program. It works under a step limit, so it needs no click. */
 export function OutputView() {
@@ -25,61 +29,59 @@ export function OutputView() {
 }
 
 function ProgramOutput() {
+  const input = useSession().input.value;
+  const job = useJob(EXECUTIONS, input, (engine, report) => {
+    report({ activity: "Interpreting", done: 0 });
+    return engine.run(input);
+  });
+  useAutomaticStart(job, true);
+  const [compares, setCompares] = useState(false);
+  const execution = job.ending && "value" in job.ending ? job.ending.value : null;
   return (
-    <Answer report={useReport("run", [useSession().input.value, MAX_STEPS])}>
-      {({ stdout, stderr, exit_status, diagnostics }) => (
-        <>
-          <div class="caption">
-            <h2>Program output</h2>
+    <div class="column" aria-busy={!job.ending}>
+      <div class="caption">
+        <h2>Program output</h2>
+        {execution ? (
+          <>
             <span class="muted">
-              {exit_status === null ? "stopped" : `exit status ${exit_status}`}
+              {execution.exit_status === null ? "stopped" : `exit status ${execution.exit_status}`}
             </span>
-            <ExportButtons name="output.txt" text={stdout} />
-          </div>
-          <Scroller label="What the program printed">
-            <Diagnostics diagnostics={errorsOf(diagnostics)} />
-            {stdout === "" && stderr === "" && <p class="muted">The program printed nothing.</p>}
-            <pre>{stdout}</pre>
-            {stderr && <h3>Standard error</h3>}
-            <pre>{stderr}</pre>
-          </Scroller>
-        </>
+            <Button
+              icon={Scale}
+              tone="quiet"
+              label={compares ? "Hide the comparison" : "Compare with the original"}
+              onClick={() => setCompares(!compares)}
+            />
+            <ExportButtons name="output.txt" text={execution.stdout} />
+          </>
+        ) : (
+          (job.progress || job.ending) && <StartOrStop job={job} label="Run again" />
+        )}
+      </div>
+      {compares && (
+        <Scroller label="Comparison" class="padded above-output">
+          <ComparisonList />
+        </Scroller>
       )}
-    </Answer>
+      <JobBody job={job} idle={null}>
+        {(execution) => <Streams {...execution} />}
+      </JobBody>
+    </div>
   );
 }
 
-const OUTCOME_TONES: Record<ComparisonOutcome, string> = {
-  identical: "parallel",
-  different: "error",
-  skipped: "",
-};
-
-/** The original and the optimized program, interpreted on generated inputs. */
-export function ComparisonList() {
+function Streams({ stdout, stderr, diagnostics }: Execution) {
+  // Warnings about the C stand below the editor, but those about a forced step only here.
+  const shown = diagnostics.filter(
+    ({ severity, range }) => severity === "error" || [SCRIPT_FILE, JSCOP_FILE].includes(range.file),
+  );
   return (
-    <Answer report={useReport("check", [useSession().input.value])}>
-      {({ diagnostics, functions }) => (
-        <>
-          <Diagnostics diagnostics={errorsOf(diagnostics)} />
-          <ul class="findings">
-            {functions.map(({ function: name, parameters, outcome, message }, index) => (
-              <li key={index}>
-                <span class={`badge ${OUTCOME_TONES[outcome]}`}>{outcome}</span>
-                <div>
-                  <code>
-                    {name}({parameters.map(({ name, value }) => `${name} = ${value}`).join(", ")})
-                  </code>
-                  <p class="muted">
-                    <Prose text={capitalize(message)} />
-                  </p>
-                </div>
-              </li>
-            ))}
-          </ul>
-        </>
-      )}
-    </Answer>
+    <Scroller label="What the program printed">
+      <Diagnostics diagnostics={shown} />
+      {stdout === "" && stderr === "" && <p class="muted">The program printed nothing.</p>}
+      <Printed text={stdout} />
+      <Stream title="Standard error" file="errors.txt" text={stderr} />
+    </Scroller>
   );
 }
 
@@ -88,8 +90,8 @@ function Comparison() {
     <Scroller label="Comparison">
       <h2>Original against optimized</h2>
       <p class="muted">
-        There is no <code>main</code>, so both versions are interpreted on generated inputs and all
-        their memory is compared.
+        There is no <code>main</code>, so both versions run on generated inputs and all their memory
+        is compared. The optimized one is interpreted, and also compiled to WebAssembly.
       </p>
       <ComparisonList />
     </Scroller>

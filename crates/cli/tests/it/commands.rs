@@ -1,4 +1,4 @@
-//! What `run`, `check` and `emit` do with good input.
+//! What `run` and `emit` do with good input.
 
 use crate::support::{Folder, MATMUL, SHIFT, can_run};
 
@@ -44,19 +44,6 @@ fn files_in_other_encodings_are_read() {
     folder.write("latin.c", b"/* \xe9 */ int main(void) { return 5; }");
     assert_eq!(folder.shell("scoplab run wide.c").status, Some(5));
     assert_eq!(folder.shell("scoplab run latin.c").status, Some(5));
-}
-
-#[test]
-fn check_needs_no_main_and_takes_sizes() {
-    let output = Folder::with(&[("a.c", MATMUL)]).shell("scoplab check a.c --param n=40").output();
-    assert!(output.starts_with("kernel(n = 40): identical"), "{output}");
-}
-
-#[test]
-fn check_notices_a_forced_illegal_step() {
-    let folder = Folder::with(&[("a.c", SHIFT), ("steps", "interchange i j")]);
-    let outcome = folder.shell("scoplab check a.c --script steps --allow-illegal");
-    outcome.assert_fails(1, &["a.c:", "different results"]);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! The product as a user of the command line meets it.
 
 mod analyze;
+mod check;
 mod commands;
+mod driver;
 mod errors;
 mod headers;
 mod linked;

@@ -15,6 +15,18 @@ pub enum Syntax {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listing {
     pub lines: Vec<Line>,
+    pub loops: Vec<LoopHeading>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoopHeading {
+    /// A position in [`Listing::lines`]. The body starts on the next line.
+    pub line: usize,
+    pub lanes: Option<u32>,
+    /// It runs only the iterations that a wider loop left over.
+    pub remainder: bool,
+    /// It runs only when a run-time check fails.
+    pub cold: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

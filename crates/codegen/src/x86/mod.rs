@@ -8,7 +8,7 @@ mod register;
 mod select;
 mod symbols;
 
-pub use listing::{Line, Listing, Syntax};
+pub use listing::{Line, Listing, LoopHeading, Syntax};
 
 use scoplab_ir::{Program, SourceMap};
 

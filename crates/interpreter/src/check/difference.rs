@@ -1,34 +1,21 @@
 //! Finds the first difference between two finished runs.
 
-use std::collections::BTreeMap;
-
 use scoplab_ir::{FloatType, FunctionId, Program, Type};
 
-use crate::inputs::{Ending, Inputs, Trial, path};
-use crate::memory::{Object, Origin};
+use super::snapshot::{Snapshot, View};
+use crate::inputs::{Ending, Inputs, path};
+use crate::memory::Origin;
 use crate::scalar::{Scalar, real};
+use crate::watch::Conflict;
 
 /// The original's run and the optimized program's.
 pub struct Sides<'a> {
     pub program: &'a Program,
     pub function: FunctionId,
     pub inputs: Option<&'a Inputs>,
-    pub trials: [&'a Trial; 2],
+    pub snapshots: [&'a Snapshot; 2],
     /// Floating-point results may differ by rounding.
     pub rounded: bool,
-}
-
-/// What an object is in both runs: its origin, and its rank among the living ones of that origin.
-type Identity = (Origin, usize);
-
-fn identities(trial: &Trial) -> BTreeMap<Identity, &Object> {
-    let mut objects: Vec<&Object> = trial.memory.live_objects().collect();
-    objects
-        .retain(|it| matches!(it.origin, Origin::Global(_) | Origin::Input(_) | Origin::Heap(_)));
-    objects.sort_by_key(|object| (object.origin, object.serial));
-    let groups = objects.chunk_by(|a, b| a.origin == b.origin);
-    let ranked = groups.flat_map(|group| group.iter().copied().enumerate());
-    ranked.map(|(rank, object)| ((object.origin, rank), object)).collect()
 }
 
 fn word_at(bytes: &[u8], offset: usize, length: usize) -> u64 {
@@ -39,19 +26,22 @@ impl Sides<'_> {
     /// What was found the same, or the first difference.
     pub fn compare(&self) -> Result<String, String> {
         self.compare_endings()?;
-        let [before, after] = self.trials.map(identities);
-        let mut bytes = 0;
-        for (identity, object) in before.iter().filter(|(_, object)| object.writable) {
-            let (name, _) = object.origin.describe(self.program);
+        let [before, after] = self.snapshots.map(Snapshot::objects);
+        let (is_compiled, mut bytes) = (self.snapshots[1].is_compiled(), 0);
+        for (identity, &object) in &before {
             match after.get(identity) {
-                Some(other) if other.bytes.len() == object.bytes.len() => {
-                    self.compare_objects(object, other)?;
+                None if is_compiled => continue,
+                Some(&other) if is_compiled || other.bytes.len() == object.bytes.len() => {
+                    self.compare_objects(identity.0, object, other)?;
                 }
-                _ => return Err(format!("{name} is missing or has another size when optimized")),
+                _ => {
+                    let (name, _) = identity.0.describe(self.program);
+                    return Err(format!("{name} is missing or has another size when optimized"));
+                }
             }
             bytes += object.bytes.len();
         }
-        let [first, second] = self.trials.map(|trial| &trial.output);
+        let [first, second] = self.snapshots.map(|snapshot| &snapshot.output);
         self.compare_text("the output", &first.stdout, &second.stdout)?;
         self.compare_text("the error output", &first.stderr, &second.stderr)?;
         let printed = first.stdout.len() + first.stderr.len();
@@ -60,12 +50,33 @@ impl Sides<'_> {
         Ok(format!("{bytes} bytes of memory{output} {verdict}"))
     }
 
+    pub(super) fn describe(&self, conflict: &Conflict) -> String {
+        let Conflict { site, origin, offset, through, accesses: [first, second], .. } = conflict;
+        let element = match origin {
+            Origin::Input(_) | Origin::Global(_) => self.cell_at(*origin, (*offset).into()).0,
+            Origin::Local(..) if *offset == 0 => format!("`{through}`"),
+            _ => format!("byte {offset} of `{through}`"),
+        };
+        let [does, then] = [first, second].map(|it| if it.write { "writes" } else { "reads" });
+        let (name, earlier, later) = (&site.name, first.iteration, second.iteration);
+        let but = match site.lanes.filter(|_| !site.threads) {
+            Some(lanes) => format!("in a vector of {lanes} lanes the later one gets there first"),
+            None => "on threads they race".into(),
+        };
+        format!(
+            "iteration {earlier} of loop {name} {does} {element} and iteration {later} {then} it, \
+             but {but}"
+        )
+    }
+
     fn compare_endings(&self) -> Result<(), String> {
         let result = &self.program.functions[self.function].signature.result;
-        match self.trials.map(|trial| trial.ending) {
-            [Ending::Returned(Some(a)), Ending::Returned(Some(b))] => {
-                self.compare_words("the result", result, [a, b])
-            }
+        match self.snapshots.map(|snapshot| snapshot.ending) {
+            [Ending::Returned(Some(a)), Ending::Returned(Some(b))] => self.compare_words(
+                "the result",
+                result,
+                [a, b].map(|it| Scalar::of(result).extend(it)),
+            ),
             // A function without a result has none to compare.
             [Ending::Returned(_), Ending::Returned(_)] => Ok(()),
             [Ending::Exited(a), Ending::Exited(b)] => {
@@ -75,18 +86,17 @@ impl Sides<'_> {
         }
     }
 
-    fn compare_objects(&self, before: &Object, after: &Object) -> Result<(), String> {
+    fn compare_objects(&self, origin: Origin, before: View, after: View) -> Result<(), String> {
         if before.bytes == after.bytes {
             return Ok(());
         }
         let mut offset = 0;
-        let differs =
-            |&at: &usize| before.bytes[at] != after.bytes[at] && before.has_values(at..at + 1);
-        while let Some(found) = (offset..before.bytes.len()).find(differs) {
-            let (name, cell) = self.cell_at(before.origin, found as u64);
+        let differs = |&at: &usize| before.bytes[at] != after.bytes[at] && before.has_value(at);
+        while let Some(found) = (offset..before.bytes.len().min(after.bytes.len())).find(differs) {
+            let (name, cell) = self.cell_at(origin, found as u64);
             let (start, ty) = cell.unwrap_or((found as u64 & !7, Type::Void));
             let (start, length) = (start as usize, Scalar::of(&ty).bytes() as usize);
-            let words = [before, after].map(|object| word_at(&object.bytes, start, length));
+            let words = [before, after].map(|object| word_at(object.bytes, start, length));
             self.compare_words(&name, &ty, words)?;
             offset = start + length;
         }
@@ -119,6 +129,10 @@ impl Sides<'_> {
             _ if words[0] == words[1] => true,
             Type::Int(_) => false,
             Type::Float(float) => self.are_close(*float, words),
+            // Of compiled code, not every object is known.
+            Type::Pointer(_) if self.snapshots[0].is_compiled() && !words.contains(&0) => {
+                self.snapshots[0].target(words[0]).is_none() || self.point_alike(words)
+            }
             Type::Pointer(_) => self.point_alike(words),
             _ => {
                 let floats = [0, 32].map(|shift| self.are_close(FloatType::F32, halves(shift)));
@@ -143,13 +157,10 @@ impl Sides<'_> {
         self.rounded && (a == b || (a - b).abs() <= tolerance * a.abs().min(b.abs()).max(1.0))
     }
 
-    /// The two runs number their objects differently.
+    /// The two runs place their objects differently.
     fn point_alike(&self, words: [u64; 2]) -> bool {
-        let target = |side: usize| {
-            let (object, offset) = self.trials[side].memory.nearest(words[side])?;
-            Some((object.origin, offset))
-        };
-        target(0).is_some() && target(0) == target(1)
+        let [before, after] = self.snapshots;
+        before.target(words[0]).is_some_and(|target| after.leads_to(words[1], target))
     }
 
     fn compare_text(&self, name: &str, before: &[u8], after: &[u8]) -> Result<(), String> {

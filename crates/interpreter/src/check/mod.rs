@@ -1,26 +1,30 @@
 //! Compares a program with its optimized form, by running both.
 
 mod difference;
+mod search;
+mod snapshot;
 
-use difference::Sides;
-use scoplab_ir::{Diagnostic, FunctionId, Program, StatementKind};
+pub use difference::Sides;
+use scoplab_ir::{Diagnostic, FunctionId, Program, Span, StatementKind};
+use search::Search;
+pub use snapshot::{Contents, Snapshot};
 
 use crate::code::{Code, Routine};
 use crate::compile::{Mode, compile};
-use crate::inputs::{Choice, Inputs, Signs, Trial, count, reachable};
+use crate::inputs::{Choice, Inputs, Trial, count, reachable};
 use crate::machine::main_of;
+use crate::watch::Coverage;
 use crate::{Fault, FaultKind, Limits};
 
-/// The sizes to try, in turn. Large ones cross the edges of tiles, and none is a multiple of a
-/// vector's lanes.
-const SIZES: [u64; 7] = [139, 71, 37, 19, 11, 5, 3];
-/// The steps that the original may take while there is a smaller size to try.
-const TRIAL_STEPS: u64 = 60_000_000;
+/// Values for parameters and globals, by name.
+pub type Values = Vec<(String, f64)>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CheckOptions {
-    /// Values for parameters and globals, by name; the others are chosen.
-    pub parameters: Vec<(String, f64)>,
+    /// The others are chosen.
+    pub parameters: Values,
+    /// Values at which the optimized program is suspected of being wrong.
+    pub suspects: Vec<Values>,
     /// Floating-point results may differ by rounding.
     pub reordered_sums: bool,
     pub limits: Limits,
@@ -34,16 +38,31 @@ pub enum Verdict {
     Skipped,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Comparison {
-    pub function: String,
-    /// The numbers that it was given.
-    pub parameters: Vec<(String, String)>,
+/// Both programs on one input.
+pub struct Run {
+    /// `main` has none.
+    pub inputs: Option<Inputs>,
     pub verdict: Verdict,
     /// What was compared, or the first thing that differs.
     pub message: String,
-    /// What stopped one of the two runs.
+    /// What stopped one of the two programs, or an access that conflicts with another.
     pub fault: Option<Diagnostic>,
+    /// What the original left, if both programs came to their end.
+    pub reference: Option<Snapshot>,
+    /// Of the original.
+    pub steps: u64,
+    coverage: Coverage,
+    /// Whether a run-time check chose the original loops.
+    fell_back: bool,
+    reached_limit: bool,
+}
+
+pub struct Comparison {
+    pub function: FunctionId,
+    /// At least one. Only the last may be [`Verdict::Different`], and only a lone one skipped.
+    pub runs: Vec<Run>,
+    /// What no run made a generated loop do, with the source of that loop.
+    pub unreached: Vec<(Span, String)>,
 }
 
 /// Compares `main` and each function with optimized loops; with no `main`, each function with a
@@ -68,13 +87,20 @@ pub fn check(
         let known = if names.is_empty() { "none".into() } else { names.join(", ") };
         return Err(format!("no function takes a parameter `{unknown}`; there are: {known}"));
     }
-    let code = |program| compile(program, Mode::Checked).map_err(|fault| fault.diagnostic.message);
+    let code = |program, mode| compile(program, mode).map_err(|fault| fault.diagnostic.message);
     let checker = Checker {
         programs: [original, optimized],
-        code: [code(original)?, code(optimized)?],
+        code: [code(original, Mode::Checked)?, code(optimized, Mode::Watched)?],
         options,
     };
-    functions.into_iter().map(|function| checker.function(function)).collect()
+    let compare = |function| match main_of(original) == Some(function) {
+        true => {
+            let runs = vec![checker.run(function, None, options.limits.steps)];
+            Comparison { function, runs, unreached: Vec::new() }
+        }
+        false => Search::compare(&checker, function),
+    };
+    Ok(functions.into_iter().map(compare).collect())
 }
 
 fn functions_to_compare(original: &Program, optimized: &Program) -> Vec<FunctionId> {
@@ -97,116 +123,93 @@ struct Checker<'a> {
     options: &'a CheckOptions,
 }
 
-/// A comparison, and whether its inputs were good enough to stop looking for others.
-struct Attempt {
-    comparison: Comparison,
-    conclusive: bool,
+impl Run {
+    fn stopped(inputs: Option<Inputs>, verdict: Verdict, side: &str, fault: Fault) -> Run {
+        Run {
+            inputs,
+            verdict,
+            message: format!("the {side} stopped: {}", fault.diagnostic.message),
+            reached_limit: fault.kind == FaultKind::Limit,
+            fault: Some(fault.diagnostic),
+            reference: None,
+            steps: 0,
+            coverage: Coverage::default(),
+            fell_back: false,
+        }
+    }
 }
 
 impl Checker<'_> {
-    fn function(&self, function: FunctionId) -> Result<Comparison, String> {
-        let (original, limits) = (self.programs[0], self.options.limits);
-        if main_of(original) == Some(function) {
-            let before = Trial::of_main(original, &self.code[0], limits, None);
-            let after = |limits| Trial::of_main(self.programs[1], &self.code[1], limits, None);
-            return Ok(self.compare(function, None, before, after).comparison);
-        }
-        let mut candidates: Vec<Inputs> = Vec::new();
-        for (size, distinct) in SIZES.into_iter().flat_map(|size| [(size, true), (size, false)]) {
-            let choice = Choice { given: &self.options.parameters, size, distinct };
-            candidates.push(Inputs::new(original, function, choice)?);
-        }
-        candidates.dedup();
-        let mut best: Option<Comparison> = None;
-        for (position, inputs) in candidates.iter().enumerate() {
-            let is_last = position + 1 == candidates.len() && !is_identical(&best);
-            let steps = if is_last { limits.steps } else { limits.steps.min(TRIAL_STEPS) };
-            let attempt = self.try_both_signs(inputs, Limits { steps, ..limits });
-            if attempt.conclusive {
-                return Ok(attempt.comparison);
-            }
-            if !is_identical(&best) {
-                best = Some(attempt.comparison);
-            }
-        }
-        best.ok_or_else(|| "there are no sizes to try".into())
-    }
-
-    fn try_both_signs(&self, inputs: &Inputs, limits: Limits) -> Attempt {
-        let (positive, too_long) = self.try_inputs(inputs.clone(), limits);
-        if positive.comparison.verdict == Verdict::Different || too_long {
-            return positive;
-        }
-        let (mixed, _) = self.try_inputs(Inputs { signs: Signs::Mixed, ..inputs.clone() }, limits);
-        match (positive.comparison.verdict, mixed.comparison.verdict) {
-            (_, Verdict::Different) | (Verdict::Skipped, Verdict::Identical) => mixed,
-            _ => positive,
-        }
-    }
-
-    /// Also says whether the original reached a limit.
-    fn try_inputs(&self, mut inputs: Inputs, limits: Limits) -> (Attempt, bool) {
-        let before = inputs.fit(self.programs[0], &self.code[0], limits);
-        let too_long = before.as_ref().is_err_and(|fault| fault.kind == FaultKind::Limit);
-        let after = |limits| inputs.run(self.programs[1], &self.code[1], limits, None);
-        (self.compare(inputs.function, Some(&inputs), before, after), too_long)
-    }
-
-    fn compare(
-        &self,
-        function: FunctionId,
-        inputs: Option<&Inputs>,
-        before: Result<Trial, Fault>,
-        after: impl FnOnce(Limits) -> Result<Trial, Fault>,
-    ) -> Attempt {
-        let original = self.programs[0];
-        let attempt = |verdict, message, fault: Option<Fault>, conclusive| {
-            let settings = inputs.iter().flat_map(|inputs| &inputs.settings);
-            let comparison = Comparison {
-                function: original.functions[function].name.clone(),
-                parameters: settings.map(|it| (it.name.clone(), it.to_text())).collect(),
-                verdict,
-                message,
-                fault: fault.map(|fault| fault.diagnostic),
-            };
-            Attempt { comparison, conclusive }
-        };
-        let stopped = |verdict, side: &str, fault: Fault| {
-            let message = format!("the {side} stopped: {}", fault.diagnostic.message);
-            attempt(verdict, message, Some(fault), verdict == Verdict::Different)
+    /// The original may take so many steps.
+    fn run(&self, function: FunctionId, mut inputs: Option<Inputs>, steps: u64) -> Run {
+        let ([original, optimized], limits) = (self.programs, self.options.limits);
+        let short = Limits { steps: steps.min(limits.steps), ..limits };
+        let before = match &mut inputs {
+            Some(inputs) => inputs.fit(original, &self.code[0], short),
+            None => Trial::of_main(original, &self.code[0], short, None),
         };
         let before = match before {
             Ok(trial) => trial,
-            Err(fault) => return stopped(Verdict::Skipped, "original", fault),
+            Err(fault) => return Run::stopped(inputs, Verdict::Skipped, "original", fault),
         };
         // Generated loops take more steps here than the loops that they replace.
-        let steps = self.options.limits.steps.max(before.steps.saturating_mul(8));
-        let after = match after(Limits { steps, ..self.options.limits }) {
-            Ok(trial) => trial,
-            Err(fault) if fault.kind == FaultKind::Limit => {
-                return stopped(Verdict::Skipped, "optimized program", fault);
-            }
-            Err(fault) => return stopped(Verdict::Different, "optimized program", fault),
+        let long = Limits { steps: limits.steps.max(before.steps.saturating_mul(8)), ..limits };
+        let after = match &inputs {
+            Some(inputs) => inputs.run(optimized, &self.code[1], long, None),
+            None => Trial::of_main(optimized, &self.code[1], long, None),
         };
-        let (trials, rounded) = ([&before, &after], self.options.reordered_sums);
-        let mut message =
-            match (Sides { program: original, function, inputs, trials, rounded }).compare() {
-                Ok(summary) => summary,
-                Err(difference) => return attempt(Verdict::Different, difference, None, true),
-            };
-        if after.fallbacks > 0 {
-            message += "; a run-time check chose the original loops";
+        let mut after = match after {
+            Ok(trial) => trial,
+            Err(fault) => {
+                let is_limit = fault.kind == FaultKind::Limit;
+                let verdict = if is_limit { Verdict::Skipped } else { Verdict::Different };
+                return Run::stopped(inputs, verdict, "optimized program", fault);
+            }
+        };
+        let (steps, fell_back) = (before.steps, after.fallbacks > 0);
+        let watch = std::mem::take(&mut after.watch);
+        let [before, after] = [before, after].map(Snapshot::from);
+        let sides = Sides {
+            program: original,
+            function,
+            inputs: inputs.as_ref(),
+            snapshots: [&before, &after],
+            rounded: self.options.reordered_sums,
+        };
+        let (verdict, message, fault) = match (sides.compare(), watch.conflicts.first) {
+            (Err(difference), _) => (Verdict::Different, difference, None),
+            (_, Some(conflict)) => {
+                let message = sides.describe(&conflict);
+                let fault = Diagnostic::error(conflict.span, &message);
+                (Verdict::Different, message, Some(fault))
+            }
+            (Ok(summary), None) => {
+                (Verdict::Identical, summary + &self.caveats(function, fell_back), None)
+            }
+        };
+        let (reference, coverage, reached_limit) = (Some(before), watch.coverage, false);
+        Run {
+            inputs,
+            verdict,
+            message,
+            fault,
+            reference,
+            steps,
+            coverage,
+            fell_back,
+            reached_limit,
+        }
+    }
+
+    fn caveats(&self, function: FunctionId, fell_back: bool) -> String {
+        let mut text = String::new();
+        if fell_back {
+            text += "; a run-time check chose the original loops";
         }
         let is_missing = |id: &FunctionId| matches!(self.code[0].functions[*id], Routine::Missing);
-        for id in reachable(original, function).into_iter().filter(is_missing) {
-            message += &format!("; `{}` gave made-up values", original.functions[id].name);
+        for id in reachable(self.programs[0], function).into_iter().filter(is_missing) {
+            text += &format!("; `{}` gave made-up values", self.programs[0].functions[id].name);
         }
-        let mut blocks = inputs.iter().flat_map(|inputs| &inputs.blocks);
-        let conclusive = after.fallbacks == 0 && !blocks.any(|block| block.outgrew_declaration());
-        attempt(Verdict::Identical, message, None, conclusive)
+        text
     }
-}
-
-fn is_identical(comparison: &Option<Comparison>) -> bool {
-    comparison.as_ref().is_some_and(|comparison| comparison.verdict == Verdict::Identical)
 }

@@ -5,6 +5,7 @@ mod place;
 mod statement;
 mod storage;
 mod variadic;
+mod watched;
 
 use std::collections::BTreeMap;
 
@@ -20,6 +21,8 @@ pub enum Mode {
     Checked,
     /// Every access to memory is also reported.
     Traced,
+    /// So are generated loops, and in marked ones only the accesses that may conflict.
+    Watched,
     /// What has no value may be read.
     Lenient,
 }
@@ -60,7 +63,8 @@ struct Compiler<'a> {
     program: &'a Program,
     body: &'a Body,
     code: &'a mut Code,
-    traced: bool,
+    mode: Mode,
+    open_loops: Vec<watched::OpenLoop>,
     storage: IdVec<VarId, Storage>,
     /// Each variable's value or address, and whether it has a value; handed out on first use.
     homes: BTreeMap<VarId, Reg>,
@@ -79,12 +83,19 @@ struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     fn new(program: &'a Program, body: &'a Body, code: &'a mut Code, mode: Mode) -> Self {
+        let mut storage = storage::choose(body);
+        if mode == Mode::Watched {
+            for variable in watched::shared_variables(body) {
+                storage[variable] = Storage::Memory;
+            }
+        }
         Compiler {
             program,
             body,
             code,
-            traced: mode == Mode::Traced,
-            storage: storage::choose(body),
+            mode,
+            open_loops: Vec::new(),
+            storage,
             homes: BTreeMap::new(),
             flags: BTreeMap::new(),
             constants: BTreeMap::new(),

@@ -2,7 +2,7 @@
 
 use scoplab_ir::{Expr, ExprKind, FloatType, IntType, Place, PlaceKind, Span, Type, VarId};
 
-use super::{Compiler, Storage};
+use super::{Compiler, Mode, Storage};
 use crate::code::{Cell, MachineOp, Op, Reg};
 use crate::memory::global_address;
 use crate::scalar::Scalar;
@@ -93,13 +93,27 @@ impl Compiler<'_> {
             }
             _ => Cell { base: self.address(place), index: self.constant(0) },
         };
-        if self.traced {
-            let bytes = Scalar::of(&place.ty).bytes() as u8;
-            let name = self.code.names.len() as u32;
-            self.code.names.push(self.root_name(place).into());
-            self.emit_machine(MachineOp::Trace { cell, bytes, write, name }, place.span);
+        if self.mode == Mode::Traced || self.may_conflict(place) {
+            self.trace(place, cell, write);
         }
         cell
+    }
+
+    /// The address of a record. It conflicts as its first byte would.
+    fn record(&mut self, place: &Place, write: bool) -> Reg {
+        let base = self.address(place);
+        if self.may_conflict(place) {
+            let index = self.constant(0);
+            self.trace(place, Cell { base, index }, write);
+        }
+        base
+    }
+
+    fn trace(&mut self, place: &Place, cell: Cell, write: bool) {
+        let bytes = Scalar::of(&place.ty).bytes() as u8;
+        let name = self.code.names.len() as u32;
+        self.code.names.push(self.root_name(place).into());
+        self.emit_machine(MachineOp::Trace { cell, bytes, write, name }, place.span);
     }
 
     /// The variable from which a place is reached.
@@ -131,7 +145,7 @@ impl Compiler<'_> {
             return self.home(variable);
         }
         if !place.ty.is_scalar() {
-            return self.address(place);
+            return self.record(place, false);
         }
         let (cell, lenient) = (self.cell(place, false), self.lenient);
         let result = wanted.unwrap_or_else(|| self.temporary());
@@ -166,7 +180,7 @@ impl Compiler<'_> {
             let cell = self.cell(place, true);
             self.emit(store(cell, value), place.span);
         } else {
-            let (address, size) = (self.address(place), self.size(&place.ty, place.span));
+            let (address, size) = (self.record(place, true), self.size(&place.ty, place.span));
             self.emit_machine(MachineOp::Copy(address, value, size), place.span);
         }
     }

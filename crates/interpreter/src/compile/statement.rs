@@ -5,7 +5,7 @@ use scoplab_ir::{
     Switch, Type, VarId, Versioned,
 };
 
-use super::{Compiler, Exit, Pending, RESULT_ADDRESS, Storage};
+use super::{Compiler, Exit, Mode, Pending, RESULT_ADDRESS, Storage};
 use crate::code::{CallSite, CallTarget, MachineOp, Op, Reg, SwitchTable};
 use crate::scalar::Scalar;
 
@@ -204,13 +204,25 @@ impl Compiler<'_> {
         let (counter, end) = (self.home(counted.counter), self.temporary());
         self.value_into(&counted.end, end);
         self.value_into(&counted.start, counter);
+        let site = (self.mode == Mode::Watched).then(|| self.open_loop(counted, span));
+        let is_concurrent = site.is_some_and(|site| self.code.loops[site].is_concurrent());
+        if let Some(site) = site {
+            self.emit_machine(MachineOp::EnterLoop(site as u32, counter, end), span);
+        }
         let empty = self.emit(Op::JumpLessEqual(end, counter, 0), span);
         let top = self.here();
+        if is_concurrent {
+            self.emit_machine(MachineOp::Iterate(counter), span);
+        }
         self.block(&counted.body);
         let step = self.constant(counted.step as u64);
         self.emit(Op::AddLong(counter, counter, step), span);
         self.emit(Op::JumpLess(counter, end, top), span);
         self.point_here(vec![empty]);
+        if is_concurrent {
+            self.emit_machine(MachineOp::LeaveLoop, span);
+        }
+        self.open_loops.pop();
     }
 
     fn switch(&mut self, switch: &Switch, span: Span) {

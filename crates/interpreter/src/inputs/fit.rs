@@ -1,12 +1,13 @@
 //! Runs a function on generated inputs, and lets the blocks grow to fit what it touches.
 
-use scoplab_ir::{Program, Records};
+use scoplab_ir::{Diagnostic, Program, Records, Span};
 use scoplab_library::Capture;
 
 use super::{Argument, Inputs};
 use crate::code::Code;
 use crate::machine::{Machine, Observer, Trap};
 use crate::memory::{BadAccess, Memory, Origin, OutOfMemory, global_address};
+use crate::watch::Watch;
 use crate::{Fault, Limits};
 
 /// Bounds the blocks of endless linked structures.
@@ -27,6 +28,7 @@ pub struct Trial {
     pub steps: u64,
     /// How often a run-time check chose the original loops.
     pub fallbacks: u64,
+    pub watch: Watch,
 }
 
 impl Trial {
@@ -40,8 +42,8 @@ impl Trial {
         let mut machine = Machine::new(program, code, limits, &mut output)?;
         machine.observer = observer.map(|observer| observer as Observer);
         let ending = Ending::Exited(machine.run_main(&[])?);
-        let (steps, fallbacks) = (machine.steps_taken(), machine.fallbacks);
-        Ok(Trial { ending, memory: machine.memory, output, steps, fallbacks })
+        let (steps, Machine { memory, fallbacks, watch, .. }) = (machine.steps_taken(), machine);
+        Ok(Trial { ending, memory, output, steps, fallbacks, watch })
     }
 }
 
@@ -100,7 +102,8 @@ impl Inputs {
             let trap = match result {
                 Ok(value) => break Ending::Returned(value),
                 Err(Trap::Access(access)) if grows => {
-                    match placed.grow(&mut machine.memory, access) {
+                    let span = machine.span();
+                    match placed.grow(&mut machine.memory, access, span) {
                         Ok(Growth::Grown) => {
                             result = machine.resume();
                             continue;
@@ -114,8 +117,8 @@ impl Inputs {
             };
             break Ending::Exited(machine.conclude(trap)?);
         };
-        let (steps, fallbacks) = (machine.steps_taken(), machine.fallbacks);
-        Ok(Ok(Trial { ending, memory: machine.memory, output, steps, fallbacks }))
+        let (steps, Machine { memory, fallbacks, watch, .. }) = (machine.steps_taken(), machine);
+        Ok(Ok(Trial { ending, memory, output, steps, fallbacks, watch }))
     }
 }
 
@@ -181,7 +184,12 @@ impl Placed<'_> {
         }
     }
 
-    fn grow(&mut self, memory: &mut Memory, access: BadAccess) -> Result<Growth, OutOfMemory> {
+    fn grow(
+        &mut self,
+        memory: &mut Memory,
+        access: BadAccess,
+        span: Span,
+    ) -> Result<Growth, OutOfMemory> {
         let Some((object, offset)) = memory.nearest(access.address) else {
             return Ok(Growth::Refused);
         };
@@ -195,6 +203,14 @@ impl Placed<'_> {
         let Some(index) = index else { return Ok(Growth::Refused) };
         let block = &mut self.inputs.blocks[index];
         let (bytes, row) = (block.element_bytes(self.records), block.row_length());
+        if let Some(declared) = block.declared.filter(|_| self.inputs.overrun.is_none()) {
+            let (name, verb) = (&block.name, if access.write { "write" } else { "read" });
+            let element = offset.div_euclid(bytes as i64);
+            let message = format!(
+                "{verb} out of bounds: element {element} of `{name}`, which is declared with {declared}"
+            );
+            self.inputs.overrun = Some((index, Diagnostic::error(span, message)));
+        }
         let in_rows = |length: u64| length.div_ceil(bytes).div_ceil(row).saturating_mul(row);
         if offset < 0 {
             block.lead = in_rows(offset.unsigned_abs()).saturating_add(2 * block.lead);

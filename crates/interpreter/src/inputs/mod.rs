@@ -5,6 +5,7 @@
 //! Its contents depend only on positions, so every engine can be given the same ones.
 
 mod fit;
+mod probe;
 mod shape;
 mod sizing;
 mod sketch;
@@ -12,14 +13,18 @@ mod uses;
 
 use std::collections::BTreeMap;
 
-pub(crate) use fit::{Ending, Trial};
-use scoplab_ir::{FunctionId, GlobalId, Initializer, IntType, Linkage, Program, Records, Type};
+pub use fit::Ending;
+pub(crate) use fit::Trial;
+pub use probe::Goal;
+pub(crate) use probe::Probe;
+use scoplab_ir::{
+    Diagnostic, FunctionId, GlobalId, Initializer, IntType, Linkage, Program, Records, Type,
+};
 use scoplab_library::Value;
 pub use shape::leaves;
 pub(crate) use shape::path;
-pub use sizing::Goal;
-pub(crate) use uses::{count, reachable};
-pub use uses::{entry_points, runs_generated_loops};
+pub(crate) use uses::count;
+pub use uses::{Uses, entry_points, reachable, runs_generated_loops};
 
 use crate::scalar::{Scalar, real_word};
 
@@ -95,6 +100,8 @@ pub struct Inputs {
     pub arguments: Vec<Argument>,
     pub blocks: Vec<Block>,
     pub signs: Signs,
+    /// The first access that went past the bounds that the source states, and its block.
+    pub overrun: Option<(usize, Diagnostic)>,
 }
 
 /// How the numbers that a function takes are chosen.
@@ -129,20 +136,16 @@ impl Block {
     pub fn bytes(&self, records: &Records) -> u64 {
         self.lead.saturating_add(self.length).saturating_mul(self.element_bytes(records))
     }
-
-    /// Whether the function went past the bounds that the source states.
-    pub fn outgrew_declaration(&self) -> bool {
-        self.declared.is_some_and(|declared| self.length > declared || self.lead > 0)
-    }
 }
 
 impl Inputs {
     /// Fails if a given value does not fit its type.
     pub fn new(program: &Program, function: FunctionId, choice: Choice) -> Result<Inputs, String> {
         let (settings, arguments, blocks) = (Vec::new(), Vec::new(), Vec::new());
-        let mut inputs = Inputs { function, settings, arguments, blocks, signs: Signs::Positive };
+        let signs = Signs::Positive;
+        let mut inputs = Inputs { function, settings, arguments, blocks, signs, overrun: None };
         inputs.add_parameters(program, choice)?;
-        for id in uses::globals(program, function) {
+        for id in Uses::of(program, function).globals {
             inputs.add_global(program, id, choice)?;
         }
         Ok(inputs)

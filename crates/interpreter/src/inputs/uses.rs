@@ -4,34 +4,54 @@ use std::collections::BTreeSet;
 
 use scoplab_ir::visit::{Visitor, walk_expr, walk_place, walk_statement};
 use scoplab_ir::{
-    Call, Callee, Expr, ExprKind, FunctionId, GlobalId, IdVec, Place, PlaceKind, Program,
-    Statement, StatementKind,
+    Call, Callee, Expr, ExprKind, FunctionId, GlobalId, IdVec, Initializer, Place, PlaceKind,
+    Program, Statement, StatementKind,
 };
 
 use crate::machine::main_of;
 
+/// The functions and globals that a function names, directly or not, and that function.
 #[derive(Default)]
-struct Uses {
-    functions: BTreeSet<FunctionId>,
-    globals: BTreeSet<GlobalId>,
-    unvisited: Vec<FunctionId>,
+pub struct Uses {
+    pub functions: BTreeSet<FunctionId>,
+    pub globals: BTreeSet<GlobalId>,
+    unvisited_functions: Vec<FunctionId>,
+    unvisited_globals: Vec<GlobalId>,
 }
 
 impl Uses {
-    fn of(program: &Program, function: FunctionId) -> Uses {
+    pub fn of(program: &Program, function: FunctionId) -> Uses {
         let mut uses = Uses::default();
         uses.add(function);
-        while let Some(next) = uses.unvisited.pop() {
-            if let Some(body) = &program.functions[next].body {
-                uses.block(&body.statements);
+        loop {
+            if let Some(next) = uses.unvisited_functions.pop() {
+                program.functions[next].body.iter().for_each(|body| uses.block(&body.statements));
+            } else if let Some(next) = uses.unvisited_globals.pop() {
+                program.globals[next].initializer.iter().for_each(|it| uses.initializer(it));
+            } else {
+                return uses;
             }
         }
-        uses
+    }
+
+    fn initializer(&mut self, initializer: &Initializer) {
+        match initializer {
+            Initializer::Address(global, _) => self.add_global(*global),
+            Initializer::Function(function) => self.add(*function),
+            Initializer::Aggregate(parts) => parts.iter().for_each(|it| self.initializer(&it.1)),
+            _ => {}
+        }
+    }
+
+    fn add_global(&mut self, global: GlobalId) {
+        if self.globals.insert(global) {
+            self.unvisited_globals.push(global);
+        }
     }
 
     fn add(&mut self, function: FunctionId) {
         if self.functions.insert(function) {
-            self.unvisited.push(function);
+            self.unvisited_functions.push(function);
         }
     }
 }
@@ -39,10 +59,6 @@ impl Uses {
 /// The function and all that it names, directly or not.
 pub fn reachable(program: &Program, function: FunctionId) -> BTreeSet<FunctionId> {
     Uses::of(program, function).functions
-}
-
-pub fn globals(program: &Program, function: FunctionId) -> BTreeSet<GlobalId> {
-    Uses::of(program, function).globals
 }
 
 /// The statements of some kind in a function's own body.
@@ -101,7 +117,7 @@ impl Visitor for Uses {
 
     fn place(&mut self, place: &Place) {
         if let PlaceKind::Global(global) = place.kind {
-            self.globals.insert(global);
+            self.add_global(global);
         }
         walk_place(self, place);
     }

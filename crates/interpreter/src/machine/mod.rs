@@ -14,6 +14,7 @@ use crate::code::{Code, MachineOp, Reg};
 use crate::fault::PROGRAM_START;
 use crate::memory::{BadAccess, Memory, Object, Origin, OutOfMemory};
 use crate::scalar::Scalar;
+use crate::watch::{Touch, Watch};
 use crate::{Fault, FaultKind, Limits};
 
 /// The callers that a fault names.
@@ -82,6 +83,7 @@ pub struct Machine<'a> {
     /// Whether a function that is never defined gives a value made from its arguments.
     pub invents_functions: bool,
     pub observer: Option<Observer<'a>>,
+    pub watch: Watch,
 }
 
 impl Machine<'_> {
@@ -167,13 +169,29 @@ impl Machine<'_> {
             MachineOp::Trace { cell, bytes, write, name } => {
                 let offset = self.get(cell.index).wrapping_mul(bytes.into());
                 let address = self.get(cell.base).wrapping_add(offset);
-                if let (Some(observe), Some(object)) =
-                    (&mut self.observer, self.memory.object(address))
-                    && !observe(object, address as u32, write, &self.code.names[name as usize])
-                {
-                    return Err(Trap::OutOfSteps);
+                let (steps, span) = (self.steps_taken(), self.span());
+                if let Some(object) = self.memory.object(address) {
+                    let (offset, through) = (address as u32, &self.code.names[name as usize]);
+                    if self.observer.as_mut().is_some_and(|it| !it(object, offset, write, through))
+                    {
+                        return Err(Trap::OutOfSteps);
+                    }
+                    let position = self.position as u32;
+                    let touch = Touch { object, offset, write, through, span, steps, position };
+                    self.watch.conflicts.touch(&self.code.loops, touch);
                 }
             }
+            MachineOp::EnterLoop(site, start, end) => {
+                let distance = (self.get(end) as i64).saturating_sub(self.get(start) as i64);
+                self.watch.coverage.enter(&self.code.loops, site as usize, distance.max(0) as u64);
+                if self.code.loops[site as usize].is_concurrent() {
+                    self.watch.conflicts.enter(site as usize, self.memory.last_serial());
+                }
+            }
+            MachineOp::Iterate(counter) => {
+                self.watch.conflicts.iterate(self.get(counter) as i64, self.steps_taken());
+            }
+            MachineOp::LeaveLoop => self.watch.conflicts.leave(),
         }
         Ok(self.position + 1)
     }
@@ -191,7 +209,7 @@ impl Machine<'_> {
         self.registers[index] = word;
     }
 
-    fn span(&self) -> Span {
+    pub fn span(&self) -> Span {
         self.code.spans.get(self.position).copied().unwrap_or(PROGRAM_START)
     }
 

@@ -45,6 +45,7 @@ impl<'a> Machine<'a> {
             fallbacks: 0,
             invents_functions: false,
             observer: None,
+            watch: Default::default(),
         })
     }
 

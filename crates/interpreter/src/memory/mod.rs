@@ -190,6 +190,10 @@ impl Memory {
         self.dead_slots.push_back(slot);
     }
 
+    pub fn last_serial(&self) -> u64 {
+        self.created
+    }
+
     pub fn live_objects(&self) -> impl Iterator<Item = &Object> {
         self.objects.iter().filter(|object| object.ended.is_none())
     }

@@ -2,12 +2,18 @@
 //! optimized program.
 
 use scoplab_frontend::program_of;
-use scoplab_interpreter::{CheckOptions, Comparison, Verdict, check};
+use scoplab_interpreter::{CheckOptions, Run, Verdict, check};
 
-fn compare_with(original: &str, changed: &str, options: &CheckOptions) -> Comparison {
+fn runs(original: &str, changed: &str, options: &CheckOptions) -> Vec<Run> {
     let mut comparisons = check(&program_of(original), &program_of(changed), options).unwrap();
     assert_eq!(comparisons.len(), 1);
-    comparisons.remove(0)
+    comparisons.remove(0).runs
+}
+
+/// The run that differs, or else the first.
+fn compare_with(original: &str, changed: &str, options: &CheckOptions) -> Run {
+    let mut runs = runs(original, changed, options);
+    runs.remove(runs.iter().position(|run| run.verdict == Verdict::Different).unwrap_or(0))
 }
 
 fn given(parameters: &[(&str, f64)]) -> CheckOptions {
@@ -82,7 +88,8 @@ fn sizes_respect_extents_unless_they_are_given() {
         for (int i = 0; i < N; i++) A[i] *= factor; }";
     let values = |options: &CheckOptions| {
         let comparison = compare_with(source, source, options);
-        let values = comparison.parameters.iter().map(|(name, value)| format!("{name}={value}"));
+        let values = comparison.inputs.iter().flat_map(|inputs| &inputs.settings);
+        let values = values.map(|it| format!("{}={}", it.name, it.to_text()));
         format!("{}: {}", values.collect::<Vec<_>>().join(" "), comparison.message)
     };
     assert_eq!(values(&given(&[])), "factor=0.75 N=19: 164 bytes of memory are identical");
@@ -91,7 +98,7 @@ fn sizes_respect_extents_unless_they_are_given() {
         "factor=2.5 N=40: 324 bytes of memory are identical"
     );
     let program = program_of(source);
-    let refusal = |parameter| check(&program, &program, &given(&[parameter])).unwrap_err();
+    let refusal = |parameter| check(&program, &program, &given(&[parameter])).err().unwrap();
     assert_eq!(refusal(("n", 1.0)), "no function takes a parameter `n`; there are: N, factor");
     assert_eq!(refusal(("N", 0.5)), "`N` is an integer that cannot hold 0.5");
 }
@@ -102,4 +109,35 @@ fn an_original_that_cannot_run_is_skipped() {
     let comparison = compare_with(source, source, &CheckOptions::default());
     assert_eq!(comparison.verdict, Verdict::Skipped);
     assert_eq!(comparison.message, "the original stopped: division by zero");
+}
+
+#[test]
+fn a_fault_at_the_edge_of_a_size_is_found() {
+    let source = "void f(int n, int *A) { for (int i = 0; i < n; i++) A[i] += 1; }";
+    for condition in ["n % 16 == 0", "n < 4", "n % 32 == 31"] {
+        assert_notices(source, ("+= 1", &format!("+= 1 + ({condition})")), "`A[0]`");
+    }
+}
+
+#[test]
+fn a_lower_bound_or_a_step_is_low() {
+    for header in
+        ["int i = a; i <= b; i++", "int i = 0; i < b; i += a", "int i = a; i < b - a; i++"]
+    {
+        let source = format!("void f(int a, int b, int *A) {{ for ({header}) A[i] += 1; }}");
+        assert_notices(&source, ("+= 1", "+= 1 + (i == 100)"), "`A[100]`");
+    }
+}
+
+#[test]
+fn going_past_a_constant_extent_is_a_fault_of_the_original() {
+    for (statement, fault) in [
+        ("for (int i = 0; i <= 10; i++) A[i] = 1;", "write out of bounds: element 10 of `A`"),
+        ("for (int i = 0; i < n; i++) A[i] = A[i - 1];", "read out of bounds: element -1 of `A`"),
+    ] {
+        let source = format!("void f(int n, double A[10]) {{ {statement} }}");
+        let run = compare_with(&source, &source, &CheckOptions::default());
+        assert_eq!(run.verdict, Verdict::Skipped);
+        assert!(run.message.contains(fault), "{}", run.message);
+    }
 }

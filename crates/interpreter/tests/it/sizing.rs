@@ -39,3 +39,11 @@ fn walking_pointers_and_row_pointers_are_followed_to_the_end() {
     let rows = "void f(int n, int **A) { for (int i = 0; i < n; i++) A[i][n - 1] = i; }";
     assert_eq!(sized(rows, &given).1, [100; 101]);
 }
+
+#[test]
+fn a_first_index_stays_low_so_that_the_loop_runs() {
+    let source = "void f(unsigned first, unsigned last, int *A) {
+        for (unsigned i = first; i <= last; i++) A[i] = 7; }";
+    let (first, lengths) = sized(source, &[]);
+    assert!(first == 2 && lengths[0] > 1_000_000, "{first}, {lengths:?}");
+}

@@ -7,10 +7,12 @@
 //! Its memory holds, in this order: the arguments, the stack, the globals and the heap.
 
 mod heap;
+mod process;
 
 use std::ops::Range;
 
 pub use heap::Heap;
+pub use process::{Callee, Instance, Process, Returned, State};
 use scoplab_ir::FunctionId;
 
 use crate::Value;

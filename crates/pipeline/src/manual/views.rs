@@ -108,8 +108,15 @@ impl Session {
     }
 
     /// The stage that the last step for a SCoP would give, if that step is refused.
-    pub(crate) fn refused_stage(&self, index: usize) -> Option<&Stage> {
+    fn refused_stage(&self, index: usize) -> Option<&Stage> {
         self.manual().runs.get(&index)?.refused()?.refusal.as_ref()?.forced.as_deref()
+    }
+
+    /// The loops after a step that is refused or forced, with their marks for threads even where
+    /// the options have none.
+    pub(crate) fn illegal_stage(&self, index: usize) -> Option<&Stage> {
+        let forced = self.manual().edits.get(&index).map(|edit| &edit.stage);
+        self.refused_stage(index).or(forced.filter(|stage| !stage.is_legal()))
     }
 
     /// The passes count as a part of the first step.

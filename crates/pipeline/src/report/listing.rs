@@ -10,6 +10,8 @@ use super::{Diagnostic, Range};
 pub struct Listing {
     pub diagnostics: Vec<Diagnostic>,
     pub lines: Vec<ListingLine>,
+    /// In assembly, the first line of each loop that holds no other, the likeliest to be hot first.
+    pub inner_loops: Vec<u32>,
 }
 
 impl Listing {

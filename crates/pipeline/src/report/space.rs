@@ -107,7 +107,7 @@ pub struct Arrow {
     pub source: u32,
     pub target: u32,
     pub kind: DependenceKind,
-    /// Whether the new order runs the target first.
+    /// Whether the new order runs the target first, or at the same time as the source.
     pub violated: bool,
     /// As in a `Dependence`.
     pub private: bool,

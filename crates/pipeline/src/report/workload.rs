@@ -29,6 +29,17 @@ pub struct Workload {
     pub input_bytes: f64,
     /// Whether the optimizer changed any loop that the call may run.
     pub transformed: bool,
+    /// Whether a schedule that breaks a dependence was forced on one of them.
+    pub forced: bool,
+}
+
+/// A C file that times a call of the x86-64 assembly.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Driver {
+    pub workload: Workload,
+    /// `null` after an error, and for `main`, which needs none.
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

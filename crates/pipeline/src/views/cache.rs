@@ -12,17 +12,22 @@ const SIMULATED: Goal = Goal { steps: 60_000_000, bytes: 4 << 20 };
 const MOST_ACCESSES: u64 = 40_000_000;
 
 impl Session {
+    /// What [`Session::simulate_caches`] would run.
+    pub fn cache_workload(&self, request: &WorkloadRequest) -> Workload {
+        self.simulated_call(request).0
+    }
+
+    fn simulated_call(&self, request: &WorkloadRequest) -> (Workload, Option<Call>) {
+        self.workload(request, self.options().machine(), SIMULATED, |id| {
+            // A kernel can be run at a size that suits the simulator, and `main` cannot.
+            let is_main = self.program().functions[id].name == "main";
+            let is_optimized = inputs::runs_generated_loops(&self.optimized().program, id);
+            Some(2 * u8::from(!is_optimized) + u8::from(is_main))
+        })
+    }
+
     pub fn simulate_caches(&self, request: &WorkloadRequest, caches: &Caches) -> CacheSimulation {
-        let programs = || [self.program(), &self.optimized().program];
-        let (mut workload, call) =
-            self.workload(request, self.options().machine(), SIMULATED, |id| {
-                // A kernel can be run at a size that suits the simulator, and `main` cannot.
-                let is_main = self.program().functions[id].name == "main";
-                Some(
-                    2 * u8::from(!inputs::runs_generated_loops(programs()[1], id))
-                        + u8::from(is_main),
-                )
-            });
+        let (mut workload, call) = self.simulated_call(request);
         let level = |level: &CacheLevel| cache::Level { bytes: level.bytes, ways: level.ways };
         let levels = caches.levels.iter().map(level).collect();
         let caches = cache::Caches { line_bytes: caches.line_bytes, levels };
@@ -32,7 +37,7 @@ impl Session {
         } else if let Some(call) = call {
             let inputs = if let Call::Function(inputs) = &call { Some(inputs) } else { None };
             let simulate = |program| cache::simulate(program, inputs, &caches, MOST_ACCESSES);
-            let [original, optimized] = programs();
+            let (original, optimized) = (self.program(), &self.optimized().program);
             match simulate(original).and_then(|before| Ok([before, simulate(optimized)?])) {
                 Ok(both) => sides = both.map(|traffic| Some(report(traffic))),
                 Err(fault) => workload.diagnostics.push(self.diagnostic(&fault.diagnostic)),

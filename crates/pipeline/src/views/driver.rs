@@ -3,39 +3,38 @@
 use std::fmt::Write;
 
 use scoplab_interpreter::inputs::{Argument, Block, Inputs, leaves};
-use scoplab_ir::{Body, Linkage, Program, Type, print};
+use scoplab_ir::{Body, FunctionId, Linkage, Program, Type, print};
 
 use super::workload::{Call, TIMED};
 use crate::Session;
-use crate::report::{Severity, WorkloadRequest};
+use crate::report::{self, WorkloadRequest};
 
 const START: &str = include_str!("driver/start.c");
+const STATICS: &str = include_str!("driver/statics.c");
 const END: &str = include_str!("driver/end.c");
 
 impl Session {
-    /// Where no function can be called from C, the text is an `#error` that says why.
-    pub fn driver(&self, request: &WorkloadRequest) -> String {
-        let program = self.program();
-        let is_callable = |id| {
-            let function: &scoplab_ir::Function = &program.functions[id];
-            let signature = &function.signature;
-            let mut types = signature.parameters.iter().chain([&signature.result]);
-            function.linkage == Linkage::External
-                && function.name != "main"
-                && !types.any(|ty| matches!(ty, Type::Record(_)))
+    /// Without a request, the function and the sizes are those of [`Session::timed_workload`].
+    pub fn driver(&self, request: &WorkloadRequest) -> report::Driver {
+        self.driver_by(request, |_| Some(0))
+    }
+
+    /// The same, but never for `main`.
+    pub fn kernel_driver(&self, request: &WorkloadRequest) -> report::Driver {
+        self.driver_by(request, |id| (self.program().functions[id].name != "main").then_some(0))
+    }
+
+    fn driver_by(
+        &self,
+        request: &WorkloadRequest,
+        rank: impl Fn(FunctionId) -> Option<u8>,
+    ) -> report::Driver {
+        let (workload, call) = self.workload(request, self.options().machine(), TIMED, rank);
+        let text = match &call {
+            Some(Call::Function(inputs)) => Some(Driver { program: self.program(), inputs }.text()),
+            _ => None,
         };
-        let machine = self.options().machine();
-        match self.workload(request, machine, TIMED, |id| is_callable(id).then_some(0)) {
-            (_, Some(Call::Function(inputs))) => Driver { program, inputs: &inputs }.text(),
-            (workload, _) => {
-                let error = workload.diagnostics.iter().find(|it| it.severity == Severity::Error);
-                let reason = error.map_or("", |error| &error.message);
-                format!(
-                    "// A driver calls a function that is not static, and passes no struct by value.\n\
-                     #error {reason:?}\n"
-                )
-            }
-        }
+        report::Driver { workload, text }
     }
 }
 
@@ -51,54 +50,109 @@ impl Driver<'_> {
         let mut roots: Vec<usize> = Vec::new();
         for (index, block) in self.inputs.blocks.iter().enumerate() {
             let Some(global) = block.global.map(|id| &self.program.globals[id]) else { continue };
-            if global.linkage != Linkage::External {
-                _ = writeln!(declarations, "// `{}` is static, so it stays zero.", global.name);
+            let (name, bytes) = (&global.name, block.bytes(&self.program.records));
+            roots.push(index);
+            if global.linkage == Linkage::Internal {
+                _ = writeln!(
+                    statements,
+                    "  char *block{index} = find_static(\"{name}\", {bytes});"
+                );
                 continue;
             }
             let (class, length) = match global.initializer {
                 Some(_) => ("extern", String::new()),
-                None => ("_Alignas(64)", block.bytes(&self.program.records).to_string()),
+                None => ("_Alignas(64)", bytes.to_string()),
             };
             // The label keeps the user's names apart from those of the headers.
-            let name = &global.name;
             let own = if global.attributes.thread_local { " _Thread_local" } else { "" };
             _ = writeln!(
                 declarations,
                 "{class}{own} char block{index}[{length}] __asm__(\"{name}\");"
             );
-            roots.push(index);
         }
-        let mut arguments = Vec::new();
-        for (argument, ty) in self.inputs.arguments.iter().zip(&function.signature.parameters) {
+        let result = self.passed(&function.signature.result, "result", &mut declarations);
+        let (mut types, mut arguments) = (Vec::new(), Vec::new());
+        // The block for a record that is returned comes first, and C has no need of it.
+        let given =
+            self.inputs.arguments.iter().rev().zip(function.signature.parameters.iter().rev());
+        for (position, (argument, ty)) in given.rev().enumerate() {
+            let passed = self.passed(ty, &format!("parameter{position}"), &mut declarations);
             arguments.push(match *argument {
                 Argument::Block(index) => {
                     _ = writeln!(declarations, "static char *block{index};");
                     roots.push(index);
-                    format!("block{index}")
+                    if ty.is_pointer() {
+                        format!("block{index}")
+                    } else {
+                        format!("AT({passed}, block{index})")
+                    }
                 }
                 Argument::Value(_) if ty.is_pointer() => "0".into(),
                 Argument::Value(value) => value.to_string(),
             });
+            types.push(passed);
         }
         for index in roots {
             let block = &self.inputs.blocks[index];
             _ = writeln!(statements, "  // {}", block.name);
             self.prepare(block, &format!("block{index}"), 1, &mut statements);
         }
-        let types: Vec<String> =
-            function.signature.parameters.iter().map(|ty| self.name(ty)).collect();
         let types = if types.is_empty() { "void".into() } else { types.join(", ") };
+        let name = &function.name;
+        if function.linkage == Linkage::Internal {
+            _ = writeln!(declarations, "static {result} (*measured)({types});");
+            _ = writeln!(statements, "  measured = find_static(\"{name}\", ANY_SIZE);");
+        } else {
+            _ = writeln!(declarations, "{result} measured({types}) __asm__(\"{name}\");");
+        }
+        let statics = if statements.contains("find_static(") { STATICS } else { "" };
+        let has_main =
+            self.program.functions.values().any(|it| it.name == "main" && it.body.is_some());
+        let entry = match has_main {
+            true => {
+                "// It ends the program before the assembly's own `main` starts.\n\
+                     __attribute__((constructor)) static void measure_first(void) { exit(measure()); }"
+            }
+            false => "int main(void) { return measure(); }",
+        };
         let settings =
             self.inputs.settings.iter().map(|it| format!("{} = {}", it.name, it.to_text()));
-        let (name, result) = (&function.name, self.name(&function.signature.result));
         format!(
-            "{START}\n{result} measured({types}) __asm__(\"{name}\");\n{declarations}\
-             static const char title[] = \"{name}({})\";\n\n\
+            "{START}{statics}\n{declarations}static const char title[] = \"{name}({})\";\n\n\
              static void prepare(void) {{\n{statements}}}\n\n\
-             static void call(void) {{ measured({}); }}\n\n{END}",
+             static void call(void) {{ measured({}); }}\n\n{END}\n{entry}\n",
             settings.collect::<Vec<_>>().join(", "),
             arguments.join(", "),
         )
+    }
+
+    /// The type of a parameter or a result. A record gets a definition that System V passes alike.
+    fn passed(&self, ty: &Type, tag: &str, declarations: &mut String) -> String {
+        let (Type::Record(id), records) = (ty, &self.program.records) else { return self.name(ty) };
+        let (mut fields, size, alignment) =
+            (String::new(), ty.size(records).0, ty.alignment(records));
+        for (position, field) in records[*id].fields.iter().enumerate() {
+            let mut element = &field.ty;
+            while let Type::Array(inner, _) = element {
+                element = inner;
+            }
+            let count = field.ty.size(records).0 / element.size(records).0.max(1);
+            let held = self.passed(element, &format!("{tag}_{position}"), declarations);
+            let aligned = 1 << (field.offset | 16).trailing_zeros().min(alignment.ilog2());
+            _ = write!(
+                fields,
+                "{held} f{position}[{count}] __attribute__((packed, aligned({aligned}))); "
+            );
+        }
+        if size > 16 {
+            fields = format!("char bytes[{size}]; ");
+        }
+        let keyword = if records[*id].is_union { "union" } else { "struct" };
+        _ = writeln!(
+            declarations,
+            "{keyword} __attribute__((aligned({alignment}))) {tag} {{ {fields}}};"
+        );
+        format!("{keyword} {tag}")
     }
 
     fn name(&self, ty: &Type) -> String {

@@ -1,5 +1,8 @@
 //! The program as text for each target.
 
+use scoplab_codegen::x86;
+
+use super::inner_loops::hottest_first;
 use crate::report::{Listing, ListingLine, has_errors};
 use crate::{Session, TextTarget, stages};
 
@@ -12,9 +15,14 @@ impl Session {
             }
             _ => self.diagnostics(),
         };
+        let mut inner_loops = Vec::new();
         let lines = match target {
             _ if has_errors(&diagnostics) => Vec::new(),
-            TextTarget::X86 => self.assembly_lines(),
+            TextTarget::X86 => {
+                let assembly = stages::assemble(self);
+                inner_loops = hottest_first(self.program(), &assembly);
+                self.assembly_lines(assembly)
+            }
             TextTarget::C => self.c_lines(),
             TextTarget::Jscop | TextTarget::PollyJscop => {
                 match self.jscop(target == TextTarget::PollyJscop) {
@@ -32,11 +40,11 @@ impl Session {
                 plain_lines(&models.collect::<Vec<_>>().join("\n"))
             }
         };
-        Listing { diagnostics, lines }
+        Listing { diagnostics, lines, inner_loops }
     }
 
-    fn assembly_lines(&self) -> Vec<ListingLine> {
-        let lines = stages::assemble(self).lines.into_iter().map(|line| ListingLine {
+    fn assembly_lines(&self, assembly: x86::Listing) -> Vec<ListingLine> {
+        let lines = assembly.lines.into_iter().map(|line| ListingLine {
             text: line.text,
             range: line.span.map(|span| self.range(span)),
             loop_depth: line.loop_depth,

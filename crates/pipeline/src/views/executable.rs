@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use scoplab_codegen::{Machine, wasm};
+use scoplab_codegen::{Machine, low, wasm};
+use scoplab_interpreter::Origin;
 use scoplab_interpreter::inputs::{Argument, Inputs};
-use scoplab_ir::{self as ir, Extent, Program, Type};
-use scoplab_library::Value;
-use scoplab_library::wasm::{Heap, MEMORY_LIMIT, function_pointer};
+use scoplab_ir::{self as ir, Program, Type};
+use scoplab_library::wasm::{Heap, Instance, MEMORY_LIMIT, Process, function_pointer};
+use scoplab_library::{Host, Stop, Value};
 
 use super::workload::{Call, TIMED};
+use crate::check::isolate;
 use crate::report::{Diagnostic, Workload, WorkloadRequest, has_errors};
 use crate::{FloatingPoint, Session, stages};
 
@@ -21,10 +23,9 @@ pub struct Executable {
     pub heap: Heap,
     /// The function's place in the table, and its arguments; `None` for `main`.
     pub call: Option<(u32, Vec<Value>)>,
-    /// The writable globals and the inputs, by name.
-    pub objects: Vec<(String, Range<u64>)>,
-    /// Floating-point results may differ by rounding.
-    pub reordered_sums: bool,
+    pub(crate) result: Type,
+    /// The writable globals and the inputs, with their names.
+    pub(crate) objects: Vec<(Origin, String, Range<u64>)>,
     /// With the address at which each block starts.
     inputs: Option<(Inputs, Vec<u64>)>,
     records: ir::Records,
@@ -34,6 +35,8 @@ pub struct Executable {
 pub struct Contest {
     pub original: Executable,
     pub optimized: Executable,
+    /// Floating-point results may differ by rounding.
+    pub reordered_sums: bool,
 }
 
 impl Session {
@@ -45,7 +48,8 @@ impl Session {
         }
         let optimized = self.optimized_for(Machine::Wasm);
         diagnostics.extend_from_slice(&optimized.diagnostics);
-        let binary = self.binary(&optimized.program);
+        let module = stages::lower(self, &optimized.program, Machine::Wasm);
+        let binary = wasm::emit(&optimized.program, &module);
         diagnostics.extend(binary.as_ref().err().map(|error| self.diagnostic(error)));
         let bytes = binary.ok().filter(|_| !has_errors(&diagnostics)).map(|binary| binary.bytes);
         (diagnostics, bytes)
@@ -62,7 +66,8 @@ impl Session {
         let contest = call.map(|call| {
             let original = self.executable(self.program(), &call)?;
             let optimized = self.executable(&self.optimized_for(Machine::Wasm).program, &call)?;
-            Ok(Contest { original, optimized })
+            let reordered_sums = self.options().fp == FloatingPoint::Fast;
+            Ok(Contest { original, optimized, reordered_sums })
         });
         let contest = contest.transpose().unwrap_or_else(|error| {
             workload.diagnostics.push(self.diagnostic(&error));
@@ -71,44 +76,51 @@ impl Session {
         (workload, contest)
     }
 
-    fn binary(&self, program: &Program) -> Result<wasm::Binary, ir::Diagnostic> {
-        wasm::emit(program, &stages::lower(self, program, Machine::Wasm))
-    }
-
     fn executable(&self, program: &Program, call: &Call) -> Result<Executable, ir::Diagnostic> {
-        let inputs = if let Call::Function(inputs) = call { Some(inputs) } else { None };
-        let mut program = program.clone();
-        // An `extern T a[]` gets the length that its input has.
-        for block in inputs.iter().flat_map(|inputs| &inputs.blocks) {
-            if let Some(global) = block.global.map(|id| &mut program.globals[id])
-                && let Type::Array(_, extent @ Extent::Unknown) = &mut global.ty
-            {
-                *extent = Extent::Fixed(block.length.div_ceil(block.row_length()));
-            }
-        }
-        let binary = self.binary(&program)?;
+        let (function, inputs) = match call {
+            Call::Main(main) => (*main, None),
+            Call::Function(inputs) => (inputs.function, Some(inputs)),
+        };
+        let program = isolate(program, function, inputs);
+        Executable::new(&program, &stages::lower(self, &program, Machine::Wasm), inputs)
+    }
+}
+
+impl Executable {
+    /// Without inputs it calls `main`.
+    pub(crate) fn new(
+        program: &Program,
+        module: &low::Module,
+        inputs: Option<&Inputs>,
+    ) -> Result<Executable, ir::Diagnostic> {
+        let binary = wasm::emit(program, module)?;
         let object = |(id, global): (ir::GlobalId, &ir::Global)| {
             let start = u64::from(binary.addresses[id]);
-            let bytes = start..start + global.ty.size(&program.records).0;
-            (!global.read_only).then(|| (global.name.clone(), bytes))
+            let is_writable = global.initializer.is_some() && !global.read_only;
+            is_writable.then(|| {
+                let size = global.ty.size(&program.records).0;
+                (Origin::Global(id), global.name.clone(), start..start + size)
+            })
         };
         let mut executable = Executable {
             heap: Heap::new(binary.heap_start.into()),
             call: None,
+            result: Type::INT,
             objects: program.globals.iter().filter_map(object).collect(),
-            reordered_sums: self.options().fp == FloatingPoint::Fast,
             inputs: None,
             records: program.records.clone(),
             bytes: binary.bytes,
         };
         if let Some(inputs) = inputs {
-            executable.place(inputs, &program, &binary.addresses)?;
+            executable.place(inputs, program, &binary.addresses)?;
         }
         Ok(executable)
     }
-}
 
-impl Executable {
+    pub fn named_objects(&self) -> Vec<(String, Range<u64>)> {
+        self.objects.iter().map(|(_, name, range)| (name.clone(), range.clone())).collect()
+    }
+
     fn place(
         &mut self,
         inputs: &Inputs,
@@ -126,7 +138,11 @@ impl Executable {
                 let message = format!("the inputs pass the limit of {} MiB", MEMORY_LIMIT >> 20);
                 ir::Diagnostic::error(function.span, message)
             })?;
-            self.objects.push((block.name.clone(), start..start + bytes));
+            self.objects.push((
+                Origin::Input(starts.len()),
+                block.name.clone(),
+                start..start + bytes,
+            ));
             starts.push(start);
         }
         let value = |argument: &Argument| match *argument {
@@ -135,14 +151,16 @@ impl Executable {
         };
         let arguments = inputs.arguments.iter().map(value).collect();
         self.call = Some((function_pointer(inputs.function), arguments));
+        self.result = function.signature.result.clone();
         self.inputs = Some((inputs.clone(), starts));
         Ok(())
     }
 
-    /// Gives `write` the generated inputs piece by piece, each with its address.
-    pub fn write_inputs(&self, write: &mut dyn FnMut(u64, &[u8])) {
+    /// Starts a new instance of the module, and writes the generated inputs into it.
+    pub fn prepare(&self, process: &mut Process<impl Instance>) -> Result<(), Stop> {
         const PIECE_BYTES: u64 = 1 << 16;
-        let Some((inputs, starts)) = &self.inputs else { return };
+        process.start(self.heap.clone())?;
+        let Some((inputs, starts)) = &self.inputs else { return Ok(()) };
         for (index, block) in inputs.blocks.iter().enumerate() {
             let (size, count) = (block.element_bytes(&self.records), block.lead + block.length);
             let step = PIECE_BYTES.div_ceil(size);
@@ -155,9 +173,10 @@ impl Executable {
                     done as i64 - block.lead as i64,
                     &mut piece,
                 );
-                write(starts[index] + done * size, &piece);
+                process.write(starts[index] + done * size, &piece)?;
             }
         }
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ mod emit;
 mod executable;
 mod execution;
 mod fixes;
+mod inner_loops;
 mod lineage;
 mod locate;
 mod model_text;

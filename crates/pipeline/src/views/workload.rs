@@ -1,7 +1,7 @@
 //! Chooses the function to measure and its inputs.
 
 use scoplab_codegen::Machine;
-use scoplab_interpreter::inputs::{self, Goal, Inputs};
+use scoplab_interpreter::inputs::{self, Choice, Goal, Inputs};
 use scoplab_ir::{FileId, FunctionId, Span};
 
 use crate::Session;
@@ -12,7 +12,7 @@ pub(super) const TIMED: Goal = Goal { steps: 3_000_000_000, bytes: 48 << 20 };
 
 /// What can be run of a workload without errors.
 pub(super) enum Call {
-    Main,
+    Main(FunctionId),
     Function(Inputs),
 }
 
@@ -40,14 +40,21 @@ impl Session {
         let name = |id: FunctionId| original.functions[id].name.clone();
         let wanted = candidates.iter().find(|&&id| Some(name(id)) == request.function);
         let Some(&function) = wanted.or(candidates.first()) else {
-            self.refuse(&mut workload, "there is no `main`, and no function with a loop to call");
+            let message = match original.function_named("main") {
+                Some(_) => "`main` is the only function to call, and it needs no driver",
+                None => "there is no `main`, and no function with a loop to call",
+            };
+            self.refuse(&mut workload, message);
             return (workload, None);
         };
         workload.functions = candidates.into_iter().map(name).collect();
         workload.function = name(function);
         workload.transformed = inputs::runs_generated_loops(optimized, function);
+        let reached = inputs::reachable(original, function);
+        let mut orders = self.optimized_for(machine).plans.iter().flatten().map(|it| &it.order);
+        workload.forced = orders.any(|it| !it.is_legal && reached.contains(&it.scop.function));
         if workload.function == "main" {
-            return (workload, Some(Call::Main));
+            return (workload, Some(Call::Main(function)));
         }
         let given: Vec<(String, f64)> = request.sizes.clone().into_iter().collect();
         let size = |setting: &inputs::Setting| {
@@ -58,9 +65,21 @@ impl Session {
             Ok(inputs) => {
                 workload.sizes = inputs.settings.iter().filter_map(size).collect();
                 workload.input_bytes = inputs.bytes(&original.records) as f64;
+                workload.diagnostics.extend(self.overrun_warning(&inputs));
                 (workload, Some(Call::Function(inputs)))
             }
             Err(fault) => {
+                // The sizes stay in the report, so that the one at fault can be changed.
+                let named = Inputs::new(
+                    original,
+                    function,
+                    Choice { given: &[], size: 1, distinct: false },
+                );
+                workload.sizes =
+                    named.iter().flat_map(|it| &it.settings).filter_map(size).collect();
+                for size in &mut workload.sizes {
+                    size.value = request.sizes.get(&size.name).copied().unwrap_or(size.value);
+                }
                 let mut diagnostic = self.diagnostic(&fault.diagnostic);
                 diagnostic.message.insert_str(0, "on generated inputs: ");
                 workload.diagnostics.push(diagnostic);

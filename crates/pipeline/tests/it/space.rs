@@ -50,6 +50,27 @@ fn a_refused_step_shows_the_arrows_that_it_would_break() {
 }
 
 #[test]
+fn lanes_and_threads_break_the_arrows_that_their_loop_carries() {
+    let source = "for (i = 1; i < N; i++) for (j = 1; j < N; j++) A[i][j] = A[i-1][j] + A[i][j-1];";
+    for (script, axis) in [("vectorize j", 1), ("parallelize i", 0), ("parallelize j", 1)] {
+        let space = scripted(source, script);
+        assert!(!space.arrows.is_empty());
+        for arrow in &space.arrows {
+            let [from, to] = [arrow.source, arrow.target].map(|at| &space.points[at as usize]);
+            assert_eq!(arrow.violated, from.original[axis] != to.original[axis], "{script}");
+        }
+    }
+}
+
+#[test]
+fn the_axes_reach_a_broken_dependence() {
+    for bound in ["N", "1000"] {
+        let source = format!("for (i = 0; i < {bound}; i++) A[i + 40] = A[i] + 1;");
+        assert!(scripted(&source, "parallelize i").arrows.iter().any(|it| it.violated), "{bound}");
+    }
+}
+
+#[test]
 fn long_loops_are_cut_short() {
     let constant = session(&SHIFT.replace('N', "100000")).space(&SpaceRequest::default());
     let asked = session(SHIFT).space(&sized(i32::MAX));

@@ -101,6 +101,10 @@ impl Stage {
         self.broken.is_empty()
     }
 
+    pub fn broken(&self) -> &[Broken] {
+        &self.broken
+    }
+
     /// With the loops that are coincident and the bands that are permutable marked so.
     pub fn tree(&self) -> Result<ScheduleTree> {
         let plain = self.nest.to_tree()?;

@@ -65,10 +65,11 @@ fn kernels_keep_their_results() {
                 CheckOptions { parameters: vec![("n".into(), size)], ..CheckOptions::default() };
             let comparisons = check(&program, &rebuilt, &options).unwrap();
             assert!(
-                size == 0.0 || comparisons.iter().any(|found| found.verdict == Verdict::Identical)
+                size == 0.0
+                    || comparisons.iter().any(|found| found.runs[0].verdict == Verdict::Identical)
             );
-            for found in comparisons {
-                assert_ne!(found.verdict, Verdict::Different, "{}: {found:?}", path.display());
+            for run in comparisons.iter().flat_map(|found| &found.runs) {
+                assert_ne!(run.verdict, Verdict::Different, "{}: {}", path.display(), run.message);
             }
         }
     }

@@ -1,13 +1,13 @@
 //! Runs the modules that the wasm back end emits, on the JavaScript engine's own WebAssembly.
 
-mod process;
+mod instance;
+mod timed;
 
-use std::rc::Rc;
-
+use instance::Instance;
 use js_sys::{TypeError, Uint8Array, WebAssembly};
-use process::Process;
-use scoplab_pipeline::report::{Workload, WorkloadRequest};
-use scoplab_pipeline::{Executable, first_difference};
+use scoplab_pipeline::report::{Engine, Workload, WorkloadRequest};
+use scoplab_pipeline::{Cpu, Engines, Executable, Failure, NativeCall, NativeResult, Snapshot};
+use timed::Finished;
 use wasm_bindgen::prelude::*;
 
 use crate::boundary::{Answer, answer, read, with_session};
@@ -15,15 +15,41 @@ use crate::boundary::{Answer, answer, read, with_session};
 /// Runs `main` of a module that `emit --target wasm` wrote.
 #[wasm_bindgen(unchecked_return_type = "R.TimedRun")]
 pub fn execute(module: &Uint8Array) -> Result<JsValue, JsValue> {
-    let process = Process::start(&WebAssembly::Module::new(module)?, None)?;
-    Ok(answer(process.run(None))?)
+    Ok(answer(timed::run(&WebAssembly::Module::new(module)?, None)?.0)?)
+}
+
+/// What `check` can run compiled code on here.
+pub struct JavaScript;
+
+const NOT_NATIVE: &str = "only the command line runs the assembly";
+
+impl Engines for JavaScript {
+    fn refusal(&mut self, engine: Engine, _: Cpu) -> Option<String> {
+        (engine == Engine::X86).then(|| NOT_NATIVE.into())
+    }
+
+    fn can_interrupt(&self) -> bool {
+        false
+    }
+
+    fn run_wasm(&mut self, executable: &Executable, _: u64) -> Result<Snapshot, Failure> {
+        let module = WebAssembly::Module::new(&Uint8Array::from(&executable.bytes[..]));
+        let instance = module.and_then(|module| Instance::new(&module)).map_err(|thrown| {
+            Failure::Stopped(thrown.unchecked_into::<js_sys::Error>().message().into())
+        })?;
+        executable.run(&mut instance.process())
+    }
+
+    fn run_natively(&mut self, _: &NativeCall, _: u64) -> Result<NativeResult, Failure> {
+        Err(Failure::Unable(NOT_NATIVE.into()))
+    }
 }
 
 struct Side {
     executable: Executable,
     /// Kept from run to run, so that the engine's optimized code is.
     module: WebAssembly::Module,
-    latest: Option<Rc<Process>>,
+    latest: Option<Finished>,
 }
 
 /// The original and the optimized program, built for one workload.
@@ -32,6 +58,7 @@ pub struct Contest {
     workload: Workload,
     /// The original first; empty after an error.
     sides: Vec<Side>,
+    reordered_sums: bool,
 }
 
 #[wasm_bindgen]
@@ -47,8 +74,10 @@ impl Contest {
             let module = WebAssembly::Module::new(&Uint8Array::from(&executable.bytes[..]))?;
             Ok(Side { executable, module, latest: None })
         };
+        let reordered_sums = contest.as_ref().is_some_and(|contest| contest.reordered_sums);
         let executables = contest.into_iter().flat_map(|it| [it.original, it.optimized]);
-        Ok(Contest { workload, sides: executables.map(side).collect::<Result<_, JsValue>>()? })
+        let sides = executables.map(side).collect::<Result<_, JsValue>>()?;
+        Ok(Contest { workload, sides, reordered_sums })
     }
 
     #[wasm_bindgen(unchecked_return_type = "R.Workload")]
@@ -67,9 +96,8 @@ impl Contest {
         let side = self.sides.get_mut(usize::from(optimized));
         let side = side.ok_or_else(|| TypeError::new("the workload has errors"))?;
         side.latest = None;
-        let process = Process::start(&side.module, Some(&side.executable))?;
-        let run = process.run(side.executable.call.as_ref());
-        side.latest = Some(process);
+        let (run, finished) = timed::run(&side.module, Some(&side.executable))?;
+        side.latest = Some(finished);
         Ok(answer(run)?)
     }
 
@@ -82,33 +110,6 @@ impl Contest {
         let (Some(before), Some(after)) = (&original.latest, &optimized.latest) else {
             return Err(TypeError::new("both sides must run before they are compared"));
         };
-        Ok(difference([&original.executable, &optimized.executable], [before, after]))
+        Ok(timed::difference(before, after, self.reordered_sums))
     }
-}
-
-fn difference(executables: [&Executable; 2], processes: [&Process; 2]) -> Option<String> {
-    const PIECE_BYTES: u64 = 1 << 20;
-    let rounded = executables[1].reordered_sums;
-    let [before, after] = processes.map(Process::results);
-    if first_difference(&before.returned, &after.returned, rounded).is_some() {
-        return Some("the result or the exit status differs".into());
-    }
-    let [objects, others] = [0, 1].map(|side| processes[side].objects(executables[side]));
-    let length = |(_, range): &(String, std::ops::Range<u64>)| range.end - range.start;
-    if !objects.iter().map(length).eq(others.iter().map(length)) {
-        return Some("the allocated blocks differ".into());
-    }
-    for (object, other) in objects.iter().zip(&others) {
-        for done in (0..length(object)).step_by(PIECE_BYTES as usize) {
-            let count = PIECE_BYTES.min(length(object) - done);
-            let first = processes[0].read(object.1.start + done, count).ok()?;
-            let second = processes[1].read(other.1.start + done, count).ok()?;
-            if let Some(offset) = first_difference(&first, &second, rounded) {
-                return Some(format!("`{}` differs at byte {}", object.0, done + offset as u64));
-            }
-        }
-    }
-    // A program that reads the clock prints other times, and a reordered sum other digits.
-    let is_repeatable = !rounded && !before.read_clock;
-    (is_repeatable && before.printed != after.printed).then(|| "the output differs".into())
 }

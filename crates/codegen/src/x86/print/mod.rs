@@ -11,7 +11,7 @@ use scoplab_ir::{FileId, FunctionId, IdVec, Program, SourceMap, Span};
 
 use super::code::*;
 use super::symbols::{Symbols, is_reserved_in_intel_syntax};
-use super::{Line, Listing, Syntax};
+use super::{Line, Listing, LoopHeading, Syntax};
 use crate::Cpu;
 use crate::low::{Function, LoopNotes, Slot, SlotId};
 use resolve::Resolver;
@@ -25,6 +25,7 @@ pub(super) struct Printer<'a> {
     cpu: Cpu,
     syntax: Syntax,
     lines: Vec<Line>,
+    loops: Vec<LoopHeading>,
     span: Option<Span>,
     loop_depth: u32,
     /// The source line that was quoted last.
@@ -50,6 +51,7 @@ impl<'a> Printer<'a> {
             cpu,
             syntax,
             lines: Vec::new(),
+            loops: Vec::new(),
             span: None,
             loop_depth: 0,
             quoted: None,
@@ -73,7 +75,7 @@ impl<'a> Printer<'a> {
         }
         self.blank();
         self.directive(".section .note.GNU-stack,\"\",@progbits");
-        Listing { lines: self.lines }
+        Listing { lines: self.lines, loops: self.loops }
     }
 
     fn line(&mut self, text: String, explanation: Option<String>) {
@@ -282,6 +284,8 @@ impl<'a> Printer<'a> {
             notes.cold.then(|| "as written, for when the run-time check fails".to_owned()),
         ];
         let remarks: Vec<String> = remarks.into_iter().flatten().collect();
+        let LoopNotes { lanes, remainder, cold, .. } = *notes;
+        self.loops.push(LoopHeading { line: self.lines.len(), lanes, remainder, cold });
         self.line(format!("{:8}# loop: {}", format!(".L{number}: "), remarks.join(", ")), None);
         self.loop_depth += 1;
         self.quoted = None;

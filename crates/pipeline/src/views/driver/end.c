@@ -4,7 +4,7 @@ static double now(void) {
   return time.tv_sec + time.tv_nsec * 1e-9;
 }
 
-int main(void) {
+static int measure(void) {
   double best = 0, total = 0;
   int runs = 0;
   while (runs < 10 && total < 2) {

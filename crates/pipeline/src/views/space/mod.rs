@@ -2,6 +2,7 @@
 
 mod arrows;
 mod axes;
+mod broken;
 mod order;
 mod plot;
 mod sample;
@@ -10,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::model::{ArrayId, LoopId, Model, StatementId};
+use scoplab_polyhedral::script::Stage;
 use scoplab_polyhedral::tree::{Member, ScheduleTree};
 use scoplab_presburger::{Error, Point, Result, Set, budget};
 use scoplab_scop::Scop;
@@ -33,7 +35,8 @@ struct Version<'a> {
     model: &'a Model,
     parts: &'a [Part<'a>],
     tree: &'a ScheduleTree,
-    is_legal: bool,
+    /// Where the order breaks a dependence.
+    illegal: Option<&'a Stage>,
 }
 
 impl Session {
@@ -42,14 +45,14 @@ impl Session {
         let Some(scop) = self.detection().scops.get(index) else {
             return IterationSpace::default();
         };
-        let refused = self.refused_stage(index);
+        let illegal = self.illegal_stage(index);
         let order = self.new_order(index);
         within_budget(|| {
             let (model, parts) = (&scop.model, &self.dependence_parts(index).unwrap_or_default());
-            let written = Version { model, parts, tree: &model.schedule, is_legal: true };
-            let (model, dependences, tree, is_legal) = match (refused, order) {
-                (Some(stage), _) => (stage.model(), stage.dependences(), &stage.tree()?, false),
-                (None, Some(it)) => (&it.scop.model, &it.dependences, &it.tree, it.is_legal),
+            let written = Version { model, parts, tree: &model.schedule, illegal: None };
+            let (model, dependences, tree) = match (illegal, order) {
+                (Some(stage), _) => (stage.model(), stage.dependences(), &stage.tree()?),
+                (None, Some(it)) => (&it.scop.model, &it.dependences, &it.tree),
                 (None, None) => {
                     let mut space = draw(scop, &written, &written, request)?;
                     space.notes.push(self.summary(index));
@@ -57,7 +60,7 @@ impl Session {
                 }
             };
             let parts = &parts_after_passes(model, dependences)?;
-            draw(scop, &written, &Version { model, parts, tree, is_legal }, request)
+            draw(scop, &written, &Version { model, parts, tree, illegal }, request)
         })
     }
 }
@@ -88,7 +91,8 @@ fn draw(
     let model = written.model;
     let domains: Vec<Set> = model.statements.iter().map(|it| it.domain.clone()).collect();
     let (names, context) = (&new.model.parameters, &new.model.context);
-    let sample = Sample::new(names, context, &domains, &Scale::of(model)?, request)?;
+    let scale = Scale::of(model)?.at_least(new.illegal.map_or(Ok(0), broken::witness_reach)?);
+    let sample = Sample::new(names, context, &domains, &scale, request)?;
     let deepest = model.statements.iter().rev().max_by_key(|statement| statement.depth());
     let mut space = IterationSpace {
         parameters: sample.named_values(),
@@ -170,12 +174,19 @@ fn add_transformed(
     let instances = as_instances(sample::enumerate(&sets, &sample.parameters)?);
     let mut arrows = arrows::between(new.parts, &sets, &instances, &mut space.notes)?;
     let (tile_size, notes) = (sample.tile_size(), &mut space.notes);
-    let arrangement =
-        Arrangement::scaled(new.tree, &instances, &arrows, tile_size, new.is_legal, notes)?;
+    let arrangement = Arrangement::scaled(
+        new.tree,
+        &instances,
+        &arrows,
+        tile_size,
+        new.illegal.is_none(),
+        notes,
+    )?;
     let points = arrangement.points;
     for arrow in &mut arrows {
         arrow.violated = points[arrow.target as usize].rank < points[arrow.source as usize].rank;
     }
+    new.illegal.map_or(Ok(()), |stage| broken::mark(stage, &instances, &mut arrows))?;
     let formula = |id: StatementId, member: &Member, _| member.of(id).to_text(model[id].tuple());
     let axes = axes_of(&arrangement.tree, &instances, arrangement.axes.len(), formula)?;
 

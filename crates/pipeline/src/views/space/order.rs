@@ -70,7 +70,7 @@ pub(super) struct Arrangement {
 }
 
 impl Arrangement {
-    /// Smaller tiles are only shown where they break no arrow, or the real ones break some too.
+    /// Smaller tiles are only shown where they reverse an arrow just if the real ones may.
     pub fn scaled(
         tree: &ScheduleTree,
         instances: &[Instance],
@@ -84,7 +84,7 @@ impl Arrangement {
         scaling.apply(&mut scaled);
         let arrangement = Arrangement::new(&scaled, instances)?;
         let rank = |position: u32| arrangement.points[position as usize].rank;
-        if is_legal && arrows.iter().any(|arrow| rank(arrow.target) < rank(arrow.source)) {
+        if is_legal == arrows.iter().any(|arrow| rank(arrow.target) < rank(arrow.source)) {
             return Arrangement::new(tree, instances);
         }
         if scaling.shrank {

@@ -63,6 +63,10 @@ impl Scale {
         Ok(scale)
     }
 
+    pub fn at_least(self, side: i64) -> Scale {
+        Scale { side: self.side.max(side), ..self }
+    }
+
     fn usual_value(&self, parameter: &Name) -> i64 {
         match self.depth {
             _ if !self.steps.contains(parameter) => self.side,

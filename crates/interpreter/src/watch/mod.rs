@@ -1,0 +1,38 @@
+//! Watches the generated loops of a run: how far each gets, and whether the iterations that are
+//! marked to run at the same time can do so.
+
+mod conflict;
+mod coverage;
+
+pub use conflict::{Conflict, Conflicts, Touch};
+pub use coverage::{Coverage, Goal};
+use scoplab_ir::{FunctionId, Span};
+
+/// A generated loop.
+#[derive(Clone, Debug)]
+pub struct LoopSite {
+    pub function: FunctionId,
+    pub span: Span,
+    /// Of its induction variable.
+    pub name: String,
+    pub step: u64,
+    pub lanes: Option<u32>,
+    pub threads: bool,
+    pub has_constant_bounds: bool,
+    /// The loops around it whose induction variables its bounds mention, by position.
+    pub bounded_by: Vec<usize>,
+    /// The longest step of this loop and of those around it.
+    pub longest_step: u64,
+}
+
+impl LoopSite {
+    pub fn is_concurrent(&self) -> bool {
+        self.threads || self.lanes.is_some()
+    }
+}
+
+#[derive(Default)]
+pub struct Watch {
+    pub coverage: Coverage,
+    pub conflicts: Conflicts,
+}
