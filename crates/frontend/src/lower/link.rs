@@ -75,7 +75,8 @@ impl Linker {
     pub fn same_record(&self, tag: &str, record: &Record, own: RecordId) -> Option<RecordId> {
         self.records.get(tag)?.iter().copied().find(|&id| {
             let other = &self.program.records[id];
-            (other.is_union, other.alignment) == (record.is_union, record.alignment)
+            other.is_complete
+                && (other.is_union, other.alignment) == (record.is_union, record.alignment)
                 && other.fields.len() == record.fields.len()
                 && other.fields.iter().zip(&record.fields).all(|(theirs, ours)| {
                     (&theirs.name, theirs.offset) == (&ours.name, ours.offset)
