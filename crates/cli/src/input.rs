@@ -29,7 +29,7 @@ fn read_program(Program { files, flags }: &Program) -> Result<(Input, Host)> {
     let mut input = Input::default();
     let mut host = Host {
         include_directories: flags.include_directories.clone(),
-        read_file: |path| File::open(path).and_then(read_text).ok(),
+        read_file: Some(|path| File::open(path).and_then(read_text).ok()),
         clock: milliseconds,
     };
     for path in files {
@@ -38,7 +38,7 @@ fn read_program(Program { files, flags }: &Program) -> Result<(Input, Host)> {
                 ensure!(files.len() == 1, "a link holds a whole program, so it must stand alone");
                 input = link::decode(fragment)?;
                 // Someone else's program has no business with the files of this machine.
-                host.read_file = |_| None;
+                host.read_file = None;
             }
             None => input.files.push(TextFile::new(name_of(path), read(path)?)),
         }

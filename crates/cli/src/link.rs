@@ -45,7 +45,7 @@ pub fn encode(session: &Session, include_directories: &[String], base: &str) -> 
 /// The files and the headers that they include, named as an `#include` would name them.
 fn portable_files(session: &Session, include_directories: &[String]) -> Result<Vec<TextFile>> {
     let given = &session.input().files;
-    let units = given.iter().filter(|file| !file.name.ends_with(".h"));
+    let units = given.iter().filter(|file| !file.is_header());
     let homes = units.filter_map(|file| Path::new(&file.name).parent());
     let folders: Vec<&Path> = homes.chain(include_directories.iter().map(Path::new)).collect();
     let mut files: Vec<TextFile> = Vec::new();

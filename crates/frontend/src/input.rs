@@ -21,10 +21,23 @@ pub struct Options {
     pub include_directories: Vec<String>,
 }
 
+/// The name of the file in which faults of the options lie.
+pub const OPTIONS_FILE: &str = "<options>";
+
 /// Reads included files, so that this crate needs no file system.
 pub trait IncludeResolver {
     /// The text of the file at `path`, or `None` if there is none.
     fn read(&self, path: &str) -> Option<String>;
+
+    /// The paths of the files that were handed in with the program, which need no `-I`.
+    fn given(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// Whether there are other files than those, for `-I` to reach.
+    fn has_file_system(&self) -> bool {
+        true
+    }
 }
 
 /// Finds no files, which leaves the built-in headers.

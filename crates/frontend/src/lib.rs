@@ -18,7 +18,7 @@ mod unit;
 
 use std::collections::HashMap;
 
-pub use input::{IncludeResolver, NoIncludes, Options, Source, decode};
+pub use input::{IncludeResolver, NoIncludes, OPTIONS_FILE, Options, Source, decode};
 pub use limits::MAX_FILE_BYTES;
 use lower::Linker;
 use preprocess::Files;

@@ -1,14 +1,15 @@
 //! The stages, in order.
 
 use scoplab_codegen::{Machine, low, x86};
-use scoplab_frontend::{Compilation, Source};
-use scoplab_ir::{Diagnostic, FileId, Function, Program, Span};
+use scoplab_frontend::{Compilation, OPTIONS_FILE, Source};
+use scoplab_ir::{Diagnostic, Function, Program, SourceFile, Span};
 use scoplab_polyhedral::dependences::{self, Dependences};
 use scoplab_polyhedral::model::Model;
 use scoplab_polyhedral::{generate, legality, scheduler, tuning};
 use scoplab_presburger::{Error, budget};
 use scoplab_scop::{Detection, Scop, Selection};
 
+use crate::host::Includes;
 use crate::plan::{Optimized, Order, Plan, Rewrite, Unchanged};
 use crate::report::ScheduleOrigin;
 use crate::{Feature, Host, Input, Session, TextFile};
@@ -19,16 +20,12 @@ const STAGE_BUDGET: u64 = 150_000_000;
 const OPENMP_MACRO: &str = "_OPENMP=201511";
 
 pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilation {
-    let is_unit = |file: &&TextFile| files.len() == 1 || !file.name.ends_with(".h");
+    let is_unit = |file: &&TextFile| files.len() == 1 || !file.is_header();
     let source = |file: &TextFile| Source::new(&file.name, &file.text);
     let mut units: Vec<Source> = files.iter().filter(is_unit).map(source).collect();
     if units.is_empty() {
         units.push(Source::new("input.c", ""));
     }
-    let read = |path: &str| {
-        let given = files.iter().find(|file| file.name == path.trim_start_matches("./"));
-        given.map(|file| file.text.clone()).or_else(|| (host.read_file)(path))
-    };
     let preprocessor = scoplab_frontend::Options {
         defines: options
             .threads
@@ -38,7 +35,8 @@ pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilatio
             .collect(),
         include_directories: host.include_directories.iter().cloned().chain([".".into()]).collect(),
     };
-    let mut compilation = scoplab_frontend::compile(&units, &preprocessor, &read);
+    let mut compilation =
+        scoplab_frontend::compile(&units, &preprocessor, &Includes { files, host });
     if options.threads {
         let errors =
             scoplab_openmp::on_threads(&mut compilation.program, &compilation.outer_pragmas);
@@ -47,8 +45,8 @@ pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilatio
         scoplab_openmp::on_one_thread(&mut compilation.program);
     }
     if let Err(message) = options.validate() {
-        let start = Span { file: FileId(0), start: 0, end: 0 };
-        compilation.diagnostics.push(Diagnostic::error(start, message));
+        let file = compilation.sources.files.push(SourceFile::new(OPTIONS_FILE, ""));
+        compilation.diagnostics.push(Diagnostic::error(Span { file, start: 0, end: 0 }, message));
     }
     compilation
 }

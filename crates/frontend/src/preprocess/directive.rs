@@ -3,7 +3,7 @@
 use scoplab_ir::{Diagnostic, FileId, Span};
 
 use super::macros::Macro;
-use super::{OpenFile, Preprocessor, headers};
+use super::{OpenFile, Preprocessor};
 use crate::limits::MAX_INCLUDE_DEPTH;
 use crate::report::{Result, quoted};
 use crate::text::{Token, TokenKind, spell};
@@ -146,7 +146,10 @@ impl Preprocessor<'_, '_> {
             return self.enter(file, span);
         }
         let Some(file) = self.files.header(&path) else {
-            self.report.add(headers::explain_missing(&path, span));
+            match self.files.find_given(&path, includer.is_some(), span) {
+                Ok(file) => return self.enter(file, span),
+                Err(missing) => self.report.add(missing),
+            };
             self.output.missing_include = true;
             return Ok(());
         };

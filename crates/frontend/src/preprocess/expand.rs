@@ -133,8 +133,10 @@ impl Preprocessor<'_, '_> {
                 return Ok(self.is_defined(&name.text));
             }
             (_, Some((path, includer))) if !operator.is("defined") => {
-                let found = self.files.find(&path, includer).is_some();
-                return Ok(found || self.files.header(&path).is_some());
+                let found = self.files.find(&path, includer).is_some()
+                    || self.files.header(&path).is_some()
+                    || self.files.find_given(&path, includer.is_some(), operator.span).is_ok();
+                return Ok(found);
             }
             _ => self.report.error(operator.span, format!("`{}` needs a name", operator.text)),
         };

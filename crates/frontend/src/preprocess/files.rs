@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use scoplab_ir::{FileId, SourceFile, SourceMap, Span};
+use scoplab_ir::{Diagnostic, FileId, SourceFile, SourceMap, Span};
 
-use super::headers;
+use super::{headers, likely};
 use crate::limits::MAX_FILE_BYTES;
-use crate::report::{Report, Result};
+use crate::report::{Report, Result, quoted};
 use crate::text::paste::Repairs;
 use crate::text::{Token, tokenize};
-use crate::{IncludeResolver, Options};
+use crate::{IncludeResolver, OPTIONS_FILE, Options};
 
 pub struct Files<'a> {
     pub sources: SourceMap,
@@ -23,6 +23,8 @@ pub struct Files<'a> {
     by_path: HashMap<String, FileId>,
     built_in: HashMap<&'static str, FileId>,
     tokens: HashMap<FileId, Rc<[Token]>>,
+    /// The longest path that each given file was taken for.
+    taken_for: HashMap<FileId, String>,
 }
 
 /// Joins two paths, and resolves the `.` and `..` of the second, so that a file has one name.
@@ -56,6 +58,7 @@ impl<'a> Files<'a> {
             by_path: HashMap::new(),
             built_in: HashMap::new(),
             tokens: HashMap::new(),
+            taken_for: HashMap::new(),
         }
     }
 
@@ -73,11 +76,54 @@ impl<'a> Files<'a> {
             name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)].replace('\\', "/")
         });
         let options = self.options;
-        beside.iter().chain(&options.include_directories).find_map(|folder| {
-            let path = join(folder, path);
-            let known = self.by_path.get(&path).copied();
-            known.or_else(|| Some(self.add(&path, &self.resolver.read(&path)?)))
-        })
+        let mut folders = beside.iter().chain(&options.include_directories);
+        folders.find_map(|folder| self.open(&join(folder, path)))
+    }
+
+    fn open(&mut self, path: &str) -> Option<FileId> {
+        let known = self.by_path.get(path).copied();
+        known.or_else(|| Some(self.add(path, &self.resolver.read(path)?)))
+    }
+
+    /// The last resort of an `#include` at `span`: the given file that some `-I` would reach, or,
+    /// for a path in quotes, one that came without its folders.
+    pub(super) fn find_given(
+        &mut self,
+        path: &str,
+        in_quotes: bool,
+        span: Span,
+    ) -> std::result::Result<FileId, Diagnostic> {
+        let resolver = self.resolver;
+        let includer = &self.sources.files[span.file].name;
+        let candidates = likely::files(&resolver.given(), path, in_quotes, includer);
+        if let [first, second, ..] = candidates[..] {
+            let [path, first, second] = [path, first, second].map(quoted);
+            let error = Diagnostic::error(span, format!("{path} could be {first} or {second}"));
+            return Err(error.with_help("write its folder too, or remove one of them"));
+        }
+        let Some(file) = candidates.first().and_then(|name| self.open(name)) else {
+            return Err(headers::explain_missing(path, span, resolver.has_file_system()));
+        };
+        let earlier = self.taken_for.entry(file).or_insert_with(|| path.into());
+        if likely::ends_with(path, earlier) {
+            *earlier = path.into();
+        } else if !likely::ends_with(earlier, path) {
+            let [name, earlier, path] = [candidates[0], earlier, path].map(quoted);
+            let message = format!("{name} cannot be both {earlier} and {path}");
+            let help = "add the other file, and give both names their folders";
+            return Err(Diagnostic::error(span, message).with_help(help));
+        }
+        Ok(file)
+    }
+
+    /// The place of the `index`-th macro of the options, in a file that holds one a line.
+    pub(super) fn span_of_define(&mut self, index: usize) -> Option<Span> {
+        let defines = &self.options.defines;
+        let length = defines.get(index)?.len() as u32;
+        let known = self.by_path.get(OPTIONS_FILE).copied();
+        let file = known.unwrap_or_else(|| self.add(OPTIONS_FILE, &defines.join("\n")));
+        let start = defines[..index].iter().map(|define| define.len() as u32 + 1).sum();
+        Some(Span { file, start, end: start + length })
     }
 
     pub(super) fn header(&mut self, name: &str) -> Option<FileId> {

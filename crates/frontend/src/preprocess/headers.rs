@@ -84,7 +84,7 @@ pub fn declaring(name: &str) -> Option<Declaration> {
     INDEX.get(name).copied()
 }
 
-pub fn explain_missing(path: &str, span: Span) -> Diagnostic {
+pub fn explain_missing(path: &str, span: Span, has_file_system: bool) -> Diagnostic {
     let name = quoted(path);
     let refuse = |what: &str| Diagnostic::error(span, format!("{name}: {what} not supported"));
     match path {
@@ -99,7 +99,11 @@ pub fn explain_missing(path: &str, span: Span) -> Diagnostic {
         _ if !path.contains('.') || path.ends_with(".hpp") || path.contains("c++") => {
             Diagnostic::error(span, format!("{name} is a C++ header, and only C is accepted"))
         }
-        _ => Diagnostic::error(span, format!("cannot find the included file {name}"))
-            .with_help("it is not a built-in header: add the file, or name its folder with `-I`"),
+        _ => Diagnostic::error(span, format!("cannot find the included file {name}")).with_help(
+            match has_file_system {
+                true => "it is not a built-in header: add the file, or name its folder with `-I`",
+                false => "it is not a built-in header: add it to the program's files",
+            },
+        ),
     }
 }

@@ -8,6 +8,7 @@ mod directive;
 mod expand;
 mod files;
 pub mod headers;
+mod likely;
 mod macros;
 mod pragma;
 
@@ -99,9 +100,10 @@ impl Preprocessor<'_, '_> {
         let start = Span { file, start: 0, end: 0 };
         self.enter_header(headers::PREDEFINED, start)?;
         self.drain()?;
-        for define in &preamble.defines {
+        for (index, define) in preamble.defines.iter().enumerate() {
+            let span = self.files.span_of_define(index).unwrap_or(start);
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-            self.define(&tokenize_at(&format!("{name} {value}"), start), start);
+            self.define(&tokenize_at(&format!("{name} {value}"), span), span);
         }
         for header in &preamble.headers {
             self.enter_header(header, start)?;

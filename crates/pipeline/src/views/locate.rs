@@ -1,5 +1,6 @@
 //! Spans and diagnostics as the user's editor counts them.
 
+use scoplab_frontend::OPTIONS_FILE;
 use scoplab_ir::{self as ir, FileId, IdVec, SourceMap, Span};
 
 use crate::report::{Diagnostic, Label, Range, Severity};
@@ -100,8 +101,9 @@ impl Session {
 
     /// The user's files that were read, headers included.
     pub fn files_read(&self) -> Vec<TextFile> {
-        let users = self.sources().files.iter().filter(|(_, file)| !file.built_in);
-        users.map(|(_, file)| TextFile::new(&file.name, file.text())).collect()
+        let users =
+            self.sources().files.values().filter(|it| !it.built_in && it.name != OPTIONS_FILE);
+        users.map(|file| TextFile::new(&file.name, file.text())).collect()
     }
 
     /// The text of a file that a [`Range`] names.

@@ -2,6 +2,7 @@
 
 mod dependences;
 mod expansion;
+mod files;
 mod fixes;
 mod jscop;
 mod labels;
