@@ -28,10 +28,10 @@ export default defineConfig({
       project(
         "firefox",
         ["tests/browser/*.test.ts"],
-        // These need no browser, or check content that is the same in each.
+        // These need no browser, or mostly check content, which is the same in each.
         [
-          "tests/browser/{accessibility,gallery,permalink,queue,wasm-engine}.test.ts",
-          "tests/browser/{editor,embedding,links,picture,run,site,tour,transform,views}.test.ts",
+          "tests/browser/{lessons,macros,permalink,queue,wasm-engine}.test.ts",
+          "tests/browser/{accessibility,gallery,links,picture,run,site,tour,transform,views}.test.ts",
         ],
       ),
     ],

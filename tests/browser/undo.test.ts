@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { expectText } from "./support/browser.ts";
+import { expectCount, expectText } from "./support/browser.ts";
 import { linkTo, openPlayground, openSource } from "./support/playground.ts";
 
 const LOOP = "for (i = 0; i < N; i++) A[i] = B[i];";
@@ -51,4 +51,26 @@ test.each([
   // One more than there is to undo.
   for (const key of [UNDO, UNDO]) await editor.press(key);
   await expectText(editor).toContain(example.first);
+});
+
+test("removed files come back, the last one first, with their text and history", async () => {
+  const playground = await openPlayground(
+    linkTo({ files: [...FILES, { name: "m.h", text: "#define M 5" }] }),
+  );
+  await playground.press("n.h");
+  await playground.write("#define N 4");
+  await playground.press("Rename or remove n.h", "Remove it from the program");
+  await playground.press("m.h", "Rename or remove m.h", "Remove it from the program");
+  await expectText(playground.fileNames).toBe("kernel.c");
+
+  await playground.press("Add a file");
+  await playground.control("Name").fill("m.h");
+  await playground.press("Add", "Undo");
+  await expectText(playground.source).toBe("#define M 5");
+  await playground.press("Undo");
+  await expectText(playground.fileNames).toBe("kernel.c\nn.h\nm (2).h\nm.h");
+  await expectText(playground.source).toBe("#define N 4");
+  await playground.source.press(UNDO);
+  await expectText(playground.source).toBe("#define N 3");
+  await expectCount(playground.button("Undo")).toBe(0);
 });

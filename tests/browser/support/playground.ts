@@ -2,7 +2,7 @@
 
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Locator, Page } from "playwright-core";
-import { expectCount, newPage, type PageOptions, SITE } from "./browser.ts";
+import { expectCount, IN_FIREFOX, newPage, type PageOptions, SITE } from "./browser.ts";
 
 export class Playground {
   readonly page: Page;
@@ -20,6 +20,10 @@ export class Playground {
   /** The verdicts, errors and fixes below the editor. */
   get findings(): Locator {
     return this.region("Findings");
+  }
+
+  get fileNames(): Locator {
+    return this.control("Files").getByRole("button");
   }
 
   /** The innermost open panel. */
@@ -57,7 +61,12 @@ export class Playground {
 
   async write(text: string, editor = this.source): Promise<void> {
     await editor.press("ControlOrMeta+a");
-    await this.page.keyboard.insertText(text);
+    if (!IN_FIREFOX) return this.page.keyboard.insertText(text);
+    // There, Playwright imitates `insertText` by changes to the DOM, which leave a stray line.
+    await editor.evaluate((node, pasted) => {
+      const paste = new Event("paste", { bubbles: true, cancelable: true });
+      node.dispatchEvent(Object.assign(paste, { clipboardData: { getData: () => pasted } }));
+    }, text);
   }
 
   /** Waits until the verdicts are there and the open view is up to date. */

@@ -29,8 +29,8 @@ export function SourcePane({ children }: { children?: ComponentChildren }) {
         <Scroller label="Findings" class="summary">
           <Diagnostics diagnostics={shown.diagnostics} />
           <FixList fixes={freshValue(fixes) ?? []} />
-          <Inferences inferences={shown.inferences} />
           <LoopList loops={shown.loops} />
+          <Inferences inferences={shown.inferences} />
         </Scroller>
       )}
     </section>

@@ -25,12 +25,12 @@ export function App({ addressBar }: { addressBar: AddressBar }) {
       <div class="playground page">
         <Header addressBar={addressBar} />
         <main class="column">
-          <NoticeBar addressBar={addressBar} />
+          <NoticeBar notices={addressBar.notices} />
           <Split
             percent={editorWidth}
             first={
               <SourcePane>
-                <FileBar />
+                <FileBar addressBar={addressBar} />
                 <Guide onOpen={(workspace) => addressBar.open(workspace)} />
               </SourcePane>
             }

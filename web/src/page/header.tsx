@@ -1,3 +1,4 @@
+import { useSignalEffect } from "@preact/signals";
 import {
   BookOpen,
   Contrast,
@@ -7,10 +8,12 @@ import {
   Link,
   SlidersHorizontal,
 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Gallery } from "../learn/gallery.tsx";
 import { TourContents } from "../learn/tour-contents.tsx";
 import type { AddressBar } from "../state/address-bar.ts";
+import { panelOptions } from "../state/options.ts";
+import { OPTIONS_FILE } from "../state/session.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { Button, IconButton } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -23,10 +26,15 @@ type Panel = "Examples" | "Tour" | "Open" | "Options" | "Share";
 
 export function Header({ addressBar }: { addressBar: AddressBar }) {
   const [panel, setPanel] = useState<Panel | null>(null);
-  const { script, jscop, allow_illegal, syntax, ...shownInPanel } =
-    addressBar.session.changedOptions.value;
-  const changes = Object.keys(shownInPanel).length;
+  const { session, notices } = addressBar;
+  const changes = Object.keys(panelOptions(session.changedOptions.value)).length;
   const close = () => setPanel(null);
+
+  // A drop or the Back button can change the program beneath a panel.
+  useLayoutEffect(() => session.files.subscribe(close), [session]);
+  useSignalEffect(() => {
+    if (session.revealed.value?.file === OPTIONS_FILE) setPanel("Options");
+  });
 
   function open(workspace: Workspace) {
     close();
@@ -66,7 +74,7 @@ export function Header({ addressBar }: { addressBar: AddressBar }) {
           {panel === "Examples" && <Gallery onOpen={open} />}
           {panel === "Tour" && <TourContents onOpen={open} />}
           {panel === "Open" && <OpenPanel addressBar={addressBar} onDone={close} />}
-          {panel === "Options" && <OptionsPanel />}
+          {panel === "Options" && <OptionsPanel notices={notices} />}
           {panel === "Share" && <SharePanel />}
         </Dialog>
       )}

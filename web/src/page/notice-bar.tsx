@@ -1,28 +1,19 @@
 import { X } from "lucide-preact";
-import type { AddressBar } from "../state/address-bar.ts";
+import type { Notices } from "../state/notices.ts";
 import { Button, IconButton } from "../ui/controls.tsx";
 
-export function NoticeBar({ addressBar }: { addressBar: AddressBar }) {
-  if (!addressBar.notice.value) return null;
-  const { message, tone, displaced } = addressBar.notice.value;
+export function NoticeBar({ notices }: { notices: Notices }) {
   return (
-    <div class={`notice ${tone}`} role={tone === "problem" ? "alert" : "status"}>
-      <span>{message}</span>
-      {displaced && (
-        <Button
-          label="Back to my work"
-          onClick={() => addressBar.open(displaced.workspace, displaced.id)}
-        />
-      )}
-      <span class="actions">
-        <IconButton
-          icon={X}
-          label="Dismiss"
-          onClick={() => {
-            addressBar.notice.value = null;
-          }}
-        />
-      </span>
+    <div class="notices">
+      {[...notices.shown.value].map(([topic, { message, tone, action }]) => (
+        <div key={topic} class={`notice ${tone}`} role={tone === "problem" ? "alert" : "status"}>
+          <span>{message}</span>
+          {action && <Button label={action.label} onClick={action.run} />}
+          <span class="actions">
+            <IconButton icon={X} label="Dismiss" onClick={() => notices.tell(topic, undefined)} />
+          </span>
+        </div>
+      ))}
     </div>
   );
 }

@@ -1,5 +1,7 @@
 import { RotateCcw } from "lucide-preact";
+import { useAnalysis } from "../compiler/analysis.ts";
 import type { Options } from "../generated/reports.ts";
+import type { Notices } from "../state/notices.ts";
 import {
   CPUS,
   choicesOf,
@@ -8,11 +10,14 @@ import {
   FEATURES,
   FLOATING_POINT,
   GRANULARITIES,
+  panelOptions,
 } from "../state/options.ts";
-import { useSession } from "../state/session.ts";
+import { OPTIONS_FILE, useSession } from "../state/session.ts";
 import { Button, Checkbox, Select } from "../ui/controls.tsx";
+import { Prose } from "../ui/prose.tsx";
+import { OptionField, useTyped } from "./option-fields.tsx";
 
-export function OptionsPanel() {
+export function OptionsPanel({ notices }: { notices: Notices }) {
   const session = useSession();
   const options = session.options.value;
   const bound = <Name extends keyof Options>(name: Name) => ({
@@ -23,27 +28,23 @@ export function OptionsPanel() {
     checked: options[name],
     onChange: bound(name).onChange,
   });
-  const text = (name: "only_functions" | "skip_functions") => ({
-    value: options[name] ?? "",
-    onChange: (typed: string) => session.setOptions({ [name]: typed || null }),
-  });
-  const count = (name: "tile_size" | "only_line") => ({
-    value: String(options[name] ?? ""),
-    onChange: (typed: string) =>
-      session.setOptions({ [name]: /^[1-9]\d{0,6}$/.test(typed) ? Number(typed) : null }),
-  });
+  const typed = useTyped(notices);
+  const faults = useAnalysis("view").value?.diagnostics.filter(
+    ({ range }) => range.file === OPTIONS_FILE,
+  );
+
+  function reset() {
+    typed.value = new Map();
+    session.setOptions(panelOptions(DEFAULT_OPTIONS));
+  }
+
   return (
     <>
       <div class="form">
         <Select label="CPU" choices={choicesOf(CPUS)} {...bound("cpu")} />
         <Select label="Floating point" choices={choicesOf(FLOATING_POINT)} {...bound("fp")} />
-        <TextField
-          label="Macros"
-          hint="N=100 DEBUG"
-          value={options.defines.join(" ")}
-          onChange={(typed) => session.setOptions({ defines: typed.split(/\s+/).filter(Boolean) })}
-        />
-        <TextField label="Tile size" hint="from the cache model" {...count("tile_size")} />
+        <OptionField name="defines" typed={typed} />
+        <OptionField name="tile_size" typed={typed} />
       </div>
       <div class="choices">
         <Checkbox {...flag("optimize")}>Optimize loops</Checkbox>
@@ -58,9 +59,9 @@ export function OptionsPanel() {
           choices={choicesOf(DEPENDENCE_ANALYSES)}
           {...bound("dependences")}
         />
-        <TextField label="Only functions" hint="a regular expression" {...text("only_functions")} />
-        <TextField label="Skip functions" hint="a regular expression" {...text("skip_functions")} />
-        <TextField label="Only the SCoP at line" hint="all" {...count("only_line")} />
+        <OptionField name="only_functions" typed={typed} />
+        <OptionField name="skip_functions" typed={typed} />
+        <OptionField name="only_line" typed={typed} />
       </div>
       <h3>Passes and features</h3>
       <div class="choices">
@@ -77,38 +78,14 @@ export function OptionsPanel() {
           );
         })}
       </div>
-      <Button
-        icon={RotateCcw}
-        label="Back to the defaults"
-        onClick={() =>
-          session.setOptions({ ...DEFAULT_OPTIONS, script: options.script, jscop: options.jscop })
-        }
-      />
+      <Button icon={RotateCcw} label="Back to the defaults" onClick={reset} />
+      {faults?.map(({ message }, index) => (
+        <p key={index} class="notice problem option-fault" role="alert">
+          <span>
+            <Prose text={message} />
+          </span>
+        </p>
+      ))}
     </>
-  );
-}
-
-interface TextFieldProps {
-  label: string;
-  hint: string;
-  value: string;
-  onChange(value: string): void;
-}
-
-/** Takes effect on Enter or on leaving it, since half a macro or pattern is only an error. */
-function TextField({ label, hint, value, onChange }: TextFieldProps) {
-  return (
-    <label class="field">
-      <span>{label}</span>
-      <input
-        key={value}
-        type="text"
-        spellcheck={false}
-        placeholder={hint}
-        defaultValue={value}
-        onBlur={(event) => onChange(event.currentTarget.value.trim())}
-        onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
-      />
-    </label>
   );
 }

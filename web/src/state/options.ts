@@ -24,6 +24,12 @@ export const DEFAULT_OPTIONS: Options = {
   syntax: "att",
 };
 
+/** Those that the panel named Options shows. The others belong to a view. */
+export function panelOptions(options: Partial<Options>): Partial<Options> {
+  const { script, jscop, allow_illegal, syntax, ...shown } = options;
+  return shown;
+}
+
 type Titles<Name extends keyof Options> = Record<Options[Name] & string, string>;
 
 export const CPUS: Titles<"cpu"> = { sse2: "SSE2", avx2: "AVX2", avx512: "AVX-512" };

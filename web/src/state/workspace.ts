@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import type { Options, TextFile } from "../generated/reports.ts";
+import { withDistinctNames } from "./file-names.ts";
 import { DEFAULT_OPTIONS, OptionsSchema, TextSchema } from "./options.ts";
 import { VIEW_IDS } from "./views.ts";
 
@@ -51,7 +52,11 @@ export type ViewSettings = v.InferOutput<typeof ViewSchema>;
 export const DEFAULT_VIEW: ViewSettings = v.parse(ViewSchema, {});
 
 export const WorkspaceSchema = v.object({
-  files: v.pipe(v.array(v.object({ name: v.string(), text: TextSchema })), v.nonEmpty()),
+  files: v.pipe(
+    v.array(v.object({ name: v.string(), text: TextSchema })),
+    v.nonEmpty(),
+    v.transform(withDistinctNames),
+  ),
   options: v.optional(OptionsSchema, {}),
   view: v.optional(ViewSchema, DEFAULT_VIEW),
 });

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import type { Range } from "../generated/reports.ts";
-import { isLit, useSession } from "../state/session.ts";
+import { isLit, OPTIONS_FILE, useSession } from "../state/session.ts";
 
 interface Props {
   as?: "div" | "li" | "tr" | "span";
@@ -29,6 +29,7 @@ export function Place({ range, children }: { range: Range; children?: ComponentC
   const session = useSession();
   const file = range.file.replace(/^<(.*)>$/, "$1");
   const elsewhere = file !== session.openFile.value.name;
+  const line = elsewhere ? `${file}:${range.line}` : `line ${range.line}`;
   return (
     <button
       type="button"
@@ -37,7 +38,7 @@ export function Place({ range, children }: { range: Range; children?: ComponentC
       onFocus={() => session.pointAt([range])}
       onBlur={() => session.pointAt([])}
     >
-      {children ?? (elsewhere ? `${file}:${range.line}` : `line ${range.line}`)}
+      {children ?? (range.file === OPTIONS_FILE ? "Options" : line)}
     </button>
   );
 }
