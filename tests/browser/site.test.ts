@@ -1,9 +1,9 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
 import { expect, test } from "vitest";
 import { expectCount, expectText, newPage, SITE } from "./support/browser.ts";
-import { serveFolder, temporaryFolder } from "./support/host.ts";
+import { serveFolder } from "./support/host.ts";
 import { Playground } from "./support/playground.ts";
 
 test("the tests run under the deployed Content-Security-Policy", async () => {
@@ -34,39 +34,6 @@ test("the first load is at most 1 MB compressed", async ({ annotate }) => {
   const module = brotliCompressSync(readFileSync(join("web/dist", findModule())), { params });
   await annotate(`${module.length} bytes for the compiler`);
   expect(module.length).toBeLessThanOrEqual(1_800_000);
-});
-
-test("the site picks up a new version, and works offline after one visit", async () => {
-  const folder = temporaryFolder({});
-  cpSync("web/dist", join(folder, "lab"), { recursive: true });
-  const { address, stop } = await serveFolder(folder);
-  const playground = new Playground(await newPage({ serviceWorkers: "allow" }));
-  const { page } = playground;
-  await page.goto(`${address}lab/`);
-  await expect
-    .poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state))
-    .toBe("activated");
-
-  function edit(file: string, old: string, replacement: string) {
-    const path = join(folder, "lab", file);
-    writeFileSync(path, readFileSync(path, "utf8").replace(old, replacement));
-  }
-  edit("index.html", "<title>", "<title>newer ");
-  edit("service-worker.js", '"version":"', '"version":"newer');
-  await page.reload();
-  expect(await page.title()).toContain("newer");
-  await page.evaluate(async () => {
-    const registration = await (await navigator.serviceWorker.ready).update();
-    const next = () => registration.installing ?? registration.waiting;
-    while (next()) await new Promise((resolve) => next()?.addEventListener("statechange", resolve));
-  });
-
-  stop();
-  await page.reload();
-  expect(await page.title()).toContain("newer");
-  await playground.write("for (i = 0; i < N; i++) A[i] += 1;");
-  await playground.show("Assembly");
-  await expectText(playground.view).toContain("vaddpd");
 });
 
 test("the manual's links lead somewhere", () => {

@@ -14,8 +14,17 @@ self.addEventListener("fetch", (event) => {
   }
 });
 
+/** All files or none. The browser's own cache may hold an older page or a 404, so it has to ask. */
 async function install() {
-  await (await caches.open(CACHE)).addAll(BUILD.files);
+  const requests = BUILD.files.map((file) => new Request(file, { cache: "no-cache" }));
+  const cache = await caches.open(CACHE);
+  try {
+    await cache.addAll(requests);
+  } catch (error) {
+    // Left empty, it would later pass for the previous build.
+    if ((await cache.keys()).length === 0) await caches.delete(CACHE);
+    throw error;
+  }
   await self.skipWaiting();
 }
 
@@ -27,13 +36,18 @@ async function activate() {
 }
 
 async function respond(request) {
-  const anyVariant = { ignoreSearch: true, ignoreVary: true };
   if (request.url.startsWith(`${self.registration.scope}assets/`)) {
-    return (await caches.match(request, anyVariant)) ?? fetch(request);
+    return (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
   }
-  try {
-    return await fetch(request);
-  } catch {
-    return (await caches.match(request, { ...anyVariant, cacheName: CACHE })) ?? Response.error();
-  }
+  const fetched = await fetch(request, { cache: "no-cache" }).catch(() => Response.error());
+  const isDown = fetched.type === "error" || fetched.status >= 500;
+  return (isDown && (await storedPage(new URL(request.url).pathname))) || fetched;
+}
+
+/** Hosts such as Netlify also serve `page.html` as `page`, and redirect to that. */
+async function storedPage(path) {
+  const file = path.replace(/\/$/, "/index").replace(/\/[^/.]+$/, "$&.html");
+  const stored = await caches.match(file, { ignoreVary: true, cacheName: CACHE });
+  // A navigation refuses a response that was redirected.
+  return stored && new Response(stored.body, stored);
 }
