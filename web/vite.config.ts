@@ -5,6 +5,7 @@ import { deployedHeaders } from "./build/deployed-headers.ts";
 import { manual } from "./build/manual.ts";
 import { offline } from "./build/offline.ts";
 import { opening } from "./build/opening.ts";
+import { plainImports } from "./build/plain-imports.ts";
 import { subsetFonts } from "./build/subset-fonts.ts";
 
 const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
@@ -15,6 +16,7 @@ export default defineConfig({
   base: "./",
   plugins: [
     adoptEditorStyles(),
+    plainImports(),
     subsetFonts(),
     deployedHeaders(path("../netlify.toml")),
     opening(path("../pkg/wasm"), path("src/learn/examples")),

@@ -1,9 +1,18 @@
 import { execFileSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import type { Page } from "playwright-core";
+import { marked } from "marked";
+import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { expectCount, expectText, newPage, SITE } from "./support/browser.ts";
+import {
+  DESKTOP,
+  expectCount,
+  expectText,
+  newPage,
+  type PageOptions,
+  PHONE,
+  SITE,
+} from "./support/browser.ts";
 import { serveFolder, temporaryFolder } from "./support/host.ts";
 import { recipeFiles } from "./support/manual.ts";
 import { contentOfLink, linkTo, openPlayground, Playground } from "./support/playground.ts";
@@ -15,14 +24,21 @@ const element = (attributes: string, array = "A") =>
 const embedded = (page: Page, position = 0) =>
   new Playground(page, page.locator("scoplab-playground").nth(position));
 
-async function visit(folder: string, headers = {}): Promise<Page> {
-  const page = await newPage();
+async function visit(folder: string, headers = {}, options?: PageOptions): Promise<Page> {
+  const page = await newPage(options);
   await page.goto((await serveFolder(folder, headers)).address);
   return page;
 }
 
-const visitHtml = (html: string) =>
-  visit(temporaryFolder({ "index.html": `<!doctype html>${html}` }));
+const visitHtml = (html: string, options?: PageOptions) =>
+  visit(temporaryFolder({ "index.html": `<!doctype html>${html}` }), {}, options);
+
+/** Builds the manual's recipe for mdBook or MkDocs, with some files replaced. */
+function visitGenerated(tool: string, files = {}): Promise<Page> {
+  const folder = temporaryFolder({ ...recipeFiles(tool, SITE), ...files });
+  execFileSync(findProgram(tool.toUpperCase(), [tool]), ["build"], { cwd: folder, stdio: "pipe" });
+  return visit(join(folder, tool === "mdbook" ? "book" : "site"));
+}
 
 test("the plain recipe works from another origin, under the documented policy", async () => {
   const files = recipeFiles("html", SITE);
@@ -44,15 +60,10 @@ test("the plain recipe works from another origin, under the documented policy", 
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
 });
 
-test.each([
-  { recipe: "mdbook", variable: "MDBOOK", output: "book" },
-  { recipe: "mkdocs", variable: "MKDOCS", output: "site" },
-])(
-  "the $recipe recipe turns a fenced block into a playground",
-  async ({ recipe, variable, output }) => {
-    const folder = temporaryFolder(recipeFiles(recipe, SITE));
-    execFileSync(findProgram(variable, [recipe]), ["build"], { cwd: folder, stdio: "pipe" });
-    const page = await visit(join(folder, output));
+test.each(["mdbook", "mkdocs"])(
+  "the %s recipe turns a fenced block into a playground",
+  async (tool) => {
+    const page = await visitGenerated(tool);
     const playground = embedded(page);
     await expectText(playground.findings).toContain("parallel");
     // Both tools bind S to their search.
@@ -147,4 +158,101 @@ test("both snippets of Share work when pasted into a page", async () => {
   const frame = page.frameLocator("iframe");
   await expectText(frame.locator(".listing")).toMatch(/vaddpd\s+ymm/);
   await expectCount(frame.locator(".cm-editor")).toBe(0);
+});
+
+/** What Markdown, or a site generator before it, likes to change. */
+const AWKWARD = `
+
+void f(double a, double b, double *A, double *B) {
+  int unused[2][1] = {{1}, {2}}; /* {% raw %} {{#include gone.md}}
+\`\`\`
+a fence
+\`\`\`
+*/
+${"  "}
+
+	for (int i = 0; i < 9; i++)
+    A[i] = a*b*B[i] + _x_;
+
+  # define __y__ "&amp; </code>"
+}
+`;
+
+test.each(["marked", "mdbook", "mkdocs"])("Share's snippet survives %s", async (tool) => {
+  // mdBook's highlighter widens tabs in the reader's browser, which no markup prevents.
+  const text = tool === "mdbook" ? AWKWARD.replace("\t", "    ") : AWKWARD;
+  const files = [{ name: "src/_a*b*.c", text }];
+  const sharing = await openPlayground(linkTo({ files, view: { open: "scops" } }));
+  await sharing.press("Share");
+  const [snippet, link] = await Promise.all(
+    ["Embed", "Markdown"].map((label) => sharing.control(label).inputValue()),
+  );
+  const markdown = `Before.\n\n${snippet}\n\nAfter, *stressed*: ${link}\n`;
+  const page =
+    tool === "marked"
+      ? await visitHtml(await marked(markdown))
+      : await visitGenerated(tool, { "src/loops.md": markdown, "docs/index.md": markdown });
+  const { root } = embedded(page);
+  const full = root.getByRole("link", { name: "Open in playground" });
+  await expect
+    .poll(async () => contentOfLink((await full.getAttribute("href")) ?? ""))
+    .toMatchObject({ files });
+  await expectText(page.locator("p > em")).toBe("stressed");
+  await expectText(page.locator("p > em + a")).toBe("src/_a*b*.c in scoplab");
+});
+
+test("a reset can be undone, and a double click on it resets once", async () => {
+  const playground = embedded(await visitHtml(SCRIPT + element('views="source"')));
+  await playground.write("int mine;");
+  await playground.button("Reset").dblclick();
+  await expectText(playground.source).toContain("A[i] += 1;");
+  await playground.press("Undo the reset");
+  await expectText(playground.source).toBe("int mine;");
+});
+
+/** How much of each match a reader sees, from 0 to 1, without scrolling anything. */
+const visibleShares = (locator: Locator) =>
+  locator.evaluateAll(
+    (nodes) =>
+      new Promise<number[]>((resolve) => {
+        const observer = new IntersectionObserver((entries) => {
+          observer.disconnect();
+          resolve(entries.map(({ intersectionRatio }) => intersectionRatio));
+        });
+        for (const node of nodes) observer.observe(node);
+        if (nodes.length === 0) resolve([]);
+      }),
+  );
+
+const expectWhollyVisible = (locator: Locator) =>
+  expect.poll(async () => (await visibleShares(locator)).filter((share) => share > 0.98).length);
+
+test.each([
+  { place: "on a phone", viewport: PHONE, attributes: "", lines: 12 },
+  { place: "on a phone, at a given height", viewport: PHONE, attributes: "height=460", lines: 9 },
+  { place: "in a column", viewport: DESKTOP, attributes: 'style="width: 374px"', lines: 12 },
+])("the source and the result are in sight $place", async ({ viewport, attributes, lines }) => {
+  const page = await visitHtml(
+    SCRIPT + element(`${attributes} settings='{"cacheSizes": {"N": 4096}}'`),
+    { viewport },
+  );
+  const playground = embedded(page);
+  const { root } = playground;
+  await expectWhollyVisible(playground.picture).toBe(1);
+  const picture = await playground.picture.boundingBox();
+  expect(picture?.width).toBeGreaterThan(340);
+  expect(picture?.height).toBeGreaterThan(180);
+
+  await playground.show("Assembly");
+  const listing = root.locator(".listing");
+  await expectText(listing).toContain("kernel:");
+  await expectWhollyVisible(listing).toBe(1);
+  expect((await listing.boundingBox())?.height).toBeGreaterThan(lines * 20);
+
+  await playground.show("Run", "Cache");
+  await playground.press("Simulate");
+  await root.locator(".figures").first().waitFor();
+  await expectWhollyVisible(root.locator(".figures tr")).toBeGreaterThan(1);
+  await expectWhollyVisible(root.locator(".cm-line")).toBeGreaterThan(1);
+  expect(await page.evaluate(() => document.body.scrollWidth)).toBeLessThan(viewport.width);
 });

@@ -7,8 +7,10 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { build, createServer } from "vite";
 import { expect, onTestFinished, test } from "vitest";
+import webpack, { type Configuration, type Stats } from "webpack";
 import { expectText, newPage } from "../browser/support/browser.ts";
 import { serveFolder, temporaryFolder } from "../browser/support/host.ts";
+import { Playground } from "../browser/support/playground.ts";
 
 const SOURCE = "for (i = 1; i < N; i++) A[i] = A[i - 1] + B[i];";
 const MANIFEST = { "package.json": '{ "type": "module" }' };
@@ -87,28 +89,59 @@ test("its types accept right calls and refuse wrong ones", async () => {
   expect(await shell(folder, resolve("node_modules/.bin/tsc"), ...flags, "main.ts")).toBe("");
 });
 
+const app = (script: string) => ({
+  "index.html": `<!doctype html><link rel="icon" href="data:,"><output></output>
+    <scoplab-playground views="calculator run"><pre>${SOURCE.replace("<", "&lt;")}</pre></scoplab-playground>
+    <scoplab-playground views="source" playground="/lab/" height="150">int x;</scoplab-playground>
+    ${script}`,
+  "main.js": `
+    import { analyze } from "scoplab";
+    import "scoplab/element";
+    const report = await analyze(${JSON.stringify(SOURCE)});
+    document.querySelector("output").textContent = report.loops[0].verdict;`,
+});
+
+/** Between them, the steps need a chunk that is fetched late and both workers. */
+async function expectAppWorks(address: string): Promise<void> {
+  const page = await newPage();
+  await page.goto(address);
+  await expectText(page.locator("body > output")).toBe("sequential");
+  const playground = new Playground(page, page.locator("scoplab-playground").first());
+  await expectText(playground.region("Answers")).toContain("for (");
+  await playground.show("Run");
+  await playground.press("Run");
+  await expectText(playground.control("Speed-up")).toContain("×");
+  // An app has no playground beside its script, so only the element that names one links to it.
+  const link = page.getByRole("link", { name: "Open in playground" });
+  await expect.poll(() => link.getAttribute("href")).toContain(`${new URL("/lab/", address)}#v1.`);
+}
+
 test("the API and the element work in a Vite app, built and in development", async () => {
-  const root = await installedWith({
-    "index.html": `<!doctype html><link rel="icon" href="data:,"><output></output>
-      <scoplab-playground views="scops"><pre>${SOURCE.replace("<", "&lt;")}</pre></scoplab-playground>
-      <script type="module" src="main.js"></script>`,
-    "main.js": `
-      import { analyze } from "scoplab";
-      import "scoplab/element";
-      const report = await analyze(${JSON.stringify(SOURCE)});
-      document.querySelector("output").textContent = report.loops[0].verdict;`,
-  });
+  const root = await installedWith(app('<script type="module" src="main.js"></script>'));
   const settings = { root, configFile: false, logLevel: "error" } as const;
   await build(settings);
+  await expectAppWorks((await serveFolder(join(root, "dist"))).address);
+
   const development = await createServer({ ...settings, server: { host: "127.0.0.1", port: 0 } });
   onTestFinished(() => development.close());
   await development.listen();
-
-  const built = await serveFolder(join(root, "dist"));
-  for (const address of [built.address, development.resolvedUrls?.local[0] ?? ""]) {
-    const page = await newPage();
-    await page.goto(address);
-    await expectText(page.locator("body > output")).toBe("sequential");
-    await expectText(page.locator("scoplab-playground .playground")).toContain("S0");
-  }
+  await expectAppWorks(development.resolvedUrls?.local[0] ?? "");
 });
+
+test.each(["production", "development"] as const)(
+  "the API and the element work in a webpack app for %s",
+  async (mode) => {
+    const context = await installedWith(app('<script defer src="dist/main.js"></script>'));
+    const statistics = await promisify<Configuration, Stats | undefined>(webpack)({
+      mode,
+      context,
+      entry: "./main.js",
+      output: { path: join(context, "dist") },
+      // Its advice on sizes is about the compiler's module. Minifying takes long.
+      performance: false,
+      optimization: { minimize: false },
+    });
+    expect(statistics?.toString("errors-warnings")).toBe("webpack compiled successfully");
+    await expectAppWorks((await serveFolder(context)).address);
+  },
+);

@@ -12,7 +12,7 @@ export function compilerModule(): Promise<WebAssembly.Module> {
 }
 
 async function download(): Promise<WebAssembly.Module> {
-  const response = await fetch(new URL(moduleUrl, import.meta.url));
+  const response = await fetch(moduleUrl);
   if (!response.ok)
     throw new Error(`The compiler's download failed with status ${response.status}.`);
   // Streaming needs the right type, which not every server sends.

@@ -70,6 +70,6 @@ function readFiles(element: Element): TextFile[] {
   return (blocks.length > 0 ? blocks : [element]).map((block, index) => ({
     name: block.getAttribute("data-file") ?? (index === 0 ? "kernel.c" : `file${index + 1}.c`),
     // Site generators put buttons beside the `code` element.
-    text: `${(block.querySelector("code") ?? block).textContent.replace(/^\s*\n/, "").trimEnd()}\n`,
+    text: `${(block.querySelector("code") ?? block).textContent.replace(/^[^\S\n]*\n/, "").trimEnd()}\n`,
   }));
 }

@@ -2,8 +2,11 @@
 
 const TAG = "scoplab-playground";
 
-/** The folder of this script. Not `new URL(".", import.meta.url)`, which bundlers take for an asset. */
-const FOLDER = import.meta.url.replace(/[^/]*$/, "");
+/**
+ * The playground lies beside this script, unless a bundler has taken the script into an app.
+ * Not `new URL(".", import.meta.url)`, which bundlers take for an asset.
+ */
+const FOLDER = /^(https?:.*\/)scoplab-playground\.js(\?|$)/.exec(import.meta.url)?.[1];
 
 class ScoplabPlayground extends HTMLElement {
   #started = false;
@@ -25,7 +28,8 @@ class ScoplabPlayground extends HTMLElement {
     this.#started = true;
     this.#observer.disconnect();
     const { mountElement } = await import("./mount.tsx");
-    await mountElement(this, new URL(this.getAttribute("playground") ?? FOLDER, document.baseURI));
+    const site = this.getAttribute("playground") ?? FOLDER;
+    await mountElement(this, site === undefined ? null : new URL(site, document.baseURI));
   }
 }
 

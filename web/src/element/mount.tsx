@@ -11,14 +11,14 @@ import { Embedded } from "./embedded.tsx";
 interface Embedding {
   attribute: Attributes;
   workspace(): Workspace | Promise<Workspace>;
-  /** Where the full playground is. */
-  site: URL;
+  /** Where the full playground is, if that is known. */
+  site: URL | null;
 }
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(styles);
 
-export function mountElement(element: HTMLElement, site: URL): Promise<void> {
+export function mountElement(element: HTMLElement, site: URL | null): Promise<void> {
   const attribute = (name: string) => element.getAttribute(name);
   return mountPlayground(element, { attribute, workspace: () => readWorkspace(element), site });
 }

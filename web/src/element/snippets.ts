@@ -1,15 +1,32 @@
 /** The texts that Share offers for pasting into other pages. */
 
+import type { TextFile } from "../generated/reports.ts";
 import { type Workspace, withoutDefaults } from "../state/workspace.ts";
 
-const escapeText = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+/**
+ * What HTML needs escaped, and what site generators would act on even inside it: a blank line, which
+ * ends HTML in Markdown, a tab, a fence, and the `{{`, `{%` and `{#` of templates.
+ */
+const SPECIAL = /[`\t]|\n(?=[^\S\n]*\n)|~(?=~)|\{(?=[{%#])/g;
+
+const entity = (sign: string) => `&#${sign.charCodeAt(0)};`;
+const escapeText = (text: string) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replace(SPECIAL, entity);
 const attribute = (name: string, value: string) =>
   ` ${name}='${escapeText(value).replaceAll("'", "&#39;")}'`;
 const jsonAttribute = (name: string, value: object) =>
   Object.keys(value).length > 0 ? attribute(name, JSON.stringify(value)) : "";
 
 export function markdownLink({ files }: Workspace, link: string): string {
-  return `[${files[0]?.name.replace(/[^\w. -]/g, "")} in scoplab](${link})`;
+  // An underscore inside a word is no emphasis.
+  const name = files[0]?.name.replace(/[\\`*[\]<&{~$|\n]|\b_|_\b/g, entity);
+  return `[${name} in scoplab](${link})`;
+}
+
+/** The element drops a first line that is blank, as people write one after `<code>`. */
+function codeBlock({ name, text }: TextFile): string {
+  const padded = /^[^\S\n]*\n/.test(text) ? `\n${text}` : text;
+  return `<pre${attribute("data-file", name)}><code>${escapeText(padded)}</code></pre>`;
 }
 
 export function elementSnippet(workspace: Workspace, site: URL): string {
@@ -22,12 +39,10 @@ export function elementSnippet(workspace: Workspace, site: URL): string {
   ];
   return [
     `<script type="module" src="${site}scoplab-playground.js"></script>`,
-    `<scoplab-playground${attributes.join("")}>`,
-    ...files.map(
-      ({ name, text }) =>
-        `<pre${attribute("data-file", name)}><code>${escapeText(text)}</code></pre>`,
-    ),
-    "</scoplab-playground>",
+    // Not every Markdown takes an unknown element for a block of HTML.
+    `<div><scoplab-playground${attributes.join("")}>`,
+    ...files.map(codeBlock),
+    "</scoplab-playground></div>",
   ].join("\n");
 }
 
