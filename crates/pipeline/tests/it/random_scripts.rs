@@ -65,7 +65,15 @@ fn random_step(random: &mut Rng, nest: &LoopNest) -> String {
         [(); 2].map(|()| &nest.statements[random.usize(..nest.statements.len())].name);
     let mut pick = |words: &[&'static str]| words[random.usize(..words.len())];
     let (size, amount) = (pick(&["2", "3", "4", "8", "32"]), pick(&["-1", "1", "2"]));
-    let steps = [
+    // These add loops and buffers that loop generation treats apart, and that `auto` adds too.
+    let special = [
+        format!("unroll-and-jam {a} by {}", pick(&["2", "3", "4"])),
+        format!("vectorize-and-jam {a} by {}", pick(&["4", "8"])),
+        format!("registers {a} {}", pick(&["unrolled", "lanes"])),
+        format!("pack {} in {a}", pick(&["A", "B", "x"])),
+        format!("expand {}", pick(&["t", "t", "u", "v", "s", "x"])),
+    ];
+    let plain = [
         format!("interchange {a} {b}"),
         format!("permute {c} {b} {a}"),
         format!("reverse {a}"),
@@ -83,16 +91,12 @@ fn random_step(random: &mut Rng, nest: &LoopNest) -> String {
         format!("split {a} at {}", pick(&["n / 2", "2", "i", "n - 1"])),
         format!("peel {a} {}", pick(&["first", "last", "first 2"])),
         format!("unroll {a} {}", pick(&["", "by 2", "by 3"])),
-        format!("unroll-and-jam {a} by {}", pick(&["2", "3", "4"])),
-        format!("vectorize-and-jam {a} by {}", pick(&["4", "8"])),
-        format!("registers {a} {}", pick(&["unrolled", "lanes"])),
         format!("vectorize {a} {}", pick(&["", "by 2", "lockstep"])),
         format!("parallelize {a}"),
-        format!("expand {}", pick(&["t", "t", "u", "v", "s", "x"])),
         format!("privatize {} in {a}", pick(&["t", "u", "y"])),
-        format!("pack {} in {a}", pick(&["A", "B", "x"])),
         "flatten".into(),
     ];
+    let steps = if random.u8(..3) == 0 { &special[..] } else { &plain };
     steps[random.usize(..steps.len())].clone()
 }
 
