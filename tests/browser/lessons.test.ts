@@ -103,7 +103,7 @@ const ANSWERS: Record<string, { right: Answer[]; wrong: [Answer, string][] }> = 
       [script("reverse i"), "along a row"],
       [script("interchange i j", "interchange i j"), "along a row"],
       [script("tile j i by 8"), "along a row"],
-      [script("interchange i k"), "no loop k"],
+      [script("interchange i k"), "is refused"],
       [body(`${loop("i")}${loop("j")}A[j][i] += B[j][i];`), "along a row"],
       [edit("A[i][j] +=", "A[j][i] +="), OTHER_RESULTS],
     ],
@@ -116,7 +116,7 @@ const ANSWERS: Record<string, { right: Answer[]; wrong: [Answer, string][] }> = 
       script("schedule { S0[i] -> [i, 0]; S1[j] -> [j, 1] }"),
     ],
     wrong: [
-      [script("shift i by 1", "force fuse i j"), "does not count: this step is illegal"],
+      [script("shift i by 1", "force fuse i j"), "does not count"],
       [{ options: { script: "reverse j\nfuse i j", allow_illegal: true } }, "does not count"],
       [script("shift j by n", "fuse i j"), "separate passes"],
       [script("peel i last", "peel j first", "fuse i@2 j@1"), "separate passes"],
@@ -157,7 +157,7 @@ const ANSWERS: Record<string, { right: Answer[]; wrong: [Answer, string][] }> = 
       script("schedule { S0[t, i] -> [floor(t/8), floor((t + i)/8)] }"),
     ],
     wrong: [
-      [script("tile t i by 32"), "refused: this step is illegal"],
+      [script("tile t i by 32"), "is refused"],
       [script("force tile t i by 32"), "does not count"],
       [script("skew i by t"), "no tiles in time"],
       [script("split t at 2"), "no tiles in time"],

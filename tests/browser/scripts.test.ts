@@ -50,6 +50,12 @@ test("forcing belongs to the one step", async () => {
     .toHaveProperty("options", { script: "interchange i j" });
 });
 
+test("a repaired step is no longer forced", async () => {
+  const playground = await open(SHIFT, "force interchange i j # swap\n");
+  await playground.press("First skew j by i");
+  await expectScript(playground).toBe("skew j by i\ninterchange i j # swap\n");
+});
+
 test("a forced step does not let an illegal JSCoP schedule through", async () => {
   const playground = await open(SHIFT, "reverse i\n");
   await playground.press("Force it", "Remove it");
@@ -166,9 +172,9 @@ test("a double click does what one click does", async () => {
   await expectText(playground.view.locator(".steps")).toContain("3 of 3");
 
   // The answers about both scripts are remembered, so the next button is there at once.
-  await playground.write("reverse i", playground.editor("Script"));
+  await playground.write("reverse i\n", playground.editor("Script"));
   await expectRefusals(playground).toBe("reverse i is illegal");
-  await playground.write("reverse t\nreverse i", playground.editor("Script"));
+  await playground.write("reverse t\nreverse i\n", playground.editor("Script"));
   await expectRefusals(playground).toBe("reverse t is illegal");
   await playground.button("Remove it").dblclick({ delay: 50 });
   await expectRefusals(playground).toBe("reverse i is illegal");

@@ -40,8 +40,11 @@ export class Attempt {
   get fault(): string | null {
     const { diagnostics } = this.analysis;
     const own = diagnostics.find(({ range }) => [SCRIPT_FILE, JSCOP_FILE].includes(range.file));
-    if (own?.severity === "error") return `The new order is refused: ${own.message}.`;
-    if (own) return `That does not count: ${own.message}.`;
+    if (own) {
+      const view = own.range.file === SCRIPT_FILE ? "Transform" : "JSCoP";
+      const what = own.severity === "error" ? "is refused" : "has a warning, so it does not count";
+      return `The new order ${what}. The ${view} view says why.`;
+    }
     const error = diagnostics.find(({ severity }) => severity === "error");
     return error ? `Line ${error.range.line} has an error: ${error.message}.` : null;
   }

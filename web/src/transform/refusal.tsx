@@ -59,7 +59,7 @@ export function Refusal({ step, edit, onShow, children }: Props) {
               icon={WandSparkles}
               tone="primary"
               label={`First ${remedy.trim().replaceAll("\n", ", ")}`}
-              {...editing((script) => script.insertBefore(step, remedy))}
+              {...editing((script) => script.repair(step, remedy))}
             />
           ))}
           <Button icon={Undo2} label="Remove it" {...editing((script) => script.remove(step))} />

@@ -42,8 +42,10 @@ export class ParsedScript {
     return this.#edited({ from: this.#after(last), insert: asLines(heading) + asLines(step) });
   }
 
-  insertBefore({ range }: StepResult, steps: string): string {
-    return this.#edited({ from: this.#linesOf(range).from, insert: asLines(steps) });
+  /** Puts a remedy before a step, which then needs no force. */
+  repair(step: StepResult, remedy: string): string {
+    const from = this.#linesOf(step.range).from;
+    return this.#edited({ from, insert: asLines(remedy) }, this.#unforced(step));
   }
 
   cutAfter(last: StepResult | undefined): string {
@@ -58,13 +60,8 @@ export class ParsedScript {
     return this.#edited({ from: range.from, insert: FORCE });
   }
 
-  stopForcing({ range, force }: StepResult): string {
-    const from = force?.to ?? range.from;
-    return this.#edited({
-      from: range.from,
-      to: range.to,
-      insert: this.#text.slice(from, range.to),
-    });
+  stopForcing(step: StepResult): string {
+    return this.#edited(this.#unforced(step));
   }
 
   /** `section` has its own `scop` line. It takes the place of all steps for the SCoP. */
@@ -86,6 +83,11 @@ export class ParsedScript {
     return { from: this.#text.lastIndexOf("\n", from) + 1, to: this.#text.indexOf("\n", to) + 1 };
   }
 
+  /** It replaces the whole step, so that no other change can mark it again. */
+  #unforced({ range: { from, to }, force }: StepResult): Change {
+    return { from, to, insert: this.#text.slice(force?.to ?? from, to) };
+  }
+
   #after(last: StepResult | undefined): number {
     const [[first], [section]] = [this.#report.steps, this.#sections];
     if (last) return this.#linesOf(last.range).to;
@@ -94,16 +96,16 @@ export class ParsedScript {
   }
 
   /**
-   * Writes down what the script leaves unsaid and the change could alter: the SCoP that its first
+   * Writes down what the script leaves unsaid and a change could alter: the SCoP that its first
    * step picks, and the steps that a link's `allow_illegal` forces.
    */
-  #edited(change: Change): string {
+  #edited(...changes: Change[]): string {
     const { heading, steps } = this.#report;
     const unnamed = this.#sections.filter(({ has_heading }) => heading && !has_heading);
     const unmarked = steps.filter(({ status, force }) => status === "forced" && !force);
     return this.#applied([
       ...unnamed.map(({ range }) => ({ from: this.#linesOf(range).from, insert: `${heading}\n` })),
-      change,
+      ...changes,
       ...unmarked.map(({ range }) => ({ from: range.from, insert: FORCE })),
     ]);
   }

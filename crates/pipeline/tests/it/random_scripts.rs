@@ -172,6 +172,11 @@ fn random_scripts_compile_and_keep_the_results() {
 }
 
 #[test]
-fn steps_after_auto_may_change_its_register_tiles() {
-    checked_code(&scripted(&source(KERNELS[0]), "skew j by i\nauto\nunroll-and-jam i by 4"));
+fn statements_of_one_strip_may_have_different_register_tiles() {
+    for script in [
+        "skew j by i\nauto\nunroll-and-jam i by 4",
+        "strip-mine k by 4\nregisters k_tile unrolled\nunroll-and-jam i by 3",
+    ] {
+        checked_code(&scripted(&source(KERNELS[0]), script));
+    }
 }
