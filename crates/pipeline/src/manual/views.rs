@@ -57,7 +57,9 @@ impl Session {
             let offers = run.last_stage().offers(loop_name).into_iter().map(|offer| StepOffer {
                 step: offer.step,
                 legal: offer.objection.is_none(),
-                reason: offer.objection,
+                reason: offer
+                    .objection
+                    .map(|why| run.scop_at(run.last_stage()).in_source_terms(&why)),
             });
             offers.collect()
         });
