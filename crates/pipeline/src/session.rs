@@ -45,6 +45,17 @@ impl Session {
         let start = (host.clock)();
         let compilation = stages::parse(&input, &host);
         let timings_ms = BTreeMap::from([("parse".to_string(), (host.clock)() - start)]);
+        Session { timings_ms: RefCell::new(timings_ms), ..Session::of(input, host, compilation) }
+    }
+
+    /// The same program, which reading it again with `--threads` would not give, on threads.
+    pub(crate) fn with_threads(&self) -> Session {
+        let mut input = self.input.clone();
+        input.options.threads = true;
+        Session::of(input, self.host.clone(), self.compilation.clone())
+    }
+
+    fn of(input: Input, host: Host, compilation: Compilation) -> Session {
         Session {
             input,
             host,
@@ -55,7 +66,7 @@ impl Session {
             remarks: OnceCell::new(),
             manual: Default::default(),
             locator: OnceCell::new(),
-            timings_ms: RefCell::new(timings_ms),
+            timings_ms: RefCell::default(),
         }
     }
 

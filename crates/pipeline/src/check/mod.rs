@@ -105,9 +105,7 @@ impl Session {
         if self.options().threads || !broken.any(|it| matches!(it.breach, Breach::Threads(_))) {
             return;
         }
-        let mut input = self.input().clone();
-        input.options.threads = true;
-        let threaded = Session::new(input, self.host.clone());
+        let threaded = self.with_threads();
         let found = interpreter::check(self.program(), threaded.optimized_program(), how);
         let differs = |runs: &[Run]| runs.last().is_some_and(|it| it.verdict == Verdict::Different);
         for mut racing in found.into_iter().flatten().filter(|it| differs(&it.runs)) {
