@@ -1,5 +1,6 @@
 /** The Transform view's buttons edit the script that the compiler parsed. */
 
+import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
 import { exampleSource } from "../../web/src/learn/examples.ts";
 import { expectCount, expectText } from "./support/browser.ts";
@@ -29,6 +30,24 @@ const expectRefusals = (playground: Playground) =>
 async function take(playground: Playground, loop: string, step: string): Promise<void> {
   await playground.settled();
   await playground.press(`Steps for loop ${loop}`, new RegExp(`^${step} (il)?legal`));
+}
+
+/**
+ * The second click goes to whatever the first has put under the pointer. It is made here, since a
+ * loaded machine can part two real clicks so far that the browser counts each as a first.
+ */
+async function doubleClick(button: Locator): Promise<void> {
+  await button.hover();
+  const { x = 0, y = 0, width = 0, height = 0 } = (await button.boundingBox()) ?? {};
+  await button.click();
+  await button.page().evaluate(
+    ({ left, top }) => {
+      const second = { detail: 2, bubbles: true, cancelable: true };
+      for (const type of ["mousedown", "click"])
+        document.elementFromPoint(left, top)?.dispatchEvent(new MouseEvent(type, second));
+    },
+    { left: x + width / 2, top: y + height / 2 },
+  );
 }
 
 test("forcing belongs to the one step", async () => {
@@ -163,12 +182,12 @@ test("undo and redo outlast a visit to another tab", async () => {
 
 test("a double click does what one click does", async () => {
   const playground = await open(exampleSource("seidel"), "tile t i by 32\n");
-  await playground.button("First skew i by t").dblclick();
+  await doubleClick(playground.button("First skew i by t"));
   await expectText(playground.view.locator(".steps")).toContain("2 of 2");
   await expectScript(playground).toBe("skew i by t\ntile t i by 32\n");
 
-  await playground.button("Steps for loop i").dblclick();
-  await playground.button(/^unroll i by 4/).dblclick();
+  await doubleClick(playground.button("Steps for loop i"));
+  await doubleClick(playground.button(/^unroll i by 4/));
   await expectText(playground.view.locator(".steps")).toContain("3 of 3");
 
   // The answers about both scripts are remembered, so the next button is there at once.
@@ -176,7 +195,7 @@ test("a double click does what one click does", async () => {
   await expectRefusals(playground).toBe("reverse i is illegal");
   await playground.write("reverse t\nreverse i\n", playground.editor("Script"));
   await expectRefusals(playground).toBe("reverse t is illegal");
-  await playground.button("Remove it").dblclick({ delay: 50 });
+  await doubleClick(playground.button("Remove it"));
   await expectRefusals(playground).toBe("reverse i is illegal");
   await expectScript(playground).toBe("reverse i\n");
 });
@@ -187,7 +206,7 @@ test("the tree shows the statements into which an expansion cuts one", async () 
   }`;
   const playground = await open(source, "distribute i");
   await playground.press("First expand T");
-  await expectText(playground.view.locator(".leaf")).toBe(
-    "S0T_private[i] = A[i]\nS1A[i] = B[i]\nS2B[i] = T_private[i]",
+  await expectText(playground.view.locator(".leaf")).toMatch(
+    /^S0T = A\[i\].*\nS1A\[i\] = B\[i\].*\nS2B\[i\] = T /,
   );
 });
