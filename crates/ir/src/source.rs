@@ -1,5 +1,8 @@
 //! Source files, and positions in them.
 
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
 use crate::{IdVec, define_id};
 
 define_id!(
@@ -46,6 +49,7 @@ pub struct SourceFile {
     line_starts: Vec<u32>,
     /// The bytes that continue a character, so that a column in a long line needs no counting.
     continuations: Vec<u32>,
+    words: OnceLock<BTreeSet<String>>,
 }
 
 impl SourceFile {
@@ -55,11 +59,16 @@ impl SourceFile {
         let line_starts = std::iter::once(0).chain(breaks).collect();
         let bytes = 0..text.len() as u32;
         let continuations = bytes.filter(|&at| !text.is_char_boundary(at as usize)).collect();
-        Self { name: name.into(), built_in: false, text, line_starts, continuations }
+        let (name, words) = (name.into(), OnceLock::new());
+        Self { name, built_in: false, text, line_starts, continuations, words }
     }
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn has_word(&self, word: &str) -> bool {
+        self.words.get_or_init(|| words(&self.text).map(String::from).collect()).contains(word)
     }
 
     /// The line, from 1, that holds a byte.
@@ -82,6 +91,16 @@ impl SourceFile {
         let start = line.checked_sub(1).and_then(|index| self.line_starts.get(index as usize));
         start.and_then(|&start| self.text[start as usize..].lines().next()).unwrap_or("")
     }
+}
+
+pub fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// The identifiers and keywords of a text.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|character| !is_in_word(character));
+    runs.filter(|run| run.starts_with(|first: char| !first.is_numeric()))
 }
 
 /// Every file that a program was read from, headers included.

@@ -1,13 +1,12 @@
 //! What the names of a model stand for. isl's notation holds only distinct identifiers, so `im->w`
 //! becomes `im_w`; text for people gets the source's spelling back.
 
-use scoplab_ir::Type;
+use scoplab_ir::{Type, is_in_word};
 use scoplab_polyhedral::model::ArrayId;
 
 use crate::Scop;
 use crate::function::Analyzed;
 use crate::invariant::Invariants;
-use crate::quote::is_in_word;
 use crate::storage::Storage;
 use crate::symbolic::Object;
 

@@ -1,7 +1,7 @@
 //! Accesses and statements as the user wrote them.
 
 use scoplab_ir::visit::Visitor;
-use scoplab_ir::{Place, SourceMap, Span, Statement, StatementKind};
+use scoplab_ir::{Place, SourceMap, Span, Statement, StatementKind, words};
 use scoplab_polyhedral::model::{AccessId, StatementId};
 
 use crate::Scop;
@@ -47,18 +47,11 @@ fn on_one_line(mut rest: &str) -> String {
     text.trim().into()
 }
 
-pub(crate) fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
 /// Whether code shows nothing that the user's files do not.
 fn is_in_users_words(sources: &SourceMap, code: &str) -> bool {
-    let texts = || sources.files.values().filter(|file| !file.built_in).map(|file| file.text());
-    let words = |text| str::split(text, |character| !is_in_word(character));
-    let is_written = |word: &str| texts().any(|text| words(text).any(|other| other == word));
+    let is_written = |word| sources.files.values().any(|it| !it.built_in && it.has_word(word));
     let types = ["char", "short", "int", "long", "unsigned", "float", "double"];
-    !types.iter().any(|name| code.contains(&format!("({name}")))
-        && words(code).filter(|word| word.starts_with(char::is_alphabetic)).all(is_written)
+    !types.iter().any(|name| code.contains(&format!("({name}"))) && words(code).all(is_written)
 }
 
 impl Scop {

@@ -147,8 +147,14 @@ fn a_verdict_quotes_the_accesses_and_counts_iterations() {
 fn parallel_names_what_it_assumes() {
     let cases = [
         ("A[i] = 0;", "another."),
-        ("A[i] = B[i];", "provided that `A` and `B` do not overlap, which is checked at run time."),
-        ("A[i] = B[i] + C[i];", "`A` does not overlap `B` or `C`, which is checked at run time."),
+        (
+            "A[i] = B[i];",
+            "provided that `A` and `B` do not overlap, which a run-time check can tell.",
+        ),
+        (
+            "A[i] = B[i] + C[i];",
+            "`A` does not overlap `B` or `C`, which a run-time check can tell.",
+        ),
         ("A[i] = B[C[i]];", "that `A` and `B` do not overlap, which no check can tell."),
         (
             "A[i] = rows[i][0];",

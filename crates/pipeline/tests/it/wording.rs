@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use scoplab_ir::words;
 use scoplab_pipeline::Options;
 use scoplab_pipeline::report::{Analysis, DependenceKind, Scop, Verdict};
 
@@ -13,11 +14,6 @@ const FOLDERS: [&str; 3] = ["tests/corpus", "crates/scop/tests/kernels", "web/sr
 /// What formulas are written with.
 const NOTATION: [&str; 9] =
     ["and", "or", "mod", "floor", "exists", "min", "max", "fabs", "floor_div"];
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let all = text.split(|character: char| !character.is_alphanumeric() && character != '_');
-    all.filter(|word| word.starts_with(char::is_alphabetic))
-}
 
 fn is_numbered(word: &str, letter: char) -> bool {
     word.strip_prefix(letter).is_some_and(|number| number.parse::<u32>().is_ok())

@@ -12,7 +12,7 @@ use crate::{AssumptionKind, Scop};
 const LONGEST_CONDITION: usize = 40;
 
 impl Scop {
-    /// Such as ", provided that `x` and `y` do not overlap (checked at run time)".
+    /// Such as ", provided that `x` and `y` do not overlap, which a run-time check can tell".
     pub(super) fn provisos(&self, source_loop: LoopId) -> String {
         let mut checked: Vec<String> = self.apartness(source_loop, true).into_iter().collect();
         let mut kinds: Vec<(&str, Vec<&str>)> = Vec::new();
@@ -29,8 +29,10 @@ impl Scop {
         }));
         let mut text = String::new();
         if !checked.is_empty() {
-            text =
-                format!(", provided that {}, which is checked at run time", list(&checked, "and"));
+            text = format!(
+                ", provided that {}, which a run-time check can tell",
+                list(&checked, "and")
+            );
         }
         if let Some(unchecked) = self.apartness(source_loop, false) {
             let opening = if text.is_empty() { "provided that" } else { "and that" };
