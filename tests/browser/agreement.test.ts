@@ -38,12 +38,12 @@ test("a sum has one card, and a prefix sum is no reduction in any view", async (
   await expectText(badges(playground)).toBe("reduction");
   await playground.write("for (i = 0; i < N; i++) { s = s + A[i]; B[i] = s; }");
   await expectText(playground.findings.locator(".badge")).toBe("sequential");
-  await expectText(badges(playground)).toBe("read after write\nwrite after write");
+  await expectText(badges(playground)).toMatch(/^((read|write) after (read|write)\n?){4}$/);
   await playground.show("Model");
   await expectText(badges(playground)).toMatch(/^(scalar\n?)+$/);
   await playground.show("Iteration space");
   await expectText(playground.view.locator(".legend button")).toBe(
-    "read after write\nwrite after write",
+    "read after write\nwrite after read\nwrite after write",
   );
 });
 
@@ -83,6 +83,7 @@ test("cards and labels use the source's names, and formulas explain their own", 
   expect(await playground.view.textContent()).not.toContain("(char *)");
   await playground.show("Iteration space");
   await playground.control("im->w").fill("4");
+  await expectText(playground.view.locator(".transport")).toContain("3 of 3");
   await playground.control("Step").fill("1");
   await expectText(playground.view.locator(".instance")).toContain("writes im->px[1]");
 });

@@ -72,12 +72,8 @@ impl Scop {
     /// spelled out, as is the store of a value that the model has followed as a formula.
     pub fn quote_statement(&self, sources: &SourceMap, statement: StatementId) -> String {
         let parts = &self.code(statement).statements;
-        let spelled_out = || {
-            let code = self.in_source_terms(&self.statement_text(statement));
-            is_in_users_words(sources, &code).then_some(code)
-        };
         if parts.iter().all(is_generated)
-            && let Some(code) = spelled_out()
+            && let Some(code) = self.spell_out(sources, statement)
         {
             return code;
         }
@@ -93,6 +89,12 @@ impl Scop {
             }
         }
         quoted.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("; ")
+    }
+
+    /// What the statement does now, if the user's words can say it.
+    pub fn spell_out(&self, sources: &SourceMap, statement: StatementId) -> Option<String> {
+        let code = self.in_source_terms(&self.statement_text(statement));
+        is_in_users_words(sources, &code).then_some(code)
     }
 
     /// The variable, if a part of a statement only stores its closed form.

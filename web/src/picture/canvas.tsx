@@ -14,6 +14,8 @@ import type { Selection } from "./selection.ts";
 
 /** Beyond this, arrows would hide the points, and only those of the chosen point are drawn. */
 export const MAX_ARROWS = 2500;
+/** So many arrows in a solid picture lie several deep. */
+const THICKET = 600;
 const REACH_PIXELS = 18;
 const DEGREES_PER_PIXEL = 0.45;
 const KEY_TURNS: Record<string, [number, number]> = {
@@ -121,13 +123,14 @@ function PanelMarks({ panel, colouring, time, pointed, ...props }: Props & { pan
     const violated = arrows.filter(({ violated }) => violated).slice(0, MAX_ARROWS);
     const plain =
       props.arrows.length > MAX_ARROWS ? [] : arrows.filter(({ violated }) => !violated);
+    const solidEmphasis = plain.length > THICKET ? "faint thicket" : "faint";
     return (
       <>
         {panel.axes && <Axes {...panel.axes} />}
         {(colouring === "tile" || colouring === "wavefront") && (
           <Patches drawing={panel} by={colouring} />
         )}
-        <Arrows drawing={panel} arrows={plain} emphasis={panel.solid ? "faint" : ""} />
+        <Arrows drawing={panel} arrows={plain} emphasis={panel.solid ? solidEmphasis : ""} />
         <Arrows drawing={panel} arrows={violated} emphasis="strong" />
       </>
     );

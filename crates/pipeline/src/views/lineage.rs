@@ -1,7 +1,9 @@
 //! Which statement of the source each statement stands for, once passes and steps have removed,
 //! split, joined and added some.
 
-use scoplab_polyhedral::model::{Model, StatementId};
+use std::collections::BTreeSet;
+
+use scoplab_polyhedral::model::{Model, Statement, StatementId};
 use scoplab_scop::Scop;
 
 use crate::Session;
@@ -31,7 +33,14 @@ impl Session {
             let spans: Vec<_> =
                 new.model.accesses_of(id).map(|(it, _)| new.access_span(it)).collect();
             let is_copy = namesake.is_none() && spans == [span; 2];
+            let arrays =
+                |it: &Statement| it.accesses.iter().map(|it| it.array).collect::<BTreeSet<_>>();
+            let is_rewritten =
+                namesake.is_some_and(|it| arrays(&written.model[it]) != arrays(statement));
+            let rewritten = is_rewritten.then(|| new.spell_out(self.sources(), id)).flatten();
+            let text = || rewritten.unwrap_or_else(|| new.quote_statement(self.sources(), id));
             let remark = match (namesake, ancestor) {
+                _ if is_rewritten => Some("rewritten".into()),
                 _ if is_copy => Some("an added copy".into()),
                 (Some(it), _) => (statement.domain.is_equal(&written.model[it].domain)
                     == Ok(false))
@@ -46,7 +55,7 @@ impl Session {
             ScheduledStatement {
                 name: statement.name().into(),
                 range: self.range(span),
-                text: if is_copy { String::new() } else { new.quote_statement(self.sources(), id) },
+                text: if is_copy { String::new() } else { text() },
                 written: namesake.map(|it| it.0 as u32),
                 remark,
             }

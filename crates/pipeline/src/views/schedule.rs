@@ -6,6 +6,7 @@ use scoplab_polyhedral::script::loop_names;
 use scoplab_polyhedral::tree::{Execution, Member, RegisterAxis, ScheduleTree};
 use scoplab_polyhedral::tuning;
 use scoplab_presburger::{Aff, Map, MultiAff, Tuple, UnionMap};
+use scoplab_scop::Scop;
 
 use super::analysis::statement_names;
 use super::outcome::distinct;
@@ -26,7 +27,7 @@ impl Session {
             origin: emitted.map_or(ScheduleOrigin::Original, |it| it.order.origin),
             summary: self.summary(index),
             before: schedule_node(written, source_order),
-            after: schedule_node(model, tree),
+            after: in_source_terms(scop, schedule_node(model, tree)),
             statements: self.scheduled_statements(emitted.map_or(scop, |it| &it.order.scop)),
             map: schedule_maps(model, tree).into_iter().collect::<UnionMap>().to_string(),
             decisions: emitted.map(|it| self.decisions(it)).unwrap_or_default(),
@@ -186,6 +187,11 @@ pub(crate) fn schedule_node(model: &Model, tree: &ScheduleTree) -> ScheduleNode 
     let mut root = node(model, tree, &model.statement_ids().collect::<Vec<_>>());
     name_loops(&mut root, &mut loop_names(model, tree).unwrap_or_default().into_iter());
     root
+}
+
+fn in_source_terms(scop: &Scop, node: ScheduleNode) -> ScheduleNode {
+    let children = node.children.into_iter().map(|child| in_source_terms(scop, child)).collect();
+    ScheduleNode { label: scop.in_source_terms(&node.label), children, ..node }
 }
 
 fn name_loops(node: &mut ScheduleNode, names: &mut impl Iterator<Item = String>) {

@@ -133,3 +133,11 @@ fn axes_say_what_they_show_and_keep_loops_apart() {
         space.points.iter().map(|it| (it.statement, it.original_parts[1])).collect();
     assert_eq!(parts, [(0, 0), (1, 0), (2, 1), (3, 2)].into());
 }
+
+#[test]
+fn a_statement_that_a_pass_rewrote_is_shown_as_it_runs() {
+    let session = session(include_str!("../../../../web/src/learn/examples/delicm.c"));
+    let statements = session.analyze().scops.remove(0).scheduling.unwrap().statements;
+    let shown = (statements[1].text.as_str(), statements[1].remark.as_deref());
+    assert_eq!(shown, ("C[i][j] += A[i][k] * B[k][j]", Some("rewritten")));
+}

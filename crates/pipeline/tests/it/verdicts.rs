@@ -100,6 +100,10 @@ fn a_reduction_says_truly_why_its_order_is_kept() {
         let message = verdict(ty, body).message;
         assert!(message.ends_with(end), "{body}: {message}");
     }
+    let asked =
+        "#pragma omp simd reduction(max: m)\nfor (i = 0; i < N; i++) if (A[i] > m) m = A[i];";
+    let warning = session(asked).diagnostics().remove(0).message;
+    assert!(warning.contains("a NaN or -0.0"), "{warning}");
     let fixes = session("for (i = 0; i < N; i++) if (A[i] > m) m = A[i];").fixes();
     assert!(fixes.iter().any(|fix| fix.fp.is_some()), "{fixes:?}");
     assert!(fixes.iter().all(|it| !it.effect.contains("round") && !it.title.contains("sums")));
@@ -178,6 +182,9 @@ fn parallel_names_what_it_assumes() {
         let message = &messages(&source)[0];
         assert!(message.starts_with("No iteration") && message.contains(expected), "{message}");
     }
+    let declared = "void f(int n, int A[n][n], int B[n][n]) {
+                      for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) A[i][j] = B[i][j]; }";
+    assert!(messages(declared).iter().all(|message| !message.contains("shapes")));
     let two = "void f(int n, int *A, int *B) { for (int i = 0; i < n; i++) A[i] = 0;
                                                for (int i = 0; i < n; i++) B[i] = 1; }";
     assert_eq!(messages(two), ["No iteration depends on another."; 2]);

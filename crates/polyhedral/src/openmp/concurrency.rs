@@ -6,7 +6,7 @@ use super::directive::Concurrency;
 use super::{Applier, SourceLoop, Stopped, Verdict};
 use crate::dependences::DependenceKind;
 use crate::legality::Witness;
-use crate::model::ArrayId;
+use crate::model::{ArrayId, ReductionOperator};
 use crate::script::fault::Fault;
 use crate::script::nest::{Path, child};
 use crate::script::step::Step;
@@ -151,7 +151,15 @@ impl Applier<'_> {
                     format!("{name} is not updated by the clause's operator alone")
                 }
                 (_, Some(found)) if !found.reorderable => {
-                    format!("another order would round {name} differently; `--fp fast` allows that")
+                    let is_float = update.is_some_and(|it| stage.model[it.array].element.is_float);
+                    let change = match found.operator {
+                        _ if !is_float => return format!("the updates of {name} keep their order"),
+                        ReductionOperator::Min | ReductionOperator::Max => {
+                            format!("could treat a NaN or -0.0 in {name}")
+                        }
+                        _ => format!("would round {name}"),
+                    };
+                    format!("another order {change} differently; `--fp fast` allows that")
                 }
                 _ => {
                     format!("there is no race, but {name} is an array, or is read inside the loop")

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use scoplab_polyhedral::model::LoopId;
 
 use super::list;
+use crate::storage::Storage;
 use crate::symbolic::Object;
 use crate::{AssumptionKind, Scop};
 
@@ -16,7 +17,13 @@ impl Scop {
     pub(super) fn provisos(&self, source_loop: LoopId) -> String {
         let mut checked: Vec<String> = self.apartness(source_loop, true).into_iter().collect();
         let mut kinds: Vec<(&str, Vec<&str>)> = Vec::new();
-        for assumption in &self.assumptions {
+        // Where all shapes are declared, only the check for overlap asks about their sizes.
+        let is_declared = |it: &Storage| {
+            it.layout.natural.as_ref().is_some_and(|axes| axes.len() >= it.axes.len())
+        };
+        let is_needed =
+            |kind| kind != AssumptionKind::Shape || !self.storage.iter().all(is_declared);
+        for assumption in self.assumptions.iter().filter(|it| is_needed(it.kind)) {
             let Some(clause) = clause(assumption.kind) else { continue };
             match kinds.iter_mut().find(|(known, _)| *known == clause) {
                 Some((_, claims)) => claims.push(&assumption.claim),

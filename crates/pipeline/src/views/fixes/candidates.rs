@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{
     Body, Callee, Expr, ExprKind, FunctionId, Linkage, PlaceKind, Program, Span, Statement,
-    StatementKind, Type, Variable, print,
+    StatementKind, Type, Variable, print, words,
 };
 use scoplab_scop::SourceLoop;
 
@@ -128,14 +128,6 @@ fn gets_one_object_twice(program: &Program, function: FunctionId) -> bool {
     let bodies = program.functions.values().filter_map(|function| function.body.as_ref());
     bodies.for_each(|body| search.block(&body.statements));
     search.1
-}
-
-pub(super) fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character| !is_in_word(character))
 }
 
 /// Finds the statements that stand directly in the body of one loop.

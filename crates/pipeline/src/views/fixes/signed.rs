@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use scoplab_ir::{Body, FunctionId, Span, VarId, Variable};
+use scoplab_ir::{Body, FunctionId, Span, VarId, Variable, is_in_word, words};
 
 use super::Candidate;
-use super::candidates::{is_in_word, words};
 use super::wrapping::may_wrap_on_purpose;
 use crate::Session;
 
