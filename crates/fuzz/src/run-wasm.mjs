@@ -27,6 +27,10 @@ const library = {
   malloc: () => allocate(low(0)),
   aligned_alloc: () => allocate(low(1)),
   free: () => {},
+  // The loops may have been generated for threads, of which wasm has one.
+  omp_get_max_threads: () => 1,
+  omp_get_num_threads: () => 1,
+  omp_get_thread_num: () => 0,
 };
 
 const asImport = (name) => () => {
