@@ -9,13 +9,17 @@ use std::time::Instant;
 
 use scoplab_presburger::budget;
 
-use support::{Case, ask_isl, random_cases, recorded_cases};
+use support::{Case, ask_isl, larger_cases, random_cases, recorded_cases};
 
 const RUNS: usize = 3;
 const STEPS: u64 = 100_000_000;
 
 fn main() {
     report("random inputs", &random_cases(50));
+    report(
+        "random inputs with three or four dimensions, two parameters, unions and strides",
+        &larger_cases(50),
+    );
     report("operations recorded from the compiler", &recorded_cases());
 }
 

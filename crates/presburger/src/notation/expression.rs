@@ -2,7 +2,9 @@
 //!
 //! A parenthesis may open either, so one set of rules reads both. From the loosest to the tightest:
 //! `? :`, `implies`, `or`, `and`, `not` and `exists`, chains of comparisons between lists, `+ -`,
-//! `* / // mod`, signs, a number before a factor (`2i`).
+//! signs, a number before a factor (`2i`, `2*i`), and `* / // mod` after a factor.
+//!
+//! The last three are isl's ranks, and not C's: `-2i mod 3` is `-2(i mod 3)`.
 
 use super::formula::Formula;
 use super::lexer::Token;
@@ -142,13 +144,27 @@ impl Parser<'_> {
         }
         let variables = first..self.variables;
         self.lexer.expect(":")?;
-        body = body.and(self.formula()?);
+        body = body.and(if is_enclosed { self.formula()? } else { self.open_body()? });
         if is_enclosed {
             self.lexer.expect(")")?;
         }
         self.scope.truncate(scope);
         self.variables = first;
         Ok(Formula::Exists(variables, Box::new(body)))
+    }
+
+    /// As in isl, a second `implies` lies outside an `exists` that has no parentheses.
+    fn open_body(&mut self) -> Result<Formula> {
+        self.nested(|parser| {
+            let first = parser.disjunction(Commas::Join)?.into_formula()?;
+            if !parser.lexer.eat("implies")? {
+                return Ok(first);
+            }
+            Ok(Formula::Any(vec![
+                first.negated(),
+                parser.disjunction(Commas::Join)?.into_formula()?,
+            ]))
+        })
     }
 
     /// The comparison at hand, and whether it is lexicographic.
@@ -215,29 +231,79 @@ impl Parser<'_> {
         Ok(sum)
     }
 
+    /// A sign belongs to a number that follows it, and otherwise to the whole product.
     fn product(&mut self) -> Result<Node> {
-        let mut left = self.signed()?;
-        while let Token::Symbol(operator @ ("*" | "/" | "//" | "mod")) = self.lexer.token {
-            let (offset, position) = (left.0, self.lexer.offset);
-            self.lexer.advance()?;
-            let right = self.signed()?;
-            let result = match operator {
-                "*" => multiply(left.into_operand()?, right.into_operand()?, position)?,
-                "/" => left.into_operand()?.scaled(&Int::ONE, &right.into_divisor()?),
-                "//" => left.into_dividend()?.scaled(&Int::ONE, &right.into_divisor()?).floor(),
-                _ => left.into_dividend()?.modulo(&right.into_divisor()?),
-            };
-            left = Node(offset, Content::Operand(result));
+        let (offset, has_sign) = (self.lexer.offset, self.lexer.is("-") || self.lexer.is("+"));
+        let sign = self.signs()?;
+        let (inner, outer) = match self.lexer.token {
+            Token::Number(_) => (sign, Int::ONE),
+            _ => (Int::ONE, sign),
+        };
+        let mut product = self.multiple(&inner)?;
+        while matches!(self.lexer.token, Token::Symbol("*" | "/" | "//" | "mod")) {
+            product = self.operation(product)?;
         }
-        Ok(left)
+        if !has_sign {
+            return Ok(product);
+        }
+        Ok(Node(offset, Content::Operand(product.into_operand()?.scaled(&outer, &Int::ONE))))
     }
 
-    fn signed(&mut self) -> Result<Node> {
+    /// 1 or -1.
+    fn signs(&mut self) -> Result<Int> {
+        let mut sign = Int::ONE;
+        while let Token::Symbol(symbol @ ("+" | "-")) = self.lexer.token {
+            self.lexer.advance()?;
+            sign = if symbol == "-" { -sign } else { sign };
+        }
+        Ok(sign)
+    }
+
+    /// A factor, or a number times a factor. That one takes the operators that isl gives it: one
+    /// `mod`, or else products, a `/` and a `//`, in this order. `sign` is the number's.
+    fn multiple(&mut self, sign: &Int) -> Result<Node> {
         let offset = self.lexer.offset;
-        let Token::Symbol(sign @ ("+" | "-")) = self.lexer.token else { return self.factor() };
+        if !matches!(self.lexer.token, Token::Number(_)) {
+            return self.factor();
+        }
+        let mut number = self.power()? * sign;
+        if self.lexer.eat("*")? {
+            number = number * self.signs()?;
+        } else if !matches!(self.lexer.token, Token::Name(_) | Token::Symbol("(" | "[")) {
+            return Ok(Node(offset, Content::Operand(Aff::constant(number).into())));
+        }
+        let mut factor = self.nested(|parser| parser.multiple(&Int::ONE))?;
+        if self.lexer.is("mod") {
+            factor = self.operation(factor)?;
+        } else {
+            while self.lexer.is("*") {
+                factor = self.operation(factor)?;
+            }
+            for division in ["/", "//"] {
+                if self.lexer.is(division) {
+                    factor = self.operation(factor)?;
+                }
+            }
+        }
+        Ok(Node(offset, Content::Operand(factor.into_operand()?.scaled(&number, &Int::ONE))))
+    }
+
+    /// Applies the `*`, `/`, `//` or `mod` at hand.
+    fn operation(&mut self, left: Node) -> Result<Node> {
+        let (offset, operator, position) = (left.0, self.lexer.token, self.lexer.offset);
         self.lexer.advance()?;
-        let operand = self.nested(Self::signed)?.into_operand()?;
-        Ok(Node(offset, Content::Operand(if sign == "-" { operand.negated() } else { operand })))
+        let (start, sign) = (self.lexer.offset, self.signs()?);
+        let right = self.factor()?.into_operand()?.scaled(&sign, &Int::ONE);
+        let divisor = |right| Node(start, Content::Operand(right)).into_divisor();
+        let result = match operator {
+            Token::Symbol("*") => multiply(left.into_operand()?, right, position)?,
+            Token::Symbol("/") => left.into_operand()?.scaled(&Int::ONE, &divisor(right)?),
+            Token::Symbol("//") => {
+                left.into_dividend()?.scaled(&Int::ONE, &divisor(right)?).floor()
+            }
+            _ => left.into_dividend()?.modulo(&divisor(right)?),
+        };
+        Ok(Node(offset, Content::Operand(result)))
     }
 
     fn factor(&mut self) -> Result<Node> {
@@ -297,17 +363,21 @@ impl Parser<'_> {
         digits.parse()
     }
 
-    /// `2` or `2^31`.
+    /// `2` or `2^31`. Several powers apply from left to right.
     fn power(&mut self) -> Result<Int> {
-        let base = self.number()?;
-        if !self.lexer.eat("^")? {
-            return Ok(base);
+        let (base, mut exponent) = (self.number()?, Int::ONE);
+        while self.lexer.eat("^")? {
+            let offset = self.lexer.offset;
+            exponent = exponent * self.number()?;
+            if exponent > LARGEST_EXPONENT {
+                return Err(Error::syntax(offset, "the exponent is too large"));
+            }
         }
-        let offset = self.lexer.offset;
-        let exponent = self.number()?.to_i64().filter(|&exponent| exponent <= LARGEST_EXPONENT);
-        let exponent =
-            exponent.ok_or_else(|| Error::syntax(offset, "the exponent is too large"))?;
-        (0..exponent).try_fold(Int::ONE, |power, _| crate::budget::spend(1).map(|()| power * &base))
+        match exponent.to_i64().unwrap_or_default() {
+            1 => Ok(base),
+            times => (0..times)
+                .try_fold(Int::ONE, |power, _| crate::budget::spend(1).map(|()| power * &base)),
+        }
     }
 
     fn call(&mut self, name: &str, offset: usize) -> Result<Operand> {

@@ -4,7 +4,7 @@
 //! text    = [ "[" names "]" "->" ] "{" element { ";" element } "}"
 //! element = [ tuple [ "->" tuple ] ] [ ":" formula ]
 //! tuple   = [ name ] "[" ( tuple "->" tuple | entry { "," entry } ) "]"
-//! entry   = name | [ name "=" ] ( expression | [ expression ] ":" [ expression ] )
+//! entry   = "*" | name | [ name "=" ] ( expression | [ expression ] ":" [ expression ] )
 //! ```
 
 use std::sync::Arc;
@@ -183,6 +183,9 @@ impl<'a> Parser<'a> {
     /// Returns the name of the dimension.
     fn entry(&mut self, formula: &mut Formula) -> Result<Option<Name>> {
         let variable = self.new_variable()?;
+        if self.lexer.eat("*")? {
+            return Ok(None);
+        }
         let mut name = None;
         if let Token::Name(text) = self.lexer.token
             && self.lookup(text).is_none()

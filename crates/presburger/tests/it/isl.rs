@@ -2,7 +2,7 @@
 
 use scoplab_presburger::{Error, Literal, Result, budget};
 
-use crate::support::{Case, ask_isl, random_cases, recorded_cases};
+use crate::support::{Case, ask_isl, larger_cases, random_cases, recorded_cases};
 
 const STEPS: u64 = 20_000_000;
 
@@ -26,7 +26,7 @@ fn compare(cases: &[Case]) -> usize {
         let (verdict, theirs) = reply.split_once('\t').unwrap();
         let Case { operation, operands, .. } = case;
         let story = format!("{operation} of {operands:#?}\nours: {ours}\nisl: {theirs}");
-        assert_ne!(verdict, "different", "{story}");
+        assert!(["same", "failed"].contains(&verdict), "{verdict}: {story}");
         if verdict == "failed" {
             undecided += 1;
         } else if ours != theirs && !["gist", "affine_hull"].contains(&operation.as_str()) {
@@ -42,6 +42,13 @@ fn random_operations_agree_with_isl() {
     let cases = random_cases(20 * crate::rounds());
     let undecided = compare(&cases);
     assert!(undecided * 20 <= cases.len(), "{undecided} of {} cases were too hard", cases.len());
+}
+
+#[test]
+fn operations_on_larger_sets_agree_with_isl() {
+    let cases = larger_cases(3 * crate::rounds());
+    let undecided = compare(&cases);
+    assert!(undecided * 4 <= cases.len(), "{undecided} of {} cases were too hard", cases.len());
 }
 
 #[test]

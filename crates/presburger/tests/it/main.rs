@@ -2,6 +2,7 @@
 
 mod isl;
 mod notation;
+mod precedence;
 mod simplicity;
 mod steps;
 #[path = "../support/mod.rs"]

@@ -40,8 +40,12 @@ fn other_spellings_mean_the_same() {
         ("{ [i] : exists (e0 = floor((i)/2): 2e0 = i) }", "{ [i] : i % 2 = 0 }"),
         ("{ [i] : exists a, b : i = 4a + 6 b }", "{ [i] : 2*[i/2] = i }"),
         ("{ [i] : not exists a : i = 2a }", "{ [i] : (1 + i) mod 2 = 0 }"),
-        ("{ [i] : -i mod 3 = 1 }", "{ [i] : i mod 3 = 2 }"),
-        ("{ [i] : 2i mod 4 = 0 }", "{ [i] : i mod 2 = 0 }"),
+        ("{ [i, -i % 3, (-i) % 3] }", "{ [i, -(i mod 3), (2i) mod 3] }"),
+        ("{ [i, 2i mod 3, 2*i // 3] }", "{ [i, 2*(i mod 3), 2*floor(i/3)] }"),
+        ("{ [i, i*2 // 3, i*2 mod 3] }", "{ [i, floor((2i)/3), (2i) mod 3] }"),
+        ("{ [i, 2i mod 7 mod 3] }", "{ [i, (2*(i mod 7)) mod 3] }"),
+        ("{ [-7 mod 3, 0 - 7 mod 3, 2 * -7 mod 3, 2^3^2] }", "{ [2, -1, -2, 64] }"),
+        ("{ [*, *] }", "{ [i, j] }"),
         ("{ [i] : i > 0 implies i > 5 }", "{ [:0]; [6:] }"),
         ("{ [i] : i != 2^4 }", "{ [:15]; [17:] }"),
         ("{ [i] : i/2 < 5/4 }", "{ [:2] }"),
@@ -121,7 +125,7 @@ fn huge_texts_end_in_an_error() {
     let nested = |open: &str, close: &str| format!("{}i{}", open.repeat(5000), close.repeat(5000));
     for condition in [
         nested("(", ")") + " > 0",
-        nested("-", "") + " > 0",
+        nested("2 * ", "") + " > 0",
         nested("not ", "") + " > 0",
         nested("exists i : ", "") + " > 0",
         nested("", " mod 7 * 3 mod 5") + " > 0",

@@ -1,5 +1,6 @@
 //! Operations as text, which both this library and isl can perform.
 
+mod nests;
 mod random;
 
 use std::io::Write;
@@ -28,6 +29,10 @@ impl Case {
         let (set, map) = (|| first.parse::<Set>(), || first.parse::<Map>());
         Ok(match self.operation.as_str() {
             "apply" => set()?.apply(&second.parse()?)?.to_string(),
+            "project" => {
+                let set = set()?;
+                set.project_out(1..set.dimension_count() - 1).make_floors_explicit()?.to_string()
+            }
             "params" => set()?.params().to_string(),
             "apply_range" => map()?.apply_range(&second.parse()?)?.to_string(),
             "intersect_domain" => map()?.intersect_domain(&second.parse()?)?.to_string(),
@@ -44,6 +49,7 @@ impl Case {
 
     fn perform_on<K: Kind>(&self, first: Relation<K>, second: &str) -> Result<String> {
         Ok(match self.operation.as_str() {
+            "copy" => first.to_string(),
             "intersect" => first.intersect(&second.parse()?)?.to_string(),
             "union" => first.union(&second.parse()?)?.to_string(),
             "subtract" => first.subtract(&second.parse()?)?.to_string(),
@@ -100,6 +106,29 @@ pub fn random_cases(count: u64) -> Vec<Case> {
             operation: operation.to_owned(),
             operands: shapes.chars().map(operand).collect(),
         }
+    };
+    (0..count * OPERATIONS.len() as u64).map(case).collect()
+}
+
+/// So many of each operation, on sets with three or four dimensions, two parameters, unions and
+/// strides. `project` keeps the first and the last dimension, and makes the result's floors explicit.
+pub fn larger_cases(count: u64) -> Vec<Case> {
+    const OPERATIONS: [(&str, usize); 8] = [
+        ("intersect", 2),
+        ("subtract", 2),
+        ("gist", 2),
+        ("is_subset", 2),
+        ("is_empty", 1),
+        ("coalesce", 1),
+        ("project", 1),
+        ("lexmin", 1),
+    ];
+    let case = |seed: u64| {
+        let (operation, arity) = OPERATIONS[seed as usize % OPERATIONS.len()];
+        let rng = &mut Rng::with_seed(seed);
+        let dimensions = rng.usize(3..5);
+        let operands = (0..arity).map(|_| nests::union_text(rng, dimensions)).collect();
+        Case { kind: "set".to_owned(), operation: operation.to_owned(), operands }
     };
     (0..count * OPERATIONS.len() as u64).map(case).collect()
 }

@@ -28,6 +28,9 @@ def read(kind, operation, texts, within):
 
 
 def perform(operation, operands):
+    if operation == "project":
+        inner = operands[0].dim(isl.dim_type.set) - 2
+        return operands[0].project_out(isl.dim_type.set, 1, inner).compute_divs()
     return getattr(operands[0], operation)(*operands[1:])
 
 
@@ -38,7 +41,12 @@ def check(ours, kind, operation, *texts):
     if isinstance(theirs, bool):
         return ours == str(theirs).lower(), ours
     result_type = isl.Set if isinstance(theirs, (isl.Set, isl.BasicSet)) else isl.Map
-    result = result_type.read_from_str(within, ours)
+    try:
+        result = result_type.read_from_str(within, ours)
+    except isl.Error as error:
+        if "operations" in str(error):
+            raise
+        return None, theirs
     if operation == "gist":
         return result.intersect(operands[1]).is_equal(operands[0].intersect(operands[1])), theirs
     if operation == "affine_hull":
@@ -50,7 +58,8 @@ def check(ours, kind, operation, *texts):
 
 def verdict(*fields):
     agrees, theirs = check(*fields)
-    return f"{'same' if agrees else 'different'}\t{theirs}"
+    word = {True: "same", False: "different", None: "unreadable"}[agrees]
+    return f"{word}\t{theirs}"
 
 
 def seconds(runs, kind, operation, *texts):
