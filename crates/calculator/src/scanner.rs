@@ -53,6 +53,20 @@ impl<'a> Scanner<'a> {
         self.token.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
     }
 
+    /// At the end of the text, more may yet be typed.
+    fn may_start_element(self) -> bool {
+        match self.is_name() {
+            true => matches!(self.next().token, "[" | ""),
+            false => matches!(self.token, "[" | ":" | "}" | ""),
+        }
+    }
+
+    /// The next token that is `wanted`, from this one on.
+    pub fn find(self, wanted: &str) -> Option<Scanner<'a>> {
+        let tokens = std::iter::successors(Some(self), |at| Some(at.next()));
+        tokens.take_while(|at| !at.token.is_empty()).find(|at| at.token == wanted)
+    }
+
     pub fn fault(self, message: impl ToString) -> Fault {
         Fault { range: self.offset..self.offset + self.token.len(), message: message.to_string() }
     }
@@ -65,15 +79,23 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The offset after the next semicolon outside braces.
+/// The offset after the next semicolon outside braces. Where a brace is never closed, that is the
+/// first semicolon that no further element of the union follows.
 pub fn end_of_statement(text: &str, start: usize) -> Option<usize> {
     let mut scanner = Scanner::at(text, start);
     let mut is_in_braces = false;
+    // The semicolons in the open brace: the first before another statement, and the last.
+    let (mut first, mut last) = (None, None);
     loop {
         match scanner.token {
-            "" => return None,
+            "" => return first,
             ";" if !is_in_braces => return Some(scanner.offset + 1),
-            "{" | "}" => is_in_braces = scanner.token == "{",
+            ";" => {
+                last = Some(scanner.offset + 1);
+                first = first.or(last.filter(|_| !scanner.next().may_start_element()));
+            }
+            "{" | ":=" if last.is_some() => return first.or(last),
+            "{" | "}" => (is_in_braces, first, last) = (scanner.token == "{", None, None),
             _ => {}
         }
         scanner = scanner.next();

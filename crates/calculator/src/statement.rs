@@ -164,6 +164,9 @@ impl<'a> Reader<'a> {
                 self.close().map(|()| inner)
             }
             "[" | "{" => {
+                if let Some(brace) = at.find("{").filter(|brace| brace.find("}").is_none()) {
+                    return Err(brace.fault("this `{` has no `}`"));
+                }
                 let (literal, length) =
                     Literal::parse_prefix(at.rest()).map_err(|error| match error {
                         Error::Syntax { offset, message } => at.skipping(offset).fault(message),

@@ -46,7 +46,10 @@ function typeset(
   previous: string | undefined,
   next: string | undefined,
 ): ComponentChild {
-  if (token === ":" && previous === "{") return null;
+  if (token === ":" && (previous === "{" || previous === ";")) {
+    // Without its missing condition, `{ : }` would look like the empty set.
+    return next === "}" || next === ";" ? <mi>true</mi> : null;
+  }
   const followsOperand = /^(?!and$|or$)[\w)\]⌋]/.test(previous ?? "");
   if (token === "-" && !followsOperand) return operator("−", 0, 0);
   if (/^[-+<>=]$/.test(token) || Object.hasOwn(OPERATORS, token))

@@ -35,7 +35,9 @@ export function CalculatorView() {
   const report = useReport("calc", [text, session.input.value, useChosenScop(scops)]);
   const predefined = report.value?.predefined ?? [];
   const names = useRef(predefined);
-  names.current = predefined;
+  names.current = predefined.flatMap((name) =>
+    name === "NewSchedule" ? name : [name, `Source${name}`],
+  );
   const completion = autocompletion({
     icons: false,
     override: [(context) => completeFromList([...names.current, ...OPERATORS])(context)],
@@ -68,7 +70,7 @@ export function CalculatorView() {
       </div>
       {predefined.length > 0 && (
         <div class="toolbar">
-          <span class="muted">From the SCoP</span>
+          <span class="muted">From the SCoP, after its passes</span>
           {predefined.map((name) => (
             <button
               key={name}
@@ -80,6 +82,9 @@ export function CalculatorView() {
               {name}
             </button>
           ))}
+          <span class="muted">
+            As written: <code>SourceDomain</code>, and so on
+          </span>
         </div>
       )}
       <Answer report={report}>{(calculation) => <Answers {...calculation} input={text} />}</Answer>

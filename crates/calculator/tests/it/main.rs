@@ -104,6 +104,26 @@ fn a_fault_is_located_and_stops_one_statement_only() {
 }
 
 #[test]
+fn a_missing_brace_spoils_one_statement_only() {
+    let unclosed = ["{ [i] : i > 0", "C := [n] -> { S[i]; T[i] : i < n", "{ [0]; [1]", "A + {"];
+    for statement in unclosed {
+        for (next, answer) in [
+            ("lexmax A;", "{ [9] }"),
+            ("lexmax A", "{ [9] }"),
+            ("{ [3] };", "{ [3] }"),
+            ("[n] -> { [n] };", "[n] -> { [n] }"),
+            ("D := { [1] }; D;", "{ [1] }"),
+            ("A = A; # }", "True"),
+            ("(A) = A; E := { [0]; [1] };", "True"),
+        ] {
+            let text = format!("{DEFINITIONS} {statement};\n{next}");
+            assert_eq!(session(&text), ["at `{`: this `{` has no `}`", answer], "{text}");
+        }
+    }
+    assert_eq!(session("{ [0]; oops; [1] }; True").len(), 2);
+}
+
+#[test]
 fn a_statement_may_come_in_pieces() {
     let (mut calculator, text) = (Calculator::default(), "A := { [0];\n [1] }; lexmax A;");
     assert!(calculator.run_complete(&text[..12], &|_| None).is_empty());

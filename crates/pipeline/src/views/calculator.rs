@@ -2,39 +2,78 @@
 
 use scoplab_calculator::{self as engine, Reply, Value};
 use scoplab_ir::{FileId, SourceFile, SourceMap, Span};
-use scoplab_polyhedral::dependences::DependenceKind;
-use scoplab_polyhedral::model::Model;
+use scoplab_polyhedral::dependences::{Dependence, DependenceKind};
+use scoplab_polyhedral::model::{AccessId, Model};
 use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_presburger::{Map, Result, UnionMap, UnionSet};
 
 use super::Locator;
 use crate::Session;
+use crate::plan::Order;
 use crate::report::{Answer, Calculation, Diagnostic, Severity};
 
-type Definition = fn(&Session, usize) -> Result<Value>;
+/// One model of a SCoP. The passes remove, add and change statements, so the sets and maps of one
+/// model say nothing about those of another.
+#[derive(Clone, Copy)]
+struct Version<'a> {
+    session: &'a Session,
+    scop: usize,
+    /// `None` stands for the source's.
+    order: Option<&'a Order>,
+}
+
+type Definition = fn(Version) -> Result<Value>;
+
+/// Before a variable's name, this asks for the SCoP as written.
+const AS_WRITTEN: &str = "Source";
 
 /// Each is computed when a statement names it.
 const VARIABLES: [(&str, Definition); 10] = [
-    ("Domain", |session, scop| {
-        let domains = model(session, scop).statements.iter().map(|it| it.domain.clone());
+    ("Domain", |scop| {
+        let domains = scop.model().statements.iter().map(|it| it.domain.clone());
         Ok(domains.collect::<UnionSet>().into())
     }),
-    ("Context", |session, scop| Ok(UnionSet::from(model(session, scop).context.clone()).into())),
-    ("Reads", |session, scop| accesses(model(session, scop), false)),
-    ("Writes", |session, scop| accesses(model(session, scop), true)),
-    ("Schedule", |session, scop| schedule(model(session, scop), &model(session, scop).schedule)),
-    ("NewSchedule", |session, scop| match session.optimized().plans.get(scop) {
-        Some(Ok(rewrite)) => schedule(&rewrite.order.scop.model, &rewrite.order.tree),
-        _ => schedule(model(session, scop), &model(session, scop).schedule),
+    ("Context", |scop| Ok(UnionSet::from(scop.model().context.clone()).into())),
+    ("Reads", |scop| accesses(scop.model(), false)),
+    ("Writes", |scop| accesses(scop.model(), true)),
+    ("Schedule", |scop| schedule(scop.model(), &scop.model().schedule)),
+    ("NewSchedule", |scop| {
+        schedule(scop.model(), scop.order.map_or(&scop.model().schedule, |order| &order.tree))
     }),
-    ("Flow", |session, scop| dependences(session, scop, Some(DependenceKind::Flow))),
-    ("Anti", |session, scop| dependences(session, scop, Some(DependenceKind::Anti))),
-    ("Output", |session, scop| dependences(session, scop, Some(DependenceKind::Output))),
-    ("Dependences", |session, scop| dependences(session, scop, None)),
+    ("Flow", |scop| scop.dependences(Some(DependenceKind::Flow))),
+    ("Anti", |scop| scop.dependences(Some(DependenceKind::Anti))),
+    ("Output", |scop| scop.dependences(Some(DependenceKind::Output))),
+    ("Dependences", |scop| scop.dependences(None)),
 ];
 
-fn model(session: &Session, scop: usize) -> &Model {
-    &session.detection().scops[scop].model
+fn variable(session: &Session, scop: usize, name: &str) -> Option<Result<Value>> {
+    let as_written = name.strip_prefix(AS_WRITTEN).filter(|&rest| rest != "NewSchedule");
+    let (_, value) = VARIABLES.iter().find(|(known, _)| *known == as_written.unwrap_or(name))?;
+    let plan = as_written.is_none().then(|| session.optimized().plans.get(scop)).flatten();
+    let order = plan.and_then(|plan| plan.as_ref().ok()).map(|rewrite| &rewrite.order);
+    Some(value(Version { session, scop, order }))
+}
+
+impl<'a> Version<'a> {
+    fn model(self) -> &'a Model {
+        self.order.map_or(&self.session.detection().scops[self.scop].model, |it| &it.scop.model)
+    }
+
+    /// Without a kind, all that a schedule has to keep.
+    fn dependences(self, kind: Option<DependenceKind>) -> Result<Value> {
+        let all = match self.order {
+            Some(order) => &order.dependences,
+            None => self.session.dependences(self.scop)?,
+        };
+        let may_reorder = |it: &Dependence| {
+            let is_reorderable =
+                |end: AccessId| self.model()[end].reduction.is_some_and(|it| it.reorderable);
+            it.commutes || it.reduction && [it.source, it.sink].into_iter().all(is_reorderable)
+        };
+        let is_chosen = |it: &&Dependence| kind.map_or(!may_reorder(it), |kind| it.kind == kind);
+        let chosen = all.iter().map(|(_, dependence)| dependence).filter(is_chosen);
+        Ok(chosen.map(|dependence| dependence.relation.clone()).collect::<UnionMap>().into())
+    }
 }
 
 fn accesses(model: &Model, writes: bool) -> Result<Value> {
@@ -48,12 +87,6 @@ fn schedule(model: &Model, tree: &ScheduleTree) -> Result<Value> {
     let maps = tree.flatten(model)?.into_iter().zip(&model.statements);
     let maps = maps.map(|(map, statement): (Map, _)| map.intersect_domain(&statement.domain));
     maps.collect::<Result<UnionMap>>().map(Value::from)
-}
-
-fn dependences(session: &Session, scop: usize, kind: Option<DependenceKind>) -> Result<Value> {
-    let all = session.dependences(scop)?.iter().map(|(_, dependence)| dependence);
-    let chosen = all.filter(|dependence| kind.is_none_or(|kind| dependence.kind == kind));
-    Ok(chosen.map(|dependence| dependence.relation.clone()).collect::<UnionMap>().into())
 }
 
 /// Takes its input all at once or line by line.
@@ -89,10 +122,7 @@ impl<'a> Calculator<'a> {
         self.text.push_str(more);
         let predefined = |name: &str| {
             let (session, scop) = self.scop?;
-            VARIABLES
-                .iter()
-                .find(|(known, _)| *known == name)
-                .map(|(_, value)| value(session, scop))
+            variable(session, scop, name)
         };
         let replies = match is_last {
             true => self.engine.run(&self.text, &predefined),
