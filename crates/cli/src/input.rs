@@ -47,6 +47,7 @@ fn read_program(Program { files, flags }: &Program) -> Result<(Input, Host)> {
     if flags.script.is_some() || flags.jscop.is_some() {
         input.options.script = flags.script.as_deref().map(read_whole).transpose()?;
         input.options.jscop = flags.jscop.as_deref().map(read_whole).transpose()?;
+        input.options.schedule_from = None;
     }
     Ok((input, host))
 }

@@ -1,179 +1,39 @@
-//! Finds the accesses that a file has changed, and makes the model follow them.
+//! Makes a model follow the accesses that a file has changed.
 
 use scoplab_polyhedral::dependences::Dataflow;
-use scoplab_polyhedral::model::{AccessId, Array, ArrayId, Model, StatementId};
+use scoplab_polyhedral::model::{AccessId, Array, ArrayId, Model};
 use scoplab_presburger::{Aff, Constraint, Map, MultiAff, Result, Set, Tuple};
 
 use crate::Subject;
-use crate::correspondence::Correspondence;
-use crate::document::{self, Attempt, Document, Text};
-use crate::export::{array_entry, constant_rows, flattened, in_clang_order, kind};
+use crate::document::{Attempt, Document, Text};
 
-/// An access of the model, and the relation that the file gives it instead.
+/// An access of the model, and the relation that the file gives it instead, in the model's names.
 pub(crate) struct Change<'a> {
-    access: AccessId,
-    relation: Map,
+    pub access: AccessId,
+    pub relation: Map,
     pub text: &'a Text,
 }
 
-pub(crate) struct Comparison<'a> {
-    pub subject: &'a Subject<'a>,
-    pub document: &'a Document,
-    pub correspondence: &'a Correspondence,
+/// Whether an access touches these elements, whatever their array's name.
+pub(crate) fn touches(model: &Model, access: AccessId, ours: &Map, theirs: &Map) -> Result<bool> {
+    if ours.range_tuple().len() != theirs.range_tuple().len() {
+        return Ok(false);
+    }
+    let instances = model[access.statement].domain.intersect_params(&model.context)?;
+    let theirs = theirs.with_range_tuple(ours.range_tuple().clone());
+    ours.intersect_domain(&instances)?.is_equal(&theirs.intersect_domain(&instances)?)
 }
 
-impl<'a> Comparison<'a> {
-    fn array_named(&self, name: &str) -> Option<ArrayId> {
-        let model = self.subject.model;
-        let name =
-            name.strip_prefix("MemRef_").filter(|_| !self.correspondence.is_ours).unwrap_or(name);
-        model.array_ids().find(|&id| model[id].name == name)
-    }
+pub(crate) fn array_named(model: &Model, name: &str) -> Option<ArrayId> {
+    model.array_ids().find(|&id| model[id].name == name)
+}
 
-    /// Polly numbers the arrays where the IR has no names.
-    fn is_nameless(&self, name: &str) -> bool {
-        let number = name.strip_prefix("MemRef").filter(|_| !self.correspondence.is_ours);
-        number.is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()))
-    }
+pub(crate) struct Redirection<'a> {
+    pub subject: &'a Subject<'a>,
+    pub document: &'a Document,
+}
 
-    pub fn changes(&self) -> Attempt<Vec<Change<'a>>> {
-        for entry in self.document.arrays.iter().filter(|_| self.correspondence.is_ours) {
-            let known = self.array_named(&entry.name.value);
-            if known.is_some_and(|id| array_entry(self.subject, id) != *entry) {
-                return entry
-                    .name
-                    .fault("the type and the sizes of an array of the source cannot be changed");
-            }
-        }
-        let mut changes = Vec::new();
-        for (id, statement) in self.subject.model.statement_ids().zip(&self.document.statements) {
-            let mut theirs = Vec::new();
-            for entry in &statement.accesses {
-                let (relation, text) = (entry.relation.notation()?, &entry.relation);
-                theirs.push((
-                    entry,
-                    self.correspondence.incoming(self.subject.model, id, &relation, text)?,
-                ));
-            }
-            let pairs = match self.correspondence.is_ours {
-                true => self.by_position(id, &statement.name, theirs)?,
-                false => self.by_likeness(id, theirs)?,
-            };
-            changes.extend(pairs);
-        }
-        Ok(changes)
-    }
-
-    fn is_same(&self, access: AccessId, entry: &document::Access, relation: &Map) -> Attempt<bool> {
-        let model = self.subject.model;
-        let (name, rank) =
-            (relation.range_tuple().name().unwrap_or_default(), relation.range_tuple().len());
-        if entry.kind.value != kind(model, access)
-            || self.array_named(name) != Some(model[access].array) && !self.is_nameless(name)
-        {
-            return Ok(false);
-        }
-        let compare = || {
-            let flat =
-                flattened(model, access)?.filter(|_| rank == 1 && !self.correspondence.is_ours);
-            let ours = flat.unwrap_or_else(|| model[access].relation.clone());
-            let instances = model[access.statement].domain.intersect_params(&model.context)?;
-            Ok(ours.range_tuple().len() == rank && {
-                let theirs = relation.with_range_tuple(ours.range_tuple().clone());
-                ours.intersect_domain(&instances)?
-                    .is_equal(&theirs.intersect_domain(&instances)?)?
-            })
-        };
-        entry.relation.blame(compare())
-    }
-
-    fn by_position(
-        &self,
-        id: StatementId,
-        name: &Text,
-        theirs: Vec<(&'a document::Access, Map)>,
-    ) -> Attempt<Vec<Change<'a>>> {
-        let model = self.subject.model;
-        let count = model[id].accesses.len();
-        if theirs.len() != count {
-            return name.fault(format!(
-                "accesses cannot be added or removed: {} makes {count}",
-                name.value
-            ));
-        }
-        let mut changes = Vec::new();
-        for ((access, _), (entry, relation)) in model.accesses_of(id).zip(theirs) {
-            if entry.kind.value != kind(model, access) {
-                return entry.kind.fault(format!(
-                    "the kind of an access cannot be changed: this is a {}",
-                    kind(model, access)
-                ));
-            }
-            if !self.is_same(access, entry, &relation)? {
-                changes.push(Change { access, relation, text: &entry.relation });
-            }
-        }
-        Ok(changes)
-    }
-
-    /// Polly lists other scalars than we do, and may have merged equal reads. So each access that is
-    /// like one of ours is unchanged, and only the rest pair up by position.
-    fn by_likeness(
-        &self,
-        id: StatementId,
-        theirs: Vec<(&'a document::Access, Map)>,
-    ) -> Attempt<Vec<Change<'a>>> {
-        let model = self.subject.model;
-        let mut unmatched = in_clang_order(self.subject, id);
-        let mut edited = Vec::new();
-        let is_listed_alike =
-            theirs.iter().filter(|(_, map)| !map.range_tuple().is_empty()).count()
-                == unmatched
-                    .iter()
-                    .filter(|&&access| !model[model[access].array].extents.is_empty())
-                    .count();
-        for (entry, relation) in theirs {
-            let mut twins = Vec::new();
-            for &access in &unmatched {
-                twins.extend(self.is_same(access, entry, &relation)?.then_some(access));
-            }
-            twins.truncate(if is_listed_alike { 1 } else { usize::MAX });
-            unmatched.retain(|access| !twins.contains(access));
-            let name = relation.range_tuple().name().unwrap_or_default();
-            let is_listed = self.document.arrays.iter().any(|array| array.name.value == name);
-            if twins.is_empty() && (is_listed || !relation.range_tuple().is_empty()) {
-                edited.push((entry, relation));
-            }
-        }
-        let mut changes = Vec::new();
-        for (entry, relation) in edited {
-            if self.is_nameless(relation.range_tuple().name().unwrap_or_default()) {
-                return entry.relation.fault(
-                    "this is no access of the source, and a changed one needs the names of arrays: \
-                     export with -fno-discard-value-names and -polly-use-llvm-names",
-                );
-            }
-            let is_alike = |access: &AccessId| kind(model, *access) == entry.kind.value;
-            let in_array = |access: &AccessId| {
-                is_alike(access) && !model[model[*access].array].extents.is_empty()
-            };
-            let position =
-                unmatched.iter().position(in_array).or_else(|| unmatched.iter().position(is_alike));
-            let Some(position) = position else {
-                return entry.relation.fault(format!(
-                    "{} has no access left that this could replace",
-                    model[id].name()
-                ));
-            };
-            changes.push(Change {
-                access: unmatched.remove(position),
-                relation,
-                text: &entry.relation,
-            });
-        }
-        Ok(changes)
-    }
-
+impl Redirection<'_> {
     /// The model with the changes, and with a temporary for each array that the file adds.
     pub fn changed_model(&self, changes: &[Change]) -> Attempt<Model> {
         let mut model = self.subject.model.clone();
@@ -219,7 +79,7 @@ impl<'a> Comparison<'a> {
                 .text
                 .fault("an access whose subscripts are not affine cannot be changed");
         }
-        if let Some(array) = self.array_named(name) {
+        if let Some(array) = array_named(source, name) {
             let is_written =
                 source.accesses().any(|(_, other)| other.array == array && other.is_write());
             if self.subject.element_types[array.0] != *element_type {
@@ -248,7 +108,7 @@ impl<'a> Comparison<'a> {
                 .element_type
                 .fault(format!("an access of type {element_type} goes to this array"));
         }
-        if let Some(added) = model.array_ids().find(|&id| model[id].name == name) {
+        if let Some(added) = array_named(model, name) {
             let first_user = model.accesses().find(|(_, access)| access.array == added);
             let first_type =
                 first_user.map(|(id, _)| &self.subject.element_types[source[id].array.0]);
@@ -287,12 +147,9 @@ impl<'a> Comparison<'a> {
                 .fault("a changed access needs one formula for all instances of its statement");
         };
         let rank = model[array].extents.len();
-        match (&subscripts[..], constant_rows(model, array)) {
-            _ if subscripts.len() == rank => Ok(subscripts),
-            ([offset], Some(rows)) if !self.correspondence.is_ours => {
-                Ok(unflattened(offset, &rows))
-            }
-            _ => change.text.fault(format!("{} has {rank} dimensions", model[array].name)),
+        match subscripts.len() == rank {
+            true => Ok(subscripts),
+            false => change.text.fault(format!("{} has {rank} dimensions", model[array].name)),
         }
     }
 
@@ -339,15 +196,6 @@ impl<'a> Comparison<'a> {
 fn between(values: &Set) -> Result<Set> {
     let order = Map::lex_order(values.tuple().clone(), scoplab_presburger::Comparison::LessEqual);
     values.apply(&order)?.intersect(&values.apply(&order.inverse())?)
-}
-
-fn unflattened(offset: &Aff, rows: &[i64]) -> Vec<Aff> {
-    let mut subscripts = vec![offset.clone()];
-    for &row in rows.iter().rev() {
-        let whole = subscripts.remove(0);
-        subscripts.splice(0..0, [whole.floor_div(row), whole.modulo(row)]);
-    }
-    subscripts
 }
 
 /// `*`, or an affine expression of the parameters, which may have LLVM's `%` before them.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use scoplab_presburger::Error;
+use scoplab_presburger::{Error, Map, Set, Tuple};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -18,6 +18,9 @@ pub struct Document {
     pub location: Text,
     #[serde(default)]
     pub name: Text,
+    /// Ours alone: a hash of the C that the file was exported from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<Text>,
     pub(crate) statements: Vec<Statement>,
 }
 
@@ -102,6 +105,7 @@ fn syntax_fault(text: &str, error: &serde_json::Error) -> Fault {
 impl Document {
     fn texts_mut(&mut self) -> Vec<&mut Text> {
         let mut texts = vec![&mut self.context, &mut self.location, &mut self.name];
+        texts.extend(&mut self.source);
         for Array { name, sizes, element_type } in &mut self.arrays {
             texts.extend([name, element_type].into_iter().chain(sizes));
         }
@@ -113,6 +117,21 @@ impl Document {
         texts
     }
 
+    pub(crate) fn parameter_set(&self) -> Attempt<Set> {
+        let context: Set = self.context.notation()?;
+        let message = "the context must be a set of parameters, as in `[n] -> { : }`";
+        if context.tuple().is_none() { Ok(context) } else { self.context.fault(message) }
+    }
+
+    pub(crate) fn changed_context<T>(&self) -> Attempt<T> {
+        self.context.fault("a changed context cannot be imported: the code must work for all sizes")
+    }
+
+    /// Where the file says which C it belongs to.
+    pub fn source_range(&self) -> Range<usize> {
+        self.source.as_ref().unwrap_or(&self.context).range.clone()
+    }
+
     /// Where the schedule of the statement at a position stands.
     pub fn schedule_range(&self, statement: usize) -> Range<usize> {
         self.statements.get(statement).map_or(&self.context, |found| &found.schedule).range.clone()
@@ -120,8 +139,19 @@ impl Document {
 }
 
 impl Text {
+    pub(crate) fn located(&self, message: impl Into<String>) -> Fault {
+        Fault { message: message.into(), range: self.range.clone() }
+    }
+
     pub(crate) fn fault<T>(&self, message: impl Into<String>) -> Attempt<T> {
-        Err(Fault { message: message.into(), range: self.range.clone() })
+        Err(self.located(message))
+    }
+
+    pub(crate) fn expect_map_from(&self, tuple: &Tuple, map: &Map) -> Attempt<()> {
+        match map.domain_tuple() {
+            found if found == tuple => Ok(()),
+            found => self.fault(format!("expected a map from {tuple}, not from {found}")),
+        }
     }
 
     /// Blames this string for the failure of an operation on sets.

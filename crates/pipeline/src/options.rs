@@ -56,6 +56,8 @@ pub struct Options {
     pub only_line: Option<u32>,
     /// The user's transformation steps, one a line.
     pub script: Option<String>,
+    /// Sets the other of `script` and `jscop` aside. Without it, the script goes on from the import.
+    pub schedule_from: Option<ScheduleSource>,
     /// A JSCoP file to import.
     pub jscop: Option<String>,
     /// Apply every step, and an imported schedule, even where it breaks a dependence, so that
@@ -82,6 +84,7 @@ impl Default for Options {
             only_functions: None,
             skip_functions: None,
             only_line: None,
+            schedule_from: None,
             script: None,
             jscop: None,
             allow_illegal: false,
@@ -127,6 +130,14 @@ pub trait Choice: Copy + 'static {
 
     fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|choice| choice.name() == name)
+    }
+}
+
+choice! {
+    /// The texts in which the user can give a schedule.
+    ScheduleSource {
+        Script = "script",
+        Jscop = "jscop",
     }
 }
 

@@ -16,6 +16,7 @@ mod hull;
 mod invariant;
 mod lower;
 mod options;
+mod origins;
 mod passes;
 mod quote;
 mod rebuild;

@@ -490,6 +490,10 @@ only_line: number | null,
  */
 script: string | null,
 /**
+ * Sets the other of `script` and `jscop` aside. Without it, the script goes on from the import.
+ */
+schedule_from: ScheduleSource | null,
+/**
  * A JSCoP file to import.
  */
 jscop: string | null,
@@ -564,6 +568,11 @@ loops: Array<BandLoop>,
 permutable: boolean, children: Array<ScheduleNode>, };
 
 export type ScheduleOrigin = "original" | "optimizer" | "script" | "pragmas" | "jscop";
+
+/**
+ * The texts in which the user can give a schedule.
+ */
+export type ScheduleSource = "script" | "jscop";
 
 export type ScheduledStatement = { name: string, range: Range, text: string,
 /**

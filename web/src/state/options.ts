@@ -18,6 +18,7 @@ export const DEFAULT_OPTIONS: Options = {
   skip_functions: null,
   only_line: null,
   script: null,
+  schedule_from: null,
   jscop: null,
   allow_illegal: false,
   allow_forced: false,
@@ -26,7 +27,7 @@ export const DEFAULT_OPTIONS: Options = {
 
 /** Those that the panel named Options shows. The others belong to a view. */
 export function panelOptions(options: Partial<Options>): Partial<Options> {
-  const { script, jscop, allow_illegal, syntax, ...shown } = options;
+  const { script, jscop, schedule_from, allow_illegal, syntax, ...shown } = options;
   return shown;
 }
 
@@ -104,6 +105,7 @@ export const OptionsSchema = v.partial(
     skip_functions: v.nullable(v.string()),
     only_line: v.nullable(Count),
     script: v.nullable(TextSchema),
+    schedule_from: v.nullable(v.picklist(["script", "jscop"])),
     jscop: v.nullable(TextSchema),
     allow_illegal: v.boolean(),
     allow_forced: v.boolean(),

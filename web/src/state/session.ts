@@ -4,6 +4,7 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Fix, Input, Options, Range, TextFile } from "../generated/reports.ts";
 import { DEFAULT_OPTIONS } from "./options.ts";
+import { afterEditOfSource, sourceAfter } from "./schedule-source.ts";
 import { changedFrom, DEFAULT_VIEW, type ViewSettings, type Workspace } from "./workspace.ts";
 
 /** The names by which ranges refer to the texts that are not C files. */
@@ -81,7 +82,8 @@ export class Session {
 
   /** A link's `allow_illegal` speaks for the texts that came with it, and for no edit of them. */
   setOptions(changes: Partial<Options>): void {
-    const options = { ...this.changedOptions.value, ...changes };
+    const old = this.changedOptions.value;
+    const options = { ...old, ...changes, schedule_from: sourceAfter(old, changes) };
     if ("script" in changes || "jscop" in changes) options.allow_illegal = false;
     this.changedOptions.value = changedFrom(DEFAULT_OPTIONS, options);
   }
@@ -93,6 +95,9 @@ export class Session {
 
   setText(name: string, text: string): void {
     if (this.options.peek().allow_illegal) this.setOptions({ allow_illegal: false });
+    const options = this.changedOptions.peek();
+    const jscop = options.jscop && afterEditOfSource(options.jscop);
+    if (jscop !== options.jscop) this.changedOptions.value = { ...options, jscop };
     this.files.value = this.files.value.map((file) => (file.name === name ? { name, text } : file));
   }
 

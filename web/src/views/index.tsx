@@ -17,7 +17,12 @@ import { ModelView } from "./model.tsx";
 import { OutputView } from "./output.tsx";
 import { RegionsView } from "./regions.tsx";
 import { ScheduleView } from "./schedule.tsx";
+import { UnlessImported } from "./schedule-source.tsx";
 import { SpaceView } from "./space.tsx";
+
+const TransformView = lazy(
+  async () => (await import("../transform/transform-view.tsx")).TransformView,
+);
 
 const COMPONENTS: Record<ViewId, FunctionComponent> = {
   scops: ModelView,
@@ -28,7 +33,11 @@ const COMPONENTS: Record<ViewId, FunctionComponent> = {
   space: SpaceView,
   schedule: ScheduleView,
   c: OptimizedCView,
-  transform: lazy(async () => (await import("../transform/transform-view.tsx")).TransformView),
+  transform: () => (
+    <UnlessImported>
+      <TransformView />
+    </UnlessImported>
+  ),
   jscop: JscopView,
   assembly: AssemblyView,
   run: TimingView,

@@ -1,5 +1,5 @@
 //! The orders that the user asks for: by OpenMP pragmas, by a JSCoP file, or by a script, which goes
-//! on from either of the other two. All start from the SCoP as written.
+//! on from either of the other two unless an option chooses one. All start from the SCoP as written.
 
 mod calls;
 mod exchange;
@@ -19,9 +19,9 @@ use scoplab_polyhedral::script::{Options, Stage};
 use scoplab_presburger::Result;
 use scoplab_scop::Scop;
 
-use crate::Session;
 use crate::plan::{Order, Unchanged};
 use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity};
+use crate::{ScheduleSource, Session};
 use script::{ScriptRun, Section};
 
 #[derive(Default)]
@@ -33,6 +33,8 @@ pub(crate) struct Manual {
     /// The parts of the script that found their SCoP, in its order.
     sections: Vec<Section>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The SCoPs whose accesses a JSCoP file has changed.
+    redirected: Vec<usize>,
 }
 
 /// What the user has made of one SCoP.
@@ -54,8 +56,13 @@ impl Manual {
         }
         session.timed("transform", || {
             manual.follow_pragmas(session, machine);
-            manual.import(session, machine);
-            manual.run_script(session, machine);
+            let chosen = session.options().schedule_from;
+            if chosen != Some(ScheduleSource::Script) {
+                manual.import(session, machine);
+            }
+            if chosen != Some(ScheduleSource::Jscop) {
+                manual.run_script(session, machine);
+            }
         });
         manual
     }

@@ -25,7 +25,11 @@ impl Session {
             }
             TextTarget::C => self.c_lines(),
             TextTarget::Jscop | TextTarget::PollyJscop => {
-                match self.jscop(target == TextTarget::PollyJscop) {
+                let exported = match target {
+                    TextTarget::Jscop => self.jscop(),
+                    _ => self.jscop_for_polly(&mut diagnostics),
+                };
+                match exported {
                     Ok(text) => plain_lines(&text),
                     Err(diagnostic) => {
                         diagnostics.push(*diagnostic);

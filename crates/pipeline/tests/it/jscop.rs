@@ -1,9 +1,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use scoplab_pipeline::report::{ComparisonOutcome, Severity};
-use scoplab_pipeline::{Options, Session, TextTarget};
+use scoplab_pipeline::report::{ComparisonOutcome, ScheduleOrigin, Severity};
+use scoplab_pipeline::{Options, ScheduleSource, Session, TextTarget};
 use serde_json::{Value, json};
 
 use crate::manual::{SHIFT, checked_code, loops, only_diagnostic, outcomes};
@@ -19,11 +18,11 @@ void swap(int n, double A[restrict n], double B[restrict n], const double C[rest
 }
 ";
 
-fn repository(path: &str) -> PathBuf {
+pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
-fn read(path: &str) -> String {
+pub fn read(path: &str) -> String {
     fs::read_to_string(repository(path)).unwrap()
 }
 
@@ -93,6 +92,16 @@ fn polly_s_export_imports_with_edited_schedules() {
     only_diagnostic(&smaller, Severity::Error, &["changed domain"]);
     let moved = importing(&source, &text.replace("MemRef_A[i0, 1 + i1]", "MemRef_A[i0, i1]"));
     only_diagnostic(&moved, Severity::Warning, &["access differs"]);
+}
+
+#[test]
+fn polly_s_loops_within_tiles_need_no_guards() {
+    let (source, text) = (read("tests/polly/shift.c"), read("tests/polly/shift.jscop"));
+    let tiled =
+        "-> [i0, o0, o1, i1 - 64o0 - 4o1] : 0 <= i1 - 64o0 < 64 and 0 <= i1 - 64o0 - 4o1 < 4";
+    let session = importing(&source, &text.replace("-> [i0, i1]", tiled));
+    assert!(!checked_code(&session).contains("floor_div"));
+    assert_eq!(loops(&session), "i j_tile@1 j_tile@2 j");
 }
 
 #[test]
@@ -188,65 +197,115 @@ fn damaged_files_give_located_errors() {
     }
 }
 
-/// Runs Polly on a kernel, and returns what it prints.
-fn polly(folder: &Path, passes: &str) -> String {
-    let mut command = Command::new("opt-22");
-    command.args([
-        "-polly-process-unprofitable",
-        "-polly-use-llvm-names",
-        "-polly-analyze-read-only-scalars=false",
-        "-disable-output",
-        "kernel.ll",
-    ]);
-    let output = command
-        .arg(format!("-passes={passes}"))
-        .arg("-polly-print-ast")
-        .current_dir(folder)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into()
+#[test]
+fn polly_s_view_of_a_struct_field_changes_no_access() {
+    let (source, text) =
+        (read("tests/polly/struct-field.c"), read("tests/polly/struct-field.jscop"));
+    let interchanged = importing(&source, &text.replace("-> [i0, i1]", "-> [i1, i0]"));
+    assert_eq!(loops(&interchanged), "j i");
+    for session in [importing(&source, &text), interchanged] {
+        checked_code(&session);
+        only_diagnostic(&session, Severity::Note, &["only the schedules are imported"]);
+    }
 }
 
 #[test]
-#[ignore = "needs clang-22 and opt-22"]
-fn polly_22_imports_our_schedules() {
-    let product =
-        "void product(long n, double alpha, double A[n][n], double B[n][n], double C[n][n]) {
-      for (long i = n - 1; i >= 1; i--)
-        for (long j = 0; j < n; j += 2)
-          for (long k = 0; k < n; k++) C[i][j] += alpha * A[i][k] * B[k][j];
-    }";
-    let shift = read("tests/polly/shift.c");
-    for (source, script, loops) in [
-        (&*shift, "skew j by i\ntile i j by 16", 4),
-        (product, "interchange j k\ntile i k j by 16", 6),
+fn a_file_for_polly_has_clang_s_order_of_accesses() {
+    for (statement, expected) in [
+        ("C[i] = A[i] - (B[i] += 1)", "rA rB wB wC"),
+        ("C[i] -= A[i] * B[i]", "rA rB rC wC"),
+        ("A[i] = B[i] = C[i]", "rC wB wA"),
+        ("A[i] += B[i]++ - C[i]", "rB wB rC rA wA"),
+        ("{ double t = B[i]; A[i] *= t; C[i] = t; }", "rB rA wA wC"),
     ] {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("kernel.c"), source).unwrap();
-        let prepare = "clang-22 -O0 -Xclang -disable-O0-optnone -fno-discard-value-names -g -S -emit-llvm kernel.c -o - \
-            | opt-22 -passes=mem2reg,simplifycfg,loop-simplify -S -o kernel.ll";
-        assert!(
-            Command::new("sh")
-                .args(["-c", prepare])
-                .current_dir(&folder)
-                .status()
-                .unwrap()
-                .success()
+        let source = format!(
+            "void f(long n, double *restrict A, double *restrict B, double *restrict C) {{
+               for (long i = 0; i < n; i++) {statement}; }}"
         );
-        polly(folder.path(), "polly-custom<export-jscop>");
-        let mut paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-        let path = paths.find(|path| path.extension() == Some("jscop".as_ref())).unwrap();
-        for jscop in [Some(fs::read_to_string(&path).unwrap()), None] {
-            let ours = session_with(
-                source,
-                Options { jscop, script: Some(script.into()), ..Options::default() },
-            );
-            checked_code(&ours);
-            fs::write(&path, ours.emit(TextTarget::PollyJscop).text()).unwrap();
-            let printed = polly(folder.path(), "polly-custom<import-jscop;ast>");
-            assert_eq!(printed.matches("for (int c").count(), loops, "{printed}");
-            assert!(!printed.contains("New access function"), "{printed}");
-        }
+        let file: Value =
+            serde_json::from_str(&session(&source).emit(TextTarget::PollyJscop).text())
+                .expect(statement);
+        let access = |it: &Value| {
+            let array = it["relation"].as_str().unwrap().split_once("MemRef_").unwrap().1;
+            format!("{}{}", &it["kind"].as_str().unwrap()[..1], &array[..1])
+        };
+        let statements = file["statements"].as_array().unwrap().iter();
+        let accesses: Vec<String> =
+            statements.flat_map(|it| it["accesses"].as_array().unwrap()).map(access).collect();
+        assert_eq!(accesses.join(" "), expected, "{statement}");
+    }
+}
+
+#[test]
+fn an_edited_export_of_ours_goes_to_polly_in_polly_s_dialect() {
+    let text = edited(SHIFT, "-> [i, j]", "-> [i + j, i]").emit(TextTarget::PollyJscop).text();
+    assert!(
+        text.contains("MemRef_A[i0, i1 + 1]") && text.contains("[i0 + i1 + 1, i0 + 1]"),
+        "{text}"
+    );
+    let refused = edited(SHIFT, "A[i - 1, j + 1]", "A[i - 1, j]").emit(TextTarget::PollyJscop);
+    assert!(
+        refused.lines.is_empty()
+            && refused.diagnostics.last().unwrap().message.contains("changed here")
+    );
+}
+
+#[test]
+fn the_scops_that_an_edit_leaves_alone_stay_with_the_optimizer() {
+    let source = format!("{SHIFT}{SWAP}{}", SHIFT.replace("shift", "again"));
+    let origins = |session: Session| -> Vec<ScheduleOrigin> {
+        session.analyze().scops.into_iter().map(|it| it.scheduling.unwrap().origin).collect()
+    };
+    let text = export(&source).replacen("-> [i, j]", "-> [i + j, i]", 1);
+    let mut expected = origins(session(&source));
+    assert!(expected.contains(&ScheduleOrigin::Optimizer));
+    expected[0] = ScheduleOrigin::Jscop;
+    assert_eq!(origins(importing(&source, &text)), expected);
+    for (changed, phrase) in [
+        (source.replace("for (int j = 0; j < 2; j++) ", ""), "the C has changed"),
+        (source.replace(SWAP, ""), "no longer has these loops"),
+    ] {
+        only_diagnostic(&importing(&changed, &text), Severity::Warning, &[phrase]);
+        assert_eq!(origins(importing(&changed, &text))[0], ScheduleOrigin::Jscop);
+    }
+}
+
+#[test]
+fn a_file_leaves_no_access_in_force_once_the_c_has_changed() {
+    let source = format!("#define UP 1\n{}", SHIFT.replace("i - 1", "i - UP"));
+    let text = export(&source).replace("-> [i, j]", "-> [i, -j]");
+    for (from, to) in [("j + 1", "j"), ("UP 1", "UP 2"), ("n - 1", "n - 2")] {
+        let session = importing(
+            &source
+                .replace(from, to)
+                .replace("i = 1", if to == "UP 2" { "i = 2" } else { "i = 1" }),
+            &text,
+        );
+        checked_code(&session);
+        only_diagnostic(&session, Severity::Warning, &["the C has changed"]);
+        assert_eq!(
+            session.analyze().scops[0].scheduling.as_ref().unwrap().origin,
+            ScheduleOrigin::Jscop
+        );
+    }
+    assert_eq!(importing(&source.replace("  ", "\t"), &text).diagnostics(), []);
+}
+
+#[test]
+fn an_option_sets_the_script_or_the_file_aside() {
+    let jscop = Some(export(SHIFT).replace("-> [i, j]", "-> [i + j, i]"));
+    let script = Some("strip-mine i by 4".into());
+    for (schedule_from, expected) in [
+        (None, "j i_tile i"),
+        (Some(ScheduleSource::Script), "i_tile i j"),
+        (Some(ScheduleSource::Jscop), "j i"),
+    ] {
+        let options = Options {
+            jscop: jscop.clone(),
+            script: script.clone(),
+            schedule_from,
+            ..Options::default()
+        };
+        assert_eq!(loops(&session_with(SHIFT, options)), expected);
     }
 }

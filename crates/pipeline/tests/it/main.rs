@@ -1,5 +1,6 @@
 //! The views that only the page shows.
 
+mod calculator;
 mod dependences;
 mod expansion;
 mod files;
@@ -10,6 +11,7 @@ mod lanes;
 mod manual;
 mod openmp;
 mod outcomes;
+mod polly;
 mod pragmas;
 mod random_scripts;
 mod regions;

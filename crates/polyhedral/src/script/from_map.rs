@@ -135,7 +135,7 @@ impl Builder<'_> {
         let Some(schedule) = common_rows(&pieces, dimension)? else {
             return self.consecutive_loops(pieces, dimension);
         };
-        let mut member = self.member(schedule);
+        let mut member = self.member(self.without_tile_origins(schedule));
         if let Some(name) = pieces.iter().find_map(|piece| given_name(self.model, piece, dimension))
         {
             member.name = name.to_owned();
@@ -170,6 +170,27 @@ impl Builder<'_> {
             nodes.extend(self.body(vec![waiting.remove(first)], dimension)?);
         }
         Ok(nodes)
+    }
+
+    /// `i mod 32` inside a loop over `floor(i/32)` has the order of `i`, whose loop needs no guards.
+    fn without_tile_origins(
+        &self,
+        mut rows: BTreeMap<StatementId, Aff>,
+    ) -> BTreeMap<StatementId, Aff> {
+        for outer in self.outer.iter().filter(|outer| outer.tile_size.is_some()) {
+            let multiple = |(&id, row): (&StatementId, &Aff)| {
+                let mut floors = row.floor_terms();
+                let tile =
+                    floors.find(|(it, _)| it.numerator.floor_div(&it.denominator) == outer.of(id));
+                tile.map(|(_, factor)| factor.clone()).filter(Int::is_negative)
+            };
+            if let Some(factor) = rows.iter().find_map(multiple)
+                && rows.iter().all(|row| multiple(row).as_ref() == Some(&factor))
+            {
+                rows.iter_mut().for_each(|(&id, row)| *row = &*row - outer.of(id) * &factor);
+            }
+        }
+        rows
     }
 
     /// Named after the iterator that it adds for the deepest statement.
