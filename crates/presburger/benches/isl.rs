@@ -36,9 +36,15 @@ fn report(title: &str, cases: &[Case]) {
     let theirs = ask_isl("time", cases.iter().map(|case| (RUNS.to_string(), case)));
     let mut by_operation: BTreeMap<&str, Vec<(f64, f64)>> = BTreeMap::new();
     let mut given_up = (0, 0);
+    // isl's operations alone, and ours with their reading and printing.
+    let mut handicapped = Vec::new();
     for (case, theirs) in cases.iter().zip(theirs) {
-        match (theirs.parse().ok(), seconds(case)) {
-            (Some(theirs), Some(ours)) => {
+        let times = theirs
+            .split_once(' ')
+            .and_then(|(all, alone)| all.parse().ok().zip(alone.parse().ok()));
+        match (times, seconds(case)) {
+            (Some((theirs, alone)), Some(ours)) => {
+                handicapped.push((alone, ours));
                 by_operation.entry(&case.operation).or_default().push((theirs, ours))
             }
             (theirs, ours) => {
@@ -52,6 +58,7 @@ fn report(title: &str, cases: &[Case]) {
     println!("| --- | ---: | ---: | ---: | ---: | ---: |");
     by_operation.iter().for_each(|(operation, times)| row(operation, times));
     row("all", &by_operation.into_values().flatten().collect::<Vec<_>>());
+    row("all, with no reading or printing in isl's time only", &handicapped);
     println!(
         "\nLeft out for running past a step limit: {} in isl, {} in ours.\n",
         given_up.0, given_up.1

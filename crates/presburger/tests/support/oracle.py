@@ -2,7 +2,8 @@
 
 Each input line has tab-separated fields: a prefix, `set` or `map`, an operation and its operands.
 For `check` the prefix is our result, and the reply is a verdict and isl's own result. For `time`
-it is a number of runs, and the reply is the least seconds that one took, from text to text.
+it is a number of runs, and the reply is the least seconds that one took, from text to text, and
+the least that the operation alone took.
 """
 
 import sys
@@ -69,10 +70,14 @@ def seconds(runs, kind, operation, *texts):
     def once():
         within.reset_operations()
         start = time.perf_counter()
-        str(perform(operation, read(kind, operation, texts, within)))
-        return time.perf_counter() - start
+        operands = read(kind, operation, texts, within)
+        before = time.perf_counter()
+        result = perform(operation, operands)
+        after = time.perf_counter()
+        str(result)
+        return time.perf_counter() - start, after - before
 
-    return min(once() for _ in range(int(runs)))
+    return " ".join(str(min(times)) for times in zip(*(once() for _ in range(int(runs)))))
 
 
 reply = {"check": verdict, "time": seconds}[sys.argv[1]]
