@@ -61,6 +61,8 @@ pub fn find(name: &str) -> Option<Handler> {
             _ => c.fail(EINVAL, MINUS_ONE),
         },
         "getpid" | "omp_get_num_threads" | "omp_get_num_procs" => |_| Ok(1),
+        // No signal ever arrives, so a handler is never called.
+        "signal" => |_| Ok(0),
         "getenv" | "sleep" | "usleep" => |_| Ok(0),
         "sched_get_priority_max" | "sched_setscheduler" | "sched_yield" => |_| Ok(0),
         "omp_get_thread_num" | "omp_in_parallel" => |_| Ok(0),
