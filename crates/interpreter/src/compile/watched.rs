@@ -70,6 +70,24 @@ pub(super) fn shared_variables(body: &Body) -> Vec<VarId> {
     finder.0
 }
 
+/// The variables that a loop's body computes from the number of its thread, which is all that a
+/// generated loop asks of a function.
+fn slices(counted: &CountedLoop) -> impl Iterator<Item = VarId> {
+    let mut thread = None;
+    counted.body.iter().filter_map(move |statement| match &statement.kind {
+        StatementKind::Call(call) => {
+            thread = call.result.as_ref()?.as_variable();
+            None
+        }
+        StatementKind::Assign(place, value) => {
+            let mut survey = Survey::default();
+            survey.expr(value);
+            survey.read.contains(&thread?).then(|| place.as_variable())?
+        }
+        _ => None,
+    })
+}
+
 /// A generated loop whose body is being compiled.
 pub(super) struct OpenLoop {
     site: usize,
@@ -94,6 +112,7 @@ impl Compiler<'_> {
             step,
             lanes: counted.marks.lanes,
             threads: counted.marks.threads,
+            slices: slices(counted).map(|id| self.body.variables[id].name.clone()).collect(),
             has_constant_bounds: bounds.read.is_empty(),
             bounded_by: bounding.map(|outer| outer.site).collect(),
             longest_step: step.max(outer_step.unwrap_or(1)),

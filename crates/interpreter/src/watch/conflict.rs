@@ -80,7 +80,11 @@ impl Conflicts {
 
     pub fn touch(&mut self, sites: &[LoopSite], touch: Touch) {
         let Touch { object, offset, write, span, .. } = touch;
-        for running in self.running.iter_mut().filter(|it| object.serial <= it.last_shared) {
+        let is_shared = |running: &&mut Running| {
+            object.serial <= running.last_shared
+                && sites[running.site].slices.iter().all(|slice| slice != touch.through)
+        };
+        for running in self.running.iter_mut().filter(is_shared) {
             if self.first.is_some() {
                 return;
             }

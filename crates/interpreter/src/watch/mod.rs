@@ -18,6 +18,9 @@ pub struct LoopSite {
     pub step: u64,
     pub lanes: Option<u32>,
     pub threads: bool,
+    /// The pointers to the slices of buffers that each thread has for itself. Here one thread runs
+    /// all the iterations, so they meet in its slice.
+    pub slices: Vec<String>,
     pub has_constant_bounds: bool,
     /// The loops around it whose induction variables its bounds mention, by position.
     pub bounded_by: Vec<usize>,
