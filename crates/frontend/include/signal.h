@@ -2,7 +2,8 @@
 #include <features.h>
 #include <bits/time.h>
 typedef int sig_atomic_t;
-void (*signal(int, void (*)(int)))(int);
+typedef void (*__sighandler_t)(int);
+__sighandler_t signal(int, __sighandler_t);
 #define SIG_ERR ((void (*)(int))-1)
 #define SIG_DFL ((void (*)(int))0)
 #define SIG_IGN ((void (*)(int))1)

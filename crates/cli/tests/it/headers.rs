@@ -173,7 +173,8 @@ fn declarations_and_their_symbols_are_glibcs() {
         };
         let mut repeated = String::new();
         for line in text.lines().filter(is_declaration).filter(|it| !it.contains("__va_list_tag")) {
-            if let Some(name) = line.split_once('(').and_then(|it| words(it.0).next_back()) {
+            let head = line.split_once('(').filter(|_| !line.starts_with("typedef"));
+            if let Some(name) = head.and_then(|it| words(it.0).next_back()) {
                 repeated += &format!("#undef {name}\n");
                 functions.insert(name);
             }

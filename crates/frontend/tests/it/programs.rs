@@ -32,7 +32,10 @@ fn openmp_pragmas_belong_to_the_loop_below() {
          }",
     );
     let body = program.functions.values().find_map(|function| function.body.as_ref()).unwrap();
-    let StatementKind::Loop(source_loop) = &body.statements[0].kind else { panic!("not a loop") };
+    let StatementKind::Block(None, construct) = &body.statements[0].kind else {
+        panic!("no block")
+    };
+    let StatementKind::Loop(source_loop) = &construct[0].kind else { panic!("not a loop") };
     let pragmas: Vec<_> = source_loop.pragmas.iter().map(|(text, _)| text).collect();
     assert_eq!(pragmas, ["omp tile sizes(8)", "omp simd"]);
 }
