@@ -29,6 +29,7 @@ pub(super) fn allocate(code: &mut Code, cpu: Cpu) {
     let Some(span) = steps.first().map(|step| step.span) else { return };
     let mut allocator = Allocator {
         usable: Class::ALL.map(|class| RegisterSet::allocatable(class, cpu).without(reserved)),
+        widest: Class::ALL.map(|class| moves::widest(code, class)),
         state: State::EMPTY,
         position: 0,
         span,
@@ -84,6 +85,7 @@ struct Allocator<'a> {
     code: &'a mut Code,
     liveness: &'a Liveness,
     usable: [RegisterSet; 2],
+    widest: [crate::low::Type; 2],
     state: State,
     position: usize,
     span: Span,

@@ -98,15 +98,15 @@ impl Allocator<'_> {
         let usable = self.usable[Class::of(copy.ty) as usize];
         let spare = free.within(usable).first();
         let Some(via) = spare.or(usable.first()).map(Location::Register) else { return };
-        let borrowed = spare.is_none().then(|| self.widest(Class::of(copy.ty)));
+        let borrowed = spare.is_none().then_some(self.widest[Class::of(copy.ty) as usize]);
         ordered.extend(borrowed.map(|ty| Move { from: via, to: BORROWED, ty }));
         ordered.extend([Move { to: via, ..copy }, Move { from: via, ..copy }]);
         ordered.extend(borrowed.map(|ty| Move { from: BORROWED, to: via, ty }));
     }
+}
 
-    fn widest(&self, class: Class) -> Type {
-        let types =
-            self.code.virtuals.values().map(|data| data.ty).filter(|&ty| Class::of(ty) == class);
-        types.max_by_key(|ty| ty.bytes()).unwrap_or(Type::I64)
-    }
+/// The type that saves a whole register of a class, whatever it holds.
+pub(super) fn widest(code: &Code, class: Class) -> Type {
+    let types = code.virtuals.values().map(|data| data.ty).filter(|&ty| Class::of(ty) == class);
+    types.max_by_key(|ty| ty.bytes()).unwrap_or(Type::I64)
 }
