@@ -86,7 +86,8 @@ test("a link to Cache waits to be asked, and then follows each change", async ()
   await expectCount(playground.button("Stop")).toBe(0);
   await playground.press("Simulate");
   await expectText(playground.view).toContain("Simulated scale(m = 8, n = 8)");
-  await playground.control("n").fill("16");
+  await playground.control("n").press("ControlOrMeta+a");
+  await playground.control("n").pressSequentially("16");
   await playground.control("n").press("Enter");
   await expectText(playground.view).toContain("Simulated scale(m = 8, n = 16)");
 });

@@ -32,6 +32,7 @@ test("another program starts with no history, though its file has the same name"
   const playground = await openSource(LOOP);
   await playground.write("int before;");
   await playground.press("Open", "Empty program");
+  await playground.source.click();
   await playground.source.press(UNDO);
   await playground.source.pressSequentially("int after;");
   await expectText(playground.source).toBe("int after;");

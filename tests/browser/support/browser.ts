@@ -59,8 +59,35 @@ export function expectCount(locator: Locator) {
   return expect.poll(() => locator.count());
 }
 
+/** Playwright sees no download of a blob in Firefox, so this takes the file as it is handed over. */
+async function offered(button: Locator): Promise<Buffer> {
+  const waiting = await button.page().evaluateHandle(() => {
+    const [blobs, create] = [new Map<string, Blob>(), URL.createObjectURL];
+    URL.createObjectURL = (blob) => {
+      const address = create(blob);
+      blobs.set(address, blob as Blob);
+      return address;
+    };
+    const file = new Promise<Blob | undefined>((resolve) => {
+      HTMLAnchorElement.prototype.click = function () {
+        resolve(blobs.get(this.href));
+      };
+    });
+    return { file };
+  });
+  await button.click();
+  const address = await waiting.evaluate(async ({ file }) => {
+    const reader = new FileReader();
+    reader.readAsDataURL((await file) as Blob);
+    await new Promise((resolve) => reader.addEventListener("load", resolve));
+    return String(reader.result);
+  });
+  return Buffer.from(address.slice(address.lastIndexOf(",") + 1), "base64");
+}
+
 /** Presses a button, and returns the file that the browser saves. */
 export async function downloaded(button: Locator): Promise<Buffer> {
+  if (IN_FIREFOX) return offered(button);
   const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
   return buffer(await download.createReadStream());
 }
