@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
-function project(engine: "chromium" | "firefox", include: string[], exclude: string[] = []) {
+export function project(engine: "chromium" | "firefox", include: string[], exclude: string[] = []) {
   return {
     root: fileURLToPath(new URL("..", import.meta.url)),
     test: {

@@ -1,7 +1,6 @@
 import { defineConfig } from "vitest/config";
-import tests from "../vitest.config.ts";
+import { project } from "../vitest.config.ts";
 
-export default defineConfig({
-  ...tests,
-  test: { ...tests.test, include: ["tests/benchmarks/chromium.ts"], testTimeout: 1_800_000 },
-});
+const { root, test } = project("chromium", ["tests/benchmarks/chromium.ts"]);
+
+export default defineConfig({ root, test: { ...test, testTimeout: 1_800_000 } });
