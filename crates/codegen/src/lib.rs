@@ -4,6 +4,7 @@ mod build;
 pub mod low;
 mod lower;
 mod optimize;
+mod rewrite;
 mod target;
 mod vectorize;
 pub mod wasm;

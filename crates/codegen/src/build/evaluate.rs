@@ -77,6 +77,7 @@ fn on_integers(opcode: Opcode, scalar: Scalar, left: i64, right: i64) -> Option<
         Opcode::ShiftLeft => left << count,
         Opcode::ShiftRight => left >> count,
         Opcode::ShiftRightUnsigned => (unsigned_left >> count) as i64,
+        Opcode::TrailingZeros if left != 0 => left.trailing_zeros().into(),
         Opcode::Min => left.min(right),
         Opcode::Max => left.max(right),
         Opcode::Compare(op) => op.holds(left, right).into(),

@@ -43,6 +43,8 @@ pub enum Opcode {
     Min,
     /// `a > b ? a : b`, likewise.
     Max,
+    /// The zero bits below the lowest one of a scalar integer that is not 0.
+    TrailingZeros,
     /// Of a floating-point number.
     Negate,
     /// Gives [`Type::condition`](super::Type::condition). Only `NotEqual` holds of a NaN.

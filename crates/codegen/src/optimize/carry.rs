@@ -3,9 +3,9 @@
 //! A load of what the round before stored becomes a parameter. That covers recurrences such as
 //! `a[i - 1]` and sums into a fixed cell, whose store then moves behind the loop if it can.
 
-use super::copy::{Copier, Inside};
 use crate::build::{Emit, Writes};
 use crate::low::*;
+use crate::rewrite::{Copier, Inside};
 
 /// Bounds the pairwise search.
 const MOST_ACCESSES: usize = 256;

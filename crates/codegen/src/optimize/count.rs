@@ -2,9 +2,9 @@
 
 use scoplab_ir::CompareOp;
 
-use super::copy::{Copier, Inside};
 use crate::build::{Builder, Emit, Writes, mirrored};
 use crate::low::*;
+use crate::rewrite::{Copier, Inside};
 
 /// A parameter that grows by the same amount each round.
 #[derive(Clone, Copy)]
@@ -149,12 +149,4 @@ impl Test {
         }
         Some((builder.long(0), builder.with_bits(Opcode::Add, last, 1)))
     }
-}
-
-/// The number of rounds of a counter whose range is not empty.
-pub(crate) fn trip_count(builder: &mut Builder, (start, end, step): (Value, Value, i64)) -> Value {
-    let distance = builder.difference(end, start);
-    let distance = builder.evaluate_polynomial(&distance);
-    let padded = builder.with_bits(Opcode::Add, distance, step - 1);
-    builder.with_bits(Opcode::DivideUnsigned, padded, step)
 }

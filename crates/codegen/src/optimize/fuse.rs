@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::{IdVec, MathFunction};
 
-use super::substitute::substitute;
 use crate::Target;
 use crate::low::*;
+use crate::rewrite::substitute;
 
 /// With fewer independent sums a loop waits for each addition, and a fused one takes longer.
 const CHAINS_THAT_HIDE_LATENCY: usize = 4;

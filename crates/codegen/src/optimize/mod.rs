@@ -1,26 +1,21 @@
 //! The passes over the low IR, in order.
 
 mod carry;
-mod copy;
 mod count;
-mod dead;
 mod fuse;
 mod overwritten;
 mod promote;
 mod strength;
-mod substitute;
 mod tables;
 mod threads;
 mod unjump;
 mod unroll;
 
-pub(crate) use copy::{Copier, Inside};
-pub(crate) use count::trip_count;
-
 use scoplab_ir::{FunctionId, Id, Program, Span};
 
 use crate::Target;
-use crate::low::{Body, Loop, Module, Value};
+use crate::low::{Body, Module};
+use crate::rewrite::{Copier, LoopPass, empty_unused_slots, remove_dead};
 use crate::vectorize::vectorize;
 
 pub(crate) fn optimize(
@@ -53,7 +48,7 @@ impl Passes {
     /// Leaves variables in values, and loops counted where they can be.
     fn normalize(&self, mut body: Body, program: &Program) -> Body {
         promote::promote_slots(&mut body);
-        dead::remove_dead(&mut body);
+        remove_dead(&mut body);
         unjump::remove_jumps(&mut body.region);
         body = self.simplify(&body);
         if body.region.has_loop() {
@@ -68,7 +63,7 @@ impl Passes {
         // Folding may have shown that a pointer or a subscript is constant.
         tables::read_tables(&mut body, program);
         promote::promote_slots(&mut body);
-        dead::remove_dead(&mut body);
+        remove_dead(&mut body);
         self.simplify(&body)
     }
 
@@ -82,8 +77,8 @@ impl Passes {
             body = self.rewrite(&body, &strength::reduce_strength);
         }
         fuse::fuse_products(&mut body, self.target);
-        dead::remove_dead(&mut body);
-        dead::empty_unused_slots(&mut body);
+        remove_dead(&mut body);
+        empty_unused_slots(&mut body);
         body
     }
 
@@ -97,11 +92,7 @@ impl Passes {
 
     fn rewrite(&self, body: &Body, pass: LoopPass) -> Body {
         let mut body = Copier::copy_body(body, self.target, self.span, pass);
-        dead::remove_dead(&mut body);
+        remove_dead(&mut body);
         body
     }
 }
-
-/// Builds a replacement for a loop and gives its results, or declines before building anything
-/// that has an effect.
-pub(crate) type LoopPass<'p> = &'p dyn for<'a> Fn(&mut Copier<'a>, &'a Loop) -> Option<Vec<Value>>;

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::substitute::substitute;
 use crate::low::*;
+use crate::rewrite::substitute;
 
 /// A slot's address and an offset.
 type CellKey = (Value, i32);

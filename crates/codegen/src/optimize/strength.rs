@@ -6,10 +6,10 @@
 
 use scoplab_ir::CompareOp;
 
-use super::copy::{Copier, Inside};
 use crate::Machine;
 use crate::build::{Polynomial, Writes};
 use crate::low::*;
+use crate::rewrite::{Copier, Inside};
 
 /// The addresses that move by one stride.
 struct Stream {

@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 
 use scoplab_ir::{CompareOp, FunctionId, IdVec, Linkage, Span};
 
-use super::copy::{Copier, Inside};
-use super::{dead, trip_count};
 use crate::Target;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
+use crate::rewrite::{Copier, Inside};
+use crate::rewrite::{remove_dead, trip_count};
 use crate::vectorize::{combine, partial_start};
 
 /// Waking threads takes about as long as this many nodes do.
@@ -33,7 +33,7 @@ pub(super) fn outline(module: &mut Module, id: FunctionId, target: Target) {
         body = Copier::copy_body(&body, target, span, &|copier, repeated| {
             outliner.borrow_mut().share(copier, repeated)
         });
-        dead::remove_dead(&mut body);
+        remove_dead(&mut body);
     }
     module.functions[id].body = Some(body);
 }
@@ -156,7 +156,7 @@ impl Outliner<'_> {
     fn add_function(&mut self, role: &str, mut builder: Builder, span: Span) -> FunctionId {
         builder.exit(Exit::Return(Vec::new()));
         let mut body = builder.finish();
-        dead::remove_dead(&mut body);
+        remove_dead(&mut body);
         let (name, signature) =
             (format!("{}.{role}", self.name), signature(&body.types(&body.parameters), &[]));
         self.module.functions.push(Function {

@@ -1,9 +1,9 @@
 //! Unrolling: in full for short innermost loops, and by a factor for marked or tiny ones.
 
-use super::copy::Copier;
-use super::trip_count;
 use crate::build::{Emit, Writes};
 use crate::low::*;
+use crate::rewrite::Copier;
+use crate::rewrite::trip_count;
 
 const MOST_ROUNDS_IN_FULL: i64 = 16;
 /// In nodes.

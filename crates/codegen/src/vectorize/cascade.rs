@@ -7,7 +7,7 @@ use super::plan::{Layout, Plan};
 use super::{Widened, Widener};
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
-use crate::optimize::{Copier, Inside, trip_count};
+use crate::rewrite::{Copier, Inside, trip_count};
 
 /// In a shorter loop, aligning costs more than it saves.
 const LEAST_VECTORS_TO_ALIGN: u32 = 6;

@@ -26,7 +26,7 @@ use rustc_hash::FxHashMap;
 use crate::Machine;
 use crate::build::{Builder, Emit};
 use crate::low::*;
-use crate::optimize::{Copier, LoopPass};
+use crate::rewrite::{Copier, LoopPass};
 use plan::Plan;
 use remarks::{Attempt, Progress};
 use values::Wide;

@@ -7,7 +7,7 @@ use scoplab_ir::ReductionOp;
 
 use crate::Machine;
 use crate::low::*;
-use crate::optimize::Copier;
+use crate::rewrite::Copier;
 
 const MOST_LANES: u32 = 128;
 /// The longest chain of operations that is built only when something needs it.

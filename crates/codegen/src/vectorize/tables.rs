@@ -3,7 +3,7 @@
 use super::transpose::{PIECE_BYTES, Walk};
 use crate::build::Polynomial;
 use crate::low::*;
-use crate::optimize::{Copier, Inside};
+use crate::rewrite::{Copier, Inside};
 
 /// The most rounds between a store and a load of its cell, in either order.
 const MOST_LAG: i64 = 4;

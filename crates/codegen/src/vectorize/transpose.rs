@@ -10,7 +10,7 @@ use super::plan::{Layout, stride};
 use super::values::Wide;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
-use crate::optimize::trip_count;
+use crate::rewrite::trip_count;
 
 pub(super) const PIECE_BYTES: u32 = 16;
 /// Rows at least this far apart do not meet within a few pieces.

@@ -12,7 +12,7 @@ use super::transpose::{Group, PIECE_BYTES};
 use super::{Widened, Widener};
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
-use crate::optimize::{Copier, trip_count};
+use crate::rewrite::{Copier, trip_count};
 
 /// How a load gets its value in one round.
 pub(super) struct Forwarded {

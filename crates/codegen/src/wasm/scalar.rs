@@ -85,6 +85,7 @@ impl Emitter<'_, '_> {
             ShiftLeft => by_width(ty, I::I32Shl, I::I64Shl),
             ShiftRight => by_width(ty, I::I32ShrS, I::I64ShrS),
             ShiftRightUnsigned => by_width(ty, I::I32ShrU, I::I64ShrU),
+            TrailingZeros => by_width(ty, I::I32Ctz, I::I64Ctz),
             Select | Min | Max => I::Select,
             Negate => by_width(ty, I::F32Neg, I::F64Neg),
             Compare(op) | CompareUnsigned(op @ (Equal | NotEqual)) => compare(op, ty),

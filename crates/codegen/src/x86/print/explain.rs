@@ -18,6 +18,7 @@ const MEANINGS: &[(&str, &str)] = &[
     ("imul mul pmull", "{d} = {a} * {b}"),
     ("pmuldq pmuludq", "{d} = the 64-bit products of the even lanes of {a} and {b}"),
     ("div", "{d} = {a} / {b}"),
+    ("tzcnt bsf", "{d} = the position of the lowest bit that is set in {s}"),
     ("neg", "{d} = -{d}"),
     ("and pand", "{d} = {a} & {b}"),
     ("andn pandn", "{d} = ~{a} & {b}"),

@@ -50,6 +50,10 @@ impl<'a> Selector<'a> {
             Opcode::ShiftLeft => self.shift("shl", left, right),
             Opcode::ShiftRight => self.shift("sar", left, right),
             Opcode::ShiftRightUnsigned => self.shift("shr", left, right),
+            Opcode::TrailingZeros => {
+                let source = self.source(left);
+                self.define(if self.has_avx() { "tzcnt" } else { "bsf" }, ty, [source])
+            }
             Opcode::Min | Opcode::Max => {
                 let (left, right) = (self.temp(left), self.temp(right));
                 self.perform(Effect::Flags, "cmp", [left.read(), right.anywhere()]);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::low::*;
 
 /// A replacement may itself be replaced.
-pub(super) fn substitute(body: &mut Body, replacements: &FxHashMap<Value, Value>) {
+pub(crate) fn substitute(body: &mut Body, replacements: &FxHashMap<Value, Value>) {
     if replacements.is_empty() {
         return;
     }

@@ -6,7 +6,7 @@ use scoplab_ir::IdVec;
 use super::substitute::substitute;
 use crate::low::*;
 
-pub(super) fn remove_dead(body: &mut Body) {
+pub(crate) fn remove_dead(body: &mut Body) {
     forward_constant_parameters(body);
     let mut needs =
         Needs { body, edges: Vec::new(), pending: Vec::new(), blocks: FxHashMap::default() };
@@ -15,7 +15,7 @@ pub(super) fn remove_dead(body: &mut Body) {
     sweep(&mut body.region, &[], &live, &mut FxHashMap::default());
 }
 
-pub(super) fn empty_unused_slots(body: &mut Body) {
+pub(crate) fn empty_unused_slots(body: &mut Body) {
     let mut is_used: IdVec<SlotId, bool> = body.slots.ids().map(|_| false).collect();
     for (value, &count) in body.use_counts().iter() {
         if let Some(Constant::Slot(slot)) = body.constant(value) {

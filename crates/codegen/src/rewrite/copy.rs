@@ -15,7 +15,7 @@ pub(crate) struct Copier<'a> {
     copies: IdVec<Value, Option<Value>>,
     labels: FxHashMap<Label, Label>,
     /// New bases for accesses, by their old base.
-    pub(super) bases: FxHashMap<Value, Value>,
+    pub bases: FxHashMap<Value, Value>,
     pass: LoopPass<'a>,
 }
 
@@ -26,7 +26,7 @@ impl Emit for Copier<'_> {
 }
 
 impl<'a> Copier<'a> {
-    pub(super) fn new(old: &'a Body, target: Target, span: Span, pass: LoopPass<'a>) -> Self {
+    pub fn new(old: &'a Body, target: Target, span: Span, pass: LoopPass<'a>) -> Self {
         let builder = Builder::new(target, span, old.slots.clone());
         let copies = old.values.ids().map(|_| None).collect();
         Copier {
@@ -39,7 +39,7 @@ impl<'a> Copier<'a> {
         }
     }
 
-    pub(super) fn copy_body(old: &'a Body, target: Target, span: Span, pass: LoopPass<'a>) -> Body {
+    pub fn copy_body(old: &'a Body, target: Target, span: Span, pass: LoopPass<'a>) -> Body {
         let mut copier = Copier::new(old, target, span, pass);
         copier.builder.body.remarks = old.remarks.clone();
         for &parameter in &old.parameters {
