@@ -150,6 +150,8 @@ pub struct LoopMarks {
     /// Run this many iterations in lockstep, each statement for all of them before the next. A
     /// power of two that may span several machine vectors. The body may hold branches and loops.
     pub lanes: Option<u32>,
+    /// Any other number of lanes is right too, and the back end may take a better one.
+    pub lanes_are_advice: bool,
     /// Share the iterations among threads; they are independent.
     pub threads: bool,
     /// Repeat the body this many times a round.

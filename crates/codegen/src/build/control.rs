@@ -82,7 +82,7 @@ pub(crate) trait Emit: Sized {
     ) -> Vec<Value> {
         let builder = self.builder();
         let is_marked = notes.wanted_lanes.is_some() || notes.wanted_threads;
-        if !is_marked && builder.greatest_distance(start, end).is_some_and(|most| most <= step) {
+        if !is_marked && builder.body.greatest_distance(start, end).is_some_and(|most| most <= step) {
             let types = builder.body.types(initial);
             let yielded = body(self, start, initial);
             return self.builder().unless_exited(yielded, &types);
@@ -90,7 +90,8 @@ pub(crate) trait Emit: Sized {
         let span = builder.span;
         let open = builder.begin_loop(initial, writes);
         let value = builder.bind(Type::I64);
-        builder.ranges.insert(value, *builder.range(start).start()..=builder.range(end).end() - 1);
+        let (low, high) = (builder.body.range(start).low, builder.body.range(end).high);
+        builder.body.set_range(value, Range { low, high: high.saturating_sub(1).max(low) });
         let yielded = body(self, value, &open.parameters);
         self.builder().span = span;
         let control = Control::Count(Counter { value, start, end, step });
@@ -106,7 +107,7 @@ pub(crate) trait Emit: Sized {
         notes: &LoopNotes,
         mut body: impl FnMut(&mut Self, Value, &[Value]) -> Vec<Value>,
     ) -> Vec<Value> {
-        if self.builder().greatest_distance(range.0, range.1).is_some_and(|most| most <= 0) {
+        if self.builder().body.greatest_distance(range.0, range.1).is_some_and(|most| most <= 0) {
             return initial.to_vec();
         }
         let runs = self.builder().compare(CompareOp::Less, range.0, range.1);
@@ -233,9 +234,12 @@ impl Builder {
     }
 
     /// The results, but for those that get one value on every way in.
-    fn merged(&self, results: &[Value], arrivals: &[Vec<Value>]) -> Vec<Value> {
+    fn merged(&mut self, results: &[Value], arrivals: &[Vec<Value>]) -> Vec<Value> {
         let merge = |(position, &result): (usize, &Value)| {
             let first = arrivals[0][position];
+            let ranges = arrivals.iter().map(|values| self.body.range(values[position]));
+            let range = ranges.fold(self.body.range(first), Range::union);
+            self.body.set_range(result, range);
             let agree = arrivals.iter().all(|values| values[position] == first);
             if agree && self.is_visible(first) { first } else { result }
         };

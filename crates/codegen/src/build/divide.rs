@@ -18,17 +18,18 @@ impl Builder {
         } else {
             unsigned(self.ty(dividend).scalar, divisor)
         };
-        let is_possible = magnitude.is_power_of_two() || self.target.machine != Machine::Wasm;
-        if !is_possible || magnitude == 0 || magnitude >> (self.ty(dividend).scalar.bits() - 1) != 0
-        {
+        if magnitude == 0 || magnitude >> (self.ty(dividend).scalar.bits() - 1) != 0 {
             return None;
         }
-        if opcode == Opcode::RemainderUnsigned && magnitude.is_power_of_two() {
-            return Some(self.with_bits(Opcode::And, dividend, divisor - 1));
+        let is_signed = is_signed && self.body.range(dividend).low < 0;
+        let is_remainder = matches!(opcode, Opcode::Remainder | Opcode::RemainderUnsigned);
+        if is_remainder && !is_signed && magnitude.is_power_of_two() {
+            return Some(self.with_bits(Opcode::And, dividend, magnitude as i64 - 1));
         }
         let quotient = match magnitude {
             1 => dividend,
             _ if let Some(quotient) = self.small_quotient(dividend, magnitude) => quotient,
+            _ if !magnitude.is_power_of_two() && self.target.machine == Machine::Wasm => return None,
             _ if is_signed => self.signed_quotient(dividend, magnitude),
             _ => self.unsigned_quotient(dividend, magnitude),
         };
@@ -37,7 +38,12 @@ impl Builder {
             Opcode::Divide | Opcode::DivideUnsigned => quotient,
             _ => {
                 let multiple = self.with_bits(Opcode::Multiply, quotient, magnitude as i64);
-                self.binary(Opcode::Subtract, dividend, multiple)
+                let remainder = self.binary(Opcode::Subtract, dividend, multiple);
+                let high = magnitude as i64 - 1;
+                if self.body.bits(remainder).is_none() {
+                    self.body.set_range(remainder, Range { low: if is_signed { -high } else { 0 }, high });
+                }
+                remainder
             }
         })
     }
@@ -63,7 +69,8 @@ impl Builder {
 
     /// A sum of a few bytes is so small that the low half of the product is enough.
     fn small_quotient(&mut self, dividend: Value, divisor: u64) -> Option<Value> {
-        let (least, most) = self.range(dividend).into_inner();
+        let range = self.body.range(dividend);
+        let (least, most) = (range.low, i128::from(range.high));
         let divisor = Some(i128::from(divisor)).filter(|_| least >= 0)?;
         let scaled = |shift: i64| (((1 << shift) + divisor - 1) / divisor, shift);
         let is_exact =

@@ -6,8 +6,7 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use super::evaluate::{evaluate, float_value};
-use super::range::{is_within, range_of_type};
-use crate::low::{Body, Op, Opcode, Operands, Scalar, Type, Value};
+use crate::low::{Op, Opcode, Operands, Scalar, Type, Value};
 
 /// The comparison that holds when the operands change places.
 pub(crate) fn mirrored(op: CompareOp) -> CompareOp {
@@ -36,7 +35,7 @@ impl Builder {
     /// Gives a simpler equal value, or else leaves the operation in its preferred form.
     pub(super) fn fold(&mut self, op: &mut Op, ty: Type) -> Option<Value> {
         let from = self.ty(op.operands[0]);
-        if op.opcode == Opcode::Convert && from == ty {
+        if matches!(op.opcode, Opcode::Convert | Opcode::Bitcast) && from == ty {
             return Some(op.operands[0]);
         }
         if ty.is_vector() || from.is_vector() {
@@ -51,16 +50,18 @@ impl Builder {
             return Some(self.bits(ty, bits));
         }
         self.order_operands(op);
+        if !from.is_float()
+            && !ty.is_float()
+            && let Some(simpler) = self.fold_by_range(op, ty).or_else(|| self.join_totals(op))
+        {
+            return Some(simpler);
+        }
         match (op.opcode, &op.operands[..]) {
             (Opcode::Select, &[condition, then, otherwise]) => {
                 self.fold_select(condition, then, otherwise)
             }
             (Opcode::Fence, &[value]) => self.body.bits(value).map(|_| value),
-            (Opcode::Convert, &[value]) => {
-                op.exact |= (from, ty) == (Type::I64, Type::I32)
-                    && is_within(&self.range(value), &range_of_type(Scalar::I32));
-                self.fold_conversion(value, ty)
-            }
+            (Opcode::Convert, &[value]) => self.fold_conversion(value, ty),
             (Opcode::Math(MathFunction::Pow), &[base, power]) => {
                 let power = float_value(ty.scalar, self.body.bits(power)?);
                 (power == 2.0).then(|| self.binary(Opcode::Multiply, base, base))
@@ -108,7 +109,6 @@ impl Builder {
             | (Multiply, 1)
             | (And, -1) => Some(left),
             (Multiply | And, 0) => Some(op.operands[1]),
-            (And, 1) if self.body.is_boolean(left) => Some(left),
             (Subtract, _) => again(self, Add, left, bits.wrapping_neg(), op.exact && fits(bits)),
             (Add, _) => {
                 let [inner, constant] = self.body.operands_of(left, Add)?;
@@ -123,7 +123,7 @@ impl Builder {
                 again(self, ShiftLeft, left, bits.ilog2().into(), op.exact)
             }
             (ShiftRight, _)
-                if bits == i64::from(ty.scalar.bits() - 1) && *self.range(left).start() >= 0 =>
+                if bits == i64::from(ty.scalar.bits() - 1) && self.body.range(left).low >= 0 =>
             {
                 Some(self.bits(ty, 0))
             }
@@ -207,18 +207,14 @@ impl Builder {
                 _ => {}
             }
         }
+        let limit = self.fold_clamp(condition, then, otherwise);
+        if let Some(limit) = limit.or_else(|| self.fold_distance(condition, then, otherwise)) {
+            return Some(limit);
+        }
         let op = self.body.op(condition)?;
         let (Opcode::Compare(test), &[left, right]) = (op.opcode, &op.operands[..]) else {
             return None;
         };
-        let negation = self.body.operands_of(then, Opcode::Subtract);
-        if (test, left) == (Less, otherwise)
-            && self.ty(left) == Type::I32
-            && self.body.bits(right) == Some(0)
-            && negation == Some([right, left])
-        {
-            return Some(self.binary(Opcode::Max, then, otherwise));
-        }
         let test = match (left, right) {
             pair if pair == (then, otherwise) => test,
             pair if pair == (otherwise, then) => mirrored(test),
@@ -231,81 +227,5 @@ impl Builder {
             _ => return None,
         };
         Some(self.binary(opcode, then, otherwise))
-    }
-
-    fn fold_vector(&mut self, op: &mut Op, ty: Type) -> Option<Value> {
-        use Opcode::*;
-        let first = op.operands[0];
-        let inner = self.body.op(first).map(|inner| (inner.opcode, inner.operands.clone()));
-        let (inner, operands) = inner.unzip();
-        match (op.opcode, inner) {
-            (Extract(_), Some(Splat)) | (Reverse, Some(Reverse)) => Some(operands?[0]),
-            (Extract(lane), Some(Build)) => Some(operands?[usize::from(lane)]),
-            (Extract(lane), Some(Concat)) => {
-                let half = self.ty(first).lanes / 2;
-                Some(self.op(Extract(lane % half), ty, &[operands?[usize::from(lane / half)]]))
-            }
-            (Half(half), Some(Concat)) => Some(operands?[usize::from(half)]),
-            (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
-            (
-                Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Permute
-                | Slide | Unzip(_) | Any,
-                _,
-            ) => None,
-            _ => {
-                if op.opcode.is_commutative() && inner == Some(Splat) {
-                    op.operands.swap(0, 1);
-                }
-                self.fold_masks(op, ty).or_else(|| self.sink_reversal(op, ty))
-            }
-        }
-    }
-
-    /// Choices between masks, where one is empty or full.
-    fn fold_masks(&mut self, op: &Op, ty: Type) -> Option<Value> {
-        let (Opcode::Select, &[mask, then, otherwise]) = (op.opcode, &op.operands[..]) else {
-            return None;
-        };
-        match (self.body.lane_bits(then), self.body.lane_bits(otherwise)) {
-            _ if ty.is_float() => None,
-            (Some(-1), _) => Some(self.binary(Opcode::Or, mask, otherwise)),
-            (_, Some(0)) => Some(self.binary(Opcode::And, mask, then)),
-            _ => None,
-        }
-    }
-
-    /// Reverses the result rather than the operands, so that a reversed store undoes it.
-    fn sink_reversal(&mut self, op: &Op, ty: Type) -> Option<Value> {
-        let is_even = |value| {
-            !self.ty(value).is_vector()
-                || self.body.operands_of::<1>(value, Opcode::Splat).is_some()
-        };
-        let unreversed = |&value: &Value| match self.body.operands_of(value, Opcode::Reverse) {
-            Some([source]) => Some(source),
-            None => is_even(value).then_some(value),
-        };
-        let operands: Operands = op.operands.iter().map(unreversed).collect::<Option<_>>()?;
-        let result = (operands != op.operands).then(|| self.op(op.opcode, ty, &operands))?;
-        Some(self.op(Opcode::Reverse, ty, &[result]))
-    }
-}
-
-impl Body {
-    /// Whether a value is plainly 0 or 1.
-    pub(crate) fn is_boolean(&self, value: Value) -> bool {
-        self.is_boolean_within(value, 6)
-    }
-
-    fn is_boolean_within(&self, value: Value, depth: u32) -> bool {
-        let Some(op) = self.op(value) else {
-            return self.ty(value) == Type::I32 && matches!(self.bits(value), Some(0 | 1));
-        };
-        let inner = |&operand: &Value| depth > 0 && self.is_boolean_within(operand, depth - 1);
-        match op.opcode {
-            Opcode::Compare(_) | Opcode::CompareUnsigned(_) | Opcode::Any => true,
-            Opcode::And => op.operands.iter().rev().any(inner),
-            Opcode::Or | Opcode::Xor => op.operands.iter().all(inner),
-            _ => false,
-        }
     }
 }

@@ -1,7 +1,6 @@
 //! Loads, stores and calls: what memory is known to hold, and which loads leave their loops.
 
 use super::Builder;
-use super::range::range_of_narrow;
 use crate::low::*;
 
 /// Bounds the work of each access.
@@ -36,6 +35,13 @@ impl Writes {
         if is_opaque { Writes::Anything } else { Writes::Only(origins) }
     }
 
+    pub fn and(mut self, origin: Origin) -> Writes {
+        if let Writes::Only(origins) = &mut self {
+            origins.push(origin);
+        }
+        self
+    }
+
     pub fn may_overlap(&self, origin: Origin) -> bool {
         match self {
             Writes::Anything => true,
@@ -56,7 +62,7 @@ impl Builder {
     pub fn load(&mut self, access: Access) -> Value {
         let access = self.normalized(access);
         let known = self.known_cells.iter().rev().find(|cell| cell.access.is_same_cell(&access));
-        if let Some(cell) = known.filter(|_| access.is_plain()) {
+        if let Some(cell) = known.filter(|_| !access.origin.volatile) {
             return cell.value;
         }
         let mut level = self.level();
@@ -66,7 +72,7 @@ impl Builder {
         }
         let value = self.define(ValueData { ty: access.ty, definition: Definition::Bound }, level);
         self.push_at(level, NodeKind::Load(value, access));
-        self.ranges.extend(access.narrow.map(|narrow| (value, range_of_narrow(narrow))));
+        access.narrow.into_iter().for_each(|it| self.body.set_range(value, Range::of_narrow(it)));
         self.remember(KnownCell { access, value, level });
         value
     }
@@ -104,7 +110,7 @@ impl Builder {
         let cached = self.addresses.get(&access.base).copied();
         let (base, constant) =
             cached.filter(|split| self.is_visible(split.0)).unwrap_or_else(|| {
-                let mut address = self.polynomial(access.base);
+                let mut address = self.body.polynomial(access.base);
                 let constant = address.take_constant();
                 let base = self.evaluate_polynomial(&address);
                 self.addresses.insert(access.base, (base, constant));
@@ -139,6 +145,6 @@ impl Builder {
     fn push_opaque(&mut self, kind: NodeKind) {
         self.known_cells.clear();
         self.push(kind);
-        self.current().may_have_left = true;
+        self.may_leave();
     }
 }

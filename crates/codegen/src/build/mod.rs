@@ -3,19 +3,21 @@
 //! It folds each operation, gives equal ones one value, places each outside the loops in which it
 //! is invariant, and forwards and hoists loads. A pass therefore emits naive code.
 
+mod address;
 mod control;
 mod divide;
+mod emulate;
 mod evaluate;
 mod fold;
+mod lanes;
+mod limits;
 mod memory;
-mod polynomial;
-mod range;
 
 pub(crate) use control::Emit;
+pub(crate) use emulate::identity;
 pub(crate) use evaluate::float_bits;
 pub(crate) use fold::{mirrored, negated};
 pub(crate) use memory::Writes;
-pub(crate) use polynomial::Polynomial;
 
 use rustc_hash::FxHashMap;
 use scoplab_ir::{CompareOp, IdVec, Span};
@@ -35,8 +37,6 @@ pub(crate) struct Builder {
     /// The split of each address into a base in normal form and a constant.
     addresses: FxHashMap<Value, (Value, i64)>,
     known_cells: Vec<memory::KnownCell>,
-    /// Of counters and narrow loads.
-    ranges: FxHashMap<Value, range::Range>,
     /// For each block by its label, what the jumps so far give it.
     jumps: Vec<Vec<Vec<Value>>>,
     region_count: u32,
@@ -76,7 +76,6 @@ impl Builder {
             numbered: FxHashMap::default(),
             addresses: FxHashMap::default(),
             known_cells: Vec::new(),
-            ranges: FxHashMap::default(),
             jumps: Vec::new(),
             region_count: 0,
             vector_stores: 0,
@@ -93,7 +92,7 @@ impl Builder {
     }
 
     pub fn parameter(&mut self, ty: Type) -> Value {
-        let value = self.bind(ty);
+        let value = self.define(ValueData { ty, definition: Definition::Bound }, 0);
         self.body.parameters.push(value);
         value
     }
@@ -110,8 +109,8 @@ impl Builder {
 
     /// The number with these bits, in every lane.
     pub fn bits(&mut self, ty: Type, bits: i64) -> Value {
-        let bits = if ty.scalar.bytes() == 4 { i64::from(bits as i32) } else { bits };
-        let scalar = self.constant(ty.element(), Constant::Bits(bits));
+        let unused = 64 - ty.scalar.bits();
+        let scalar = self.constant(ty.element(), Constant::Bits(bits << unused >> unused));
         if ty.is_vector() { self.op(Opcode::Splat, ty, &[scalar]) } else { scalar }
     }
 
@@ -161,16 +160,34 @@ impl Builder {
         self.op(Opcode::Convert, self.ty(value).with_scalar(to), &[value])
     }
 
+    /// The same bytes in other lanes.
+    pub fn bitcast(&mut self, value: Value, to: Scalar) -> Value {
+        self.op(Opcode::Bitcast, self.ty(value).viewed_as(to), &[value])
+    }
+
+    /// A vector of constants.
+    pub fn vector(&mut self, scalar: Scalar, lanes: impl IntoIterator<Item = i64>) -> Value {
+        let one = Type { scalar, lanes: 1 };
+        let lanes: Vec<Value> = lanes.into_iter().map(|bits| self.bits(one, bits)).collect();
+        self.op(Opcode::Build, one.with_lanes(lanes.len() as u8), &lanes)
+    }
+
+    /// Keeps what follows in the current region from being hoisted, as a way out of it would.
+    pub fn may_leave(&mut self) {
+        self.current().may_have_left = true;
+    }
+
     pub fn apply(&mut self, mut op: Op, ty: Type) -> Value {
         if let Some(simpler) = self.fold(&mut op, ty) {
             return simpler;
         }
-        let level = self.placement(&op, ty);
+        let (level, range) = (self.placement(&op, ty), self.body.range_of(&op, ty));
         let data = ValueData { ty, definition: Definition::Op(op) };
         if let Some(&value) = self.numbered.get(&data).filter(|&&value| self.is_visible(value)) {
             return value;
         }
         let value = self.number(data, level);
+        range.into_iter().for_each(|range| self.body.set_range(value, range));
         self.push_at(level, NodeKind::Let(value));
         value
     }

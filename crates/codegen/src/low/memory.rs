@@ -11,11 +11,12 @@ pub struct Access {
     pub offset: i32,
     /// The type of the value that is loaded or stored.
     pub ty: Type,
-    /// Where the elements in memory are narrower than `I32`: loads extend and stores truncate.
+    /// Where a scalar is narrower in memory than `I32`: loads extend and stores truncate.
     pub narrow: Option<Narrow>,
-    /// The lanes to touch; a load gives 0 in the others. Only where
-    /// [`Machine::has_masked_access`](crate::Machine::has_masked_access).
+    /// The lanes to touch; a load gives anything in the others. Back ends see one only on a vector.
     pub mask: Option<Value>,
+    /// For a masked load: `I32` lanes, each of which moves its lane's address by so many bytes.
+    pub indices: Option<(Value, u8)>,
     pub origin: Origin,
 }
 
@@ -30,6 +31,10 @@ pub enum Narrow {
 impl Narrow {
     pub fn bytes(self) -> u32 {
         if matches!(self, Self::I8 | Self::U8) { 1 } else { 2 }
+    }
+
+    pub fn lane(self) -> Scalar {
+        Scalar::holding(8 * self.bytes())
     }
 
     pub fn is_signed(self) -> bool {
@@ -74,6 +79,9 @@ pub enum Object {
 }
 
 impl Origin {
+    /// A piece of the frame through which lanes pass.
+    pub const SCRATCH: Origin = Origin { object: Object::Local { variable: VarId(u32::MAX), escapes: false }, class: None, kind: None, volatile: false };
+
     /// For a store that is to be delayed: another may change the memory's type.
     pub fn untyped(self) -> Origin {
         Origin { kind: None, ..self }
@@ -104,12 +112,17 @@ impl Origin {
 
 impl Access {
     pub fn new(base: Value, offset: i32, ty: Type, origin: Origin) -> Access {
-        Access { base, offset, ty, narrow: None, mask: None, origin }
+        Access { base, offset, ty, narrow: None, mask: None, indices: None, origin }
+    }
+
+    /// The type of one lane in memory.
+    pub fn lane(&self) -> Scalar {
+        self.narrow.map_or(self.ty.scalar, Narrow::lane)
     }
 
     /// The size of one lane in memory.
     pub fn element_bytes(&self) -> u32 {
-        self.narrow.map_or(self.ty.scalar.bytes(), Narrow::bytes)
+        self.lane().bytes()
     }
 
     pub fn bytes(&self) -> u32 {
@@ -117,7 +130,7 @@ impl Access {
     }
 
     pub fn operands(&self) -> impl Iterator<Item = Value> + use<> {
-        [self.base].into_iter().chain(self.mask)
+        [self.base].into_iter().chain(self.mask).chain(self.indices.map(|indices| indices.0))
     }
 
     /// Neither volatile nor masked, so that it may be moved, merged or dropped.
@@ -127,8 +140,8 @@ impl Access {
 
     /// Whether both are the same bytes, read in the same way.
     pub fn is_same_cell(&self, other: &Access) -> bool {
-        (self.base, self.offset, self.ty, self.narrow)
-            == (other.base, other.offset, other.ty, other.narrow)
+        (self.base, self.offset, self.ty, self.narrow, self.indices)
+            == (other.base, other.offset, other.ty, other.narrow, other.indices)
     }
 
     /// Whether the two differ in nothing but their offsets.
@@ -143,7 +156,7 @@ impl Access {
 
     /// Whether two accesses may touch the same byte while their bases keep their values.
     pub fn may_overlap(&self, other: &Access) -> bool {
-        if self.base != other.base {
+        if self.base != other.base || self.indices.or(other.indices).is_some() {
             return self.origin.may_overlap(other.origin);
         }
         let distance = i64::from(other.offset) - i64::from(self.offset);

@@ -8,7 +8,9 @@ mod frame;
 mod memory;
 mod node;
 mod op;
+mod polynomial;
 mod print;
+mod range;
 mod remark;
 mod types;
 
@@ -16,10 +18,13 @@ pub use frame::*;
 pub use memory::*;
 pub use node::*;
 pub use op::*;
+pub(crate) use polynomial::Polynomial;
+pub use range::Range;
 pub use remark::*;
 pub use types::*;
 
-use scoplab_ir::{FunctionId, GlobalId, IdVec, Linkage, LoopOrigin, Span, define_id};
+use rustc_hash::FxHashMap;
+use scoplab_ir::{FunctionId, GlobalId, IdVec, Linkage, Span, define_id};
 
 define_id!(
     /// An SSA value of a function.
@@ -74,6 +79,8 @@ pub struct Body {
     /// Never ends in [`Exit::Yield`].
     pub region: Region,
     pub remarks: Vec<Remark>,
+    /// Of the scalar integers for which the builder knew one.
+    pub(crate) ranges: FxHashMap<Value, Range>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -107,8 +114,8 @@ impl Body {
         self.values.push(ValueData { ty, definition: Definition::Bound })
     }
 
-    pub fn remark(&mut self, origin: Option<LoopOrigin>, deed: Deed) {
-        self.remarks.extend(origin.map(|origin| Remark { origin, deed }));
+    pub fn remark(&mut self, notes: &LoopNotes, span: Span, deed: Deed) {
+        self.remarks.push(Remark { origin: notes.origin, span, is_fallback: notes.cold, deed });
     }
 
     pub fn types(&self, values: &[Value]) -> Vec<Type> {

@@ -136,6 +136,8 @@ pub struct LoopNotes {
     pub origin: Option<LoopOrigin>,
     /// The iterations that are to run in lockstep.
     pub wanted_lanes: Option<u32>,
+    /// Any other number of lanes is right too.
+    pub lanes_are_advice: bool,
     pub wanted_unroll: Option<u32>,
     /// The parameters, by position, of which each lane may keep a partial result.
     pub reductions: Vec<(usize, ReductionOp)>,
@@ -145,6 +147,8 @@ pub struct LoopNotes {
     pub unrolled: Option<u32>,
     /// It runs only the few iterations that a wider loop left over.
     pub remainder: bool,
+    /// What to expect where the bounds say nothing.
+    pub likely_iterations: Option<f32>,
     /// It lies in the fallback of a run-time check.
     pub cold: bool,
     /// Its iterations are to be shared among threads.
@@ -156,6 +160,10 @@ pub struct LoopNotes {
 }
 
 impl LoopNotes {
+    pub fn has_fixed_lanes(&self) -> bool {
+        self.wanted_lanes.is_some() && !self.lanes_are_advice
+    }
+
     /// The private variable that an access touches. Lowering numbers variables by their slots.
     pub fn private_slot(&self, access: &Access) -> Option<SlotId> {
         let Object::Local { variable, .. } = access.origin.object else { return None };
@@ -303,6 +311,10 @@ impl Region {
 impl Loop {
     pub fn counter(&self) -> Option<Counter> {
         if let Control::Count(counter) = self.control { Some(counter) } else { None }
+    }
+
+    pub fn has_private_accesses(&self) -> bool {
+        self.body.any_node(&|node| node.access().is_some_and(|it| self.notes.private_slot(it).is_some()))
     }
 
     /// Its parameters and its counter.

@@ -1,6 +1,6 @@
 //! Operations without effects.
 
-use scoplab_ir::{CompareOp, MathFunction};
+use scoplab_ir::{CompareOp, MathFunction, ReductionOp};
 use smallvec::SmallVec;
 
 use super::Value;
@@ -17,8 +17,7 @@ pub struct Op {
 }
 
 /// Unless it says otherwise, an operation works lane by lane on operands of its result's type.
-/// Integers wrap. Vector forms appear only where
-/// [`Machine::has_vector_op`](crate::Machine::has_vector_op) allows them.
+/// Integers wrap. Vector forms appear only where [`Machine::has`](crate::Machine::has) allows them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opcode {
     Add,
@@ -43,6 +42,34 @@ pub enum Opcode {
     Min,
     /// `a > b ? a : b`, likewise.
     Max,
+    /// On vectors only, as are those down to `Pack`.
+    MinUnsigned,
+    MaxUnsigned,
+    /// The absolute value of an integer.
+    Magnitude,
+    AddSaturated {
+        is_signed: bool,
+    },
+    SubtractSaturated {
+        is_signed: bool,
+    },
+    /// `(a + b + 1) >> 1` of unsigned lanes, without overflow.
+    Average,
+    /// `(a * b + 0x4000) >> 15` of signed `I16` lanes.
+    MultiplyRounded,
+    /// The whole product of the lower halves of `I64` lanes.
+    MultiplyWide {
+        is_signed: bool,
+    },
+    /// `I32` lanes, each the sum of the products of two neighboring signed `I16` lanes.
+    MultiplyAddPairs,
+    /// `I32` lanes that add up to the absolute differences of at least eight unsigned `I8` lanes.
+    SumOfDistances,
+    /// The signed lanes of two vectors of at least 16 bytes, or of one of at most 16, saturated to
+    /// half their width.
+    Pack {
+        is_signed: bool,
+    },
     /// The zero bits below the lowest one of a scalar integer that is not 0.
     TrailingZeros,
     /// Of a floating-point number.
@@ -54,10 +81,11 @@ pub enum Opcode {
     /// `condition ? a : b`. The condition is any `I32` for scalars, and a mask for vectors.
     Select,
     /// C's conversion between two element types, with integers taken as signed. It never traps.
+    /// Narrow lanes come only from `Pack`, and only AVX widens integer lanes more than twofold.
     Convert,
-    /// From `I32` to `I64`.
+    /// To a wider integer.
     ZeroExtend,
-    /// Between the integer and the floating-point type of one width.
+    /// Between types of one size.
     Bitcast,
     Math(MathFunction),
     /// Its floating-point operand, across which nothing is contracted. No back end sees it.
@@ -69,13 +97,13 @@ pub enum Opcode {
     Splat,
     /// A vector of scalars, one for each lane.
     Build,
-    /// The scalar in this lane.
+    /// The scalar in this lane; a narrow one is extended with zeros.
     Extract(u8),
-    /// The lower (0) or upper (1) half of a vector of at least four lanes.
+    /// The lower (0) or upper (1) half of a vector of at least four lanes and eight bytes.
     Half(u8),
     /// The lanes of one vector followed by those of another.
     Concat,
-    /// The lanes in the opposite order.
+    /// The lanes, which are not narrow, in the opposite order.
     Reverse,
     /// In each 16 bytes, the lanes of the lower (0) or upper (1) halves of two vectors in turn:
     /// `a0 b0 a1 b1`, or `a2 b2 a3 b3`. The vectors have at least 16 bytes.
@@ -90,12 +118,21 @@ pub enum Opcode {
     Permute,
     /// The `I32` 1 if some lane of a mask is set, and otherwise 0.
     Any,
+    /// An `I64` with one bit for each lane of a mask, whose lanes are not `I16`.
+    MaskBits,
+    /// In each 16 bytes of an `I8` vector, the bytes at the positions that a constant vector gives,
+    /// and 0 for the position -1.
+    ShuffleBytes,
+    /// The sum of the `I32` or `I64` lanes.
+    Total,
 }
 
 impl Opcode {
     pub fn is_commutative(self) -> bool {
         use Opcode::*;
         matches!(self, Add | Multiply | And | Or | Xor | MultiplyHigh | MultiplyHighUnsigned)
+            || matches!(self, MinUnsigned | MaxUnsigned | AddSaturated { .. } | Average)
+            || matches!(self, MultiplyRounded | MultiplyAddPairs | SumOfDistances)
     }
 
     pub fn is_shift(self) -> bool {
@@ -105,5 +142,19 @@ impl Opcode {
     pub fn is_division(self) -> bool {
         use Opcode::*;
         matches!(self, Divide | DivideUnsigned | Remainder | RemainderUnsigned)
+    }
+}
+
+impl From<ReductionOp> for Opcode {
+    fn from(op: ReductionOp) -> Opcode {
+        match op {
+            ReductionOp::Add => Opcode::Add,
+            ReductionOp::Multiply => Opcode::Multiply,
+            ReductionOp::BitAnd => Opcode::And,
+            ReductionOp::BitOr => Opcode::Or,
+            ReductionOp::BitXor => Opcode::Xor,
+            ReductionOp::Min => Opcode::Min,
+            ReductionOp::Max => Opcode::Max,
+        }
     }
 }

@@ -1,22 +1,91 @@
-//! What the passes did with the loops that the optimizer generated, for the report.
+//! What the passes did with loops, for the report.
 
 use scoplab_ir::{LoopOrigin, Span};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Remark {
-    pub origin: LoopOrigin,
+    /// For a loop that the optimizer generated.
+    pub origin: Option<LoopOrigin>,
+    /// The header of the source's loop.
+    pub span: Span,
+    /// It lies in the fallback of a run-time check.
+    pub is_fallback: bool,
     pub deed: Deed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Deed {
-    /// The lanes of its widest copy.
-    Vectorized(u32),
+    Vectorized(Summary),
     Threaded,
     /// The copies of the body in one iteration.
     Unrolled(u32),
     UnrolledFully,
     NotVectorized(Refusal),
+}
+
+/// A vector plan in short.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Summary {
+    /// Of its widest copy.
+    pub lanes: u32,
+    /// Of the narrowest lanes that it loads or stores.
+    pub bits: u32,
+    /// The estimates for an iteration, without lanes and with them, if the plan was priced.
+    pub cycles: Option<(f32, f32)>,
+    traits: u16,
+}
+
+/// What a plan does beyond loading, computing and storing adjacent elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trait {
+    OverlapCheck,
+    Versions,
+    Peeled,
+    Masks,
+    Strides,
+    Gathers,
+    Scatters,
+    Reduction,
+    Selection,
+    Recurrence,
+    Serial,
+    Search,
+    InnerLoops,
+}
+
+const WORDS: [(Trait, &str); 13] = [
+    (Trait::OverlapCheck, "checks at run time that its arrays do not overlap too closely"),
+    (Trait::Versions, "has a version for a stride of 1, or for each outcome of a fixed condition"),
+    (Trait::Peeled, "runs its first iterations apart"),
+    (Trait::Masks, "masks the accesses under conditions"),
+    (Trait::Strides, "sorts elements that lie apart into lanes"),
+    (Trait::Gathers, "gathers elements"),
+    (Trait::Scatters, "scatters elements"),
+    (Trait::Reduction, "keeps a partial result in each lane"),
+    (Trait::Selection, "keeps the best or last match of each lane"),
+    (Trait::Recurrence, "hands values on from lane to lane"),
+    (Trait::Serial, "runs a recurrence lane by lane"),
+    (Trait::Search, "looks ahead for its end, within the pages that it reads anyway"),
+    (Trait::InnerLoops, "repeats its inner loop until the last lane is done"),
+];
+
+impl Summary {
+    pub(crate) fn new(lanes: u32, bits: u32) -> Summary {
+        Summary { lanes, bits, cycles: None, traits: 0 }
+    }
+
+    pub(crate) fn add(&mut self, feature: Trait, holds: bool) {
+        self.traits |= u16::from(holds) << feature as u16;
+    }
+
+    pub fn has(&self, feature: Trait) -> bool {
+        self.traits >> feature as u16 & 1 == 1
+    }
+
+    /// Phrases that each follow "it".
+    pub fn steps(&self) -> impl Iterator<Item = &'static str> {
+        WORDS.into_iter().filter(|entry| self.has(entry.0)).map(|entry| entry.1)
+    }
 }
 
 /// Why a loop stays scalar.

@@ -1,37 +1,9 @@
-//! Machine types. Pointers are `I64`; integers narrower than `int` are held extended to `I32`.
+//! Machine types. Pointers are `I64`; scalars narrower than `int` are held extended to `I32`.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scalar {
-    I32,
-    I64,
-    F32,
-    F64,
-}
+pub use scoplab_target::Element as Scalar;
 
-impl Scalar {
-    pub fn bytes(self) -> u32 {
-        match self {
-            Self::I32 | Self::F32 => 4,
-            Self::I64 | Self::F64 => 8,
-        }
-    }
-
-    pub fn bits(self) -> u32 {
-        self.bytes() * 8
-    }
-
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
-    }
-
-    /// The integer of the same width.
-    pub fn integer(self) -> Scalar {
-        if self.bytes() == 4 { Self::I32 } else { Self::I64 }
-    }
-}
-
-/// A scalar, or a vector of a power of two of them that fits a machine register. A vector of eight
-/// bytes lies in the low half of a register, whose other half holds anything.
+/// A scalar, or a vector of a power of two of them that fits a machine register. A vector of four
+/// or eight bytes lies at the bottom of a register, whose rest holds anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Type {
     pub scalar: Scalar,
@@ -64,8 +36,14 @@ impl Type {
         Type { scalar, ..self }
     }
 
+    /// The type of a scalar that goes into a lane, or comes out of one.
     pub fn element(self) -> Type {
-        self.with_lanes(1)
+        Type { scalar: self.scalar.max(Scalar::I32), lanes: 1 }
+    }
+
+    /// The same bytes in other lanes.
+    pub fn viewed_as(self, scalar: Scalar) -> Type {
+        Type { scalar, lanes: (self.bytes() / scalar.bytes()) as u8 }
     }
 
     /// What comparing two values of this type gives: the `I32` 0 or 1, or for vectors a *mask*,

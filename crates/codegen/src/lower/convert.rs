@@ -39,13 +39,7 @@ impl Lowering<'_> {
 
     /// Extends the low bits that a narrow type keeps.
     pub(super) fn narrowed(&mut self, value: Value, ty: &ir::Type) -> Value {
-        let Some(narrow) = machine_type(ty).1 else { return value };
-        let bits = i64::from(narrow.bytes() * 8);
-        if !narrow.is_signed() {
-            return self.builder.with_bits(Opcode::And, value, (1 << bits) - 1);
-        }
-        let raised = self.builder.with_bits(Opcode::ShiftLeft, value, 32 - bits);
-        self.builder.with_bits(Opcode::ShiftRight, raised, 32 - bits)
+        machine_type(ty).1.map_or(value, |narrow| self.builder.wrapped(value, narrow))
     }
 
     /// From 2^63 on, converts half the value; the bit that is shifted out still decides rounding.

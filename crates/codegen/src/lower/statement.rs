@@ -246,12 +246,14 @@ impl Lowering<'_> {
                 true => "the address of one of its variables is taken",
                 false => "partial results of its reduction cannot be combined in this integer type",
             };
-            self.builder.body.remark(marks.origin, Deed::NotVectorized(Refusal::because(reason)));
+            let notes = LoopNotes { origin: marks.origin, ..self.notes() };
+            self.builder.body.remark(&notes, self.builder.span, Deed::NotVectorized(Refusal::because(reason)));
         }
         LoopNotes {
             description: marks.description.clone(),
             origin: marks.origin,
             wanted_lanes: marks.lanes.filter(|&lanes| lanes > 1 && can_widen),
+            lanes_are_advice: marks.lanes_are_advice,
             wanted_unroll: marks.unroll,
             wanted_threads: marks.threads
                 && can_split

@@ -49,10 +49,10 @@ pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Opti
     let firsts = initial.clone();
     let set_inductions = |builder: &mut Builder, values: &mut [Value], counter: Value| {
         for (induction, &increment) in inductions.iter().zip(&increments) {
-            let rounds = builder.difference(counter, start);
-            let total = builder.polynomial(increment).times(&rounds);
+            let rounds = builder.body.difference(counter, start);
+            let total = builder.body.polynomial(increment).times(&rounds);
             let first = firsts[induction.position];
-            let sum = builder.polynomial(first).plus(1, &total);
+            let sum = builder.body.polynomial(first).plus(1, &total);
             let operands = Operands::from_slice(&[builder.evaluate_polynomial(&sum)]);
             let truncation = Op { opcode: Opcode::Convert, operands, exact: induction.exact };
             values[induction.position] = builder.apply(truncation, builder.ty(first));

@@ -7,7 +7,7 @@
 use scoplab_ir::CompareOp;
 
 use crate::Machine;
-use crate::build::{Polynomial, Writes};
+use crate::build::Writes;
 use crate::low::*;
 use crate::rewrite::{Copier, Inside};
 
@@ -29,7 +29,7 @@ pub(super) fn reduce_strength<'a>(
     let mut initial = copier.get_all(&repeated.initial);
     let own = initial.len();
     let builder = &mut copier.builder;
-    let (first, mut increments, mut origins) = (builder.polynomial(start), Vec::new(), Vec::new());
+    let (first, mut increments, mut origins) = (builder.body.polynomial(start), Vec::new(), Vec::new());
     for stream in &streams {
         let mut offset = stream.stride.times(&first);
         let mut zeros: Vec<Polynomial> =
@@ -94,7 +94,7 @@ impl Copier<'_> {
     ) -> Option<(Polynomial, Polynomial)> {
         let counter = self.builder.bind(Type::I64);
         let address = self.value_at(value, inside, counter)?;
-        let (stride, zero) = self.builder.polynomial(address).divided_by(counter);
+        let (stride, zero) = self.builder.body.polynomial(address).divided_by(counter);
         let varies = |atom| self.builder.body.depends_on(atom, counter);
         let is_linear = !stride.atoms().chain(zero.atoms()).any(varies);
         is_linear.then_some((stride, zero))

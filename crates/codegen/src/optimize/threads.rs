@@ -13,7 +13,6 @@ use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::rewrite::{Copier, Inside};
 use crate::rewrite::{remove_dead, trip_count};
-use crate::vectorize::{combine, partial_start};
 
 /// Waking threads takes about as long as this many nodes do.
 const LEAST_SHARED_WORK: f64 = 30_000.0;
@@ -79,7 +78,7 @@ impl Outliner<'_> {
         let inputs = Inputs::of(old, repeated, &inside);
         let ranges = self.range_function(old, repeated, &inputs, span);
         let worker = self.worker_function(ranges, span);
-        copier.builder.body.remark(repeated.notes.origin, Deed::Threaded);
+        copier.builder.body.remark(&repeated.notes, span, Deed::Threaded);
 
         // The record starts with the results of the reductions.
         let range = copier.range(&counter);
@@ -198,7 +197,7 @@ impl Outliner<'_> {
             .collect();
         let first = |&(cell, op): &(Access, _)| {
             let so_far = copier.builder.load(cell);
-            partial_start(&mut copier.builder, op, so_far)
+            copier.builder.partial_start(op.into(), so_far)
         };
         let initial: Vec<Value> = cells.iter().map(first).collect();
         let (step, notes) = (
@@ -217,7 +216,7 @@ impl Outliner<'_> {
             self.runtime(&mut builder, "GOMP_atomic_start", &[], &[]);
             for (&(cell, op), partial) in cells.iter().zip(results) {
                 let so_far = builder.load(cell);
-                let total = combine(&mut builder, op, so_far, partial);
+                let total = builder.combine(op.into(), so_far, partial);
                 builder.store(cell, total);
             }
             self.runtime(&mut builder, "GOMP_atomic_end", &[], &[]);

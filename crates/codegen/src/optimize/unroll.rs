@@ -3,9 +3,8 @@
 use crate::build::{Emit, Writes};
 use crate::low::*;
 use crate::rewrite::Copier;
-use crate::rewrite::trip_count;
+use crate::rewrite::{MOST_ROUNDS_IN_FULL, can_repeat, trip_count};
 
-const MOST_ROUNDS_IN_FULL: i64 = 16;
 /// In nodes.
 const LARGEST_UNROLLED: usize = 400;
 const LARGEST_TINY: usize = 5;
@@ -16,7 +15,7 @@ const MOST_COPIES: u32 = 1024;
 
 pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
     let notes = &repeated.notes;
-    if notes.cold || notes.wanted_lanes.is_some() || notes.wanted_threads || !can_unroll(repeated) {
+    if notes.cold || notes.wanted_lanes.is_some() || notes.wanted_threads || !can_repeat(repeated) {
         return None;
     }
     let range = copier.range(&repeated.counter()?);
@@ -29,7 +28,7 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
         rounds <= MOST_ROUNDS_IN_FULL && size <= LARGEST_UNROLLED && !repeated.body.has_loop();
     let initial = copier.get_all(&repeated.initial);
     (is_short || (is_wanted && size <= LARGEST_MARKED)).then(|| {
-        copier.builder.body.remark(notes.origin, Deed::UnrolledFully);
+        copier.builder.body.remark(notes, copier.builder.span, Deed::UnrolledFully);
         copies(copier, repeated, range.0, rounds, &initial)
     })
 }
@@ -60,7 +59,7 @@ pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<
     let counter = repeated.counter()?;
     let factor = repeated.notes.wanted_unroll.or_else(|| factor_for_tiny(copier.old, repeated));
     let factor = factor.filter(|&factor| factor > 1)?.min(MOST_COPIES);
-    if repeated.body.size() * factor as usize > LARGEST_MARKED || !can_unroll(repeated) {
+    if repeated.body.size() * factor as usize > LARGEST_MARKED || !can_repeat(repeated) {
         return None;
     }
     let (start, end, step) = copier.range(&counter);
@@ -78,7 +77,7 @@ pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<
         &writes,
         &notes,
         |copier, first, values| {
-            copier.builder.body.remark(notes.origin, Deed::Unrolled(factor));
+            copier.builder.body.remark(&notes, span, Deed::Unrolled(factor));
             copies(copier, repeated, first, factor.into(), values)
         },
     );
@@ -91,14 +90,6 @@ pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<
         &notes,
         |copier, counter, values| copier.round(repeated, counter, values),
     ))
-}
-
-/// Alias classes would be misread across two copies of one optimized block.
-fn can_unroll(repeated: &Loop) -> bool {
-    let is_foreign = |node: &Node| {
-        node.access().is_some_and(|it| repeated.origin_across_rounds(it) != it.origin)
-    };
-    repeated.body.exit.is_yield() && !repeated.body.any_node(&is_foreign)
 }
 
 fn copies<'a>(

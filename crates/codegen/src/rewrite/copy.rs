@@ -39,6 +39,28 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// Another copier that knows the same copies, and has a builder only while one is lent to it.
+    pub fn fork(&self) -> Copier<'a> {
+        let builder = Builder::new(self.builder.target, self.builder.span, IdVec::default());
+        Copier { builder, copies: self.copies.clone(), labels: FxHashMap::default(), bases: FxHashMap::default(), pass: &|_, _| None, old: self.old }
+    }
+
+    /// Lets another copier write through this one's builder.
+    pub fn lend<'b, T>(&mut self, other: &mut Copier<'b>, work: impl FnOnce(&mut Copier<'b>) -> T) -> T {
+        std::mem::swap(&mut self.builder, &mut other.builder);
+        let result = work(other);
+        std::mem::swap(&mut self.builder, &mut other.builder);
+        result
+    }
+
+    /// Copies without offering loops to the pass.
+    pub fn plainly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let pass = std::mem::replace(&mut self.pass, &|_, _| None);
+        let result = work(self);
+        self.pass = pass;
+        result
+    }
+
     pub fn copy_body(old: &'a Body, target: Target, span: Span, pass: LoopPass<'a>) -> Body {
         let mut copier = Copier::new(old, target, span, pass);
         copier.builder.body.remarks = old.remarks.clone();
@@ -99,7 +121,8 @@ impl<'a> Copier<'a> {
 
     pub fn access(&mut self, access: &Access) -> Access {
         let base = self.bases.get(&access.base).copied().unwrap_or_else(|| self.get(access.base));
-        Access { base, mask: access.mask.map(|mask| self.get(mask)), ..*access }
+        let indices = access.indices.map(|(indices, scale)| (self.get(indices), scale));
+        Access { base, mask: access.mask.map(|mask| self.get(mask)), indices, ..*access }
     }
 
     pub fn node(&mut self, node: &'a Node) {
@@ -175,7 +198,12 @@ impl<'a> Copier<'a> {
     }
 
     fn plain_loop(&mut self, repeated: &'a Loop) -> Vec<Value> {
-        let (initial, notes) = (self.get_all(&repeated.initial), repeated.notes.clone());
+        let initial = self.get_all(&repeated.initial);
+        self.loop_from(repeated, initial, repeated.notes.clone())
+    }
+
+    /// A loop as it stands, from these first values.
+    pub fn loop_from(&mut self, repeated: &'a Loop, initial: Vec<Value>, notes: LoopNotes) -> Vec<Value> {
         let test = match repeated.control {
             Control::While(test) => test,
             Control::Count(counter) => {
@@ -257,6 +285,10 @@ impl Inside {
             }
         });
         Inside { values, counter: repeated.counter().map(|counter| counter.value) }
+    }
+
+    pub fn into_values(self) -> rustc_hash::FxHashSet<Value> {
+        self.values
     }
 
     pub fn contains(&self, value: Value) -> bool {

@@ -3,13 +3,18 @@
 mod copy;
 mod dead;
 mod substitute;
+mod tables;
 
 pub(crate) use copy::{Copier, Inside};
 pub(crate) use dead::{empty_unused_slots, remove_dead};
 pub(crate) use substitute::substitute;
+pub(crate) use tables::{number_at, read_tables};
 
 use crate::build::Builder;
-use crate::low::{Loop, Opcode, Value};
+use crate::low::{Body, Loop, Node, Opcode, Value};
+
+/// A loop of no more iterations may be unrolled in full.
+pub(crate) const MOST_ROUNDS_IN_FULL: i64 = 16;
 
 /// Builds a replacement for a loop and gives its results, or declines before building anything
 /// that has an effect.
@@ -17,8 +22,23 @@ pub(crate) type LoopPass<'p> = &'p dyn for<'a> Fn(&mut Copier<'a>, &'a Loop) -> 
 
 /// The number of rounds of a counter whose range is not empty.
 pub(crate) fn trip_count(builder: &mut Builder, (start, end, step): (Value, Value, i64)) -> Value {
-    let distance = builder.difference(end, start);
+    let distance = builder.body.difference(end, start);
     let distance = builder.evaluate_polynomial(&distance);
     let padded = builder.with_bits(Opcode::Add, distance, step - 1);
     builder.with_bits(Opcode::DivideUnsigned, padded, step)
+}
+
+/// The same, if it is a constant.
+pub(crate) fn rounds_between(body: &Body, (start, end, step): (Value, Value, i64)) -> Option<i64> {
+    let distance = body.difference(end, start).as_constant().filter(|&distance| distance > 0)?;
+    Some((distance - 1) / step + 1)
+}
+
+/// Whether copies of a body may follow each other: alias classes would be misread across two
+/// copies of one optimized block.
+pub(crate) fn can_repeat(repeated: &Loop) -> bool {
+    let is_foreign = |node: &Node| {
+        node.access().is_some_and(|it| repeated.origin_across_rounds(it) != it.origin)
+    };
+    repeated.body.exit.is_yield() && !repeated.body.any_node(&is_foreign)
 }

@@ -20,7 +20,8 @@ pub(crate) fn substitute(body: &mut Body, replacements: &FxHashMap<Value, Value>
         }
     }
     let replace_in = |access: &mut Access| {
-        [&mut access.base].into_iter().chain(&mut access.mask).for_each(replace)
+        let indices = access.indices.as_mut().map(|indices| &mut indices.0);
+        [&mut access.base].into_iter().chain(&mut access.mask).chain(indices).for_each(replace)
     };
     body.region.for_each_region_mut(&mut |region| {
         region.exit.values_mut().iter_mut().for_each(replace);

@@ -1,53 +1,49 @@
-//! Runs the rounds of a marked loop in lockstep, each value spread over one or more vectors.
+//! Runs the iterations of a loop in lockstep, each value spread over one or more vectors.
 //!
-//! The loop may hold branches, which become masks, and other loops with bounds that all lanes
-//! share. A cascade of narrower copies takes the rounds that are left over. A loop that cannot be
-//! widened stays as it is, with a remark that says why.
+//! There are three steps. [`kernel`] finds whether that is legal, and under which checks at run
+//! time. [`plan`] and [`widths`] tell how each value and access lies in lanes, and [`choose`] prices
+//! some numbers of lanes against the scalar loop. [`widen`] carries the cheapest out.
+//!
+//! A nest whose lanes the tuner or a script has fixed skips the first step and the pricing.
 
-mod access;
-mod cascade;
-mod control;
-mod gaps;
-mod interleave;
+mod checks;
+mod choose;
+mod idioms;
+mod kernel;
 mod plan;
-mod reduce;
+mod price;
 mod remarks;
-mod tables;
-mod transpose;
-mod values;
-mod wavefront;
+mod stride;
+mod widen;
+mod widths;
 
-pub(crate) use reduce::{combine, partial_start};
+pub(crate) use kernel::Source;
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use crate::Machine;
-use crate::build::{Builder, Emit};
 use crate::low::*;
 use crate::rewrite::{Copier, LoopPass};
+use choose::{HOLDS_LOOPS, Planner};
 use plan::Plan;
 use remarks::{Attempt, Progress};
-use values::Wide;
-use wavefront::Forwarded;
 
-/// `rewrite` offers each loop of a body to a pass, and removes the dead code.
-pub(crate) fn vectorize(rewrite: impl FnOnce(LoopPass) -> Body) -> Body {
-    let attempts = RefCell::new(Vec::new());
+/// `rewrite` offers each loop of the source's body to a pass, and removes the dead code.
+pub(crate) fn vectorize(source: Source, rewrite: impl FnOnce(LoopPass) -> Body) -> Body {
+    let (planner, attempts) = (Planner::new(source), RefCell::new(Vec::new()));
     let mut body = rewrite(&|copier, repeated| {
-        let start = Progress::of(&copier.builder);
-        let widened = match repeated.notes.wanted_lanes {
-            Some(_) => cascade::cascade(copier, repeated),
-            None => Ok(wavefront::wavefront(copier, repeated)?),
-        };
-        match widened {
-            Ok((plan, results)) => {
-                attempts.borrow_mut().push(Attempt::of(&plan, start, &copier.builder));
+        let (start, span) = (Progress::of(&copier.builder), copier.builder.span);
+        match replace(&planner, source, copier, repeated) {
+            Ok((subject, summary, results)) => {
+                let attempt = Attempt::of(subject, span, summary, start, &copier.builder);
+                attempts.borrow_mut().push(attempt);
                 Some(results)
             }
             Err(refusal) => {
-                copier.builder.body.remark(repeated.notes.origin, Deed::NotVectorized(refusal));
+                if refusal.reason != HOLDS_LOOPS || repeated.notes.wanted_lanes.is_some() {
+                    copier.builder.body.remark(&repeated.notes, span, Deed::NotVectorized(refusal));
+                }
                 None
             }
         }
@@ -56,47 +52,34 @@ pub(crate) fn vectorize(rewrite: impl FnOnce(LoopPass) -> Body) -> Body {
     body
 }
 
-/// A loop's plan, and the results of its replacement.
-type Widened<'a> = (Plan<'a>, Vec<Value>);
-
-/// One widened copy of a loop's body.
-struct Widener<'c, 'a> {
-    copier: &'c mut Copier<'a>,
-    plan: &'c Plan<'a>,
-    lanes: u32,
-    /// The counter of the first lane.
-    counter: Value,
-    /// The lanes that run here, if not all do.
-    mask: Option<Wide>,
-    wide: FxHashMap<Value, Wide>,
-    /// By old value and lane.
-    scalars: FxHashMap<Value, Vec<Option<Value>>>,
-    /// The loads that registers serve in this round of a wavefront.
-    forwarded: FxHashMap<Value, Forwarded>,
-}
-
-impl Emit for Widener<'_, '_> {
-    fn builder(&mut self) -> &mut Builder {
-        &mut self.copier.builder
+/// Gives the notes of the loop that got the lanes, its plan in short, and the results.
+fn replace<'a>(planner: &Planner, source: Source, copier: &mut Copier<'a>, repeated: &'a Loop) -> Result<(LoopNotes, Summary, Vec<Value>), Refusal> {
+    let (notes, mut first_refusal) = (&repeated.notes, None);
+    if notes.wanted_lanes.is_none() && let Some((plan, results)) = widen::wavefront(copier, repeated) {
+        return Ok((plan.repeated.notes.clone(), remarks::summary_of_plan(&plan), results));
     }
-}
-
-impl<'c, 'a> Widener<'c, 'a> {
-    fn new(copier: &'c mut Copier<'a>, plan: &'c Plan<'a>, lanes: u32, counter: Value) -> Self {
-        plan.widest.set(plan.widest.get().max(lanes));
-        Widener {
-            copier,
-            plan,
-            lanes,
-            counter,
-            mask: None,
-            wide: FxHashMap::default(),
-            scalars: FxHashMap::default(),
-            forwarded: FxHashMap::default(),
+    let is_nest = repeated.body.has_loop() || repeated.has_private_accesses();
+    if notes.has_fixed_lanes() || (notes.wanted_lanes.is_some() && is_nest) {
+        match Plan::of_marked(copier.old, repeated, source.target, &[]) {
+            Ok(plan) => {
+                let results = widen::marked_loop(copier, &plan);
+                return Ok((notes.clone(), remarks::summary_of_plan(&plan), results));
+            }
+            Err(refusal) => first_refusal = Some(refusal),
         }
     }
-
-    fn machine(&self) -> Machine {
-        self.copier.builder.target.machine
+    match &*planner.choose(repeated, copier.builder.span) {
+        Ok(choice) => {
+            let (summary, results) = widen::chosen_loop(copier, repeated, choice);
+            Ok((notes.clone(), summary, results))
+        }
+        Err(refusal) => Err(first_refusal.filter(|_| refusal.reason == HOLDS_LOOPS).unwrap_or(*refusal)),
     }
+}
+
+/// The loops of a few iterations that should get lanes rather than be unrolled.
+pub(crate) fn short_loops_in_lanes(source: Source) -> FxHashSet<*const Loop> {
+    let mut kept = FxHashSet::default();
+    Planner::new(source).short_loops_in_lanes(&source.body.region, &mut kept);
+    kept
 }

@@ -1,13 +1,16 @@
-//! Which values of a loop differ between lanes, and whether the loop can be widened at all.
+//! The shape of a loop in lanes: which values differ between them, and how their elements lie.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use scoplab_ir::ReductionOp;
+use scoplab_target::Operation;
 
-use crate::Machine;
+use super::kernel::{Kernel, Role, is_exit};
+use super::stride::stride;
+use super::widths::Widths;
+use crate::Target;
+use crate::build::Writes;
 use crate::low::*;
-use crate::rewrite::Copier;
 
 const MOST_LANES: u32 = 128;
 /// The longest chain of operations that is built only when something needs it.
@@ -41,53 +44,97 @@ pub(super) struct Plan<'a> {
     pub old: &'a Body,
     pub repeated: &'a Loop,
     pub counter: Counter,
+    pub target: Target,
+    /// `None` for a marked loop, which is widened as it stands.
+    pub kernel: Option<&'a Kernel>,
+    /// Those of a marked loop.
     pub lanes: u32,
-    /// The narrowest type that lanes load or store.
+    pub roles: Vec<Role>,
+    pub widths: Widths,
+    /// The narrowest type that lanes load or store, and the same if it has at least 32 bits.
+    pub narrowest: Scalar,
     pub element: Scalar,
+    /// The widest in which they compute.
+    pub widest_lane: Scalar,
     /// The address of the lanes' copies of each private array.
-    pub copies: FxHashMap<SlotId, Value>,
+    pub copies: RefCell<FxHashMap<SlotId, Value>>,
     /// The lanes of the widest copy so far.
     pub widest: Cell<u32>,
-    machine: Machine,
     variances: FxHashMap<Value, Variance>,
-    /// The results of branches that yield only 0 or 1.
-    conditions: FxHashSet<Value>,
     /// Each access, with whether it is under a condition that differs between lanes.
-    accesses: Vec<(&'a Node, bool)>,
+    pub accesses: Vec<(&'a Node, bool)>,
     has_changed: bool,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(copier: &mut Copier<'a>, repeated: &'a Loop) -> Result<Plan<'a>, Refusal> {
-        Plan::with_unmasked(copier, repeated, &[])
+    /// The caller deals with the conditions around the `unmasked` accesses.
+    pub fn of_marked(old: &'a Body, repeated: &'a Loop, target: Target, unmasked: &[&Node]) -> Result<Plan<'a>, Refusal> {
+        let role = |position| {
+            let reduction = repeated.notes.reductions.iter().find(|entry| entry.0 == position);
+            reduction.map_or(Role::Carried, |entry| Role::Partial(entry.1.into()))
+        };
+        let roles = (0..repeated.parameters.len()).map(role).collect();
+        let mut plan = Plan::new(old, repeated, target, roles, None)?;
+        for (node, is_conditional) in &mut plan.accesses {
+            *is_conditional &= !unmasked.iter().any(|other| std::ptr::eq(*other, *node));
+        }
+        let mut parameters = repeated.parameters.iter().zip(&plan.roles);
+        if parameters.any(|(&it, role)| *role == Role::Carried && old.reads(&repeated.body, it)) {
+            return Err(Refusal::because("an iteration needs a value from the one before"));
+        }
+        for access in plan.accesses.iter().filter_map(|entry| entry.0.access()) {
+            let Layout::Private(slot) = plan.layout(access) else { continue };
+            if old.slots[slot].size * u64::from(plan.lanes) > LARGEST_PRIVATE {
+                return Err(Refusal::because("its private array is too large to copy for each lane"));
+            }
+            if !plan.is_uniform(access.base) {
+                return Err(Refusal::because("the lanes use different elements of a private array"));
+            }
+        }
+        Ok(plan)
     }
 
-    /// The caller deals with the conditions around the `unmasked` accesses.
-    pub fn with_unmasked(
-        copier: &mut Copier<'a>,
-        repeated: &'a Loop,
-        unmasked: &[&Node],
-    ) -> Result<Plan<'a>, Refusal> {
+    pub fn of_kernel(kernel: &'a Kernel, target: Target) -> Result<Plan<'a>, Refusal> {
+        let plan = Plan::new(&kernel.body, &kernel.repeated, target, kernel.roles.clone(), Some(kernel))?;
+        for node in plan.speculated() {
+            let is_safe = match &node.kind {
+                NodeKind::Let(value) => plan.old.op(*value).is_none_or(|op| !plan.old.may_trap(op, plan.old.ty(*value))),
+                NodeKind::Load(value, access) => kernel.safe_loads.contains(value) || (access.mask.is_none() && plan.stride(access.base).is_some_and(|it| it.abs() <= 32)),
+                _ => is_exit(node),
+            };
+            let mut reads_parameter = false;
+            plan.old.for_each_operand(node, |it| reads_parameter |= kernel.repeated.parameters.contains(&it));
+            if reads_parameter {
+                return Err(Refusal::at(node.span, "whether it goes on depends on the iterations before"));
+            }
+            if !is_safe {
+                return Err(Refusal::at(node.span, "it may end early, and this is not safe to do ahead of time"));
+            }
+        }
+        Ok(plan)
+    }
+
+    fn new(old: &'a Body, repeated: &'a Loop, target: Target, roles: Vec<Role>, kernel: Option<&'a Kernel>) -> Result<Plan<'a>, Refusal> {
         let lanes = repeated.notes.wanted_lanes.unwrap_or(1).min(MOST_LANES);
         let counter = repeated
             .counter()
-            .filter(|it| it.step.checked_mul(lanes.into()).is_some() && lanes.is_power_of_two())
+            .filter(|it| it.step.checked_mul(MOST_LANES.into()).is_some() && lanes.is_power_of_two())
             .ok_or(Refusal::because("its step is too large"))?;
         let mut plan = Plan {
-            old: copier.old,
+            old,
             repeated,
             counter,
+            target,
+            kernel,
             lanes,
+            roles,
+            widths: Widths::default(),
+            narrowest: Scalar::I64,
             element: Scalar::I64,
-            copies: FxHashMap::default(),
+            widest_lane: Scalar::I8,
+            copies: RefCell::default(),
             widest: Cell::new(0),
-            conditions: FxHashSet::default(),
-            machine: copier.builder.target.machine,
-            variances: repeated
-                .parameters
-                .iter()
-                .map(|&value| (value, Variance::Varying))
-                .collect(),
+            variances: repeated.parameters.iter().map(|&it| (it, Variance::Varying)).collect(),
             accesses: Vec::new(),
             has_changed: true,
         };
@@ -96,42 +143,49 @@ impl<'a> Plan<'a> {
             plan.accesses.clear();
             plan.region(&repeated.body, false)?;
         }
-        for (node, is_conditional) in &mut plan.accesses {
-            *is_conditional &= !unmasked.iter().any(|other| std::ptr::eq(*other, *node));
-        }
-        if plan.carries_a_value() {
-            return Err(Refusal::because("an iteration needs a value from the one before"));
-        }
-        if let Some(refusal) = plan.unmaskable(lanes) {
-            return Err(refusal);
-        }
-        for access in plan.accesses.clone().into_iter().filter_map(|entry| entry.0.access()) {
-            let layout = plan.layout(access);
-            if layout != Layout::Shared && access.ty.scalar.bytes() == 4 {
-                plan.element = Scalar::I32;
-            }
-            if let Layout::Private(slot) = layout {
-                let size = plan.old.slots[slot].size * u64::from(lanes);
-                if size > LARGEST_PRIVATE {
-                    return Err(Refusal::because(
-                        "its private array is too large to copy for each lane",
-                    ));
-                }
-                if !plan.is_uniform(access.base) {
-                    return Err(Refusal::because(
-                        "the lanes use different elements of a private array",
-                    ));
-                }
-                plan.copies
-                    .entry(slot)
-                    .or_insert_with(|| copier.builder.slot(size, plan.machine.vector_bytes()).1);
-            }
-        }
+        let filters = kernel.iter().flat_map(|it| &it.selections).filter_map(|it| it.filter);
+        plan.widths = Widths::of(&plan, &Vec::from_iter(filters));
+        plan.measure_lanes();
         Ok(plan)
     }
 
-    pub fn lanes_of_one_vector(&self) -> u32 {
-        self.lanes.min(self.machine.vector_bytes() / self.element.bytes())
+    fn measure_lanes(&mut self) {
+        let accesses = self.accesses.iter().filter_map(|entry| entry.0.access());
+        let mut lanes: Vec<Scalar> = accesses.filter(|it| self.layout(it) != Layout::Shared).map(|it| it.lane().integer()).collect();
+        let in_memory = lanes.iter().copied().min();
+        self.repeated.body.for_each_node(&mut |node| {
+            if let NodeKind::Let(value) = node.kind && self.variance(value) == Variance::Varying && self.widths.is_read(value) && !self.old.is_boolean(value) {
+                let lane = self.widths.idioms.get(&value).map(|it| it.operand_lane());
+                let ty = self.old.ty(value);
+                lanes.push(if ty.is_float() { ty.scalar.integer() } else { lane.unwrap_or_else(|| self.widths.least(self.old, value)) });
+            }
+        });
+        self.widest_lane = lanes.into_iter().max().unwrap_or(Scalar::I32);
+        self.narrowest = in_memory.unwrap_or(self.widest_lane.max(Scalar::I32));
+        self.widest_lane = self.widest_lane.max(self.narrowest);
+        self.element = self.narrowest.max(Scalar::I32);
+    }
+
+    /// The nodes of a search up to its last way out, which lanes run that the source may not reach.
+    pub fn speculated(&self) -> &'a [Node] {
+        let nodes = &self.repeated.body.nodes;
+        let last = nodes.iter().rposition(is_exit).filter(|_| self.kernel.is_some_and(|it| it.is_search));
+        &nodes[..last.map_or(0, |last| last + 1)]
+    }
+
+    /// With fewer, the vectors would be too short for some operation.
+    pub fn least_lanes(&self) -> u32 {
+        let slides = |(&parameter, role): (&Value, &Role)| *role == Role::Carried && !self.is_serial(parameter) && self.widths.is_read(parameter);
+        if self.narrowest.is_narrow() || self.repeated.parameters.iter().zip(&self.roles).any(slides) { 4 } else { 2 }
+    }
+
+    /// What the widened loop may write.
+    pub fn writes(&self) -> Writes {
+        Writes::of(self.repeated).and(Origin::SCRATCH)
+    }
+
+    pub fn is_serial(&self, value: Value) -> bool {
+        self.kernel.is_some_and(|kernel| kernel.serial.contains(&value))
     }
 
     pub fn variance(&self, value: Value) -> Variance {
@@ -140,10 +194,6 @@ impl<'a> Plan<'a> {
 
     pub fn is_uniform(&self, value: Value) -> bool {
         self.variance(value) == Variance::Uniform
-    }
-
-    pub fn reduction(&self, position: usize) -> Option<ReductionOp> {
-        self.repeated.notes.reductions.iter().find(|entry| entry.0 == position).map(|entry| entry.1)
     }
 
     /// What a value grows by from one lane to the next, if that is a constant.
@@ -178,11 +228,16 @@ impl<'a> Plan<'a> {
 
     /// Whether a value is 0 or 1, and so can be held as a mask.
     pub fn is_condition(&self, value: Value) -> bool {
-        self.old.is_boolean(value) || self.conditions.contains(&value)
+        self.old.is_boolean(value)
+    }
+
+    /// A kernel's dependences have shown that lanes can share such an array.
+    fn private_slot(&self, access: &Access) -> Option<SlotId> {
+        self.repeated.notes.private_slot(access).filter(|_| self.kernel.is_none())
     }
 
     pub fn layout(&self, access: &Access) -> Layout {
-        if let Some(slot) = self.repeated.notes.private_slot(access) {
+        if let Some(slot) = self.private_slot(access) {
             return Layout::Private(slot);
         }
         match self.stride(access.base) {
@@ -204,33 +259,17 @@ impl<'a> Plan<'a> {
         nodes
     }
 
-    /// Whether the accesses under conditions can be masked at this width.
-    pub fn allows(&self, lanes: u32) -> bool {
-        self.unmaskable(lanes).is_none()
+    /// Whether one instruction masks each of the accesses under conditions, at this width.
+    pub fn masks_cheaply(&self, lanes: u32) -> bool {
+        self.accesses.iter().all(|&(node, is_conditional)| !is_conditional || self.can_mask(node, lanes))
     }
 
-    fn unmaskable(&self, lanes: u32) -> Option<Refusal> {
-        let conditional = self.accesses.iter().filter(|entry| entry.1).map(|entry| entry.0);
-        conditional.filter(|node| !self.can_mask(node, lanes)).find_map(|node| {
-            let reason = match (&node.kind, self.layout(node.access()?)) {
-                (NodeKind::Store(..), Layout::Shared) => {
-                    "its iterations store to one element under a condition"
-                }
-                // Lane by lane.
-                (NodeKind::Store(..), _) => return None,
-                (_, Layout::Scattered) => "it reads scattered elements under a condition",
-                _ => "it reads under a condition, and this processor cannot mask such a load",
-            };
-            Some(Refusal::at(node.span, reason))
-        })
-    }
-
-    /// Whether the whole body can run under a mask.
+    /// Whether the whole body can run under a mask, at little cost.
     pub fn can_mask_all(&self, lanes: u32) -> bool {
-        self.machine.has_masked_access()
+        self.target.machine.has(Operation::MaskedLoad, self.element)
             && self.accesses.iter().all(|&(node, _)| self.can_mask(node, lanes))
-            && (0..self.repeated.parameters.len())
-                .all(|position| self.reduction(position).is_some())
+            && self.roles.iter().all(|role| matches!(role, Role::Partial(_) | Role::Reduction(..) | Role::Induction))
+            && self.kernel.is_none_or(|kernel| !kernel.may_stop() && !kernel.repeated.body.has_loop())
     }
 
     fn can_mask(&self, node: &Node, lanes: u32) -> bool {
@@ -242,17 +281,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn has_masked_form(&self, access: &Access, lanes: u32) -> bool {
+        let (machine, bytes) = (self.target.machine, lanes * access.element_bytes());
         !matches!(self.layout(access), Layout::Shared | Layout::Scattered)
-            && self.machine.has_masked_access()
-            && (access.narrow.is_none() || self.machine.has_mask_registers())
-            && lanes * access.ty.bytes() >= 16
-    }
-
-    /// Whether a round reads what the one before left in a variable that is no reduction.
-    fn carries_a_value(&self) -> bool {
-        let parameters = self.repeated.parameters.iter().enumerate();
-        let mut others = parameters.filter(|entry| self.reduction(entry.0).is_none());
-        others.any(|(_, &parameter)| self.old.reads(&self.repeated.body, parameter))
+            && machine.vector_cost(Operation::MaskedLoad, access.lane(), bytes.min(machine.vector_bytes())).is_some()
     }
 
     fn vary_unless(&mut self, is_uniform: bool, value: Value) {
@@ -271,14 +302,14 @@ impl<'a> Plan<'a> {
         match &node.kind {
             NodeKind::Let(value) => self.operation(*value),
             NodeKind::Load(_, access) | NodeKind::Store(access, _) => {
-                if !access.is_plain() || access.ty.is_vector() {
+                if access.origin.volatile || access.ty.is_vector() {
                     return refused("it accesses volatile memory, or a whole struct at once");
                 }
-                self.accesses.push((node, is_conditional));
-                let is_shared = self.is_uniform(access.base)
-                    && self.repeated.notes.private_slot(access).is_none();
+                self.accesses.push((node, is_conditional || access.mask.is_some()));
+                let is_shared = self.is_uniform(access.base) && access.mask.is_none() && self.private_slot(access).is_none();
                 node.results().iter().for_each(|&value| self.vary_unless(is_shared, value));
             }
+            NodeKind::If(_) if self.kernel.is_some() => {}
             NodeKind::If(branch) => {
                 let is_uniform = self.is_uniform(branch.condition);
                 for side in node.regions() {
@@ -287,15 +318,10 @@ impl<'a> Plan<'a> {
                         self.vary_unless(is_uniform && self.is_uniform(yielded), result);
                     }
                 }
-                for (position, &result) in branch.results.iter().enumerate() {
-                    if node.regions().all(|side| self.is_condition(side.exit.values()[position])) {
-                        self.conditions.insert(result);
-                    }
-                }
             }
             NodeKind::Loop(inner) => {
                 self.inner_loop(inner, is_conditional)?;
-                if !self.has_shared_bounds(inner) {
+                if self.kernel.is_none() && !self.has_shared_bounds(inner) {
                     return refused("it holds a loop whose trip count differs between lanes");
                 }
             }
@@ -320,7 +346,8 @@ impl<'a> Plan<'a> {
         }
         if let Some(depth) = depth {
             let is_integer = if is_computed { ty == Type::I64 } else { !ty.is_float() };
-            let defers = is_integer && depth <= DEEPEST_DEFERRED && !self.old.may_trap(op, ty);
+            let defers = self.is_serial(value) || (is_integer && depth <= DEEPEST_DEFERRED && !self.old.may_trap(op, ty));
+            let depth = if self.is_serial(value) { 0 } else { depth };
             self.variances
                 .insert(value, if defers { Variance::Deferred(depth) } else { Variance::Varying });
         }
@@ -349,50 +376,4 @@ impl<'a> Plan<'a> {
             }
         }
     }
-}
-
-/// What a value grows by with each step of a counter, modulo the range of its type.
-pub(super) fn stride(
-    body: &Body,
-    value: Value,
-    counter: Counter,
-    is_fixed: &impl Fn(Value) -> bool,
-    steps: &mut u32,
-) -> Option<i64> {
-    if value == counter.value {
-        return Some(counter.step);
-    }
-    if is_fixed(value) {
-        return Some(0);
-    }
-    *steps = steps.checked_sub(1)?;
-    let op = body.op(value).filter(|_| !body.ty(value).is_float())?;
-    let mut of = |position: usize| stride(body, op.operands[position], counter, is_fixed, steps);
-    match op.opcode {
-        Opcode::Add => of(0)?.checked_add(of(1)?),
-        Opcode::Subtract => of(0)?.checked_sub(of(1)?),
-        Opcode::Multiply => of(0)?.checked_mul(body.bits(op.operands[1])?),
-        Opcode::ShiftLeft => of(0)?
-            .checked_mul(1 << body.bits(op.operands[1]).filter(|count| (0..31).contains(count))?),
-        Opcode::ShiftRight if body.ty(value) == Type::I64 => {
-            let count = body.bits(op.operands[1]).filter(|count| (0..31).contains(count))?;
-            let whole = of(0).filter(|whole| whole % (1 << count) == 0)?;
-            never_wraps(body, op.operands[0], counter, is_fixed).then_some(whole >> count)
-        }
-        Opcode::Convert if body.ty(op.operands[0]) == Type::I64 => of(0),
-        _ => None,
-    }
-}
-
-/// Whether a value that has a stride grows by it as a true integer.
-fn never_wraps(
-    body: &Body,
-    value: Value,
-    counter: Counter,
-    is_fixed: &impl Fn(Value) -> bool,
-) -> bool {
-    let is_exact = |op: &Op| {
-        op.exact && op.operands.iter().all(|&it| never_wraps(body, it, counter, is_fixed))
-    };
-    value == counter.value || is_fixed(value) || body.op(value).is_some_and(is_exact)
 }

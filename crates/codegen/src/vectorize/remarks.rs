@@ -1,14 +1,46 @@
-//! Tells which widened loops ended up with vector code. One that is widened may still be too short
-//! for a vector, or have each operation folded back into its single lanes.
+//! What the report is told of a plan. A loop that is widened may still be too short for a vector,
+//! or have each operation folded back into its single lanes, so the code has the last word.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use scoplab_ir::{Id, LoopOrigin};
+use scoplab_ir::{Id, Span};
 
-use super::plan::Plan;
+use super::choose::{Choice, Version};
+use super::kernel::{Check, Role};
+use super::plan::{Layout, Plan};
 use crate::build::Builder;
 use crate::low::*;
+
+pub(super) fn summary_of_plan(plan: &Plan) -> Summary {
+    let mut summary = Summary::new(plan.widest.get(), plan.narrowest.bits());
+    for &(node, is_conditional) in &plan.accesses {
+        let Some(access) = node.access() else { continue };
+        let is_scattered = plan.layout(access) == Layout::Scattered;
+        let is_strided = plan.stride(access.base).is_some();
+        summary.add(Trait::Masks, is_conditional);
+        summary.add(Trait::Strides, is_scattered && is_strided);
+        let moved = if matches!(node.kind, NodeKind::Load(..)) { Trait::Gathers } else { Trait::Scatters };
+        summary.add(moved, is_scattered && !is_strided && plan.kernel.is_some());
+    }
+    for (&parameter, role) in plan.repeated.parameters.iter().zip(&plan.roles) {
+        summary.add(Trait::Reduction, matches!(role, Role::Partial(_) | Role::Reduction(..)));
+        summary.add(Trait::Selection, matches!(role, Role::Selected(_)));
+        summary.add(Trait::Serial, plan.is_serial(parameter));
+        summary.add(Trait::Recurrence, *role == Role::Carried && plan.widths.is_read(parameter) && !plan.is_serial(parameter));
+    }
+    summary
+}
+
+pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version) -> Summary {
+    let (mut summary, kernel) = (summary_of_plan(plan), &version.kernel);
+    summary.cycles = Some((choice.scalar_cycles, version.cycles));
+    summary.add(Trait::OverlapCheck, kernel.checks.iter().any(|it| !matches!(it, Check::Holds(_))));
+    summary.add(Trait::Search, kernel.is_search);
+    summary.add(Trait::Peeled, kernel.peeled > 0);
+    summary.add(Trait::Versions, !version.assumed.is_empty());
+    summary.add(Trait::InnerLoops, kernel.repeated.body.any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.counter().is_none())));
+    summary
+}
 
 /// How much a builder has made so far.
 pub(super) struct Progress {
@@ -23,23 +55,20 @@ impl Progress {
 }
 
 pub(super) struct Attempt {
-    origin: Option<LoopOrigin>,
-    /// Zero if no copy was widened.
-    lanes: u32,
+    notes: LoopNotes,
+    span: Span,
+    /// It has no lanes if no copy was widened.
+    summary: Summary,
     /// The numbers of the values that were made for it.
-    values: Range<usize>,
+    values: std::ops::Range<usize>,
     stores_vectors: bool,
 }
 
 impl Attempt {
-    pub fn of(plan: &Plan, start: Progress, builder: &Builder) -> Attempt {
+    pub fn of(notes: LoopNotes, span: Span, summary: Summary, start: Progress, builder: &Builder) -> Attempt {
         let end = Progress::of(builder);
-        Attempt {
-            origin: plan.repeated.notes.origin,
-            lanes: plan.widest.get(),
-            values: start.values..end.values,
-            stores_vectors: end.vector_stores > start.vector_stores,
-        }
+        let stores_vectors = end.vector_stores > start.vector_stores;
+        Attempt { notes, span, summary, values: start.values..end.values, stores_vectors }
     }
 }
 
@@ -50,15 +79,14 @@ pub(super) fn confirm(body: &mut Body, attempts: Vec<Attempt>) {
         let results = node.results().iter().filter(|&&value| body.ty(value).is_vector());
         vectors.extend(results.map(|value| value.index()));
     });
-    for Attempt { origin, lanes, values, stores_vectors } in attempts {
+    for Attempt { notes, span, summary, values, stores_vectors } in attempts {
         let refused = |reason| Deed::NotVectorized(Refusal::because(reason));
-        let deed = match lanes {
+        let deed = match summary.lanes {
+            0 if summary.has(Trait::OverlapCheck) => refused("a store reaches elements that other iterations use"),
             0 => refused("it has too few iterations to fill a vector"),
-            _ if stores_vectors || vectors.range(values).next().is_some() => {
-                Deed::Vectorized(lanes)
-            }
+            _ if stores_vectors || vectors.range(values).next().is_some() => Deed::Vectorized(summary),
             _ => refused("none of its operations has a vector instruction"),
         };
-        body.remark(origin, deed);
+        body.remark(&notes, span, deed);
     }
 }

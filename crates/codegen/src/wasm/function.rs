@@ -81,7 +81,7 @@ pub(super) fn forward(linker: &mut Linker, function: &Function) -> wasm_encoder:
     code.push(I::Call(linker.imports[&Import::Library(&function.name)]));
     code.extend(match signature.results.first().map(|ty| ty.scalar) {
         None => vec![I::Drop],
-        Some(Scalar::I32) => vec![I::I32WrapI64],
+        Some(Scalar::I8 | Scalar::I16 | Scalar::I32) => vec![I::I32WrapI64],
         Some(Scalar::I64) => vec![],
         Some(Scalar::F32) => vec![I::I32WrapI64, I::F32ReinterpretI32],
         Some(Scalar::F64) => vec![I::F64ReinterpretI64],
@@ -115,7 +115,7 @@ impl Emitter<'_, '_> {
             }
         };
         self.emit(match self.body.ty(value).scalar {
-            Scalar::I32 => I::I32Const(bits as i32),
+            Scalar::I8 | Scalar::I16 | Scalar::I32 => I::I32Const(bits as i32),
             Scalar::I64 => I::I64Const(bits),
             Scalar::F32 => I::F32Const(wasm_encoder::Ieee32::new(bits as u32)),
             Scalar::F64 => I::F64Const(wasm_encoder::Ieee64::new(bits as u64)),

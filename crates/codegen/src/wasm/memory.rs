@@ -40,7 +40,7 @@ fn at(offset: u32) -> MemArg {
 pub fn store_argument(position: u32, ty: Scalar) -> [I<'static>; 4] {
     let address = abi::ARGUMENTS + position * abi::ARGUMENT_BYTES;
     let (store, kind) = match ty {
-        Scalar::I32 => (I::I32Store(at(address)), abi::Kind::Int),
+        Scalar::I8 | Scalar::I16 | Scalar::I32 => (I::I32Store(at(address)), abi::Kind::Int),
         Scalar::I64 => (I::I64Store(at(address)), abi::Kind::Long),
         Scalar::F32 => (I::F32Store(at(address)), abi::Kind::Float),
         Scalar::F64 => (I::F64Store(at(address)), abi::Kind::Double),
@@ -54,7 +54,7 @@ pub fn splatted_loads(body: &Body, uses: &IdVec<Value, u32>) -> FxHashSet<Value>
         NodeKind::Load(value, Access { narrow: None, .. }) if uses[value] == 1 => {
             loaded.insert(value);
         }
-        NodeKind::Let(value) => {
+        NodeKind::Let(value) if !body.ty(value).scalar.is_narrow() => {
             let scalar = body.operands_of::<1>(value, Opcode::Splat).into_iter().flatten();
             splatted.extend(scalar.filter(|scalar| loaded.contains(scalar)));
         }
@@ -158,12 +158,13 @@ impl Emitter<'_, '_> {
             _ if splat && access.bytes() == 4 => I::V128Load32Splat,
             _ if splat => I::V128Load64Splat,
             _ if access.ty.is_vector() && access.bytes() == 8 => I::V128Load64Zero,
+            _ if access.ty.is_vector() && access.bytes() == 4 => I::V128Load32Zero,
             _ if access.ty.is_vector() => I::V128Load,
             (Some(Narrow::I8), _) => I::I32Load8S,
             (Some(Narrow::U8), _) => I::I32Load8U,
             (Some(Narrow::I16), _) => I::I32Load16S,
             (Some(Narrow::U16), _) => I::I32Load16U,
-            (None, Scalar::I32) => I::I32Load,
+            (None, Scalar::I8 | Scalar::I16 | Scalar::I32) => I::I32Load,
             (None, Scalar::I64) => I::I64Load,
             (None, Scalar::F32) => I::F32Load,
             (None, Scalar::F64) => I::F64Load,
@@ -177,10 +178,11 @@ impl Emitter<'_, '_> {
         self.push(value);
         self.emit(match (access.bytes(), access.ty.scalar) {
             (8, _) if access.ty.is_vector() => I::V128Store64Lane { memarg, lane: 0 },
+            (4, _) if access.ty.is_vector() => I::V128Store32Lane { memarg, lane: 0 },
             _ if access.ty.is_vector() => I::V128Store(memarg),
             (1, _) => I::I32Store8(memarg),
             (2, _) => I::I32Store16(memarg),
-            (_, Scalar::I32) => I::I32Store(memarg),
+            (_, Scalar::I8 | Scalar::I16 | Scalar::I32) => I::I32Store(memarg),
             (_, Scalar::I64) => I::I64Store(memarg),
             (_, Scalar::F32) => I::F32Store(memarg),
             (_, Scalar::F64) => I::F64Store(memarg),

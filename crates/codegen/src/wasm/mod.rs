@@ -9,6 +9,7 @@ mod data;
 mod function;
 mod locals;
 mod memory;
+mod narrow;
 mod scalar;
 mod vector;
 
@@ -96,7 +97,7 @@ fn add_state(file: &mut encoder::Module, table_length: u64, heap_start: u32) {
 fn value_type(ty: Type) -> ValType {
     match ty.scalar {
         _ if ty.is_vector() => ValType::V128,
-        Scalar::I32 => ValType::I32,
+        Scalar::I8 | Scalar::I16 | Scalar::I32 => ValType::I32,
         Scalar::I64 => ValType::I64,
         Scalar::F32 => ValType::F32,
         Scalar::F64 => ValType::F64,

@@ -10,7 +10,7 @@ use crate::low::{Op, Opcode, Scalar};
 /// Picks from the forms for `I32`, `I64`, `F32` and `F64`.
 pub fn by_type(ty: Scalar, [int, long, float, double]: [I<'static>; 4]) -> I<'static> {
     match ty {
-        Scalar::I32 => int,
+        Scalar::I8 | Scalar::I16 | Scalar::I32 => int,
         Scalar::I64 => long,
         Scalar::F32 => float,
         Scalar::F64 => double,
@@ -51,7 +51,7 @@ fn compare(op: CompareOp, ty: Scalar) -> I<'static> {
 
 fn convert(from: Scalar, to: Scalar) -> I<'static> {
     let forms = match from {
-        Scalar::I32 => [I::Nop, I::I64ExtendI32S, I::F32ConvertI32S, I::F64ConvertI32S],
+        Scalar::I8 | Scalar::I16 | Scalar::I32 => [I::Nop, I::I64ExtendI32S, I::F32ConvertI32S, I::F64ConvertI32S],
         Scalar::I64 => [I::I32WrapI64, I::Nop, I::F32ConvertI64S, I::F64ConvertI64S],
         Scalar::F32 => [I::I32TruncSatF32S, I::I64TruncSatF32S, I::Nop, I::F64PromoteF32],
         Scalar::F64 => [I::I32TruncSatF64S, I::I64TruncSatF64S, I::F32DemoteF64, I::Nop],

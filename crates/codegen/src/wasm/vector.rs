@@ -1,9 +1,10 @@
-//! Instructions for operations on vectors. One of eight bytes is the low half of a `v128`.
+//! Instructions for operations on vectors. A short one lies at the bottom of a `v128`.
 
 use scoplab_ir::{CompareOp, MathFunction};
 use wasm_encoder::Instruction as I;
 
 use super::function::Emitter;
+use super::narrow;
 use super::scalar::{by_type, by_width};
 use crate::low::{Op, Opcode, Scalar, Type};
 
@@ -27,7 +28,8 @@ fn compare(op: CompareOp, ty: Scalar) -> I<'static> {
 }
 
 fn splat(ty: Scalar) -> I<'static> {
-    by_type(ty, [I::I32x4Splat, I::I64x2Splat, I::F32x4Splat, I::F64x2Splat])
+    let wide = || by_type(ty, [I::I32x4Splat, I::I64x2Splat, I::F32x4Splat, I::F64x2Splat]);
+    narrow::lane_wise(Opcode::Splat, ty).unwrap_or_else(wide)
 }
 
 impl Emitter<'_, '_> {
@@ -38,12 +40,36 @@ impl Emitter<'_, '_> {
         // The lanes that a register has room for.
         let room = (16 / ty.bytes()) as u8;
         let (operands, instruction) = match (op.opcode, result.scalar) {
-            (Build, _) => return self.build(operands, ty),
-            (Splat, _) if self.splatted.contains(&first) => return self.push(first),
-            (Any, _) if lanes < room => {
+            (Build, lane) => return self.build(operands, lane),
+            (Splat, lane) if lane.is_narrow() => (vec![first], splat(lane)),
+            (MaskBits | Any, _) if op.opcode == MaskBits || lanes < room => {
+                let bits = [I::I8x16Bitmask, I::I16x8Bitmask, I::I32x4Bitmask, I::I64x2Bitmask];
                 self.push(first);
-                return self.emit_all([I::I64x2ExtractLane(0), I::I64Const(0), I::I64Ne]);
+                self.emit(bits[ty.bytes().ilog2() as usize].clone());
+                self.emit_all([I::I32Const((1 << lanes) - 1), I::I32And]);
+                return match op.opcode {
+                    Any => self.emit_all([I::I32Const(0), I::I32Ne]),
+                    _ => self.emit(I::I64ExtendI32U),
+                };
             }
+            (Total, _) => {
+                for lane in 0..lanes {
+                    self.push(first);
+                    self.emit(lane_wise(Extract(lane), ty, ty));
+                }
+                return self.emit_all((1..lanes).map(|_| by_width(ty, I::I32Add, I::I64Add)));
+            }
+            (SumOfDistances, _) => {
+                for (left, right) in [(first, operands[1]), (operands[1], first)] {
+                    self.push_all(&[left, right]);
+                    self.emit(I::I8x16SubSatU);
+                }
+                let pairs = [I::I16x8ExtAddPairwiseI8x16U, I::I32x4ExtAddPairwiseI16x8U];
+                self.emit(I::V128Or);
+                return self.emit_all(pairs);
+            }
+            (Pack { .. }, _) => (vec![first, operands[operands.len() - 1]], lane_wise(op.opcode, ty, ty)),
+            (Splat, _) if self.splatted.contains(&first) => return self.push(first),
             (opcode, _) if opcode.is_shift() && ty == Scalar::I64 => {
                 self.push(first);
                 self.push_narrowed(operands[1]);
@@ -76,6 +102,12 @@ impl Emitter<'_, '_> {
     }
 
     fn build(&mut self, scalars: &[crate::low::Value], ty: Scalar) {
+        let constants: Option<Vec<i64>> = scalars.iter().map(|&it| self.body.bits(it)).collect();
+        if let Some(constants) = constants {
+            let lane = |bits: i64| i128::from(bits as u64 & (u64::MAX >> (64 - ty.bits())));
+            let all = constants.into_iter().rfold(0, |all, bits| all << ty.bits() | lane(bits));
+            return self.emit(I::V128Const(all));
+        }
         for (lane, &scalar) in (0..).zip(scalars) {
             let replace = [
                 I::I32x4ReplaceLane,
@@ -84,13 +116,21 @@ impl Emitter<'_, '_> {
                 I::F64x2ReplaceLane,
             ];
             self.push(scalar);
-            self.emit(if lane == 0 { splat(ty) } else { by_type(ty, replace.map(|it| it(lane))) });
+            self.emit(match ty {
+                _ if lane == 0 => splat(ty),
+                Scalar::I8 => I::I8x16ReplaceLane(lane),
+                Scalar::I16 => I::I16x8ReplaceLane(lane),
+                _ => by_type(ty, replace.map(|it| it(lane))),
+            });
         }
     }
 }
 
 fn lane_wise(opcode: Opcode, ty: Scalar, to: Scalar) -> I<'static> {
     use {MathFunction::*, Opcode::*, Scalar::*};
+    if let Some(instruction) = narrow::lane_wise(opcode, ty) {
+        return instruction;
+    }
     match opcode {
         Add => by_type(ty, [I::I32x4Add, I::I64x2Add, I::F32x4Add, I::F64x2Add]),
         Subtract => by_type(ty, [I::I32x4Sub, I::I64x2Sub, I::F32x4Sub, I::F64x2Sub]),
@@ -104,6 +144,11 @@ fn lane_wise(opcode: Opcode, ty: Scalar, to: Scalar) -> I<'static> {
         ShiftRightUnsigned => by_width(ty, I::I32x4ShrU, I::I64x2ShrU),
         Min if ty == I32 => I::I32x4MinS,
         Max if ty == I32 => I::I32x4MaxS,
+        MinUnsigned => I::I32x4MinU,
+        MaxUnsigned => I::I32x4MaxU,
+        Magnitude => by_width(ty, I::I32x4Abs, I::I64x2Abs),
+        Pack { is_signed: true } => I::I16x8NarrowI32x4S,
+        Pack { is_signed: false } => I::I16x8NarrowI32x4U,
         Min => by_width(ty, I::F32x4PMin, I::F64x2PMin),
         Max => by_width(ty, I::F32x4PMax, I::F64x2PMax),
         Negate => by_width(ty, I::F32x4Neg, I::F64x2Neg),

@@ -218,6 +218,8 @@ pub(super) struct Address {
     pub fixed: Option<Base>,
     pub base: Option<Placed>,
     pub index: Option<(Placed, u8)>,
+    /// 8, unless the index is a vector.
+    pub index_bytes: u32,
     pub displacement: i64,
 }
 
@@ -240,11 +242,11 @@ pub(super) enum Base {
 
 impl Address {
     pub fn of(fixed: Base, displacement: i64) -> Address {
-        Address { fixed: Some(fixed), base: None, index: None, displacement }
+        Address { fixed: Some(fixed), base: None, index: None, index_bytes: 8, displacement }
     }
 
     pub fn from(base: Virtual, displacement: i64) -> Address {
-        Address { fixed: None, base: Some(Placed::new(base)), index: None, displacement }
+        Address { fixed: None, base: Some(Placed::new(base)), index: None, index_bytes: 8, displacement }
     }
 }
 

@@ -60,7 +60,13 @@ impl Printer<'_> {
             let shown = if is_uniform { &lanes[..1] } else { lanes };
             let repeat =
                 if is_uniform { format!(".rept {}; ", lanes.len()) } else { String::new() };
-            for &bits in shown {
+            if ty.scalar == Scalar::I8 && !is_uniform {
+                for row in lanes.chunks(16) {
+                    let row: Vec<String> = row.iter().map(|&bits| (bits as i8).to_string()).collect();
+                    self.directive(format!(".byte {}", row.join(", ")));
+                }
+            }
+            for &bits in shown.iter().filter(|_| ty.scalar != Scalar::I8 || is_uniform) {
                 let (data, comment) = number(*ty, bits);
                 self.directive(format!(
                     "{repeat}{data}{}{comment}",
@@ -147,6 +153,8 @@ impl Printer<'_> {
 /// The directive for one lane, and for a floating-point number a comment with its value.
 fn number(ty: Type, bits: i64) -> (String, String) {
     match ty.scalar {
+        Scalar::I8 => (format!(".byte {}", bits as i8), String::new()),
+        Scalar::I16 => (format!(".short {}", bits as i16), String::new()),
         Scalar::I32 => (format!(".long {}", bits as i32), String::new()),
         Scalar::I64 => (format!(".quad {bits}"), String::new()),
         Scalar::F32 => (

@@ -7,11 +7,22 @@ use crate::x86::code::*;
 /// By mnemonic without its `v`. `{d}` is the destination, `{a}` and `{b}` the first two sources (a
 /// two-operand instruction's first is its destination), and `{s}` the last that is no immediate.
 const MEANINGS: &[(&str, &str)] = &[
-    ("mov movabs movaps movups movupd movss movsd movd movq kmovw", "{d} = {s}"),
-    ("movsx movsxd pmovsxbd pmovsxwd pmovsxdq", "{d} = {s}, widened with its sign"),
-    ("movzx pmovzxbd pmovzxwd pmovzxdq", "{d} = {s}, widened with zeros"),
-    ("pmovdb pmovdw pmovqd", "{d} = the low bits of each lane of {s}"),
-    ("packssdw packuswb", "{d} = the lanes of {a} and {b}, at half their width"),
+    ("mov movabs movaps movups movupd movss movsd movd movq movdqu8 movdqu16 kmovw kmovd kmovq", "{d} = {s}"),
+    ("movsx movsxd pmovsxb pmovsxw pmovsxd", "{d} = {s}, widened with its sign"),
+    ("movzx pmovzxb pmovzxw pmovzxd", "{d} = {s}, widened with zeros"),
+    ("pmovqd", "{d} = the low bits of each lane of {s}"),
+    ("packssd packssw packusd packusw", "{d} = the lanes of {a} and {b}, saturated to half their width"),
+    ("padds paddus", "{d} = {a} + {b}, saturated"),
+    ("psubs psubus", "{d} = {a} - {b}, saturated"),
+    ("pavg", "{d} = the average of {a} and {b}, rounded up"),
+    ("pmulh pmulhu", "{d} = the upper half of {a} * {b}"),
+    ("pmulhrs", "{d} = {a} * {b} / 32768, rounded"),
+    ("pmaddwd", "{d} = the products of the 16-bit lanes of {a} and {b}, added in pairs"),
+    ("psadbw", "{d} = the absolute differences of the bytes of {a} and {b}, added in eights"),
+    ("pshufb", "{d} = the bytes of {a}, in the order that {b} gives"),
+    ("pslldq psrldq", "{d} = {a}, moved by {b} bytes"),
+    ("pextr extractps", "{d} = one lane of {s}"),
+    ("gatherd", "{d} = one element of {a} for each index, in the lanes that the mask selects"),
     ("maskmovps maskmovpd", "{d} = {s}, only in the lanes that {a} selects"),
     ("add padd", "{d} = {a} + {b}"),
     ("sub psub", "{d} = {a} - {b}"),
@@ -27,8 +38,8 @@ const MEANINGS: &[(&str, &str)] = &[
     ("shl shlx psll psllv", "{d} = {a} << {b}"),
     ("shr shrx psrl psrlv", "{d} = {a} >> {b}, shifting in zeros"),
     ("sar sarx psra psrav", "{d} = {a} >> {b}, keeping the sign"),
-    ("min pmins", "{d} = the lesser of {a} and {b}"),
-    ("max pmaxs", "{d} = the greater of {a} and {b}"),
+    ("min pmins pminu", "{d} = the lesser of {a} and {b}"),
+    ("max pmaxs pmaxu", "{d} = the greater of {a} and {b}"),
     ("pabs", "{d} = the absolute value of {s}"),
     ("sqrt", "{d} = the square root of {s}"),
     ("round rndscale", "{d} = {s}, rounded to a whole number"),
@@ -44,15 +55,15 @@ const MEANINGS: &[(&str, &str)] = &[
     ("test", "Sets the flags from {a} & {b}"),
     ("cdq cqo", "Fills rdx with the sign of rax, ready for a division"),
     ("broadcast pbroadcast movddup", "{d} = {s} in every lane"),
-    ("blendv", "{d} = {b} in the lanes that {s} selects, and {a} in the others"),
-    ("blendm", "{d} = {b} in the lanes that k1 selects, and {a} in the others"),
-    ("movmsk pmovd2m pmovq2m", "{d} = one bit for each lane of the mask {s}"),
+    ("blendv pblendvb", "{d} = {b} in the lanes that {s} selects, and {a} in the others"),
+    ("blendm pblendm", "{d} = {b} in the lanes that k1 selects, and {a} in the others"),
+    ("movmsk pmovmskb pmovb2m pmovw2m pmovd2m pmovq2m", "{d} = one bit for each lane of the mask {s}"),
     ("pmovm2", "{d} = all ones in the lanes that k1 selects, and zeros in the others"),
     ("pshufd permil perm", "{d} = the lanes of {s}, rearranged"),
     ("palignr align", "{d} = the top of {b}, and then the lanes of {a}"),
     ("shuf perm2f128", "{d} = lanes picked from {a} and {b}"),
-    ("unpckl punpcklbw punpcklwd punpckldq", "{d} = the lower lanes of {a} and {b} in turn"),
-    ("unpckh", "{d} = the upper lanes of {a} and {b} in turn"),
+    ("unpckl punpcklbw punpcklwd", "{d} = the lower lanes of {a} and {b} in turn"),
+    ("unpckh punpckhbw punpckhwd", "{d} = the upper lanes of {a} and {b} in turn"),
     ("insertps pinsr", "{d} = {a}, with {b} in one lane"),
     (
         "movhps movlhps insertf128 insertf32x4 insertf64x4",
@@ -84,11 +95,13 @@ const CONDITIONS: &[(&str, &str)] = &[
 ];
 
 /// The endings that give the type of the lanes, with their size; 0 for a scalar.
-const SUFFIXES: [(&str, &str, u32); 6] = [
+const SUFFIXES: [(&str, &str, u32); 8] = [
     ("ss", "float", 0),
     ("sd", "double", 0),
     ("ps", "floats", 4),
     ("pd", "doubles", 8),
+    ("b", "8-bit integers", 1),
+    ("w", "16-bit integers", 2),
     ("d", "32-bit integers", 4),
     ("q", "64-bit integers", 8),
 ];
@@ -162,7 +175,7 @@ pub(super) fn explain(instruction: &Instruction) -> Option<String> {
         text.replace(slot, names.get(position).map_or("", |it| it))
     });
     Some(match instruction.masking {
-        Some(_) if !name.starts_with("blend") => {
+        Some(_) if !name.contains("blend") => {
             format!("{filled}, only in the lanes that k1 selects")
         }
         _ => filled,

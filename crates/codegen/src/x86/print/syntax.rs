@@ -124,16 +124,16 @@ fn fixed_name(address: &Address) -> Option<String> {
     }
 }
 
-fn register_name(placed: Placed) -> String {
-    placed.register().map(|register| register.name(8)).unwrap_or_default()
+fn register_name(placed: Placed, bytes: u32) -> String {
+    placed.register().map(|register| register.name(bytes)).unwrap_or_default()
 }
 
 fn att_address(address: &Address) -> String {
-    let base = address.base.map(register_name).unwrap_or_default();
+    let base = address.base.map(|base| register_name(base, 8)).unwrap_or_default();
     let index = match address.index {
         None => String::new(),
-        Some((index, 1)) => format!(",%{}", register_name(index)),
-        Some((index, scale)) => format!(",%{},{scale}", register_name(index)),
+        Some((index, 1)) => format!(",%{}", register_name(index, address.index_bytes)),
+        Some((index, scale)) => format!(",%{},{scale}", register_name(index, address.index_bytes)),
     };
     match (fixed_name(address), address.displacement) {
         (Some(name), 0) => format!("{name}(%rip)"),
@@ -147,12 +147,12 @@ fn att_address(address: &Address) -> String {
 pub(super) fn address_sum(address: &Address) -> String {
     let mut text = match fixed_name(address) {
         Some(name) => format!("rip + {name}"),
-        None => address.base.map(register_name).unwrap_or_default(),
+        None => address.base.map(|base| register_name(base, 8)).unwrap_or_default(),
     };
     match address.index {
         None => {}
-        Some((index, 1)) => text += &format!(" + {}", register_name(index)),
-        Some((index, scale)) => text += &format!(" + {}*{scale}", register_name(index)),
+        Some((index, 1)) => text += &format!(" + {}", register_name(index, address.index_bytes)),
+        Some((index, scale)) => text += &format!(" + {}*{scale}", register_name(index, address.index_bytes)),
     }
     match address.displacement {
         0 => text,

@@ -8,8 +8,9 @@ use scoplab_ir::CompareOp;
 use super::memory::memory;
 use super::{Selector, Temp, float_suffix, integer_suffix, packed};
 use crate::build::mirrored;
-use crate::low::{Op, Opcode, Type, Value};
+use crate::low::{Access, Op, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
+use crate::x86::register::Register;
 
 impl<'a> Selector<'a> {
     /// The mnemonic and operands of a comparison of floating-point numbers, or on AVX-512 of any.
@@ -119,11 +120,11 @@ impl<'a> Selector<'a> {
         let (condition, ty) = (op.operands[0], self.body.ty(op.operands[1]));
         let (then, otherwise) =
             (self.temp(op.operands[1]).packed(), self.temp(op.operands[2]).packed());
-        let suffix = float_suffix(then.ty);
+        let (suffix, is_narrow) = (float_suffix(then.ty), ty.scalar.is_narrow());
         if self.has_avx512() {
             self.load_k1(condition, ty);
             let result = self.define(
-                &format!("vblendm{suffix}"),
+                &if is_narrow { format!("vpblendm{}", integer_suffix(ty)) } else { format!("vblendm{suffix}") },
                 then.ty,
                 [otherwise.read(), then.anywhere()],
             );
@@ -150,7 +151,8 @@ impl<'a> Selector<'a> {
         } else if is_zero(then) {
             self.sse(&and_not, mask, [otherwise.anywhere()])
         } else if self.has_avx() {
-            self.sse(&format!("blendv{suffix}"), otherwise, [then.anywhere(), mask.read()])
+            let mnemonic = if is_narrow { "pblendvb".to_owned() } else { format!("blendv{suffix}") };
+            self.sse(&mnemonic, otherwise, [then.anywhere(), mask.read()])
         } else {
             let (chosen, rest) = (
                 self.sse(&and, then, [mask.read()]),
@@ -161,55 +163,105 @@ impl<'a> Selector<'a> {
         result.as_type(ty)
     }
 
+    /// So many bits for each lane of a mask, with zeros above them.
+    fn lane_bits(&mut self, mask: Value) -> Temp {
+        let ty = self.body.ty(mask);
+        let (bits, count) = if self.has_avx512() {
+            self.load_k1(mask, ty);
+            let bits = match ty.lanes {
+                64 => self.define("kmovq", Type::I64, [Operand::Mask]),
+                _ => self.define("kmovd", Type::I32, [Operand::Mask]),
+            };
+            (bits, ty.lanes.into())
+        } else {
+            let source = [self.temp(mask).read()];
+            match ty.scalar.is_narrow() {
+                true => (self.sse_define("pmovmskb", Type::I32, source), ty.bytes()),
+                false => (self.sse_define(&format!("movmsk{}", float_suffix(ty)), Type::I32, source), ty.lanes.into()),
+            }
+        };
+        if ty.bytes() >= 16 { bits } else { self.update("and", bits, [Operand::Immediate((1 << count) - 1)]) }
+    }
+
+    pub(super) fn mask_bits(&mut self, mask: Value) -> Temp {
+        let bits = self.lane_bits(mask);
+        if bits.ty == Type::I64 {
+            return bits;
+        }
+        // A spill of an `I32` would lose the zeros above it.
+        let result = self.fresh(Type::I64);
+        self.emit(Instruction::new("mov", [result.sized(4, Role::Write), bits.read()]));
+        result
+    }
+
     /// Clears the zero flag if some lane of a mask is set.
     pub(super) fn test_lanes(&mut self, mask: Value) {
-        let ty = self.body.ty(mask);
-        let bits = if self.has_avx512() {
-            self.load_k1(mask, ty);
-            self.define("kmovw", Type::I32, [Operand::Mask])
-        } else {
-            let mask = self.temp(mask);
-            self.sse_define(&format!("movmsk{}", float_suffix(ty)), Type::I32, [mask.read()])
-        };
-        self.perform(Effect::Flags, "test", [bits.read(), Operand::Immediate((1 << ty.lanes) - 1)]);
+        let bits = self.lane_bits(mask);
+        self.perform(Effect::Flags, "test", [bits.read(), bits.read()]);
+    }
+
+    /// The instruction that moves lanes under `k1`.
+    fn masked_move(ty: Type) -> String {
+        match ty.scalar {
+            Scalar::I8 | Scalar::I16 => format!("vmovdqu{}", ty.scalar.bits()),
+            _ => format!("vmovu{}", float_suffix(ty)),
+        }
     }
 
     pub(super) fn masked_load(&mut self, address: Address, ty: Type, mask: Value) -> Temp {
-        let (source, suffix) = (memory(address, ty.bytes()), float_suffix(ty));
+        let source = memory(address, ty.bytes());
         if !self.has_avx512() {
             let mask = self.temp(mask);
-            return self.define(&format!("vmaskmov{suffix}"), ty, [mask.read(), source]);
+            return self.define(&format!("vmaskmov{}", float_suffix(ty)), ty, [mask.read(), source]);
         }
-        self.masked_by(Some(mask), Masking::Zero, |this| {
-            this.define(&format!("vmovu{suffix}"), ty, [source])
-        })
+        self.masked_by(mask, Masking::Zero, |this| this.define(&Self::masked_move(ty), ty, [source]))
     }
 
     pub(super) fn masked_store(&mut self, address: Address, value: Temp, mask: Value) {
-        let (target, suffix) = (memory(address, value.ty.bytes()), float_suffix(value.ty));
+        let target = memory(address, value.ty.bytes());
         if !self.has_avx512() {
-            let mask = self.temp(mask);
-            return self.perform(
-                Effect::Other,
-                &format!("vmaskmov{suffix}"),
-                [target, mask.read(), value.read()],
-            );
+            let (mnemonic, mask) = (format!("vmaskmov{}", float_suffix(value.ty)), self.temp(mask));
+            return self.perform(Effect::Other, &mnemonic, [target, mask.read(), value.read()]);
         }
-        self.masked_by(Some(mask), Masking::Merge, |this| {
-            this.perform(Effect::Other, &format!("vmovu{suffix}"), [target, value.read()]);
+        self.masked_by(mask, Masking::Merge, |this| {
+            this.perform(Effect::Other, &Self::masked_move(value.ty), [target, value.read()]);
         });
     }
 
-    /// Puts the instruction that `emit` makes under a mask, if there is one.
-    pub(super) fn masked_by<T>(
-        &mut self,
-        mask: Option<Value>,
-        masking: Masking,
-        emit: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        mask.into_iter().for_each(|mask| self.load_k1(mask, self.body.ty(mask)));
+    /// Its three vectors must lie in different registers, and it clears its mask.
+    pub(super) fn gather(&mut self, access: &Access, (indices, scale): (Value, u8), mask: Value) -> Temp {
+        let (ty, [result, positions, lanes]) = (access.ty, [15, 14, 13].map(Register::vector));
+        let (base, indices, mask) = (self.temp(access.base), self.temp(indices), self.temp(mask));
+        let address = Address {
+            fixed: None,
+            base: Some(Placed::at(base.id, Register::R11)),
+            index: Some((Placed::at(indices.id, positions), scale)),
+            displacement: access.offset.into(),
+            index_bytes: indices.packed().ty.bytes(),
+        };
+        let whole = |register| Operand::Register(register, ty.bytes());
+        let mut code = vec![Instruction::new("vxorps", [(); 3].map(|()| Operand::Register(result, 16)))];
+        let mut gather = Instruction::new(
+            format!("vgatherd{}", float_suffix(ty)),
+            [whole(result), memory(address, ty.scalar.bytes())],
+        );
+        if self.has_avx512() {
+            let mnemonic = format!("vpmov{}2m", integer_suffix(ty));
+            code.push(Instruction::new(mnemonic, [Operand::Mask, whole(lanes)]));
+            (gather.masking, self.mask_in_k1) = (Some(Masking::Merge), None);
+        } else {
+            gather.operands.push(whole(lanes));
+        }
+        code.push(gather);
+        let inputs = [(base, Register::R11), (indices, positions), (mask, lanes)];
+        self.pinned(PinnedKind::Plain, &inputs, &[(ty, result)], [lanes].into_iter().collect(), code)[0]
+    }
+
+    /// Puts the instruction that `emit` makes under a mask.
+    fn masked_by<T>(&mut self, mask: Value, masking: Masking, emit: impl FnOnce(&mut Self) -> T) -> T {
+        self.load_k1(mask, self.body.ty(mask));
         let result = emit(self);
-        self.last().masking = mask.map(|_| masking);
+        self.last().masking = Some(masking);
         result
     }
 }

@@ -1,7 +1,7 @@
 //! Addressing modes, loads and stores, and loads folded into other instructions.
 
-use super::{Selector, Temp, float_suffix, operand_bytes};
-use crate::low::{Access, Constant, Narrow, Opcode, Type, Value};
+use super::{Selector, Temp, float_suffix, integer_suffix, operand_bytes};
+use crate::low::{Access, Constant, Narrow, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
 use crate::x86::register::Class;
 
@@ -64,7 +64,14 @@ impl<'a> Selector<'a> {
 
     /// The access behind a value, if its only user may as well read memory itself.
     pub(super) fn foldable_load(&self, value: Value) -> Option<&'a Access> {
-        self.fresh_loads.get(&value).copied().filter(|_| self.uses[value] == 1)
+        let access = self.fresh_loads.get(&value).copied();
+        access.filter(|access| self.uses[value] == 1 && access.narrow.is_none())
+    }
+
+    /// A scalar as memory, for its only user, which wants just the bits of a narrow lane.
+    pub(super) fn narrow_load(&mut self, value: Value, lane: Scalar) -> Option<Operand> {
+        let access = self.fresh_loads.get(&value).copied().filter(|_| self.uses[value] == 1)?;
+        (access.lane() >= lane).then(|| memory(self.address(access), lane.bytes()))
     }
 
     /// As `foldable_load`, for a whole operand, and with the lanes if one element fills them all.
@@ -75,7 +82,7 @@ impl<'a> Selector<'a> {
             return None;
         }
         let splat = self.body.operands_of(value, Opcode::Splat);
-        match splat.filter(|_| self.has_avx512() && self.uses[value] == 1) {
+        match splat.filter(|_| self.has_avx512() && self.uses[value] == 1 && !ty.scalar.is_narrow()) {
             Some([scalar]) => Some((self.foldable_load(scalar)?, Some(ty.lanes))),
             None => Some((self.foldable_load(value)?, None)),
         }
@@ -115,6 +122,7 @@ impl<'a> Selector<'a> {
     fn typed_move(ty: Type) -> String {
         match ty.bytes() {
             ..16 => vector_move(ty.bytes()).to_owned(),
+            _ if ty.scalar.is_narrow() => "movups".to_owned(),
             _ => format!("movu{}", float_suffix(ty)),
         }
     }
@@ -122,8 +130,9 @@ impl<'a> Selector<'a> {
     pub(super) fn load(&mut self, value: Value, access: &'a Access) {
         let (address, ty) = (self.address(access), access.ty);
         let result = match (access.narrow, access.mask) {
-            (Some(narrow), mask) if ty.is_vector() => self
-                .masked_by(mask, Masking::Zero, |this| this.load_narrow_lanes(address, narrow, ty)),
+            (_, Some(mask)) if let Some(indices) = access.indices => {
+                self.gather(access, indices, mask)
+            }
             (Some(narrow), _) => {
                 let mnemonic = if narrow.is_signed() { "movsx" } else { "movzx" };
                 self.zero_extended.extend((!narrow.is_signed()).then_some(value));
@@ -134,7 +143,7 @@ impl<'a> Selector<'a> {
         };
         if access.origin.volatile {
             self.last().effect = Effect::Other;
-        } else if access.is_plain() && access.narrow.is_none() {
+        } else if access.is_plain() {
             self.fresh_loads.insert(value, access);
         }
         self.bind(value, result);
@@ -151,10 +160,13 @@ impl<'a> Selector<'a> {
                     .map_or_else(|| self.temp(operand).read(), Operand::Immediate);
                 self.perform(Effect::Other, mnemonic, [memory(address, bytes), operand]);
             }
-            (Some(narrow), mask, _) if access.ty.is_vector() => {
-                self.masked_by(mask, Masking::Merge, |this| {
-                    this.store_narrow_lanes(address, narrow, temp)
-                });
+            _ if let Some((vector, lane)) = self.stored_lane(access, stored) => {
+                let mnemonic = match access.lane() {
+                    Scalar::F32 => "vextractps".to_owned(),
+                    _ => format!("vpextr{}", integer_suffix(vector.ty)),
+                };
+                let operands = [memory(address, bytes), vector.read(), Operand::Immediate(lane)];
+                self.perform(Effect::Other, &mnemonic, operands);
             }
             (_, Some(mask), _) => self.masked_store(address, temp, mask),
             (.., Some(bits)) if i32::try_from(bits).is_ok() => {
@@ -173,6 +185,16 @@ impl<'a> Selector<'a> {
             (None, ..) => self.store_to(address, temp),
         }
         self.fresh_loads.clear();
+    }
+
+    /// The vector and the lane that a store can take its value from directly.
+    fn stored_lane(&mut self, access: &Access, value: Value) -> Option<(Temp, i64)> {
+        let op = self.nearby(value).filter(|_| self.has_avx())?;
+        let (Opcode::Extract(lane), ty) = (op.opcode, self.body.ty(op.operands[0])) else {
+            return None;
+        };
+        (ty.scalar == access.lane() && ty.bytes() <= 16 && (ty.scalar < Scalar::F32 || ty.scalar == Scalar::F32 && lane > 0))
+            .then(|| (self.temp(op.operands[0]), lane.into()))
     }
 
     /// The instruction and the other operand, if a store only changes an integer cell by that.
@@ -205,51 +227,5 @@ impl<'a> Selector<'a> {
         let signed = undo(value, Opcode::ShiftRight, 32 - bits)
             .and_then(|it| undo(it, Opcode::ShiftLeft, 32 - bits));
         signed.or(undo(value, Opcode::And, (1 << bits) - 1)).unwrap_or(value)
-    }
-
-    fn load_narrow_lanes(&mut self, address: Address, narrow: Narrow, ty: Type) -> Temp {
-        let bytes = narrow.bytes() * u32::from(ty.lanes);
-        if self.has_avx() {
-            let (sign, size) = (
-                if narrow.is_signed() { 's' } else { 'z' },
-                if narrow.bytes() == 1 { 'b' } else { 'w' },
-            );
-            return self.sse_define(&format!("pmov{sign}x{size}d"), ty, [memory(address, bytes)]);
-        }
-        // Each element is repeated until it fills its lane, and then shifted down.
-        let mut lanes = self.define(vector_move(bytes), ty, [memory(address, bytes)]);
-        if narrow.bytes() == 1 {
-            lanes = self.sse("punpcklbw", lanes, [lanes.read()]);
-        }
-        lanes = self.sse("punpcklwd", lanes, [lanes.read()]);
-        let count = Operand::Immediate((32 - 8 * narrow.bytes()).into());
-        self.sse(if narrow.is_signed() { "psrad" } else { "psrld" }, lanes, [count])
-    }
-
-    fn store_narrow_lanes(&mut self, address: Address, narrow: Narrow, lanes: Temp) {
-        let bytes = narrow.bytes() * u32::from(lanes.ty.lanes);
-        if self.has_avx512() {
-            let mnemonic = if narrow.bytes() == 1 { "vpmovdb" } else { "vpmovdw" };
-            return self.perform(Effect::Other, mnemonic, [memory(address, bytes), lanes.read()]);
-        }
-        // Packing saturates, so each lane is first brought into range.
-        let in_range = if narrow.bytes() == 1 {
-            let low_byte = self.bits(lanes.ty, 0xFF);
-            self.sse("pand", lanes, [low_byte.anywhere()])
-        } else {
-            let raised = self.sse("pslld", lanes, [Operand::Immediate(16)]);
-            self.sse("psrad", raised, [Operand::Immediate(16)])
-        };
-        let (low, high) =
-            (self.chunk(in_range, 0), self.chunk(in_range, (lanes.ty.bytes() / 32) as u8));
-        let mut packed = self.sse("packssdw", low, [high.read()]);
-        if narrow.bytes() == 1 {
-            packed = self.sse("packuswb", packed, [packed.read()]);
-        }
-        self.perform(
-            Effect::Other,
-            &self.vex(vector_move(bytes)),
-            [memory(address, bytes), packed.read()],
-        );
     }
 }

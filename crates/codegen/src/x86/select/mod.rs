@@ -10,6 +10,7 @@ mod integer;
 mod mask;
 mod memory;
 mod prune;
+mod resize;
 mod shuffle;
 mod vector;
 
@@ -135,7 +136,7 @@ fn float_suffix(ty: Type) -> &'static str {
 }
 
 fn integer_suffix(ty: Type) -> &'static str {
-    if ty.scalar.bytes() == 4 { "d" } else { "q" }
+    ["b", "w", "d", "q"][ty.scalar.bytes().ilog2() as usize]
 }
 
 impl<'a> Selector<'a> {
@@ -313,6 +314,9 @@ impl<'a> Selector<'a> {
             Opcode::Splat | Opcode::Build | Opcode::Extract(_) | Opcode::Half(_) => {
                 self.shuffle(op, ty)
             }
+            Opcode::MaskBits => self.mask_bits(op.operands[0]),
+            Opcode::Total => self.total(op.operands[0]),
+            Opcode::Pack { is_signed } => self.pack(op, ty, is_signed),
             Opcode::Concat
             | Opcode::Reverse
             | Opcode::Permute

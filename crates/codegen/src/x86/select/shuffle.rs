@@ -1,5 +1,6 @@
 //! Operations that move lanes.
 
+use super::resize::unpack_mnemonic;
 use super::{Selector, Temp, float_suffix, integer_suffix, packed};
 use crate::low::{Op, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
@@ -18,16 +19,9 @@ impl<'a> Selector<'a> {
             Opcode::Build => self.build(&op.operands, ty),
             Opcode::Extract(lane) => self.extract(source, lane),
             Opcode::Half(0) => source.as_type(ty),
-            Opcode::Half(_) => match ty.bytes() {
-                8 => self.permute(source, [2, 3, 2, 3]).as_type(ty),
-                16 => self.chunk(source, 1),
-                _ => self.define("vextractf64x4", ty, [source.read(), Operand::Immediate(1)]),
-            },
+            Opcode::Half(_) => self.upper_half(source, ty),
             Opcode::Concat => self.concat(source.as_type(ty), op.operands[1]),
-            Opcode::Interleave(half) => self.sse_binary(
-                &format!("unpck{}{}", if half == 0 { 'l' } else { 'h' }, float_suffix(ty)),
-                op,
-            ),
+            Opcode::Interleave(half) => self.sse_binary(&unpack_mnemonic(ty, half), op),
             Opcode::Permute => {
                 let (order, source) = self.sources(op.operands[1], first, false);
                 self.define("vpermps", ty, [order.read(), source])
@@ -39,6 +33,16 @@ impl<'a> Selector<'a> {
             }
             _ => self.reverse(source),
         }
+    }
+
+    pub(super) fn upper_half(&mut self, source: Temp, half: Type) -> Temp {
+        let upper = match half.bytes() {
+            4 => self.permute(source, [1, 1, 1, 1]),
+            8 => self.permute(source, [2, 3, 2, 3]),
+            16 => self.chunk(source, 1),
+            _ => self.define("vextractf64x4", half, [source.read(), Operand::Immediate(1)]),
+        };
+        upper.as_type(half)
     }
 
     fn unzip(&mut self, lower: Temp, upper: Value, [first, second]: [i64; 2]) -> Temp {
@@ -56,6 +60,12 @@ impl<'a> Selector<'a> {
 
     fn slide(&mut self, mut before: Temp, rest: Temp) -> Temp {
         let (ty, number) = (rest.ty, Operand::Immediate);
+        let size = i64::from(ty.scalar.bytes());
+        if !self.has_avx() && ty.scalar.is_narrow() {
+            let last = self.sse("psrldq", before, [number(16 - size)]);
+            let others = self.sse("pslldq", rest, [number(size)]);
+            return self.sse("por", others, [last.read()]);
+        }
         if !self.has_avx() && ty.lanes == 2 {
             return self.sse("shufpd", before, [rest.read(), number(1)]);
         }
@@ -63,15 +73,17 @@ impl<'a> Selector<'a> {
             let seam = self.sse("shufps", before, [rest.read(), number(0b00_00_11_11)]);
             return self.sse("shufps", seam, [rest.read(), number(0b10_01_10_00)]);
         }
-        if self.has_avx512() {
+        if self.has_avx512() && !ty.scalar.is_narrow() {
             let mnemonic = format!("align{}", integer_suffix(ty));
             return self.sse(&mnemonic, rest, [before.read(), number(i64::from(ty.lanes) - 1)]);
         }
-        if ty.bytes() == 32 {
-            // The next instruction works within each 16 bytes.
+        // The last instruction works within each 16 bytes.
+        if ty.bytes() > 16 && self.has_avx512() {
+            before = self.sse("alignq", rest, [before.read(), number((ty.bytes() / 8 - 2).into())]);
+        } else if ty.bytes() > 16 {
             before = self.sse("perm2f128", before, [rest.read(), number(0x21)]);
         }
-        self.sse("palignr", rest, [before.read(), number((16 - ty.scalar.bytes()).into())])
+        self.sse("palignr", rest, [before.read(), number(16 - size)])
     }
 
     /// Rearranges the four-byte pieces of each 16 bytes.
@@ -83,7 +95,7 @@ impl<'a> Selector<'a> {
 
     /// Sixteen bytes of a vector.
     pub(super) fn chunk(&mut self, source: Temp, position: u8) -> Temp {
-        let ty = packed(source.ty.element());
+        let ty = packed(source.ty.with_lanes(1));
         if position == 0 {
             return source.as_type(ty);
         }
@@ -94,11 +106,27 @@ impl<'a> Selector<'a> {
     fn extract(&mut self, source: Temp, lane: u8) -> Temp {
         let (ty, offset) = (source.ty.element(), lane * source.ty.scalar.bytes() as u8);
         let mut lanes = self.chunk(source, offset / 16);
+        if source.ty.scalar.is_narrow() {
+            return self.extract_narrow(lanes, offset % 16);
+        }
         let piece = offset % 16 / 4;
         if piece != 0 {
             lanes = self.permute(lanes, [piece, 3, 3, 3]);
         }
         if ty.is_float() { lanes.as_type(ty) } else { self.change_class(lanes, ty) }
+    }
+
+    fn extract_narrow(&mut self, lanes: Temp, offset: u8) -> Temp {
+        let (is_byte, number) = (lanes.ty.scalar == Scalar::I8, Operand::Immediate);
+        if is_byte && self.has_avx() {
+            return self.sse_define("pextrb", Type::I32, [lanes.read(), number(offset.into())]);
+        }
+        let word = self.sse_define("pextrw", Type::I32, [lanes.read(), number((offset / 2).into())]);
+        match (is_byte, offset % 2) {
+            (false, _) => word,
+            (true, 0) => self.update("and", word, [number(0xFF)]),
+            (true, _) => self.update("shr", word, [number(8)]),
+        }
     }
 
     /// A scalar in the first lane of a vector register.
@@ -113,16 +141,20 @@ impl<'a> Selector<'a> {
 
     fn splat(&mut self, value: Value, ty: Type) -> Temp {
         if !self.has_avx() {
-            let order = if ty.scalar.bytes() == 4 { [0; 4] } else { [0, 1, 0, 1] };
-            let lane = self.first_lane(value);
+            let order = if ty.scalar.bytes() <= 4 { [0; 4] } else { [0, 1, 0, 1] };
+            let mut lane = self.first_lane(value);
+            for narrow in [Scalar::I8, Scalar::I16].into_iter().filter(|&it| it >= ty.scalar) {
+                lane = self.sse(&unpack_mnemonic(ty.with_scalar(narrow), 0), lane, [lane.read()]);
+            }
             return self.permute(lane, order).as_type(ty);
         }
         let mnemonic = match ty.scalar {
             Scalar::F64 if ty.lanes == 2 => "vmovddup".to_owned(),
             Scalar::F32 | Scalar::F64 => format!("vbroadcast{}", float_suffix(ty.element())),
-            Scalar::I32 | Scalar::I64 => format!("vpbroadcast{}", integer_suffix(ty)),
+            _ => format!("vpbroadcast{}", integer_suffix(ty)),
         };
         let source = match self.folded(value) {
+            _ if ty.scalar.is_narrow() => self.first_lane(value).read(),
             Some(memory) => memory,
             None if ty.is_float() || self.has_avx512() => self.temp(value).anywhere(),
             None => self.first_lane(value).read(),
@@ -133,6 +165,9 @@ impl<'a> Selector<'a> {
     fn build(&mut self, scalars: &[Value], ty: Type) -> Temp {
         if let [only] = *scalars {
             return self.first_lane(only);
+        }
+        if ty.scalar.is_narrow() {
+            return self.build_narrow(scalars, ty);
         }
         if self.has_avx() && ty.scalar != Scalar::F64 && ty.bytes() <= 16 {
             let first = self.first_lane(scalars[0]);
@@ -158,11 +193,29 @@ impl<'a> Selector<'a> {
         self.join(lower, upper.read())
     }
 
+    /// Of at most 16 bytes. SSE2 inserts words only, so bytes are paired first.
+    fn build_narrow(&mut self, scalars: &[Value], ty: Type) -> Temp {
+        let is_paired = ty.scalar == Scalar::I8 && !self.has_avx();
+        let mnemonic = format!("pinsr{}", if is_paired { "w" } else { integer_suffix(ty) });
+        let mut lanes = self.bits(packed(ty), 0);
+        for (together, place) in scalars.chunks(1 + usize::from(is_paired)).zip(0..) {
+            let mut source = self.temp(together[0]);
+            if let [_, upper] = *together {
+                let (lower, upper) = (self.update("and", source, [Operand::Immediate(0xFF)]), self.temp(upper));
+                let upper = self.update("shl", upper, [Operand::Immediate(8)]);
+                source = self.update("or", lower, [upper.read()]);
+            }
+            let loaded = self.narrow_load(together[0], ty.scalar).filter(|_| !is_paired);
+            lanes = self.sse(&mnemonic, lanes, [loaded.unwrap_or(source.read()), Operand::Immediate(place)]);
+        }
+        lanes.as_type(ty)
+    }
+
     fn concat(&mut self, lower: Temp, upper: Value) -> Temp {
         match self.folded(upper) {
             Some(memory) if lower.ty.bytes() == 16 => self.sse("movhps", lower, [memory]),
-            Some(memory) => self.join(lower, memory),
-            None => {
+            Some(memory) if lower.ty.bytes() > 16 => self.join(lower, memory),
+            _ => {
                 let upper = self.temp(upper);
                 self.join(lower, upper.read())
             }

@@ -1,4 +1,4 @@
-//! Vectors of integers, and conversions between vectors.
+//! Arithmetic on vectors of integers.
 
 use super::{Selector, Temp, float_suffix, integer_suffix, packed};
 use crate::low::{Op, Opcode, Scalar, Type, Value};
@@ -6,17 +6,30 @@ use crate::x86::code::*;
 
 impl<'a> Selector<'a> {
     pub(super) fn integer_vector_operation(&mut self, op: &'a Op, ty: Type) -> Temp {
-        let size = integer_suffix(ty);
-        if let Some(value) = self.magnitude_of(op) {
-            let source = self.temp(value).anywhere();
-            return self.sse_define(&format!("pabs{size}"), ty, [source]);
-        }
+        let (size, is_short) = (integer_suffix(ty), ty.scalar == Scalar::I16);
+        let unsigned = |is_signed| if is_signed { "" } else { "u" };
         let mnemonic = match op.opcode {
             Opcode::Add => format!("padd{size}"),
             Opcode::Subtract => format!("psub{size}"),
-            Opcode::Multiply if self.has_avx() => format!("pmull{size}"),
+            Opcode::Multiply if self.has_avx() || is_short => format!("pmull{size}"),
+            Opcode::MultiplyHigh if is_short => "pmulhw".to_owned(),
+            Opcode::MultiplyHighUnsigned if is_short => "pmulhuw".to_owned(),
+            Opcode::MultiplyRounded => "pmulhrsw".to_owned(),
+            Opcode::MultiplyWide { is_signed } => format!("pmul{}dq", unsigned(is_signed)),
+            Opcode::MultiplyAddPairs => "pmaddwd".to_owned(),
+            Opcode::SumOfDistances => "psadbw".to_owned(),
+            Opcode::ShuffleBytes => "pshufb".to_owned(),
             Opcode::Min => format!("pmins{size}"),
             Opcode::Max => format!("pmaxs{size}"),
+            Opcode::MinUnsigned => format!("pminu{size}"),
+            Opcode::MaxUnsigned => format!("pmaxu{size}"),
+            Opcode::AddSaturated { is_signed } => format!("padd{}s{size}", unsigned(is_signed)),
+            Opcode::SubtractSaturated { is_signed } => format!("psub{}s{size}", unsigned(is_signed)),
+            Opcode::Average => format!("pavg{size}"),
+            Opcode::Magnitude => {
+                let source = self.temp(op.operands[0]).anywhere();
+                return self.sse_define(&format!("pabs{size}"), ty, [source]);
+            }
             Opcode::And => self.bitwise("and", ty),
             Opcode::Or => self.bitwise("or", ty),
             Opcode::Xor => self.bitwise("xor", ty),
@@ -25,25 +38,27 @@ impl<'a> Selector<'a> {
             Opcode::ShiftRightUnsigned => return self.shift_lanes("psrl", op),
             _ => return self.half_of_products(op),
         };
-        self.sse_binary(&mnemonic, op)
+        self.sse_binary(&mnemonic, op).as_type(ty)
     }
 
-    /// The `x` of `max(x, -x)`.
-    fn magnitude_of(&self, op: &Op) -> Option<Value> {
-        let (Opcode::Max, &[left, right]) = (op.opcode, &op.operands[..]) else { return None };
-        let negates = |(negated, value): &(Value, Value)| {
-            let operands = self.body.operands_of(*negated, Opcode::Subtract);
-            operands
-                .is_some_and(|[zero, same]| same == *value && self.body.lane_bits(zero) == Some(0))
-        };
-        [(left, right), (right, left)].into_iter().find(negates).map(|pair| pair.1)
+    /// Adds the upper half to the lower, until one lane is left.
+    pub(super) fn total(&mut self, vector: Value) -> Temp {
+        let mut sum = self.temp(vector);
+        let add = format!("padd{}", integer_suffix(sum.ty));
+        let (element, mut lanes) = (sum.ty.element(), sum.ty.lanes);
+        while lanes > 1 {
+            lanes /= 2;
+            let upper = self.upper_half(sum, element.with_lanes(lanes));
+            sum = self.sse(&add, sum.as_type(packed(upper.ty)), [upper.packed().read()]);
+        }
+        self.change_class(sum, element)
     }
 
     /// The mnemonic of a bitwise operation, which only AVX-512 tells by the size of its lanes.
     pub(super) fn bitwise(&self, stem: &str, ty: Type) -> String {
         match ty.is_float() {
             true => format!("{stem}{}", float_suffix(packed(ty))),
-            false => format!("p{stem}{}", if self.has_avx512() { integer_suffix(ty) } else { "" }),
+            false => format!("p{stem}{}", if self.has_avx512() { integer_suffix(ty.element()) } else { "" }),
         }
     }
 
@@ -74,46 +89,5 @@ impl<'a> Selector<'a> {
         let halves = if op.opcode == Opcode::Multiply { 0x88 } else { 0xDD };
         let gathered = self.sse("shufps", even, [odd.read(), Operand::Immediate(halves)]);
         self.permute(gathered, [0, 2, 1, 3])
-    }
-
-    pub(super) fn vector_conversion(&mut self, op: &Op, ty: Type) -> Temp {
-        use Scalar::*;
-        let source = self.temp(op.operands[0]);
-        let name = |ty: Type| match ty.scalar {
-            I32 => "dq",
-            I64 => "qq",
-            F32 | F64 => float_suffix(ty),
-        };
-        let mnemonic = match (source.ty.scalar, ty.scalar) {
-            _ if op.opcode == Opcode::Bitcast => return source.as_type(ty),
-            (I32, I64) if !self.has_avx() => {
-                let upper = match op.opcode {
-                    Opcode::ZeroExtend => self.bits(source.ty, 0),
-                    _ => self.sse("psrad", source, [Operand::Immediate(31)]),
-                };
-                return self.sse("punpckldq", source.as_type(ty), [upper.read()]);
-            }
-            (I32, I64) => {
-                format!("pmov{}xdq", if op.opcode == Opcode::ZeroExtend { 'z' } else { 's' })
-            }
-            (I64, I32) if self.has_avx512() => "pmovqd".to_owned(),
-            (I64, I32) => {
-                let (low, high) =
-                    (self.chunk(source, 0), self.chunk(source, (source.ty.bytes() / 32) as u8));
-                return self
-                    .sse("shufps", low, [high.read(), Operand::Immediate(0x88)])
-                    .as_type(ty);
-            }
-            _ => format!(
-                "cvt{}{}2{}",
-                if ty.is_float() { "" } else { "t" },
-                name(source.ty),
-                name(ty)
-            ),
-        };
-        // AT&T syntax has other names for narrowing from memory.
-        let may_fold = self.has_avx() && ty.bytes() >= source.ty.bytes().max(16);
-        let folded = may_fold.then(|| self.folded(op.operands[0])).flatten();
-        self.sse_define(&mnemonic, ty, [folded.unwrap_or(source.read())])
     }
 }

@@ -10,7 +10,7 @@ use crate::low::*;
 const LARGEST_TABLE: u64 = 4096;
 
 /// The body must then be simplified, which gives equal constants one value.
-pub(super) fn read_tables(body: &mut Body, program: &Program) {
+pub(crate) fn read_tables(body: &mut Body, program: &Program) {
     let Body { region, values, .. } = body;
     region.for_each_region_mut(&mut |region| {
         region.nodes.retain(|node| {
@@ -24,6 +24,12 @@ pub(super) fn read_tables(body: &mut Body, program: &Program) {
             true
         })
     });
+}
+
+/// The bits that a load gives, if it reads a number from such a table.
+pub(crate) fn number_at(body: &Body, access: &Access, program: &Program) -> Option<i64> {
+    let Constant::Global(id) = body.constant(access.base)? else { return None };
+    content(&program.globals[id], access, &program.records)
 }
 
 /// `None` unless the cell is all zero, or exactly one number of its kind.

@@ -19,6 +19,7 @@ impl<'a> Widener<'_, 'a> {
             NodeKind::Let(value) => self.define(*value),
             NodeKind::Load(value, access) => self.load(*value, access),
             NodeKind::Store(access, value) => self.store(access, *value),
+            NodeKind::If(branch) if self.plan.kernel.is_some() => self.way_out(node, branch),
             NodeKind::If(branch) if self.plan.is_uniform(branch.condition) => {
                 let (condition, types) =
                     (self.copier.get(branch.condition), self.flat_types(&branch.results));
@@ -32,9 +33,11 @@ impl<'a> Widener<'_, 'a> {
             }
             NodeKind::If(branch) => self.both_sides(branch),
             NodeKind::Loop(inner) => {
+                self.fresh_loads.clear();
                 let initial = self.flat(&inner.initial, &inner.parameters);
                 let results = self.inner_loop(inner, initial);
                 self.set_flat(&inner.results, &results);
+                self.fresh_loads.clear();
             }
             _ => unreachable!("the plan admits nothing else"),
         }
@@ -51,7 +54,7 @@ impl<'a> Widener<'_, 'a> {
         let spread = |(&value, &receiver): (&Value, &Value)| match self.plan.is_uniform(receiver) {
             true => vec![self.copier.get(value)],
             false if self.plan.is_condition(receiver) => {
-                let mask = self.condition(value);
+                let mask = self.condition_for(value, self.plan.element);
                 self.fitted(&mask, self.plan.element)
             }
             false => self.data(value),
@@ -85,7 +88,7 @@ impl<'a> Widener<'_, 'a> {
             } else {
                 let parts =
                     values.by_ref().take(self.part_count(self.lane_type(receiver))).collect();
-                self.set(receiver, Wide { parts, is_mask: self.plan.is_condition(receiver) });
+                self.set(receiver, Wide { is_mask: self.plan.is_condition(receiver), ..Wide::data(parts) });
             }
         }
     }
@@ -123,12 +126,7 @@ impl<'a> Widener<'_, 'a> {
         let (types, builder) = (self.flat_types(receivers), &mut self.copier.builder);
         let mut runs = builder.bits(Type::I32, 1);
         if needs_a_lane {
-            let union = mask
-                .parts
-                .iter()
-                .copied()
-                .reduce(|all, part| builder.binary(Opcode::Or, all, part));
-            runs = builder.op(Opcode::Any, Type::I32, union.as_slice());
+            runs = builder.any(&mask.parts);
         }
         let skipped = builder.placeholders(&types);
         self.mask = Some(mask);
@@ -144,7 +142,7 @@ impl<'a> Widener<'_, 'a> {
             lanes: Some(self.lanes),
             ..inner.notes.clone()
         };
-        let (writes, span) = (Writes::of(inner), self.builder().span);
+        let (writes, span) = (Writes::of(inner).and(Origin::SCRATCH), self.builder().span);
         let round = |this: &mut Self, parameters: &[Value]| {
             this.set_flat(&inner.parameters, parameters);
             this.region(&inner.body, &inner.parameters)
@@ -152,7 +150,14 @@ impl<'a> Widener<'_, 'a> {
         match inner.control {
             Control::While(test) => {
                 let open = self.builder().begin_loop(&initial, writes);
-                let (yielded, test) = (round(self, &open.parameters), self.copier.get(test));
+                let yielded = round(self, &open.parameters);
+                let test = match self.plan.is_uniform(test) {
+                    true => self.copier.get(test),
+                    false => {
+                        let again = self.condition(test);
+                        self.builder().any(&again.parts)
+                    }
+                };
                 self.builder().span = span;
                 self.builder().end_loop(open, yielded, Control::While(test), notes)
             }

@@ -2,37 +2,41 @@
 //! pixels, and for loads that take each element twice, as when an image is enlarged.
 
 use super::Widener;
-use super::gaps::WIDEST_SPACING;
 use super::plan::Layout;
 use super::transpose::{PIECE_BYTES, transpose};
 use crate::build::{Builder, Emit};
 use crate::low::*;
 
+/// Weaving costs as many shuffles as the square of the channels, unless they are a power of two.
+const MOST_CHANNELS: i64 = 16;
+const MOST_ODD_CHANNELS: usize = 7;
+
 impl<'a> Widener<'_, 'a> {
     /// The last store of a pixel does the work of all. So no load of whole vectors waits for a
     /// store of a part of them, either.
     pub(super) fn store_channels(&mut self, access: &Access) -> Option<()> {
-        let ty = self.part_type(access.ty.scalar);
+        let lane = self.memory_lane(access);
+        let ty = self.part_type(lane);
         let mut channels = self.channels(access)?;
         if !std::ptr::eq(channels.last()?.0, access) {
             return Some(());
         }
         channels.sort_by_key(|channel| channel.0.offset);
         let pixel = channels.len() as i64 * i64::from(access.bytes());
-        if self.plan.stride(access.base) != Some(pixel)
-            || ty.bytes() < if channels.len() == 3 { 32 } else { PIECE_BYTES }
-        {
+        let can_weave = channels.len().is_power_of_two()
+            || (channels.len() <= MOST_ODD_CHANNELS && self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8));
+        if self.plan.stride(access.base) != Some(pixel) || !can_weave || lane != access.lane() || ty.bytes() < 8 {
             channels.into_iter().for_each(|(channel, value)| self.store_apart(channel, value));
             return Some(());
         }
-        let values: Vec<Vec<Value>> = channels.iter().map(|channel| self.data(channel.1)).collect();
+        let values: Vec<Vec<Value>> = channels.iter().map(|channel| self.at(channel.1, lane)).collect();
         for part in 0..values[0].len() {
             let first =
                 self.cell(channels[0].0, Layout::Scattered, part as u32 * u32::from(ty.lanes));
             let (builder, mut offset) = (self.builder(), first.offset);
             for piece in builder.merged_lanes(values.iter().map(|parts| parts[part]).collect()) {
                 let ty = builder.ty(piece);
-                builder.store(Access { ty, offset, ..first }, piece);
+                builder.store(Access { ty, offset, narrow: None, ..first }, piece);
                 offset += ty.bytes() as i32;
             }
         }
@@ -43,8 +47,8 @@ impl<'a> Widener<'_, 'a> {
     /// for the last.
     fn channels(&self, access: &Access) -> Option<Vec<(&'a Access, Value)>> {
         let size = access.bytes() as i32;
-        let stride = self.plan.stride(access.base).filter(|_| access.narrow.is_none())?;
-        let count = (2..=WIDEST_SPACING).find(|count| count * i64::from(size) == stride)? as usize;
+        let stride = self.plan.stride(access.base)?;
+        let count = (2..=MOST_CHANNELS).find(|count| count * i64::from(size) == stride)? as usize;
         let channel = |node: &'a Node| match &node.kind {
             NodeKind::Store(other, value) if other.is_sibling_of(access) => Some((other, *value)),
             _ => None,
@@ -54,7 +58,12 @@ impl<'a> Widener<'_, 'a> {
         let mut waiting: Vec<&Access> = Vec::new();
         for node in nodes {
             let touches = |node: &Node| {
-                node.access().is_some_and(|other| waiting.iter().any(|it| it.may_meet(other)))
+                // The lanes of a kernel may meet each other.
+                let meets = |it: &Access, other: &Access| match self.plan.kernel {
+                    Some(_) if !(matches!(node.kind, NodeKind::Store(..)) && other.is_sibling_of(it)) => it.origin.untyped().may_overlap(other.origin),
+                    _ => it.may_meet(other),
+                };
+                node.access().is_some_and(|other| waiting.iter().any(|it| meets(it, other)))
             };
             if waiting.len() < channels.len()
                 && (touches(node) || node.regions().any(|it| it.any_node(&touches)))
@@ -71,21 +80,20 @@ impl<'a> Widener<'_, 'a> {
 
     /// If the even lanes read adjacent cells, and so do the odd ones.
     pub(super) fn load_doubled(&mut self, access: &Access) -> Option<Vec<Value>> {
-        let lanes = PIECE_BYTES / access.ty.bytes();
-        if access.narrow.is_some()
-            || self.lanes < 2 * lanes
+        let lanes = (PIECE_BYTES / access.bytes()).min(self.lanes / 2);
+        if lanes * access.bytes() < if access.narrow.is_some() { 4 } else { PIECE_BYTES }
             || self.plan.stride_over(2, access.base)? != access.bytes().into()
         {
             return None;
         }
-        let (ty, mut pieces) = (access.ty.with_lanes(lanes as u8), Vec::new());
+        let (ty, mut pieces) = (Type { scalar: access.lane(), lanes: lanes as u8 }, Vec::new());
         for first in (0..self.lanes).step_by(2 * lanes as usize) {
             let load = |lane| {
                 let cell = self.cell(access, Layout::Scattered, lane);
-                self.builder().load(Access { ty, ..cell })
+                self.builder().load(Access { ty, narrow: None, ..cell })
             };
             let halves = [first, first + 1].map(load);
-            pieces.extend(transpose(self.builder(), halves.into()));
+            pieces.extend(self.builder().merged_lanes(halves.into()));
         }
         let lanes = self.part_type(ty.scalar).lanes;
         Some(self.builder().regroup(&pieces, lanes))
@@ -96,13 +104,22 @@ impl Builder {
     /// The first lane of each vector, then the second of each, and so on, in some pieces.
     fn merged_lanes(&mut self, vectors: Vec<Value>) -> Vec<Value> {
         let ty = self.ty(vectors[0]);
-        if let [first, second, third] = vectors[..] {
-            return self.merged_in_threes([first, second, third]);
+        if let ([first, second, third], false, 32..) = (&vectors[..], ty.scalar.is_narrow(), ty.bytes()) {
+            return self.merged_in_threes([*first, *second, *third]);
         }
-        let lanes = (PIECE_BYTES / ty.scalar.bytes()) as u8;
-        let pieces: Vec<Vec<Value>> =
-            transpose(self, vectors).into_iter().map(|it| self.split(it, lanes)).collect();
-        (0..pieces[0].len()).flat_map(|piece| pieces.iter().map(move |it| it[piece])).collect()
+        let (lanes, mut wanted) = ((PIECE_BYTES / ty.scalar.bytes()) as u8, vectors.len() * usize::from(ty.lanes));
+        let fill = |&vector: &Value| self.concatenate(&vec![vector; usize::from(lanes / ty.lanes).max(1)]);
+        let vectors: Vec<Value> = vectors.iter().map(fill).collect();
+        let woven = if vectors.len().is_power_of_two() { transpose(self, vectors) } else { self.woven_bytes(&vectors) };
+        let pieces: Vec<Vec<Value>> = woven.into_iter().map(|it| self.split(it, lanes)).collect();
+        let mut merged = Vec::new();
+        for piece in (0..pieces[0].len()).flat_map(|piece| pieces.iter().map(move |it| it[piece])) {
+            // Short vectors leave the last pieces empty, or half so.
+            let taken = wanted.min(lanes.into());
+            merged.extend((taken > 0).then(|| self.split(piece, taken as u8)[0]));
+            wanted -= taken;
+        }
+        merged
     }
 
     /// Three has no factor in common with the lanes, so the elements of one vector all go to

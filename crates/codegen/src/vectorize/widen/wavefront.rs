@@ -9,7 +9,7 @@ use scoplab_ir::CompareOp;
 use super::plan::{Layout, Plan};
 use super::tables::{Front, SHORTEST_ROW, Tables};
 use super::transpose::{Group, PIECE_BYTES};
-use super::{Widened, Widener};
+use super::Widener;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::rewrite::{Copier, trip_count};
@@ -27,14 +27,15 @@ pub(super) struct Forwarded {
 /// For each table, the parts that the last rounds stored, the latest first.
 type History = Vec<Vec<Vec<Value>>>;
 
-pub(super) fn wavefront<'a>(copier: &mut Copier<'a>, outer: &'a Loop) -> Option<Widened<'a>> {
+/// Gives the plan of the inner loop, and the results of the outer.
+pub(in crate::vectorize) fn wavefront<'a>(copier: &mut Copier<'a>, outer: &'a Loop) -> Option<(Plan<'a>, Vec<Value>)> {
     let front = Front::of(outer)?;
     let (lanes, range) = (copier.range(&front.lane), copier.range(&front.round));
-    let count = copier.builder.difference(lanes.1, lanes.0).as_constant()?;
+    let count = copier.builder.body.difference(lanes.1, lanes.0).as_constant()?;
     let tables = Tables::of(copier, &front)?;
     let recalled: Vec<&Node> = tables.recalls.iter().map(|recall| recall.load).collect();
-    let plan = Plan::with_unmasked(copier, front.inner, &recalled).ok()?;
-    if count != plan.lanes.into() || plan.lanes * tables.tables[0].access.bytes() < PIECE_BYTES {
+    let plan = Plan::of_marked(copier.old, front.inner, copier.builder.target, &recalled).ok()?;
+    if count != plan.lanes.into() || !plan.masks_cheaply(plan.lanes) || plan.lanes * tables.tables[0].access.bytes() < PIECE_BYTES {
         return None;
     }
     let (span, writes) = (copier.builder.span, Writes::of(outer));
@@ -116,7 +117,7 @@ impl<'a> Widener<'_, 'a> {
             }
             history.concat().concat()
         };
-        self.counted((start, end, rounds), &initial, Writes::of(front.outer), notes, group);
+        self.counted((start, end, rounds), &initial, Writes::of(front.outer).and(Origin::SCRATCH), notes, group);
     }
 
     fn earlier_cell(
@@ -142,13 +143,10 @@ impl<'a> Widener<'_, 'a> {
         start: Value,
         lag: usize,
     ) -> Vec<Value> {
-        let lanes = 0..self.lanes;
-        let load = |lane| {
-            let cell = self.earlier_cell(front, access, start, lag, lane);
-            self.builder().load(cell)
-        };
-        let scalars: Vec<Value> = lanes.map(load).collect();
-        self.gather(&scalars)
+        self.gather(access.ty.scalar, |this, lane| {
+            let cell = this.earlier_cell(front, access, start, lag, lane);
+            this.builder().load(cell)
+        })
     }
 
     fn recall(&mut self, tables: &Tables, history: &History, stand_ins: &[Access]) {

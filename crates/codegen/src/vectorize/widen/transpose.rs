@@ -6,11 +6,12 @@
 use rustc_hash::FxHashSet;
 
 use super::Widener;
-use super::plan::{Layout, stride};
+use super::plan::Layout;
 use super::values::Wide;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::rewrite::trip_count;
+use crate::vectorize::stride::stride;
 
 pub(super) const PIECE_BYTES: u32 = 16;
 /// Rows at least this far apart do not meet within a few pieces.
@@ -62,7 +63,7 @@ impl<'a> Widener<'_, 'a> {
         };
         Some((
             end,
-            self.guarded_counted((start, end, stride), initial, &Writes::of(inner), &notes, rounds),
+            self.guarded_counted((start, end, stride), initial, &Writes::of(inner).and(Origin::SCRATCH), &notes, rounds),
         ))
     }
 
@@ -80,6 +81,7 @@ impl<'a> Widener<'_, 'a> {
             let along =
                 stride(body, access.base, counter, &|value| !moving.contains(&value), &mut 200);
             if self.plan.layout(access) == Layout::Scattered
+                && access.mask.is_none()
                 && along.is_some_and(|along| along.unsigned_abs() == size.into())
                 && access.narrow.is_none()
                 && self.lanes * size >= PIECE_BYTES

@@ -1,12 +1,9 @@
 //! `I64` values as polynomials modulo 2^64, which is how addresses are compared and rearranged.
-//!
-//! The normal form adds up terms from the outermost loop to the innermost, so that each partial
-//! sum leaves the loops in which it is invariant.
+//! An `I32` stands in them for its sign extension.
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Builder;
-use crate::low::{Opcode, Scalar, Type, Value};
+use super::{Body, Opcode, Range, Type, Value};
 
 /// The operations that are looked into for one value.
 const STEPS: u32 = 96;
@@ -17,7 +14,7 @@ const MOST_TERMS: usize = 32;
 type Monomial = SmallVec<[Value; 4]>;
 
 /// Terms in ascending order of their monomials, none with the coefficient 0.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Polynomial(Vec<(Monomial, i64)>);
 
 impl Polynomial {
@@ -77,6 +74,14 @@ impl Polynomial {
         self.0.iter().flat_map(|term| term.0.iter().copied())
     }
 
+    /// The same over other atoms.
+    pub fn mapped(&self, mut atom: impl FnMut(Value) -> Polynomial) -> Polynomial {
+        self.0.iter().fold(Polynomial::default(), |sum, (factors, coefficient)| {
+            let product = factors.iter().fold(Polynomial::constant(1), |all, &it| all.times(&atom(it)));
+            sum.plus(*coefficient, &product)
+        })
+    }
+
     /// The quotient and the remainder of the division by an atom.
     pub fn divided_by(&self, atom: Value) -> (Polynomial, Polynomial) {
         let (mut quotient, mut remainder) = (Vec::new(), Vec::new());
@@ -93,27 +98,33 @@ impl Polynomial {
     }
 }
 
-impl Builder {
+impl Body {
     /// An `I64`, or the sign extension of an `I32`.
-    pub fn polynomial(&mut self, value: Value) -> Polynomial {
+    pub(crate) fn polynomial(&self, value: Value) -> Polynomial {
         self.expand(value, &mut { STEPS })
     }
 
-    pub fn difference(&mut self, left: Value, right: Value) -> Polynomial {
+    pub(crate) fn difference(&self, left: Value, right: Value) -> Polynomial {
         let right = self.polynomial(right);
         self.polynomial(left).plus(-1, &right)
     }
 
+    pub(crate) fn range_of_sum(&self, sum: &Polynomial) -> Option<Range> {
+        sum.0.iter().try_fold(Range::from(0), |all, (factors, coefficient)| {
+            all.plus(factors.iter().try_fold(Range::from(*coefficient), |all, &it| all.times(self.range(it)))?)
+        })
+    }
+
     /// An upper bound on `end - start`, for bounds of a loop, which do not wrap.
-    pub fn greatest_distance(&mut self, start: Value, end: Value) -> Option<i64> {
-        if let (Some(start), Some(end)) = (self.body.bits(start), self.body.bits(end)) {
+    pub(crate) fn greatest_distance(&self, start: Value, end: Value) -> Option<i64> {
+        if let (Some(start), Some(end)) = (self.bits(start), self.bits(end)) {
             return Some(end.saturating_sub(start));
         }
         let distance = self.difference(end, start);
         self.upper_bound(distance, 3)
     }
 
-    fn upper_bound(&mut self, sum: Polynomial, depth: u32) -> Option<i64> {
+    fn upper_bound(&self, sum: Polynomial, depth: u32) -> Option<i64> {
         if depth == 0 || sum.as_constant().is_some() {
             return sum.as_constant();
         }
@@ -122,7 +133,7 @@ impl Builder {
             let (factor, rest) = sum.divided_by(atom);
             let factor = factor.as_constant()?;
             let limit = if factor > 0 { Opcode::Min } else { Opcode::Max };
-            let limits: [Value; 2] = self.body.operands_of(atom, limit)?;
+            let limits: [Value; 2] = self.operands_of(atom, limit)?;
             let bounds = limits.map(|limit| {
                 let replaced = rest.clone().plus(factor, &self.polynomial(limit));
                 self.upper_bound(replaced, depth - 1)
@@ -131,26 +142,27 @@ impl Builder {
         })
     }
 
-    fn expand(&mut self, value: Value, steps: &mut u32) -> Polynomial {
-        if let Some(bits) = self.body.bits(value) {
+    fn expand(&self, value: Value, steps: &mut u32) -> Polynomial {
+        if let Some(bits) = self.bits(value) {
             return Polynomial::constant(bits);
         }
         let expanded = self.expand_operation(value, steps);
-        expanded.unwrap_or_else(|| Polynomial::atom(self.convert(value, Scalar::I64)))
+        expanded.unwrap_or_else(|| Polynomial::atom(value))
     }
 
-    fn expand_operation(&mut self, value: Value, steps: &mut u32) -> Option<Polynomial> {
+    fn expand_operation(&self, value: Value, steps: &mut u32) -> Option<Polynomial> {
         *steps = steps.checked_sub(1)?;
-        let op = self.body.op(value).filter(|op| op.exact || self.ty(value) == Type::I64)?;
+        let op = self.op(value).filter(|op| op.exact || self.ty(value) == Type::I64)?;
         let (opcode, left, right) = (op.opcode, op.operands[0], op.operands.get(1).copied());
         match opcode {
             Opcode::Convert if !self.ty(left).is_float() => Some(self.expand(left, steps)),
+            Opcode::ZeroExtend if self.range(left).low >= 0 => Some(self.expand(left, steps)),
             Opcode::Add | Opcode::Subtract => {
                 let sign = if opcode == Opcode::Add { 1 } else { -1 };
                 Some(self.expand(left, steps).plus(sign, &self.expand(right?, steps)))
             }
             Opcode::ShiftLeft => {
-                let count = self.body.bits(right?).filter(|count| (0..63).contains(count))?;
+                let count = self.bits(right?).filter(|count| (0..63).contains(count))?;
                 Some(self.expand(left, steps).scaled(1 << count))
             }
             Opcode::Multiply => {
@@ -159,26 +171,5 @@ impl Builder {
             }
             _ => None,
         }
-    }
-
-    pub fn evaluate_polynomial(&mut self, sum: &Polynomial) -> Value {
-        let Some(innermost) = sum.atoms().max_by_key(|&atom| self.rank(atom)) else {
-            return self.long(sum.as_constant().unwrap_or(0));
-        };
-        let (factor, rest) = sum.divided_by(innermost);
-        let rest = self.evaluate_polynomial(&rest);
-        let (opcode, factor) = match factor.as_constant() {
-            Some(constant) if constant < 0 && constant > i64::MIN => {
-                (Opcode::Subtract, self.long(-constant))
-            }
-            _ => (Opcode::Add, self.evaluate_polynomial(&factor)),
-        };
-        let term = self.binary(Opcode::Multiply, innermost, factor);
-        self.binary(opcode, rest, term)
-    }
-
-    /// Orders atoms by how often they change.
-    fn rank(&self, atom: Value) -> (u32, bool, Value) {
-        (self.loop_depth(atom), self.body.constant(atom).is_none(), atom)
     }
 }

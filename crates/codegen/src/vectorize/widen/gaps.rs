@@ -13,7 +13,7 @@ use crate::build::{Builder, Emit};
 use crate::low::*;
 
 /// With wider gaps, single elements are as cheap.
-pub(super) const WIDEST_SPACING: i64 = 4;
+const WIDEST_SPACING: i64 = 4;
 
 /// One of the vectors that cover the cells of a part.
 struct Window {
@@ -36,9 +36,7 @@ impl Builder {
         let positions = places
             .iter()
             .flat_map(|place| (0..pieces).map(move |piece| place.unwrap_or(0) * pieces + piece));
-        let positions: Vec<Value> =
-            positions.map(|position| self.bits(Type::I32, position)).collect();
-        let order = self.op(Opcode::Build, Type::I32.with_lanes(positions.len() as u8), &positions);
+        let order = self.vector(Scalar::I32, positions);
         self.op(Opcode::Permute, ty, &[vector, order])
     }
 
@@ -64,16 +62,13 @@ impl Builder {
 
     /// The mask of the lanes that have a place.
     pub(super) fn filled(&mut self, ty: Type, places: &[Option<i64>]) -> Value {
-        let lanes: Vec<Value> = places
-            .iter()
-            .map(|place| self.bits(ty.condition().element(), -i64::from(place.is_some())))
-            .collect();
-        self.op(Opcode::Build, ty.condition(), &lanes)
+        self.vector(ty.scalar.integer(), places.iter().map(|place| -i64::from(place.is_some())))
     }
 }
 
 impl Widener<'_, '_> {
     pub(super) fn load_with_gaps(&mut self, access: &Access) -> Option<Vec<Value>> {
+        access.narrow.is_none().then_some(())?;
         if let Some(parts) = self.load_every_second(access).or_else(|| self.load_field(access)) {
             return Some(parts);
         }
@@ -91,7 +86,7 @@ impl Widener<'_, '_> {
 
     /// The loads beside this one fall into runs of at most so many bytes, which can share their
     /// vectors. Gives the cells of its own run, in elements from its cell.
-    fn loaded_with(&self, access: &Access, bytes: i64) -> RangeInclusive<i64> {
+    pub(super) fn loaded_with(&self, access: &Access, bytes: i64) -> RangeInclusive<i64> {
         let size = i64::from(access.element_bytes());
         let distance = |node: &Node| match &node.kind {
             NodeKind::Load(_, other) if other.is_sibling_of(access) => {
@@ -117,8 +112,7 @@ impl Widener<'_, '_> {
     /// Neighboring fields of a record come in one piece for each lane, and are then transposed.
     fn load_field(&mut self, access: &Access) -> Option<Vec<Value>> {
         let size = access.element_bytes();
-        if access.narrow.is_some()
-            || self.lanes * size < PIECE_BYTES
+        if self.lanes * size < PIECE_BYTES
             || self.plan.stride(access.base)? < PIECE_BYTES.into()
         {
             return None;
@@ -151,7 +145,6 @@ impl Widener<'_, '_> {
         let (ty, size) = (self.part_type(access.ty.scalar), access.element_bytes() as i32);
         if !matches!(ty.bytes(), 16 | 32)
             || self.plan.stride(access.base)? != 2 * i64::from(size)
-            || access.narrow.is_some() && !self.machine().has_narrow_vector_access()
         {
             return None;
         }
@@ -171,7 +164,7 @@ impl Widener<'_, '_> {
 
     /// The gaps are masked off, since others may be writing them.
     pub(super) fn store_with_gaps(&mut self, access: &Access, value: Value) -> Option<()> {
-        self.machine().has_mask_registers().then_some(())?;
+        (self.machine().has_mask_registers() && access.narrow.is_none()).then_some(())?;
         let (parts, values, builder) =
             (self.windows(access, 0..=0)?, self.data(value), self.builder());
         for (windows, value) in parts.into_iter().zip(values) {

@@ -1,14 +1,10 @@
 //! The tables that a wavefront fills, and where each load of them finds its value.
 
 use super::transpose::{PIECE_BYTES, Walk};
-use crate::build::Polynomial;
+use crate::Machine;
 use crate::low::*;
 use crate::rewrite::{Copier, Inside};
 
-/// The most rounds between a store and a load of its cell, in either order.
-const MOST_LAG: i64 = 4;
-/// The most lanes between them.
-const MOST_ROWS: i64 = 2;
 /// With rows at least this many bytes apart, two lanes reach no cell within the rounds that a
 /// value stays in a register.
 pub(super) const SHORTEST_ROW: i64 = 128;
@@ -102,7 +98,7 @@ impl<'a> Front<'a> {
         let [line, again] = [(); 2].map(|()| {
             let [round, lane] = [(); 2].map(|()| copier.builder.bind(Type::I64));
             let base = self.cell(copier, access, round, lane)?.base;
-            let (row, rest) = copier.builder.polynomial(base).divided_by(lane);
+            let (row, rest) = copier.builder.body.polynomial(base).divided_by(lane);
             let (step, origin) = rest.divided_by(round);
             let origin = origin.plus(1, &Polynomial::constant(access.offset.into()));
             Some(Line { origin, row, step: step.as_constant()? })
@@ -143,10 +139,10 @@ impl Table<'_> {
         let gap = other.origin.clone().plus(-1, origin);
         let rounds = |rows: i64| {
             let bytes = gap.clone().plus(-rows, row).as_constant()?;
-            let is_near = (-MOST_LAG..=MOST_LAG).any(|rounds| rounds * step == bytes);
+            let is_near = (-Machine::MOST_LAG..=Machine::MOST_LAG).any(|rounds| rounds * step == bytes);
             is_near.then(|| (rows, bytes / step))
         };
-        (-MOST_ROWS..=MOST_ROWS)
+        (-Machine::MOST_ROWS..=Machine::MOST_ROWS)
             .find_map(rounds)
             .filter(|_| (row, *step) == (&other.row, other.step))
     }

@@ -1,0 +1,99 @@
+//! Algebraic simplification of one operation on vectors.
+
+use super::Builder;
+use crate::low::{Op, Opcode, Operands, Type, Value};
+
+impl Builder {
+    pub(super) fn fold_vector(&mut self, op: &mut Op, ty: Type) -> Option<Value> {
+        use Opcode::*;
+        let first = op.operands[0];
+        let inner = self.body.op(first).map(|inner| (inner.opcode, inner.operands.clone()));
+        let (inner, operands) = inner.unzip();
+        match (op.opcode, inner) {
+            (Extract(_), _) if self.ty(first).scalar.is_narrow() => None,
+            (Bitcast, Some(Bitcast)) => Some(self.op(Bitcast, ty, &operands?)),
+            (Extract(_), Some(Splat)) | (Reverse, Some(Reverse)) => Some(operands?[0]),
+            (Extract(lane), Some(Build)) => Some(operands?[usize::from(lane)]),
+            (Extract(lane), Some(Concat)) => {
+                let half = self.ty(first).lanes / 2;
+                Some(self.op(Extract(lane % half), ty, &[operands?[usize::from(lane / half)]]))
+            }
+            (Half(half), Some(Concat)) => Some(operands?[usize::from(half)]),
+            (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
+            (
+                Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Permute
+                | Slide | Unzip(_) | Any | MaskBits | ShuffleBytes | Total,
+                _,
+            ) => None,
+            _ => {
+                if op.opcode.is_commutative() && inner == Some(Splat) {
+                    op.operands.swap(0, 1);
+                }
+                self.fold_neutral(op, ty).or_else(|| self.fold_masks(op, ty)).or_else(|| self.sink_reversal(op, ty))
+            }
+        }
+    }
+
+    /// Adds up vectors before their lanes, so that a sum over rows has one horizontal sum.
+    pub(super) fn join_totals(&mut self, op: &Op) -> Option<Value> {
+        let (Opcode::Add, &[left, right]) = (op.opcode, &op.operands[..]) else { return None };
+        let total = |value| self.body.operands_of::<1>(value, Opcode::Total).map(|[it]| it);
+        let second = total(right)?;
+        let (rest, first) = match self.body.operands_of(left, Opcode::Add) {
+            Some([rest, last]) => (Some(rest), total(last)?),
+            None => (None, total(left)?),
+        };
+        (self.ty(first) == self.ty(second)).then_some(())?;
+        let sum = self.binary(Opcode::Add, first, second);
+        let total = self.op(Opcode::Total, self.ty(left), &[sum]);
+        Some(rest.map_or(total, |rest| self.binary(Opcode::Add, rest, total)))
+    }
+
+    fn fold_neutral(&mut self, op: &Op, ty: Type) -> Option<Value> {
+        use Opcode::*;
+        let &[left, right] = &op.operands[..] else { return None };
+        match (op.opcode, self.body.lane_bits(right).filter(|_| !ty.is_float())?) {
+            (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned, 0) | (And, -1) => Some(left),
+            (Xor, bits) => {
+                let [inner, same] = self.body.operands_of(left, Xor)?;
+                (self.body.lane_bits(same) == Some(bits)).then_some(inner)
+            }
+            _ => None,
+        }
+    }
+
+    /// Choices between masks, where one is empty or full.
+    fn fold_masks(&mut self, op: &Op, ty: Type) -> Option<Value> {
+        let (Opcode::Select, &[mask, then, otherwise]) = (op.opcode, &op.operands[..]) else {
+            return None;
+        };
+        if let Some([opposite, ones]) = self.body.operands_of(mask, Opcode::Xor) && self.body.lane_bits(ones) == Some(-1) {
+            return Some(self.select(opposite, otherwise, then));
+        }
+        match (self.body.lane_bits(then), self.body.lane_bits(otherwise)) {
+            _ if ty.is_float() => None,
+            (Some(-1), _) => Some(self.binary(Opcode::Or, mask, otherwise)),
+            (_, Some(0)) => Some(self.binary(Opcode::And, mask, then)),
+            _ => None,
+        }
+    }
+
+    /// Reverses the result rather than the operands, so that a reversed store undoes it.
+    fn sink_reversal(&mut self, op: &Op, ty: Type) -> Option<Value> {
+        if ty.scalar.is_narrow() || ty.lanes != self.ty(op.operands[0]).lanes {
+            return None;
+        }
+        let is_even = |value| {
+            !self.ty(value).is_vector()
+                || self.body.operands_of::<1>(value, Opcode::Splat).is_some()
+        };
+        let unreversed = |&value: &Value| match self.body.operands_of(value, Opcode::Reverse) {
+            Some([source]) => Some(source),
+            None => is_even(value).then_some(value),
+        };
+        let operands: Operands = op.operands.iter().map(unreversed).collect::<Option<_>>()?;
+        let result = (operands != op.operands).then(|| self.op(op.opcode, ty, &operands))?;
+        Some(self.op(Opcode::Reverse, ty, &[result]))
+    }
+}
+

@@ -1,0 +1,40 @@
+//! Moves the horizontal sum of a vector loop out of the loops around it, which add up the vectors.
+
+use rustc_hash::FxHashMap;
+
+use crate::build::{Emit, Writes};
+use crate::low::*;
+use crate::rewrite::Copier;
+
+pub(super) fn sink_totals<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+    let (old, counter) = (copier.old, repeated.counter()?);
+    let is_total = |node: &Node| matches!(node.kind, NodeKind::Let(value) if old.operands_of::<1>(value, Opcode::Total).is_some());
+    (repeated.body.any_node(&is_total) && repeated.body.always_yields()).then_some(())?;
+    let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
+    old.for_each_use(&repeated.body, &mut |value| *uses.entry(value).or_default() += 1);
+    let sunk = |(position, (&parameter, &next)): (usize, (&Value, &Value))| {
+        let [first, total] = old.operands_of(next, Opcode::Add)?;
+        let [vector] = old.operands_of(total, Opcode::Total)?;
+        (first == parameter && uses[&parameter] == 1 && uses[&next] == 1).then_some((position, vector))
+    };
+    let sunk: Vec<(usize, Value)> = repeated.parameters.iter().zip(repeated.body.exit.values()).enumerate().filter_map(sunk).collect();
+    sunk.first()?;
+    let (range, firsts) = (copier.range(&counter), copier.get_all(&repeated.initial));
+    let mut initial = firsts.clone();
+    sunk.iter().for_each(|&(position, vector)| initial[position] = copier.builder.bits(old.ty(vector), 0));
+    let mut results = copier.counted(range, &initial, Writes::of(repeated), repeated.notes.clone(), |copier, counter, state| {
+        let mut values = state.to_vec();
+        sunk.iter().for_each(|&(position, _)| values[position] = firsts[position]);
+        let mut next = copier.round(repeated, counter, &values);
+        for &(position, vector) in &sunk {
+            let vector = copier.get(vector);
+            next[position] = copier.builder.binary(Opcode::Add, state[position], vector);
+        }
+        next
+    });
+    for &(position, _) in &sunk {
+        let total = copier.builder.op(Opcode::Total, old.ty(repeated.results[position]), &[results[position]]);
+        results[position] = copier.builder.binary(Opcode::Add, firsts[position], total);
+    }
+    Some(results)
+}

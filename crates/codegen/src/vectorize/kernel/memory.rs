@@ -1,0 +1,124 @@
+//! The accesses of a flattened body. A store waits until something may read its element, so that
+//! the stores of all paths to one element become one, which needs no mask if they cover every lane.
+
+use scoplab_ir::Span;
+
+use super::flatten::Flattener;
+use super::guards::Guard;
+use crate::low::*;
+use crate::rewrite::number_at;
+
+/// Bounds the work of each access.
+const MOST_PENDING: usize = 80;
+
+pub(super) struct PendingStore {
+    access: Access,
+    value: Value,
+    lanes: Guard,
+    span: Span,
+}
+
+impl Flattener<'_> {
+    fn access(&mut self, access: &Access) -> Access {
+        let base = self.get(access.base);
+        let base = self.unwrapped_address(base);
+        let origin = self.looped.origin_across_rounds(access);
+        self.builder.normalized(Access { base, origin, ..*access })
+    }
+
+    /// The waiting stores that the running lanes may see at an access.
+    fn in_the_way(&mut self, access: &Access) -> Vec<usize> {
+        let mut positions = Vec::new();
+        for (position, store) in self.pending.iter().enumerate() {
+            if store.access.may_meet(access) && !self.guards.excludes(store.lanes, self.running) {
+                positions.push(position);
+            }
+        }
+        positions
+    }
+
+    pub fn load(&mut self, access: &Access) -> Value {
+        let access = self.access(access);
+        if let Some(bits) = number_at(&self.builder.body, &access, self.source.program) {
+            return self.builder.bits(access.ty, bits);
+        }
+        let mut stored = None;
+        match self.in_the_way(&access)[..] {
+            [] => {}
+            [.., last] if self.pending[last].access.is_same_cell(&access) && self.covers(self.pending[last].lanes) => {
+                return self.pending[last].value;
+            }
+            [only] if self.pending[only].access.is_same_cell(&access) => {
+                stored = Some((self.pending[only].lanes, self.pending[only].value));
+            }
+            _ => self.flush(),
+        }
+        let is_safe = self.lies_in_its_object(&access);
+        let mask = self.mask_of(self.running).filter(|_| !is_safe);
+        let loaded = self.builder.load(Access { mask, ..access });
+        if self.builder.body.op(loaded).is_none() && self.builder.body.constant(loaded).is_none() {
+            self.sources.entry(loaded).or_insert_with(|| [access.base].into_iter().chain(mask).collect());
+        }
+        self.safe_loads.extend(is_safe.then_some(loaded));
+        stored.map_or(loaded, |(lanes, value)| {
+            let condition = self.condition_of(lanes);
+            self.builder.select(condition, value, loaded)
+        })
+    }
+
+    fn covers(&mut self, lanes: Guard) -> bool {
+        let running = self.guards.and(self.running, self.staying);
+        self.guards.implies(running, lanes)
+    }
+
+    pub fn store(&mut self, access: &Access, value: Value) -> Result<(), &'static str> {
+        if self.inner_depth > 0 && !self.is_independent {
+            return Err("an inner loop stores to memory");
+        }
+        let (access, value, lanes) = (self.access(access), self.get(value), self.running);
+        let same = self.pending.iter().rposition(|store| store.access.is_same_cell(&access));
+        let last_in_the_way = self.in_the_way(&access).pop();
+        if let Some(position) = same.filter(|&same| last_in_the_way <= Some(same)) {
+            let (condition, earlier) = (self.condition_of(lanes), &self.pending[position]);
+            let (earlier_value, earlier_lanes) = (earlier.value, earlier.lanes);
+            let is_hidden = self.guards.implies(earlier_lanes, lanes);
+            self.pending[position].value = if is_hidden { value } else { self.builder.select(condition, value, earlier_value) };
+            self.pending[position].lanes = self.guards.or(earlier_lanes, lanes);
+            return Ok(());
+        }
+        if self.pending.len() == MOST_PENDING {
+            self.flush();
+        }
+        self.pending.push(PendingStore { access, value, lanes, span: self.builder.span });
+        Ok(())
+    }
+
+    pub fn flush(&mut self) {
+        let here = self.builder.span;
+        for PendingStore { access, value, lanes, span } in std::mem::take(&mut self.pending) {
+            let mask = self.mask_of(lanes);
+            self.effects.extend([access.base, value].into_iter().chain(mask));
+            self.builder.span = span;
+            self.builder.store(Access { mask, ..access }, value);
+        }
+        self.builder.span = here;
+    }
+
+    /// Whether the ranges of its subscripts keep an access within a variable.
+    fn lies_in_its_object(&self, access: &Access) -> bool {
+        let (body, program) = (&self.builder.body, self.source.program);
+        let address = body.polynomial(access.base);
+        let size_of = |atom| match body.constant(atom)? {
+            Constant::Global(id) => program.globals[id].initializer.as_ref().and(program.globals[id].ty.fixed_size(&program.records)),
+            Constant::Slot(slot) => Some(self.source.body.slots[slot].size),
+            _ => None,
+        };
+        address.atoms().any(|atom| {
+            let Some(size) = size_of(atom) else { return false };
+            let subscript = address.clone().plus(-1, &Polynomial::atom(atom));
+            let last = size as i64 - i64::from(access.bytes());
+            let offset = i64::from(access.offset);
+            body.range_of_sum(&subscript).is_some_and(|it| it.is_within(Range { low: -offset, high: last - offset }))
+        })
+    }
+}

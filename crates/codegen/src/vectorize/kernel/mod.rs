@@ -1,0 +1,161 @@
+//! Legality: a loop in the form in which its iterations can run in lockstep, or the reason why it
+//! has none.
+//!
+//! A kernel is a small body of its own, whose parameters stand for the values from outside. Its
+//! loop counts, has no branches but ways out, and has its nodes in an order that keeps every
+//! dependence. It may cover only the first iterations; the loop as written does the others.
+
+mod bounds;
+mod carried;
+mod dependences;
+mod flatten;
+mod guards;
+mod inner;
+mod memory;
+mod order;
+
+pub(super) use carried::{Role, Selection};
+pub(super) use dependences::{Check, Extent};
+
+use rustc_hash::FxHashSet;
+use scoplab_ir::{Program, Span};
+
+use crate::Target;
+use crate::build::{Builder, Writes};
+use crate::low::*;
+use crate::rewrite::remove_dead;
+use flatten::Flattener;
+
+/// The end of the counter of a loop that has none of its own.
+const UNBOUNDED: i64 = 1 << 40;
+/// In nodes.
+const LARGEST: usize = 1500;
+/// Sets of parameters are the bits of a `u64`.
+const MOST_PARAMETERS: usize = 64;
+
+/// The function whose loops are examined.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub body: &'a Body,
+    pub program: &'a Program,
+    pub target: Target,
+}
+
+/// A value from outside a loop, and the constant for which a version of the loop is made.
+pub(super) type Assumption = (Value, i64);
+
+pub(super) struct Kernel {
+    /// Its region computes what is invariant.
+    pub body: Body,
+    /// It has the source loop's parameters, and yields the operands of their roles. Accesses are
+    /// masked by `I32` conditions. A way out is a branch that returns: no lane of that round then
+    /// has had an effect. Inner loops go on while some lane does.
+    pub repeated: Loop,
+    /// The source's value for each parameter of the body.
+    pub inputs: Vec<Value>,
+    /// It covers every iteration of a loop that counts.
+    pub is_whole: bool,
+    pub roles: Vec<Role>,
+    pub selections: Vec<Selection>,
+    /// What must hold at run time.
+    pub checks: Vec<Check>,
+    /// The values on cycles, which run lane by lane.
+    pub serial: FxHashSet<Value>,
+    pub most_lanes: u32,
+    /// The distances in iterations at which loads read what stores wrote.
+    pub lags: Vec<i64>,
+    /// The first iterations, which the source loop must do.
+    pub peeled: u32,
+    /// It leaves on a condition that it reads, so later lanes may load what the source never does.
+    pub is_search: bool,
+    /// The optimizer has proved that lockstep keeps the dependences that have no constant distance.
+    is_independent: bool,
+    /// The loads that are safe whatever the lanes before them decide.
+    pub safe_loads: FxHashSet<Value>,
+    /// Invariant conditions that it branches on.
+    pub switches: Vec<Value>,
+}
+
+impl Kernel {
+    pub fn of(source: Source, looped: &Loop, span: Span, assumed: &[Assumption]) -> Result<Kernel, Refusal> {
+        if looped.body.size() > LARGEST || looped.parameters.len() > MOST_PARAMETERS {
+            return Err(Refusal::because("its body is too large"));
+        }
+        let builder = Builder::new(source.target, span, Default::default());
+        let mut flattener = Flattener::new(source, looped, builder, assumed);
+        let (start, end, step) = match looped.counter() {
+            Some(counter) => (flattener.get(counter.start), flattener.get(counter.end), counter.step),
+            None => (flattener.builder.long(0), flattener.builder.long(UNBOUNDED), 1),
+        };
+        if step > 1 << 20 {
+            return Err(Refusal::because("its step is too large"));
+        }
+        let initial = flattener.get_all(&looped.initial);
+        // A load is then hoisted past any store, and a check at run time makes that right.
+        let writes = if flattener.is_independent { Writes::of(looped) } else { Writes::Only(Vec::new()) };
+        let open = flattener.builder.begin_loop(&initial, writes);
+        let counter = flattener.begin(start, end, step);
+        let mut yielded = flattener.iteration(&open.parameters, &initial)?;
+        let (roles, selections) = flattener.roles(&open.parameters, &initial, &mut yielded);
+        let end = flattener.end(end, !selections.is_empty());
+        let is_whole = looped.counter().is_some() && flattener.limits.is_empty();
+        let Flattener { mut builder, inputs, conditions, peeled, is_search, is_independent, safe_loads, switches, .. } = flattener;
+        let control = Control::Count(Counter { end, ..counter });
+        builder.span = span;
+        builder.end_loop(open, yielded, control, looped.notes.clone());
+        let mut body = builder.finish();
+        let Some(NodeKind::Loop(repeated)) = body.region.nodes.pop().map(|node| node.kind) else {
+            return Err(Refusal::because("it never repeats"));
+        };
+        let mut kernel = Kernel {
+            body,
+            repeated: *repeated,
+            inputs,
+            is_whole,
+            roles,
+            selections,
+            checks: conditions.into_iter().map(Check::Holds).collect(),
+            serial: Default::default(),
+            most_lanes: 0,
+            lags: Vec::new(),
+            peeled,
+            is_search,
+            is_independent,
+            safe_loads,
+            switches,
+        };
+        kernel.prune();
+        kernel.order()?;
+        Ok(kernel)
+    }
+
+    pub fn counter(&self) -> Counter {
+        self.repeated.counter().expect("a kernel's loop counts")
+    }
+
+    /// Whether a round may be given up, and the source loop go on from its start.
+    pub fn may_stop(&self) -> bool {
+        self.repeated.body.nodes.iter().any(is_exit) || self.selections.iter().any(|it| it.watches_nan)
+    }
+
+    /// Removes the dead code of the loop's body.
+    fn prune(&mut self) {
+        let mut region = std::mem::take(&mut self.repeated.body);
+        let mut roots = region.exit.values().to_vec();
+        let yields = roots.len();
+        roots.extend(self.selections.iter().filter_map(|selection| selection.filter));
+        region.exit = Exit::Return(roots);
+        std::mem::swap(&mut region, &mut self.body.region);
+        remove_dead(&mut self.body);
+        std::mem::swap(&mut region, &mut self.body.region);
+        let mut roots = region.exit.values().to_vec();
+        let filters = self.selections.iter_mut().filter_map(|selection| selection.filter.as_mut());
+        filters.zip(roots.drain(yields..)).for_each(|(filter, root)| *filter = root);
+        self.repeated.body = Region { exit: Exit::Yield(roots), ..region };
+    }
+}
+
+/// Whether a node of a kernel's loop is a way out.
+pub(super) fn is_exit(node: &Node) -> bool {
+    matches!(&node.kind, NodeKind::If(branch) if matches!(branch.then.exit, Exit::Return(_)))
+}

@@ -1,0 +1,80 @@
+//! Sums of integers over iterations. It does not matter which lane a term goes to, so instructions
+//! that add neighboring lanes can take narrow terms as they are.
+
+use super::Widener;
+use crate::build::Emit;
+use crate::low::*;
+use crate::vectorize::widths::{Term, TermForm};
+
+/// An addition takes one cycle, so few partial sums keep up.
+const MOST_SUMS: usize = 2;
+
+impl Widener<'_, '_> {
+    pub(super) fn merges_terms(&self, position: usize) -> bool {
+        self.plan.widths.terms.contains_key(&position) && self.lanes >= 8 && self.mask.is_none()
+    }
+
+    pub(super) fn first_sums(&mut self, first: Value) -> Vec<Value> {
+        let scalar = self.builder().ty(first).scalar;
+        let bytes = self.part_type(self.plan.narrowest.max(Scalar::I16)).bytes().min(self.part_type(self.plan.narrowest).bytes().max(16));
+        let zero = self.builder().bits(Type { scalar, lanes: (bytes / scalar.bytes()) as u8 }, 0);
+        vec![zero; self.part_count(self.plan.narrowest).min(MOST_SUMS)]
+    }
+
+    /// What an iteration combines a reduction with, in its own lane.
+    pub(super) fn plain_terms(&mut self, position: usize, lane: Scalar) -> Vec<Value> {
+        self.at(self.plan.repeated.body.exit.values()[position], lane)
+    }
+
+    pub(super) fn next_sums(&mut self, position: usize, mut sums: Vec<Value>) -> Vec<Value> {
+        let (ty, mut turn) = (self.builder().ty(sums[0]), 0);
+        for term in &self.plan.widths.terms[&position] {
+            let (parts, is_signed, is_opposite) = self.merged(term, ty.scalar);
+            let opcode = if term.is_negative == is_opposite { Opcode::Add } else { Opcode::Subtract };
+            let builder = self.builder();
+            let range = (!is_signed).then_some(Range::unsigned(Scalar::I32));
+            for part in parts {
+                for wide in builder.resized(&[part], ty.scalar, range) {
+                    for mut piece in builder.split(wide, ty.lanes) {
+                        while builder.ty(piece) != ty {
+                            let zero = builder.bits(builder.ty(piece), 0);
+                            piece = builder.concatenate(&[piece, zero]);
+                        }
+                        turn = (turn + 1) % sums.len();
+                        sums[turn] = builder.binary(opcode, sums[turn], piece);
+                    }
+                }
+            }
+        }
+        sums
+    }
+
+    /// Vectors whose lanes add up to the term of all iterations; whether they have a sign; and
+    /// whether they add up to its negation instead.
+    fn merged(&mut self, term: &Term, sum: Scalar) -> (Vec<Value>, bool, bool) {
+        let (range, whole) = (self.plan.old.range(term.value), self.plan.old.ty(term.value).scalar);
+        let (opcode, [left, right]) = match term.form {
+            TermForm::Distance(pair) => (Opcode::SumOfDistances, pair.map(|it| self.at(it, Scalar::I8))),
+            TermForm::Product(pair) => (Opcode::MultiplyAddPairs, pair.map(|it| self.at(it, Scalar::I16))),
+            TermForm::Plain => {
+                let held = self.held(term.value).0.unwrap_or(whole);
+                let wide = self.whole(term.value);
+                let (opcode, lane, other) = match held {
+                    _ if wide.is_mask && held == sum => return (wide.parts, true, true),
+                    Scalar::I8 if range.low >= 0 => (Opcode::SumOfDistances, Scalar::I8, 0),
+                    Scalar::I8 | Scalar::I16 if range.is_signed_in(Scalar::I16) => (Opcode::MultiplyAddPairs, Scalar::I16, 1),
+                    _ => {
+                        let lane = held.max(Scalar::I32).min(sum);
+                        return (self.at(term.value, lane), range.low < 0, false);
+                    }
+                };
+                let (parts, ty) = (self.at(term.value, lane), self.part_type(lane));
+                let other = vec![self.builder().bits(ty, other); parts.len()];
+                (opcode, [parts, other])
+            }
+        };
+        let builder = self.builder();
+        let merge = |(&left, &right)| builder.op(opcode, builder.ty(left).viewed_as(Scalar::I32), &[left, right]);
+        (left.iter().zip(&right).map(merge).collect(), range.low < 0, false)
+    }
+}

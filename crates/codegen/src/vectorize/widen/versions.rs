@@ -1,0 +1,160 @@
+//! What stands in for a loop: the first iterations if they must run apart, the vector code of the
+//! version whose assumptions and checks hold, and the loop as written for all that is left.
+
+use scoplab_ir::{CompareOp, Span};
+
+use super::Widener;
+use super::cascade::{Cascade, Progress, one_by_one, progress_if, without_marks};
+use super::plan::Plan;
+use crate::build::{Builder, Emit};
+use crate::low::*;
+use crate::rewrite::{Copier, remove_dead};
+use crate::vectorize::checks::all_hold;
+use crate::vectorize::choose::{Choice, Version};
+use crate::vectorize::kernel::{Kernel, Source};
+use crate::vectorize::remarks::summary_of_version;
+
+/// A loop that takes longer for each vector is not held up by stores across cache lines.
+const MOST_CYCLES_TO_ALIGN: f32 = 6.0;
+
+pub(in crate::vectorize) fn marked_loop<'a>(copier: &mut Copier<'a>, plan: &Plan<'a>) -> Vec<Value> {
+    let (source, machine, range) = (plan.repeated, plan.target.machine, copier.range(&plan.counter));
+    let (has_loop, single) = (source.body.has_loop(), plan.lanes.min(machine.lanes(plan.element)));
+    // Before AVX-512 a masked store is slow, and pays only after much work.
+    let is_masked = (has_loop || machine.has_mask_registers()) && plan.can_mask_all(single);
+    let mut stages = vec![plan.lanes];
+    for lanes in [has_loop.then_some(single.max(plan.lanes / 2)), Some(single), (!is_masked).then_some(single / 2)].into_iter().flatten() {
+        let is_useful = lanes < stages[stages.len() - 1] && lanes * plan.element.bytes() >= 16 && plan.masks_cheaply(lanes);
+        stages.extend(is_useful.then_some(lanes));
+    }
+    let (mut values, inner) = (copier.get_all(&source.initial), copier.fork());
+    let mut cascade = Cascade::new(&mut copier.builder, plan, inner, range);
+    if single == machine.lanes(plan.element) {
+        values = cascade.align(copier, source, &values).unwrap_or(values);
+    }
+    let progress = cascade.run(copier, &stages, is_masked && stages.last() == Some(&single), &values);
+    finish(copier, source, progress)
+}
+
+pub(in crate::vectorize) fn chosen_loop<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice) -> (Summary, Vec<Value>) {
+    let (mut values, span) = (copier.get_all(&source.initial), copier.builder.span);
+    let kernels = || choice.versions.iter().map(|version| &version.kernel);
+    // Many searches end at once.
+    let peeled = kernels().map(|kernel| kernel.peeled.max(kernel.is_search.into())).max().unwrap_or(0);
+    let (mut summary, mut start) = (None, copier.builder.long(peeled.into()));
+    let mut goes_on = copier.builder.bits(Type::I32, 1);
+    match source.control {
+        Control::Count(counter) => {
+            let (first, end, step) = copier.range(&counter);
+            start = copier.builder.with_bits(Opcode::Add, first, i64::from(peeled) * step);
+            if peeled > 0 {
+                let stop = if peeled == 1 { start } else { copier.builder.binary(Opcode::Min, start, end) };
+                values = one_by_one(copier, source, (first, stop, step), &values);
+                goes_on = copier.builder.compare(CompareOp::Less, start, end);
+            }
+        }
+        Control::While(test) if peeled > 0 => {
+            values = copier.plainly(|copier| copier.round(source, start, &values));
+            goes_on = copier.get(test);
+        }
+        Control::While(_) => {}
+    }
+    let values = copier.builder.unless_exited(values, &copier.old.types(&source.results));
+    let results = copier.when(goes_on, &values, |copier| {
+        copier.builder.span = span;
+        let progress = first_that_applies(copier, source, choice, &choice.versions, (start, values.clone()), &mut summary);
+        copier.builder.span = span;
+        finish(copier, source, progress)
+    });
+    (summary.unwrap_or(Summary::new(0, 0)), results)
+}
+
+fn first_that_applies<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice, versions: &[Version], from: Progress, summary: &mut Option<Summary>) -> Progress {
+    let Some((version, others)) = versions.split_first() else { return from };
+    let mut applies = copier.builder.bits(Type::I32, 1);
+    for &(value, bits) in &version.assumed {
+        let value = copier.get(value);
+        let holds = copier.builder.compare_bits(CompareOp::Equal, value, bits);
+        applies = copier.builder.binary(Opcode::And, applies, holds);
+    }
+    let types = [vec![Type::I64], copier.old.types(&source.results)].concat();
+    let mut results = copier.branch(applies, &types, |copier, applies| {
+        let (counter, values) = match applies {
+            true => vector_code(copier, source, choice, version, from.clone(), summary),
+            false => first_that_applies(copier, source, choice, others, from.clone(), summary),
+        };
+        [vec![counter], values].concat()
+    });
+    (results.remove(0), results)
+}
+
+/// A copier for a kernel's body, in which what is invariant has been computed.
+fn enter<'k>(copier: &mut Copier, kernel: &'k Kernel, inputs: &[Value]) -> Copier<'k> {
+    let span = copier.builder.span;
+    let mut inner = Copier::new(&kernel.body, copier.builder.target, span, &|_, _| None);
+    inner.set_all(&kernel.body.parameters, inputs);
+    copier.lend(&mut inner, |inner| inner.nodes(&kernel.body.region.nodes));
+    copier.builder.span = span;
+    inner
+}
+
+fn vector_code<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice, version: &Version, from: Progress, summary: &mut Option<Summary>) -> Progress {
+    let (kernel, stages, target) = (&version.kernel, &version.stages, copier.builder.target);
+    let Ok(plan) = Plan::of_kernel(kernel, target) else { return from };
+    let inputs = copier.get_all(&kernel.inputs);
+    let mut inner = enter(copier, kernel, &inputs);
+    let (start, values) = from.clone();
+    let (end, holds) = copier.lend(&mut inner, |inner| (inner.get(kernel.counter().end), all_hold(inner, kernel, stages[0])));
+    let builder = &mut copier.builder;
+    let has_iterations = if kernel.is_whole { builder.bits(Type::I32, 1) } else { builder.compare(CompareOp::Less, start, end) };
+    let runs = builder.binary(Opcode::And, has_iterations, holds);
+    let last = stages[stages.len() - 1];
+    let is_masked = target.machine.has_mask_registers() && plan.can_mask_all(last);
+    let single = target.machine.lanes(plan.element);
+    let aligns = source.counter().is_some() && !source.notes.cold && stages[0] >= single && version.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;
+    let progress = progress_if(copier, runs, from, |copier| {
+        let mut cascade = Cascade::new(&mut copier.builder, &plan, inner.fork(), (start, end, kernel.counter().step));
+        let aligned = aligns.then(|| cascade.align(copier, source, &values)).flatten();
+        cascade.run(copier, stages, is_masked, aligned.as_ref().unwrap_or(&values))
+    });
+    if summary.is_none_or(|it| it.lanes == 0) {
+        *summary = Some(summary_of_version(&plan, choice, version));
+    }
+    progress
+}
+
+/// The iterations that are left. A loop that does not count has one at least.
+fn finish<'a>(copier: &mut Copier<'a>, source: &'a Loop, (counter, values): Progress) -> Vec<Value> {
+    let Some(own) = source.counter() else {
+        let notes = LoopNotes { remainder: true, ..without_marks(&source.notes) };
+        return copier.plainly(|copier| copier.loop_from(source, values, notes));
+    };
+    let (end, builder) = (copier.get(own.end), &mut copier.builder);
+    if builder.body.greatest_distance(counter, end).is_some_and(|most| most <= 0) {
+        return values;
+    }
+    let is_left = builder.compare(CompareOp::Less, counter, end);
+    copier.when(is_left, &values, |copier| one_by_one(copier, source, (counter, end, own.step), &values))
+}
+
+/// A body that holds just the widest copy of a kernel's loop, to be priced.
+pub(in crate::vectorize) fn trial<'k>(plan: &Plan<'k>, kernel: &'k Kernel, lanes: u32, source: Source, span: Span) -> Body {
+    let mut inner = Copier::new(&kernel.body, source.target, span, &|_, _| None);
+    inner.builder = Builder::new(source.target, span, source.body.slots.clone());
+    let mut parameter = |value: Value| {
+        let new = inner.builder.parameter(kernel.body.ty(value));
+        inner.builder.body.set_range(new, kernel.body.range(value));
+        new
+    };
+    let inputs: Vec<Value> = kernel.body.parameters.iter().map(|&it| parameter(it)).collect();
+    let before: Vec<Value> = kernel.repeated.parameters.iter().map(|&it| parameter(it)).collect();
+    let [first, end] = [(); 2].map(|()| parameter(kernel.counter().value));
+    inner.set_all(&kernel.body.parameters, &inputs);
+    inner.nodes(&kernel.body.region.nodes);
+    let notes = LoopNotes { lanes: Some(lanes), ..LoopNotes::default() };
+    let (resume, results) = Widener::new(&mut inner, plan, lanes, first).repeat(end, notes, &before);
+    inner.builder.exit(Exit::Return([vec![resume], results].concat()));
+    let mut body = inner.builder.finish();
+    remove_dead(&mut body);
+    body
+}

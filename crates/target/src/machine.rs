@@ -1,0 +1,77 @@
+//! The machines, with their registers and memories.
+
+use crate::{Element, Operation};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cpu {
+    Sse2,
+    /// With FMA.
+    #[default]
+    Avx2,
+    /// The subsets F, VL, DQ and BW.
+    Avx512,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Machine {
+    X86(Cpu),
+    /// With 128-bit SIMD, and without threads.
+    Wasm,
+}
+
+impl Default for Machine {
+    fn default() -> Machine {
+        Machine::X86(Cpu::default())
+    }
+}
+
+impl Machine {
+    pub const CACHE_LINE_BYTES: u32 = 64;
+    /// The level-2 cache of one core; a small one is safe on larger ones.
+    pub const LEVEL_2_BYTES: u32 = 512 << 10;
+    /// Memory is protected in aligned pieces of at least this size.
+    pub const PAGE_BYTES: u32 = 4096;
+    /// The cycles that a mispredicted branch loses.
+    pub const MISPREDICTION: f32 = 16.0;
+    /// Those that a load waits for recent stores of which it reads only parts.
+    pub const FORWARDING_STALL: f32 = 14.0;
+    /// How far a vector's lanes can be handed on in registers along a diagonal of a table: in
+    /// iterations, and in lanes.
+    pub const MOST_LAG: i64 = 4;
+    pub const MOST_ROWS: i64 = 2;
+
+    pub fn vector_bytes(self) -> u32 {
+        match self {
+            Machine::X86(Cpu::Sse2) | Machine::Wasm => 16,
+            Machine::X86(Cpu::Avx2) => 32,
+            Machine::X86(Cpu::Avx512) => 64,
+        }
+    }
+
+    pub fn lanes(self, element: Element) -> u32 {
+        self.vector_bytes() / element.bytes()
+    }
+
+    pub fn vector_registers(self) -> u32 {
+        match self {
+            Machine::X86(Cpu::Avx512) => 32,
+            Machine::X86(_) => 16,
+            // Engines keep some for themselves, and spill early.
+            Machine::Wasm => 14,
+        }
+    }
+
+    pub fn has_avx(self) -> bool {
+        matches!(self, Machine::X86(Cpu::Avx2 | Cpu::Avx512))
+    }
+
+    /// Whether masks also serve narrow lanes, and cost little on a store.
+    pub fn has_mask_registers(self) -> bool {
+        self == Machine::X86(Cpu::Avx512)
+    }
+
+    /// Whether vectors of these lanes have an operation.
+    pub fn has(self, operation: Operation, element: Element) -> bool {
+        self.vector_cost(operation, element, self.vector_bytes()).is_some()
+    }
+}
