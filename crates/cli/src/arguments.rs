@@ -62,6 +62,9 @@ pub enum Command {
         /// Write to this file, and leave it as it was if anything fails
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
+        /// For the low IR: print it after this pass, or after all
+        #[arg(long, value_name = "PASS", value_parser = passes())]
+        after: Option<String>,
         /// For the driver: the function to call
         #[arg(long, value_name = "NAME")]
         function: Option<String>,
@@ -123,6 +126,8 @@ pub enum Target {
     C,
     /// A WebAssembly module with 128-bit SIMD
     Wasm,
+    /// The back end's low IR as text
+    Low,
     /// A C program that calls the x86-64 assembly on generated inputs, and times it
     Driver,
     /// The models in Polly's exchange format
@@ -133,6 +138,10 @@ pub enum Target {
     Script,
     /// A Graphviz graph of each function's regions and each SCoP's dependences
     Dot,
+}
+
+fn passes() -> clap::builder::PossibleValuesParser {
+    scoplab_pipeline::pass_names().into_iter().chain(["all"]).into()
 }
 
 fn parameter(text: &str) -> Result<(String, f64), &'static str> {

@@ -24,13 +24,17 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Check { json, parameters, limits, program } => {
             Job::open(program)?.check(&parameters, limits.limits(), json)
         }
-        Command::Emit { target, output, function, parameters, program } => {
+        Command::Emit { target, output, after, function, parameters, program } => {
             let request = WorkloadRequest { function, sizes: parameters.into_iter().collect() };
             if !matches!(target, Target::Driver) && request != WorkloadRequest::default() {
                 let message = "--function and --param are for --target driver\n";
                 clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
             }
-            Job::open(program)?.emit(target, output.as_deref(), &request)
+            if !matches!(target, Target::Low) && after.is_some() {
+                let message = "--after is for --target low\n";
+                clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+            }
+            Job::open(program)?.emit(target, output.as_deref(), after.as_deref(), &request)
         }
         Command::Calc { files, .. } if files.is_empty() => calculator::run(Calculator::new(None)),
         Command::Calc { files, scop, flags } => {
@@ -130,6 +134,7 @@ impl Job {
         &self,
         target: Target,
         path: Option<&Path>,
+        after: Option<&str>,
         request: &WorkloadRequest,
     ) -> Result<ExitCode> {
         if let Some(written) =
@@ -149,6 +154,12 @@ impl Job {
                 let (diagnostics, module) = self.session.emit_wasm();
                 let status = self.report(&diagnostics);
                 module.map_or(Ok(()), |module| output::write(path, &module)).map(|()| status)
+            }
+            Target::Low => {
+                let pass = after.or(scoplab_pipeline::pass_names().pop());
+                let (diagnostics, text) = self.session.emit_low(pass.filter(|&it| it != "all"));
+                let status = self.report(&diagnostics);
+                text.map_or(Ok(()), |text| output::write(path, text.as_bytes())).map(|()| status)
             }
             Target::Driver => self.emit_driver(request, path),
             Target::Jscop => self.emit_text(TextTarget::Jscop, path),

@@ -20,6 +20,7 @@ mod views;
 pub use check::{Engines, Failure, NativeCall, NativeResult};
 pub use host::Host;
 pub use options::*;
+pub use scoplab_codegen::pass_names;
 pub use scoplab_frontend::{MAX_FILE_BYTES, decode};
 pub use scoplab_interpreter::{Limits, Options as RunOptions, Snapshot, Stream, System};
 pub use session::Session;

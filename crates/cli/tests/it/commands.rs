@@ -18,6 +18,24 @@ fn run_passes_on_arguments_streams_and_the_exit_status() {
 }
 
 #[test]
+fn emit_prints_the_low_ir_after_any_pass() {
+    let source = "float gain; void note(void);
+        void f(int n, float *restrict a) { for (int i = 0; i < n; i++) a[i] *= gain + .1f; note(); }";
+    let folder = Folder::with(&[("a.c", source)]);
+    let low = |flags| folder.shell(&format!("scoplab emit a.c --cpu avx2 --target low {flags}"));
+    let last = low("").output();
+    for phrase in ["function f(", "load [@gain]", ", 0.1\n", "call @note()", "f32x8 = multiply"] {
+        assert!(last.contains(phrase), "{phrase} in {last}");
+    }
+    let before = low("--after carry").output();
+    assert!(before.contains("wants") && !before.contains("f32x8"), "{before}");
+    let all = low("--after all").output();
+    assert!(all.starts_with("# after lower\n") && all.contains("# after vectorize\n"), "{all}");
+    low("--after nothing").assert_fails(2, &["promote, unjump"]);
+    folder.shell("scoplab emit a.c --after all").assert_fails(2, &["--after is for --target low"]);
+}
+
+#[test]
 fn a_program_may_span_files_and_take_macros_and_headers() {
     let folder = Folder::with(&[
         ("include/twice.h", "int twice(int);"),

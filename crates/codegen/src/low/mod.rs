@@ -11,11 +11,13 @@ mod op;
 mod print;
 mod remark;
 mod types;
+mod verify;
 
 pub use frame::*;
 pub use memory::*;
 pub use node::*;
 pub use op::*;
+pub use print::Text;
 pub use remark::*;
 pub use types::*;
 
@@ -63,6 +65,13 @@ pub enum Passing {
         size: u32,
         alignment: u32,
     },
+}
+
+impl Passing {
+    /// Of the value that stands for the argument.
+    fn ty(self) -> Type {
+        if let Passing::Value(ty) = self { ty } else { Type::I64 }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

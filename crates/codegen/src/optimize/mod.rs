@@ -1,4 +1,4 @@
-//! The passes over the low IR, in order.
+//! The passes over the low IR, in order. Debug builds verify each function after each of them.
 
 mod carry;
 mod count;
@@ -18,79 +18,156 @@ use crate::low::{Body, Module};
 use crate::rewrite::{Copier, LoopPass, empty_unused_slots, remove_dead};
 use crate::vectorize::vectorize;
 
+/// Sees a function after the pass of this name, also if the pass had nothing to do.
+pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Module, FunctionId);
+
+/// Its name, the functions that it is for, and what it does.
+struct Pass(&'static str, For, fn(&Context, &mut Body));
+
+#[derive(PartialEq)]
+enum For {
+    All,
+    /// Those that had a loop after the last pass for all.
+    Loops,
+}
+
+const LOWER: &str = "lower";
+
+/// Leaves variables in values, and loops counted where they can be.
+const NORMALIZE: &[Pass] = &[
+    Pass("promote", For::All, |_, body| {
+        promote::promote_slots(body);
+        remove_dead(body);
+    }),
+    Pass("unjump", For::All, |_, body| unjump::remove_jumps(body)),
+    Pass("simplify", For::All, |context, body| context.simplify(body)),
+    Pass("count", For::Loops, |context, body| context.rewrite(body, &count::recognize)),
+    Pass("unroll-fully", For::Loops, |context, body| {
+        let loops = body.region.loop_count();
+        context.unroll(body, &unroll::unroll_fully);
+        if body.region.loop_count() != loops {
+            // The loops around those that are gone may be short too.
+            context.unroll(body, &unroll::unroll_fully);
+        }
+    }),
+    // Folding may have shown that a pointer or a subscript is constant.
+    Pass("tables", For::All, |context, body| tables::read_tables(body, context.program)),
+    Pass("promote-again", For::All, |context, body| {
+        promote::promote_slots(body);
+        remove_dead(body);
+        context.simplify(body);
+    }),
+];
+
+/// Comes between the two lists, and adds functions.
+const THREADS: &str = "threads";
+
+/// Fits the loops to the machine.
+const SPECIALIZE: &[Pass] = &[
+    Pass("carry", For::Loops, |context, body| context.rewrite(body, &carry::carry_cells)),
+    Pass("vectorize", For::Loops, |context, body| {
+        *body = vectorize(|pass| context.rewritten(body, pass));
+    }),
+    Pass("unroll", For::Loops, |context, body| context.unroll(body, &unroll::unroll)),
+    Pass("overwritten", For::Loops, |_, body| overwritten::remove_overwritten(&mut body.region)),
+    Pass("strength", For::Loops, |context, body| context.rewrite(body, &strength::reduce_strength)),
+    Pass("fuse", For::All, |context, body| {
+        fuse::fuse_products(body, context.target);
+        remove_dead(body);
+        empty_unused_slots(body);
+    }),
+];
+
+/// The names that an [`Observer`] gets, in order.
+pub fn pass_names() -> Vec<&'static str> {
+    let names = |passes: &'static [Pass]| passes.iter().map(|pass| pass.0);
+    [LOWER].into_iter().chain(names(NORMALIZE)).chain([THREADS]).chain(names(SPECIALIZE)).collect()
+}
+
 pub(crate) fn optimize(
-    mut module: Module,
+    module: Module,
     program: &Program,
     target: Target,
     unrolls: bool,
+    observer: Observer,
 ) -> Module {
-    for function in module.functions.values_mut() {
-        let passes = Passes { target, unrolls, span: function.span };
-        function.body = function.body.take().map(|body| passes.normalize(body, program));
+    let Some(first) = module.functions.values().next() else { return module };
+    let context = Context { program, target, unrolls, span: first.span };
+    let mut driver = Driver { module, context, observer };
+    for id in driver.functions() {
+        driver.after(LOWER, id);
+        driver.run(NORMALIZE, id);
     }
-    for index in 0..module.functions.len() {
-        threads::outline(&mut module, FunctionId::from_index(index), target);
+    for id in driver.functions() {
+        threads::outline(&mut driver.module, id, target);
     }
-    for function in module.functions.values_mut() {
-        let passes = Passes { target, unrolls, span: function.span };
-        function.body = function.body.take().map(|body| passes.specialize(body));
+    for id in driver.functions() {
+        driver.after(THREADS, id);
+        driver.run(SPECIALIZE, id);
     }
-    module
+    driver.module
 }
 
-struct Passes {
+struct Driver<'a> {
+    module: Module,
+    context: Context<'a>,
+    observer: Observer<'a>,
+}
+
+impl Driver<'_> {
+    fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.module.functions.len()).map(FunctionId::from_index)
+    }
+
+    fn run(&mut self, passes: &[Pass], id: FunctionId) {
+        self.context.span = self.module.functions[id].span;
+        let mut had_loop = None;
+        for Pass(name, functions, run) in passes {
+            let Some(body) = &mut self.module.functions[id].body else { return };
+            had_loop = (*functions == For::Loops)
+                .then(|| had_loop.unwrap_or_else(|| body.region.has_loop()));
+            if had_loop != Some(false) {
+                run(&self.context, body);
+            }
+            self.after(name, id);
+        }
+    }
+
+    fn after(&mut self, pass: &'static str, id: FunctionId) {
+        let function = &self.module.functions[id];
+        let Some(body) = &function.body else { return };
+        (self.observer)(pass, &self.module, id);
+        if cfg!(debug_assertions)
+            && let Err(fault) = body.verify(&function.signature.results)
+        {
+            panic!("{body}{} after `{pass}`: {fault}", function.name);
+        }
+    }
+}
+
+struct Context<'a> {
+    program: &'a Program,
     target: Target,
     unrolls: bool,
     span: Span,
 }
 
-impl Passes {
-    /// Leaves variables in values, and loops counted where they can be.
-    fn normalize(&self, mut body: Body, program: &Program) -> Body {
-        promote::promote_slots(&mut body);
-        remove_dead(&mut body);
-        unjump::remove_jumps(&mut body.region);
-        body = self.simplify(&body);
-        if body.region.has_loop() {
-            body = self.rewrite(&body, &count::recognize);
-            let loops = body.region.loop_count();
-            body = self.unrolled(body, &unroll::unroll_fully);
-            if body.region.loop_count() != loops {
-                // The loops around those that are gone may be short too.
-                body = self.unrolled(body, &unroll::unroll_fully);
-            }
+impl Context<'_> {
+    fn unroll(&self, body: &mut Body, pass: LoopPass) {
+        if self.unrolls {
+            self.rewrite(body, pass);
         }
-        // Folding may have shown that a pointer or a subscript is constant.
-        tables::read_tables(&mut body, program);
-        promote::promote_slots(&mut body);
-        remove_dead(&mut body);
-        self.simplify(&body)
     }
 
-    /// Fits the loops to the machine.
-    fn specialize(&self, mut body: Body) -> Body {
-        if body.region.has_loop() {
-            body = self.rewrite(&body, &carry::carry_cells);
-            body = vectorize(|pass| self.rewrite(&body, pass));
-            body = self.unrolled(body, &unroll::unroll);
-            overwritten::remove_overwritten(&mut body.region);
-            body = self.rewrite(&body, &strength::reduce_strength);
-        }
-        fuse::fuse_products(&mut body, self.target);
-        remove_dead(&mut body);
-        empty_unused_slots(&mut body);
-        body
+    fn simplify(&self, body: &mut Body) {
+        self.rewrite(body, &|_, _| None);
     }
 
-    fn unrolled(&self, body: Body, pass: LoopPass) -> Body {
-        if self.unrolls { self.rewrite(&body, pass) } else { body }
+    fn rewrite(&self, body: &mut Body, pass: LoopPass) {
+        *body = self.rewritten(body, pass);
     }
 
-    fn simplify(&self, body: &Body) -> Body {
-        self.rewrite(body, &|_, _| None)
-    }
-
-    fn rewrite(&self, body: &Body, pass: LoopPass) -> Body {
+    fn rewritten(&self, body: &Body, pass: LoopPass) -> Body {
         let mut body = Copier::copy_body(body, self.target, self.span, pass);
         remove_dead(&mut body);
         body

@@ -6,7 +6,8 @@ use crate::low::*;
 /// Each jump that is removed nests the code after it one level deeper.
 const MOST_JUMPS: usize = 8;
 
-pub(super) fn remove_jumps(region: &mut Region) {
+pub(super) fn remove_jumps(body: &mut Body) {
+    let mut region = std::mem::take(&mut body.region);
     region.for_each_region_mut(&mut |region| {
         for node in &mut region.nodes {
             let NodeKind::Block(block) = &mut node.kind else { continue };
@@ -14,19 +15,20 @@ pub(super) fn remove_jumps(region: &mut Region) {
             let is_branch = |node: &&Node| matches!(node.kind, NodeKind::If(_));
             let branches = block.body.nodes.iter().filter(is_branch).filter(|node| leaves(node));
             if branches.count() <= MOST_JUMPS {
-                nest(&mut block.body, block.label, &block.results);
+                let types = body.types(&block.results);
+                nest(body, &mut block.body, block.label, &types);
             }
         }
     });
+    body.region = region;
 }
 
 fn jumps_to(region: &Region, label: Label) -> bool {
     matches!(region.exit, Exit::Jump(target, _) if target == label)
 }
 
-/// Rewrites a region whose `Yield` ends the block. The new branches reuse the block's `results`,
-/// which the next copy tells apart.
-fn nest(region: &mut Region, label: Label, results: &[Value]) {
+/// Rewrites a region whose `Yield` ends the block, whose results have these types.
+fn nest(body: &mut Body, region: &mut Region, label: Label, types: &[Type]) {
     if jumps_to(region, label) {
         region.exit = Exit::Yield(region.exit.values().to_vec());
     }
@@ -44,8 +46,8 @@ fn nest(region: &mut Region, label: Label, results: &[Value]) {
     let staying =
         if branch.then.exit.is_yield() { &mut branch.then } else { &mut branch.otherwise };
     staying.nodes.append(&mut rest);
-    staying.exit = std::mem::replace(&mut region.exit, Exit::Yield(results.to_vec()));
-    branch.results = results.to_vec();
-    nest(&mut branch.then, label, results);
-    nest(&mut branch.otherwise, label, results);
+    branch.results = types.iter().map(|&ty| body.bind(ty)).collect();
+    staying.exit = std::mem::replace(&mut region.exit, Exit::Yield(branch.results.clone()));
+    nest(body, &mut branch.then, label, types);
+    nest(body, &mut branch.otherwise, label, types);
 }
