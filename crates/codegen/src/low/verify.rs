@@ -234,7 +234,7 @@ impl<'a> Verifier<'a> {
 
 #[cfg(test)]
 mod tests {
-    use scoplab_ir::Span;
+    use scoplab_ir::{FileId, Span};
 
     use super::*;
 
@@ -248,7 +248,7 @@ mod tests {
     }
 
     fn region(kinds: Vec<NodeKind>, exit: Exit) -> Region {
-        let node = |kind| Node { kind, span: Span::default() };
+        let node = |kind| Node { kind, span: Span { file: FileId(0), start: 0, end: 0 } };
         Region { nodes: kinds.into_iter().map(node).collect(), exit }
     }
 
