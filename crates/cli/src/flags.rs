@@ -31,7 +31,7 @@ pub struct Flags {
     /// The instruction set to tune for and to emit [default: avx2]
     #[arg(long, value_parser = cpu(), help_heading = OPTIMIZER)]
     cpu: Option<Cpu>,
-    /// `strict` is bit-identical, `contract` allows FMA, `fast` also reorders reductions [default: strict]
+    /// `strict` is bit-identical, `contract` allows FMA, `fast` also reorders reductions and vectorizes `exp`, `sin` and their kin [default: strict]
     #[arg(long, value_name = "MODE", value_parser = choice::<FloatingPoint>(), help_heading = OPTIMIZER)]
     fp: Option<FloatingPoint>,
     /// Run parallel loops on OpenMP threads; link with -fopenmp

@@ -1,6 +1,7 @@
 //! Code generation: from a [`Program`](scoplab_ir::Program) to x86-64 assembly or wasm.
 
 mod build;
+mod elementary;
 pub mod low;
 mod lower;
 mod optimize;
@@ -10,6 +11,7 @@ mod vectorize;
 pub mod wasm;
 pub mod x86;
 
+pub use elementary::has_elementary;
 pub use optimize::{Observer, pass_names};
 pub use target::{Cpu, FloatMode, Machine, Target};
 

@@ -54,6 +54,12 @@ impl MathFunction {
         !is_exact && !matches!(self, Fma | Cbrt | Atan | Tanh | Asinh | Erf)
     }
 
+    /// Whether it has a vector form that may differ from the library's in the last places.
+    pub fn is_elementary(self) -> bool {
+        use MathFunction::*;
+        matches!(self, Exp | Exp2 | Log | Log2 | Log10 | Pow | Sin | Cos | Tanh)
+    }
+
     pub fn from_c_name(name: &str) -> Option<(MathFunction, FloatType)> {
         let find = |name: &str| Self::ALL.iter().copied().find(|function| function.name() == name);
         match find(name) {

@@ -96,6 +96,7 @@ impl Options {
             tile_size: self.tile_size.map(i64::from),
             tile: self.enables(Feature::Tile),
             vectorize: self.enables(Feature::Vectorize),
+            vector_math: self.fp == FloatingPoint::Fast,
             ..Default::default()
         }
     }

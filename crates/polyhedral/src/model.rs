@@ -83,6 +83,8 @@ pub struct Work {
     pub slow_operations: u32,
     /// Calls that run a lane at a time, such as `exp`.
     pub calls: u32,
+    /// Those of the calls that have a vector form, where the last places may differ.
+    pub elementary_calls: u32,
     /// It holds a data-dependent loop, or something else that cannot run in vector lanes.
     pub scalar_only: bool,
 }

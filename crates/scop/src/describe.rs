@@ -129,7 +129,10 @@ fn count(expr: &Expr, work: &mut Work) {
             Fabs | Fmin | Fmax | Floor | Ceil | Round | Trunc | Rint | NearbyInt | CopySign | Fma,
             _,
         ) => work.operations += 1,
-        ExprKind::Math(..) => work.calls += 1,
+        ExprKind::Math(function, _) => {
+            work.calls += 1;
+            work.elementary_calls += u32::from(function.is_elementary());
+        }
         ExprKind::Cast(operand) if operand.as_int().is_some() => {}
         _ => work.operations += 1,
     }

@@ -236,3 +236,23 @@ fn no_legal_schedule_of_a_kernel_has_a_conflict() {
         assert!(!outcome.stdout.contains(": different: "), "{command}\n{}", outcome.stdout);
     }
 }
+
+#[test]
+fn elementary_functions_run_in_lanes_and_agree_under_fast() {
+    let source = "#include <math.h>
+        void f(int n, float *restrict a, double *restrict b) {
+          for (int i = 0; i < n; i++) a[i] = expf(-a[i] * a[i]) + cosf(a[i]) + powf(a[i], 3);
+          for (int i = 0; i < n; i++) b[i] = b[i] > 0 ? log(b[i]) + pow(b[i], 0.3) : tanh(b[i]);
+        }
+        void g(int n, double *restrict b) { for (int i = 0; i < n; i++) b[i] = sin(1e7 * b[i]); }";
+    let folder = Folder::with(&[("a.c", source)]);
+    for (mode, has_lanes) in [("contract", false), ("fast", true)] {
+        let low = folder.shell(&format!("scoplab emit a.c --target low --cpu avx2 --fp {mode}"));
+        let low = low.output();
+        assert_eq!(
+            ["i32x8 = bitcast", "i64x4 = bitcast"].map(|it| low.contains(it)),
+            [has_lanes; 2]
+        );
+    }
+    folder.shell("scoplab check a.c --fp fast --cpu sse2 --param n=70").output();
+}

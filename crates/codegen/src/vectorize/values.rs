@@ -302,6 +302,16 @@ impl Widener<'_, '_> {
     fn on_vectors(&mut self, op: &Op, to: Scalar) -> Option<Wide> {
         let (machine, first) = (self.machine(), op.operands[0]);
         let from = self.plan.old.ty(first).scalar;
+        if let Opcode::Math(function) = op.opcode
+            && crate::has_elementary(self.builder().target, function)
+        {
+            let operands: Vec<_> = op.operands.iter().map(|&operand| self.data(operand)).collect();
+            let parts = (0..operands[0].len()).map(|position| {
+                let vectors: Operands = operands.iter().map(|parts| parts[position]).collect();
+                self.builder().elementary(function, &vectors)
+            });
+            return parts.collect::<Option<_>>().map(Wide::data);
+        }
         let has = |opcode| machine.has_vector_op(opcode, from, to);
         let is_spread = op.opcode.is_shift() && !self.plan.is_uniform(op.operands[1]);
         let stand_in = match op.opcode {

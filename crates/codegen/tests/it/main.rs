@@ -4,6 +4,7 @@
 
 mod convention;
 mod corpus;
+mod elementary;
 mod instructions;
 mod programs;
 mod support;

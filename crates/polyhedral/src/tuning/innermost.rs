@@ -92,7 +92,7 @@ impl Tuner<'_> {
         let (live, member) = (scope.live.restricted_to(&keep), member.restricted_to(&keep));
         let reductions = live.carried_reductions(self.model, &member)?;
         let is_coincident = reductions.as_ref().is_some_and(Vec::is_empty);
-        let works = || statements.iter().map(|&id| self.model[id].work);
+        let works = || statements.iter().map(|&id| self.work_of(id));
         let (calls, operations): (u32, u32) = (
             works().map(|work| work.calls).sum(),
             works().map(|work| work.operations + 8 * work.slow_operations).sum(),

@@ -52,6 +52,8 @@ pub struct Options {
     /// Allow cache tiles, register tiles and packed copies.
     pub tile: bool,
     pub vectorize: bool,
+    /// Elementary functions such as `exp` run in lanes.
+    pub vector_math: bool,
 }
 
 impl Default for Options {
@@ -65,6 +67,7 @@ impl Default for Options {
             tile_size: None,
             tile: true,
             vectorize: true,
+            vector_math: false,
         }
     }
 }

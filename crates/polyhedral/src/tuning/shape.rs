@@ -90,7 +90,7 @@ impl Shape {
         // C computes in `int` at least.
         let bytes = elements().map(|element| i64::from(element.bytes)).max().unwrap_or(8).max(4);
         streams.retain(|stream| !stream.is_private(tuner, &extents, &scope.statements));
-        let (instances, work) = (tuner.extents.instances(statement), model[statement].work);
+        let (instances, work) = (tuner.extents.instances(statement), tuner.work_of(statement));
         Shape { statement, instances, work, is_float, bytes, extents, streams }
     }
 
@@ -257,4 +257,15 @@ fn rank(cell: &[Aff], extents: &[Extent]) -> usize {
 /// Whether a loop runs long enough to matter to the caches.
 pub(super) fn is_long(extent: Extent) -> bool {
     extent.estimate() > 16
+}
+
+impl Tuner<'_> {
+    /// A statement's work, in which a function that runs in lanes counts as its operations.
+    pub(super) fn work_of(&self, statement: StatementId) -> Work {
+        const OPERATIONS_OF_A_FUNCTION: u32 = 25;
+        let work = self.model[statement].work;
+        let inline = if self.options.vector_math { work.elementary_calls } else { 0 };
+        let operations = work.operations + OPERATIONS_OF_A_FUNCTION * inline;
+        Work { operations, calls: work.calls - inline, ..work }
+    }
 }

@@ -251,10 +251,7 @@ fn a_data_dependent_branch_is_one_statement_with_may_writes() {
         kinds,
         [(Read, false), (Read, true), (MayWrite, true), (Read, true), (MayWrite, true)]
     );
-    assert_eq!(
-        statement.work,
-        Work { operations: 2, slow_operations: 1, calls: 0, scalar_only: false }
-    );
+    assert_eq!(statement.work, Work { operations: 2, slow_operations: 1, ..Work::default() });
 }
 
 #[test]
