@@ -13,6 +13,7 @@ mod print;
 mod range;
 mod remark;
 mod types;
+mod verify;
 
 pub use frame::*;
 pub use memory::*;
@@ -20,6 +21,7 @@ pub use node::*;
 pub use op::*;
 pub(crate) use polynomial::Polynomial;
 pub use range::Range;
+pub use print::Text;
 pub use remark::*;
 pub use types::*;
 
@@ -68,6 +70,13 @@ pub enum Passing {
         size: u32,
         alignment: u32,
     },
+}
+
+impl Passing {
+    /// Of the value that stands for the argument.
+    fn ty(self) -> Type {
+        if let Passing::Value(ty) = self { ty } else { Type::I64 }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

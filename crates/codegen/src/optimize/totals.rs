@@ -6,10 +6,26 @@ use crate::build::{Emit, Writes};
 use crate::low::*;
 use crate::rewrite::Copier;
 
+fn is_total(body: &Body, node: &Node) -> bool {
+    matches!(node.kind, NodeKind::Let(value) if body.operands_of::<1>(value, Opcode::Total).is_some())
+}
+
+/// How many loops a sum may have to leave, one at a time.
+pub(super) fn depth(body: &Body) -> usize {
+    fn within(body: &Body, region: &Region, sums_around: usize) -> usize {
+        let depth = |node: &Node| {
+            let sums = matches!(&node.kind, NodeKind::Loop(repeated) if !repeated.parameters.is_empty());
+            let inner = node.regions().map(|it| within(body, it, if sums { sums_around + 1 } else { 0 }));
+            inner.max().unwrap_or(if is_total(body, node) { sums_around } else { 0 })
+        };
+        region.nodes.iter().map(depth).max().unwrap_or(0)
+    }
+    within(body, &body.region, 0)
+}
+
 pub(super) fn sink_totals<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
     let (old, counter) = (copier.old, repeated.counter()?);
-    let is_total = |node: &Node| matches!(node.kind, NodeKind::Let(value) if old.operands_of::<1>(value, Opcode::Total).is_some());
-    (repeated.body.any_node(&is_total) && repeated.body.always_yields()).then_some(())?;
+    (repeated.body.nodes.iter().any(|node| is_total(old, node)) && repeated.body.always_yields()).then_some(())?;
     let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
     old.for_each_use(&repeated.body, &mut |value| *uses.entry(value).or_default() += 1);
     let sunk = |(position, (&parameter, &next)): (usize, (&Value, &Value))| {

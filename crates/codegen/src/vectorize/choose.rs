@@ -147,7 +147,7 @@ impl<'a> Planner<'a> {
         };
         let is_shared = |node: &Node| matches!(&node.kind, NodeKind::Loop(inner) if inner.notes.has_fixed_lanes());
         match !can_repeat(repeated) || repeated.body.any_node(&is_shared) || (repeated.notes.wanted_lanes.is_none() && repeated.body.any_node(&is_obstacle)) {
-            true => Err(Refusal::because(HOLDS_LOOPS)),
+            true => Err(Refusal::because("the loops inside it are better for lanes")),
             false => Ok(()),
         }
     }
@@ -255,9 +255,6 @@ impl<'a> Planner<'a> {
         Price { round, end: pricer.once(&body.region.nodes[after + 1..]) }
     }
 }
-
-/// The reason of a loop that is not meant to have lanes, which reports leave out.
-pub(super) const HOLDS_LOOPS: &str = "the loops inside it are better for lanes";
 
 /// The numbers of lanes that are worth pricing, in ascending order.
 fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec<u32> {

@@ -25,23 +25,30 @@ use rustc_hash::FxHashSet;
 
 use crate::low::*;
 use crate::rewrite::{Copier, LoopPass};
-use choose::{HOLDS_LOOPS, Planner};
+use choose::Planner;
 use plan::Plan;
 use remarks::{Attempt, Progress};
 
-/// `rewrite` offers each loop of the source's body to a pass, and removes the dead code.
-pub(crate) fn vectorize(source: Source, rewrite: impl FnOnce(LoopPass) -> Body) -> Body {
+/// `rewrite` offers each loop of the source's body to a pass, and removes the dead code. Unless it
+/// `chooses`, only marked loops get lanes.
+pub(crate) fn vectorize(source: Source, chooses: bool, rewrite: impl FnOnce(LoopPass) -> Body) -> Body {
     let (planner, attempts) = (Planner::new(source), RefCell::new(Vec::new()));
     let mut body = rewrite(&|copier, repeated| {
         let (start, span) = (Progress::of(&copier.builder), copier.builder.span);
-        match replace(&planner, source, copier, repeated) {
+        let is_marked = repeated.notes.wanted_lanes.is_some();
+        let outcome = match (!is_marked).then(|| widen::wavefront(copier, repeated)).flatten() {
+            Some((plan, results)) => Ok((plan.repeated.notes.clone(), remarks::summary_of_plan(&plan), results)),
+            None if is_marked || chooses => replace(&planner, source, copier, repeated).map(|(summary, results)| (repeated.notes.clone(), summary, results)),
+            None => return None,
+        };
+        match outcome {
             Ok((subject, summary, results)) => {
                 let attempt = Attempt::of(subject, span, summary, start, &copier.builder);
                 attempts.borrow_mut().push(attempt);
                 Some(results)
             }
             Err(refusal) => {
-                if refusal.reason != HOLDS_LOOPS || repeated.notes.wanted_lanes.is_some() {
+                if is_marked || !repeated.body.has_loop() {
                     copier.builder.body.remark(&repeated.notes, span, Deed::NotVectorized(refusal));
                 }
                 None
@@ -52,28 +59,18 @@ pub(crate) fn vectorize(source: Source, rewrite: impl FnOnce(LoopPass) -> Body) 
     body
 }
 
-/// Gives the notes of the loop that got the lanes, its plan in short, and the results.
-fn replace<'a>(planner: &Planner, source: Source, copier: &mut Copier<'a>, repeated: &'a Loop) -> Result<(LoopNotes, Summary, Vec<Value>), Refusal> {
-    let (notes, mut first_refusal) = (&repeated.notes, None);
-    if notes.wanted_lanes.is_none() && let Some((plan, results)) = widen::wavefront(copier, repeated) {
-        return Ok((plan.repeated.notes.clone(), remarks::summary_of_plan(&plan), results));
-    }
-    let is_nest = repeated.body.has_loop() || repeated.has_private_accesses();
-    if notes.has_fixed_lanes() || (notes.wanted_lanes.is_some() && is_nest) {
-        match Plan::of_marked(copier.old, repeated, source.target, &[]) {
-            Ok(plan) => {
-                let results = widen::marked_loop(copier, &plan);
-                return Ok((notes.clone(), remarks::summary_of_plan(&plan), results));
-            }
-            Err(refusal) => first_refusal = Some(refusal),
-        }
+/// Gives the plan in short, and the results.
+fn replace<'a>(planner: &Planner, source: Source, copier: &mut Copier<'a>, repeated: &'a Loop) -> Result<(Summary, Vec<Value>), Refusal> {
+    let (notes, is_nest) = (&repeated.notes, repeated.body.has_loop() || repeated.has_private_accesses());
+    if (notes.has_fixed_lanes() || (notes.wanted_lanes.is_some() && is_nest))
+        && let Ok(plan) = Plan::of_marked(copier.old, repeated, source.target, &[])
+    {
+        let results = widen::marked_loop(copier, &plan);
+        return Ok((remarks::summary_of_plan(&plan), results));
     }
     match &*planner.choose(repeated, copier.builder.span) {
-        Ok(choice) => {
-            let (summary, results) = widen::chosen_loop(copier, repeated, choice);
-            Ok((notes.clone(), summary, results))
-        }
-        Err(refusal) => Err(first_refusal.filter(|_| refusal.reason == HOLDS_LOOPS).unwrap_or(*refusal)),
+        Ok(choice) => Ok(widen::chosen_loop(copier, repeated, choice)),
+        Err(refusal) => Err(*refusal),
     }
 }
 

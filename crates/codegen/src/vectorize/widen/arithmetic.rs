@@ -68,6 +68,14 @@ impl Widener<'_, '_> {
         if op.opcode == Opcode::Convert && !from.is_float() {
             return self.float_of_integer(first, to).map(Wide::data);
         }
+        if let Opcode::Math(function) = op.opcode && crate::has_elementary(target, function) {
+            let operands: Vec<Vec<Value>> = op.operands.iter().map(|&it| self.data(it)).collect();
+            let part = |position: usize| {
+                let vectors: Operands = operands.iter().map(|parts| parts[position]).collect();
+                self.builder().elementary(function, &vectors)
+            };
+            return (0..operands[0].len()).map(part).collect::<Option<_>>().map(Wide::data);
+        }
         target.has_vector_op(op.opcode, from, to).then_some(())?;
         let operands: Vec<Vec<Value>> = op.operands.iter().map(|&it| self.data(it)).collect();
         let operands: Vec<&[Value]> = operands.iter().map(Vec::as_slice).collect();
