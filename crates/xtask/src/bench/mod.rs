@@ -41,7 +41,8 @@ enum Suite {
 pub struct Options {
     /// The suites to run [default: all]
     suites: Vec<Suite>,
-    /// Only these kernels, or the groups `classic`, `other` and `untuned`
+    /// Only these kernels: names, `PREFIX*`, paths of files or folders, or the groups `classic`,
+    /// `other`, `short`, `real` and `untuned`
     #[arg(long, short, value_delimiter = ',')]
     kernels: Vec<String>,
     /// Run only these contestants [default: all but ours-c]

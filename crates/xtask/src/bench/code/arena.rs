@@ -74,7 +74,9 @@ impl<'a> Arena<'a> {
         let driver = self.sized_folder.join("driver.o");
         if !driver.exists() {
             let mut gcc = command("gcc");
-            gcc.args(["-O2", "-c", "-I"]).arg(&self.sized_folder).arg("-o").arg(&driver);
+            // A warm kernel's arrays are small: compiling its driver takes longer than running it.
+            gcc.arg(if self.kernel.is_warm() { "-O0" } else { "-O2" });
+            gcc.args(["-c", "-I"]).arg(&self.sized_folder).arg("-o").arg(&driver);
             gcc.arg(kernel::folder().join("driver.c")).read()?;
         }
         for &contestant in self.compilers.keys() {

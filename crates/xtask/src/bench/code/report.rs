@@ -2,7 +2,7 @@
 
 use super::Times;
 use crate::bench::contestant::Contestant::{self, *};
-use crate::bench::kernel::{GROUPS, Kernel};
+use crate::bench::kernel::{GIVEN, GROUPS, Kernel};
 use crate::bench::table::{Table, geometric_mean, milliseconds, ratio};
 
 /// How many times as fast as the fastest of `others` one contestant is.
@@ -60,7 +60,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn finish(self, reused: bool) {
-        for group in GROUPS {
+        for group in GROUPS.into_iter().chain([GIVEN]) {
             let rows: Vec<_> =
                 self.rows.iter().filter(|(kernel, _)| kernel.group == group).collect();
             if rows.is_empty() {
@@ -74,9 +74,30 @@ impl<'a> Report<'a> {
             self.table.row(&cells);
         }
         println!("\n`vs best` is against the fastest of gcc, clang and Polly on that kernel.");
+        if self.rows.iter().any(|(kernel, _)| kernel.is_warm()) {
+            println!("Times in `short` and `real` are for a thousand calls.");
+        }
+        self.print_losses();
         if reused {
             println!("The peers' times may come from an earlier run.");
         }
         println!();
+    }
+
+    fn print_losses(&self) {
+        let against_best = |(kernel, times): &(&'a Kernel, Times)| {
+            Some((RATIOS[0].value(times)?, kernel.name.as_str()))
+        };
+        let mut ratios: Vec<_> = self.rows.iter().filter_map(against_best).collect();
+        ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let [far_behind, behind] = [0.8, 0.9].map(|it| ratios.partition_point(|row| row.0 < it));
+        if behind > 0 {
+            let names: Vec<_> = ratios[..behind].iter().map(|(_, name)| *name).collect();
+            println!(
+                "Of {}, {far_behind} are below 0.8× and {behind} below 0.9×. From the worst: {}",
+                ratios.len(),
+                names.join(",")
+            );
+        }
     }
 }
