@@ -9,9 +9,7 @@ use scoplab_pipeline::{FloatingPoint, Host, Input, Options, Session, TextFile};
 
 use crate::coverage::{Coverage, seed_in, with_marks};
 use crate::engine::{Engine, Subject, interpret};
-use crate::kernel::Kernel;
-use crate::program::program;
-use crate::script;
+use crate::family::Family;
 
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -62,23 +60,23 @@ pub fn attempt<T>(
 }
 
 /// The session of some kernels, and the first error in their script.
-pub fn open(kernels: &[Kernel], options: &Options) -> (Session, Option<String>) {
-    let options = Options { script: script::of(kernels), ..options.clone() };
-    let input = Input { files: vec![TextFile::new("input.c", program(kernels))], options };
+pub fn open<K: Family>(kernels: &[K], options: &Options) -> (Session, Option<String>) {
+    let options = Options { script: K::script(kernels), ..options.clone() };
+    let input = Input { files: vec![TextFile::new("input.c", K::program(kernels))], options };
     let session = Session::new(input, Host::default());
     let mut errors = session.diagnostics().into_iter().filter(|it| it.severity == Severity::Error);
     let refusal = errors.find(|it| it.range.file == "<script>").map(|it| it.message);
     (session, refusal)
 }
 
-/// `expected` is the [`Reference`](crate::measure::Reference) output of each kernel in turn.
-pub fn compare(
-    kernels: &[Kernel],
+/// `expected` is the [`Reference`](crate::family::Reference) output of each kernel in turn.
+pub fn compare<K: Family>(
+    kernels: &[K],
     expected: &str,
     options: &Options,
     engines: &[Engine],
 ) -> Result<Coverage, Failure> {
-    let source = program(kernels);
+    let source = K::program(kernels);
     let session = attempt(None, || {
         let (session, refusal) = open(kernels, options);
         let diagnostics = session.diagnostics();

@@ -6,10 +6,13 @@
 mod compare;
 mod coverage;
 mod engine;
+mod family;
 mod generate;
 mod kernel;
 mod layout;
+mod loops;
 mod measure;
+mod nests;
 mod options;
 mod program;
 mod script;
@@ -20,17 +23,16 @@ use std::ops::Range;
 
 use compare::compare;
 pub use engine::Engine;
-use measure::{Reference, measure};
+pub use family::Family;
+use family::Reference;
+pub use kernel::Kernel as Nest;
+pub use loops::Loop;
 pub use program::GUARD;
-use scoplab_pipeline::{FloatingPoint, Options};
 pub use shrink::Case;
-
-/// The seeds of one batch.
-pub const BATCH: u64 = 16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
-    /// Kernels on which all engines agree, and two subsets of them, each inside the one before.
+    /// Kernels on which all engines agree, and two subsets of them.
     pub agreed: usize,
     pub rewritten: usize,
     pub vectorized: usize,
@@ -55,27 +57,37 @@ impl std::fmt::Display for Tally {
     }
 }
 
-fn prepare(seed: u64, options: &Options) -> anyhow::Result<Reference> {
-    let mut reference = measure(&generate::kernel(seed, options.fp == FloatingPoint::Contract))?;
-    script::add_steps(&mut reference.kernel, options);
-    Ok(reference)
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.agreed += other.agreed;
+        self.rewritten += other.rewritten;
+        self.vectorized += other.vectorized;
+        self.scripted += other.scripted;
+        self.contracted += other.contracted;
+        self.dropped += other.dropped;
+    }
 }
 
 /// The program of one seed, unless its behaviour is undefined.
-pub fn program(seed: u64) -> anyhow::Result<String> {
-    let options = options::random(seed / BATCH);
-    Ok(shrink::describe(&prepare(seed, &options)?.kernel, &options, ""))
+pub fn program<K: Family>(seed: u64) -> anyhow::Result<String> {
+    let options = K::options(seed / K::BATCH);
+    let reference = K::generate(seed..seed + 1, &options).remove(0)?;
+    Ok(shrink::describe(&reference.kernel, &options, ""))
 }
 
 /// Compares the engines on the kernels of some seeds of one batch, and gives those that fail.
 ///
 /// # Panics
 /// If the generator writes invalid C.
-pub fn run_batch(seeds: Range<u64>, engines: &[Engine], tally: &mut Tally) -> Vec<Case> {
-    let options = options::random(seeds.start / BATCH);
+pub fn run_batch<K: Family>(
+    seeds: Range<u64>,
+    engines: &[Engine],
+    tally: &mut Tally,
+) -> Vec<Case<K>> {
+    let options = K::options(seeds.start / K::BATCH);
     let (mut kernels, mut outputs) = (Vec::new(), Vec::new());
-    for seed in seeds {
-        match prepare(seed, &options) {
+    for (seed, reference) in seeds.clone().zip(K::generate(seeds, &options)) {
+        match reference {
             Ok(Reference { kernel, output }) => {
                 kernels.push(kernel);
                 outputs.push(output);
@@ -93,8 +105,8 @@ pub fn run_batch(seeds: Range<u64>, engines: &[Engine], tally: &mut Tally) -> Ve
             Ok(coverage) => {
                 tally.agreed += kernels.len();
                 tally.rewritten += coverage.rewritten.len();
-                tally.vectorized += coverage.rewritten.intersection(&coverage.vectorized).count();
-                tally.scripted += kernels.iter().filter(|kernel| !kernel.script.is_empty()).count();
+                tally.vectorized += coverage.vectorized.len();
+                tally.scripted += kernels.chunks(1).filter_map(K::script).count();
                 tally.contracted += coverage.contracted.len();
                 break;
             }
@@ -105,7 +117,7 @@ pub fn run_batch(seeds: Range<u64>, engines: &[Engine], tally: &mut Tally) -> Ve
                 .err()
                 .map(|it| (position, it))
         };
-        let suspect = kernels.iter().position(|kernel| Some(kernel.seed) == failure.culprit);
+        let suspect = kernels.iter().position(|kernel| Some(kernel.seed()) == failure.culprit);
         let found = suspect.into_iter().chain(0..kernels.len()).find_map(alone);
         let (position, failure) = found.unwrap_or_else(|| {
             let message = format!("only in its batch: {}", failure.message);

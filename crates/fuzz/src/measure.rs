@@ -5,18 +5,13 @@ use scoplab_ir::visit::{VisitorMut, walk_expr_mut};
 use scoplab_ir::{BinaryOp, CompareOp, Expr, ExprKind, IntType, MathFunction, Program, UnaryOp};
 
 use crate::engine::{interpret, limits};
+use crate::family::Reference;
 use crate::kernel::{Footprint, Kernel, Measured, Scalar};
 use crate::layout::lay_out;
 use crate::program::{RUNNING, pool_name, program};
 
-/// A kernel with what is measured of it, and what it prints.
-pub struct Reference {
-    pub kernel: Kernel,
-    pub output: String,
-}
-
-fn compile(kernel: &Kernel) -> Result<Program> {
-    let compilation = scoplab_frontend::compile_text(&program(std::slice::from_ref(kernel)));
+pub fn compile(text: &str) -> Result<Program> {
+    let compilation = scoplab_frontend::compile_text(text);
     match compilation.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         Some(error) => bail!("invalid: {}", error.message),
         None => Ok(compilation.program),
@@ -24,10 +19,10 @@ fn compile(kernel: &Kernel) -> Result<Program> {
 }
 
 /// Fails if the kernel is invalid or its behaviour is undefined.
-pub fn measure(kernel: &Kernel) -> Result<Reference> {
+pub fn measure(kernel: &Kernel) -> Result<Reference<Kernel>> {
     let mut kernel = Kernel { measured: Measured::default(), ..kernel.clone() };
     kernel.measured = footprints(&kernel)?;
-    let program = compile(&kernel)?;
+    let program = compile(&program(std::slice::from_ref(&kernel)))?;
     let output = interpret(&program)?;
     kernel.measured.needs_rounding = kernel.has_whole_numbers && !has_exact_products(program);
     Ok(Reference { kernel, output })
@@ -35,7 +30,7 @@ pub fn measure(kernel: &Kernel) -> Result<Reference> {
 
 /// Until it is measured, a call that needs footprints has its arrays apart.
 fn footprints(kernel: &Kernel) -> Result<Measured> {
-    let program = compile(kernel)?;
+    let program = compile(&program(std::slice::from_ref(kernel)))?;
     let named = |name: &str| program.globals.iter().find(|it| it.1.name == name).map(|it| it.0);
     let (running, pools) = (named(RUNNING), Scalar::ALL.map(|element| named(&pool_name(element))));
     let layouts: Vec<_> = (0..kernel.calls.len()).map(|index| lay_out(kernel, index)).collect();

@@ -3,69 +3,34 @@
 use scoplab_pipeline::{Choice, Options};
 
 use crate::compare::{Failure, compare};
-use crate::kernel::{Call, Kernel, Placement, RowOrder, Shape};
-use crate::measure::{Reference, measure};
-use crate::program::program;
-use crate::{options, script};
+use crate::family::{Family, Reference};
+use crate::options;
 
 /// The candidates that one failure may cost.
 const MAX_ATTEMPTS: u32 = 250;
 
 #[derive(Clone)]
-pub struct Case {
-    pub kernel: Kernel,
+pub struct Case<K> {
+    pub kernel: K,
     pub options: Options,
     pub failure: Failure,
 }
 
-fn simpler_kernels(kernel: &Kernel) -> Vec<Kernel> {
-    let with_calls = |calls| Kernel { calls, ..kernel.clone() };
-    let mut simpler = Vec::new();
-    for dropped in 0..kernel.script.len() {
-        let mut shorter = kernel.clone();
-        shorter.script.remove(dropped);
-        simpler.push(shorter);
-    }
-    if kernel.calls.len() > 1 {
-        simpler.extend(kernel.calls.iter().map(|call| with_calls(vec![call.clone()])));
-    }
-    simpler.extend(
-        kernel.body.simplifications().into_iter().map(|body| Kernel { body, ..kernel.clone() }),
-    );
-    if let [call] = &kernel.calls[..] {
-        let calls = [
-            Call { placement: Placement::Apart, ..*call },
-            Call { rows: RowOrder::Ascending, ..*call },
-            Call { n: call.n / 2, ..*call },
-            Call { m: call.m / 2, ..*call },
-        ];
-        simpler
-            .extend(calls.into_iter().filter(|it| it != call).map(|call| with_calls(vec![call])));
-    }
-    if kernel.arrays.iter().any(|array| array.shape == Shape::Fixed) {
-        let mut variable = kernel.clone();
-        let fixed = variable.arrays.iter_mut().filter(|array| array.shape == Shape::Fixed);
-        fixed.for_each(|array| array.shape = Shape::Variable);
-        simpler.push(variable);
-    }
-    simpler
-}
-
 /// A whole program in the form of tests/regressions, with its flags, notes and script on top.
-pub fn describe(kernel: &Kernel, options: &Options, notes: &str) -> String {
+pub fn describe<K: Family>(kernel: &K, options: &Options, notes: &str) -> String {
     let kernels = std::slice::from_ref(kernel);
-    let script = script::of(kernels).map(|text| format!("/* The script:\n{text}*/\n"));
+    let script = K::script(kernels).map(|text| format!("/* The script:\n{text}*/\n"));
     format!(
         "// flags: {}\n{notes}{}{}",
         options::flags(options),
         script.unwrap_or_default(),
-        program(kernels)
+        K::program(kernels)
     )
 }
 
-impl Case {
-    fn fails_alike(&self, kernel: &Kernel, options: &Options) -> Option<Case> {
-        let Reference { kernel, output: expected } = measure(kernel).ok()?;
+impl<K: Family> Case<K> {
+    fn fails_alike(&self, kernel: &K, options: &Options) -> Option<Self> {
+        let Reference { kernel, output: expected } = kernel.measure().ok()?;
         let failure = compare(
             std::slice::from_ref(&kernel),
             &expected,
@@ -77,8 +42,8 @@ impl Case {
         is_alike.then(|| Case { kernel, options: options.clone(), failure })
     }
 
-    fn with_plain_options(mut self) -> Case {
-        let simpler = |case: &Case| {
+    fn with_plain_options(mut self) -> Self {
+        let simpler = |case: &Self| {
             options::simplifications(&case.options)
                 .iter()
                 .find_map(|it| case.fails_alike(&case.kernel, it))
@@ -90,19 +55,19 @@ impl Case {
     }
 
     /// Goes through the candidates once, staying at the same position after each success.
-    pub fn shrink(self) -> Case {
+    pub fn shrink(self) -> Self {
         let mut case = self.with_plain_options();
-        let (mut position, mut candidates) = (0, simpler_kernels(&case.kernel));
+        let (mut position, mut candidates) = (0, case.kernel.simplifications());
         for _ in 0..MAX_ATTEMPTS {
             let Some(candidate) = candidates.get(position) else { break };
             match case.fails_alike(candidate, &case.options) {
                 Some(smaller) => {
-                    position = if smaller.kernel.calls.len() < case.kernel.calls.len() {
+                    position = if smaller.kernel.call_count() < case.kernel.call_count() {
                         0
                     } else {
                         position
                     };
-                    (candidates, case) = (simpler_kernels(&smaller.kernel), smaller);
+                    (candidates, case) = (smaller.kernel.simplifications(), smaller);
                 }
                 None => position += 1,
             }
