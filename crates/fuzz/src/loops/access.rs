@@ -181,7 +181,7 @@ impl Generator {
         let (name, ty) = (self.fresh_name("at"), self.header.counter_type.c_name());
         self.row.before.push(Node::statement(format!("{ty} {name} = 0;"), []));
         if !self.has(Feature::Rows) {
-            self.function.after.push(Node::statement(format!("keep({name});"), []));
+            self.row.after.push(Node::statement(format!("keep({name});"), []));
         }
         Some(self.element(position, Node::text(format!("{name}++")), |_, last| last))
     }
