@@ -23,12 +23,18 @@ pub struct Effort {
 }
 
 impl Effort {
+    /// A listing then has the loops of the source.
+    pub const NONE: Effort = Effort { unrolls: false, vectorizes: false };
     pub const FULL: Effort = Effort { unrolls: true, vectorizes: true };
 }
 
 /// Lowers and optimizes every function of a verified program.
 pub fn compile(program: &scoplab_ir::Program, target: &Target) -> low::Module {
-    observe(program, target, Effort::FULL, &mut |_, _, _| {})
+    compile_with(program, target, Effort::FULL)
+}
+
+pub fn compile_with(program: &scoplab_ir::Program, target: &Target, effort: Effort) -> low::Module {
+    observe(program, target, effort, &mut |_, _, _| {})
 }
 
 /// What becomes of the loops of a program.

@@ -50,7 +50,8 @@ impl Opcode {
 
     /// `to` is the element type of the result.
     pub(crate) fn operation(self, to: Scalar) -> Operation {
-        use {MathFunction::*, Opcode::*};
+        use MathFunction::{Ceil, Fabs, Floor, Fma, NearbyInt, Rint, Sqrt, Trunc};
+        use Opcode::*;
         match self {
             Add | Subtract => Operation::Add,
             And | Or | Xor | Negate | Math(Fabs) | Bitcast | Fence | TrailingZeros => {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use scoplab_codegen::low::{Deed, Refusal};
+use scoplab_codegen::low::{Deed, Refusal, Summary};
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{Span, Statement, StatementKind};
 use scoplab_polyhedral::ast::Node;
@@ -28,6 +28,8 @@ pub(crate) struct MemberRemarks {
     /// What the back end did unasked.
     pub unrolled: Option<Deed>,
     pub declined: Option<Declined>,
+    /// Of its widest vector loop.
+    pub plan: Option<Summary>,
 }
 
 pub(crate) struct Declined {
@@ -48,8 +50,10 @@ impl Session {
         }
         let position = plans[..index].iter().flatten().count();
         let mut deeds = vec![Vec::new(); rewrite.order.tree.members().len()];
-        for remark in self.remarks().iter().filter(|remark| remark.origin.scop == position) {
-            deeds[remark.origin.member].push(remark.deed);
+        for remark in self.remarks() {
+            if let Some(origin) = remark.origin.filter(|origin| origin.scop == position) {
+                deeds[origin.member].push(remark.deed);
+            }
         }
         let mut generated = BTreeSet::new();
         for node in &rewrite.loops.body {
@@ -160,10 +164,9 @@ impl Comparison<'_> {
         }
     }
 
-    fn lanes(&self, position: usize) -> Option<u32> {
-        let lanes =
-            |deed: &Deed| if let Deed::Vectorized(lanes) = deed { Some(*lanes) } else { None };
-        self.deeds[position].iter().filter_map(lanes).max()
+    fn plan(&self, position: usize) -> Option<Summary> {
+        let plan = |deed: &Deed| if let Deed::Vectorized(plan) = deed { Some(*plan) } else { None };
+        self.deeds[position].iter().filter_map(plan).max_by_key(|plan| plan.lanes)
     }
 
     fn correct_member(&self, member: &mut Member, position: usize) -> MemberRemarks {
@@ -172,7 +175,7 @@ impl Comparison<'_> {
         let inside = loops.strips.get(&position);
         member.register_axis = member.register_axis.filter(|axis| match axis {
             RegisterAxis::Unrolled => inside.is_some(),
-            RegisterAxis::Lanes => inside.is_some_and(|&inside| self.lanes(inside).is_some()),
+            RegisterAxis::Lanes => inside.is_some_and(|&inside| self.plan(inside).is_some()),
         });
         member.tile_size = member.tile_size.filter(|_| has_loop || member.register_axis.is_some());
 
@@ -191,8 +194,9 @@ impl Comparison<'_> {
         let declined = |stays, refusal| Some(Declined { stays, in_part: false, refusal });
 
         let wanted = std::mem::take(&mut member.execution);
-        let mut remarks = MemberRemarks { unrolled, declined: None };
-        match (wanted, self.lanes(position), unrolled) {
+        let mut remarks = MemberRemarks { unrolled, declined: None, plan: self.plan(position) };
+        match (wanted, remarks.plan.map(|plan| plan.lanes), unrolled) {
+            (Execution::Threads, Some(_), _) if deeds.contains(&Deed::Threaded) => member.execution = wanted,
             (_, Some(lanes), _) => {
                 member.execution = Execution::Vector { lanes };
                 // A short loop for a border or a remainder is no news.

@@ -1,7 +1,7 @@
 //! The user's options, as each stage wants them.
 
 use regex_lite::Regex;
-use scoplab_codegen::{self as codegen, FloatMode, Machine, Target, x86};
+use scoplab_codegen::{self as codegen, Effort, FloatMode, Machine, Target, x86};
 use scoplab_polyhedral::{dependences, scheduler, tuning};
 use scoplab_scop::{self as scop, Pass};
 
@@ -84,21 +84,18 @@ impl Options {
 
     pub(crate) fn tuning(&self, machine: Machine) -> tuning::Options {
         tuning::Options {
-            vector_bytes: machine.vector_bytes(),
-            vector_registers: match machine {
-                Machine::X86(codegen::Cpu::Avx512) => 32,
-                Machine::X86(_) => 16,
-                // Engines keep some for themselves, and spill early.
-                Machine::Wasm => 14,
-            },
+            machine,
             threads: self.threads_on(machine),
             force: self.force,
             tile_size: self.tile_size.map(i64::from),
             tile: self.enables(Feature::Tile),
             vectorize: self.enables(Feature::Vectorize),
             vector_math: self.fp == FloatingPoint::Fast,
-            ..Default::default()
         }
+    }
+
+    pub(crate) fn effort(&self) -> Effort {
+        Effort { unrolls: self.optimize, vectorizes: self.optimize && self.enables(Feature::Vectorize) }
     }
 
     pub(crate) fn x86_cpu(&self) -> codegen::Cpu {

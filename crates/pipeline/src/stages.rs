@@ -3,6 +3,7 @@
 use scoplab_codegen::{Machine, low, x86};
 use scoplab_frontend::{Compilation, OPTIONS_FILE, Source};
 use scoplab_ir::{Diagnostic, Function, Program, SourceFile, Span};
+use scoplab_polyhedral::ast::Loops;
 use scoplab_polyhedral::dependences::{self, Dependences};
 use scoplab_polyhedral::model::Model;
 use scoplab_polyhedral::{generate, legality, scheduler, tuning};
@@ -163,7 +164,10 @@ pub(crate) fn generate_loops(session: &Session, order: Order) -> Plan {
         Ok(loops) if loops.idles && order.origin == ScheduleOrigin::Optimizer => {
             Err(Unchanged::Because("most rounds of the new loops would do nothing".into()))
         }
-        loops => Ok(Rewrite { loops: loops?, order }),
+        loops => {
+            let lanes_are_advice = order.origin == ScheduleOrigin::Optimizer && !session.options().force;
+            Ok(Rewrite { loops: Loops { lanes_are_advice, ..loops? }, order })
+        }
     }
 }
 
@@ -180,17 +184,13 @@ fn rebuild(original: &Program, plans: &mut [Plan]) -> Program {
 
 pub(crate) fn lower(session: &Session, program: &Program, machine: Machine) -> low::Module {
     let options = session.options();
-    let compile = if options.optimize {
-        scoplab_codegen::compile
-    } else {
-        scoplab_codegen::compile_as_written
-    };
-    session.timed("lower", || compile(program, &options.target(machine)))
+    let (target, effort) = (options.target(machine), options.effort());
+    session.timed("lower", || scoplab_codegen::compile_with(program, &target, effort))
 }
 
 pub(crate) fn remarks(session: &Session) -> Vec<low::Remark> {
     let (options, program) = (session.options(), &session.optimized().program);
-    session.timed("lower", || scoplab_codegen::remarks(program, &options.target(options.machine())))
+    session.timed("lower", || scoplab_codegen::remarks(program, &options.target(options.machine()), options.effort()))
 }
 
 pub(crate) fn assemble(session: &Session) -> x86::Listing {

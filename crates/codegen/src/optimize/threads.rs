@@ -195,7 +195,7 @@ impl Outliner<'_> {
                 (field(record, position, old.ty(repeated.results[position])), op)
             })
             .collect();
-        let first = |&(cell, op): &(Access, _)| {
+        let first = |&(cell, op): &(Access, scoplab_ir::ReductionOp)| {
             let so_far = copier.builder.load(cell);
             copier.builder.partial_start(op.into(), so_far)
         };

@@ -4,7 +4,7 @@
 //! the last bit of a math function, by a fused multiply-add, in addresses, or in the size of the
 //! stack. Other builds on the same engine then tell the two causes apart.
 
-use scoplab_codegen::{FloatMode, Machine, low};
+use scoplab_codegen::{Effort, FloatMode, Machine, low};
 use scoplab_interpreter::inputs::Inputs;
 use scoplab_interpreter::{Run, Sides, Snapshot, Verdict};
 use scoplab_ir::{FunctionId, Program};
@@ -186,10 +186,8 @@ impl<'a> Runner<'a> {
             if build != Build::Optimized {
                 target.float_mode = FloatMode::Strict;
             }
-            let module = match options.optimize && build != Build::Original {
-                true => scoplab_codegen::compile(&program, &target),
-                false => scoplab_codegen::compile_as_written(&program, &target),
-            };
+            let effort = if build == Build::Original { Effort::NONE } else { options.effort() };
+            let module = scoplab_codegen::compile_with(&program, &target, effort);
             self.built.push((engine, build, program, module));
             self.built.len() - 1
         });

@@ -36,6 +36,8 @@ impl Session {
             if let Some(emitted) = self.emitted(index) {
                 scop.transformations = transformations(&emitted);
                 scop.assumptions = self.assumptions(&emitted.order.scop);
+            } else if !self.vector_loops(index).is_empty() {
+                scop.transformations = vec!["vectorize".into()];
             }
         }
         for (verdict, source_loop) in analysis.loops.iter_mut().zip(&self.detection().loops) {

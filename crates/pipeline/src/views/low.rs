@@ -15,7 +15,7 @@ impl Session {
         let (options, program) = (self.options(), &self.optimized().program);
         let mut texts: BTreeMap<_, Vec<(&str, String)>> = BTreeMap::new();
         let target = options.target(options.machine());
-        scoplab_codegen::observe(program, &target, options.optimize, &mut |pass, module, id| {
+        scoplab_codegen::observe(program, &target, options.effort(), &mut |pass, module, id| {
             if after.is_none_or(|wanted| wanted == pass) {
                 let text = module.text(program, id).map(|text| (pass, text.to_string()));
                 texts.entry(id).or_default().extend(text);

@@ -13,6 +13,7 @@ mod fixes;
 mod inner_loops;
 mod lineage;
 mod locate;
+mod lanes;
 mod low;
 mod model_text;
 mod outcome;

@@ -5,22 +5,26 @@ use scoplab_polyhedral::model::{LoopId, Model};
 use scoplab_polyhedral::tree::{Execution, Member, RegisterAxis};
 use scoplab_scop::SourceLoop;
 
+use super::lanes::plan;
 use super::schedule::transformations;
 use crate::Session;
-use crate::emitted::{Declined, Emitted, MemberRemarks};
+use crate::emitted::{Emitted, MemberRemarks};
 
 impl Session {
     pub(super) fn loop_outcome(&self, source_loop: &SourceLoop) -> String {
-        let Some((index, id)) = source_loop.modelled else {
-            return "Left as written: only loops in a SCoP are optimized.".into();
-        };
-        match self.emitted(index) {
-            Some(emitted) => {
-                Vec::from_iter([self.outcome(&emitted, id)].into_iter().chain(self.proviso(index)))
-                    .join(" ")
+        let modelled = source_loop.modelled;
+        let sentences = match modelled.and_then(|(index, id)| Some((self.emitted(index)?, index, id))) {
+            Some((emitted, index, id)) => [self.outcome(&emitted, id)].into_iter().chain(self.proviso(index)).collect(),
+            None => {
+                let left = modelled.map_or("Left as written: only loops in a SCoP are reordered.".into(), |it| self.why_as_written(it.0));
+                match self.lanes_as_written(source_loop.header) {
+                    Some(Ok(summary)) => [vec![format!("This loop is vectorized in {} lanes.", summary.lanes)], plan(&summary)].concat(),
+                    Some(Err(refusal)) => vec![left, format!("It stays scalar: {}.", self.reason(&refusal))],
+                    None => vec![left],
+                }
             }
-            None => self.summary(index),
-        }
+        };
+        sentences.join(" ")
     }
 
     /// For a SCoP inside another that is rewritten too.
@@ -45,16 +49,10 @@ impl Session {
         let declined = own().filter_map(|(_, remarks)| remarks.declined.as_ref()).map(|declined| {
             let subject =
                 if has_lanes && declined.stays == "scalar" { "A part of it" } else { "It" };
-            format!("{subject} stays {}: {}.", declined.stays, self.reason(declined))
+            format!("{subject} stays {}: {}.", declined.stays, self.reason(&declined.refusal))
         });
-        distinct([done].into_iter().chain(declined)).join(" ")
-    }
-
-    pub(super) fn reason(&self, declined: &Declined) -> String {
-        match declined.refusal.span {
-            Some(span) => format!("{} (line {})", declined.refusal.reason, self.range(span).line),
-            None => declined.refusal.reason.into(),
-        }
+        let widest = own().filter_map(|(_, remarks)| remarks.plan).max_by_key(|plan| plan.lanes);
+        distinct([done].into_iter().chain(widest.iter().flat_map(plan)).chain(declined)).join(" ")
     }
 }
 

@@ -39,15 +39,19 @@ impl Session {
         Some(&self.optimized().plans.get(index)?.as_ref().ok()?.order)
     }
 
+    pub(super) fn why_as_written(&self, index: usize) -> String {
+        match self.optimized().plans.get(index) {
+            Some(Err(unchanged)) => unchanged.sentence(),
+            Some(Ok(_)) => "Left as written, as part of one statement of the SCoP around it.".into(),
+            None => "Left as written: loop optimization is off.".into(),
+        }
+    }
+
     pub(super) fn summary(&self, index: usize) -> String {
         let Some(emitted) = self.emitted(index) else {
-            return match self.optimized().plans.get(index) {
-                Some(Err(unchanged)) => unchanged.sentence(),
-                Some(Ok(_)) => {
-                    "Left as written, as part of one statement of the SCoP around it.".into()
-                }
-                None => "Left as written: loop optimization is off.".into(),
-            };
+            let in_lanes = |(line, lanes)| format!("The loop in line {line} keeps its order, and is vectorized in {lanes} lanes.");
+            let loops = self.vector_loops(index).into_iter().map(in_lanes);
+            return distinct([self.why_as_written(index)].into_iter().chain(loops)).join(" ");
         };
         let by = match emitted.order.origin {
             ScheduleOrigin::Original | ScheduleOrigin::Optimizer => "Optimized",
@@ -67,7 +71,7 @@ impl Session {
         let declined = emitted.members().filter_map(|(member, remarks)| {
             let declined = remarks.declined.as_ref()?;
             let subject = if declined.in_part { "A part of loop" } else { "Loop" };
-            let (name, reason) = (member.tiled_name(), self.reason(declined));
+            let (name, reason) = (member.tiled_name(), self.reason(&declined.refusal));
             Some(format!("{subject} {name} stays {}: {reason}.", declined.stays))
         });
         distinct([done].into_iter().chain(declined).chain(self.proviso(index))).join(" ")

@@ -26,6 +26,8 @@ pub struct Loops {
     pub strips: BTreeMap<usize, usize>,
     /// Why some loop of a member does not run in lanes, though the tree says so.
     pub refusals: BTreeMap<usize, &'static str>,
+    /// Nobody asked for just these numbers of lanes, so the back end may take better ones.
+    pub lanes_are_advice: bool,
     /// The arrays that are read through a packed copy.
     pub packed: BTreeSet<ArrayId>,
 }

@@ -6,6 +6,7 @@
 //! outer-loop vectorization. Each result keeps the order of its operations.
 
 use scoplab_presburger::Result;
+use scoplab_target::Machine;
 
 use super::Tuner;
 use super::decision::{Decision, DecisionKind, listed};
@@ -188,7 +189,7 @@ impl Tuner<'_> {
             _ if block.is_transposition => TRANSPOSED_TILE,
             Some(size) if block.rows.is_some() => size,
             _ if block.rows.is_some() => {
-                power_of_two_below(self.options.cache_bytes / 2 / (DEPTH * operands * nest.bytes()))
+                power_of_two_below(i64::from(Machine::LEVEL_2_BYTES) / 2 / (DEPTH * operands * nest.bytes()))
             }
             _ if self.options.threads && has_depth_tile => 2048 / nest.bytes(),
             _ => return None,
@@ -216,7 +217,7 @@ impl Tuner<'_> {
                 _ if self.options.tile_size.is_some() => "this size was asked for".to_owned(),
                 Some(_) => format!(
                     "the operands that all rows share then fill at most half of a {} KiB cache",
-                    self.options.cache_bytes >> 10
+                    i64::from(Machine::LEVEL_2_BYTES) >> 10
                 ),
                 None if block.is_transposition => CROSSED_WALKS.to_owned(),
                 None if block.is_panel => {
@@ -242,7 +243,7 @@ impl Tuner<'_> {
         }
         let reason = format!(
             "that many results advance together along {along}, and fit in {} registers",
-            self.options.vector_registers
+            self.options.machine.vector_registers()
         );
         decide(
             DecisionKind::Tile,

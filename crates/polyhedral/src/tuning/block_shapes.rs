@@ -68,7 +68,7 @@ impl Tuner<'_> {
         let counter = nest.streams().filter(|stream| stream.is_written).find_map(along)?;
         let crossed = nest.streams().filter(|s| s.motion[counter].is_far()).find_map(along)?;
         // A round then writes a whole cache line.
-        let vectors = (64 / i64::from(self.options.vector_bytes)).min(2);
+        let vectors = (64 / i64::from(self.options.machine.vector_bytes())).min(2);
         (nest.is_transposing() && nest.is_parallel(counter)).then(|| Block {
             streaming: vec![crossed],
             lanes: Some(Side { counter, size: self.lanes(nest, counter, vectors) }),
@@ -79,7 +79,7 @@ impl Tuner<'_> {
 
     fn rows_alone(&self, nest: &Nest, block: &Block, counter: usize) -> Option<Side> {
         let matrices = arrays_of(nest.streams().filter(|stream| stream.rank > 1)).len() as i64;
-        let registers = 3 * i64::from(self.options.vector_registers) / 4;
+        let registers = 3 * i64::from(self.options.machine.vector_registers()) / 4;
         let most =
             (CHAINS / matrices.clamp(1, 2)).min(registers / held_cells(nest, block, counter));
         Some(Side { counter, size: rows_within(nest.extent(counter), power_of_two_below(most))? })
@@ -93,7 +93,7 @@ impl Tuner<'_> {
             .collect();
         let is_gathered = operands.iter().any(|stream| stream.motion[counter] > Motion::Unit);
         let is_heavy = nest.leads.iter().any(|shape| shape.work.slow_operations > 0);
-        let room = i64::from(self.options.vector_registers) / 2 / held_cells(nest, plain, counter);
+        let room = i64::from(self.options.machine.vector_registers()) / 2 / held_cells(nest, plain, counter);
         let vectors = power_of_two_below(room).min(if is_gathered || is_heavy { 2 } else { 4 });
         let lanes = Some(Side { counter, size: self.lanes(nest, counter, vectors) });
         let alone = Block { lanes, ..plain.clone() };
@@ -125,7 +125,7 @@ impl Tuner<'_> {
         [row, counter]: [usize; 2],
         shared: &[&Stream],
     ) -> Option<Block> {
-        let registers = i64::from(self.options.vector_registers);
+        let registers = i64::from(self.options.machine.vector_registers());
         let held = held_cells(nest, plain, counter);
         let is_wide = registers >= 32
             && held == 1
@@ -133,7 +133,7 @@ impl Tuner<'_> {
         let lanes = self.lanes(nest, counter, if is_wide { 4 } else { 2 });
         let vectors = (lanes / self.width(nest)).max(1);
         // Two-operand instructions need more scratch registers.
-        let scratch = if self.options.vector_bytes <= 16 { 4 } else { 2 };
+        let scratch = if self.options.machine.vector_bytes() <= 16 { 4 } else { 2 };
         let spare = registers - scratch - vectors * shared.len() as i64;
         let addressed =
             nest.streams().filter(|s| !s.is_written && s.motion[row].is_far()).count() as i64;

@@ -4,6 +4,7 @@
 //! conditions here follow those of its wavefronts.
 
 use scoplab_presburger::{Aff, Result};
+use scoplab_target::{Element, Machine, Operation};
 
 use super::Tuner;
 use super::block::{Block, Side};
@@ -19,9 +20,6 @@ use crate::tree::{Execution, ScheduleTree};
 const LEAST_ROUNDS: i64 = 64;
 /// Each lane is a stream of its own for the caches and the prefetcher.
 const MOST_LANES: i64 = 16;
-/// How far from a store a load may be, in rounds of the diagonal and in lanes.
-const MOST_LAG: i64 = 4;
-const MOST_ROWS: i64 = 2;
 
 impl Tuner<'_> {
     /// A lane for each of some rounds of `across`, all of which walk `along` their rows.
@@ -50,14 +48,14 @@ impl Tuner<'_> {
                 // Only adjacent cells take a mask.
                 _ => {
                     let motions = [stream.motion[along], stream.motion[across]];
-                    self.options.vector_bytes > 16
+                    self.options.machine.has(Operation::MaskedLoad, Element::I32)
                         && motions.contains(&Motion::Still)
                         && motions.iter().all(|&motion| motion <= Motion::Unit)
                 }
             }
         };
         // A second vector works while the first waits for its last round, if registers allow.
-        let vectors = if 16 * tables.len() as u32 <= self.options.vector_registers { 2 } else { 1 };
+        let vectors = if 16 * tables.len() as u32 <= self.options.machine.vector_registers() { 2 } else { 1 };
         let size = (self.width(nest) * vectors).min(MOST_LANES);
         let fits =
             nest.extent(along).may_exceed(LEAST_ROUNDS) && nest.extent(across).may_exceed(2 * size);
@@ -106,7 +104,7 @@ impl Nest<'_> {
             written.iter().zip(&gaps).all(|(index, &gap)| factors(index) == gap)
         };
         let reaches =
-            |&rounds: &i64| (-MOST_ROWS..=MOST_ROWS).any(|rows| moved(rows, rounds - rows));
-        (-MOST_LAG..=MOST_LAG).find(reaches)
+            |&rounds: &i64| (-Machine::MOST_ROWS..=Machine::MOST_ROWS).any(|rows| moved(rows, rounds - rows));
+        (-Machine::MOST_LAG..=Machine::MOST_LAG).find(reaches)
     }
 }

@@ -168,13 +168,13 @@ impl Tuner<'_> {
         };
         let executions: Vec<Execution> = groups.iter().map(execution).collect();
         for (group, execution) in groups.iter().zip(&executions) {
-            if let Execution::Vector { lanes } = execution {
+            if let Execution::Vector { .. } = execution {
                 let reason = match group.kind {
                     GroupKind::Reduction => "it carries only a reduction whose order is free",
                     GroupKind::Lockstep => "it only reads ahead of what it writes",
                     _ => "it carries no dependence, and is the cheapest loop to run in lanes",
                 };
-                let action = format!("vectorize {} in {lanes} lanes", member.name);
+                let action = format!("vectorize {}", member.name);
                 decisions.push(DecisionKind::Vectorize.on(&group.statements, action, reason));
             }
         }

@@ -27,6 +27,7 @@ mod stream;
 mod threads;
 
 use scoplab_presburger::Result;
+use scoplab_target::Machine;
 
 pub use choice::tune_best;
 pub use decision::{Decision, DecisionKind};
@@ -40,10 +41,7 @@ use nest::{Nest, is_flat, loops_and_body, nested};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    pub vector_bytes: u32,
-    pub vector_registers: u32,
-    /// The level-2 cache of one core; a small one is safe on larger ones.
-    pub cache_bytes: i64,
+    pub machine: Machine,
     pub threads: bool,
     /// Tile also the nests that the cost model would leave alone.
     pub force: bool,
@@ -59,9 +57,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
-            vector_bytes: 32,
-            vector_registers: 16,
-            cache_bytes: 512 << 10,
+            machine: Machine::default(),
             threads: false,
             force: false,
             tile_size: None,

@@ -4,6 +4,7 @@
 //! a half memory accesses a cycle. It only has to rank plans that differ by whole factors.
 
 use scoplab_presburger::{Floor, Int, Result};
+use scoplab_target::{Element, Operation};
 
 use super::block::Block;
 use super::extent::Extent;
@@ -85,7 +86,7 @@ impl Tuner<'_> {
 
     /// The lanes of one machine vector.
     pub(super) fn width(&self, nest: &Nest) -> i64 {
-        (i64::from(self.options.vector_bytes) / nest.bytes()).max(1)
+        (i64::from(self.options.machine.vector_bytes()) / nest.bytes()).max(1)
     }
 
     /// As many lanes as some machine vectors have, or as the loop can fill.
@@ -164,7 +165,7 @@ impl Tuner<'_> {
         if stream.is_written {
             let channels =
                 nest.streams().filter(|s| s.is_written && s.array == stream.array).count();
-            let fits = step != 3 || self.options.vector_bytes > 16;
+            let fits = step != 3 || self.options.machine.has(Operation::ShuffleBytes, Element::I8);
             return ((2..=4).contains(&step) && channels as i64 == step && fits).then_some(3.0);
         }
         let is_floored = floors_along(cell, counter).next().is_some();

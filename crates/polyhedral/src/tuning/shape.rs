@@ -8,7 +8,7 @@ use crate::inverse::invert;
 use crate::model::{Access, AccessId, Array, ArrayId, Model, StatementId, Work};
 use crate::tree::Member;
 
-const CACHE_LINE: i64 = 64;
+const CACHE_LINE: i64 = scoplab_target::Machine::CACHE_LINE_BYTES as i64;
 
 /// Where an access goes in the next round of a loop, if the others stand still.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,6 +1,7 @@
 //! A nest with one loop innermost, in cache tiles if it comes back to more data than a cache holds.
 
 use scoplab_presburger::Result;
+use scoplab_target::Machine;
 
 use super::Tuner;
 use super::decision::{Decision, DecisionKind, listed};
@@ -65,7 +66,7 @@ impl Tuner<'_> {
             _ if !in_lanes || nest.extent(innermost).estimate() < 4 => 1,
             // Several partial sums hide the latency of the update.
             GroupKind::Reduction => self.lanes(nest, innermost, 4),
-            _ if is_small && self.options.vector_bytes <= 32 => self.lanes(nest, innermost, 2),
+            _ if is_small && self.options.machine.vector_bytes() <= 32 => self.lanes(nest, innermost, 2),
             _ => self.lanes(nest, innermost, 1),
         };
         self.close(nest, innermost, layers, lanes, decisions)
@@ -161,7 +162,7 @@ impl Tuner<'_> {
             // Volumes have short rows, which are better left whole.
             _ => nest.extent(innermost).estimate(),
         };
-        let rows = (self.options.cache_bytes / 2 / (cell_bytes * row)).max(1);
+        let rows = (i64::from(Machine::LEVEL_2_BYTES) / 2 / (cell_bytes * row)).max(1);
         let mut side: i64 = 64;
         while side > 4 && side.saturating_pow(rank as u32 - 1) > rows {
             side /= 2;

@@ -36,7 +36,7 @@ fn checked(model: &Model, options: &Options, sizes: &[i64]) -> (Tuned, String) {
 /// The default tuning's actions, after checking it and a threaded one with several small tiles.
 fn actions(model: &Model) -> Vec<String> {
     let small =
-        Options { tile_size: Some(8), vector_bytes: 16, threads: true, ..Options::default() };
+        Options { tile_size: Some(8), machine: SSE2, threads: true, ..Options::default() };
     checked(model, &small, &[1, 22]);
     let (tuned, _) = checked(model, &Options::default(), &[0, 19]);
     tuned.decisions.into_iter().map(|decision| decision.action).collect()
@@ -162,6 +162,8 @@ expect! {
     columns_are_turned_into_rows: column_sums => ["move j innermost", "vectorize j in 8 lanes"];
 }
 
+const SSE2: scoplab_target::Machine = scoplab_target::Machine::X86(scoplab_target::Cpu::Sse2);
+
 #[test]
 fn a_recurrence_is_left_alone() {
     let (tuned, _) = checked(&kernels::recurrence(), &Options::default(), &[5]);
@@ -215,7 +217,7 @@ fn random_nests_keep_their_results() {
             });
             let model = Model::from_text(&texts.collect::<Vec<_>>()).unwrap();
             let options =
-                Options { tile_size, threads, vector_bytes: 16, force: true, ..Options::default() };
+                Options { tile_size, threads, machine: SSE2, force: true, ..Options::default() };
             checked(&model, &options, &[1, 13]);
         },
     );
