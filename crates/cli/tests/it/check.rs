@@ -244,7 +244,8 @@ fn elementary_functions_run_in_lanes_and_agree_under_fast() {
           for (int i = 0; i < n; i++) a[i] = expf(-a[i] * a[i]) + cosf(a[i]) + powf(a[i], 3);
           for (int i = 0; i < n; i++) b[i] = b[i] > 0 ? log(b[i]) + pow(b[i], 0.3) : tanh(b[i]);
         }
-        void g(int n, double *restrict b) { for (int i = 0; i < n; i++) b[i] = sin(1e7 * b[i]); }";
+        void g(int n, double *restrict b) { for (int i = 0; i < n; i++) b[i] = sin(1e7 * b[i]); }
+        void h(int n, double *restrict b) { for (int i = 0; i < n; i++) b[i] = tanhf(b[i]); }";
     let folder = Folder::with(&[("a.c", source)]);
     for (mode, has_lanes) in [("contract", false), ("fast", true)] {
         let low = folder.shell(&format!("scoplab emit a.c --target low --cpu avx2 --fp {mode}"));

@@ -16,6 +16,8 @@ pub struct Sides<'a> {
     pub snapshots: [&'a Snapshot; 2],
     /// Floating-point results may differ by rounding.
     pub rounded: bool,
+    /// Even a `double` may then differ as much as a `float`, from which it may be computed.
+    pub coarse: bool,
 }
 
 fn word_at(bytes: &[u8], offset: usize, length: usize) -> u64 {
@@ -153,7 +155,7 @@ impl Sides<'_> {
     }
 
     fn is_rounding(&self, a: f64, b: f64, ty: FloatType) -> bool {
-        let tolerance = if ty == FloatType::F32 { 1e-3 } else { 1e-9 };
+        let tolerance = if ty == FloatType::F32 || self.coarse { 1e-3 } else { 1e-9 };
         self.rounded && (a == b || (a - b).abs() <= tolerance * a.abs().min(b.abs()).max(1.0))
     }
 

@@ -175,6 +175,7 @@ impl Checker<'_> {
             inputs: inputs.as_ref(),
             snapshots: [&before, &after],
             rounded: self.options.reordered_sums,
+            coarse: false,
         };
         let (verdict, message, fault) = match (sides.compare(), watch.conflicts.first) {
             (Err(difference), _) => (Verdict::Different, difference, None),

@@ -82,10 +82,11 @@ impl<'a> Runner<'a> {
         let interpreted = self.admit(engines, engine, run).map_err(Failure::Unable)?;
         let (function, inputs) = (self.function, run.inputs.as_ref());
         let reorders = session.options().fp == FloatingPoint::Fast;
+        let coarse = reorders && self.traits.approximates_floats;
         let compare = |before: &Snapshot, after: &Result<Snapshot, Failure>, rounded| match after {
             Ok(after) => {
                 let (program, snapshots) = (session.program(), [before, after]);
-                Sides { program, function, inputs, snapshots, rounded }.compare()
+                Sides { program, function, inputs, snapshots, rounded, coarse }.compare()
             }
             Err(Failure::Stopped(why) | Failure::Unable(why)) => {
                 Err(format!("the optimized program stopped: {why}"))

@@ -38,6 +38,8 @@ pub(crate) fn isolate(whole: &Program, function: FunctionId, inputs: Option<&Inp
 pub(super) struct Traits {
     /// It uses a math function whose last bit is each library's own.
     pub rounds_loosely: bool,
+    /// It calls a function of `float` whose vector form differs in the last places.
+    pub approximates_floats: bool,
     /// It turns a pointer into an integer, or prints one.
     pub sees_addresses: bool,
     /// A library function that it calls, and that asks for the time or the like.
@@ -78,7 +80,10 @@ fn is_exact(function: MathFunction) -> bool {
 impl Visitor for Traits {
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Math(function, _) => self.rounds_loosely |= !is_exact(*function),
+            ExprKind::Math(function, _) => {
+                self.rounds_loosely |= !is_exact(*function);
+                self.approximates_floats |= function.is_elementary() && expr.ty == Type::FLOAT;
+            }
             ExprKind::Cast(from) if from.ty.is_pointer() && !expr.ty.is_pointer() => {
                 self.sees_addresses = true;
             }
