@@ -130,6 +130,7 @@ test("two tabs that edit one program keep both versions", async () => {
   await expectText(second.source).toBe("int common;");
   await second.write("int second;");
   await expectStored(first.page).toEqual(["int second;"]);
+  await first.page.bringToFront();
   await first.write("int first;");
   await expectStored(first.page).toEqual(["int first;", "int second;"]);
 });

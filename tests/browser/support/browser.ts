@@ -17,6 +17,7 @@ export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 800 };
 
 const WAIT_MS = 45_000;
+const OWN_BROWSER = inject("browsers")[Number(process.env.VITEST_POOL_ID) - 1] ?? "";
 
 let connection: Promise<Browser> | undefined;
 
@@ -25,15 +26,24 @@ export interface PageOptions extends BrowserContextOptions {
   expectedErrors?: RegExp;
 }
 
+/** No person can type into such a window, and there Firefox drops text, `change` and `blur`. */
+function reportKeysWithoutFocus(): void {
+  const report = () => {
+    if (!document.hasFocus()) console.error("a key went to a background page: use bringToFront");
+  };
+  addEventListener("keydown", report, true);
+}
+
 /** A page in a browser profile of its own. */
 export async function newPage({ expectedErrors, ...options }: PageOptions = {}): Promise<Page> {
-  connection ??= (IN_FIREFOX ? firefox : chromium).connect(inject("browser"));
+  connection ??= (IN_FIREFOX ? firefox : chromium).connect(OWN_BROWSER);
   const context = await (await connection).newContext({
     viewport: DESKTOP,
     serviceWorkers: "block",
     ...options,
   });
   context.setDefaultTimeout(WAIT_MS);
+  if (IN_FIREFOX) await context.addInitScript(reportKeysWithoutFocus);
   const problems: string[] = [];
   context.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   context.on("weberror", (error) => problems.push(String(error.error())));

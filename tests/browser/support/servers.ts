@@ -1,4 +1,4 @@
-/** Starts what a project's test files share: the built site under its deployed headers, and a browser. */
+/** Starts the built site under its deployed headers, and a browser for each of a project's workers. */
 
 import { chromium, firefox } from "playwright-core";
 import { preview } from "vite";
@@ -9,7 +9,7 @@ declare module "vitest" {
   interface ProvidedContext {
     site: string;
     engine: "chromium" | "firefox";
-    browser: string;
+    browsers: string[];
   }
 }
 
@@ -39,11 +39,16 @@ export default async function start(project: TestProject) {
     configFile: "web/vite.config.ts",
     preview: { port: 0, host: "127.0.0.1" },
   });
-  const browser = await LAUNCHERS[project.getProvidedContext().engine]();
+  // A browser has one focused window and one clipboard, which tests would take from each other.
+  const launch = LAUNCHERS[project.getProvidedContext().engine];
+  const browsers = await Promise.all(Array.from({ length: project.config.maxWorkers }, launch));
   project.provide("site", site.resolvedUrls?.local[0] ?? "");
-  project.provide("browser", browser.wsEndpoint());
+  project.provide(
+    "browsers",
+    browsers.map((browser) => browser.wsEndpoint()),
+  );
   return async () => {
-    await browser.close();
+    await Promise.all(browsers.map((browser) => browser.close()));
     await site.close();
   };
 }
