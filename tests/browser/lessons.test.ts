@@ -96,6 +96,7 @@ const ANSWERS: Record<string, { right: Answer[]; wrong: [Answer, string][] }> = 
       edit("A[i][j] += B[i][j]", "A[j][i] += B[j][i]"),
       edit("  for (int j", "#pragma omp interchange\n  for (int j"),
       script("schedule { S0[j, i] -> [i, j] }"),
+      script("interchange i j # not auto"),
       script("permute i j", "reverse j", "vectorize j"),
       script("interchange i j", "tile i j by 8"),
     ],
@@ -199,6 +200,15 @@ describe.each(LESSONS)("lesson $id", (lesson) => {
     expect(answers).not.toEqual([]);
     for (const answer of answers)
       expect.soft(await hint(answer), JSON.stringify(answer)).toBeNull();
+  });
+
+  test("does not count the step `auto`", async () => {
+    const { files, options } = solvedWorkspace(lesson);
+    const scripts = ["auto", "force auto # all of it", `${options.script ?? "passes"}\n  auto`];
+    for (const script of scripts) {
+      const input = { files, options: { ...options, allow_forced: true, script } };
+      expect.soft((await hintFor(lesson, input, ask)) ?? "Done.", script).toContain("`auto`");
+    }
   });
 
   test("gives a hint for a wrong answer", async () => {

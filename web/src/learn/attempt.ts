@@ -49,6 +49,13 @@ export class Attempt {
     return error ? `Line ${error.range.line} has an error: ${error.message}.` : null;
   }
 
+  /** Whether a step of the script leaves the work to the optimizer. */
+  async usesAuto(): Promise<boolean> {
+    if (!this.input.options.script) return false;
+    const { steps } = await this.#ask("transform", [this.input, this.#position]);
+    return steps.some(({ text }) => /^auto\b/.test(text));
+  }
+
   /** The instances as written. */
   space(): Promise<IterationSpace> {
     return this.#ask("space", [this.#asWritten, { scop: this.#position }]);

@@ -183,7 +183,10 @@ export const LESSONS: Lesson[] = [
 /** What is missing from an answer, or `null` if it does the task. */
 export async function hintFor(lesson: Lesson, input: Input, ask: Ask): Promise<string | null> {
   const attempt = new Attempt(input, await ask("analyze", [input]), ask);
-  return attempt.fault ?? lesson.check(attempt);
+  if (attempt.fault) return attempt.fault;
+  if (await attempt.usesAuto())
+    return "The step `auto` leaves the work to the optimizer, so it does not count.";
+  return lesson.check(attempt);
 }
 
 export function lessonWorkspace({ id, source, view }: Lesson): Workspace {
