@@ -38,6 +38,19 @@ test.skipIf(IN_FIREFOX)("the first tap on Run after typing a size starts the run
   await expectText(playground.view).toContain("scale(m = 9, n = 70)");
 });
 
+test("a size that is too large keeps its field", async () => {
+  const files = [
+    { name: "a.c", text: "void f(int n, int *A) { for (int i = 0; i < n; i++) A[i]++; }" },
+  ];
+  const playground = await openPlayground(
+    linkTo({ files, view: { open: "run", runSizes: { n: 2e9 } } }),
+  );
+  await expectText(playground.view).toContain(
+    "on generated inputs: at these sizes the arrays pass the memory limit",
+  );
+  expect(await playground.control("n").inputValue()).toBe("2000000000");
+});
+
 test("a size that is too large for its type keeps its field", async () => {
   const files = [
     { name: "a.c", text: "void f(short n, int *A) { for (int i = 0; i < n; i++) A[i]++; }" },

@@ -8,6 +8,8 @@ use crate::{Fault, FaultKind, Limits};
 
 /// Growth is measured up to a run of this many steps.
 const SAMPLE_STEPS: u64 = 1_500_000;
+/// The growth of arrays is measured until they have gained this much.
+const SAMPLE_BYTES: u64 = 4 << 20;
 /// The most that is planned for a run that only finds the lengths of arrays.
 pub(super) const FITTING_STEPS: u64 = 300_000_000;
 /// Serves as a first index, a step, a radius or the side of a block.
@@ -62,6 +64,9 @@ impl Probe<'_> {
     /// others. Once such a one is low, the work is greater and also grows faster with the size.
     pub fn lower_bounds(&self) -> Vec<(String, f64)> {
         let (free, mut given) = (self.free_sizes(), self.given.to_vec());
+        if free.len() < 2 {
+            return Vec::new();
+        }
         let work = |given: &[(String, f64)]| {
             [12, 24].map(|size| match (Probe { given, ..*self }).run(size, SAMPLE_STEPS) {
                 Ok((_, steps)) => steps as f64,
@@ -70,7 +75,7 @@ impl Probe<'_> {
             })
         };
         let [mut small, mut large] = work(&given);
-        for name in free.iter().filter(|_| free.len() > 1) {
+        for name in &free {
             if !large.is_finite() {
                 break;
             }
@@ -111,6 +116,31 @@ impl Probe<'_> {
         let steps = if last.has_links { goal.steps.min(FITTING_STEPS) } else { goal.steps };
         let sizes = [reaching(|it| it.steps, steps), reaching(|it| it.bytes, goal.bytes)];
         sizes.into_iter().flatten().reduce(f64::min).map(|size| (size as u64).max(2).min(most))
+    }
+
+    /// Whether the blocks would pass the limit on memory, by how they grow as a cap on all sizes
+    /// is doubled.
+    pub fn outgrows_memory(&self, size: u64) -> bool {
+        let bytes_at = |cap: f64| {
+            let capped = |(name, value): &(String, f64)| (name.clone(), value.clamp(-cap, cap));
+            let given = &Vec::from_iter(self.given.iter().map(capped));
+            let run = Probe { given, ..*self }.run(size.min(cap as u64), SAMPLE_STEPS);
+            run.map(|(inputs, _)| inputs.bytes(&self.program.records))
+        };
+        let largest = self.given.iter().map(|(_, value)| value.abs()).fold(size as f64, f64::max);
+        let mut cap = 4.0;
+        let Ok(fixed) = bytes_at(cap) else { return false };
+        let (mut before, mut gained) = (0, 0);
+        while (gained < SAMPLE_BYTES || before == 0) && 2.0 * cap < largest {
+            match bytes_at(2.0 * cap) {
+                Ok(bytes) => (before, gained) = (gained, bytes.saturating_sub(fixed)),
+                Err(fault) if fault.kind == FaultKind::Limit => break,
+                Err(_) => return false,
+            }
+            cap *= 2.0;
+        }
+        let growth = libm::pow(gained as f64 / before as f64, libm::log2(largest / cap));
+        before > 0 && gained as f64 * growth > Limits::default().memory_bytes as f64
     }
 }
 

@@ -2,13 +2,13 @@
 //!
 //! A [`Probe`] predicts the size, and a [`sketch`] then finds the lengths of the arrays at it.
 
-use scoplab_ir::{FunctionId, Program, Type};
+use scoplab_ir::{Diagnostic, FunctionId, Program, Type};
 
 use super::probe::FITTING_STEPS;
 use super::sketch::sketch;
 use super::{Block, Goal, Inputs, Probe};
 use crate::compile::{Mode, compile};
-use crate::{Fault, FaultKind};
+use crate::{Fault, FaultKind, Limits};
 
 const LARGEST_SIZE: u64 = 1 << 24;
 /// For a function whose work does not depend on its integers.
@@ -73,9 +73,19 @@ impl Sizer<'_> {
                 };
                 if inputs.blocks.iter().all(is_known) { Ok(inputs) } else { Err(fault) }
             }
+            // An address far past its block belongs to no object, so the block can't grow to it.
+            // A whole run would only get there element by element.
+            Err(fault) if self.sketch.outgrows_memory(size) => Err(too_large(&fault)),
             _ => Ok(self.whole.run(size, 2 * FITTING_STEPS)?.0),
         }
     }
+}
+
+fn too_large(at: &Fault) -> Fault {
+    let limit = Limits::default().memory_bytes >> 20;
+    let message = format!("at these sizes the arrays pass the memory limit of {limit} MiB");
+    let diagnostic = Diagnostic::error(at.diagnostic.span, message).with_help("use smaller sizes");
+    Fault { kind: FaultKind::Limit, diagnostic }
 }
 
 fn two_digits(size: u64) -> u64 {
