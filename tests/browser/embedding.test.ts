@@ -249,9 +249,10 @@ test.each([
   await expectWhollyVisible(listing).toBe(1);
   expect((await listing.boundingBox())?.height).toBeGreaterThan(lines * 20);
 
+  // A view that is picked starts by itself, so a press of Simulate could land on Stop.
   await playground.show("Run", "Cache");
-  await playground.press("Simulate");
   await root.locator(".figures").first().waitFor();
+  await expectWhollyVisible(playground.button("Simulate")).toBe(1);
   await expectWhollyVisible(root.locator(".figures tr")).toBeGreaterThan(1);
   await expectWhollyVisible(root.locator(".cm-line")).toBeGreaterThan(1);
   expect(await page.evaluate(() => document.body.scrollWidth)).toBeLessThan(viewport.width);
