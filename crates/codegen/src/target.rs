@@ -94,6 +94,8 @@ impl Machine {
             Opcode::Min | Opcode::Max => float || avx512 || (!long && (wasm || self.has_avx())),
             Opcode::Compare(_) => !long || wasm || self.has_avx(),
             Opcode::CompareUnsigned(_) => false,
+            Opcode::TrailingZeros | Opcode::LeadingZeros | Opcode::CountOnes => false,
+            Opcode::ByteSwap | Opcode::RotateLeft => false,
             Opcode::Convert => avx512 || !((long && to.is_float()) || (float && to == Scalar::I64)),
             Opcode::Math(Sqrt | Fabs) => true,
             Opcode::Math(Floor | Ceil | Trunc | Rint | NearbyInt) => wasm || self.has_avx(),

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use scoplab_ir::{BinaryOp, CompareOp, FloatType, IntType, LogicalOp, Span, UnaryOp, Visibility};
+use scoplab_ir::{
+    BinaryOp, CompareOp, FloatType, Inlining, IntType, LogicalOp, Span, UnaryOp, Visibility,
+};
 
 use crate::text::Name;
 use crate::text::literal::Number;
@@ -130,6 +132,7 @@ pub struct Attributes {
     pub packed: Option<Span>,
     pub may_alias: bool,
     pub gnu_inline: bool,
+    pub inlining: Option<Inlining>,
     pub visibility: Option<Visibility>,
     /// `optimize` asks that floating-point operations be rounded as written.
     pub strict: bool,
@@ -141,6 +144,7 @@ impl Attributes {
         self.packed = self.packed.or(other.packed);
         self.may_alias |= other.may_alias;
         self.gnu_inline |= other.gnu_inline;
+        self.inlining = self.inlining.max(other.inlining);
         self.visibility = other.visibility.or(self.visibility);
         self.strict |= other.strict;
     }

@@ -2,7 +2,8 @@
 //! [words](crate::scalar) of variables, constants and intermediate results.
 
 use scoplab_ir::{
-    BinaryOp, CompareOp, FloatType, FunctionId, IdVec, IntType, MathFunction, Span, VarId,
+    BinaryOp, BitFunction, CompareOp, FloatType, FunctionId, IdVec, IntType, MathFunction, Span,
+    VarId,
 };
 
 use crate::scalar::Scalar;
@@ -90,6 +91,7 @@ pub enum Op {
     MultiplyFloat(Reg, Reg, Reg),
     DivideFloat(Reg, Reg, Reg),
     Math(MathFunction, FloatType, Reg, [Reg; 3]),
+    Bits(BitFunction, IntType, Reg, Reg),
     Wrap(IntType, Reg, Reg),
     Convert(Scalar, Scalar, Reg, Reg),
     /// `base + a * b * c`, wrapping.

@@ -3,7 +3,7 @@
 //! An expression may still be undefined (signed overflow, a division by zero, a read outside an
 //! object), so it may not be evaluated where the program would not evaluate it.
 
-use crate::{FunctionId, GlobalId, IntType, MathFunction, Span, Type, VarId};
+use crate::{BitFunction, FunctionId, GlobalId, IntType, MathFunction, Span, Type, VarId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -55,6 +55,7 @@ pub enum UnaryOp {
     /// The bits of a floating-point number, as the unsigned integer of its width; made by the
     /// optimizer.
     Bits,
+    Function(BitFunction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

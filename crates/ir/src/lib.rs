@@ -5,6 +5,7 @@
 //! have no side effects and spell out every conversion; all effects are [`Statement`]s. The
 //! meaning is that of C on LP64 with a signed `char`, on every engine.
 
+mod bits;
 mod diagnostic;
 mod expr;
 mod id;
@@ -17,6 +18,7 @@ mod types;
 mod verify;
 pub mod visit;
 
+pub use bits::*;
 pub use diagnostic::*;
 pub use expr::*;
 pub use id::*;

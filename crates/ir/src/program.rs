@@ -44,7 +44,7 @@ pub enum Linkage {
     Library,
 }
 
-/// What the declarations of a function or a global ask of the linker.
+/// What the declarations of a function or a global ask of the back end and the linker.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SymbolAttributes {
     /// Where more is asked than the type's.
@@ -52,6 +52,14 @@ pub struct SymbolAttributes {
     pub visibility: Option<Visibility>,
     /// Each thread has its own, so code that names it must stay on the thread that reached it.
     pub thread_local: bool,
+    pub inlining: Option<Inlining>,
+}
+
+/// `always_inline` or `noinline`. Where both are given, the greater wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Inlining {
+    Always,
+    Never,
 }
 
 /// Who sees an external symbol of a shared library.

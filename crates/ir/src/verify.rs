@@ -286,6 +286,11 @@ impl<'a> Verifier<'a> {
                 let fits = bytes.is_some() && bytes == ty.as_int().map(|int| int.bytes());
                 require(fits, span, "the bits of another type").and(self.scalar(operand))
             }
+            ExprKind::Unary(UnaryOp::Function(_), _)
+                if ty.as_int().is_none_or(|int| int.is_signed()) =>
+            {
+                require(false, span, "a function of bits on a type with a sign")
+            }
             ExprKind::Unary(op, operand) => {
                 let fits = is_promoted_int(ty) || (is_float && *op == UnaryOp::Negate);
                 require(fits, span, "an operator on the wrong type").and(self.value(operand, ty))

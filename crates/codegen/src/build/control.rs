@@ -5,8 +5,11 @@ use scoplab_ir::CompareOp;
 use super::{Builder, Home, OpenRegion, Writes};
 use crate::low::*;
 
-/// The most operations that are worth computing in vain to save a branch.
-const MOST_SPECULATED: usize = 6;
+/// The most operations that are worth computing in vain to save a branch. They take about three
+/// cycles, which is what a branch loses that is mispredicted one time in five.
+pub(crate) const MOST_SPECULATED: usize = 10;
+/// The same where the condition is fixed for a whole loop, or in no loop, and so seldom surprises.
+const MOST_SPECULATED_IF_STEADY: usize = 6;
 const DEEPEST_COMMON_ADDRESS: u32 = 6;
 /// In nodes before a branch.
 const FARTHEST_STORE: usize = 48;
@@ -150,6 +153,10 @@ impl Builder {
             self.exit(Exit::Unreachable);
         }
         results
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.open[self.level()].loop_depth > 0
     }
 
     /// Values of these types for code that is never reached.
@@ -330,10 +337,12 @@ impl Builder {
     fn speculate(&mut self, branch: &mut If) -> Option<Vec<Value>> {
         let nodes = || branch.then.nodes.iter().chain(&branch.otherwise.nodes);
         let pairs = || std::iter::zip(branch.then.exit.values(), branch.otherwise.exit.values());
-        let differing = || pairs().filter(|pair| pair.0 != pair.1);
-        if nodes().count() + differing().count() > MOST_SPECULATED
-            || differing().any(|pair| self.ty(*pair.0).is_vector())
-            || !nodes().all(|node| self.is_cheap(node))
+        let varies = self.is_visible(branch.condition)
+            && self.loop_depth(branch.condition) >= self.open[self.level()].loop_depth.max(1);
+        let most = if varies { MOST_SPECULATED } else { MOST_SPECULATED_IF_STEADY };
+        if self.body.speculation_cost(branch) > most
+            || pairs().any(|pair| pair.0 != pair.1 && self.ty(*pair.0).is_vector())
+            || !nodes().all(|node| self.body.is_cheap(node))
         {
             return None;
         }
@@ -342,10 +351,20 @@ impl Builder {
         self.adopt(std::mem::take(&mut branch.otherwise.nodes));
         Some(pairs.into_iter().map(|(a, b)| self.select(branch.condition, a, b)).collect())
     }
+}
 
-    fn is_cheap(&self, node: &Node) -> bool {
+impl Body {
+    /// The operations of both sides of a branch, and the selections that would replace it.
+    pub(crate) fn speculation_cost(&self, If { then, otherwise, .. }: &If) -> usize {
+        let pairs = std::iter::zip(then.exit.values(), otherwise.exit.values());
+        then.nodes.len() + otherwise.nodes.len() + pairs.filter(|pair| pair.0 != pair.1).count()
+    }
+
+    /// Whether a node is an operation that cannot trap, and takes a few cycles at most.
+    pub(crate) fn is_cheap(&self, node: &Node) -> bool {
         let NodeKind::Let(value) = node.kind else { return false };
-        self.body.op(value).is_some_and(|op| match op.opcode {
+        self.op(value).is_some_and(|op| match op.opcode {
+            Opcode::ThreadLocal => false,
             Opcode::Math(function) => function == scoplab_ir::MathFunction::Fabs,
             opcode => !opcode.is_division(),
         })

@@ -23,7 +23,7 @@ pub(super) fn unsigned(scalar: Scalar, bits: i64) -> u64 {
 }
 
 /// The bits of the result, unless they are undefined or depend on the machine.
-pub(super) fn evaluate(opcode: Opcode, from: Scalar, to: Scalar, operands: &[i64]) -> Option<i64> {
+pub(crate) fn evaluate(opcode: Opcode, from: Scalar, to: Scalar, operands: &[i64]) -> Option<i64> {
     let (left, right) = (operands[0], operands.get(1).copied().unwrap_or(0));
     match opcode {
         Opcode::Bitcast => Some(left),
@@ -78,6 +78,9 @@ fn on_integers(opcode: Opcode, scalar: Scalar, left: i64, right: i64) -> Option<
         Opcode::ShiftRight => left >> count,
         Opcode::ShiftRightUnsigned => (unsigned_left >> count) as i64,
         Opcode::TrailingZeros if left != 0 => left.trailing_zeros().into(),
+        Opcode::LeadingZeros if left != 0 => (scalar.bits() - 1 - unsigned_left.ilog2()).into(),
+        Opcode::CountOnes => unsigned_left.count_ones().into(),
+        Opcode::ByteSwap => left.swap_bytes() >> (64 - scalar.bits()),
         Opcode::Min => left.min(right),
         Opcode::Max => left.max(right),
         Opcode::Compare(op) => op.holds(left, right).into(),

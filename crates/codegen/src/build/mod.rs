@@ -11,8 +11,8 @@ mod memory;
 mod polynomial;
 mod range;
 
-pub(crate) use control::Emit;
-pub(crate) use evaluate::float_bits;
+pub(crate) use control::{Emit, MOST_SPECULATED};
+pub(crate) use evaluate::{evaluate, float_bits};
 pub(crate) use fold::{mirrored, negated};
 pub(crate) use memory::Writes;
 pub(crate) use polynomial::Polynomial;

@@ -4,6 +4,7 @@
 //! visible from its definition to the end of the region that holds it. It gets further only as a
 //! result of the [`If`], [`Block`] or [`Loop`] around it.
 
+mod dispatch;
 mod frame;
 mod memory;
 mod node;
@@ -12,6 +13,7 @@ mod print;
 mod remark;
 mod types;
 
+pub(crate) use dispatch::Dispatch;
 pub use frame::*;
 pub use memory::*;
 pub use node::*;

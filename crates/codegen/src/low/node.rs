@@ -16,7 +16,7 @@ pub struct Region {
     pub exit: Exit,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Exit {
     /// Gives the node that owns the region its results, or a loop the values of its next round.
     Yield(Vec<Value>),

@@ -45,6 +45,14 @@ pub enum Opcode {
     Max,
     /// The zero bits below the lowest one of a scalar integer that is not 0.
     TrailingZeros,
+    /// Those above the highest one, likewise.
+    LeadingZeros,
+    /// The bits that are set in a scalar integer.
+    CountOnes,
+    /// The bytes of a scalar integer in the opposite order.
+    ByteSwap,
+    /// Of a scalar integer, by a count modulo its width. Formed after vectorization.
+    RotateLeft,
     /// Of a floating-point number.
     Negate,
     /// Gives [`Type::condition`](super::Type::condition). Only `NotEqual` holds of a NaN.

@@ -1,22 +1,16 @@
-//! Both sides of a call, and inlining.
+//! Both sides of a call.
 
 use scoplab_ir::{self as ir, ExprKind, FunctionId, MathFunction};
 
+use super::Lowering;
 use super::abi::{Convention, Way};
 use super::place::Cell;
-use super::{Destination, Frame, Lowering, register_type};
 use crate::Machine;
 use crate::build::Emit;
 use crate::low::*;
 
-/// Sizes count statements and expressions.
-const LARGEST_INLINED: usize = 120;
-const LARGEST_INLINED_WITH_LOOP: usize = 40;
-const MOST_INLINED_IN_ALL: usize = 6000;
-const DEEPEST_INLINING: usize = 4;
-
 /// An argument once it is evaluated.
-enum Argument {
+pub(super) enum Argument {
     Scalar(Value, Object),
     Record(Cell),
 }
@@ -53,8 +47,7 @@ impl Lowering<'_> {
             };
             argument.into_iter().for_each(|argument| self.receive(parameter, argument));
         }
-        self.statements(&body.statements);
-        self.return_statement(None);
+        self.restartable_body();
     }
 
     pub(super) fn return_statement(&mut self, value: Option<&ir::Expr>) {
@@ -86,8 +79,11 @@ impl Lowering<'_> {
             ir::Callee::Variadic(op) => return self.variadic(*op, call),
         };
         let arguments: Vec<Argument> = call.arguments.iter().map(|it| self.argument(it)).collect();
+        if self.restarts(call, &arguments) {
+            return;
+        }
         let result = match callee {
-            Callee::Direct(id) if self.is_worth_inlining(id) => self.inline(id, arguments),
+            Callee::Direct(id) if self.is_worth_inlining(id, call) => self.inline(id, arguments),
             Callee::Direct(id) if self.is_square_root(id, call) => {
                 self.square_root(id, call, arguments)
             }
@@ -107,7 +103,7 @@ impl Lowering<'_> {
     }
 
     /// Gives a parameter its first value.
-    fn receive(&mut self, parameter: ir::VarId, argument: Argument) {
+    pub(super) fn receive(&mut self, parameter: ir::VarId, argument: Argument) {
         let (cell, ty) = (self.declare(parameter), &self.frame.body.variables[parameter].ty);
         match argument {
             Argument::Record(source) => self.copy(cell, source, ty),
@@ -218,50 +214,5 @@ impl Lowering<'_> {
             self.builder.store(access, piece);
         }
         record
-    }
-
-    fn is_worth_inlining(&self, id: FunctionId) -> bool {
-        let (function, survey) = (&self.program.functions[id], &self.surveys[id]);
-        let Some(body) = &function.body else { return false };
-        // Inlining would forget `restrict`, and would add large arrays to the caller's frame.
-        let is_obstacle = |variable: &ir::Variable| {
-            (variable.restrict && survey.has_loop)
-                || variable.ty.size(&self.program.records).0 > 256
-        };
-        survey.size <= if survey.has_loop { LARGEST_INLINED_WITH_LOOP } else { LARGEST_INLINED }
-            && !survey.has_optimized_block
-            && !function.signature.variadic
-            && !body.variables.values().any(is_obstacle)
-            && id != self.frame.function
-            && !self.callers.contains(&id)
-            && self.callers.len() < DEEPEST_INLINING
-            && self.inlined_size < MOST_INLINED_IN_ALL
-    }
-
-    /// Gives the temporary that holds the result.
-    fn inline(&mut self, id: FunctionId, arguments: Vec<Argument>) -> Cell {
-        let function = &self.program.functions[id];
-        let result = self.temporary(&function.signature.result);
-        let Some(body) = &function.body else { return result };
-        if function.signature.result.is_scalar() {
-            let zero = self.builder.bits(register_type(&function.signature.result), 0);
-            self.builder.store(result.access(&function.signature.result, 0), zero);
-        }
-        let caller = std::mem::replace(&mut self.frame, Frame::new(id, body, &self.surveys[id]));
-        let span = self.builder.span;
-        self.callers.push(caller.function);
-        self.inlined_size += self.frame.survey.size;
-        self.frame.result = Some(result);
-        for (&parameter, argument) in body.parameters.iter().zip(arguments) {
-            self.receive(parameter, argument);
-        }
-        self.block(&[], |this, label| {
-            this.frame.end = Some(Destination { label, saved_stacks: this.saved_stacks.len() });
-            this.statements(&body.statements);
-            Vec::new()
-        });
-        self.callers.pop();
-        (self.frame, self.builder.span) = (caller, span);
-        result
     }
 }

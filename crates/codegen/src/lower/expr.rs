@@ -121,6 +121,15 @@ impl Lowering<'_> {
             UnaryOp::Bits => {
                 self.builder.op(Opcode::Bitcast, ty.with_scalar(ty.scalar.integer()), &[value])
             }
+            UnaryOp::Function(function) => {
+                let opcode = match function {
+                    ir::BitFunction::CountOnes => Opcode::CountOnes,
+                    ir::BitFunction::LeadingZeros => Opcode::LeadingZeros,
+                    ir::BitFunction::TrailingZeros => Opcode::TrailingZeros,
+                    ir::BitFunction::ByteSwap => Opcode::ByteSwap,
+                };
+                self.builder.op(opcode, ty, &[value])
+            }
             UnaryOp::Not => self.builder.compare_bits(CompareOp::Equal, value, 0),
         }
     }

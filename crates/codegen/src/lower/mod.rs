@@ -1,13 +1,15 @@
 //! From a [`Program`] to the low IR.
 //!
-//! Every variable gets a slot, and the optimizer moves it to registers. Small functions are
-//! inlined on the way.
+//! Every variable gets a slot, and the optimizer moves it to registers. Calls are inlined
+//! on the way.
 
 mod abi;
 mod call;
 mod convert;
 mod expr;
+mod inline;
 mod place;
+mod recursion;
 mod statement;
 mod survey;
 mod switch;
@@ -27,12 +29,15 @@ pub(crate) fn lower(program: &Program, target: Target) -> Module {
     let keeps_types_apart = !surveys.values().any(|survey| survey.reinterprets)
         && program.loose_types.is_empty()
         && !program.records.values().any(|record| record.is_union);
+    let mut mentions: IdVec<FunctionId, u32> = program.functions.ids().map(|_| 0).collect();
+    surveys.values().flat_map(|survey| &survey.mentioned).for_each(|&id| mentions[id] += 1);
     let function = |(id, function): (FunctionId, &ir::Function)| {
         let mut convention = abi::Convention::of(program, target.machine, &function.signature, &[]);
         let body = function.body.as_ref().map(|body| {
             let mut lowering = Lowering {
                 program,
                 surveys: &surveys,
+                mentions: &mentions,
                 keeps_types_apart,
                 builder: Builder::new(target, function.span, IdVec::default()),
                 frame: Frame::new(id, body, &surveys[id]),
@@ -45,6 +50,7 @@ pub(crate) fn lower(program: &Program, target: Target) -> Module {
                 block_count: 0,
                 is_cold: false,
                 inlined_size: 0,
+                nested_arms: 0,
                 first_list: Vec::new(),
             };
             lowering.function_body(function, &mut convention);
@@ -59,6 +65,8 @@ pub(crate) fn lower(program: &Program, target: Target) -> Module {
 struct Lowering<'a> {
     program: &'a Program,
     surveys: &'a IdVec<FunctionId, Survey>,
+    /// How often each function is called or has its address taken.
+    mentions: &'a IdVec<FunctionId, u32>,
     /// Nothing in the program suggests that it reads bytes as another type than it wrote them.
     keeps_types_apart: bool,
     builder: Builder,
@@ -76,6 +84,8 @@ struct Lowering<'a> {
     block_count: u32,
     is_cold: bool,
     inlined_size: usize,
+    /// The open blocks that belong to a `switch`.
+    nested_arms: usize,
     /// What `va_start` stores in a list, by offset.
     first_list: Vec<(u64, Value)>,
 }
@@ -94,6 +104,11 @@ struct Frame<'a> {
     result: Option<Cell>,
     /// For an inlined copy: where `return` leads.
     end: Option<Destination>,
+    /// For an inlined copy: the block whose alias classes stand for its `restrict`.
+    restrict_block: Option<u32>,
+    /// The calls of itself that are the last thing it does, and where they lead.
+    tail_calls: Vec<&'a ir::Call>,
+    restart: Option<Destination>,
 }
 
 #[derive(Clone, Copy)]
@@ -115,6 +130,9 @@ impl<'a> Frame<'a> {
             continues: FxHashMap::default(),
             result: None,
             end: None,
+            restrict_block: None,
+            tail_calls: Vec::new(),
+            restart: None,
         }
     }
 }

@@ -95,7 +95,10 @@ impl Lowering<'_> {
 
     pub(super) fn place(&mut self, place: &ir::Place) -> Cell {
         let address = self.address(place);
-        let class = self.optimized_block.zip(place.alias_class);
+        let class = match self.optimized_block {
+            Some(block) => place.alias_class.map(|class| (block, class)),
+            None => self.restrict_class(place),
+        };
         let kind = kind_of(&place.ty).filter(|_| self.keeps_types_apart);
         Cell {
             address,

@@ -73,7 +73,7 @@ impl Lowering<'_> {
         self.builder.exit(Exit::Jump(destination.label, Vec::new()));
     }
 
-    fn with_destination(&mut self, body: impl FnOnce(&mut Self, Destination)) {
+    pub(super) fn with_destination(&mut self, body: impl FnOnce(&mut Self, Destination)) {
         self.block(&[], |this, label| {
             body(this, Destination { label, saved_stacks: this.saved_stacks.len() });
             Vec::new()
@@ -148,7 +148,7 @@ impl Lowering<'_> {
     fn notes(&self) -> LoopNotes {
         LoopNotes {
             cold: self.is_cold,
-            optimized_block: self.optimized_block,
+            optimized_block: self.optimized_block.or(self.frame.restrict_block),
             ..LoopNotes::default()
         }
     }

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
 use scoplab_ir::{
-    Callee, Expr, ExprKind, Function, Place, Statement, StatementKind, Type, VarId, VariadicOp,
+    Callee, Expr, ExprKind, Function, FunctionId, Place, Statement, StatementKind, Type, VarId,
+    VariadicOp,
 };
 
 use super::kind_of;
@@ -16,6 +17,8 @@ pub(super) struct Survey {
     pub changing: FxHashSet<VarId>,
     /// The number of statements and expressions.
     pub size: usize,
+    /// The function of each direct call, and of each address of one.
+    pub mentioned: Vec<FunctionId>,
     pub has_loop: bool,
     pub has_optimized_block: bool,
     pub has_va_start: bool,
@@ -36,11 +39,17 @@ impl Survey {
 impl Visitor for Survey {
     fn statement(&mut self, statement: &Statement) {
         self.size += 1;
-        self.has_loop |= matches!(statement.kind, StatementKind::Loop(_));
+        self.has_loop |=
+            matches!(statement.kind, StatementKind::Loop(_) | StatementKind::Counted(_));
         self.has_optimized_block |=
             matches!(statement.kind, StatementKind::Versioned(_) | StatementKind::Counted(_));
         self.has_va_start |= matches!(&statement.kind,
             StatementKind::Call(call) if call.callee == Callee::Variadic(VariadicOp::Start));
+        if let StatementKind::Call(call) = &statement.kind
+            && let Callee::Direct(id) = call.callee
+        {
+            self.mentioned.push(id);
+        }
         walk_statement(self, statement);
     }
 
@@ -49,6 +58,9 @@ impl Visitor for Survey {
         if let ExprKind::Address(place) = &expr.kind {
             self.escaping.extend(place.root().as_variable());
             self.changing.extend(place.root().as_variable());
+        }
+        if let ExprKind::FunctionAddress(id) = expr.kind {
+            self.mentioned.push(id);
         }
         self.reinterprets |= reinterprets(expr);
         walk_expr(self, expr);

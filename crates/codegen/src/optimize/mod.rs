@@ -4,7 +4,10 @@ mod carry;
 mod count;
 mod fuse;
 mod overwritten;
+mod population;
 mod promote;
+mod rotate;
+mod speculate;
 mod strength;
 mod tables;
 mod threads;
@@ -52,7 +55,10 @@ impl Passes {
         unjump::remove_jumps(&mut body.region);
         body = self.simplify(&body);
         if body.region.has_loop() {
-            body = self.rewrite(&body, &count::recognize);
+            body = self.rewrite(&body, &|copier, repeated| {
+                count::recognize(copier, repeated)
+                    .or_else(|| population::count_bits(copier, repeated))
+            });
             let loops = body.region.loop_count();
             body = self.unrolled(body, &unroll::unroll_fully);
             if body.region.loop_count() != loops {
@@ -64,6 +70,7 @@ impl Passes {
         tables::read_tables(&mut body, program);
         promote::promote_slots(&mut body);
         remove_dead(&mut body);
+        speculate::speculate_loads(&mut body, program);
         self.simplify(&body)
     }
 
@@ -76,6 +83,7 @@ impl Passes {
             overwritten::remove_overwritten(&mut body.region);
             body = self.rewrite(&body, &strength::reduce_strength);
         }
+        rotate::form_rotations(&mut body);
         fuse::fuse_products(&mut body, self.target);
         remove_dead(&mut body);
         empty_unused_slots(&mut body);

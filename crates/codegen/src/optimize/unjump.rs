@@ -5,6 +5,7 @@ use crate::low::*;
 
 /// Each jump that is removed nests the code after it one level deeper.
 const MOST_JUMPS: usize = 8;
+const FEWEST_SEARCHED: usize = 4;
 
 pub(super) fn remove_jumps(region: &mut Region) {
     region.for_each_region_mut(&mut |region| {
@@ -13,11 +14,23 @@ pub(super) fn remove_jumps(region: &mut Region) {
             let leaves = |node: &Node| node.regions().any(|side| jumps_to(side, block.label));
             let is_branch = |node: &&Node| matches!(node.kind, NodeKind::If(_));
             let branches = block.body.nodes.iter().filter(is_branch).filter(|node| leaves(node));
-            if branches.count() <= MOST_JUMPS {
+            if branches.count() <= MOST_JUMPS && !is_search(&block.body) {
                 nest(&mut block.body, block.label, &block.results);
             }
         }
     });
+}
+
+/// Whether a region only picks one of many ways out, and so may become a [`Dispatch`].
+fn is_search(region: &Region) -> bool {
+    let (mut jumps, works) =
+        (0, |it: &Node| !matches!(it.kind, NodeKind::Let(_) | NodeKind::If(_)));
+    !region.any_node(&works) && {
+        region.for_each_region(&mut |inner| {
+            jumps += usize::from(matches!(&inner.exit, Exit::Jump(..)) && inner.nodes.is_empty())
+        });
+        jumps >= FEWEST_SEARCHED
+    }
 }
 
 fn jumps_to(region: &Region, label: Label) -> bool {

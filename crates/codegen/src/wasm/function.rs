@@ -7,6 +7,7 @@ use wasm_encoder::{BlockType, Encode, Instruction as I, ValType};
 
 use super::locals::Locals;
 use super::memory::{Frame, splatted_loads, store_argument};
+use super::scalar::{by_width, integer};
 use super::{Import, Linker, passed_type, value_type};
 use crate::low::*;
 
@@ -164,9 +165,57 @@ impl Emitter<'_, '_> {
     }
 
     fn region(&mut self, region: &Region, on_yield: impl FnOnce(&mut Self, &[Value])) {
-        region.nodes.iter().for_each(|node| self.node(node));
+        let can_dispatch = !region.exit.is_yield() || matches!(self.open.last(), Some(Some(_)));
+        for (position, node) in region.nodes.iter().enumerate() {
+            let dispatch = Dispatch::of(self.body, &region.nodes[position..], &region.exit);
+            match dispatch.filter(|it| can_dispatch && self.homes[it.subject].is_some()) {
+                Some(dispatch) => {
+                    self.dispatch(&dispatch);
+                    break;
+                }
+                None => self.node(node),
+            }
+        }
         match &region.exit {
             Exit::Yield(values) => on_yield(self, values),
+            exit => self.leave(exit),
+        }
+        for &value in region.nodes.iter().flat_map(Node::results) {
+            if let Some(home) = self.homes[value].take() {
+                self.locals.release(home.local);
+            }
+        }
+    }
+
+    /// Each exit follows a block of its own. The first is the outermost, and is left to the caller.
+    fn dispatch(&mut self, Dispatch { subject, first, entries, default, exits }: &Dispatch) {
+        for _ in exits {
+            self.emit(I::Block(BlockType::Empty));
+            self.open.push(None);
+        }
+        let (ty, depth) = (self.body.ty(*subject).scalar, |exit| (exits.len() - 1 - exit) as u32);
+        let push_index = |this: &mut Self| {
+            this.push(*subject);
+            this.emit_all([integer(ty, *first), by_width(ty, I::I32Sub, I::I64Sub)]);
+        };
+        push_index(self);
+        if ty == Scalar::I64 {
+            self.emit_all([I::I64Const(entries.len() as i64), I::I64GeU, I::BrIf(depth(*default))]);
+            push_index(self);
+            self.emit(I::I32WrapI64);
+        }
+        self.emit(I::BrTable(entries.iter().map(|&exit| depth(exit)).collect(), depth(*default)));
+        for (position, exit) in exits.iter().enumerate().rev() {
+            self.open.pop();
+            self.emit(I::End);
+            if position > 0 {
+                self.leave(exit);
+            }
+        }
+    }
+
+    fn leave(&mut self, exit: &Exit) {
+        match exit {
             Exit::Jump(label, values) => {
                 let target = self.open.iter().rev().zip(0..).find_map(|(open, depth)| {
                     open.clone().filter(|(open, _)| open == label).map(|(_, to)| (depth, to))
@@ -180,12 +229,7 @@ impl Emitter<'_, '_> {
                 self.close_frame();
                 self.emit(I::Return);
             }
-            Exit::Unreachable => self.emit(I::Unreachable),
-        }
-        for &value in region.nodes.iter().flat_map(Node::results) {
-            if let Some(home) = self.homes[value].take() {
-                self.locals.release(home.local);
-            }
+            Exit::Yield(_) | Exit::Unreachable => self.emit(I::Unreachable),
         }
     }
 

@@ -5,7 +5,7 @@ use wasm_encoder::Instruction as I;
 
 use super::Import;
 use super::function::Emitter;
-use crate::low::{Op, Opcode, Scalar};
+use crate::low::{Op, Opcode, Scalar, Value};
 
 /// Picks from the forms for `I32`, `I64`, `F32` and `F64`.
 pub fn by_type(ty: Scalar, [int, long, float, double]: [I<'static>; 4]) -> I<'static> {
@@ -20,6 +20,10 @@ pub fn by_type(ty: Scalar, [int, long, float, double]: [I<'static>; 4]) -> I<'st
 /// Picks from the forms for four and for eight bytes.
 pub fn by_width(ty: Scalar, narrow: I<'static>, wide: I<'static>) -> I<'static> {
     if ty.bytes() == 4 { narrow } else { wide }
+}
+
+pub fn integer(ty: Scalar, bits: i64) -> I<'static> {
+    by_width(ty, I::I32Const(bits as i32), I::I64Const(bits))
 }
 
 /// `None` where the function has to be imported.
@@ -65,6 +69,7 @@ impl Emitter<'_, '_> {
         let ty = self.body.ty(op.operands[0]).scalar;
         match op.opcode {
             Select => self.push_all(&[op.operands[1], op.operands[2], op.operands[0]]),
+            ByteSwap => return self.swap_bytes(op.operands[0], ty),
             Min | Max => {
                 self.push_all(&[&op.operands[..], &op.operands[..]].concat());
                 self.emit(compare(if op.opcode == Min { Less } else { Greater }, ty));
@@ -86,6 +91,9 @@ impl Emitter<'_, '_> {
             ShiftRight => by_width(ty, I::I32ShrS, I::I64ShrS),
             ShiftRightUnsigned => by_width(ty, I::I32ShrU, I::I64ShrU),
             TrailingZeros => by_width(ty, I::I32Ctz, I::I64Ctz),
+            LeadingZeros => by_width(ty, I::I32Clz, I::I64Clz),
+            CountOnes => by_width(ty, I::I32Popcnt, I::I64Popcnt),
+            RotateLeft => by_width(ty, I::I32Rotl, I::I64Rotl),
             Select | Min | Max => I::Select,
             Negate => by_width(ty, I::F32Neg, I::F64Neg),
             Compare(op) | CompareUnsigned(op @ (Equal | NotEqual)) => compare(op, ty),
@@ -104,5 +112,20 @@ impl Emitter<'_, '_> {
             opcode => unreachable!("wasm has no scalar {opcode:?}"),
         };
         self.emit(instruction);
+    }
+
+    /// Each rotation by an odd number of bytes brings two of them to their places.
+    fn swap_bytes(&mut self, value: Value, ty: Scalar) {
+        let half = i64::from(ty.bytes() / 2);
+        for byte in 0..half {
+            self.push(value);
+            self.emit_all([
+                integer(ty, 16 * byte + 8),
+                by_width(ty, I::I32Rotl, I::I64Rotl),
+                integer(ty, (0xFF | 0xFF << (8 * half)) << (8 * byte)),
+                by_width(ty, I::I32And, I::I64And),
+            ]);
+        }
+        self.emit_all((1..half).map(|_| by_width(ty, I::I32Or, I::I64Or)));
     }
 }

@@ -30,6 +30,14 @@ pub(super) struct Code {
     pub outgoing_alignment: u32,
     /// Whether it moves the stack pointer, so that `rbp` must hold the frame.
     pub has_dynamic_stack: bool,
+    /// In the order of their jumps.
+    pub tables: Vec<JumpTable>,
+}
+
+pub(super) struct JumpTable {
+    pub name: String,
+    /// Positions among the edges that follow its jump.
+    pub entries: Vec<usize>,
 }
 
 pub(super) struct VirtualData {
@@ -114,6 +122,8 @@ pub(super) struct Edge {
     pub moves: Vec<Move>,
     /// The moves do no harm if the edge is not taken, and so come before the jump.
     pub moves_first: bool,
+    /// One of the ways that the indirect jump before it may take. A trap follows the last.
+    pub is_case: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -326,7 +336,9 @@ impl StepKind {
     pub fn falls_through(&self) -> bool {
         match self {
             StepKind::Pinned(pinned) => matches!(pinned.kind, PinnedKind::Plain | PinnedKind::Call),
-            StepKind::Jump(edge) | StepKind::Repeat(edge, _) => edge.condition.is_some(),
+            StepKind::Jump(edge) | StepKind::Repeat(edge, _) => {
+                edge.condition.is_some() || edge.is_case
+            }
             _ => true,
         }
     }
@@ -336,6 +348,8 @@ impl StepKind {
 #[derive(Default)]
 pub(super) struct Pool {
     pub entries: Vec<(Type, Vec<i64>)>,
+    /// How many the file has so far.
+    pub jump_tables: u32,
     positions: FxHashMap<(Type, Vec<i64>), usize>,
 }
 

@@ -156,28 +156,13 @@
 #define __builtin_assume(x) ((void)0)
 #define __builtin_unreachable() __builtin_abort()
 #define __builtin_trap() __builtin_abort()
-#define __builtin_popcount(x) __builtin_popcountl((unsigned)(x))
-#define __builtin_popcountll(x) __builtin_popcountl(x)
-#define __builtin_ctz(x) __builtin_ctzl((unsigned)(x))
-#define __builtin_ctzll(x) __builtin_ctzl(x)
-#define __builtin_clz(x) (__builtin_clzl((unsigned)(x)) - 32)
-#define __builtin_clzll(x) __builtin_clzl(x)
-#define __builtin_bswap16(x) ((unsigned short)(__builtin_bswap64((unsigned short)(x)) >> 48))
-#define __builtin_bswap32(x) ((unsigned)(__builtin_bswap64((unsigned)(x)) >> 32))
-#define __builtin_bswap64(x) ({ \
-  unsigned long __bytes = (x); \
-  __bytes = (__bytes & 0x00ff00ff00ff00ff) << 8 | (__bytes >> 8 & 0x00ff00ff00ff00ff); \
-  __bytes = (__bytes & 0x0000ffff0000ffff) << 16 | (__bytes >> 16 & 0x0000ffff0000ffff); \
-  __bytes << 32 | __bytes >> 32; })
-#define __builtin_popcountl(x) ({ \
-  unsigned long __word = (x), __ones = __word - (__word >> 1 & 0x5555555555555555); \
-  __ones = (__ones & 0x3333333333333333) + (__ones >> 2 & 0x3333333333333333); \
-  (int)(((__ones + (__ones >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56); })
-#define __builtin_ctzl(x) ({ \
-  unsigned long __low = (x); \
-  __builtin_popcountl(~__low & (__low - 1)); })
-#define __builtin_clzl(x) ({ \
-  unsigned long __high = (x); \
-  __high |= __high >> 1, __high |= __high >> 2, __high |= __high >> 4; \
-  __high |= __high >> 8, __high |= __high >> 16, __high |= __high >> 32; \
-  __builtin_popcountl(~__high); })
+#define __builtin_popcountll __builtin_popcountl
+#define __builtin_ctzll __builtin_ctzl
+#define __builtin_clzll __builtin_clzl
+#define __builtin_parity(x) (__builtin_popcount(x) & 1)
+#define __builtin_parityl(x) (__builtin_popcountl(x) & 1)
+#define __builtin_parityll __builtin_parityl
+#define __builtin_ffs(x) ({ int __word = (x); __word ? __builtin_ctz(__word) + 1 : 0; })
+#define __builtin_ffsl(x) ({ long __word = (x); __word ? __builtin_ctzl(__word) + 1 : 0; })
+#define __builtin_ffsll __builtin_ffsl
+#define __builtin_bswap16(x) ((unsigned short)(__builtin_bswap32((unsigned short)(x)) >> 16))

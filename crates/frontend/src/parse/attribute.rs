@@ -1,6 +1,6 @@
 //! GNU attributes: each is kept for lowering, listed as a hint, or refused by name.
 
-use scoplab_ir::{IntType, Visibility};
+use scoplab_ir::{Inlining, IntType, Visibility};
 
 use super::Parser;
 use crate::ast::{Attributes, Expr, ExprKind};
@@ -97,6 +97,8 @@ impl Parser<'_> {
             "packed" => attributes.packed = Some(span),
             "may_alias" => attributes.may_alias = true,
             "gnu_inline" => attributes.gnu_inline = true,
+            "always_inline" => attributes.inlining = attributes.inlining.or(Some(Inlining::Always)),
+            "noinline" | "noipa" => attributes.inlining = Some(Inlining::Never),
             "optimize" => {
                 let arguments = &self.tokens[self.position..][..self.parenthesized_length(0)];
                 attributes.strict |= optimize::is_strict(arguments, self.report);

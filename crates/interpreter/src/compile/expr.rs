@@ -41,6 +41,10 @@ impl Compiler<'_> {
                 self.compute(wanted, span, |result| binary(op, ty, result, constant, operand))
             }
             ExprKind::Unary(UnaryOp::Bits, operand) => self.evaluate(operand, wanted),
+            ExprKind::Unary(UnaryOp::Function(function), operand) => {
+                let (operand, ty) = (self.value(operand), expr.ty.as_int().unwrap_or(IntType::U64));
+                self.compute(wanted, span, |result| Op::Bits(*function, ty, result, operand))
+            }
             ExprKind::Unary(UnaryOp::BitNot, operand) => {
                 let (operand, ones) = (self.value(operand), self.constant(u64::MAX));
                 self.compute(wanted, span, |result| {

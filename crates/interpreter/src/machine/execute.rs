@@ -125,6 +125,12 @@ pub fn execute(
                 };
                 registers.set(to, word);
             }
+            Op::Bits(function, ty, to, a) => match function.apply(ty, registers.get(a)) {
+                Some(word) => registers.set(to, word),
+                None => {
+                    break Pause::Undefined(format!("`__builtin_{}` of 0", function.c_name(ty)));
+                }
+            },
             Op::Wrap(ty, to, from) => registers.set(to, scalar::wrap(ty, registers.get(from))),
             Op::Convert(old, new, to, from) => {
                 match scalar::convert(old, new, registers.get(from)) {

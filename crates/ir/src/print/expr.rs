@@ -184,6 +184,11 @@ impl Printer<'_> {
             ExprKind::Unary(UnaryOp::Not, operand) => Code::prefix("!", self.value(operand)),
             ExprKind::Unary(UnaryOp::Negate, operand) => Code::prefix("-", self.promoted(operand)),
             ExprKind::Unary(UnaryOp::BitNot, operand) => Code::prefix("~", self.promoted(operand)),
+            ExprKind::Unary(UnaryOp::Function(function), operand) => {
+                let name = function.c_name(expr.ty.as_int().unwrap_or(IntType::U64));
+                let call = Code::postfix(format!("__builtin_{name}({})", self.value(operand).text));
+                self.cast(&expr.ty, call)
+            }
             ExprKind::Unary(UnaryOp::Bits, operand) => {
                 let members = match operand.ty.as_float() {
                     Some(FloatType::F32) => "float value; unsigned bits;",

@@ -385,7 +385,7 @@ fn may_fault(definition: &Expr) -> bool {
             ExprKind::Cast(operand) => {
                 operand.ty.as_float().is_some() && expr.ty.as_int().is_some()
             }
-            ExprKind::PointerDifference(..) => true,
+            ExprKind::PointerDifference(..) | ExprKind::Unary(UnaryOp::Function(_), _) => true,
             _ => false,
         };
     })

@@ -89,6 +89,9 @@ impl<'a> Builder<'a> {
             ExprKind::Unary(UnaryOp::Not, _) | ExprKind::Compare(..) | ExprKind::Logical(..) => {
                 (self.truth_value(expr, at)?, true)
             }
+            ExprKind::Unary(UnaryOp::Function(_), _) => {
+                return Err(Failure::NotAffine(expr, Why::Operation));
+            }
             ExprKind::Unary(op, operand) => {
                 let base = Number::constant(if *op == UnaryOp::BitNot { -1 } else { 0 });
                 (base.minus(&self.integer(operand, inner, at)?), inner == EXACT)

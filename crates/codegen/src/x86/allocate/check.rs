@@ -156,6 +156,7 @@ mod tests {
             condition: None,
             moves: Vec::new(),
             moves_first: true,
+            is_case: false,
         };
         let copy = [operand(1, overwritten, Role::Write), operand(0, Register::RAX, Role::Read)];
         let steps = [

@@ -37,7 +37,7 @@ impl Allocator<'_> {
             position: self.position,
             state: self.state.clone(),
             arguments: edge.arguments.clone(),
-            is_conditional: edge.condition.is_some(),
+            is_conditional: edge.condition.is_some() || edge.is_case,
         });
     }
 
@@ -75,7 +75,8 @@ impl Allocator<'_> {
                 |copy: &Move| !matches!(copy.to, Location::Register(it) if occupied.contains(it));
             if let StepKind::Jump(edge) = &mut self.code.steps[arrival.step].kind {
                 edge.moves_first = !arrival.is_conditional
-                    || (moves.len() <= MOST_MOVES_BEFORE_BRANCH && moves.iter().all(is_harmless));
+                    || (moves.len() <= if edge.is_case { 0 } else { MOST_MOVES_BEFORE_BRANCH }
+                        && moves.iter().all(is_harmless));
                 edge.moves = moves;
             }
         }

@@ -2,6 +2,9 @@
 //!
 //! From the bottom up: outgoing arguments, spills, variables, saved registers, the return address.
 //! Offsets count from `rsp`, or from a copy of it in `rbp` if the function moves `rsp`.
+//!
+//! An unwinder finds the caller from the *canonical frame address*, which is where the incoming
+//! arguments start. Directives say how to compute it after each instruction that changes that.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +15,10 @@ use crate::x86::code::*;
 use crate::x86::register::{Class, Register, RegisterSet};
 
 const STACK_ALIGNMENT: u64 = 16;
+const IN_R11: &str = ".cfi_def_cfa %r11, 0";
+
+/// An instruction, and the directives for the unwinder that follow it.
+pub(super) type FrameStep = (Instruction, String);
 
 pub(super) struct Frame {
     pub base: Register,
@@ -117,47 +124,81 @@ impl Frame {
         }
     }
 
-    pub fn prologue(&self) -> Vec<Instruction> {
+    /// Whether it leaves the stack and the caller's registers alone.
+    pub fn is_empty(&self) -> bool {
+        self.size == 0 && self.saved.count() == 0
+    }
+
+    pub fn prologue(&self) -> Vec<FrameStep> {
         let (rsp, r11) = (|| register(Register::RSP), || register(Register::R11));
-        let mut code: Vec<Instruction> =
-            self.saved.iter().map(|saved| Instruction::new("push", [register(saved)])).collect();
-        if self.realignment.is_some() {
-            code.push(Instruction::new("lea", [r11(), at(Register::RSP, self.above(), 0)]));
+        let mut code = Vec::new();
+        let mut add = |mnemonic: &str, operands: &[Operand], unwinding| {
+            code.push((Instruction::new(mnemonic, operands.to_vec()), unwinding))
+        };
+        for (saved, offset) in self.saved.iter().zip((16..).step_by(8)) {
+            let place = format!("{}; .cfi_offset %{}, -{offset}", below(offset), saved.name(8));
+            add("push", &[register(saved)], place);
         }
-        if self.size > 0 {
-            code.push(Instruction::new("sub", [rsp(), Operand::Immediate(self.size)]));
-        }
+        let size = [rsp(), Operand::Immediate(self.size)];
         if let Some((alignment, kept)) = self.realignment {
-            code.push(Instruction::new("and", [rsp(), Operand::Immediate(-(alignment as i64))]));
-            code.push(Instruction::new("mov", [at(Register::RSP, kept, 8), r11()]));
+            add("lea", &[r11(), at(Register::RSP, self.above(), 0)], IN_R11.into());
+            add("sub", &size, String::new());
+            add("and", &[rsp(), Operand::Immediate(-(alignment as i64))], String::new());
+            add("mov", &[at(Register::RSP, kept, 8), r11()], kept_at(Register::RSP, kept));
+        } else if self.size > 0 {
+            add("sub", &size, below(self.size + self.above()));
         }
         if self.base != Register::RSP {
-            code.push(Instruction::new("mov", [register(self.base), rsp()]));
+            let unwinding = match self.realignment {
+                Some((_, kept)) => kept_at(self.base, kept),
+                None => ".cfi_def_cfa_register %rbp".into(),
+            };
+            add("mov", &[register(self.base), rsp()], unwinding);
         }
         code
     }
 
-    pub fn epilogue(&self) -> Vec<Instruction> {
-        let rsp = || register(Register::RSP);
+    /// A register's slot stays valid after its `pop`, because signals spare 128 bytes below `rsp`.
+    pub fn epilogue(&self) -> Vec<FrameStep> {
+        let on_rsp = |mnemonic, source| {
+            let unwinding = format!(".cfi_def_cfa %rsp, {}", self.above());
+            (Instruction::new(mnemonic, [register(Register::RSP), source]), unwinding)
+        };
         let mut code = match self.realignment {
             Some(_) => vec![
-                self.incoming(Register::R11),
-                Instruction::new("lea", [rsp(), at(Register::R11, -self.above(), 0)]),
+                (self.incoming(Register::R11), IN_R11.into()),
+                on_rsp("lea", at(Register::R11, -self.above(), 0)),
             ],
-            None if self.base != Register::RSP => {
-                vec![Instruction::new("lea", [rsp(), self.at(self.size, 0)])]
-            }
-            None if self.size > 0 => {
-                vec![Instruction::new("add", [rsp(), Operand::Immediate(self.size)])]
-            }
+            None if self.base != Register::RSP => vec![on_rsp("lea", self.at(self.size, 0))],
+            None if self.size > 0 => vec![on_rsp("add", Operand::Immediate(self.size))],
             None => Vec::new(),
         };
-        code.extend(
-            self.saved.iter().rev().map(|saved| Instruction::new("pop", [register(saved)])),
-        );
-        code.push(Instruction::new("ret", []));
+        for (saved, popped) in self.saved.iter().rev().zip(1..) {
+            code.push((
+                Instruction::new("pop", [register(saved)]),
+                below(self.above() - 8 * popped),
+            ));
+        }
+        code.push((Instruction::new("ret", []), String::new()));
         code
     }
+}
+
+/// `rsp` lies this far below the canonical frame address.
+fn below(offset: i64) -> String {
+    format!(".cfi_def_cfa_offset {offset}")
+}
+
+/// The canonical frame address lies in memory. No directive says so, hence these bytes:
+/// `DW_CFA_def_cfa_expression`, a length, `DW_OP_breg`, the offset in LEB128, and `DW_OP_deref`.
+fn kept_at(base: Register, offset: i64) -> String {
+    let (length, number) =
+        ((offset | 1).ilog2() / 7 + 2, if base == Register::RSP { 7 } else { 6 });
+    let mut text = format!(".cfi_escape 15, {}, {}", length + 2, 0x70 + number);
+    for group in 0..length - 1 {
+        text += &format!(", {}", offset >> (7 * group) & 0x7F | 0x80);
+    }
+    text + ", 0, 6"
 }
 
 /// Memory relative to a register that no virtual one stands for.

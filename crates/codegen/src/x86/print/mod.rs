@@ -40,6 +40,10 @@ struct Context<'a> {
     numbers: IdVec<Label, Option<u32>>,
     /// Edges whose moves come after the function, each with its own label.
     detours: Vec<(u32, &'a Edge, Span)>,
+    /// For each jump through a table, the labels of its edges.
+    cases: Vec<Vec<u32>>,
+    returns_left: usize,
+    epilogue: Option<u32>,
     has_wide_vectors: bool,
 }
 
@@ -137,18 +141,18 @@ impl<'a> Printer<'a> {
             symbol.attributes.alignment.unwrap_or(1).ilog2().max(4)
         ));
         self.line(naming(format!("{name}:")), None);
+        let returns = |step: &&Step| matches!(&step.kind, StepKind::Pinned(it) if it.kind == PinnedKind::Return);
         let mut context = Context {
             resolver: Resolver { code, frame: frame::Frame::new(code, slots), cpu: self.cpu },
             numbers: code.labels.ids().map(|_| None).collect(),
             detours: Vec::new(),
+            cases: Vec::new(),
+            returns_left: code.steps.iter().filter(returns).count(),
+            epilogue: None,
             has_wide_vectors: code.virtuals.values().any(|data| data.ty.bytes() > 16),
         };
-        context
-            .resolver
-            .frame
-            .prologue()
-            .iter()
-            .for_each(|instruction| self.instruction(instruction));
+        self.directive(".cfi_startproc");
+        self.frame_steps(context.resolver.frame.prologue());
         let mut position = 0;
         while position < code.steps.len() {
             position += self.steps(&mut context, &code.steps[position..]);
@@ -161,7 +165,10 @@ impl<'a> Printer<'a> {
             self.jump(None, target);
         }
         self.span = Some(function.span);
+        self.directive(".cfi_endproc");
         self.directive(naming(format!(".size {name}, .-{name}")));
+        std::iter::zip(&code.tables, &context.cases)
+            .for_each(|(it, cases)| self.jump_table(it, cases));
     }
 
     fn new_number(&mut self) -> u32 {
@@ -200,7 +207,7 @@ impl<'a> Printer<'a> {
                     return 2;
                 }
             }
-            StepKind::Pinned(pinned) => self.pinned(context, pinned),
+            StepKind::Pinned(pinned) => self.pinned(context, pinned, steps.len() == 1),
             StepKind::Move(copy) => {
                 if let Some(Step { kind: StepKind::Instruction(next), .. }) = steps.get(1)
                     && let Some(sum) =
@@ -216,10 +223,16 @@ impl<'a> Printer<'a> {
                     self.line(format!(".L{number}:"), None);
                 }
             }
+            StepKind::Jump(edge) if edge.is_case => {
+                let edges = steps.iter().map_while(|step| step.kind.edge());
+                let cases: Vec<u32> =
+                    edges.map(|edge| self.landing(context, edge, steps[0].span)).collect();
+                let count = cases.len();
+                context.cases.push(cases);
+                return count;
+            }
             StepKind::Jump(edge) if !edge.moves_first => {
-                let number = self.new_number();
-                self.number(context, edge.target);
-                context.detours.push((number, edge, steps[0].span));
+                let number = self.landing(context, edge, steps[0].span);
                 self.jump(edge.condition, number);
             }
             StepKind::Jump(edge) | StepKind::Repeat(edge, _) => {
@@ -247,20 +260,61 @@ impl<'a> Printer<'a> {
         self.loop_depth -= u32::from(is_backward);
     }
 
-    fn pinned(&mut self, context: &Context, pinned: &Pinned) {
-        if context.has_wide_vectors && matches!(pinned.kind, PinnedKind::Call | PinnedKind::Return)
-        {
+    fn frame_steps(&mut self, steps: Vec<frame::FrameStep>) {
+        for (instruction, unwinding) in steps {
+            self.instruction(&instruction);
+            if !unwinding.is_empty() {
+                self.directive(unwinding);
+            }
+        }
+    }
+
+    fn pinned(&mut self, context: &mut Context, pinned: &Pinned, is_last: bool) {
+        let (returns, frame) = (pinned.kind == PinnedKind::Return, &context.resolver.frame);
+        // All returns share the code that takes a frame down.
+        if returns && !frame.is_empty() {
+            context.returns_left -= 1;
+            if context.returns_left > 0 {
+                let number = *context.epilogue.get_or_insert_with(|| self.new_number());
+                return self.jump(None, number);
+            }
+            context.epilogue.into_iter().for_each(|number| self.line(format!(".L{number}:"), None));
+        }
+        if context.has_wide_vectors && (returns || pinned.kind == PinnedKind::Call) {
             self.instruction(&Instruction::new("vzeroupper", []));
         }
         pinned.code.iter().for_each(|instruction| self.instruction(instruction));
-        if pinned.kind == PinnedKind::Return {
-            context
-                .resolver
-                .frame
-                .epilogue()
-                .iter()
-                .for_each(|instruction| self.instruction(instruction));
+        if returns {
+            let is_frame_resumed = !(frame.is_empty() || is_last && context.detours.is_empty());
+            if is_frame_resumed {
+                self.directive(".cfi_remember_state");
+            }
+            self.frame_steps(frame.epilogue());
+            if is_frame_resumed {
+                self.directive(".cfi_restore_state");
+            }
         }
+    }
+
+    /// The label that an edge's jump names: its target, or a detour for its moves.
+    fn landing<'c>(&mut self, context: &mut Context<'c>, edge: &'c Edge, span: Span) -> u32 {
+        let target = self.number(context, edge.target);
+        if edge.moves_first {
+            return target;
+        }
+        let number = self.new_number();
+        context.detours.push((number, edge, span));
+        number
+    }
+
+    fn jump_table(&mut self, JumpTable { name, entries }: &JumpTable, cases: &[u32]) {
+        self.directive(".section .rodata; .balign 4");
+        self.line(format!("{name}:"), None);
+        for row in entries.chunks(4) {
+            let distances = row.iter().map(|&case| format!(".L{}-{name}", cases[case]));
+            self.directive(format!(".long {}", distances.collect::<Vec<_>>().join(", ")));
+        }
+        self.directive(".text");
     }
 
     fn loop_heading(&mut self, notes: &LoopNotes, number: u32, body: &[Step]) {

@@ -5,9 +5,10 @@ use crate::x86::code::*;
 use crate::x86::symbols::is_reserved_in_intel_syntax;
 
 /// The mnemonics that AT&T syntax ends with the size of the first operand.
-const SIZED: [&str; 23] = [
+const SIZED: [&str; 35] = [
     "mov", "movabs", "lea", "add", "sub", "imul", "mul", "idiv", "div", "neg", "and", "or", "xor",
-    "cmp", "test", "shl", "shr", "sar", "shlx", "shrx", "sarx", "push", "pop",
+    "cmp", "test", "shl", "shr", "sar", "shlx", "shrx", "sarx", "push", "pop", "not", "rol", "ror",
+    "rorx", "andn", "blsr", "bswap", "popcnt", "lzcnt", "tzcnt", "bsf", "bsr",
 ];
 
 pub(super) fn instruction_text(instruction: &Instruction, syntax: Syntax) -> String {
@@ -26,7 +27,7 @@ pub(super) fn instruction_text(instruction: &Instruction, syntax: Syntax) -> Str
         Syntax::Intel => instruction.mnemonic.clone(),
         Syntax::Att => {
             operands.reverse();
-            if let ("call", [Operand::Register(..)]) =
+            if let ("call" | "jmp", [Operand::Register(..)]) =
                 (&*instruction.mnemonic, &instruction.operands[..])
             {
                 operands[0].insert(0, '*');

@@ -80,9 +80,9 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn leave(&mut self, values: &[Value]) {
-        let registers = result_registers(&self.body.types(values));
-        let inputs: Vec<_> = values.iter().map(|&value| self.temp(value)).zip(registers).collect();
+    pub(super) fn leave(&mut self, results: &[Temp]) {
+        let types: Vec<Type> = results.iter().map(|temp| temp.ty).collect();
+        let inputs: Vec<_> = results.iter().copied().zip(result_registers(&types)).collect();
         self.pinned(PinnedKind::Return, &inputs, &[], RegisterSet::default(), Vec::new());
     }
 

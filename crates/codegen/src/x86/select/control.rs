@@ -3,30 +3,45 @@
 use scoplab_ir::CompareOp;
 
 use super::Selector;
-use crate::low::{Control, Exit, If, Loop, Node, NodeKind, Opcode, Region, Value};
+use crate::low::{Control, Dispatch, Exit, If, Loop, Node, NodeKind, Opcode, Region, Value};
 use crate::x86::code::*;
 
 impl<'a> Selector<'a> {
     /// A `Yield` jumps to `next`; without one it falls through.
     pub(super) fn region(&mut self, region: &'a Region, next: Option<Label>) {
-        for node in &region.nodes {
+        let leaves = next.is_some() || !region.exit.is_yield();
+        if let Some(Node { kind: NodeKind::Block(block), .. }) = region.nodes.last()
+            && block.results.is_empty()
+            && leaves
+        {
+            self.sequels.insert(block.label, (self.destination(&region.exit, next), &region.exit));
+        }
+        for (position, node) in region.nodes.iter().enumerate() {
             if self.is_reachable {
                 self.span = node.span;
-                self.node(node);
+                match Dispatch::of(self.body, &region.nodes[position..], &region.exit) {
+                    Some(dispatch) if leaves => return self.dispatch(&dispatch, next),
+                    _ => self.node(node),
+                }
             }
         }
-        if !self.is_reachable {
-            return;
-        }
-        match (&region.exit, self.destination(&region.exit, next)) {
-            (exit, Some(target)) => self.jump(target, exit.values(), None),
-            (Exit::Return(values), _) => self.leave(values),
+        self.exit(&region.exit, next);
+    }
+
+    pub(super) fn exit(&mut self, exit: &Exit, next: Option<Label>) {
+        match (exit, self.destination(exit, next)) {
+            _ if !self.is_reachable => {}
+            (_, Some(target)) => self.jump(target, exit.values(), None),
+            (Exit::Return(values), _) => {
+                let results: Vec<_> = values.iter().map(|&value| self.temp(value)).collect();
+                self.leave(&results);
+            }
             (Exit::Unreachable, _) => self.trap(),
             _ => {}
         }
     }
 
-    fn destination(&self, exit: &Exit, next: Option<Label>) -> Option<Label> {
+    pub(super) fn destination(&self, exit: &Exit, next: Option<Label>) -> Option<Label> {
         match exit {
             Exit::Yield(_) => next,
             Exit::Jump(label, _) => Some(self.blocks[label].0),
@@ -80,13 +95,13 @@ impl<'a> Selector<'a> {
         values.iter().map(declare).collect()
     }
 
-    fn label(&mut self, parameters: &[Value]) -> Label {
+    pub(super) fn label(&mut self, parameters: &[Value]) -> Label {
         let parameters = self.declare(parameters);
         self.is_target.push(false);
         self.code.labels.push(parameters)
     }
 
-    fn place(&mut self, label: Label) {
+    pub(super) fn place(&mut self, label: Label) {
         if self.is_target[label] {
             self.forget();
             self.push(StepKind::Label(label));
@@ -99,13 +114,23 @@ impl<'a> Selector<'a> {
         self.mask_in_k1 = None;
     }
 
-    fn edge(&mut self, target: Label, arguments: &[Value], condition: Option<Condition>) -> Edge {
+    pub(super) fn edge(
+        &mut self,
+        target: Label,
+        arguments: &[Value],
+        condition: Option<Condition>,
+    ) -> Edge {
         self.is_target[target] = true;
         let arguments = arguments.iter().map(|&value| self.temp(value).id).collect();
-        Edge { target, arguments, condition, moves: Vec::new(), moves_first: true }
+        Edge { target, arguments, condition, moves: Vec::new(), moves_first: true, is_case: false }
     }
 
-    fn jump(&mut self, target: Label, arguments: &[Value], condition: Option<Condition>) {
+    pub(super) fn jump(
+        &mut self,
+        target: Label,
+        arguments: &[Value],
+        condition: Option<Condition>,
+    ) {
         let edge = self.edge(target, arguments, condition);
         self.push(StepKind::Jump(edge));
     }

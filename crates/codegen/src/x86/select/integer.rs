@@ -43,16 +43,24 @@ impl<'a> Selector<'a> {
                 self.update("neg", operand, [])
             }
             Opcode::Subtract => self.arithmetic("sub", op),
-            Opcode::And => self.arithmetic("and", op),
+            Opcode::And => self.special_and(op, ty).unwrap_or_else(|| self.arithmetic("and", op)),
             Opcode::Or => self.arithmetic("or", op),
+            Opcode::Xor if self.body.bits(right) == Some(-1) => {
+                let operand = self.temp(left);
+                self.update("not", operand, [])
+            }
             Opcode::Xor => self.arithmetic("xor", op),
             Opcode::Multiply => self.product(op, ty),
             Opcode::ShiftLeft => self.shift("shl", left, right),
             Opcode::ShiftRight => self.shift("sar", left, right),
             Opcode::ShiftRightUnsigned => self.shift("shr", left, right),
-            Opcode::TrailingZeros => {
-                let source = self.source(left);
-                self.define(if self.has_avx() { "tzcnt" } else { "bsf" }, ty, [source])
+            Opcode::RotateLeft => self.rotate(left, right),
+            Opcode::TrailingZeros | Opcode::LeadingZeros | Opcode::CountOnes => {
+                self.bit_count(op.opcode, left)
+            }
+            Opcode::ByteSwap => {
+                let operand = self.temp(left);
+                self.update("bswap", operand, [])
             }
             Opcode::Min | Opcode::Max => {
                 let (left, right) = (self.temp(left), self.temp(right));
@@ -63,7 +71,11 @@ impl<'a> Selector<'a> {
             }
             Opcode::Select => {
                 let (then, otherwise) = (self.temp(op.operands[1]), self.temp(right));
-                let holds = self.flags(left);
+                // Selections in a row share their comparison.
+                let steps = self.code.steps.len();
+                let shared = self.last_move_if.filter(|last| (last.0, last.2) == (left, steps));
+                let holds = shared.map_or_else(|| self.flags(left), |last| last.1);
+                self.last_move_if = Some((left, holds, self.code.steps.len() + 1));
                 match self.body.bits(op.operands[1]) {
                     Some(_) => self.move_if(holds.negated(), otherwise, then),
                     None => self.move_if(holds, then, otherwise),
@@ -84,11 +96,37 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn extended(&mut self, value: Value, is_signed: bool) -> Temp {
+    /// Whether the instruction behind an `I32` has cleared the upper half of its register.
+    fn has_clear_top(&self, value: Value) -> bool {
+        use Opcode::*;
+        self.body.op(value).is_some_and(|op| {
+            op.opcode.is_shift() || matches!(op.opcode, Add | Subtract | Multiply | And | Or | Xor)
+        })
+    }
+
+    /// Whether an `I32` plainly has no sign, and nothing above it in its register.
+    fn is_natural(&self, value: Value, depth: u32) -> bool {
+        let Some(op) = self.body.op(value).filter(|_| depth > 0) else {
+            return self.zero_extended.contains(&value) || self.body.bits(value) >= Some(0);
+        };
+        let is_natural = |&operand: &Value| self.is_natural(operand, depth - 1);
+        match op.opcode {
+            Opcode::And => op.operands.iter().any(is_natural),
+            Opcode::Or | Opcode::Xor => op.operands.iter().all(is_natural),
+            Opcode::ShiftRightUnsigned if matches!(self.body.bits(op.operands[1]), Some(1..32)) => {
+                true
+            }
+            Opcode::ShiftRight | Opcode::ShiftRightUnsigned => is_natural(&op.operands[0]),
+            Opcode::CountOnes | Opcode::Compare(_) | Opcode::CompareUnsigned(_) => true,
+            _ => false,
+        }
+    }
+
+    pub(super) fn extended(&mut self, value: Value, is_signed: bool) -> Temp {
         if let Some(bits) = self.body.bits(value) {
             return self.bits(Type::I64, if is_signed { bits } else { (bits as u32).into() });
         }
-        if self.zero_extended.contains(&value) {
+        if self.is_natural(value, 3) || (!is_signed && self.has_clear_top(value)) {
             return self.temp(value).as_type(Type::I64);
         }
         let (source, result) = (self.source(value), self.fresh(Type::I64));
@@ -123,14 +161,14 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn shift(&mut self, mnemonic: &str, value: Value, count: Value) -> Temp {
+    pub(super) fn shift(&mut self, mnemonic: &str, value: Value, count: Value) -> Temp {
         let value = self.temp(value);
         if let Some(count) = self.body.bits(count) {
             let count = count & i64::from(value.ty.scalar.bits() - 1);
             return self.update(mnemonic, value, [Operand::Immediate(count)]);
         }
-        let count = self.temp(count);
-        if self.has_avx() {
+        let count = self.temp(self.body.bare_count(count, value.ty)).as_type(value.ty);
+        if self.has_avx() && mnemonic.starts_with('s') {
             return self.define(
                 &format!("{mnemonic}x"),
                 value.ty,

@@ -3,6 +3,7 @@
 //! Every node is selected where it stands. An instruction may also look through its operands'
 //! definitions, to fold an address, a load or a comparison; what that leaves unused is pruned.
 
+mod bits;
 mod call;
 mod control;
 mod float;
@@ -11,6 +12,7 @@ mod mask;
 mod memory;
 mod prune;
 mod shuffle;
+mod table;
 mod vector;
 
 pub(super) use memory::vector_move;
@@ -46,6 +48,8 @@ pub(super) fn select(
         zero_extended: FxHashSet::default(),
         exits: Vec::new(),
         blocks: FxHashMap::default(),
+        sequels: FxHashMap::default(),
+        last_move_if: None,
         is_target: IdVec::default(),
         is_reachable: true,
         loop_depth: 0,
@@ -76,6 +80,10 @@ struct Selector<'a> {
     blocks: FxHashMap<low::Label, (code::Label, u32)>,
     /// The ways out of the current loop, whose code comes after it.
     exits: Vec<(code::Label, &'a low::Region)>,
+    /// For a block without results: the exit that comes right after it.
+    sequels: FxHashMap<low::Label, table::Way<'a>>,
+    /// The condition of the latest selection, its code, and the number of steps after it.
+    last_move_if: Option<(Value, Condition, usize)>,
     is_target: IdVec<code::Label, bool>,
     is_reachable: bool,
     loop_depth: u32,

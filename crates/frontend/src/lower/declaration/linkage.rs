@@ -25,6 +25,7 @@ fn signature(ty: &CType) -> ir::Signature {
 /// Adds what one more declaration asks. As in gcc, the first visibility stays.
 fn merge(known: &mut SymbolAttributes, added: SymbolAttributes, linkage: Linkage) {
     known.alignment = known.alignment.max(added.alignment);
+    known.inlining = known.inlining.max(added.inlining);
     known.visibility =
         known.visibility.or(added.visibility).filter(|_| linkage != Linkage::Internal);
 }

@@ -104,6 +104,7 @@ impl Lowerer<'_> {
         Ok(SymbolAttributes {
             alignment: self.extra_alignment(ty, &attributes)?,
             visibility: attributes.visibility,
+            inlining: attributes.inlining,
             thread_local: specifiers.thread_local.is_some(),
         })
     }

@@ -1,8 +1,8 @@
 //! Functions that are operations: those of `math.h`, `abs`, and GNU C's built-ins.
 
 use scoplab_ir::{
-    self as ir, CompareOp, ExprKind, FloatType, IntType, LogicalOp, MathFunction, Span, UnaryOp,
-    VariadicOp,
+    self as ir, BitFunction, CompareOp, ExprKind, FloatType, IntType, LogicalOp, MathFunction,
+    Span, UnaryOp, VariadicOp,
 };
 
 use super::{Function, Operand, Value, fold};
@@ -19,6 +19,7 @@ const PREFIX: &str = "__builtin_";
 pub enum Operation {
     Math(MathFunction, FloatType),
     Absolute(IntType),
+    Bits(BitFunction, IntType),
     Infinity(FloatType),
     NotANumber(FloatType),
     Test(Test),
@@ -61,7 +62,10 @@ fn builtin_operation(name: &str) -> Option<Operation> {
         "va_next" => Operation::Variadic(VariadicOp::Next),
         "va_copy" => Operation::Variadic(VariadicOp::Copy),
         "va_end" => Operation::Variadic(VariadicOp::End),
-        _ => return library_operation(name),
+        _ => match BitFunction::from_c_name(name) {
+            Some((function, ty)) => Operation::Bits(function, ty),
+            None => return library_operation(name),
+        },
     })
 }
 
@@ -138,7 +142,8 @@ impl Lowerer<'_> {
             Operation::Math(function, _) => function.arity(),
             Operation::Infinity(_) => 0,
             Operation::Expect => 2,
-            Operation::Absolute(_) | Operation::NotANumber(_) | Operation::Test(_) => 1,
+            Operation::Absolute(_) | Operation::Bits(..) => 1,
+            Operation::NotANumber(_) | Operation::Test(_) => 1,
         };
         self.check_arity(wanted, false, arguments.len(), span)?;
         if let Operation::NotANumber(ty) = operation {
@@ -157,7 +162,7 @@ impl Lowerer<'_> {
     ) -> Result<Value> {
         let ty = match (operation, values.first().map(|first| &first.ty.kind)) {
             (Operation::Math(_, ty) | Operation::Infinity(ty), _) => CType::float(ty),
-            (Operation::Absolute(ty), _) => CType::int(ty),
+            (Operation::Absolute(ty) | Operation::Bits(_, ty), _) => CType::int(ty),
             (Operation::Test(_), Some(Kind::Float(ty))) => CType::float(*ty),
             (Operation::Test(_), _) => CType::DOUBLE,
             _ => CType::LONG,
@@ -173,6 +178,15 @@ impl Lowerer<'_> {
             (Operation::Test(which), Kind::Float(ty)) => {
                 let value = self.repeatable(operands.swap_remove(0));
                 return Ok(Value::truth(test(which, value, *ty, span)));
+            }
+            (Operation::Bits(function, _), _) => {
+                let result = fold::unary(UnaryOp::Function(function), operands.swap_remove(0));
+                let expr = ir::Expr { span, ..result };
+                if function != BitFunction::ByteSwap {
+                    let ty = CType::int(IntType::I32);
+                    return Ok(Value { expr: fold::cast(expr, ir::Type::INT), ty });
+                }
+                expr
             }
             (Operation::Absolute(_), _) => {
                 let value = self.repeatable(operands.swap_remove(0));

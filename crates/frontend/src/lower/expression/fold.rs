@@ -48,6 +48,9 @@ pub fn unary(op: UnaryOp, operand: Expr) -> Expr {
         (UnaryOp::Negate, ExprKind::Float(value), _) => Some(ExprKind::Float(-value)),
         (UnaryOp::Negate, ExprKind::Int(value), Some(ty)) => in_range(-value, ty),
         (UnaryOp::BitNot, ExprKind::Int(value), Some(ty)) => in_range(!value, ty),
+        (UnaryOp::Function(function), ExprKind::Int(value), Some(ty)) => {
+            function.apply(ty, *value as u64).map(|result| ExprKind::Int(result.into()))
+        }
         (UnaryOp::Not, ExprKind::Int(value), _) => Some(ExprKind::Int((*value == 0).into())),
         _ => None,
     };
