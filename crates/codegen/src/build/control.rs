@@ -37,11 +37,15 @@ pub(crate) trait Emit: Sized {
             return self.builder().unless_exited(yielded, types);
         }
         let span = self.builder().span;
+        // What one side overwrites is still known on the other.
+        let mut other_cells = self.builder().known_cells.clone();
         let [then, otherwise] = [true, false].map(|holds| {
+            std::mem::swap(&mut self.builder().known_cells, &mut other_cells);
             self.builder().open(Some((condition, holds)), None);
             let yielded = arm(self, holds);
             self.builder().close(yielded)
         });
+        self.builder().known_cells.retain(|cell| other_cells.contains(cell));
         self.builder().span = span;
         self.builder().join(If { condition, then, otherwise, results: Vec::new() }, types)
     }
@@ -300,7 +304,9 @@ impl Builder {
 
     /// If both sides end by storing to one cell, makes them yield the value instead.
     fn take_common_store(&mut self, branch: &mut If) -> Option<Access> {
-        let last_store = |side: &Region| match side.nodes.last()?.kind {
+        let last_effect =
+            |side: &Region| side.nodes.iter().rposition(|it| !matches!(it.kind, NodeKind::Let(_)));
+        let last_store = |side: &Region| match side.nodes[last_effect(side)?].kind {
             NodeKind::Store(access, value) if access.is_plain() => Some((access, value)),
             _ => None,
         };
@@ -308,7 +314,7 @@ impl Builder {
         (first.0 == Access { base: first.0.base, ..second.0 }).then_some(())?;
         let base = self.common_value(first.0.base, second.0.base, DEEPEST_COMMON_ADDRESS)?;
         for (side, value) in [(&mut branch.then, first.1), (&mut branch.otherwise, second.1)] {
-            side.nodes.pop();
+            side.nodes.remove(last_effect(side)?);
             side.exit = Exit::Yield([side.exit.values(), &[value]].concat());
         }
         Some(Access { base, ..first.0 })

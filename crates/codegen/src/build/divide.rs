@@ -79,7 +79,9 @@ impl Builder {
         let log = (divisor - 1).ilog2() + 1;
         let sign = self.with_bits(Opcode::ShiftRight, dividend, i64::from(bits - 1));
         if divisor.is_power_of_two() {
-            let bias = self.with_bits(Opcode::ShiftRightUnsigned, sign, i64::from(bits - log));
+            // The dividend has one copy of its sign already.
+            let signs = if log == 1 && self.body.bits(sign).is_none() { dividend } else { sign };
+            let bias = self.with_bits(Opcode::ShiftRightUnsigned, signs, i64::from(bits - log));
             let biased = self.binary(Opcode::Add, dividend, bias);
             return self.with_bits(Opcode::ShiftRight, biased, i64::from(log));
         }

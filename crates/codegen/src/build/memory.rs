@@ -8,6 +8,7 @@ use crate::low::*;
 const MOST_KNOWN_CELLS: usize = 96;
 
 /// A cell whose content is `value` in the region at `level`.
+#[derive(Clone, PartialEq)]
 pub(super) struct KnownCell {
     access: Access,
     value: Value,

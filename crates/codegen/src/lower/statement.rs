@@ -7,6 +7,8 @@ use crate::Machine;
 use crate::build::{Emit, Writes};
 use crate::low::*;
 
+const LONGEST_REPEATED_PRELUDE: usize = 8;
+
 impl Lowering<'_> {
     /// A scope.
     pub(super) fn statements(&mut self, statements: &[ir::Statement]) {
@@ -153,11 +155,16 @@ impl Lowering<'_> {
         }
     }
 
-    /// The test is repeated before the loop, unless that would repeat statements.
+    /// The test is repeated before the loop, unless that would repeat more than a few assignments.
     fn source_loop(&mut self, source: &ir::Loop) {
         self.builder.span = source.header;
+        let is_simple = |statement: &ir::Statement| {
+            matches!(statement.kind, StatementKind::Declare(_) | StatementKind::Assign(..))
+        };
         let tests_first = source.form != LoopForm::Do;
-        let is_rotated = tests_first && source.prelude.is_empty();
+        let is_rotated = tests_first
+            && source.prelude.len() <= LONGEST_REPEATED_PRELUDE
+            && source.prelude.iter().all(is_simple);
         let runs =
             if is_rotated { self.loop_test(source) } else { self.builder.bits(Type::I32, 1) };
         self.when(runs, &[], |this| {
@@ -273,6 +280,7 @@ fn is_light(expr: &ir::Expr, height: u32) -> bool {
         ExprKind::Binary(_, left, right) | ExprKind::Compare(_, left, right) => {
             height > 0 && is_light(left, height - 1) && is_light(right, height - 1)
         }
+        ExprKind::Cast(operand) => is_light(operand, height),
         ExprKind::Int(_) | ExprKind::Float(_) => true,
         _ => expr.as_variable().is_some(),
     }

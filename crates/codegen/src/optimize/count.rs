@@ -22,6 +22,8 @@ struct Test {
     op: CompareOp,
     is_unsigned: bool,
     limit: Value,
+    /// It compares the value before the step, as `while (n--)` does.
+    lags: bool,
 }
 
 pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
@@ -42,7 +44,7 @@ pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Opti
         })
     };
     let inductions: Vec<Induction> = (0..yielded.len()).filter_map(induction).collect();
-    let test = Test::of(old, test, yielded, &inductions, &inside)?;
+    let test = Test::of(old, test, repeated, &inductions, &inside)?;
     let (mut initial, limit) = (copier.get_all(&repeated.initial), copier.get(test.limit));
     let (start, end) = test.range(&mut copier.builder, initial[test.induction.position], limit)?;
     let increments: Vec<Value> = inductions.iter().map(|it| copier.get(it.increment)).collect();
@@ -73,11 +75,11 @@ impl Test {
     fn of(
         body: &Body,
         test: Value,
-        yielded: &[Value],
+        repeated: &Loop,
         inductions: &[Induction],
         inside: &Inside,
     ) -> Option<Test> {
-        let compare = body.op(test)?;
+        let (compare, yielded) = (body.op(test)?, repeated.body.exit.values());
         let (Opcode::Compare(op) | Opcode::CompareUnsigned(op)) = compare.opcode else {
             return None;
         };
@@ -92,12 +94,19 @@ impl Test {
         let is_next = |it: &&Induction| {
             yielded[it.position] == next || (it.exact && extended == Some([yielded[it.position]]))
         };
-        let induction = *inductions.iter().find(is_next)?;
+        let lags = |it: &&Induction| {
+            repeated.parameters[it.position] == next
+                && matches!(body.bits(it.increment), Some(1 | -1))
+                && !matches!(op, CompareOp::LessEqual | CompareOp::GreaterEqual)
+        };
+        let induction =
+            *inductions.iter().find(is_next).or_else(|| inductions.iter().find(lags))?;
+        let lags = !is_next(&&induction);
         let step = body
             .bits(induction.increment)
             .filter(|step| (1..1 << 30).contains(&step.unsigned_abs()))?;
         let is_unsigned = matches!(compare.opcode, Opcode::CompareUnsigned(_));
-        Some(Test { induction, step, op, is_unsigned, limit })
+        Some(Test { induction, step, op, is_unsigned, limit, lags })
     }
 
     /// The bounds of a counter that makes as many rounds, in steps of one.
@@ -105,6 +114,8 @@ impl Test {
         use CompareOp::*;
         let ty = builder.ty(limit);
         let first = builder.convert(first, ty.scalar);
+        let first =
+            builder.with_bits(Opcode::Subtract, first, if self.lags { self.step } else { 0 });
         let (low, high, op) =
             if self.step > 0 { (first, limit, self.op) } else { (limit, first, mirrored(self.op)) };
         let is_exact = self.induction.exact && !self.is_unsigned;

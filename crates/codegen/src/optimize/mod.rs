@@ -7,12 +7,14 @@ mod overwritten;
 mod population;
 mod promote;
 mod rotate;
+mod sink;
 mod speculate;
 mod strength;
 mod tables;
 mod threads;
 mod unjump;
 mod unroll;
+mod widen;
 
 use scoplab_ir::{FunctionId, Id, Program, Span};
 
@@ -81,7 +83,9 @@ impl Passes {
             body = vectorize(|pass| self.rewrite(&body, pass));
             body = self.unrolled(body, &unroll::unroll);
             overwritten::remove_overwritten(&mut body.region);
+            widen::widen_subscripts(&mut body, self.target, self.span);
             body = self.rewrite(&body, &strength::reduce_strength);
+            sink::sink_steps(&mut body);
         }
         rotate::form_rotations(&mut body);
         fuse::fuse_products(&mut body, self.target);

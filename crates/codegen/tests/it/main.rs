@@ -6,4 +6,6 @@ mod convention;
 mod corpus;
 mod instructions;
 mod programs;
+mod scalar;
 mod support;
+mod unwind;

@@ -9,6 +9,8 @@ use crate::x86::register::{Class, RegisterSet};
 
 /// More moves than this are not worth doing on both sides of a branch.
 const MOST_MOVES_BEFORE_BRANCH: usize = 3;
+/// Where more edges meet, no one of them speaks for the others.
+const MOST_LED_ARRIVALS: usize = 3;
 /// What parameters leave for a body to work in.
 const WORKING_REGISTERS: usize = 2;
 
@@ -67,6 +69,9 @@ impl Allocator<'_> {
             }
         });
         self.state = kept.clone();
+        if arrivals.len() > MOST_LED_ARRIVALS {
+            self.place_as_preferred(label);
+        }
         self.place_parameters(label, &leader.state, &leader.arguments, RegisterSet::default());
         for arrival in &arrivals {
             let moves = self.moves_to(label, &kept, &arrival.state, &arrival.arguments);
@@ -82,6 +87,17 @@ impl Allocator<'_> {
         }
     }
 
+    /// Puts parameters where they will be wanted next, such as at the start of the next round.
+    fn place_as_preferred(&mut self, label: Label) {
+        for parameter in &mut self.code.labels[label] {
+            let preferred = self.preferred[self.liveness.values[parameter.value].leader];
+            if let Some(register) = preferred.filter(|&it| !self.state.occupied().contains(it)) {
+                *parameter = Placed::at(parameter.value, register);
+                self.state.put(register, parameter.value);
+            }
+        }
+    }
+
     /// Adds a label's parameters to the state, if it can in the registers of their arguments.
     fn place_parameters(
         &mut self,
@@ -93,7 +109,9 @@ impl Allocator<'_> {
         let mut parameters = std::mem::take(&mut self.code.labels[label]);
         for (parameter, &argument) in parameters.iter_mut().zip(arguments) {
             let taken = self.state.occupied().with(avoided);
-            if let Some(register) = before.register_of(argument).filter(|&it| !taken.contains(it)) {
+            if let Some(register) = before.register_of(argument).filter(|&it| !taken.contains(it))
+                && parameter.register().is_none()
+            {
                 *parameter = Placed::at(parameter.value, register);
                 self.state.put(register, parameter.value);
             }

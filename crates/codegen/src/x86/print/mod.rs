@@ -36,6 +36,8 @@ pub(super) struct Printer<'a> {
 /// What printing one function needs.
 struct Context<'a> {
     resolver: Resolver<'a>,
+    /// Where a jump to each label may as well go.
+    destinations: IdVec<Label, Label>,
     /// The number of each label that some jump names.
     numbers: IdVec<Label, Option<u32>>,
     /// Edges whose moves come after the function, each with its own label.
@@ -144,6 +146,7 @@ impl<'a> Printer<'a> {
         let returns = |step: &&Step| matches!(&step.kind, StepKind::Pinned(it) if it.kind == PinnedKind::Return);
         let mut context = Context {
             resolver: Resolver { code, frame: frame::Frame::new(code, slots), cpu: self.cpu },
+            destinations: destinations(code),
             numbers: code.labels.ids().map(|_| None).collect(),
             detours: Vec::new(),
             cases: Vec::new(),
@@ -177,7 +180,7 @@ impl<'a> Printer<'a> {
     }
 
     fn number(&mut self, context: &mut Context, label: Label) -> u32 {
-        *context.numbers[label].get_or_insert_with(|| self.new_number())
+        *context.numbers[context.destinations[label]].get_or_insert_with(|| self.new_number())
     }
 
     fn moves(&mut self, context: &Context, moves: &[Move]) {
@@ -344,6 +347,22 @@ impl<'a> Printer<'a> {
         self.loop_depth += 1;
         self.quoted = None;
     }
+}
+
+/// A label that only jumps on stands for that jump's target.
+fn destinations(code: &Code) -> IdVec<Label, Label> {
+    let (mut destinations, mut next): (IdVec<Label, Label>, _) =
+        (code.labels.ids().collect(), None);
+    for step in code.steps.iter().rev() {
+        match (&step.kind, step.kind.edge()) {
+            (StepKind::Label(label), _) => destinations[*label] = *next.get_or_insert(*label),
+            (kind, Some(edge)) if !kind.falls_through() && edge.moves.is_empty() => {
+                next = Some(destinations[edge.target]);
+            }
+            _ => next = None,
+        }
+    }
+    destinations
 }
 
 /// Whether nothing is printed between a jump, the first of the steps, and its label.

@@ -141,7 +141,9 @@ impl<'a> Selector<'a> {
             let opcode = self.body.op(value).map(|op| op.opcode);
             matches!(opcode, Some(Opcode::Compare(_) | Opcode::CompareUnsigned(_)))
         };
-        let op = self.nearby(condition).filter(|op| op.operands.iter().all(is_test));
+        let op = self
+            .nearby(condition)
+            .filter(|op| op.operands.iter().all(is_test) && self.interval(op).is_none());
         match op.map(|op| (op.opcode, &op.operands[..])) {
             Some((opcode @ (Opcode::And | Opcode::Or), &[first, second])) => {
                 let either_decides = (opcode == Opcode::Or) == wanted;

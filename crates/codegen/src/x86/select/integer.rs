@@ -265,7 +265,42 @@ impl<'a> Selector<'a> {
         })
     }
 
+    /// The value and the bounds, if `&` of two comparisons asks whether it lies between them, or
+    /// `|` whether it does not.
+    pub(super) fn interval(&self, op: &Op) -> Option<(Value, i32, i32)> {
+        let (Opcode::And | Opcode::Or, &[first, second]) = (op.opcode, &op.operands[..]) else {
+            return None;
+        };
+        let bounds = |test| {
+            let Op { opcode: Opcode::Compare(test), operands, .. } = self.nearby(test)? else {
+                return None;
+            };
+            let limit = self.immediate(operands[1])?;
+            let (low, high) = match if op.opcode == Opcode::And { *test } else { negated(*test) } {
+                CompareOp::Less => (i64::MIN, limit - 1),
+                CompareOp::LessEqual => (i64::MIN, limit),
+                CompareOp::Greater => (limit + 1, i64::MAX),
+                CompareOp::GreaterEqual => (limit, i64::MAX),
+                CompareOp::Equal | CompareOp::NotEqual => return None,
+            };
+            Some((operands[0], low, high))
+        };
+        let (first, second) = (bounds(first)?, bounds(second)?);
+        let low = i32::try_from(first.1.max(second.1)).ok().filter(|&low| low != i32::MIN)?;
+        let high = i32::try_from(first.2.min(second.2)).ok()?;
+        (first.0 == second.0 && high.checked_sub(low)? >= 0).then_some((first.0, low, high))
+    }
+
     fn flags_of(&mut self, op: &'a Op) -> Option<Condition> {
+        if let Some((value, low, high)) = self.interval(op) {
+            let value = self.temp(value);
+            let distance = self.update("add", value, [Operand::Immediate((-low).into())]);
+            let length = Operand::Immediate((high - low).into());
+            self.perform(Effect::Flags, "cmp", [distance.read(), length]);
+            let test =
+                if op.opcode == Opcode::And { CompareOp::LessEqual } else { CompareOp::Greater };
+            return Some(condition(test, false));
+        }
         let (test, left, right) = match (op.opcode, &op.operands[..]) {
             (Opcode::Any, &[mask]) => {
                 self.test_lanes(mask);

@@ -1,0 +1,183 @@
+//! Which instructions scalar code gets.
+
+use scoplab_codegen::x86::Syntax;
+use scoplab_codegen::{Cpu, FloatMode};
+
+use crate::support::{assert_agrees_with_gcc, listing};
+
+/// The instructions of the function `f`, each with whether it lies in a loop.
+fn instructions(source: &str, cpu: Cpu) -> Vec<(String, bool)> {
+    let lines = listing(source, cpu, FloatMode::Strict, Syntax::Att).lines;
+    let function = lines.iter().skip_while(|line| line.text != "f:");
+    function
+        .take_while(|line| !line.text.contains(".size"))
+        .filter(|line| line.explanation.is_some())
+        .map(|it| (it.text.split_whitespace().collect::<Vec<_>>().join(" "), it.loop_depth > 0))
+        .collect()
+}
+
+/// Checks how many instructions start with each text.
+#[track_caller]
+fn assert_counts(source: &str, cpu: Cpu, expected: &[(&str, usize)]) {
+    let all = instructions(source, cpu);
+    for &(start, count) in expected {
+        let found = all.iter().filter(|it| it.0.starts_with(start)).count();
+        assert_eq!(found, count, "`{start}` in {source}: {all:#?}");
+    }
+}
+
+/// A `switch` with these cases, in whose arms `K` is the case's square.
+fn switch(cases: &[i32], arm: &str) -> String {
+    let arm = |case: &i32| format!("case {case}: {}", arm.replace('K', &(case * case).to_string()));
+    let arms: String = cases.iter().map(arm).collect();
+    format!("void g(int); int f(int x) {{ int r = 0; switch (x) {{ {arms} }} return r; }}")
+}
+
+#[test]
+fn a_dense_switch_is_one_jump_through_a_table() {
+    let calls = |cases| switch(cases, "g(K); break;");
+    assert_counts(&calls(&[3, 4, 5, 7, 8, 10]), Cpu::Sse2, &[("jmp *", 1), ("cmp", 1)]);
+    assert_counts(&calls(&[1, 2, 3]), Cpu::Sse2, &[("jmp *", 0)]);
+    assert_counts(&calls(&[1, 200, 300, 4000, 5000, 6000]), Cpu::Sse2, &[("jmp *", 0)]);
+    let clusters = [1, 2, 3, 4, 5, 901, 902, 903, 904, 905];
+    assert_counts(&calls(&clusters), Cpu::Sse2, &[("jmp *", 2), ("cmp", 3)]);
+}
+
+#[test]
+fn a_switch_that_picks_constants_is_a_load() {
+    for arm in ["return K;", "r = K; break;"] {
+        let expected = [("jmp *", 0), ("cmp", 1), ("leaq .Lconstant", 1)];
+        assert_counts(&switch(&[3, 4, 5, 7, 8, 10], arm), Cpu::Sse2, &expected);
+    }
+}
+
+#[test]
+fn functions_on_bits_and_rotations_are_single_instructions() {
+    for (ty, expression, plain, newer) in [
+        ("unsigned", "__builtin_popcount(x)", "imull", "popcntl"),
+        ("unsigned long", "__builtin_parityll(x)", "imulq", "popcntq"),
+        ("unsigned", "__builtin_clz(x)", "bsrl", "lzcntl"),
+        ("unsigned long", "__builtin_ctzl(x)", "bsfq", "tzcntq"),
+        ("int", "__builtin_ffs(x)", "bsfl", "tzcntl"),
+        ("unsigned short", "__builtin_bswap16(x)", "bswapl", "bswapl"),
+        ("unsigned long", "__builtin_bswap64(x)", "bswapq", "bswapq"),
+        ("unsigned", "x << 5 | x >> 27", "roll $5", "rorxl $27"),
+        ("unsigned", "x << (n & 31) | x >> (-n & 31)", "roll %cl", "roll %cl"),
+        ("unsigned long", "x >> n | x << (64 - n)", "rorq %cl", "rorq %cl"),
+        ("int", "~x & n", "notl", "andnl"),
+        ("long", "x & (x - 1)", "andq", "blsrq"),
+    ] {
+        let source = format!("{ty} f({ty} x, int n) {{ return {expression}; }}");
+        assert_counts(&source, Cpu::Sse2, &[(plain, 1), ("j", 0), ("call", 0)]);
+        assert_counts(&source, Cpu::Avx2, &[(newer, 1), ("j", 0), ("call", 0)]);
+    }
+}
+
+#[test]
+fn a_loop_that_counts_bits_is_a_population_count() {
+    let source = "int f(unsigned long x) { int n = 0; while (x) { x &= x - 1; n++; } return n; }";
+    assert_counts(source, Cpu::Avx2, &[("popcntq", 1), ("j", 0)]);
+}
+
+#[test]
+fn only_loads_that_cannot_fault_are_speculated() {
+    let source = |body: &str| {
+        format!(
+            "int t[256], bias; volatile int port; extern int foreign[256]; void g(void);
+             int f(int c, unsigned x, int *p, int *q) {{ {body} }}"
+        )
+    };
+    for safe in [
+        "return c ? bias : 0;",
+        "return c ? t[x & 255] : 0;",
+        "return c ? t[x >> 24] : 0;",
+        "*p = 1; *q = 2; return c ? *p : 0;",
+    ] {
+        assert_counts(&source(safe), Cpu::Avx2, &[("cmov", 1), ("j", 0)]);
+    }
+    for risky in [
+        "return c ? *p : 0;",
+        "return c ? port : 0;",
+        "return c ? t[x & 511] : 0;",
+        "return c ? t[(x & 255) + 1] : 0;",
+        "return c ? foreign[x & 255] : 0;",
+        "*p = 1; g(); return c ? *p : 0;",
+    ] {
+        assert_counts(&source(risky), Cpu::Avx2, &[("cmov", 0)]);
+    }
+}
+
+#[test]
+fn a_merge_has_no_branch_on_its_data_and_extends_no_subscript() {
+    let source = "void f(int *a, int n, int *b, int m, int *c) {
+        for (int i = 0, j = 0, k = 0; i < n && j < m;)
+            if (a[i] <= b[j]) c[k++] = a[i++]; else c[k++] = b[j++]; }";
+    let all = instructions(source, Cpu::Avx2);
+    let in_loop = |start| all.iter().filter(|it| it.1 && it.0.starts_with(start)).count();
+    assert_eq!(["j", "movslq"].map(in_loop), [2, 0], "{all:#?}");
+}
+
+#[test]
+fn a_test_for_an_interval_is_one_comparison() {
+    let source = "void g(void); void f(char c) { if (c >= 'a' && c <= 'z') g(); }";
+    assert_counts(source, Cpu::Sse2, &[("cmpl $25", 1), ("j", 1)]);
+}
+
+#[test]
+fn calls_are_inlined_by_what_they_cost_and_save() {
+    let source = |specifiers: &str, caller: &str| {
+        format!(
+            "{specifiers} int sad(unsigned char *a, unsigned char *b, int w, int h) {{
+                int s = 0;
+                for (int y = 0; y < h; y++) for (int x = 0; x < w; x++) {{
+                    int d = a[y * 64 + x] - b[y * 64 + x];
+                    s += d < 0 ? -d : d;
+                }}
+                return s;
+            }}
+            void f(unsigned char *a, unsigned char *b, int *c, int n) {{ {caller} }}"
+        )
+    };
+    let (once, looped) =
+        ("*c = sad(a, b, n, n);", "for (int i = 0; i < n; i++) c[i] = sad(a, b + i, n, n);");
+    for (specifiers, caller, calls) in [
+        ("", once, 1),
+        ("", looped, 0),
+        ("", "*c = sad(a, b, 8, 8);", 0),
+        ("static", once, 0),
+        ("__attribute__((always_inline))", once, 0),
+        ("static __attribute__((noinline))", looped, 1),
+    ] {
+        assert_counts(&source(specifiers, caller), Cpu::Avx2, &[("call", calls)]);
+    }
+}
+
+#[test]
+fn restrict_survives_inlining() {
+    let source = "static void scale(float *restrict a, float *by, int n) {
+            for (int i = 0; i < n; i++) a[i] *= *by;
+        }
+        void f(float **rows, int n) { scale(rows[0], rows[1], n); }";
+    let all = instructions(source, Cpu::Avx2);
+    assert!(all.iter().all(|it| !it.0.starts_with("call")), "{all:#?}");
+    assert!(all.iter().any(|it| !it.1 && it.0.starts_with("vmovss (")), "{all:#?}");
+}
+
+#[test]
+fn a_call_of_itself_in_tail_position_is_a_jump() {
+    let gcd = "unsigned f(unsigned a, unsigned b) { return b ? f(b, a % b) : a; }";
+    assert_counts(gcd, Cpu::Sse2, &[("call", 0)]);
+    let walk = "struct t { struct t *l, *r; int v; };
+        void f(struct t *t) { if (t) { f(t->l); t->v++; f(t->r); } }";
+    assert_counts(walk, Cpu::Sse2, &[("call", 1)]);
+}
+
+#[test]
+fn the_regressions_of_scalar_code_run_on_every_processor() {
+    for (source, syntax) in [
+        (include_str!("../../../../tests/regressions/bit-functions.c"), Syntax::Att),
+        (include_str!("../../../../tests/regressions/jump-tables.c"), Syntax::Intel),
+    ] {
+        assert_agrees_with_gcc(source, syntax, &[]);
+    }
+}
