@@ -159,6 +159,11 @@ impl Builder {
         results
     }
 
+    /// The number of regions around the current one.
+    pub fn nesting(&self) -> usize {
+        self.level()
+    }
+
     pub fn is_in_loop(&self) -> bool {
         self.open[self.level()].loop_depth > 0
     }

@@ -19,6 +19,8 @@ const MOST_IN_ALL: usize = 6000;
 const DEEPEST: usize = 6;
 /// `always_inline` multiplies the last two.
 const FORCED_FACTOR: usize = 4;
+/// Every pass recurses into regions, and a callee adds its own to those around the call.
+const DEEPEST_CALL_SITE: usize = 300;
 /// In bytes. Larger variables would weigh on the caller's frame, which may be recursive.
 const LARGEST_VARIABLE: u64 = 512;
 
@@ -51,6 +53,7 @@ impl Lowering<'_> {
         !function.signature.variadic
             && id != self.frame.function
             && !self.callers.contains(&id)
+            && self.builder.nesting() < DEEPEST_CALL_SITE
             && self.callers.len() < DEEPEST * factor
             && self.inlined_size < MOST_IN_ALL * factor
     }
