@@ -1,7 +1,7 @@
 //! Which instructions scalar code gets.
 
 use scoplab_codegen::x86::Syntax;
-use scoplab_codegen::{Cpu, FloatMode};
+use scoplab_codegen::{Cpu, FloatMode, Machine, Target, compile, wasm};
 
 use crate::support::{assert_agrees_with_gcc, listing};
 
@@ -41,6 +41,16 @@ fn a_dense_switch_is_one_jump_through_a_table() {
     assert_counts(&calls(&[1, 200, 300, 4000, 5000, 6000]), Cpu::Sse2, &[("jmp *", 0)]);
     let clusters = [1, 2, 3, 4, 5, 901, 902, 903, 904, 905];
     assert_counts(&calls(&clusters), Cpu::Sse2, &[("jmp *", 2), ("cmp", 3)]);
+}
+
+#[test]
+fn a_dense_switch_is_a_br_table_on_wasm() {
+    let source = switch(&[3, 4, 5, 7, 8, 10], "g(K); break;");
+    let program = scoplab_frontend::compile_text(&source).program;
+    let target = Target { machine: Machine::Wasm, float_mode: FloatMode::Strict };
+    let bytes = wasm::emit(&program, &compile(&program, &target)).unwrap().bytes;
+    // `i32.const 3`, `i32.sub`, and `br_table` with eight entries.
+    assert!(bytes.windows(5).any(|code| code == [0x41, 3, 0x6B, 0x0E, 8]));
 }
 
 #[test]
