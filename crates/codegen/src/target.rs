@@ -45,7 +45,8 @@ impl Target {
 
 impl Opcode {
     fn is_scalar_only(self) -> bool {
-        matches!(self, Opcode::CompareUnsigned(_) | Opcode::TrailingZeros | Opcode::ThreadLocal)
+        use Opcode::*;
+        matches!(self, CompareUnsigned(_) | ThreadLocal | ByteSwap | RotateLeft) || matches!(self, TrailingZeros | LeadingZeros | CountOnes)
     }
 
     /// `to` is the element type of the result.
@@ -54,9 +55,8 @@ impl Opcode {
         use Opcode::*;
         match self {
             Add | Subtract => Operation::Add,
-            And | Or | Xor | Negate | Math(Fabs) | Bitcast | Fence | TrailingZeros => {
-                Operation::Bitwise
-            }
+            And | Or | Xor | Negate | Math(Fabs) | Bitcast | Fence => Operation::Bitwise,
+            TrailingZeros | LeadingZeros | CountOnes | ByteSwap | RotateLeft => Operation::Bitwise,
             Multiply => Operation::Multiply,
             MultiplyHigh | MultiplyHighUnsigned => Operation::MultiplyHigh,
             MultiplyRounded => Operation::MultiplyRounded,

@@ -78,6 +78,22 @@ impl Builder {
                 let bytes = self.bitcast(shifted, lane);
                 Some(self.with_bits(And, bytes, if opcode == ShiftLeft { 0xFF << count } else { 0xFF >> count }))
             }
+            CountOnes => {
+                let counts = self.ones_in_bytes(left)?;
+                let mut counts = self.bitcast(counts, lane);
+                for bits in [8, 16, 32].into_iter().filter(|&bits| bits < lane.bits()) {
+                    let upper = self.with_bits(ShiftRightUnsigned, counts, bits.into());
+                    counts = self.binary(Add, counts, upper);
+                }
+                Some(self.with_bits(And, counts, 0xFF))
+            }
+            ByteSwap if self.has(ShuffleBytes, Scalar::I8) => {
+                let last = i64::from(lane.bytes()) - 1;
+                let positions = self.vector(Scalar::I8, (0..ty.bytes().into()).map(|byte: i64| (byte % 16) ^ last));
+                let bytes = self.bitcast(left, Scalar::I8);
+                let swapped = self.binary(ShuffleBytes, bytes, positions);
+                Some(self.bitcast(swapped, lane))
+            }
             Multiply if lane == Scalar::I64 => {
                 let wide = MultiplyWide { is_signed: false };
                 let uppers = [left, right].map(|it| self.with_bits(ShiftRightUnsigned, it, 32));
@@ -88,6 +104,26 @@ impl Builder {
             }
             _ => None,
         }
+    }
+
+    /// The bits that are set in each byte of a vector, counted in twos, fours and eights.
+    pub fn ones_in_bytes(&mut self, vector: Value) -> Option<Value> {
+        use Opcode::*;
+        let bytes = self.bitcast(vector, Scalar::I8);
+        let shifted = |this: &mut Self, value, count| {
+            let count = this.bits(Type::I32, count);
+            this.emulated(ShiftRightUnsigned, &[value, count])
+        };
+        if self.has(ShuffleBytes, Scalar::I8) && self.ty(bytes).bytes() >= 16 && self.target.machine.has_avx() {
+            let table = self.vector(Scalar::I8, (0..self.ty(bytes).lanes).map(|it| (it % 16).count_ones().into()));
+            let nibbles = [self.with_bits(And, bytes, 15), shifted(self, bytes, 4)?];
+            let [lower, upper] = nibbles.map(|nibble| self.binary(ShuffleBytes, table, nibble));
+            return Some(self.binary(Add, lower, upper));
+        }
+        [(1, 0x55), (2, 0x33), (4, 0x0F)].into_iter().try_fold(bytes, |counts, (bits, mask)| {
+            let [lower, upper] = [counts, shifted(self, counts, bits)?].map(|it| self.with_bits(And, it, mask));
+            Some(self.binary(Add, lower, upper))
+        })
     }
 
     /// Joins two partial results, which may be vectors.

@@ -13,9 +13,9 @@ mod lanes;
 mod limits;
 mod memory;
 
-pub(crate) use control::Emit;
+pub(crate) use control::{Emit, MOST_SPECULATED};
+pub(crate) use evaluate::{evaluate, float_bits};
 pub(crate) use emulate::identity;
-pub(crate) use evaluate::float_bits;
 pub(crate) use fold::{mirrored, negated};
 pub(crate) use memory::Writes;
 

@@ -176,7 +176,7 @@ impl Body {
             }
             Convert => Some(left),
             ZeroExtend => Some(if left.low >= 0 { left } else { Range::unsigned(Scalar::I32) }),
-            TrailingZeros => natural(from.scalar.bits().into()),
+            TrailingZeros | LeadingZeros | CountOnes => natural(from.scalar.bits().into()),
             _ => None,
         }
     }

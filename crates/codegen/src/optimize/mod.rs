@@ -4,12 +4,17 @@ mod carry;
 mod count;
 mod fuse;
 mod overwritten;
+mod population;
 mod promote;
+mod rotate;
+mod sink;
+mod speculate;
 mod strength;
 mod threads;
 mod totals;
 mod unjump;
 mod unroll;
+mod widen;
 
 use scoplab_ir::{FunctionId, Id, Program, Span};
 
@@ -41,7 +46,11 @@ const NORMALIZE: &[Pass] = &[
     }),
     Pass("unjump", For::All, |_, body| unjump::remove_jumps(body)),
     Pass("simplify", For::All, |context, body| context.simplify(body)),
-    Pass("count", For::Loops, |context, body| context.rewrite(body, &count::recognize)),
+    Pass("count", For::Loops, |context, body| {
+        context.rewrite(body, &|copier, repeated| {
+            count::recognize(copier, repeated).or_else(|| population::count_bits(copier, repeated))
+        })
+    }),
     Pass("unroll-fully", For::Loops, |context, body| {
         let loops = body.region.loop_count();
         context.unroll_fully(body);
@@ -55,6 +64,9 @@ const NORMALIZE: &[Pass] = &[
     Pass("promote-again", For::All, |context, body| {
         promote::promote_slots(body);
         remove_dead(body);
+    }),
+    Pass("speculate", For::All, |context, body| {
+        speculate::speculate_loads(body, context.program);
         context.simplify(body);
     }),
 ];
@@ -75,7 +87,12 @@ const SPECIALIZE: &[Pass] = &[
     }),
     Pass("unroll", For::Loops, |context, body| context.unroll(body, &unroll::unroll)),
     Pass("overwritten", For::Loops, |_, body| overwritten::remove_overwritten(&mut body.region)),
-    Pass("strength", For::Loops, |context, body| context.rewrite(body, &strength::reduce_strength)),
+    Pass("strength", For::Loops, |context, body| {
+        widen::widen_subscripts(body, context.target, context.span);
+        context.rewrite(body, &strength::reduce_strength);
+    }),
+    Pass("sink", For::Loops, |_, body| sink::sink_steps(body)),
+    Pass("rotate", For::All, |_, body| rotate::form_rotations(body)),
     Pass("fuse", For::All, |context, body| {
         fuse::fuse_products(body, context.target);
         remove_dead(body);

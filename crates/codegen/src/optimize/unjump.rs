@@ -5,6 +5,7 @@ use crate::low::*;
 
 /// Each jump that is removed nests the code after it one level deeper.
 const MOST_JUMPS: usize = 8;
+const FEWEST_SEARCHED: usize = 4;
 
 pub(super) fn remove_jumps(body: &mut Body) {
     let mut region = std::mem::take(&mut body.region);
@@ -14,13 +15,25 @@ pub(super) fn remove_jumps(body: &mut Body) {
             let leaves = |node: &Node| node.regions().any(|side| jumps_to(side, block.label));
             let is_branch = |node: &&Node| matches!(node.kind, NodeKind::If(_));
             let branches = block.body.nodes.iter().filter(is_branch).filter(|node| leaves(node));
-            if branches.count() <= MOST_JUMPS {
+            if branches.count() <= MOST_JUMPS && !is_search(&block.body) {
                 let types = body.types(&block.results);
                 nest(body, &mut block.body, block.label, &types);
             }
         }
     });
     body.region = region;
+}
+
+/// Whether a region only picks one of many ways out, and so may become a [`Dispatch`].
+fn is_search(region: &Region) -> bool {
+    let (mut jumps, works) =
+        (0, |it: &Node| !matches!(it.kind, NodeKind::Let(_) | NodeKind::If(_)));
+    !region.any_node(&works) && {
+        region.for_each_region(&mut |inner| {
+            jumps += usize::from(matches!(&inner.exit, Exit::Jump(..)) && inner.nodes.is_empty())
+        });
+        jumps >= FEWEST_SEARCHED
+    }
 }
 
 fn jumps_to(region: &Region, label: Label) -> bool {

@@ -40,6 +40,8 @@ pub(super) enum TermForm {
     Distance([Value; 2]),
     /// Of signed 16-bit factors.
     Product([Value; 2]),
+    /// The bits that are set in a value.
+    Ones(Value),
 }
 
 impl Widths {
@@ -100,6 +102,7 @@ impl Widths {
                 all.min(demanded + count).max(count + 1)
             }
             Min | Max | Compare(_) | CompareUnsigned(_) => return Scalar::holding(both().bits()).min(from),
+            CountOnes if body.range(first).low >= 0 => body.range(first).bits(),
             _ => 64,
         };
         Scalar::holding(bits).min(whole)
@@ -118,8 +121,8 @@ impl Widths {
         let (body, is_long) = (plan.old, plan.old.ty(value) == Type::I64);
         while let Some(op) = body.op(value).filter(|_| !plan.is_serial(value)) {
             let source = op.operands[0];
-            let is_extension = matches!(op.opcode, Opcode::Convert | Opcode::ZeroExtend) && body.ty(source) == Type::I32;
-            if !is_extension || (op.opcode == Opcode::ZeroExtend && body.range(source).low < 0) {
+            let is_cast = matches!(op.opcode, Opcode::Convert | Opcode::ZeroExtend) && !body.ty(source).is_float();
+            if !is_cast || !body.range(source).is_signed_in(Scalar::I32) || (op.opcode == Opcode::ZeroExtend && body.range(source).low < 0) {
                 break;
             }
             value = source;
@@ -129,11 +132,13 @@ impl Widths {
         let form = match matcher.idiom(value, 64, Scalar::I8) {
             _ if plan.is_uniform(value) || plan.is_serial(value) => TermForm::Plain,
             Some(Idiom::Distance(Narrow::U8, pair)) => TermForm::Distance(pair),
+            _ if let Some([source]) = body.operands_of(value, Opcode::CountOnes) => TermForm::Ones(source),
             _ => matcher.short_factors(value).filter(|it| !may_overflow(it)).map_or(TermForm::Plain, TermForm::Product),
         };
         match form {
             TermForm::Plain => self.demand(value, 64, Scalar::holding(body.range(value).bits())),
             TermForm::Distance(pair) => pair.into_iter().for_each(|it| self.demand(it, 64, Scalar::I8)),
+            TermForm::Ones(source) => self.demand(source, 64, Scalar::holding(body.range(source).bits())),
             TermForm::Product(pair) => pair.into_iter().for_each(|it| self.demand(it, 64, Scalar::I16)),
         }
         Term { value, is_negative, form }

@@ -7,4 +7,6 @@ mod corpus;
 mod elementary;
 mod instructions;
 mod programs;
+mod scalar;
 mod support;
+mod unwind;

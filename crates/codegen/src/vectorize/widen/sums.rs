@@ -56,6 +56,14 @@ impl Widener<'_, '_> {
         let (opcode, [left, right]) = match term.form {
             TermForm::Distance(pair) => (Opcode::SumOfDistances, pair.map(|it| self.at(it, Scalar::I8))),
             TermForm::Product(pair) => (Opcode::MultiplyAddPairs, pair.map(|it| self.at(it, Scalar::I16))),
+            TermForm::Ones(source) => {
+                let lane = self.plan.widths.least(self.plan.old, term.value);
+                let parts = self.at(source, lane);
+                let counts = Vec::from_iter(parts.into_iter().filter_map(|it| self.builder().ones_in_bytes(it)));
+                let ty = self.builder().ty(counts[0]);
+                let zeros = vec![self.builder().bits(ty, 0); counts.len()];
+                (Opcode::SumOfDistances, [counts, zeros])
+            }
             TermForm::Plain => {
                 let held = self.held(term.value).0.unwrap_or(whole);
                 let wide = self.whole(term.value);
