@@ -61,7 +61,7 @@ const NORMALIZE: &[Pass] = &[
     }),
     // Folding may have shown that a pointer or a subscript is constant.
     Pass("tables", For::All, |context, body| read_tables(body, context.program)),
-    Pass("promote-again", For::All, |context, body| {
+    Pass("promote-again", For::All, |_, body| {
         promote::promote_slots(body);
         remove_dead(body);
     }),
