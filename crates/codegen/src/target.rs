@@ -46,7 +46,8 @@ impl Target {
 impl Opcode {
     fn is_scalar_only(self) -> bool {
         use Opcode::*;
-        matches!(self, CompareUnsigned(_) | ThreadLocal | ByteSwap | RotateLeft) || matches!(self, TrailingZeros | LeadingZeros | CountOnes)
+        matches!(self, CompareUnsigned(_) | ThreadLocal | ByteSwap | RotateLeft)
+            || matches!(self, TrailingZeros | LeadingZeros | CountOnes)
     }
 
     /// `to` is the element type of the result.

@@ -196,7 +196,9 @@ impl Comparison<'_> {
         let wanted = std::mem::take(&mut member.execution);
         let mut remarks = MemberRemarks { unrolled, declined: None, plan: self.plan(position) };
         match (wanted, remarks.plan.map(|plan| plan.lanes), unrolled) {
-            (Execution::Threads, Some(_), _) if deeds.contains(&Deed::Threaded) => member.execution = wanted,
+            (Execution::Threads, Some(_), _) if deeds.contains(&Deed::Threaded) => {
+                member.execution = wanted
+            }
             (_, Some(lanes), _) => {
                 member.execution = Execution::Vector { lanes };
                 // A short loop for a border or a remainder is no news.

@@ -95,7 +95,10 @@ impl Options {
     }
 
     pub(crate) fn effort(&self) -> Effort {
-        Effort { unrolls: self.optimize, vectorizes: self.optimize && self.enables(Feature::Vectorize) }
+        Effort {
+            unrolls: self.optimize,
+            vectorizes: self.optimize && self.enables(Feature::Vectorize),
+        }
     }
 
     pub(crate) fn x86_cpu(&self) -> codegen::Cpu {

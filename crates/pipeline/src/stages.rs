@@ -165,7 +165,8 @@ pub(crate) fn generate_loops(session: &Session, order: Order) -> Plan {
             Err(Unchanged::Because("most rounds of the new loops would do nothing".into()))
         }
         loops => {
-            let lanes_are_advice = order.origin == ScheduleOrigin::Optimizer && !session.options().force;
+            let lanes_are_advice =
+                order.origin == ScheduleOrigin::Optimizer && !session.options().force;
             Ok(Rewrite { loops: Loops { lanes_are_advice, ..loops? }, order })
         }
     }
@@ -190,7 +191,9 @@ pub(crate) fn lower(session: &Session, program: &Program, machine: Machine) -> l
 
 pub(crate) fn remarks(session: &Session) -> Vec<low::Remark> {
     let (options, program) = (session.options(), &session.optimized().program);
-    session.timed("lower", || scoplab_codegen::remarks(program, &options.target(options.machine()), options.effort()))
+    session.timed("lower", || {
+        scoplab_codegen::remarks(program, &options.target(options.machine()), options.effort())
+    })
 }
 
 pub(crate) fn assemble(session: &Session) -> x86::Listing {

@@ -89,7 +89,8 @@ pub(crate) trait Emit: Sized {
     ) -> Vec<Value> {
         let builder = self.builder();
         let is_marked = notes.wanted_lanes.is_some() || notes.wanted_threads;
-        if !is_marked && builder.body.greatest_distance(start, end).is_some_and(|most| most <= step) {
+        if !is_marked && builder.body.greatest_distance(start, end).is_some_and(|most| most <= step)
+        {
             let types = builder.body.types(initial);
             let yielded = body(self, start, initial);
             return self.builder().unless_exited(yielded, &types);

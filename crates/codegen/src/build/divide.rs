@@ -29,7 +29,9 @@ impl Builder {
         let quotient = match magnitude {
             1 => dividend,
             _ if let Some(quotient) = self.small_quotient(dividend, magnitude) => quotient,
-            _ if !magnitude.is_power_of_two() && self.target.machine == Machine::Wasm => return None,
+            _ if !magnitude.is_power_of_two() && self.target.machine == Machine::Wasm => {
+                return None;
+            }
             _ if is_signed => self.signed_quotient(dividend, magnitude),
             _ => self.unsigned_quotient(dividend, magnitude),
         };
@@ -41,7 +43,10 @@ impl Builder {
                 let remainder = self.binary(Opcode::Subtract, dividend, multiple);
                 let high = magnitude as i64 - 1;
                 if self.body.bits(remainder).is_none() {
-                    self.body.set_range(remainder, Range { low: if is_signed { -high } else { 0 }, high });
+                    self.body.set_range(
+                        remainder,
+                        Range { low: if is_signed { -high } else { 0 }, high },
+                    );
                 }
                 remainder
             }

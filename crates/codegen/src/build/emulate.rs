@@ -42,19 +42,29 @@ impl Builder {
         };
         let is_test = matches!(opcode, Compare(_) | CompareUnsigned(_));
         match opcode {
-            _ if is_native => Some(self.op(opcode, if is_test { ty.condition() } else { ty }, operands)),
-            CompareUnsigned(test @ (CompareOp::LessEqual | CompareOp::GreaterEqual)) if self.has(MinUnsigned, lane) => {
+            _ if is_native => {
+                Some(self.op(opcode, if is_test { ty.condition() } else { ty }, operands))
+            }
+            CompareUnsigned(test @ (CompareOp::LessEqual | CompareOp::GreaterEqual))
+                if self.has(MinUnsigned, lane) =>
+            {
                 let limit = if test == CompareOp::LessEqual { MinUnsigned } else { MaxUnsigned };
                 let limit = self.binary(limit, left, right);
                 self.emulated(Compare(CompareOp::Equal), &[limit, left])
             }
             CompareUnsigned(test) => {
-                let biased = [left, right].map(|it| self.with_bits(Xor, it, -1 << (lane.bits() - 1)));
+                let biased =
+                    [left, right].map(|it| self.with_bits(Xor, it, -1 << (lane.bits() - 1)));
                 self.emulated(Compare(test), &biased)
             }
             Min | Max | MinUnsigned | MaxUnsigned => {
-                let test = if matches!(opcode, Min | MinUnsigned) { CompareOp::Less } else { CompareOp::Greater };
-                let test = if matches!(opcode, Min | Max) { Compare(test) } else { CompareUnsigned(test) };
+                let test = if matches!(opcode, Min | MinUnsigned) {
+                    CompareOp::Less
+                } else {
+                    CompareOp::Greater
+                };
+                let test =
+                    if matches!(opcode, Min | Max) { Compare(test) } else { CompareUnsigned(test) };
                 let is_left = self.emulated(test, operands)?;
                 Some(self.select(is_left, left, right))
             }
@@ -76,7 +86,11 @@ impl Builder {
                 let words = self.bitcast(left, Scalar::I16);
                 let shifted = self.with_bits(opcode, words, count);
                 let bytes = self.bitcast(shifted, lane);
-                Some(self.with_bits(And, bytes, if opcode == ShiftLeft { 0xFF << count } else { 0xFF >> count }))
+                Some(self.with_bits(
+                    And,
+                    bytes,
+                    if opcode == ShiftLeft { 0xFF << count } else { 0xFF >> count },
+                ))
             }
             CountOnes => {
                 let counts = self.ones_in_bytes(left)?;
@@ -89,7 +103,8 @@ impl Builder {
             }
             ByteSwap if self.has(ShuffleBytes, Scalar::I8) => {
                 let last = i64::from(lane.bytes()) - 1;
-                let positions = self.vector(Scalar::I8, (0..ty.bytes().into()).map(|byte: i64| (byte % 16) ^ last));
+                let positions = self
+                    .vector(Scalar::I8, (0..ty.bytes().into()).map(|byte: i64| (byte % 16) ^ last));
                 let bytes = self.bitcast(left, Scalar::I8);
                 let swapped = self.binary(ShuffleBytes, bytes, positions);
                 Some(self.bitcast(swapped, lane))
@@ -97,9 +112,11 @@ impl Builder {
             Multiply if lane == Scalar::I64 => {
                 let wide = MultiplyWide { is_signed: false };
                 let uppers = [left, right].map(|it| self.with_bits(ShiftRightUnsigned, it, 32));
-                let crossed = [self.binary(wide, uppers[0], right), self.binary(wide, left, uppers[1])];
+                let crossed =
+                    [self.binary(wide, uppers[0], right), self.binary(wide, left, uppers[1])];
                 let crossed = self.binary(Add, crossed[0], crossed[1]);
-                let (upper, lower) = (self.with_bits(ShiftLeft, crossed, 32), self.binary(wide, left, right));
+                let (upper, lower) =
+                    (self.with_bits(ShiftLeft, crossed, 32), self.binary(wide, left, right));
                 Some(self.binary(Add, lower, upper))
             }
             _ => None,
@@ -114,14 +131,21 @@ impl Builder {
             let count = this.bits(Type::I32, count);
             this.emulated(ShiftRightUnsigned, &[value, count])
         };
-        if self.has(ShuffleBytes, Scalar::I8) && self.ty(bytes).bytes() >= 16 && self.target.machine.has_avx() {
-            let table = self.vector(Scalar::I8, (0..self.ty(bytes).lanes).map(|it| (it % 16).count_ones().into()));
+        if self.has(ShuffleBytes, Scalar::I8)
+            && self.ty(bytes).bytes() >= 16
+            && self.target.machine.has_avx()
+        {
+            let table = self.vector(
+                Scalar::I8,
+                (0..self.ty(bytes).lanes).map(|it| (it % 16).count_ones().into()),
+            );
             let nibbles = [self.with_bits(And, bytes, 15), shifted(self, bytes, 4)?];
             let [lower, upper] = nibbles.map(|nibble| self.binary(ShuffleBytes, table, nibble));
             return Some(self.binary(Add, lower, upper));
         }
         [(1, 0x55), (2, 0x33), (4, 0x0F)].into_iter().try_fold(bytes, |counts, (bits, mask)| {
-            let [lower, upper] = [counts, shifted(self, counts, bits)?].map(|it| self.with_bits(And, it, mask));
+            let [lower, upper] =
+                [counts, shifted(self, counts, bits)?].map(|it| self.with_bits(And, it, mask));
             Some(self.binary(Add, lower, upper))
         })
     }
@@ -133,7 +157,8 @@ impl Builder {
         }
         let ty = self.ty(left);
         let lane = |lane| {
-            let [left, right] = [left, right].map(|it| self.op(Opcode::Extract(lane), ty.element(), &[it]));
+            let [left, right] =
+                [left, right].map(|it| self.op(Opcode::Extract(lane), ty.element(), &[it]));
             self.combine(opcode, left, right)
         };
         let lanes: Vec<Value> = (0..ty.lanes).map(lane).collect();

@@ -29,7 +29,9 @@ impl Builder {
                 if op.opcode.is_commutative() && inner == Some(Splat) {
                     op.operands.swap(0, 1);
                 }
-                self.fold_neutral(op, ty).or_else(|| self.fold_masks(op, ty)).or_else(|| self.sink_reversal(op, ty))
+                self.fold_neutral(op, ty)
+                    .or_else(|| self.fold_masks(op, ty))
+                    .or_else(|| self.sink_reversal(op, ty))
             }
         }
     }
@@ -53,7 +55,8 @@ impl Builder {
         use Opcode::*;
         let &[left, right] = &op.operands[..] else { return None };
         match (op.opcode, self.body.lane_bits(right).filter(|_| !ty.is_float())?) {
-            (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned, 0) | (And, -1) => Some(left),
+            (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned, 0)
+            | (And, -1) => Some(left),
             (Xor, bits) => {
                 let [inner, same] = self.body.operands_of(left, Xor)?;
                 (self.body.lane_bits(same) == Some(bits)).then_some(inner)
@@ -67,7 +70,9 @@ impl Builder {
         let (Opcode::Select, &[mask, then, otherwise]) = (op.opcode, &op.operands[..]) else {
             return None;
         };
-        if let Some([opposite, ones]) = self.body.operands_of(mask, Opcode::Xor) && self.body.lane_bits(ones) == Some(-1) {
+        if let Some([opposite, ones]) = self.body.operands_of(mask, Opcode::Xor)
+            && self.body.lane_bits(ones) == Some(-1)
+        {
             return Some(self.select(opposite, otherwise, then));
         }
         match (self.body.lane_bits(then), self.body.lane_bits(otherwise)) {
@@ -96,4 +101,3 @@ impl Builder {
         Some(self.op(Opcode::Reverse, ty, &[result]))
     }
 }
-

@@ -68,7 +68,8 @@ impl Builder {
                 Some(if (first.high <= second.low) == (op.opcode == Min) { left } else { right })
             }
             And => {
-                let mask = self.body.bits(right).filter(|&it| it > 0 && it & it.wrapping_add(1) == 0)?;
+                let mask =
+                    self.body.bits(right).filter(|&it| it > 0 && it & it.wrapping_add(1) == 0)?;
                 self.range_here(left).is_within(Range { low: 0, high: mask }).then_some(left)
             }
             ShiftRight => {
@@ -77,14 +78,21 @@ impl Builder {
             }
             ZeroExtend => {
                 let whole = self.body.operands_of::<1>(left, Convert).map(|[whole]| whole);
-                whole.filter(|&it| self.ty(it) == ty && self.body.range(it).is_unsigned_in(Scalar::I32))
+                whole.filter(|&it| {
+                    self.ty(it) == ty && self.body.range(it).is_unsigned_in(Scalar::I32)
+                })
             }
             _ => None,
         }
     }
 
     /// `x < 0 ? 0 : f(x)` is `max(f(x), 0)` if `f` rises through 0 just there.
-    pub(super) fn fold_clamp(&mut self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
+    pub(super) fn fold_clamp(
+        &mut self,
+        condition: Value,
+        then: Value,
+        otherwise: Value,
+    ) -> Option<Value> {
         let (value, last_low, is_low) = self.threshold(condition)?;
         let (low, high) = if is_low { (then, otherwise) } else { (otherwise, then) };
         let (opcode, limit, rising) = match self.body.bits(low) {
@@ -115,7 +123,12 @@ impl Builder {
     }
 
     /// `a > b ? a - b : b - a` and `a > b ? a - b : 0`, with `b` perhaps 0.
-    pub(super) fn fold_distance(&mut self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
+    pub(super) fn fold_distance(
+        &mut self,
+        condition: Value,
+        then: Value,
+        otherwise: Value,
+    ) -> Option<Value> {
         let op = self.body.op(condition)?;
         let (Opcode::Compare(test), &[left, right]) = (op.opcode, &op.operands[..]) else {
             return None;
@@ -124,12 +137,15 @@ impl Builder {
         if ty.is_float() || ty != self.ty(then) || mirrored(test) == test {
             return None;
         }
-        let (greater, less) = if matches!(test, Less | LessEqual) { (right, left) } else { (left, right) };
+        let (greater, less) =
+            if matches!(test, Less | LessEqual) { (right, left) } else { (left, right) };
         let is_zero = |value| self.body.bits(value) == Some(0);
         let is_difference = |value, from, of| {
-            (value == from && is_zero(of)) || self.body.operands_of(value, Opcode::Subtract) == Some([from, of])
+            (value == from && is_zero(of))
+                || self.body.operands_of(value, Opcode::Subtract) == Some([from, of])
         };
-        let (rises, falls) = (is_difference(then, greater, less), is_difference(otherwise, less, greater));
+        let (rises, falls) =
+            (is_difference(then, greater, less), is_difference(otherwise, less, greater));
         let spread = self.body.range(left).union(self.body.range(right));
         let never_wraps = spread.signed_bits() < ty.scalar.bits();
         if rises && falls && (never_wraps || is_zero(left) || is_zero(right)) {
@@ -149,7 +165,8 @@ impl Body {
         if let Some((source, lane)) = self.sign_extension(self.op(value)?) {
             return Some((source, if lane == Scalar::I8 { Narrow::I8 } else { Narrow::I16 }));
         }
-        let [source, mask] = self.operands_of(value, Opcode::And).filter(|_| self.ty(value) == Type::I32)?;
+        let [source, mask] =
+            self.operands_of(value, Opcode::And).filter(|_| self.ty(value) == Type::I32)?;
         match self.bits(mask)? {
             0xFF => Some((source, Narrow::U8)),
             0xFFFF => Some((source, Narrow::U16)),
@@ -168,6 +185,7 @@ impl Body {
             16 => Scalar::I16,
             _ => return None,
         };
-        (self.bits(same) == self.bits(count) && self.ty(source) == Type::I32).then_some((source, lane))
+        (self.bits(same) == self.bits(count) && self.ty(source) == Type::I32)
+            .then_some((source, lane))
     }
 }

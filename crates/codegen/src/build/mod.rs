@@ -14,8 +14,8 @@ mod limits;
 mod memory;
 
 pub(crate) use control::{Emit, MOST_SPECULATED};
-pub(crate) use evaluate::{evaluate, float_bits};
 pub(crate) use emulate::identity;
+pub(crate) use evaluate::{evaluate, float_bits};
 pub(crate) use fold::{mirrored, negated};
 pub(crate) use memory::Writes;
 

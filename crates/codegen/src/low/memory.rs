@@ -80,7 +80,12 @@ pub enum Object {
 
 impl Origin {
     /// A piece of the frame through which lanes pass.
-    pub const SCRATCH: Origin = Origin { object: Object::Local { variable: VarId(u32::MAX), escapes: false }, class: None, kind: None, volatile: false };
+    pub const SCRATCH: Origin = Origin {
+        object: Object::Local { variable: VarId(u32::MAX), escapes: false },
+        class: None,
+        kind: None,
+        volatile: false,
+    };
 
     /// For a store that is to be delayed: another may change the memory's type.
     pub fn untyped(self) -> Origin {

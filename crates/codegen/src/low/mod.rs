@@ -22,8 +22,8 @@ pub use memory::*;
 pub use node::*;
 pub use op::*;
 pub(crate) use polynomial::Polynomial;
-pub use range::Range;
 pub use print::Text;
+pub use range::Range;
 pub use remark::*;
 pub use types::*;
 

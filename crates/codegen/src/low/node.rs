@@ -314,7 +314,8 @@ impl Loop {
     }
 
     pub fn has_private_accesses(&self) -> bool {
-        self.body.any_node(&|node| node.access().is_some_and(|it| self.notes.private_slot(it).is_some()))
+        self.body
+            .any_node(&|node| node.access().is_some_and(|it| self.notes.private_slot(it).is_some()))
     }
 
     /// Its parameters and its counter.

@@ -77,7 +77,8 @@ impl Polynomial {
     /// The same over other atoms.
     pub fn mapped(&self, mut atom: impl FnMut(Value) -> Polynomial) -> Polynomial {
         self.0.iter().fold(Polynomial::default(), |sum, (factors, coefficient)| {
-            let product = factors.iter().fold(Polynomial::constant(1), |all, &it| all.times(&atom(it)));
+            let product =
+                factors.iter().fold(Polynomial::constant(1), |all, &it| all.times(&atom(it)));
             sum.plus(*coefficient, &product)
         })
     }
@@ -111,7 +112,11 @@ impl Body {
 
     pub(crate) fn range_of_sum(&self, sum: &Polynomial) -> Option<Range> {
         sum.0.iter().try_fold(Range::from(0), |all, (factors, coefficient)| {
-            all.plus(factors.iter().try_fold(Range::from(*coefficient), |all, &it| all.times(self.range(it)))?)
+            all.plus(
+                factors
+                    .iter()
+                    .try_fold(Range::from(*coefficient), |all, &it| all.times(self.range(it)))?,
+            )
         })
     }
 

@@ -63,7 +63,9 @@ impl Range {
     /// `None` if a result might not fit 64 bits.
     fn corners(self, other: Range, combine: fn(i64, i64) -> Option<i64>) -> Option<Range> {
         let mut range = Range::from(combine(self.low, other.low)?);
-        for (left, right) in [(self.low, other.high), (self.high, other.low), (self.high, other.high)] {
+        for (left, right) in
+            [(self.low, other.high), (self.high, other.low), (self.high, other.high)]
+        {
             range = range.union(combine(left, right)?.into());
         }
         Some(range)
@@ -124,16 +126,17 @@ impl Body {
         match op.opcode {
             Add => left.plus(right),
             Subtract => left.corners(right, i64::checked_sub),
-            Multiply if op.operands[0] == op.operands[1] => {
-                natural(left.times(right)?.high)
-            }
+            Multiply if op.operands[0] == op.operands[1] => natural(left.times(right)?.high),
             Multiply => left.times(right),
             Divide | DivideUnsigned if right.low > 0 && (left.low >= 0 || op.opcode == Divide) => {
                 left.corners(right, i64::checked_div)
             }
             Divide if left.low > i64::MIN => {
                 let most = left.high.max(-left.low);
-                Some(Range { low: if left.low >= 0 && right.low >= 0 { 0 } else { -most }, high: most })
+                Some(Range {
+                    low: if left.low >= 0 && right.low >= 0 { 0 } else { -most },
+                    high: most,
+                })
             }
             Remainder | RemainderUnsigned if right.low > 0 => {
                 let has_sign = left.low < 0 && op.opcode == Remainder;

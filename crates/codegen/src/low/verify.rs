@@ -50,7 +50,9 @@ fn is_well_typed(opcode: Opcode, operands: &[Type], ty: Type) -> bool {
         Permute => operands == [ty, Type::I32.with_lanes((ty.bytes() / 4) as u8)],
         Pack { .. } => {
             let count = if first.bytes() > 16 || operands.len() == 2 { 2 } else { 1 };
-            takes(count, first) && (2 * ty.scalar.bits(), ty.lanes) == (first.scalar.bits(), first.lanes * count as u8)
+            takes(count, first)
+                && (2 * ty.scalar.bits(), ty.lanes)
+                    == (first.scalar.bits(), first.lanes * count as u8)
         }
         MultiplyAddPairs => takes(2, ty.viewed_as(Scalar::I16)) && ty.scalar == Scalar::I32,
         SumOfDistances => takes(2, ty.viewed_as(Scalar::I8)) && ty.scalar == Scalar::I32,

@@ -254,7 +254,11 @@ impl Lowering<'_> {
                 false => "partial results of its reduction cannot be combined in this integer type",
             };
             let notes = LoopNotes { origin: marks.origin, ..self.notes() };
-            self.builder.body.remark(&notes, self.builder.span, Deed::NotVectorized(Refusal::because(reason)));
+            self.builder.body.remark(
+                &notes,
+                self.builder.span,
+                Deed::NotVectorized(Refusal::because(reason)),
+            );
         }
         LoopNotes {
             description: marks.description.clone(),

@@ -18,10 +18,10 @@ mod widen;
 
 use scoplab_ir::{FunctionId, Id, Program, Span};
 
-use crate::{Effort, Target};
 use crate::low::{Body, Module};
 use crate::rewrite::{Copier, LoopPass, empty_unused_slots, read_tables, remove_dead};
 use crate::vectorize::{Source, short_loops_in_lanes, vectorize};
+use crate::{Effort, Target};
 
 /// Sees a function after the pass of this name, also if the pass had nothing to do.
 pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Module, FunctionId);
@@ -78,7 +78,9 @@ const THREADS: &str = "threads";
 const SPECIALIZE: &[Pass] = &[
     Pass("carry", For::Loops, |context, body| context.rewrite(body, &carry::carry_cells)),
     Pass("vectorize", For::Loops, |context, body| {
-        *body = vectorize(context.source(body), context.effort.vectorizes, |pass| context.rewritten(body, pass));
+        *body = vectorize(context.source(body), context.effort.vectorizes, |pass| {
+            context.rewritten(body, pass)
+        });
     }),
     Pass("totals", For::Loops, |context, body| {
         for _ in 0..totals::depth(body) {
@@ -186,7 +188,11 @@ impl Context<'_> {
     }
 
     fn unroll_fully(&self, body: &mut Body) {
-        let kept = self.effort.vectorizes.then(|| short_loops_in_lanes(self.source(body))).unwrap_or_default();
+        let kept = self
+            .effort
+            .vectorizes
+            .then(|| short_loops_in_lanes(self.source(body)))
+            .unwrap_or_default();
         self.unroll(body, &|copier, repeated| {
             let is_kept = kept.contains(&std::ptr::from_ref(repeated));
             if is_kept { None } else { unroll::unroll_fully(copier, repeated) }

@@ -29,7 +29,8 @@ pub(super) fn reduce_strength<'a>(
     let mut initial = copier.get_all(&repeated.initial);
     let own = initial.len();
     let builder = &mut copier.builder;
-    let (first, mut increments, mut origins) = (builder.body.polynomial(start), Vec::new(), Vec::new());
+    let (first, mut increments, mut origins) =
+        (builder.body.polynomial(start), Vec::new(), Vec::new());
     for stream in &streams {
         let mut offset = stream.stride.times(&first);
         let mut zeros: Vec<Polynomial> =

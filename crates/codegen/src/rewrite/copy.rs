@@ -42,11 +42,22 @@ impl<'a> Copier<'a> {
     /// Another copier that knows the same copies, and has a builder only while one is lent to it.
     pub fn fork(&self) -> Copier<'a> {
         let builder = Builder::new(self.builder.target, self.builder.span, IdVec::default());
-        Copier { builder, copies: self.copies.clone(), labels: FxHashMap::default(), bases: FxHashMap::default(), pass: &|_, _| None, old: self.old }
+        Copier {
+            builder,
+            copies: self.copies.clone(),
+            labels: FxHashMap::default(),
+            bases: FxHashMap::default(),
+            pass: &|_, _| None,
+            old: self.old,
+        }
     }
 
     /// Lets another copier write through this one's builder.
-    pub fn lend<'b, T>(&mut self, other: &mut Copier<'b>, work: impl FnOnce(&mut Copier<'b>) -> T) -> T {
+    pub fn lend<'b, T>(
+        &mut self,
+        other: &mut Copier<'b>,
+        work: impl FnOnce(&mut Copier<'b>) -> T,
+    ) -> T {
         std::mem::swap(&mut self.builder, &mut other.builder);
         let result = work(other);
         std::mem::swap(&mut self.builder, &mut other.builder);
@@ -203,7 +214,12 @@ impl<'a> Copier<'a> {
     }
 
     /// A loop as it stands, from these first values.
-    pub fn loop_from(&mut self, repeated: &'a Loop, initial: Vec<Value>, notes: LoopNotes) -> Vec<Value> {
+    pub fn loop_from(
+        &mut self,
+        repeated: &'a Loop,
+        initial: Vec<Value>,
+        notes: LoopNotes,
+    ) -> Vec<Value> {
         let test = match repeated.control {
             Control::While(test) => test,
             Control::Count(counter) => {

@@ -33,13 +33,17 @@ fn is_outside(copier: &mut Copier, sum: &Polynomial, range: Range) -> Value {
 fn holds(copier: &mut Copier, kernel: &Kernel, check: &Check, lanes: u32) -> Value {
     match check {
         Check::Holds(condition) => copier.get(*condition),
-        Check::Stride(stride, least) => is_outside(copier, stride, Range { low: 1 - least, high: least - 1 }),
+        Check::Stride(stride, least) => {
+            is_outside(copier, stride, Range { low: 1 - least, high: least - 1 })
+        }
         Check::Distance { gap, stride, pairs } => {
             let ranges = pairs.iter().map(|pair| pair.forbidden(*stride, lanes));
             let forbidden = ranges.reduce(Range::union).unwrap_or(0.into());
             let is_far = is_outside(copier, gap, forbidden);
             // As when an image is changed in place.
-            if !Range::from(0).is_within(forbidden) || pairs.iter().any(|pair| pair.forbids_no_gap(*stride, lanes)) {
+            if !Range::from(0).is_within(forbidden)
+                || pairs.iter().any(|pair| pair.forbids_no_gap(*stride, lanes))
+            {
                 return is_far;
             }
             let gap = polynomial(copier, gap);
@@ -50,8 +54,14 @@ fn holds(copier: &mut Copier, kernel: &Kernel, check: &Check, lanes: u32) -> Val
         Check::Disjoint(first, second) => {
             let [first, second] = [first, second].map(|extent| bounds(copier, kernel, extent));
             let builder = &mut copier.builder;
-            let sides = [builder.compare(CompareOp::Less, first.1, second.0), builder.compare(CompareOp::Less, second.1, first.0)];
-            let (is_apart, is_known) = (builder.binary(Opcode::Or, sides[0], sides[1]), builder.binary(Opcode::And, first.2, second.2));
+            let sides = [
+                builder.compare(CompareOp::Less, first.1, second.0),
+                builder.compare(CompareOp::Less, second.1, first.0),
+            ];
+            let (is_apart, is_known) = (
+                builder.binary(Opcode::Or, sides[0], sides[1]),
+                builder.binary(Opcode::And, first.2, second.2),
+            );
             builder.binary(Opcode::And, is_apart, is_known)
         }
     }
@@ -61,16 +71,23 @@ fn holds(copier: &mut Copier, kernel: &Kernel, check: &Check, lanes: u32) -> Val
 fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Value, Value) {
     let range = copier.range(&kernel.counter());
     let (fixed, stride) = (polynomial(copier, &extent.fixed), polynomial(copier, &extent.stride));
-    let firsts = Vec::from_iter(extent.growing.iter().map(|it| copier.get(kernel.repeated.initial[it.0])));
+    let firsts =
+        Vec::from_iter(extent.growing.iter().map(|it| copier.get(kernel.repeated.initial[it.0])));
     let builder = &mut copier.builder;
     let count = trip_count(builder, range);
     let (start, count) = (builder.body.polynomial(range.0), builder.body.polynomial(count));
     let last = start.clone().plus(range.2, &count).plus(-range.2, &Polynomial::constant(1));
     let ends = [start, last].map(|counter| fixed.clone().plus(1, &stride.times(&counter)));
-    let [low, high] = [(Opcode::Min, extent.drift.low, extent.bytes.low), (Opcode::Max, extent.drift.high, extent.bytes.high)].map(|(limit, drift, bytes)| {
-        let ends = ends.clone().map(|end| end.plus(drift, &count).plus(1, &Polynomial::constant(bytes)));
+    let [low, high] = [
+        (Opcode::Min, extent.drift.low, extent.bytes.low),
+        (Opcode::Max, extent.drift.high, extent.bytes.high),
+    ]
+    .map(|(limit, drift, bytes)| {
+        let ends =
+            ends.clone().map(|end| end.plus(drift, &count).plus(1, &Polynomial::constant(bytes)));
         match stride.as_constant() {
-            Some(stride) => builder.evaluate_polynomial(&ends[usize::from((stride > 0) == (limit == Opcode::Max))]),
+            Some(stride) => builder
+                .evaluate_polynomial(&ends[usize::from((stride > 0) == (limit == Opcode::Max))]),
             None => {
                 let [first, last] = ends.map(|end| builder.evaluate_polynomial(&end));
                 builder.binary(limit, first, last)
@@ -79,7 +96,10 @@ fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Valu
     });
     let mut is_known = builder.bits(Type::I32, 1);
     for (first, (_, step)) in firsts.into_iter().zip(&extent.growing) {
-        for (step, test, limit) in [(step.low, CompareOp::GreaterEqual, i32::MIN), (step.high, CompareOp::LessEqual, i32::MAX)] {
+        for (step, test, limit) in [
+            (step.low, CompareOp::GreaterEqual, i32::MIN),
+            (step.high, CompareOp::LessEqual, i32::MAX),
+        ] {
             let farthest = builder.body.polynomial(first).plus(step, &count);
             let farthest = builder.evaluate_polynomial(&farthest);
             let fits = builder.compare_bits(test, farthest, limit.into());

@@ -62,7 +62,9 @@ impl<'a> Planner<'a> {
     pub fn new(source: Source<'a>) -> Planner<'a> {
         let mut extents = FxHashSet::default();
         source.body.region.for_each_node(&mut |node| {
-            if let NodeKind::Loop(repeated) = &node.kind && let Some(counter) = repeated.counter() {
+            if let NodeKind::Loop(repeated) = &node.kind
+                && let Some(counter) = repeated.counter()
+            {
                 extents.extend(source.body.polynomial(counter.end).atoms().chain([counter.value]));
             }
         });
@@ -81,10 +83,14 @@ impl<'a> Planner<'a> {
 
     /// The short loops that run better in lanes than unrolled, also than inside an outer vector loop.
     pub fn short_loops_in_lanes(&self, region: &Region, kept: &mut FxHashSet<*const Loop>) {
-        let is_short = |node: &Node| matches!(&node.kind, NodeKind::Loop(repeated) if self.is_short(repeated));
+        let is_short =
+            |node: &Node| matches!(&node.kind, NodeKind::Loop(repeated) if self.is_short(repeated));
         for node in &region.nodes {
             if let NodeKind::Loop(repeated) = &node.kind {
-                if repeated.notes.has_fixed_lanes() || repeated.notes.cold || !(is_short(node) || repeated.body.any_node(&is_short)) {
+                if repeated.notes.has_fixed_lanes()
+                    || repeated.notes.cold
+                    || !(is_short(node) || repeated.body.any_node(&is_short))
+                {
                     continue;
                 }
                 if self.choose(repeated, node.span).is_ok() {
@@ -112,13 +118,21 @@ impl<'a> Planner<'a> {
         let Source { body, target, .. } = self.source;
         self.may_hold_its_loops(repeated)?;
         let general = Kernel::of(self.source, repeated, span, &[]);
-        let special = if repeated.notes.cold { Vec::new() } else { self.assumptions(repeated, general.as_ref().ok()) };
+        let special = if repeated.notes.cold {
+            Vec::new()
+        } else {
+            self.assumptions(repeated, general.as_ref().ok())
+        };
         let covers_all = special.len() > 1;
-        let inner = |node: &Node, inner: &Loop| Some(self.choose(inner, node.span).as_ref().as_ref().ok()?.versions[0].average);
+        let inner = |node: &Node, inner: &Loop| {
+            Some(self.choose(inner, node.span).as_ref().as_ref().ok()?.versions[0].average)
+        };
         let mut scalar_cycles = None;
         let mut version = |assumed: Vec<Assumption>, kernel: Result<Kernel, Refusal>| {
             let kernel = kernel?;
-            let scalar = scalar_cycles.get_or_insert_with(|| Pricer { body, machine: target.machine, inner: &inner }.iteration(repeated));
+            let scalar = scalar_cycles.get_or_insert_with(|| {
+                Pricer { body, machine: target.machine, inner: &inner }.iteration(repeated)
+            });
             self.version(repeated, span, assumed, kernel, *scalar)
         };
         let mut versions = Vec::new();
@@ -141,12 +155,17 @@ impl<'a> Planner<'a> {
     fn may_hold_its_loops(&self, repeated: &Loop) -> Result<(), Refusal> {
         let is_obstacle = |node: &Node| match &node.kind {
             NodeKind::Loop(inner) if !self.is_short(inner) => {
-                repeated.notes.cold || inner.body.has_loop() || self.choose(inner, node.span).is_ok()
+                repeated.notes.cold
+                    || inner.body.has_loop()
+                    || self.choose(inner, node.span).is_ok()
             }
             _ => false,
         };
         let is_shared = |node: &Node| matches!(&node.kind, NodeKind::Loop(inner) if inner.notes.has_fixed_lanes());
-        match !can_repeat(repeated) || repeated.body.any_node(&is_shared) || (repeated.notes.wanted_lanes.is_none() && repeated.body.any_node(&is_obstacle)) {
+        match !can_repeat(repeated)
+            || repeated.body.any_node(&is_shared)
+            || (repeated.notes.wanted_lanes.is_none() && repeated.body.any_node(&is_obstacle))
+        {
             true => Err(Refusal::because("the loops inside it are better for lanes")),
             false => Ok(()),
         }
@@ -157,7 +176,9 @@ impl<'a> Planner<'a> {
         let strides = self.run_time_strides(repeated);
         match general.and_then(|kernel| kernel.switches.first()) {
             _ if !strides.is_empty() => vec![strides.into_iter().map(|it| (it, 1)).collect()],
-            Some(&condition) if repeated.body.size() <= LARGEST_UNSWITCHED => vec![vec![(condition, 1)], vec![(condition, 0)]],
+            Some(&condition) if repeated.body.size() <= LARGEST_UNSWITCHED => {
+                vec![vec![(condition, 1)], vec![(condition, 0)]]
+            }
             _ => Vec::new(),
         }
     }
@@ -167,40 +188,71 @@ impl<'a> Planner<'a> {
         let (body, inside) = (self.source.body, Inside::of(repeated));
         let single = |sum: &Polynomial| {
             let [atom] = Vec::from_iter(sum.atoms())[..] else { return None };
-            let factor = sum.divided_by(atom).0.as_constant().filter(|_| sum.divided_by(atom).1.as_constant() == Some(0))?;
-            (!inside.contains(atom) && !self.extents.contains(&atom) && body.constant(atom).is_none()).then_some((atom, factor))
+            let factor = sum
+                .divided_by(atom)
+                .0
+                .as_constant()
+                .filter(|_| sum.divided_by(atom).1.as_constant() == Some(0))?;
+            (!inside.contains(atom)
+                && !self.extents.contains(&atom)
+                && body.constant(atom).is_none())
+            .then_some((atom, factor))
         };
         let mut strides = Vec::new();
         repeated.body.for_each_node(&mut |node| {
             let Some(access) = node.access() else { return };
             let address = body.polynomial(access.base);
-            let mut rate = repeated.counter().map(|it| address.divided_by(it.value).0).unwrap_or_default();
+            let mut rate =
+                repeated.counter().map(|it| address.divided_by(it.value).0).unwrap_or_default();
             for (&parameter, &next) in repeated.parameters.iter().zip(repeated.body.exit.values()) {
                 if !body.ty(next).is_float() {
-                    rate = rate.plus(1, &address.divided_by(parameter).0.times(&body.difference(next, parameter)));
+                    rate = rate.plus(
+                        1,
+                        &address.divided_by(parameter).0.times(&body.difference(next, parameter)),
+                    );
                 }
             }
             // Beside the counter of an outer loop, it is rather the length of a row.
-            let is_column = address.atoms().any(|it| !inside.contains(it) && self.extents.contains(&it) && address.divided_by(it).0.as_constant() == Some(access.bytes().into()));
-            let stride = single(&rate).filter(|it| it.1 == access.bytes().into() && !is_column && !strides.contains(&it.0));
+            let is_column = address.atoms().any(|it| {
+                !inside.contains(it)
+                    && self.extents.contains(&it)
+                    && address.divided_by(it).0.as_constant() == Some(access.bytes().into())
+            });
+            let stride = single(&rate).filter(|it| {
+                it.1 == access.bytes().into() && !is_column && !strides.contains(&it.0)
+            });
             strides.extend(stride.map(|it| it.0));
         });
         strides
     }
 
-    fn version(&self, repeated: &Loop, span: Span, assumed: Vec<Assumption>, kernel: Kernel, scalar: f32) -> Result<Version, Refusal> {
+    fn version(
+        &self,
+        repeated: &Loop,
+        span: Span,
+        assumed: Vec<Assumption>,
+        kernel: Kernel,
+        scalar: f32,
+    ) -> Result<Version, Refusal> {
         let plan = Plan::of_kernel(&kernel, self.source.target)?;
         let (counter, notes) = (kernel.counter(), &repeated.notes);
-        let rounds = rounds_between(&kernel.body, (counter.start, counter.end, counter.step)).map(|it| it - i64::from(kernel.peeled));
+        let rounds = rounds_between(&kernel.body, (counter.start, counter.end, counter.step))
+            .map(|it| it - i64::from(kernel.peeled));
         let most = rounds.or_else(|| self.most_iterations(&kernel)).unwrap_or(i64::MAX);
         let candidates = candidates(&plan, &kernel, notes, most);
-        let (iterations, checks) = (rounds.unwrap_or(most.min(USUAL_ITERATIONS)), kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count());
+        let (iterations, checks) = (
+            rounds.unwrap_or(most.min(USUAL_ITERATIONS)),
+            kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count(),
+        );
         let mut best: Option<(f32, f32, Vec<u32>)> = None;
         for lanes in candidates {
             let Price { round, end } = self.price(&plan, &kernel, lanes, span);
             let cycles = round / lanes as f32;
             let stages = stages(&plan, &kernel, notes, lanes, rounds, cycles * 1.5 < scalar);
-            let (last, left) = (i64::from(stages[stages.len() - 1]), rounds.map_or(i64::from(lanes) / 2, |it| it % i64::from(lanes)));
+            let (last, left) = (
+                i64::from(stages[stages.len() - 1]),
+                rounds.map_or(i64::from(lanes) / 2, |it| it % i64::from(lanes)),
+            );
             let one_by_one = rounds.map_or(last / 2, |it| it % last);
             let total = (iterations - left) as f32 * cycles
                 + (left - one_by_one) as f32 * (2.0 * cycles).min(scalar)
@@ -212,7 +264,11 @@ impl<'a> Planner<'a> {
                 best = Some((total, cycles, stages));
             }
         }
-        let too_few = if most < i64::from(kernel.most_lanes) { "it has too few iterations to fill a vector" } else { "its iterations depend on ones too near to fill a vector" };
+        let too_few = if most < i64::from(kernel.most_lanes) {
+            "it has too few iterations to fill a vector"
+        } else {
+            "its iterations depend on ones too near to fill a vector"
+        };
         let (total, cycles, stages) = best.ok_or(Refusal::because(too_few))?;
         let average = total / iterations as f32;
         // The tuner knows more of the caches, and has ordered the loops for lanes.
@@ -220,7 +276,9 @@ impl<'a> Planner<'a> {
         if average >= limit * scalar && !notes.has_fixed_lanes() {
             return Err(Refusal::because(match kernel.serial.is_empty() {
                 true => "in lanes it would be no faster",
-                false => "an iteration needs a value from the one before, and the rest gains too little from lanes",
+                false => {
+                    "an iteration needs a value from the one before, and the rest gains too little from lanes"
+                }
             }));
         }
         drop(plan);
@@ -230,17 +288,24 @@ impl<'a> Planner<'a> {
     fn most_iterations(&self, kernel: &Kernel) -> Option<i64> {
         let Counter { start, end, step, .. } = kernel.counter();
         let by_range = kernel.body.range(end).high.checked_sub(kernel.body.range(start).low);
-        let distance = kernel.body.greatest_distance(start, end).into_iter().chain(by_range).min()?;
+        let distance =
+            kernel.body.greatest_distance(start, end).into_iter().chain(by_range).min()?;
         Some((distance - 1) / step + 1)
     }
 
     fn price(&self, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -> Price {
         let body = trial(plan, kernel, lanes, self.source, span);
-        let pricer = Pricer { body: &body, machine: self.source.target.machine, inner: &|_, _| None };
-        let is_main = |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.lanes.is_some());
+        let pricer =
+            Pricer { body: &body, machine: self.source.target.machine, inner: &|_, _| None };
+        let is_main =
+            |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.lanes.is_some());
         let mut main = None;
         body.region.for_each_node(&mut |node| main = main.or(Some(node).filter(|it| is_main(it))));
-        let after = body.region.nodes.iter().rposition(|it| is_main(it) || it.regions().any(|it| it.any_node(&is_main)));
+        let after = body
+            .region
+            .nodes
+            .iter()
+            .rposition(|it| is_main(it) || it.regions().any(|it| it.any_node(&is_main)));
         let Some((NodeKind::Loop(main), after)) = main.map(|it| &it.kind).zip(after) else {
             return Price { round: 0.0, end: pricer.once(&body.region.nodes) };
         };
@@ -259,19 +324,42 @@ impl<'a> Planner<'a> {
 /// The numbers of lanes that are worth pricing, in ascending order.
 fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec<u32> {
     let machine = plan.target.machine;
-    let most = i64::from(kernel.most_lanes.min(if notes.has_fixed_lanes() { u32::MAX } else { MOST_LANES })).min(most);
-    let Some(most) = u32::try_from(most).ok().filter(|&it| it >= plan.least_lanes()).map(|it| 1 << it.ilog2()) else { return Vec::new() };
+    let most = i64::from(kernel.most_lanes.min(if notes.has_fixed_lanes() {
+        u32::MAX
+    } else {
+        MOST_LANES
+    }))
+    .min(most);
+    let Some(most) =
+        u32::try_from(most).ok().filter(|&it| it >= plan.least_lanes()).map(|it| 1 << it.ilog2())
+    else {
+        return Vec::new();
+    };
     let (full, one_wide) = (machine.lanes(plan.narrowest), machine.lanes(plan.widest_lane));
-    let has_chains = kernel.roles.iter().any(|role| matches!(role, Role::Reduction(..) | Role::Selected(_))) || plan.repeated.body.has_loop();
+    let has_chains =
+        kernel.roles.iter().any(|role| matches!(role, Role::Reduction(..) | Role::Selected(_)))
+            || plan.repeated.body.has_loop();
     let mut all = match notes.wanted_lanes {
-        Some(lanes) if notes.has_fixed_lanes() || (!plan.narrowest.is_narrow() && kernel.selections.is_empty()) => vec![lanes],
+        Some(lanes)
+            if notes.has_fixed_lanes()
+                || (!plan.narrowest.is_narrow() && kernel.selections.is_empty()) =>
+        {
+            vec![lanes]
+        }
         _ if notes.cold => vec![full.min(2 * one_wide)],
-        _ if full > one_wide => vec![full.min(2 * one_wide) / 2, full.min(2 * one_wide), full.min(4 * one_wide), full * u32::from(has_chains) * 2],
+        _ if full > one_wide => vec![
+            full.min(2 * one_wide) / 2,
+            full.min(2 * one_wide),
+            full.min(4 * one_wide),
+            full * u32::from(has_chains) * 2,
+        ],
         _ => vec![full, 2 * full, 4 * full * u32::from(has_chains)],
     };
     let size = plan.repeated.body.size();
     let first = all[0];
-    all.retain(|&lanes| lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ROUND));
+    all.retain(|&lanes| {
+        lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ROUND)
+    });
     all.iter_mut().for_each(|lanes| *lanes = (*lanes).clamp(plan.least_lanes(), most));
     all.sort_unstable();
     all.dedup();
@@ -279,16 +367,28 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
 }
 
 /// The lanes of the copies that take what the widest leaves over.
-fn stages(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, lanes: u32, rounds: Option<i64>, gains_much: bool) -> Vec<u32> {
+fn stages(
+    plan: &Plan,
+    kernel: &Kernel,
+    notes: &LoopNotes,
+    lanes: u32,
+    rounds: Option<i64>,
+    gains_much: bool,
+) -> Vec<u32> {
     let single = lanes.min(plan.target.machine.lanes(plan.element));
     let mut narrower = match rounds {
         _ if kernel.may_stop() || notes.cold => Vec::new(),
-        Some(rounds) if gains_much => (1..lanes.ilog2()).rev().map(|it| 1 << it).filter(|&it| rounds & i64::from(it) != 0).collect(),
+        Some(rounds) if gains_much => (1..lanes.ilog2())
+            .rev()
+            .map(|it| 1 << it)
+            .filter(|&it| rounds & i64::from(it) != 0)
+            .collect(),
         _ if plan.narrowest.is_narrow() => vec![lanes / 2, (lanes / 8).max(8)],
         _ if plan.target.machine.has_mask_registers() && plan.can_mask_all(single) => vec![single],
         _ => vec![single, single / 2],
     };
-    let least = (if plan.narrowest.is_narrow() { 8 } else { 16 } / plan.narrowest.bytes()).max(plan.least_lanes());
+    let least = (if plan.narrowest.is_narrow() { 8 } else { 16 } / plan.narrowest.bytes())
+        .max(plan.least_lanes());
     narrower.retain(|&it| it < lanes && it >= least && (gains_much || it >= single));
     narrower.dedup();
     [vec![lanes], narrower].concat()

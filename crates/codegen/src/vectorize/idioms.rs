@@ -28,7 +28,9 @@ impl Idiom {
         match self {
             Idiom::Extended(value, _) | Idiom::Saturated(value, _) => vec![*value],
             Idiom::Instruction(.., operands) => operands.clone(),
-            Idiom::LowerAverage(_, pair) | Idiom::Distance(_, pair) | Idiom::Scaled { factors: pair, .. } => pair.to_vec(),
+            Idiom::LowerAverage(_, pair)
+            | Idiom::Distance(_, pair)
+            | Idiom::Scaled { factors: pair, .. } => pair.to_vec(),
             Idiom::Products { products, others } => [products.concat(), others.clone()].concat(),
         }
     }
@@ -36,7 +38,9 @@ impl Idiom {
     /// The lanes in which it wants its operands.
     pub fn operand_lane(&self) -> Scalar {
         match *self {
-            Idiom::Extended(_, lane) | Idiom::Instruction(_, lane, _) | Idiom::LowerAverage(lane, _) => lane,
+            Idiom::Extended(_, lane)
+            | Idiom::Instruction(_, lane, _)
+            | Idiom::LowerAverage(lane, _) => lane,
             Idiom::Saturated(_, narrow) => Scalar::holding(16 * narrow.bytes()),
             Idiom::Distance(narrow, _) => narrow.lane(),
             Idiom::Scaled { .. } | Idiom::Products { .. } => Scalar::I16,
@@ -57,17 +61,25 @@ impl Matcher<'_> {
         let (op, ty) = (self.body.op(value)?, self.body.ty(value));
         match op.opcode {
             _ if ty.is_float() => None,
-            _ if let Some((source, lane)) = self.body.sign_extension(op) => Some(Idiom::Extended(source, lane)),
+            _ if let Some((source, lane)) = self.body.sign_extension(op) => {
+                Some(Idiom::Extended(source, lane))
+            }
             Opcode::Max if let Some(source) = self.body.magnitude_of(op) => self.magnitude(source),
             Opcode::Min | Opcode::Max => self.saturation(value, wanted),
             Opcode::ShiftRight | Opcode::ShiftRightUnsigned => {
                 let (shifted, count) = (op.operands[0], self.body.bits(op.operands[1])?);
                 let bits = demanded.min(self.body.range(value).bits());
-                let is_arithmetic = op.opcode == Opcode::ShiftRight || self.body.range(shifted).low >= 0;
-                self.average(shifted, count).or_else(|| self.scaled(shifted, count, is_arithmetic, op.opcode, bits))
+                let is_arithmetic =
+                    op.opcode == Opcode::ShiftRight || self.body.range(shifted).low >= 0;
+                self.average(shifted, count)
+                    .or_else(|| self.scaled(shifted, count, is_arithmetic, op.opcode, bits))
             }
-            Opcode::Multiply if demanded.min(self.body.range(value).bits()) > 32 => self.wide_product(op),
-            Opcode::Add if ty == Type::I32 && demanded.min(self.body.range(value).bits()) > 16 => self.products(value),
+            Opcode::Multiply if demanded.min(self.body.range(value).bits()) > 32 => {
+                self.wide_product(op)
+            }
+            Opcode::Add if ty == Type::I32 && demanded.min(self.body.range(value).bits()) > 16 => {
+                self.products(value)
+            }
             _ => None,
         }
     }
@@ -75,7 +87,9 @@ impl Matcher<'_> {
     /// The narrowest type that holds both.
     fn common_type(&self, pair: [Value; 2]) -> Option<Narrow> {
         let range = self.body.range(pair[0]).union(self.body.range(pair[1]));
-        [Narrow::U8, Narrow::I8, Narrow::I16, Narrow::U16].into_iter().find(|&it| range.is_within(Range::of_narrow(it)))
+        [Narrow::U8, Narrow::I8, Narrow::I16, Narrow::U16]
+            .into_iter()
+            .find(|&it| range.is_within(Range::of_narrow(it)))
     }
 
     fn magnitude(&self, source: Value) -> Option<Idiom> {
@@ -96,32 +110,47 @@ impl Matcher<'_> {
                 Opcode::Max => &mut low,
                 _ => break,
             };
-            let Some(bits) = self.body.bits(op.operands[1]).filter(|_| limit.is_none()) else { break };
+            let Some(bits) = self.body.bits(op.operands[1]).filter(|_| limit.is_none()) else {
+                break;
+            };
             (*limit, value) = (Some(bits), op.operands[0]);
         }
         low.or(high)?;
         let range = self.body.range(value);
         let clamps_to = |narrow: &Narrow| {
             let own = Range::of_narrow(*narrow);
-            low.map_or(range.low >= own.low, |it| it == own.low) && high.map_or(range.high <= own.high, |it| it == own.high)
+            low.map_or(range.low >= own.low, |it| it == own.low)
+                && high.map_or(range.high <= own.high, |it| it == own.high)
         };
-        let narrow = [Narrow::U8, Narrow::I8, Narrow::I16, Narrow::U16].into_iter().find(clamps_to)?;
+        let narrow =
+            [Narrow::U8, Narrow::I8, Narrow::I16, Narrow::U16].into_iter().find(clamps_to)?;
         let (is_signed, lane) = (narrow.is_signed(), narrow.lane());
-        let holds = |pair: &[Value; 2]| pair.iter().all(|&it| self.body.range(it).is_within(Range::of_narrow(narrow)));
-        for (plain, saturating) in [(Opcode::Add, Opcode::AddSaturated { is_signed }), (Opcode::Subtract, Opcode::SubtractSaturated { is_signed })] {
+        let holds = |pair: &[Value; 2]| {
+            pair.iter().all(|&it| self.body.range(it).is_within(Range::of_narrow(narrow)))
+        };
+        for (plain, saturating) in [
+            (Opcode::Add, Opcode::AddSaturated { is_signed }),
+            (Opcode::Subtract, Opcode::SubtractSaturated { is_signed }),
+        ] {
             if let Some(pair) = self.body.operands_of(value, plain).filter(holds) {
                 return Some(Idiom::Instruction(saturating, lane, pair.to_vec()));
             }
         }
-        let can_pack = self.target.has_vector_op(Opcode::Pack { is_signed }, Scalar::holding(2 * lane.bits()), lane);
-        (can_pack && wanted <= lane && range.is_signed_in(Scalar::I32)).then_some(Idiom::Saturated(value, narrow))
+        let can_pack = self.target.has_vector_op(
+            Opcode::Pack { is_signed },
+            Scalar::holding(2 * lane.bits()),
+            lane,
+        );
+        (can_pack && wanted <= lane && range.is_signed_in(Scalar::I32))
+            .then_some(Idiom::Saturated(value, narrow))
     }
 
     /// The terms of a sum, as far as nothing else reads its parts.
     pub fn terms(&self, sum: Value) -> Vec<Value> {
         let (mut pending, mut terms) = (vec![sum], Vec::new());
         while let Some(value) = pending.pop() {
-            let is_open = (value == sum || (self.is_inner)(value)) && terms.len() + pending.len() < MOST_TERMS;
+            let is_open = (value == sum || (self.is_inner)(value))
+                && terms.len() + pending.len() < MOST_TERMS;
             match self.body.operands_of(value, Opcode::Add).filter(|_| is_open) {
                 Some([left, right]) => pending.extend([right, left]),
                 None => terms.push(value),
@@ -131,14 +160,18 @@ impl Matcher<'_> {
     }
 
     fn average(&self, sum: Value, count: i64) -> Option<Idiom> {
-        let (constants, terms): (Vec<Value>, Vec<Value>) = self.terms(sum).into_iter().partition(|&it| self.body.bits(it).is_some());
+        let (constants, terms): (Vec<Value>, Vec<Value>) =
+            self.terms(sum).into_iter().partition(|&it| self.body.bits(it).is_some());
         let pair: [Value; 2] = terms.try_into().ok().filter(|_| count == 1)?;
         let range = self.body.range(pair[0]).union(self.body.range(pair[1]));
-        let lane = [Scalar::I8, Scalar::I16].into_iter().find(|&lane| range.is_unsigned_in(lane))?;
+        let lane =
+            [Scalar::I8, Scalar::I16].into_iter().find(|&lane| range.is_unsigned_in(lane))?;
         match constants[..] {
             _ if self.body.range(sum).is_unsigned_in(lane) => None,
             [] => Some(Idiom::LowerAverage(lane, pair)),
-            [one] if self.body.bits(one) == Some(1) => Some(Idiom::Instruction(Opcode::Average, lane, pair.to_vec())),
+            [one] if self.body.bits(one) == Some(1) => {
+                Some(Idiom::Instruction(Opcode::Average, lane, pair.to_vec()))
+            }
             _ => None,
         }
     }
@@ -146,22 +179,41 @@ impl Matcher<'_> {
     /// The factors of a product if both are signed 16-bit numbers.
     pub fn short_factors(&self, product: Value) -> Option<[Value; 2]> {
         let factors = self.body.operands_of(product, Opcode::Multiply);
-        factors.filter(|factors| factors.iter().all(|&it| self.body.range(it).is_signed_in(Scalar::I16)))
+        factors.filter(|factors| {
+            factors.iter().all(|&it| self.body.range(it).is_signed_in(Scalar::I16))
+        })
     }
 
     /// `bits` of the result matter.
-    fn scaled(&self, shifted: Value, count: i64, is_arithmetic: bool, opcode: Opcode, bits: u32) -> Option<Idiom> {
+    fn scaled(
+        &self,
+        shifted: Value,
+        count: i64,
+        is_arithmetic: bool,
+        opcode: Opcode,
+        bits: u32,
+    ) -> Option<Idiom> {
         let has = |opcode| self.target.has_vector_op(opcode, Scalar::I16, Scalar::I16);
-        (bits <= 16 && (1..32).contains(&count) && self.body.range(shifted).bits() > 16 && has(Opcode::MultiplyHigh)).then_some(())?;
+        (bits <= 16
+            && (1..32).contains(&count)
+            && self.body.range(shifted).bits() > 16
+            && has(Opcode::MultiplyHigh))
+        .then_some(())?;
         if let Some([product, half]) = self.body.operands_of(shifted, Opcode::Add) {
-            let rounds = (self.body.bits(half), count) == (Some(1 << 14), 15) && has(Opcode::MultiplyRounded);
+            let rounds = (self.body.bits(half), count) == (Some(1 << 14), 15)
+                && has(Opcode::MultiplyRounded);
             let factors = self.short_factors(product).filter(|_| rounds)?;
-            return Some(Idiom::Instruction(Opcode::MultiplyRounded, Scalar::I16, factors.to_vec()));
+            return Some(Idiom::Instruction(
+                Opcode::MultiplyRounded,
+                Scalar::I16,
+                factors.to_vec(),
+            ));
         }
         let factors: [Value; 2] = self.body.operands_of(shifted, Opcode::Multiply)?;
         let is_unsigned = factors.iter().all(|&it| self.body.range(it).is_unsigned_in(Scalar::I16))
             && (opcode == Opcode::ShiftRightUnsigned || self.body.range(shifted).low >= 0);
-        (is_unsigned || (is_arithmetic && self.short_factors(shifted).is_some())).then_some(Idiom::Scaled { factors, count, is_signed: !is_unsigned })
+        (is_unsigned || (is_arithmetic && self.short_factors(shifted).is_some()))
+            .then_some(Idiom::Scaled { factors, count, is_signed: !is_unsigned })
     }
 
     fn wide_product(&self, op: &Op) -> Option<Idiom> {
@@ -169,7 +221,8 @@ impl Matcher<'_> {
         let is_signed = !range.is_unsigned_in(Scalar::I32);
         let opcode = Opcode::MultiplyWide { is_signed };
         let fits = !is_signed || range.is_signed_in(Scalar::I32);
-        (fits && self.target.has_vector_op(opcode, Scalar::I64, Scalar::I64)).then(|| Idiom::Instruction(opcode, Scalar::I64, op.operands.to_vec()))
+        (fits && self.target.has_vector_op(opcode, Scalar::I64, Scalar::I64))
+            .then(|| Idiom::Instruction(opcode, Scalar::I64, op.operands.to_vec()))
     }
 
     fn products(&self, sum: Value) -> Option<Idiom> {
@@ -182,6 +235,9 @@ impl Matcher<'_> {
         }
         let paired = products.len() & !1;
         others.extend(products.drain(paired..).map(|odd| odd.0));
-        (!products.is_empty()).then(|| Idiom::Products { products: products.into_iter().map(|it| it.1).collect(), others })
+        (!products.is_empty()).then(|| Idiom::Products {
+            products: products.into_iter().map(|it| it.1).collect(),
+            others,
+        })
     }
 }

@@ -31,14 +31,21 @@ use remarks::{Attempt, Progress};
 
 /// `rewrite` offers each loop of the source's body to a pass, and removes the dead code. Unless it
 /// `chooses`, only marked loops get lanes.
-pub(crate) fn vectorize(source: Source, chooses: bool, rewrite: impl FnOnce(LoopPass) -> Body) -> Body {
+pub(crate) fn vectorize(
+    source: Source,
+    chooses: bool,
+    rewrite: impl FnOnce(LoopPass) -> Body,
+) -> Body {
     let (planner, attempts) = (Planner::new(source), RefCell::new(Vec::new()));
     let mut body = rewrite(&|copier, repeated| {
         let (start, span) = (Progress::of(&copier.builder), copier.builder.span);
         let is_marked = repeated.notes.wanted_lanes.is_some();
         let outcome = match (!is_marked).then(|| widen::wavefront(copier, repeated)).flatten() {
-            Some((plan, results)) => Ok((plan.repeated.notes.clone(), remarks::summary_of_plan(&plan), results)),
-            None if is_marked || chooses => replace(&planner, source, copier, repeated).map(|(summary, results)| (repeated.notes.clone(), summary, results)),
+            Some((plan, results)) => {
+                Ok((plan.repeated.notes.clone(), remarks::summary_of_plan(&plan), results))
+            }
+            None if is_marked || chooses => replace(&planner, source, copier, repeated)
+                .map(|(summary, results)| (repeated.notes.clone(), summary, results)),
             None => return None,
         };
         match outcome {
@@ -60,8 +67,14 @@ pub(crate) fn vectorize(source: Source, chooses: bool, rewrite: impl FnOnce(Loop
 }
 
 /// Gives the plan in short, and the results.
-fn replace<'a>(planner: &Planner, source: Source, copier: &mut Copier<'a>, repeated: &'a Loop) -> Result<(Summary, Vec<Value>), Refusal> {
-    let (notes, is_nest) = (&repeated.notes, repeated.body.has_loop() || repeated.has_private_accesses());
+fn replace<'a>(
+    planner: &Planner,
+    source: Source,
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+) -> Result<(Summary, Vec<Value>), Refusal> {
+    let (notes, is_nest) =
+        (&repeated.notes, repeated.body.has_loop() || repeated.has_private_accesses());
     if (notes.has_fixed_lanes() || (notes.wanted_lanes.is_some() && is_nest))
         && let Ok(plan) = Plan::of_marked(copier.old, repeated, source.target, &[])
     {

@@ -68,7 +68,12 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// The caller deals with the conditions around the `unmasked` accesses.
-    pub fn of_marked(old: &'a Body, repeated: &'a Loop, target: Target, unmasked: &[&Node]) -> Result<Plan<'a>, Refusal> {
+    pub fn of_marked(
+        old: &'a Body,
+        repeated: &'a Loop,
+        target: Target,
+        unmasked: &[&Node],
+    ) -> Result<Plan<'a>, Refusal> {
         let role = |position| {
             let reduction = repeated.notes.reductions.iter().find(|entry| entry.0 == position);
             reduction.map_or(Role::Carried, |entry| Role::Partial(entry.1.into()))
@@ -85,40 +90,67 @@ impl<'a> Plan<'a> {
         for access in plan.accesses.iter().filter_map(|entry| entry.0.access()) {
             let Layout::Private(slot) = plan.layout(access) else { continue };
             if old.slots[slot].size * u64::from(plan.lanes) > LARGEST_PRIVATE {
-                return Err(Refusal::because("its private array is too large to copy for each lane"));
+                return Err(Refusal::because(
+                    "its private array is too large to copy for each lane",
+                ));
             }
             if !plan.is_uniform(access.base) {
-                return Err(Refusal::because("the lanes use different elements of a private array"));
+                return Err(Refusal::because(
+                    "the lanes use different elements of a private array",
+                ));
             }
         }
         Ok(plan)
     }
 
     pub fn of_kernel(kernel: &'a Kernel, target: Target) -> Result<Plan<'a>, Refusal> {
-        let plan = Plan::new(&kernel.body, &kernel.repeated, target, kernel.roles.clone(), Some(kernel))?;
+        let plan =
+            Plan::new(&kernel.body, &kernel.repeated, target, kernel.roles.clone(), Some(kernel))?;
         for node in plan.speculated() {
             let is_safe = match &node.kind {
-                NodeKind::Let(value) => plan.old.op(*value).is_none_or(|op| !plan.old.may_trap(op, plan.old.ty(*value))),
-                NodeKind::Load(value, access) => kernel.safe_loads.contains(value) || (access.mask.is_none() && plan.stride(access.base).is_some_and(|it| it.abs() <= 32)),
+                NodeKind::Let(value) => {
+                    plan.old.op(*value).is_none_or(|op| !plan.old.may_trap(op, plan.old.ty(*value)))
+                }
+                NodeKind::Load(value, access) => {
+                    kernel.safe_loads.contains(value)
+                        || (access.mask.is_none()
+                            && plan.stride(access.base).is_some_and(|it| it.abs() <= 32))
+                }
                 _ => is_exit(node),
             };
             let mut reads_parameter = false;
-            plan.old.for_each_operand(node, |it| reads_parameter |= kernel.repeated.parameters.contains(&it));
+            plan.old.for_each_operand(node, |it| {
+                reads_parameter |= kernel.repeated.parameters.contains(&it)
+            });
             if reads_parameter {
-                return Err(Refusal::at(node.span, "whether it goes on depends on the iterations before"));
+                return Err(Refusal::at(
+                    node.span,
+                    "whether it goes on depends on the iterations before",
+                ));
             }
             if !is_safe {
-                return Err(Refusal::at(node.span, "it may end early, and this is not safe to do ahead of time"));
+                return Err(Refusal::at(
+                    node.span,
+                    "it may end early, and this is not safe to do ahead of time",
+                ));
             }
         }
         Ok(plan)
     }
 
-    fn new(old: &'a Body, repeated: &'a Loop, target: Target, roles: Vec<Role>, kernel: Option<&'a Kernel>) -> Result<Plan<'a>, Refusal> {
+    fn new(
+        old: &'a Body,
+        repeated: &'a Loop,
+        target: Target,
+        roles: Vec<Role>,
+        kernel: Option<&'a Kernel>,
+    ) -> Result<Plan<'a>, Refusal> {
         let lanes = repeated.notes.wanted_lanes.unwrap_or(1).min(MOST_LANES);
         let counter = repeated
             .counter()
-            .filter(|it| it.step.checked_mul(MOST_LANES.into()).is_some() && lanes.is_power_of_two())
+            .filter(|it| {
+                it.step.checked_mul(MOST_LANES.into()).is_some() && lanes.is_power_of_two()
+            })
             .ok_or(Refusal::because("its step is too large"))?;
         let mut plan = Plan {
             old,
@@ -151,13 +183,24 @@ impl<'a> Plan<'a> {
 
     fn measure_lanes(&mut self) {
         let accesses = self.accesses.iter().filter_map(|entry| entry.0.access());
-        let mut lanes: Vec<Scalar> = accesses.filter(|it| self.layout(it) != Layout::Shared).map(|it| it.lane().integer()).collect();
+        let mut lanes: Vec<Scalar> = accesses
+            .filter(|it| self.layout(it) != Layout::Shared)
+            .map(|it| it.lane().integer())
+            .collect();
         let in_memory = lanes.iter().copied().min();
         self.repeated.body.for_each_node(&mut |node| {
-            if let NodeKind::Let(value) = node.kind && self.variance(value) == Variance::Varying && self.widths.is_read(value) && !self.old.is_boolean(value) {
+            if let NodeKind::Let(value) = node.kind
+                && self.variance(value) == Variance::Varying
+                && self.widths.is_read(value)
+                && !self.old.is_boolean(value)
+            {
                 let lane = self.widths.idioms.get(&value).map(|it| it.operand_lane());
                 let ty = self.old.ty(value);
-                lanes.push(if ty.is_float() { ty.scalar.integer() } else { lane.unwrap_or_else(|| self.widths.least(self.old, value)) });
+                lanes.push(if ty.is_float() {
+                    ty.scalar.integer()
+                } else {
+                    lane.unwrap_or_else(|| self.widths.least(self.old, value))
+                });
             }
         });
         self.widest_lane = lanes.into_iter().max().unwrap_or(Scalar::I32);
@@ -169,14 +212,23 @@ impl<'a> Plan<'a> {
     /// The nodes of a search up to its last way out, which lanes run that the source may not reach.
     pub fn speculated(&self) -> &'a [Node] {
         let nodes = &self.repeated.body.nodes;
-        let last = nodes.iter().rposition(is_exit).filter(|_| self.kernel.is_some_and(|it| it.is_search));
+        let last =
+            nodes.iter().rposition(is_exit).filter(|_| self.kernel.is_some_and(|it| it.is_search));
         &nodes[..last.map_or(0, |last| last + 1)]
     }
 
     /// With fewer, the vectors would be too short for some operation.
     pub fn least_lanes(&self) -> u32 {
-        let slides = |(&parameter, role): (&Value, &Role)| *role == Role::Carried && !self.is_serial(parameter) && self.widths.is_read(parameter);
-        if self.narrowest.is_narrow() || self.repeated.parameters.iter().zip(&self.roles).any(slides) { 4 } else { 2 }
+        let slides = |(&parameter, role): (&Value, &Role)| {
+            *role == Role::Carried && !self.is_serial(parameter) && self.widths.is_read(parameter)
+        };
+        if self.narrowest.is_narrow()
+            || self.repeated.parameters.iter().zip(&self.roles).any(slides)
+        {
+            4
+        } else {
+            2
+        }
     }
 
     /// What the widened loop may write.
@@ -261,15 +313,21 @@ impl<'a> Plan<'a> {
 
     /// Whether one instruction masks each of the accesses under conditions, at this width.
     pub fn masks_cheaply(&self, lanes: u32) -> bool {
-        self.accesses.iter().all(|&(node, is_conditional)| !is_conditional || self.can_mask(node, lanes))
+        self.accesses
+            .iter()
+            .all(|&(node, is_conditional)| !is_conditional || self.can_mask(node, lanes))
     }
 
     /// Whether the whole body can run under a mask, at little cost.
     pub fn can_mask_all(&self, lanes: u32) -> bool {
         self.target.machine.has(Operation::MaskedLoad, self.element)
             && self.accesses.iter().all(|&(node, _)| self.can_mask(node, lanes))
-            && self.roles.iter().all(|role| matches!(role, Role::Partial(_) | Role::Reduction(..) | Role::Induction))
-            && self.kernel.is_none_or(|kernel| !kernel.may_stop() && !kernel.repeated.body.has_loop())
+            && self.roles.iter().all(|role| {
+                matches!(role, Role::Partial(_) | Role::Reduction(..) | Role::Induction)
+            })
+            && self
+                .kernel
+                .is_none_or(|kernel| !kernel.may_stop() && !kernel.repeated.body.has_loop())
     }
 
     fn can_mask(&self, node: &Node, lanes: u32) -> bool {
@@ -283,7 +341,13 @@ impl<'a> Plan<'a> {
     pub fn has_masked_form(&self, access: &Access, lanes: u32) -> bool {
         let (machine, bytes) = (self.target.machine, lanes * access.element_bytes());
         !matches!(self.layout(access), Layout::Shared | Layout::Scattered)
-            && machine.vector_cost(Operation::MaskedLoad, access.lane(), bytes.min(machine.vector_bytes())).is_some()
+            && machine
+                .vector_cost(
+                    Operation::MaskedLoad,
+                    access.lane(),
+                    bytes.min(machine.vector_bytes()),
+                )
+                .is_some()
     }
 
     fn vary_unless(&mut self, is_uniform: bool, value: Value) {
@@ -306,7 +370,9 @@ impl<'a> Plan<'a> {
                     return refused("it accesses volatile memory, or a whole struct at once");
                 }
                 self.accesses.push((node, is_conditional || access.mask.is_some()));
-                let is_shared = self.is_uniform(access.base) && access.mask.is_none() && self.private_slot(access).is_none();
+                let is_shared = self.is_uniform(access.base)
+                    && access.mask.is_none()
+                    && self.private_slot(access).is_none();
                 node.results().iter().for_each(|&value| self.vary_unless(is_shared, value));
             }
             NodeKind::If(_) if self.kernel.is_some() => {}
@@ -346,7 +412,8 @@ impl<'a> Plan<'a> {
         }
         if let Some(depth) = depth {
             let is_integer = if is_computed { ty == Type::I64 } else { !ty.is_float() };
-            let defers = self.is_serial(value) || (is_integer && depth <= DEEPEST_DEFERRED && !self.old.may_trap(op, ty));
+            let defers = self.is_serial(value)
+                || (is_integer && depth <= DEEPEST_DEFERRED && !self.old.may_trap(op, ty));
             let depth = if self.is_serial(value) { 0 } else { depth };
             self.variances
                 .insert(value, if defers { Variance::Deferred(depth) } else { Variance::Varying });

@@ -62,7 +62,11 @@ impl Pricer<'_> {
         for node in nodes {
             let mut is_data = matches!(node.kind, NodeKind::Load(..));
             self.body.for_each_operand(node, |it| is_data |= walk.data.contains(&it));
-            walk.data.extend(node.results().iter().filter(|&&it| is_data && !self.body.ty(it).is_vector() && !self.is_from_mask(it)));
+            walk.data.extend(
+                node.results().iter().filter(|&&it| {
+                    is_data && !self.body.ty(it).is_vector() && !self.is_from_mask(it)
+                }),
+            );
             match &node.kind {
                 NodeKind::If(branch) => self.branch(branch, weight, walk),
                 NodeKind::Block(block) => {
@@ -70,14 +74,19 @@ impl Pricer<'_> {
                     self.nodes(&block.body.nodes, weight, walk);
                 }
                 NodeKind::Loop(inner) => {
-                    let rounds = inner.notes.likely_iterations.or(self.rounds(inner).map(|it| it as f32));
+                    let rounds =
+                        inner.notes.likely_iterations.or(self.rounds(inner).map(|it| it as f32));
                     let each = (self.inner)(node, inner).unwrap_or_else(|| self.iteration(inner));
                     // Lanes that are done wait for the others, and the end is hard to predict.
                     let (idle, end) = match inner.control {
-                        Control::While(_) => (if inner.notes.lanes.is_some() { 1.5 } else { 1.0 }, Machine::MISPREDICTION / 2.0),
+                        Control::While(_) => (
+                            if inner.notes.lanes.is_some() { 1.5 } else { 1.0 },
+                            Machine::MISPREDICTION / 2.0,
+                        ),
                         Control::Count(_) => (1.0, 0.0),
                     };
-                    walk.tally.waiting += weight * (rounds.unwrap_or(USUAL_INNER_ITERATIONS) * each * idle + end);
+                    walk.tally.waiting +=
+                        weight * (rounds.unwrap_or(USUAL_INNER_ITERATIONS) * each * idle + end);
                 }
                 _ => {
                     let (cost, times) = self.cost(node);
@@ -98,10 +107,11 @@ impl Pricer<'_> {
                 Exit::Jump(label, _) => !walk.labels.contains(&label),
                 Exit::Return(_) | Exit::Unreachable => true,
             };
-            leaves || side.nodes.iter().any(|node| match &node.kind {
-                NodeKind::Loop(inner) => inner.notes.cold,
-                _ => node.is_opaque(),
-            })
+            leaves
+                || side.nodes.iter().any(|node| match &node.kind {
+                    NodeKind::Loop(inner) => inner.notes.cold,
+                    _ => node.is_opaque(),
+                })
         };
         let shares = match (is_rare(&branch.then), is_rare(&branch.otherwise)) {
             (true, _) => [0.0, 1.0],
@@ -122,14 +132,30 @@ impl Pricer<'_> {
     /// What a node without regions costs, and how many times.
     fn cost(&self, node: &Node) -> (Cost, f32) {
         let cost = |operation, ty: Type| {
-            let vector = ty.is_vector().then(|| self.machine.vector_cost(operation, ty.scalar, ty.bytes()));
+            let vector =
+                ty.is_vector().then(|| self.machine.vector_cost(operation, ty.scalar, ty.bytes()));
             vector.flatten().unwrap_or_else(|| self.machine.scalar_cost(operation, ty.scalar))
         };
         let value = match &node.kind {
             NodeKind::Let(value) => *value,
-            NodeKind::Load(_, access) if access.indices.is_some() => return (cost(Operation::Gather, access.ty), 1.0),
-            NodeKind::Load(_, access) => return (cost(access.mask.map_or(Operation::Load, |_| Operation::MaskedLoad), access.ty), 1.0),
-            NodeKind::Store(access, _) => return (cost(access.mask.map_or(Operation::Store, |_| Operation::MaskedStore), access.ty), 1.0),
+            NodeKind::Load(_, access) if access.indices.is_some() => {
+                return (cost(Operation::Gather, access.ty), 1.0);
+            }
+            NodeKind::Load(_, access) => {
+                return (
+                    cost(access.mask.map_or(Operation::Load, |_| Operation::MaskedLoad), access.ty),
+                    1.0,
+                );
+            }
+            NodeKind::Store(access, _) => {
+                return (
+                    cost(
+                        access.mask.map_or(Operation::Store, |_| Operation::MaskedStore),
+                        access.ty,
+                    ),
+                    1.0,
+                );
+            }
             _ => return (cost(Operation::Call, Type::F64), 1.0),
         };
         let (Some(op), ty) = (self.body.op(value), self.body.ty(value)) else {
@@ -150,8 +176,16 @@ impl Pricer<'_> {
             Opcode::Build => op.operands.len() as f32 - 0.5,
             Opcode::Total => from.lanes.ilog2() as f32 + 1.0,
             Opcode::Unzip(_) | Opcode::Slide if ty.bytes() > 16 => 2.0,
-            Opcode::Convert | Opcode::ZeroExtend if !ty.is_vector() && !ty.is_float() && !from.is_float() => ADDRESS_WEIGHT,
-            Opcode::Add | Opcode::Subtract | Opcode::ShiftLeft | Opcode::Multiply if ty == Type::I64 => ADDRESS_WEIGHT,
+            Opcode::Convert | Opcode::ZeroExtend
+                if !ty.is_vector() && !ty.is_float() && !from.is_float() =>
+            {
+                ADDRESS_WEIGHT
+            }
+            Opcode::Add | Opcode::Subtract | Opcode::ShiftLeft | Opcode::Multiply
+                if ty == Type::I64 =>
+            {
+                ADDRESS_WEIGHT
+            }
             _ => 1.0,
         };
         let operands = if matches!(op.opcode, Opcode::Build | Opcode::Splat) { ty } else { from };
@@ -165,18 +199,28 @@ impl Pricer<'_> {
             self.follow(&repeated.body, &mut waits);
             waits.get(next).copied().unwrap_or(0.0)
         };
-        repeated.parameters.iter().zip(repeated.body.exit.values()).take(16).map(chain).fold(0.0, f32::max)
+        repeated
+            .parameters
+            .iter()
+            .zip(repeated.body.exit.values())
+            .take(16)
+            .map(chain)
+            .fold(0.0, f32::max)
     }
 
     fn follow(&self, region: &Region, waits: &mut FxHashMap<Value, f32>) {
         for node in &region.nodes {
             node.regions().for_each(|inner| self.follow(inner, waits));
             let mut longest: Option<f32> = None;
-            let mut wait_for = |value| longest = waits.get(&value).map(|&it| it.max(longest.unwrap_or(0.0))).or(longest);
+            let mut wait_for = |value| {
+                longest = waits.get(&value).map(|&it| it.max(longest.unwrap_or(0.0))).or(longest)
+            };
             let is_plain = node.regions().next().is_none();
             match is_plain {
                 true => self.body.for_each_operand(node, wait_for),
-                false => node.regions().flat_map(|it| it.exit.values()).for_each(|&it| wait_for(it)),
+                false => {
+                    node.regions().flat_map(|it| it.exit.values()).for_each(|&it| wait_for(it))
+                }
             }
             if let Some(longest) = longest {
                 let (cost, times) = self.cost(node);
@@ -189,8 +233,11 @@ impl Pricer<'_> {
     /// How many more vectors of its own a region needs at once than there are registers.
     fn excess_vectors(&self, region: &Region) -> usize {
         let mut defined = FxHashSet::default();
-        defined.extend(region.nodes.iter().flat_map(Node::results).filter(|&&it| self.body.ty(it).is_vector()));
-        let mut live: FxHashSet<Value> = region.exit.values().iter().copied().filter(|it| defined.contains(it)).collect();
+        defined.extend(
+            region.nodes.iter().flat_map(Node::results).filter(|&&it| self.body.ty(it).is_vector()),
+        );
+        let mut live: FxHashSet<Value> =
+            region.exit.values().iter().copied().filter(|it| defined.contains(it)).collect();
         let mut most = 0;
         for node in region.nodes.iter().rev() {
             node.results().iter().for_each(|it| _ = live.remove(it));

@@ -19,14 +19,18 @@ pub(super) fn summary_of_plan(plan: &Plan) -> Summary {
         let is_strided = plan.stride(access.base).is_some();
         summary.add(Trait::Masks, is_conditional);
         summary.add(Trait::Strides, is_scattered && is_strided);
-        let moved = if matches!(node.kind, NodeKind::Load(..)) { Trait::Gathers } else { Trait::Scatters };
+        let moved =
+            if matches!(node.kind, NodeKind::Load(..)) { Trait::Gathers } else { Trait::Scatters };
         summary.add(moved, is_scattered && !is_strided && plan.kernel.is_some());
     }
     for (&parameter, role) in plan.repeated.parameters.iter().zip(&plan.roles) {
         summary.add(Trait::Reduction, matches!(role, Role::Partial(_) | Role::Reduction(..)));
         summary.add(Trait::Selection, matches!(role, Role::Selected(_)));
         summary.add(Trait::Serial, plan.is_serial(parameter));
-        summary.add(Trait::Recurrence, *role == Role::Carried && plan.widths.is_read(parameter) && !plan.is_serial(parameter));
+        summary.add(
+            Trait::Recurrence,
+            *role == Role::Carried && plan.widths.is_read(parameter) && !plan.is_serial(parameter),
+        );
     }
     summary
 }
@@ -38,7 +42,13 @@ pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version
     summary.add(Trait::Search, kernel.is_search);
     summary.add(Trait::Peeled, kernel.peeled > 0);
     summary.add(Trait::Versions, !version.assumed.is_empty());
-    summary.add(Trait::InnerLoops, kernel.repeated.body.any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.counter().is_none())));
+    summary.add(
+        Trait::InnerLoops,
+        kernel
+            .repeated
+            .body
+            .any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.counter().is_none())),
+    );
     summary
 }
 
@@ -65,7 +75,13 @@ pub(super) struct Attempt {
 }
 
 impl Attempt {
-    pub fn of(notes: LoopNotes, span: Span, summary: Summary, start: Progress, builder: &Builder) -> Attempt {
+    pub fn of(
+        notes: LoopNotes,
+        span: Span,
+        summary: Summary,
+        start: Progress,
+        builder: &Builder,
+    ) -> Attempt {
         let end = Progress::of(builder);
         let stores_vectors = end.vector_stores > start.vector_stores;
         Attempt { notes, span, summary, values: start.values..end.values, stores_vectors }
@@ -82,9 +98,13 @@ pub(super) fn confirm(body: &mut Body, attempts: Vec<Attempt>) {
     for Attempt { notes, span, summary, values, stores_vectors } in attempts {
         let refused = |reason| Deed::NotVectorized(Refusal::because(reason));
         let deed = match summary.lanes {
-            0 if summary.has(Trait::OverlapCheck) => refused("a store reaches elements that other iterations use"),
+            0 if summary.has(Trait::OverlapCheck) => {
+                refused("a store reaches elements that other iterations use")
+            }
             0 => refused("it has too few iterations to fill a vector"),
-            _ if stores_vectors || vectors.range(values).next().is_some() => Deed::Vectorized(summary),
+            _ if stores_vectors || vectors.range(values).next().is_some() => {
+                Deed::Vectorized(summary)
+            }
             _ => refused("none of its operations has a vector instruction"),
         };
         body.remark(&notes, span, deed);

@@ -25,7 +25,9 @@ pub(super) fn stride(
         Opcode::Multiply => of(0)?.checked_mul(body.bits(op.operands[1])?),
         Opcode::ShiftLeft => of(0)?
             .checked_mul(1 << body.bits(op.operands[1]).filter(|count| (0..31).contains(count))?),
-        Opcode::ShiftRight | Opcode::ShiftRightUnsigned if op.opcode == Opcode::ShiftRight || body.range(op.operands[0]).low >= 0 => {
+        Opcode::ShiftRight | Opcode::ShiftRightUnsigned
+            if op.opcode == Opcode::ShiftRight || body.range(op.operands[0]).low >= 0 =>
+        {
             let count = body.bits(op.operands[1]).filter(|count| (0..31).contains(count))?;
             let whole = of(0).filter(|whole| whole % (1 << count) == 0)?;
             never_wraps(body, op.operands[0], counter, is_fixed).then_some(whole >> count)
@@ -49,16 +51,30 @@ fn never_wraps(
     is_fixed: &impl Fn(Value) -> bool,
 ) -> bool {
     let is_exact = |op: &Op| {
-        (op.exact || matches!(op.opcode, Opcode::ShiftRight | Opcode::ShiftRightUnsigned) || (op.opcode == Opcode::Convert && body.ty(value) == Type::I64)) && op.operands.iter().all(|&it| never_wraps(body, it, counter, is_fixed))
+        (op.exact
+            || matches!(op.opcode, Opcode::ShiftRight | Opcode::ShiftRightUnsigned)
+            || (op.opcode == Opcode::Convert && body.ty(value) == Type::I64))
+            && op.operands.iter().all(|&it| never_wraps(body, it, counter, is_fixed))
     };
     value == counter.value || is_fixed(value) || body.op(value).is_some_and(is_exact)
 }
 
 /// Whether operations that cannot trap give a value of a loop's body from its counter.
-pub(super) fn follows_from_counter(body: &Body, value: Value, counter: Value, is_fixed: &impl Fn(Value) -> bool, steps: &mut u32) -> bool {
+pub(super) fn follows_from_counter(
+    body: &Body,
+    value: Value,
+    counter: Value,
+    is_fixed: &impl Fn(Value) -> bool,
+    steps: &mut u32,
+) -> bool {
     *steps = steps.saturating_sub(1);
     let follows = |op: &Op| {
-        *steps > 0 && !body.may_trap(op, body.ty(value)) && op.operands.iter().all(|&it| follows_from_counter(body, it, counter, is_fixed, steps))
+        *steps > 0
+            && !body.may_trap(op, body.ty(value))
+            && op
+                .operands
+                .iter()
+                .all(|&it| follows_from_counter(body, it, counter, is_fixed, steps))
     };
     value == counter || is_fixed(value) || body.op(value).is_some_and(follows)
 }

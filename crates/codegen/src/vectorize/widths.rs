@@ -49,18 +49,29 @@ impl Widths {
         let (body, repeated) = (plan.old, plan.repeated);
         let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
         body.for_each_use(&repeated.body, &mut |value| *uses.entry(value).or_default() += 1);
-        let is_inner = |value| uses.get(&value) == Some(&1) && !plan.is_uniform(value) && !plan.is_serial(value);
+        let is_inner = |value| {
+            uses.get(&value) == Some(&1) && !plan.is_uniform(value) && !plan.is_serial(value)
+        };
         let matcher = Matcher { body, target: plan.target, is_inner: &is_inner };
         let mut widths = Widths::default();
         roots.iter().for_each(|&root| widths.demand_whole(body, root));
         for (position, &next) in repeated.body.exit.values().iter().enumerate() {
             match plan.roles[position] {
-                Role::Reduction(_, Some(narrow)) => widths.demand(next, narrow.lane().bits(), narrow.lane()),
+                Role::Reduction(_, Some(narrow)) => {
+                    widths.demand(next, narrow.lane().bits(), narrow.lane())
+                }
                 Role::Reduction(Opcode::Add, None) if !body.ty(next).is_float() => {
-                    let terms = Vec::from_iter(matcher.summands(next).into_iter().map(|it| widths.term(&matcher, plan, it)));
+                    let terms = Vec::from_iter(
+                        matcher
+                            .summands(next)
+                            .into_iter()
+                            .map(|it| widths.term(&matcher, plan, it)),
+                    );
                     widths.terms.insert(position, terms);
                 }
-                Role::Reduction(..) | Role::Carried => widths.demand(next, 64, Scalar::holding(body.range(next).bits())),
+                Role::Reduction(..) | Role::Carried => {
+                    widths.demand(next, 64, Scalar::holding(body.range(next).bits()))
+                }
                 _ => widths.demand_whole(body, next),
             }
         }
@@ -89,10 +100,16 @@ impl Widths {
         let Some(op) = body.op(value) else { return Scalar::holding(own) };
         let (first, from) = (op.operands[0], body.ty(op.operands[0]).scalar);
         let both = || body.range(first).union(body.range(op.operands[op.operands.len() - 1]));
-        let count = || body.bits(op.operands[1]).and_then(|it| u32::try_from(it).ok()).filter(|&it| it < whole.bits());
+        let count = || {
+            body.bits(op.operands[1])
+                .and_then(|it| u32::try_from(it).ok())
+                .filter(|&it| it < whole.bits())
+        };
         let bits = match op.opcode {
             _ if from.is_float() => return from.integer(),
-            _ if whole.is_float() => return Scalar::holding(body.range(first).signed_bits()).max(Scalar::I32),
+            _ if whole.is_float() => {
+                return Scalar::holding(body.range(first).signed_bits()).max(Scalar::I32);
+            }
             Add | Subtract | And | Or | Xor | Select | Convert | ZeroExtend => own,
             Multiply => own.max(16),
             ShiftLeft if let Some(count) = count() => own.max(count + 1),
@@ -101,7 +118,9 @@ impl Widths {
                 let all = if is_natural { body.range(first).bits() } else { 64 };
                 all.min(demanded + count).max(count + 1)
             }
-            Min | Max | Compare(_) | CompareUnsigned(_) => return Scalar::holding(both().bits()).min(from),
+            Min | Max | Compare(_) | CompareUnsigned(_) => {
+                return Scalar::holding(both().bits()).min(from);
+            }
             CountOnes if body.range(first).low >= 0 => body.range(first).bits(),
             _ => 64,
         };
@@ -117,29 +136,53 @@ impl Widths {
         self.demand(value, 64, body.ty(value).scalar);
     }
 
-    fn term(&mut self, matcher: &Matcher, plan: &Plan, (mut value, is_negative): (Value, bool)) -> Term {
+    fn term(
+        &mut self,
+        matcher: &Matcher,
+        plan: &Plan,
+        (mut value, is_negative): (Value, bool),
+    ) -> Term {
         let (body, is_long) = (plan.old, plan.old.ty(value) == Type::I64);
         while let Some(op) = body.op(value).filter(|_| !plan.is_serial(value)) {
             let source = op.operands[0];
-            let is_cast = matches!(op.opcode, Opcode::Convert | Opcode::ZeroExtend) && !body.ty(source).is_float();
-            if !is_cast || !body.range(source).is_signed_in(Scalar::I32) || (op.opcode == Opcode::ZeroExtend && body.range(source).low < 0) {
+            let is_cast = matches!(op.opcode, Opcode::Convert | Opcode::ZeroExtend)
+                && !body.ty(source).is_float();
+            if !is_cast
+                || !body.range(source).is_signed_in(Scalar::I32)
+                || (op.opcode == Opcode::ZeroExtend && body.range(source).low < 0)
+            {
                 break;
             }
             value = source;
         }
         // Two squares of -32768 add up to more than an `int`, but have no sign.
-        let may_overflow = |factors: &[Value; 2]| is_long && factors[0] != factors[1] && factors.iter().all(|&it| body.range(it).low == -32768);
+        let may_overflow = |factors: &[Value; 2]| {
+            is_long
+                && factors[0] != factors[1]
+                && factors.iter().all(|&it| body.range(it).low == -32768)
+        };
         let form = match matcher.idiom(value, 64, Scalar::I8) {
             _ if plan.is_uniform(value) || plan.is_serial(value) => TermForm::Plain,
             Some(Idiom::Distance(Narrow::U8, pair)) => TermForm::Distance(pair),
-            _ if let Some([source]) = body.operands_of(value, Opcode::CountOnes) => TermForm::Ones(source),
-            _ => matcher.short_factors(value).filter(|it| !may_overflow(it)).map_or(TermForm::Plain, TermForm::Product),
+            _ if let Some([source]) = body.operands_of(value, Opcode::CountOnes) => {
+                TermForm::Ones(source)
+            }
+            _ => matcher
+                .short_factors(value)
+                .filter(|it| !may_overflow(it))
+                .map_or(TermForm::Plain, TermForm::Product),
         };
         match form {
             TermForm::Plain => self.demand(value, 64, Scalar::holding(body.range(value).bits())),
-            TermForm::Distance(pair) => pair.into_iter().for_each(|it| self.demand(it, 64, Scalar::I8)),
-            TermForm::Ones(source) => self.demand(source, 64, Scalar::holding(body.range(source).bits())),
-            TermForm::Product(pair) => pair.into_iter().for_each(|it| self.demand(it, 64, Scalar::I16)),
+            TermForm::Distance(pair) => {
+                pair.into_iter().for_each(|it| self.demand(it, 64, Scalar::I8))
+            }
+            TermForm::Ones(source) => {
+                self.demand(source, 64, Scalar::holding(body.range(source).bits()))
+            }
+            TermForm::Product(pair) => {
+                pair.into_iter().for_each(|it| self.demand(it, 64, Scalar::I16))
+            }
         }
         Term { value, is_negative, form }
     }
@@ -149,7 +192,9 @@ impl Widths {
         let body = plan.old;
         for node in nodes.iter().rev() {
             match &node.kind {
-                NodeKind::Let(value) if self.is_read(*value) && !plan.is_uniform(*value) => self.operation(plan, matcher, *value),
+                NodeKind::Let(value) if self.is_read(*value) && !plan.is_uniform(*value) => {
+                    self.operation(plan, matcher, *value)
+                }
                 NodeKind::Let(_) => {}
                 NodeKind::Store(access, value) => {
                     access.operands().for_each(|it| self.demand_whole(body, it));
@@ -179,7 +224,9 @@ impl Widths {
             return;
         }
         let constant = op.operands.get(1).and_then(|&it| body.bits(it));
-        let count = constant.filter(|it| (0..i64::from(body.ty(value).scalar.bits())).contains(it)).map(|it| it as u32);
+        let count = constant
+            .filter(|it| (0..i64::from(body.ty(value).scalar.bits())).contains(it))
+            .map(|it| it as u32);
         let passed = match (op.opcode, count) {
             _ if body.ty(value).is_float() => 64,
             (And, _) if let Some(mask @ 0..) = constant => bits.min(Range::from(mask).bits()),
@@ -190,7 +237,11 @@ impl Widths {
         };
         let lane = self.least(body, value);
         for (position, &operand) in op.operands.iter().enumerate() {
-            self.demand(operand, if op.opcode == Select && position == 0 { 64 } else { passed }, lane);
+            self.demand(
+                operand,
+                if op.opcode == Select && position == 0 { 64 } else { passed },
+                lane,
+            );
         }
     }
 }
@@ -201,11 +252,22 @@ impl Matcher<'_> {
     fn summands(&self, sum: Value) -> Vec<(Value, bool)> {
         let (mut pending, mut found) = (vec![(sum, false)], Vec::new());
         while let Some((value, is_negative)) = pending.pop() {
-            let is_plain = |&it: &Value| !matches!(self.idiom(it, 64, Scalar::I8), Some(Idiom::Distance(Narrow::U8, _)));
-            let op = self.body.op(value).filter(|op| (self.is_inner)(value) && matches!(op.opcode, Opcode::Add | Opcode::Subtract));
-            let is_short = |op: &Op| self.body.range(value).is_signed_in(Scalar::I16) && op.operands.iter().all(is_plain) && self.body.bits(op.operands[0]).is_none();
+            let is_plain = |&it: &Value| {
+                !matches!(self.idiom(it, 64, Scalar::I8), Some(Idiom::Distance(Narrow::U8, _)))
+            };
+            let op = self.body.op(value).filter(|op| {
+                (self.is_inner)(value) && matches!(op.opcode, Opcode::Add | Opcode::Subtract)
+            });
+            let is_short = |op: &Op| {
+                self.body.range(value).is_signed_in(Scalar::I16)
+                    && op.operands.iter().all(is_plain)
+                    && self.body.bits(op.operands[0]).is_none()
+            };
             match op.filter(|op| !is_short(op)) {
-                Some(op) => pending.extend([(op.operands[1], is_negative != (op.opcode == Opcode::Subtract)), (op.operands[0], is_negative)]),
+                Some(op) => pending.extend([
+                    (op.operands[1], is_negative != (op.opcode == Opcode::Subtract)),
+                    (op.operands[0], is_negative),
+                ]),
                 None if self.body.bits(value) == Some(0) => {}
                 None => found.push((value, is_negative)),
             }

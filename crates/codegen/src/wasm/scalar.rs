@@ -55,7 +55,9 @@ fn compare(op: CompareOp, ty: Scalar) -> I<'static> {
 
 fn convert(from: Scalar, to: Scalar) -> I<'static> {
     let forms = match from {
-        Scalar::I8 | Scalar::I16 | Scalar::I32 => [I::Nop, I::I64ExtendI32S, I::F32ConvertI32S, I::F64ConvertI32S],
+        Scalar::I8 | Scalar::I16 | Scalar::I32 => {
+            [I::Nop, I::I64ExtendI32S, I::F32ConvertI32S, I::F64ConvertI32S]
+        }
         Scalar::I64 => [I::I32WrapI64, I::Nop, I::F32ConvertI64S, I::F64ConvertI64S],
         Scalar::F32 => [I::I32TruncSatF32S, I::I64TruncSatF32S, I::Nop, I::F64PromoteF32],
         Scalar::F64 => [I::I32TruncSatF64S, I::I64TruncSatF64S, I::F32DemoteF64, I::Nop],

@@ -68,7 +68,9 @@ impl Emitter<'_, '_> {
                 self.emit(I::V128Or);
                 return self.emit_all(pairs);
             }
-            (Pack { .. }, _) => (vec![first, operands[operands.len() - 1]], lane_wise(op.opcode, ty, ty)),
+            (Pack { .. }, _) => {
+                (vec![first, operands[operands.len() - 1]], lane_wise(op.opcode, ty, ty))
+            }
             (Splat, _) if self.splatted.contains(&first) => return self.push(first),
             (opcode, _) if opcode.is_shift() && ty == Scalar::I64 => {
                 self.push(first);

@@ -256,7 +256,13 @@ impl Address {
     }
 
     pub fn from(base: Virtual, displacement: i64) -> Address {
-        Address { fixed: None, base: Some(Placed::new(base)), index: None, index_bytes: 8, displacement }
+        Address {
+            fixed: None,
+            base: Some(Placed::new(base)),
+            index: None,
+            index_bytes: 8,
+            displacement,
+        }
     }
 }
 

@@ -9,9 +9,12 @@ use crate::Session;
 pub(super) fn plan(summary: &Summary) -> Vec<String> {
     let steps: Vec<&str> = summary.steps().collect();
     let steps = (!steps.is_empty()).then(|| format!("It {}.", steps.join("; ")));
-    let narrow = (summary.bits < 32).then(|| format!("Its narrowest lanes have {} bits.", summary.bits));
+    let narrow =
+        (summary.bits < 32).then(|| format!("Its narrowest lanes have {} bits.", summary.bits));
     let cycles = summary.cycles.map(|(scalar, vector)| {
-        format!("Estimated cycles for an iteration: {vector:.2}, against {scalar:.2} without lanes.")
+        format!(
+            "Estimated cycles for an iteration: {vector:.2}, against {scalar:.2} without lanes."
+        )
     });
     [steps, narrow, cycles].into_iter().flatten().collect()
 }
@@ -19,7 +22,10 @@ pub(super) fn plan(summary: &Summary) -> Vec<String> {
 impl Session {
     /// The widest plan among the copies of a loop as written, or else why it has none.
     pub(super) fn lanes_as_written(&self, header: Span) -> Option<Result<Summary, Refusal>> {
-        let own = self.remarks().iter().filter(|it| it.origin.is_none() && !it.is_fallback && it.span == header);
+        let own = self
+            .remarks()
+            .iter()
+            .filter(|it| it.origin.is_none() && !it.is_fallback && it.span == header);
         let outcomes = own.filter_map(|remark| match remark.deed {
             Deed::Vectorized(summary) => Some(Ok(summary)),
             Deed::NotVectorized(refusal) => Some(Err(refusal)),
@@ -30,8 +36,10 @@ impl Session {
 
     /// For a SCoP that stays as written: the lines of its loops that have lanes, and how many.
     pub(super) fn vector_loops(&self, index: usize) -> Vec<(u32, u32)> {
-        let loops = self.detection().loops.iter().filter(|it| it.modelled.is_some_and(|it| it.0 == index));
-        let lanes = |header| Some((self.range(header).line, self.lanes_as_written(header)?.ok()?.lanes));
+        let loops =
+            self.detection().loops.iter().filter(|it| it.modelled.is_some_and(|it| it.0 == index));
+        let lanes =
+            |header| Some((self.range(header).line, self.lanes_as_written(header)?.ok()?.lanes));
         loops.filter_map(|it| lanes(it.header)).collect()
     }
 

@@ -13,17 +13,29 @@ use crate::emitted::{Emitted, MemberRemarks};
 impl Session {
     pub(super) fn loop_outcome(&self, source_loop: &SourceLoop) -> String {
         let modelled = source_loop.modelled;
-        let sentences = match modelled.and_then(|(index, id)| Some((self.emitted(index)?, index, id))) {
-            Some((emitted, index, id)) => [self.outcome(&emitted, id)].into_iter().chain(self.proviso(index)).collect(),
-            None => {
-                let left = modelled.map_or("Left as written: only loops in a SCoP are reordered.".into(), |it| self.why_as_written(it.0));
-                match self.lanes_as_written(source_loop.header) {
-                    Some(Ok(summary)) => [vec![format!("This loop is vectorized in {} lanes.", summary.lanes)], plan(&summary)].concat(),
-                    Some(Err(refusal)) => vec![left, format!("It stays scalar: {}.", self.reason(&refusal))],
-                    None => vec![left],
+        let sentences =
+            match modelled.and_then(|(index, id)| Some((self.emitted(index)?, index, id))) {
+                Some((emitted, index, id)) => {
+                    [self.outcome(&emitted, id)].into_iter().chain(self.proviso(index)).collect()
                 }
-            }
-        };
+                None => {
+                    let left = modelled.map_or(
+                        "Left as written: only loops in a SCoP are reordered.".into(),
+                        |it| self.why_as_written(it.0),
+                    );
+                    match self.lanes_as_written(source_loop.header) {
+                        Some(Ok(summary)) => [
+                            vec![format!("This loop is vectorized in {} lanes.", summary.lanes)],
+                            plan(&summary),
+                        ]
+                        .concat(),
+                        Some(Err(refusal)) => {
+                            vec![left, format!("It stays scalar: {}.", self.reason(&refusal))]
+                        }
+                        None => vec![left],
+                    }
+                }
+            };
         sentences.join(" ")
     }
 

@@ -42,14 +42,20 @@ impl Session {
     pub(super) fn why_as_written(&self, index: usize) -> String {
         match self.optimized().plans.get(index) {
             Some(Err(unchanged)) => unchanged.sentence(),
-            Some(Ok(_)) => "Left as written, as part of one statement of the SCoP around it.".into(),
+            Some(Ok(_)) => {
+                "Left as written, as part of one statement of the SCoP around it.".into()
+            }
             None => "Left as written: loop optimization is off.".into(),
         }
     }
 
     pub(super) fn summary(&self, index: usize) -> String {
         let Some(emitted) = self.emitted(index) else {
-            let in_lanes = |(line, lanes)| format!("The loop in line {line} keeps its order, and is vectorized in {lanes} lanes.");
+            let in_lanes = |(line, lanes)| {
+                format!(
+                    "The loop in line {line} keeps its order, and is vectorized in {lanes} lanes."
+                )
+            };
             let loops = self.vector_loops(index).into_iter().map(in_lanes);
             return distinct([self.why_as_written(index)].into_iter().chain(loops)).join(" ");
         };

@@ -188,9 +188,9 @@ impl Tuner<'_> {
             _ if block.is_panel => lanes,
             _ if block.is_transposition => TRANSPOSED_TILE,
             Some(size) if block.rows.is_some() => size,
-            _ if block.rows.is_some() => {
-                power_of_two_below(i64::from(Machine::LEVEL_2_BYTES) / 2 / (DEPTH * operands * nest.bytes()))
-            }
+            _ if block.rows.is_some() => power_of_two_below(
+                i64::from(Machine::LEVEL_2_BYTES) / 2 / (DEPTH * operands * nest.bytes()),
+            ),
             _ if self.options.threads && has_depth_tile => 2048 / nest.bytes(),
             _ => return None,
         };

@@ -93,7 +93,9 @@ impl Tuner<'_> {
             .collect();
         let is_gathered = operands.iter().any(|stream| stream.motion[counter] > Motion::Unit);
         let is_heavy = nest.leads.iter().any(|shape| shape.work.slow_operations > 0);
-        let room = i64::from(self.options.machine.vector_registers()) / 2 / held_cells(nest, plain, counter);
+        let room = i64::from(self.options.machine.vector_registers())
+            / 2
+            / held_cells(nest, plain, counter);
         let vectors = power_of_two_below(room).min(if is_gathered || is_heavy { 2 } else { 4 });
         let lanes = Some(Side { counter, size: self.lanes(nest, counter, vectors) });
         let alone = Block { lanes, ..plain.clone() };

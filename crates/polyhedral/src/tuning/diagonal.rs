@@ -55,7 +55,8 @@ impl Tuner<'_> {
             }
         };
         // A second vector works while the first waits for its last round, if registers allow.
-        let vectors = if 16 * tables.len() as u32 <= self.options.machine.vector_registers() { 2 } else { 1 };
+        let vectors =
+            if 16 * tables.len() as u32 <= self.options.machine.vector_registers() { 2 } else { 1 };
         let size = (self.width(nest) * vectors).min(MOST_LANES);
         let fits =
             nest.extent(along).may_exceed(LEAST_ROUNDS) && nest.extent(across).may_exceed(2 * size);
@@ -103,8 +104,9 @@ impl Nest<'_> {
             };
             written.iter().zip(&gaps).all(|(index, &gap)| factors(index) == gap)
         };
-        let reaches =
-            |&rounds: &i64| (-Machine::MOST_ROWS..=Machine::MOST_ROWS).any(|rows| moved(rows, rounds - rows));
+        let reaches = |&rounds: &i64| {
+            (-Machine::MOST_ROWS..=Machine::MOST_ROWS).any(|rows| moved(rows, rounds - rows))
+        };
         (-Machine::MOST_LAG..=Machine::MOST_LAG).find(reaches)
     }
 }

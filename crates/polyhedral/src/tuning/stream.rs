@@ -66,7 +66,9 @@ impl Tuner<'_> {
             _ if !in_lanes || nest.extent(innermost).estimate() < 4 => 1,
             // Several partial sums hide the latency of the update.
             GroupKind::Reduction => self.lanes(nest, innermost, 4),
-            _ if is_small && self.options.machine.vector_bytes() <= 32 => self.lanes(nest, innermost, 2),
+            _ if is_small && self.options.machine.vector_bytes() <= 32 => {
+                self.lanes(nest, innermost, 2)
+            }
             _ => self.lanes(nest, innermost, 1),
         };
         self.close(nest, innermost, layers, lanes, decisions)

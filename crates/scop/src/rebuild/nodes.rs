@@ -85,7 +85,9 @@ impl Emitter<'_> {
         match counted.execution {
             // The lanes would share one buffer.
             Execution::Vector { .. } if !self.heap_buffers(&counted.body).is_empty() => {}
-            Execution::Vector { lanes } => (marks.lanes, marks.lanes_are_advice) = (Some(lanes), self.loops.lanes_are_advice),
+            Execution::Vector { lanes } => {
+                (marks.lanes, marks.lanes_are_advice) = (Some(lanes), self.loops.lanes_are_advice)
+            }
             Execution::Threads => marks.threads = !self.is_on_threads,
             Execution::Unrolled { times } => marks.unroll = Some(times),
             Execution::Sequential => {}

@@ -55,12 +55,17 @@ impl Flattener<'_> {
                     let total = increment.times(&body.difference(counter, start));
                     let sum = body.polynomial(initial[position]).plus(1, &total);
                     let operands = Operands::from_slice(&[self.builder.evaluate_polynomial(&sum)]);
-                    Some(self.builder.apply(Op { opcode: Opcode::Convert, operands, exact }, old.ty(next)))
+                    Some(
+                        self.builder
+                            .apply(Op { opcode: Opcode::Convert, operands, exact }, old.ty(next)),
+                    )
                 }
-                None if old.reads(&looped.body, parameter) => self.as_of_earlier(parameter, 0, &mut 40).map(|(value, lag)| {
-                    self.peeled = self.peeled.max(lag);
-                    value
-                }),
+                None if old.reads(&looped.body, parameter) => {
+                    self.as_of_earlier(parameter, 0, &mut 40).map(|(value, lag)| {
+                        self.peeled = self.peeled.max(lag);
+                        value
+                    })
+                }
                 None => None,
             };
             self.copies.extend(closed.map(|closed| (parameter, closed)));
@@ -76,11 +81,14 @@ impl Flattener<'_> {
             let (inner, term, sign) = match (op.opcode, &op.operands[..]) {
                 (Opcode::Add, &[term, inner]) if !self.inside.contains(term) => (inner, term, 1),
                 (Opcode::Add, &[inner, term]) if !self.inside.contains(term) => (inner, term, 1),
-                (Opcode::Subtract, &[inner, term]) if !self.inside.contains(term) => (inner, term, -1),
+                (Opcode::Subtract, &[inner, term]) if !self.inside.contains(term) => {
+                    (inner, term, -1)
+                }
                 _ => return None,
             };
             let term = self.get(term);
-            (value, total, exact) = (inner, total.plus(sign, &self.builder.body.polynomial(term)), exact && op.exact);
+            (value, total, exact) =
+                (inner, total.plus(sign, &self.builder.body.polynomial(term)), exact && op.exact);
         }
         Some((total, exact))
     }
@@ -92,17 +100,28 @@ impl Flattener<'_> {
         if looped.counter().is_some_and(|it| it.value == value) {
             let back = self.builder.long(-i64::from(lag) * counter.step);
             let operands = Operands::from_slice(&[counter.value, back]);
-            return Some((self.builder.apply(Op { opcode: Opcode::Add, operands, exact: true }, Type::I64), lag));
+            return Some((
+                self.builder.apply(Op { opcode: Opcode::Add, operands, exact: true }, Type::I64),
+                lag,
+            ));
         }
         if !self.inside.contains(value) {
             return Some((self.get(value), lag));
         }
         if let Some(position) = looped.parameters.iter().position(|&it| it == value) {
             let is_near = looped.counter().is_some() && lag < MOST_PEELED;
-            return self.as_of_earlier(looped.body.exit.values()[position], lag + 1, steps).filter(|_| is_near);
+            return self
+                .as_of_earlier(looped.body.exit.values()[position], lag + 1, steps)
+                .filter(|_| is_near);
         }
-        let op = old.op(value).filter(|op| !old.ty(value).is_float() && !old.may_trap(op, old.ty(value)))?;
-        let operands: Vec<(Value, u32)> = op.operands.iter().map(|&it| self.as_of_earlier(it, lag, steps)).collect::<Option<_>>()?;
+        let op = old
+            .op(value)
+            .filter(|op| !old.ty(value).is_float() && !old.may_trap(op, old.ty(value)))?;
+        let operands: Vec<(Value, u32)> = op
+            .operands
+            .iter()
+            .map(|&it| self.as_of_earlier(it, lag, steps))
+            .collect::<Option<_>>()?;
         let lag = operands.iter().map(|it| it.1).max()?;
         let operands = operands.iter().map(|it| it.0).collect();
         Some((self.builder.apply(Op { operands, ..*op }, old.ty(value)), lag))
@@ -144,9 +163,15 @@ impl Flattener<'_> {
         }
         let opcode = if is_signed { Opcode::Convert } else { Opcode::ZeroExtend };
         let first = self.builder.op(opcode, Type::I64, &[first]);
-        let is_linear = self.builder.body.polynomial(value).atoms().all(|it| it == self.counter().value || self.is_invariant(it));
+        let is_linear = self
+            .builder
+            .body
+            .polynomial(value)
+            .atoms()
+            .all(|it| it == self.counter().value || self.is_invariant(it));
         if rate != 0 && !(is_linear && (is_signed || self.builder.body.range(value).low >= 0)) {
-            let range = if is_signed { Range::signed(Scalar::I32) } else { Range::unsigned(Scalar::I32) };
+            let range =
+                if is_signed { Range::signed(Scalar::I32) } else { Range::unsigned(Scalar::I32) };
             let past = self.builder.long(if rate > 0 { range.high + 1 } else { range.low - 1 });
             let (from, to) = if rate > 0 { (first, past) } else { (past, first) };
             let room = self.builder.binary(Opcode::Subtract, to, from);
@@ -157,16 +182,22 @@ impl Flattener<'_> {
 
     /// An address in which the 32-bit subscripts that move evenly are linear in the counter.
     pub fn unwrapped_address(&mut self, base: Value) -> Value {
-        let (address, Counter { value: counter, start, .. }) = (self.builder.body.polynomial(base), self.counter());
+        let (address, Counter { value: counter, start, .. }) =
+            (self.builder.body.polynomial(base), self.counter());
         let unwrapped = address.mapped(|atom| {
             let extended = self.builder.body.operands_of::<1>(atom, Opcode::ZeroExtend);
             let subscript = extended.map_or(atom, |[subscript]| subscript);
-            let rate = self.rate(subscript).filter(|rate| (1..=STEEPEST_SUBSCRIPT).contains(&rate.unsigned_abs()));
+            let rate = self
+                .rate(subscript)
+                .filter(|rate| (1..=STEEPEST_SUBSCRIPT).contains(&rate.unsigned_abs()));
             let Some(rate) = rate.filter(|_| self.builder.ty(subscript) == Type::I32) else {
                 return Polynomial::atom(atom);
             };
             let first = self.extended_start(subscript, rate, extended.is_none());
-            self.builder.body.polynomial(first).plus(rate, &self.builder.body.difference(counter, start))
+            self.builder
+                .body
+                .polynomial(first)
+                .plus(rate, &self.builder.body.difference(counter, start))
         });
         if unwrapped == address { base } else { self.builder.evaluate_polynomial(&unwrapped) }
     }
@@ -176,11 +207,14 @@ impl Flattener<'_> {
         let [condition] = self.guards.conditions(leaving)[..] else { return None };
         let leaves_if_so = self.guards.sides(leaving, condition)[0] == Guard::ALWAYS;
         let op = self.builder.body.op(condition)?.clone();
-        let (Opcode::Compare(test) | Opcode::CompareUnsigned(test)) = op.opcode else { return None };
+        let (Opcode::Compare(test) | Opcode::CompareUnsigned(test)) = op.opcode else {
+            return None;
+        };
         let (left, right) = (op.operands[0], op.operands[1]);
         let rates = [self.rate(left)?, self.rate(right)?];
         let is_gentle = rates.iter().all(|rate| rate.unsigned_abs() < 1 << 20);
-        let closing = (is_gentle && !self.builder.ty(left).is_float() && rates[0] * rates[1] <= 0).then(|| rates[0] - rates[1])?;
+        let closing = (is_gentle && !self.builder.ty(left).is_float() && rates[0] * rates[1] <= 0)
+            .then(|| rates[0] - rates[1])?;
         let test: CompareOp = if leaves_if_so { test } else { negated(test) };
         let is_closing = match test {
             Less | LessEqual => closing < 0,
@@ -192,7 +226,11 @@ impl Flattener<'_> {
         let is_signed = matches!(op.opcode, Opcode::Compare(_));
         let left = self.extended_start(left, rates[0], is_signed);
         let right = self.extended_start(right, rates[1], is_signed);
-        let stays = if is_signed || test == Equal { Opcode::Compare(negated(test)) } else { Opcode::CompareUnsigned(negated(test)) };
+        let stays = if is_signed || test == Equal {
+            Opcode::Compare(negated(test))
+        } else {
+            Opcode::CompareUnsigned(negated(test))
+        };
         self.conditions.push(self.builder.op(stays, Type::I32, &[left, right]));
         let (from, to) = if closing > 0 { (left, right) } else { (right, left) };
         let room = self.builder.binary(Opcode::Subtract, to, from);

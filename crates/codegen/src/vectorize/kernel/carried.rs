@@ -68,12 +68,23 @@ struct Analysis<'f, 'a> {
 
 impl Flattener<'_> {
     /// Replaces what is yielded by what the roles want.
-    pub fn roles(&mut self, parameters: &[Value], initial: &[Value], yielded: &mut [Value]) -> (Vec<Role>, Vec<Selection>) {
+    pub fn roles(
+        &mut self,
+        parameters: &[Value],
+        initial: &[Value],
+        yielded: &mut [Value],
+    ) -> (Vec<Role>, Vec<Selection>) {
         let effects = self.effects.clone();
-        let mut analysis = Analysis { flattener: self, parameters, dependences: Vec::new(), terms: FxHashMap::default() };
+        let mut analysis = Analysis {
+            flattener: self,
+            parameters,
+            dependences: Vec::new(),
+            terms: FxHashMap::default(),
+        };
         let next = yielded.to_vec();
         let (mut roles, mut selections) = (vec![Role::Carried; next.len()], Vec::new());
-        let updates: Vec<Option<Update>> = (0..next.len()).map(|it| analysis.update(it, next[it])).collect();
+        let updates: Vec<Option<Update>> =
+            (0..next.len()).map(|it| analysis.update(it, next[it])).collect();
         // For each parameter: the values that its role reads, and what it yields if it loses the role.
         let (mut reads, mut plain) = (vec![Vec::new(); next.len()], next.clone());
         for position in 0..next.len() {
@@ -87,10 +98,13 @@ impl Flattener<'_> {
                     reads[member].extend(selection.filter);
                 }
                 selections.push(selection);
-            } else if let Some((opcode, wrap, term)) = analysis.reduction(position, next[position], updates[position]) {
+            } else if let Some((opcode, wrap, term)) =
+                analysis.reduction(position, next[position], updates[position])
+            {
                 (roles[position], yielded[position]) = (Role::Reduction(opcode, wrap), term);
                 if (opcode, wrap) == (Opcode::Add, None) && !analysis.body().ty(term).is_float() {
-                    plain[position] = analysis.flattener.builder.binary(opcode, parameters[position], term);
+                    plain[position] =
+                        analysis.flattener.builder.binary(opcode, parameters[position], term);
                 }
             }
         }
@@ -98,7 +112,8 @@ impl Flattener<'_> {
         loop {
             let roots = effects.iter().chain(&*yielded).chain(reads.iter().flatten());
             let live = roots.fold(0, |live, &root| live | analysis.depends(root));
-            let is_lost = |&position: &usize| live >> position & 1 == 1 && roles[position] != Role::Carried;
+            let is_lost =
+                |&position: &usize| live >> position & 1 == 1 && roles[position] != Role::Carried;
             let Some(lost) = (0..next.len()).find(is_lost) else {
                 for position in (0..next.len()).filter(|position| live >> position & 1 == 0) {
                     if roles[position] == Role::Carried && analysis.is_closed(next[position]) {
@@ -109,13 +124,16 @@ impl Flattener<'_> {
             };
             let role = roles[lost];
             for position in 0..next.len() {
-                if position == lost || (matches!(role, Role::Selected(_)) && roles[position] == role) {
+                if position == lost
+                    || (matches!(role, Role::Selected(_)) && roles[position] == role)
+                {
                     (roles[position], yielded[position]) = (Role::Carried, plain[position]);
                     reads[position].clear();
                 }
             }
         }
-        let kept: Vec<usize> = (0..selections.len()).filter(|&it| roles.contains(&Role::Selected(it))).collect();
+        let kept: Vec<usize> =
+            (0..selections.len()).filter(|&it| roles.contains(&Role::Selected(it))).collect();
         for (position, role) in roles.iter_mut().enumerate() {
             let Role::Selected(number) = role else { continue };
             let is_key = selections[*number].key.is_some_and(|key| key.0 == position);
@@ -140,8 +158,13 @@ impl Analysis<'_, '_> {
             let next = Value::from_index(self.dependences.len());
             let own = self.parameters.iter().position(|&it| it == next).map_or(0, |it| 1 << it);
             let operands = self.body().op(next).map(|op| &op.operands[..]);
-            let read = operands.or(self.flattener.sources.get(&next).map(Vec::as_slice)).unwrap_or_default();
-            let all = read.iter().filter_map(|it| self.dependences.get(it.index())).fold(own, |all, it| all | it);
+            let read = operands
+                .or(self.flattener.sources.get(&next).map(Vec::as_slice))
+                .unwrap_or_default();
+            let all = read
+                .iter()
+                .filter_map(|it| self.dependences.get(it.index()))
+                .fold(own, |all, it| all | it);
             self.dependences.push(all);
         }
         self.dependences[value.index()]
@@ -153,7 +176,9 @@ impl Analysis<'_, '_> {
 
     fn is_closed(&self, value: Value) -> bool {
         let is_fixed = |value| self.flattener.is_invariant(value);
-        self.flattener.counter.is_some_and(|it| follows_from_counter(self.body(), value, it.value, &is_fixed, &mut 60))
+        self.flattener.counter.is_some_and(|it| {
+            follows_from_counter(self.body(), value, it.value, &is_fixed, &mut 60)
+        })
     }
 
     fn is_fast(&self) -> bool {
@@ -161,15 +186,25 @@ impl Analysis<'_, '_> {
     }
 
     /// The operation by which a parameter takes in a term, the type that it wraps to, and the term.
-    fn reduction(&mut self, position: usize, mut next: Value, update: Option<Update>) -> Option<(Opcode, Option<Narrow>, Value)> {
+    fn reduction(
+        &mut self,
+        position: usize,
+        mut next: Value,
+        update: Option<Update>,
+    ) -> Option<(Opcode, Option<Narrow>, Value)> {
         if let Some(Update { filter, test: Some(test), value }) = update
             && (test.key, test.candidate) == (position, value)
             && let Opcode::Compare(order) = test.opcode
         {
-            let opcode = if matches!(order, CompareOp::Less | CompareOp::LessEqual) { Opcode::Min } else { Opcode::Max };
+            let opcode = if matches!(order, CompareOp::Less | CompareOp::LessEqual) {
+                Opcode::Min
+            } else {
+                Opcode::Max
+            };
             let ty = self.body().ty(value);
             (!ty.is_float() || self.is_fast()).then_some(())?;
-            let (filter, builder) = (self.flattener.condition_of(filter), &mut self.flattener.builder);
+            let (filter, builder) =
+                (self.flattener.condition_of(filter), &mut self.flattener.builder);
             let neutral = identity(builder, opcode, ty);
             return Some((opcode, None, builder.select(filter, value, neutral)));
         }
@@ -181,7 +216,10 @@ impl Analysis<'_, '_> {
         let opcode = loop {
             let op = self.body().op(link)?.clone();
             match op.opcode {
-                Opcode::Select => link = op.operands[if op.operands[1] == self.parameters[position] { 2 } else { 1 }],
+                Opcode::Select => {
+                    link =
+                        op.operands[if op.operands[1] == self.parameters[position] { 2 } else { 1 }]
+                }
                 Opcode::Subtract => break Opcode::Add,
                 opcode => break opcode,
             }
@@ -192,13 +230,21 @@ impl Analysis<'_, '_> {
             Opcode::Min | Opcode::Max => wrap.is_none(),
             _ => false,
         };
-        (is_free && (!self.body().ty(next).is_float() || is_marked || self.is_fast())).then_some(())?;
+        (is_free && (!self.body().ty(next).is_float() || is_marked || self.is_fast()))
+            .then_some(())?;
         self.terms.clear();
         Some((opcode, wrap, self.term(opcode, wrap, position, next, DEEPEST)?))
     }
 
     /// The term that a value is the parameter combined with.
-    fn term(&mut self, opcode: Opcode, wrap: Option<Narrow>, position: usize, value: Value, depth: u32) -> Option<Value> {
+    fn term(
+        &mut self,
+        opcode: Opcode,
+        wrap: Option<Narrow>,
+        position: usize,
+        value: Value,
+        depth: u32,
+    ) -> Option<Value> {
         if let Some(&known) = self.terms.get(&value) {
             return known;
         }
@@ -211,16 +257,26 @@ impl Analysis<'_, '_> {
         let inner = |this: &mut Self, value| this.term(opcode, wrap, position, value, depth);
         let op = self.body().op(value)?.clone();
         let term = match (op.opcode, &op.operands[..]) {
-            _ if let Some((source, narrow)) = self.body().wrapping(value) && Some(narrow) == wrap => inner(self, source),
+            _ if let Some((source, narrow)) = self.body().wrapping(value)
+                && Some(narrow) == wrap =>
+            {
+                inner(self, source)
+            }
             (Opcode::Select, &[condition, then, otherwise]) if !self.reads(condition, position) => {
                 let (then, otherwise) = (inner(self, then)?, inner(self, otherwise)?);
                 Some(self.flattener.builder.select(condition, then, otherwise))
             }
-            (own, &[left, right]) if own == opcode || (own, opcode) == (Opcode::Subtract, Opcode::Add) => {
+            (own, &[left, right])
+                if own == opcode || (own, opcode) == (Opcode::Subtract, Opcode::Add) =>
+            {
                 let swaps = own == opcode && self.reads(right, position);
                 let (chain, added) = if swaps { (right, left) } else { (left, right) };
                 let so_far = inner(self, chain).filter(|_| !self.reads(added, position))?;
-                Some(if so_far == neutral && own == opcode { added } else { self.flattener.builder.binary(own, so_far, added) })
+                Some(if so_far == neutral && own == opcode {
+                    added
+                } else {
+                    self.flattener.builder.binary(own, so_far, added)
+                })
             }
             _ => None,
         };
@@ -238,7 +294,8 @@ impl Analysis<'_, '_> {
                 (Opcode::Min | Opcode::Max, &[left, right]) => {
                     let swaps = left == parameter && !self.body().ty(left).is_float();
                     let (left, right) = if swaps { (right, left) } else { (left, right) };
-                    let test = if op.opcode == Opcode::Min { CompareOp::Less } else { CompareOp::Greater };
+                    let test =
+                        if op.opcode == Opcode::Min { CompareOp::Less } else { CompareOp::Greater };
                     (self.flattener.builder.compare(test, left, right), [left, right])
                 }
                 _ => return None,
@@ -260,7 +317,11 @@ impl Analysis<'_, '_> {
                     test.opcode = with_order(test.opcode, negated);
                 }
                 let filter = if holds == Guard::NEVER { fails } else { holds };
-                (holds == Guard::NEVER || fails == Guard::NEVER).then_some(Update { filter, test: Some(test), value })
+                (holds == Guard::NEVER || fails == Guard::NEVER).then_some(Update {
+                    filter,
+                    test: Some(test),
+                    value,
+                })
             }
             _ => None,
         }
@@ -269,7 +330,9 @@ impl Analysis<'_, '_> {
     /// A condition as an ordering of some value and a parameter that is itself chosen by one.
     fn test_of(&self, condition: Value) -> Option<Test> {
         let op = self.body().op(condition)?;
-        let (Opcode::Compare(order) | Opcode::CompareUnsigned(order)) = op.opcode else { return None };
+        let (Opcode::Compare(order) | Opcode::CompareUnsigned(order)) = op.opcode else {
+            return None;
+        };
         let position = |side: usize| self.parameters.iter().position(|&it| it == op.operands[side]);
         let (key, candidate, opcode) = match (position(0), position(1)) {
             _ if mirrored(order) == order => return None,
@@ -280,29 +343,51 @@ impl Analysis<'_, '_> {
     }
 
     /// The selection that a parameter is part of, with all its members.
-    fn selection(&mut self, position: usize, updates: &[Option<Update>]) -> Option<(Vec<usize>, Selection)> {
+    fn selection(
+        &mut self,
+        position: usize,
+        updates: &[Option<Update>],
+    ) -> Option<(Vec<usize>, Selection)> {
         let Update { filter, test, .. } = updates[position]?;
         let compared = |test: Option<Test>| test.map(|it| (it.key, it.candidate));
-        let is_member = |&other: &usize| updates[other].is_some_and(|it| it.filter == filter && compared(it.test) == compared(test));
+        let is_member = |&other: &usize| {
+            updates[other]
+                .is_some_and(|it| it.filter == filter && compared(it.test) == compared(test))
+        };
         let members: Vec<usize> = (0..updates.len()).filter(is_member).collect();
-        let mut selection = Selection { filter: None, key: None, has_positions: true, watches_nan: false };
+        let mut selection =
+            Selection { filter: None, key: None, has_positions: true, watches_nan: false };
         if let Some(Test { key, candidate, .. }) = test {
-            let own = updates[key].filter(|it| members.contains(&key) && it.value == candidate)?.test?;
-            let mut others = members.iter().filter(|&&it| it != key).filter_map(|&it| updates[it]?.test);
-            let (test, is_float) = (others.clone().next().unwrap_or(own), self.body().ty(candidate).is_float());
+            let own =
+                updates[key].filter(|it| members.contains(&key) && it.value == candidate)?.test?;
+            let mut others =
+                members.iter().filter(|&&it| it != key).filter_map(|&it| updates[it]?.test);
+            let (test, is_float) =
+                (others.clone().next().unwrap_or(own), self.body().ty(candidate).is_float());
             // Among equal integers it does not matter which one the key takes.
-            let agrees = own == test || (!is_float && own.opcode == with_order(test.opcode, strict));
-            let is_reduction = members.len() == 1 && matches!(own.opcode, Opcode::Compare(_)) && (!is_float || self.is_fast());
+            let agrees =
+                own == test || (!is_float && own.opcode == with_order(test.opcode, strict));
+            let is_reduction = members.len() == 1
+                && matches!(own.opcode, Opcode::Compare(_))
+                && (!is_float || self.is_fast());
             (agrees && others.all(|it| it == test) && !is_reduction).then_some(())?;
-            let has_no_sign = self.body().operands_of::<1>(candidate, Opcode::Math(MathFunction::Fabs)).is_some();
+            let has_no_sign =
+                self.body().operands_of::<1>(candidate, Opcode::Math(MathFunction::Fabs)).is_some();
             let is_strict = with_order(test.opcode, strict) == test.opcode;
             selection.key = Some((key, test.opcode));
-            selection.has_positions = members.len() > 1 || (is_float && !(has_no_sign && is_strict));
+            selection.has_positions =
+                members.len() > 1 || (is_float && !(has_no_sign && is_strict));
             let is_nan = self.flattener.builder.compare(CompareOp::NotEqual, candidate, candidate);
             let is_nan = self.flattener.guard_of(is_nan);
-            selection.watches_nan = test.is_negated && !self.is_fast() && !self.flattener.guards.excludes(filter, is_nan);
+            selection.watches_nan = test.is_negated
+                && !self.is_fast()
+                && !self.flattener.guards.excludes(filter, is_nan);
             // After a NaN the source loop starts again, which stores forbid.
-            let stores = self.flattener.looped.body.any_node(&|node| matches!(node.kind, NodeKind::Store(..)));
+            let stores = self
+                .flattener
+                .looped
+                .body
+                .any_node(&|node| matches!(node.kind, NodeKind::Store(..)));
             (!selection.watches_nan || !stores).then_some(())?;
         }
         selection.filter = (filter != Guard::ALWAYS).then(|| self.flattener.condition_of(filter));

@@ -20,7 +20,11 @@ pub(in crate::vectorize) enum Check {
     Holds(Value),
     /// For pairs of accesses that move alike, the second of each lying `gap` bytes and a constant
     /// after the first.
-    Distance { gap: Polynomial, stride: i64, pairs: Vec<Pair> },
+    Distance {
+        gap: Polynomial,
+        stride: i64,
+        pairs: Vec<Pair>,
+    },
     /// The absolute value is at least so much.
     Stride(Polynomial, i64),
     Disjoint(Extent, Extent),
@@ -71,7 +75,10 @@ pub(super) struct Site {
 pub(super) enum Relation {
     Apart,
     /// The least numbers of iterations by which the second follows the first, and the first the second.
-    Known { forward: Option<i64>, backward: Option<i64> },
+    Known {
+        forward: Option<i64>,
+        backward: Option<i64>,
+    },
     /// The order of the source must stay.
     Ordered,
     /// Checked at run time, in any order.
@@ -83,7 +90,10 @@ impl Kernel {
         let (mut sites, counter) = (Vec::new(), self.counter());
         let mut add = |position, node: &Node| {
             let Some(&access) = node.access() else { return };
-            let address = self.body.polynomial(access.base).plus(1, &Polynomial::constant(access.offset.into()));
+            let address = self
+                .body
+                .polynomial(access.base)
+                .plus(1, &Polynomial::constant(access.offset.into()));
             let (stride, zero) = address.divided_by(counter.value);
             let is_linear = !stride.atoms().chain(zero.atoms()).any(|it| inside.contains(&it));
             let line = is_linear.then(|| (stride.scaled(counter.step), zero));
@@ -93,7 +103,8 @@ impl Kernel {
         self.body.region.nodes.iter().for_each(|node| add(None, node));
         for (position, node) in self.repeated.body.nodes.iter().enumerate() {
             add(Some(position), node);
-            node.regions().for_each(|region| region.for_each_node(&mut |node| add(Some(position), node)));
+            node.regions()
+                .for_each(|region| region.for_each_node(&mut |node| add(Some(position), node)));
         }
         sites
     }
@@ -104,13 +115,23 @@ impl Kernel {
         if !origins.0.untyped().may_overlap(origins.1) {
             return Relation::Apart;
         }
-        let distance = first.line.as_ref().zip(second.line.as_ref()).filter(|lines| lines.0.0 == lines.1.0).and_then(|(one, other)| {
-            Some((one.0.as_constant()?, other.1.clone().plus(-1, &one.1).as_constant()?))
-        });
+        let distance = first
+            .line
+            .as_ref()
+            .zip(second.line.as_ref())
+            .filter(|lines| lines.0.0 == lines.1.0)
+            .and_then(|(one, other)| {
+                Some((one.0.as_constant()?, other.1.clone().plus(-1, &one.1).as_constant()?))
+            });
         match distance.filter(|it| it.0.unsigned_abs() < 1 << 40 && it.1.unsigned_abs() < 1 << 50) {
             Some((stride, gap)) if first.position.is_some() => {
-                let meets = |later: &i64| Range::from(gap - stride * later).is_within(meeting(first, second));
-                Relation::Known { forward: (0..FARTHEST).find(|lag| meets(&-lag)), backward: (1..FARTHEST).find(meets) }
+                let meets = |later: &i64| {
+                    Range::from(gap - stride * later).is_within(meeting(first, second))
+                };
+                Relation::Known {
+                    forward: (0..FARTHEST).find(|lag| meets(&-lag)),
+                    backward: (1..FARTHEST).find(meets),
+                }
             }
             // A store may give memory a new type, but a load after it cannot.
             _ if !first.is_store && !origins.0.may_overlap(origins.1) => Relation::Ordered,
@@ -120,17 +141,29 @@ impl Kernel {
     }
 
     /// Adds the check for two accesses in the order in which they now run.
-    pub(super) fn check(&mut self, first: &Site, second: &Site, inside: &FxHashSet<Value>) -> Result<(), Refusal> {
+    pub(super) fn check(
+        &mut self,
+        first: &Site,
+        second: &Site,
+        inside: &FxHashSet<Value>,
+    ) -> Result<(), Refusal> {
         let store = if first.is_store { first } else { second };
         let check = match first.line.as_ref().zip(second.line.as_ref()) {
-            Some(((stride, zero), (same, other))) if stride == same && first.position.is_some() && stride.as_constant() != Some(0) => {
+            Some(((stride, zero), (same, other)))
+                if stride == same
+                    && first.position.is_some()
+                    && stride.as_constant() != Some(0) =>
+            {
                 let mut gap = other.clone().plus(-1, zero);
                 let (constant, Range { low, high }) = (gap.take_constant(), meeting(first, second));
                 let is_swapped = second.position < first.position;
                 match (stride.as_constant(), gap.as_constant()) {
                     _ if constant.unsigned_abs() >= 1 << 40 => None,
                     (Some(stride), _) if stride.unsigned_abs() < 1 << 40 => {
-                        let pair = Pair { meeting: Range { low: low - constant, high: high - constant }, is_swapped };
+                        let pair = Pair {
+                            meeting: Range { low: low - constant, high: high - constant },
+                            is_swapped,
+                        };
                         Some(Check::Distance { gap, stride, pairs: vec![pair] })
                     }
                     (None, Some(_)) if !is_swapped || !(low..=high).contains(&constant) => {
@@ -154,7 +187,9 @@ impl Kernel {
             self.checks.push(check);
         }
         match self.checks.len() > MOST_CHECKS {
-            true => Err(Refusal::because("too many of its pointers may overlap; `restrict` would tell them apart")),
+            true => Err(Refusal::because(
+                "too many of its pointers may overlap; `restrict` would tell them apart",
+            )),
             false => Ok(()),
         }
     }
@@ -163,7 +198,13 @@ impl Kernel {
         let (access, body) = (&site.access, &self.body);
         let (stride, mut fixed) = body.polynomial(access.base).divided_by(self.counter().value);
         let first = fixed.take_constant().checked_add(access.offset.into())?;
-        let mut extent = Extent { fixed, stride, drift: 0.into(), bytes: Range { low: first, high: first.checked_add(i64::from(access.bytes()) - 1)? }, growing: Vec::new() };
+        let mut extent = Extent {
+            fixed,
+            stride,
+            drift: 0.into(),
+            bytes: Range { low: first, high: first.checked_add(i64::from(access.bytes()) - 1)? },
+            growing: Vec::new(),
+        };
         while let Some(atom) = { extent.fixed.atoms().find(|it| inside.contains(it)) } {
             let (factor, rest) = extent.fixed.divided_by(atom);
             let factor = Range::from(factor.as_constant()?);
@@ -174,7 +215,8 @@ impl Kernel {
                 continue;
             }
             let (position, step, ahead) = self.growth(atom)?;
-            extent.fixed = extent.fixed.plus(factor.low, &body.polynomial(self.repeated.initial[position]));
+            extent.fixed =
+                extent.fixed.plus(factor.low, &body.polynomial(self.repeated.initial[position]));
             extent.drift = extent.drift.plus(step.times(factor)?)?;
             extent.bytes = extent.bytes.plus(ahead.times(factor)?)?;
             extent.growing.extend((body.ty(atom) == Type::I32).then_some((position, step)));
@@ -192,10 +234,12 @@ impl Kernel {
             None => (value, 0.into()),
         };
         let position = repeated.parameters.iter().position(|&it| it == parameter)?;
-        let terms: [Value; 2] = body.operands_of(repeated.body.exit.values()[position], Opcode::Add)?;
+        let terms: [Value; 2] =
+            body.operands_of(repeated.body.exit.values()[position], Opcode::Add)?;
         let own = terms.iter().position(|&it| it == parameter)?;
         let step = body.range(terms[1 - own]).union(0.into()).union(ahead);
-        (self.roles[position] == Role::Carried && step.bits() < 16).then_some((position, step, ahead))
+        (self.roles[position] == Role::Carried && step.bits() < 16)
+            .then_some((position, step, ahead))
     }
 }
 
@@ -206,7 +250,8 @@ fn meeting(first: &Site, second: &Site) -> Range {
 
 impl Extent {
     fn is_like(&self, other: &Extent) -> bool {
-        (&self.fixed, &self.stride, self.drift, &self.growing) == (&other.fixed, &other.stride, other.drift, &other.growing)
+        (&self.fixed, &self.stride, self.drift, &self.growing)
+            == (&other.fixed, &other.stride, other.drift, &other.growing)
     }
 }
 
@@ -214,15 +259,25 @@ impl Check {
     /// Makes this check cover another too, if they are about the same pointers.
     fn absorb(&mut self, other: &Check) -> bool {
         match (self, other) {
-            (Check::Distance { gap, stride, pairs }, Check::Distance { gap: same, stride: alike, pairs: more }) if (&*gap, *stride) == (same, *alike) => pairs.extend(more),
-            (Check::Stride(stride, least), Check::Stride(same, more)) if stride == same => *least = (*least).max(*more),
+            (
+                Check::Distance { gap, stride, pairs },
+                Check::Distance { gap: same, stride: alike, pairs: more },
+            ) if (&*gap, *stride) == (same, *alike) => pairs.extend(more),
+            (Check::Stride(stride, least), Check::Stride(same, more)) if stride == same => {
+                *least = (*least).max(*more)
+            }
             (Check::Disjoint(first, second), Check::Disjoint(one, other)) => {
                 let (one, other) = if first.is_like(one) { (one, other) } else { (other, one) };
                 // Within one array, wider extents would meet.
-                if !first.is_like(one) || !second.is_like(other) || (first.fixed == second.fixed && (first.bytes, second.bytes) != (one.bytes, other.bytes)) {
+                if !first.is_like(one)
+                    || !second.is_like(other)
+                    || (first.fixed == second.fixed
+                        && (first.bytes, second.bytes) != (one.bytes, other.bytes))
+                {
                     return false;
                 }
-                (first.bytes, second.bytes) = (first.bytes.union(one.bytes), second.bytes.union(other.bytes));
+                (first.bytes, second.bytes) =
+                    (first.bytes.union(one.bytes), second.bytes.union(other.bytes));
             }
             _ => return false,
         }

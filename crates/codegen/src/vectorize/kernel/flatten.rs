@@ -57,8 +57,14 @@ impl Emit for Flattener<'_> {
 }
 
 impl<'a> Flattener<'a> {
-    pub fn new(source: Source<'a>, looped: &'a Loop, mut builder: Builder, assumed: &[Assumption]) -> Self {
-        let constant = |&(value, bits): &Assumption| (value, builder.bits(source.body.ty(value), bits));
+    pub fn new(
+        source: Source<'a>,
+        looped: &'a Loop,
+        mut builder: Builder,
+        assumed: &[Assumption],
+    ) -> Self {
+        let constant =
+            |&(value, bits): &Assumption| (value, builder.bits(source.body.ty(value), bits));
         let copies = assumed.iter().map(constant).collect();
         Flattener {
             source,
@@ -105,7 +111,9 @@ impl<'a> Flattener<'a> {
         }
         let (body, ty) = (self.source.body, self.source.body.ty(old));
         let is_telling = |op: &&Op| {
-            depth > 0 && !body.may_trap(op, ty) && op.opcode != Opcode::ThreadLocal
+            depth > 0
+                && !body.may_trap(op, ty)
+                && op.opcode != Opcode::ThreadLocal
                 && op.operands.iter().all(|&it| !body.ty(it).is_vector())
                 && (!ty.is_float() || op.opcode == Opcode::Math(MathFunction::Fabs))
         };
@@ -150,7 +158,11 @@ impl<'a> Flattener<'a> {
     }
 
     /// One iteration of the loop; gives what it yields.
-    pub fn iteration(&mut self, parameters: &[Value], initial: &[Value]) -> Result<Vec<Value>, Refusal> {
+    pub fn iteration(
+        &mut self,
+        parameters: &[Value],
+        initial: &[Value],
+    ) -> Result<Vec<Value>, Refusal> {
         let looped = self.looped;
         self.bind_parameters(parameters, initial);
         let yielded = self.region(&looped.body)?;
@@ -206,7 +218,10 @@ impl<'a> Flattener<'a> {
         let mut labels: Vec<(Label, &[Value])> = Vec::new();
         for region in node.regions() {
             region.for_each_region(&mut |region| match &region.exit {
-                Exit::Jump(label, values) if self.arrivals.contains_key(label) && labels.iter().all(|it| it.0 != *label) => {
+                Exit::Jump(label, values)
+                    if self.arrivals.contains_key(label)
+                        && labels.iter().all(|it| it.0 != *label) =>
+                {
                     labels.push((*label, values));
                 }
                 _ => {}
@@ -229,7 +244,13 @@ impl<'a> Flattener<'a> {
         for condition in self.guards.conditions(gone) {
             let [holds, fails] = self.guards.sides(self.staying, condition);
             let sides = self.guards.sides(simplest, condition);
-            simplest = if holds == Guard::NEVER { sides[1] } else if fails == Guard::NEVER { sides[0] } else { simplest };
+            simplest = if holds == Guard::NEVER {
+                sides[1]
+            } else if fails == Guard::NEVER {
+                sides[0]
+            } else {
+                simplest
+            };
         }
         let others = self.guards.not(lanes);
         self.staying = self.guards.and(self.staying, others);
@@ -260,7 +281,9 @@ impl<'a> Flattener<'a> {
                 return refused("it accesses volatile memory");
             }
             NodeKind::Load(_, access) => vec![self.load(access)],
-            NodeKind::Store(access, value) => return self.store(access, *value).map_err(|reason| Refusal::at(node.span, reason)),
+            NodeKind::Store(access, value) => {
+                return self.store(access, *value).map_err(|reason| Refusal::at(node.span, reason));
+            }
             NodeKind::If(branch) => self.both_sides(branch)?,
             NodeKind::Block(block) => {
                 self.arrivals.insert(block.label, Vec::new());
@@ -290,7 +313,10 @@ impl<'a> Flattener<'a> {
         let functions = &self.source.program.functions;
         id.index() < functions.len()
             && functions[id].linkage == Linkage::Library
-            && matches!(MathFunction::from_c_name(&functions[id].name), Some((MathFunction::Sqrt, _)))
+            && matches!(
+                MathFunction::from_c_name(&functions[id].name),
+                Some((MathFunction::Sqrt, _))
+            )
     }
 
     fn operation(&mut self, value: Value) -> Value {
@@ -301,7 +327,9 @@ impl<'a> Flattener<'a> {
         if op.opcode == Opcode::Select {
             self.note_switch(op.operands[0]);
         }
-        if self.builder.body.may_trap(&op, ty) && let Some(mask) = self.mask_of(self.running) {
+        if self.builder.body.may_trap(&op, ty)
+            && let Some(mask) = self.mask_of(self.running)
+        {
             let one = self.builder.bits(ty, 1);
             op.operands[1] = self.builder.select(mask, op.operands[1], one);
         }
@@ -309,20 +337,25 @@ impl<'a> Flattener<'a> {
     }
 
     fn note_switch(&mut self, condition: Value) {
-        let is_switch = self.is_invariant(condition) && self.builder.body.is_boolean(condition) && self.builder.body.bits(condition).is_none();
-        let origin = self.origins.get(&condition).filter(|it| is_switch && !self.switches.contains(it));
+        let is_switch = self.is_invariant(condition)
+            && self.builder.body.is_boolean(condition)
+            && self.builder.body.bits(condition).is_none();
+        let origin =
+            self.origins.get(&condition).filter(|it| is_switch && !self.switches.contains(it));
         self.switches.extend(origin.copied());
     }
 
     fn both_sides(&mut self, branch: &'a If) -> Result<Vec<Value>, Refusal> {
-        let (before, span, condition) = (self.running, self.builder.span, self.get(branch.condition));
+        let (before, span, condition) =
+            (self.running, self.builder.span, self.get(branch.condition));
         self.note_switch(condition);
         let holds = self.guard_of(condition);
         let mut arrivals = Vec::new();
         for (side, lanes) in [(&branch.then, holds), (&branch.otherwise, self.guards.not(holds))] {
             self.running = self.guards.and(before, lanes);
             self.run_all_if_so();
-            let yielded = if self.running == Guard::NEVER { Vec::new() } else { self.region(side)? };
+            let yielded =
+                if self.running == Guard::NEVER { Vec::new() } else { self.region(side)? };
             arrivals.push((self.running, yielded));
         }
         self.builder.span = span;
@@ -338,7 +371,11 @@ impl<'a> Flattener<'a> {
     }
 
     /// Goes on with the lanes of all the paths. `condition` tells those of one from the later ones.
-    pub fn join(&mut self, mut arrivals: Vec<Arrival>, condition: impl Fn(&mut Self, Guard) -> Value) -> Vec<Value> {
+    pub fn join(
+        &mut self,
+        mut arrivals: Vec<Arrival>,
+        condition: impl Fn(&mut Self, Guard) -> Value,
+    ) -> Vec<Value> {
         arrivals.retain(|arrival| arrival.0 != Guard::NEVER);
         let (mut lanes, mut values) = arrivals.pop().unwrap_or((Guard::NEVER, Vec::new()));
         for (own_lanes, own_values) in arrivals.into_iter().rev() {

@@ -52,7 +52,9 @@ impl Guards {
                 let (left, right) = (self.of(builder, operands[0]), self.of(builder, operands[1]));
                 if opcode == Opcode::And { self.and(left, right) } else { self.or(left, right) }
             }
-            Some((Opcode::Compare(CompareOp::Equal), operands)) if body.bits(operands[1]) == Some(0) => {
+            Some((Opcode::Compare(CompareOp::Equal), operands))
+                if body.bits(operands[1]) == Some(0) =>
+            {
                 let inner = self.of(builder, operands[0]);
                 self.not(inner)
             }
@@ -113,9 +115,12 @@ impl Guards {
 
     /// The conditions that a guard depends on.
     pub fn conditions(&self, guard: Guard) -> Vec<Value> {
-        let (mut pending, mut seen, mut found) = (vec![guard], rustc_hash::FxHashSet::default(), Vec::new());
+        let (mut pending, mut seen, mut found) =
+            (vec![guard], rustc_hash::FxHashSet::default(), Vec::new());
         while let Some(guard) = pending.pop() {
-            if let Some((condition, then, otherwise)) = self.top(guard).filter(|_| seen.insert(guard)) {
+            if let Some((condition, then, otherwise)) =
+                self.top(guard).filter(|_| seen.insert(guard))
+            {
                 pending.extend([then, otherwise]);
                 found.extend((!found.contains(&condition)).then_some(condition));
             }
@@ -129,12 +134,18 @@ impl Guards {
         self.sides_with(guard, condition, &mut known)
     }
 
-    fn sides_with(&mut self, guard: Guard, of: Value, known: &mut FxHashMap<Guard, [Guard; 2]>) -> [Guard; 2] {
+    fn sides_with(
+        &mut self,
+        guard: Guard,
+        of: Value,
+        known: &mut FxHashMap<Guard, [Guard; 2]>,
+    ) -> [Guard; 2] {
         let sides = match self.top(guard) {
             _ if let Some(&sides) = known.get(&guard) => sides,
             Some((condition, then, otherwise)) if condition == of => [then, otherwise],
             Some((condition, then, otherwise)) if condition > of => {
-                let (then, otherwise) = (self.sides_with(then, of, known), self.sides_with(otherwise, of, known));
+                let (then, otherwise) =
+                    (self.sides_with(then, of, known), self.sides_with(otherwise, of, known));
                 [0, 1].map(|side| self.decision((condition, then[side], otherwise[side])))
             }
             _ => [guard; 2],
@@ -147,14 +158,19 @@ impl Guards {
         let key = [test, then, otherwise];
         match test {
             Guard::ALWAYS => return then,
-            _ if test == Guard::NEVER || then == otherwise || self.has_overflowed() => return otherwise,
+            _ if test == Guard::NEVER || then == otherwise || self.has_overflowed() => {
+                return otherwise;
+            }
             _ if let Some(&known) = self.choices.get(&key) => return known,
             _ => {}
         }
         let latest = key.iter().filter_map(|&guard| Some(self.top(guard)?.0)).max();
         let latest = latest.expect("the test is no constant");
-        let sides = key.map(|guard| self.top(guard).filter(|top| top.0 == latest).map_or([guard; 2], |top| [top.1, top.2]));
-        let [holds, fails] = [0, 1].map(|side| self.choose(sides[0][side], sides[1][side], sides[2][side]));
+        let sides = key.map(|guard| {
+            self.top(guard).filter(|top| top.0 == latest).map_or([guard; 2], |top| [top.1, top.2])
+        });
+        let [holds, fails] =
+            [0, 1].map(|side| self.choose(sides[0][side], sides[1][side], sides[2][side]));
         let guard = self.decision((latest, holds, fails));
         self.choices.insert(key, guard);
         guard

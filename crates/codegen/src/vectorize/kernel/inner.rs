@@ -36,7 +36,12 @@ impl<'a> Flattener<'a> {
         Ok(results)
     }
 
-    fn inner_round(&mut self, inner: &'a Loop, counter: Option<Value>, values: &[Value]) -> Result<Vec<Value>, Refusal> {
+    fn inner_round(
+        &mut self,
+        inner: &'a Loop,
+        counter: Option<Value>,
+        values: &[Value],
+    ) -> Result<Vec<Value>, Refusal> {
         self.copies.extend(inner.counter().map(|it| it.value).zip(counter));
         self.set_all(&inner.parameters, values);
         self.region(&inner.body)
@@ -44,11 +49,22 @@ impl<'a> Flattener<'a> {
 
     /// The loop's own values go on in the lanes that are done, which costs no selection. Their
     /// results, and what jumps out of the loop bring, are parameters of their own.
-    fn repeated_loop(&mut self, node: &'a Node, inner: &'a Loop, range: Option<(Value, Value, i64)>, mut initial: Vec<Value>, read: Vec<Value>) -> Result<Vec<Value>, Refusal> {
+    fn repeated_loop(
+        &mut self,
+        node: &'a Node,
+        inner: &'a Loop,
+        range: Option<(Value, Value, i64)>,
+        mut initial: Vec<Value>,
+        read: Vec<Value>,
+    ) -> Result<Vec<Value>, Refusal> {
         let (entering, labels, own) = (self.running, self.labels_left_by(node), initial.len());
         let has_stores = inner.body.any_node(&|node| matches!(node.kind, NodeKind::Store(..)));
         let writes = if has_stores { Writes::Anything } else { Writes::Only(Vec::new()) };
-        let notes = LoopNotes { description: inner.notes.description.clone(), origin: inner.notes.origin, ..LoopNotes::default() };
+        let notes = LoopNotes {
+            description: inner.notes.description.clone(),
+            origin: inner.notes.origin,
+            ..LoopNotes::default()
+        };
         let is_shared = range.is_some_and(|it| self.is_invariant(it.0) && self.is_invariant(it.1))
             && entering == Guard::ALWAYS
             && labels.is_empty();
@@ -66,11 +82,15 @@ impl<'a> Flattener<'a> {
         let open = self.builder.begin_loop(&initial, writes);
         let state = open.parameters.clone();
         let counter = range.map(|(start, end, step)| {
-            let value = if is_shared { self.builder.bind(Type::I64) } else { state[state.len() - 1] };
-            let (low, high) = (self.builder.body.range(start).low, self.builder.body.range(end).high);
+            let value =
+                if is_shared { self.builder.bind(Type::I64) } else { state[state.len() - 1] };
+            let (low, high) =
+                (self.builder.body.range(start).low, self.builder.body.range(end).high);
             // The lanes that are done count on, if each has a start of its own.
             if self.is_invariant(start) {
-                self.builder.body.set_range(value, Range { low, high: high.saturating_sub(1).max(low) });
+                self.builder
+                    .body
+                    .set_range(value, Range { low, high: high.saturating_sub(1).max(low) });
             }
             Counter { value, start, end, step }
         });
@@ -89,12 +109,18 @@ impl<'a> Flattener<'a> {
             _ => {
                 let (arrived, finished) = (self.running, self.condition_of(self.running));
                 for position in 0..own {
-                    yielded.push(self.builder.select(finished, yielded[position], state[own + position]));
+                    yielded.push(self.builder.select(
+                        finished,
+                        yielded[position],
+                        state[own + position],
+                    ));
                 }
                 let next = counter.map(|it| self.builder.with_bits(Opcode::Add, it.value, it.step));
                 let test = match (inner.control, counter.zip(next)) {
                     (Control::While(test), _) => self.get(test),
-                    (_, pair) => pair.map_or(finished, |(counter, next)| self.builder.compare(CompareOp::Less, next, counter.end)),
+                    (_, pair) => pair.map_or(finished, |(counter, next)| {
+                        self.builder.compare(CompareOp::Less, next, counter.end)
+                    }),
                 };
                 let test = self.guard_of(test);
                 let again = self.guards.and(arrived, test);

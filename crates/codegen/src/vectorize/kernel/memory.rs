@@ -45,7 +45,10 @@ impl Flattener<'_> {
         let mut stored = None;
         match self.in_the_way(&access)[..] {
             [] => {}
-            [.., last] if self.pending[last].access.is_same_cell(&access) && self.covers(self.pending[last].lanes) => {
+            [.., last]
+                if self.pending[last].access.is_same_cell(&access)
+                    && self.covers(self.pending[last].lanes) =>
+            {
                 return self.pending[last].value;
             }
             [only] if self.pending[only].access.is_same_cell(&access) => {
@@ -57,7 +60,9 @@ impl Flattener<'_> {
         let mask = self.mask_of(self.running).filter(|_| !is_safe);
         let loaded = self.builder.load(Access { mask, ..access });
         if self.builder.body.op(loaded).is_none() && self.builder.body.constant(loaded).is_none() {
-            self.sources.entry(loaded).or_insert_with(|| [access.base].into_iter().chain(mask).collect());
+            self.sources
+                .entry(loaded)
+                .or_insert_with(|| [access.base].into_iter().chain(mask).collect());
         }
         self.safe_loads.extend(is_safe.then_some(loaded));
         stored.map_or(loaded, |(lanes, value)| {
@@ -82,7 +87,11 @@ impl Flattener<'_> {
             let (condition, earlier) = (self.condition_of(lanes), &self.pending[position]);
             let (earlier_value, earlier_lanes) = (earlier.value, earlier.lanes);
             let is_hidden = self.guards.implies(earlier_lanes, lanes);
-            self.pending[position].value = if is_hidden { value } else { self.builder.select(condition, value, earlier_value) };
+            self.pending[position].value = if is_hidden {
+                value
+            } else {
+                self.builder.select(condition, value, earlier_value)
+            };
             self.pending[position].lanes = self.guards.or(earlier_lanes, lanes);
             return Ok(());
         }
@@ -109,7 +118,10 @@ impl Flattener<'_> {
         let (body, program) = (&self.builder.body, self.source.program);
         let address = body.polynomial(access.base);
         let size_of = |atom| match body.constant(atom)? {
-            Constant::Global(id) => program.globals[id].initializer.as_ref().and(program.globals[id].ty.fixed_size(&program.records)),
+            Constant::Global(id) => program.globals[id]
+                .initializer
+                .as_ref()
+                .and(program.globals[id].ty.fixed_size(&program.records)),
             Constant::Slot(slot) => Some(self.source.body.slots[slot].size),
             _ => None,
         };
@@ -118,7 +130,8 @@ impl Flattener<'_> {
             let subscript = address.clone().plus(-1, &Polynomial::atom(atom));
             let last = size as i64 - i64::from(access.bytes());
             let offset = i64::from(access.offset);
-            body.range_of_sum(&subscript).is_some_and(|it| it.is_within(Range { low: -offset, high: last - offset }))
+            body.range_of_sum(&subscript)
+                .is_some_and(|it| it.is_within(Range { low: -offset, high: last - offset }))
         })
     }
 }

@@ -77,14 +77,21 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
-    pub fn of(source: Source, looped: &Loop, span: Span, assumed: &[Assumption]) -> Result<Kernel, Refusal> {
+    pub fn of(
+        source: Source,
+        looped: &Loop,
+        span: Span,
+        assumed: &[Assumption],
+    ) -> Result<Kernel, Refusal> {
         if looped.body.size() > LARGEST || looped.parameters.len() > MOST_PARAMETERS {
             return Err(Refusal::because("its body is too large"));
         }
         let builder = Builder::new(source.target, span, Default::default());
         let mut flattener = Flattener::new(source, looped, builder, assumed);
         let (start, end, step) = match looped.counter() {
-            Some(counter) => (flattener.get(counter.start), flattener.get(counter.end), counter.step),
+            Some(counter) => {
+                (flattener.get(counter.start), flattener.get(counter.end), counter.step)
+            }
             None => (flattener.builder.long(0), flattener.builder.long(UNBOUNDED), 1),
         };
         if step > 1 << 20 {
@@ -92,14 +99,25 @@ impl Kernel {
         }
         let initial = flattener.get_all(&looped.initial);
         // A load is then hoisted past any store, and a check at run time makes that right.
-        let writes = if flattener.is_independent { Writes::of(looped) } else { Writes::Only(Vec::new()) };
+        let writes =
+            if flattener.is_independent { Writes::of(looped) } else { Writes::Only(Vec::new()) };
         let open = flattener.builder.begin_loop(&initial, writes);
         let counter = flattener.begin(start, end, step);
         let mut yielded = flattener.iteration(&open.parameters, &initial)?;
         let (roles, selections) = flattener.roles(&open.parameters, &initial, &mut yielded);
         let end = flattener.end(end, !selections.is_empty());
         let is_whole = looped.counter().is_some() && flattener.limits.is_empty();
-        let Flattener { mut builder, inputs, conditions, peeled, is_search, is_independent, safe_loads, switches, .. } = flattener;
+        let Flattener {
+            mut builder,
+            inputs,
+            conditions,
+            peeled,
+            is_search,
+            is_independent,
+            safe_loads,
+            switches,
+            ..
+        } = flattener;
         let control = Control::Count(Counter { end, ..counter });
         builder.span = span;
         builder.end_loop(open, yielded, control, looped.notes.clone());
@@ -135,7 +153,8 @@ impl Kernel {
 
     /// Whether a round may be given up, and the source loop go on from its start.
     pub fn may_stop(&self) -> bool {
-        self.repeated.body.nodes.iter().any(is_exit) || self.selections.iter().any(|it| it.watches_nan)
+        self.repeated.body.nodes.iter().any(is_exit)
+            || self.selections.iter().any(|it| it.watches_nan)
     }
 
     /// Removes the dead code of the loop's body.

@@ -30,7 +30,9 @@ impl Kernel {
         self.unmask_loads(&sites);
         let (mut edges, mut unknown) = (self.flow_edges(), Vec::new());
         for (index, first) in sites.iter().enumerate() {
-            for second in sites[index + 1..].iter().filter(|second| first.is_store || second.is_store) {
+            for second in
+                sites[index + 1..].iter().filter(|second| first.is_store || second.is_store)
+            {
                 let relation = self.relation(first, second);
                 if let Relation::Unknown = relation {
                     unknown.push((first, second));
@@ -38,7 +40,12 @@ impl Kernel {
                 let Some((from, to)) = first.position.zip(second.position) else { continue };
                 match relation {
                     Relation::Known { forward, backward } => {
-                        edges.extend(forward.map(|lag| (from, to, lag)).into_iter().chain(backward.map(|lag| (to, from, lag))));
+                        edges.extend(
+                            forward
+                                .map(|lag| (from, to, lag))
+                                .into_iter()
+                                .chain(backward.map(|lag| (to, from, lag))),
+                        );
                         let read = if first.is_store { forward } else { backward };
                         self.lags.extend(read.filter(|_| first.is_store != second.is_store));
                     }
@@ -51,7 +58,10 @@ impl Kernel {
         let mut priorities = vec![None; self.repeated.body.nodes.len() + self.roles.len()];
         for site in sites.iter().filter(|site| site.is_store) {
             let stride = site.line.as_ref().and_then(|line| line.0.as_constant());
-            if let Some(position) = site.position.filter(|_| stride.is_some_and(|it| it.unsigned_abs() > site.access.bytes().into())) {
+            if let Some(position) = site
+                .position
+                .filter(|_| stride.is_some_and(|it| it.unsigned_abs() > site.access.bytes().into()))
+            {
                 priorities[position] = Some(site.access.base);
             }
         }
@@ -68,10 +78,12 @@ impl Kernel {
         order.iter().enumerate().for_each(|(rank, &position)| ranks[position] = rank);
         for (first, second) in unknown {
             let rank = |site: &Site| site.position.map(|it| ranks[it]);
-            let (first, second) = if rank(first) <= rank(second) { (first, second) } else { (second, first) };
+            let (first, second) =
+                if rank(first) <= rank(second) { (first, second) } else { (second, first) };
             self.check(first, second, &inside)?;
         }
-        let mut nodes: Vec<(usize, Node)> = ranks.into_iter().zip(self.repeated.body.nodes.drain(..)).collect();
+        let mut nodes: Vec<(usize, Node)> =
+            ranks.into_iter().zip(self.repeated.body.nodes.drain(..)).collect();
         nodes.sort_by_key(|node| node.0);
         self.repeated.body.nodes.extend(nodes.into_iter().map(|node| node.1));
         Ok(())
@@ -81,10 +93,15 @@ impl Kernel {
     fn unmask_loads(&mut self, sites: &[Site]) {
         let nodes = &mut self.repeated.body.nodes;
         let first_exit = nodes.iter().position(is_exit).unwrap_or(nodes.len());
-        let is_sure = |site: &&Site| site.access.mask.is_none() && site.position.is_some_and(|it| it < first_exit && nodes[it].access().is_some());
+        let is_sure = |site: &&Site| {
+            site.access.mask.is_none()
+                && site.position.is_some_and(|it| it < first_exit && nodes[it].access().is_some())
+        };
         let sure: Vec<Access> = sites.iter().filter(is_sure).map(|site| site.access).collect();
         for node in nodes {
-            if let NodeKind::Load(_, access) = &mut node.kind && sure.iter().any(|it| it.is_same_cell(access)) {
+            if let NodeKind::Load(_, access) = &mut node.kind
+                && sure.iter().any(|it| it.is_same_cell(access))
+            {
                 access.mask = None;
             }
         }
@@ -93,20 +110,28 @@ impl Kernel {
     /// From definitions to uses, and from the ways out to all that must wait for them.
     fn flow_edges(&self) -> Vec<Edge> {
         let (nodes, mut edges) = (&self.repeated.body.nodes, Vec::new());
-        let mut homes: FxHashMap<Value, usize> = self.repeated.parameters.iter().copied().zip(nodes.len()..).collect();
+        let mut homes: FxHashMap<Value, usize> =
+            self.repeated.parameters.iter().copied().zip(nodes.len()..).collect();
         let mut last_exit = None;
         for (position, node) in nodes.iter().enumerate() {
             let mut read = |value| edges.extend(homes.get(&value).map(|&home| (home, position, 0)));
             self.body.for_each_operand(node, &mut read);
             node.regions().for_each(|region| self.body.for_each_use(region, &mut read));
             homes.extend(node.results().iter().map(|&value| (value, position)));
-            let is_harmless = node.results().first().and_then(|&it| Some(!self.body.may_trap(self.body.op(it)?, self.body.ty(it))));
-            edges.extend(last_exit.filter(|_| is_harmless != Some(true)).map(|exit| (exit, position, 0)));
+            let is_harmless = node
+                .results()
+                .first()
+                .and_then(|&it| Some(!self.body.may_trap(self.body.op(it)?, self.body.ty(it))));
+            edges.extend(
+                last_exit.filter(|_| is_harmless != Some(true)).map(|exit| (exit, position, 0)),
+            );
             last_exit = if is_exit(node) { Some(position) } else { last_exit };
         }
         if let Some(last_exit) = last_exit {
             // Only what decides comes before the last way out, and so runs ahead of time.
-            let mut decides: Vec<bool> = (0..nodes.len() + self.roles.len()).map(|it| nodes.get(it).is_some_and(is_exit)).collect();
+            let mut decides: Vec<bool> = (0..nodes.len() + self.roles.len())
+                .map(|it| nodes.get(it).is_some_and(is_exit))
+                .collect();
             edges.iter().rev().for_each(|edge| decides[edge.0] |= decides[edge.1]);
             edges.extend((0..nodes.len()).filter(|&it| !decides[it]).map(|it| (last_exit, it, 0)));
         }
@@ -118,13 +143,21 @@ impl Kernel {
     }
 
     /// The positions in an order that suits so many lanes, as near to that of the source as can be.
-    fn sorted(&mut self, edges: &[Edge], lanes: i64, priorities: &[Option<Value>]) -> Result<Vec<usize>, Refusal> {
+    fn sorted(
+        &mut self,
+        edges: &[Edge],
+        lanes: i64,
+        priorities: &[Option<Value>],
+    ) -> Result<Vec<usize>, Refusal> {
         let (nodes, parameters) = (&self.repeated.body.nodes, &self.repeated.parameters);
         let edges = || edges.iter().filter(|edge| edge.2 < lanes);
         let mut graph = DiGraph::<(), ()>::default();
         priorities.iter().for_each(|_| _ = graph.add_node(()));
-        edges().for_each(|edge| _ = graph.add_edge(NodeIndex::new(edge.0), NodeIndex::new(edge.1), ()));
-        let mut components: Vec<Vec<usize>> = tarjan_scc(&graph).iter().map(|it| it.iter().map(|it| it.index()).collect()).collect();
+        edges().for_each(|edge| {
+            _ = graph.add_edge(NodeIndex::new(edge.0), NodeIndex::new(edge.1), ())
+        });
+        let mut components: Vec<Vec<usize>> =
+            tarjan_scc(&graph).iter().map(|it| it.iter().map(|it| it.index()).collect()).collect();
         let (mut owners, mut serial) = (vec![0; priorities.len()], FxHashSet::default());
         for (number, members) in components.iter_mut().enumerate() {
             members.sort_unstable();
@@ -135,16 +168,26 @@ impl Kernel {
             }
             let cycle = || members.iter().filter_map(|&it| nodes.get(it));
             if let Some(node) = cycle().rfind(|node| !matches!(node.kind, NodeKind::Let(_))) {
-                return Err(Refusal::at(node.span, match &node.kind {
-                    _ if cycle().any(is_exit) => "whether it goes on depends on what it stores, or on the iterations before",
-                    NodeKind::Store(..) => "an iteration needs what the one before stored",
-                    _ => "an iteration needs a value from the one before",
-                }));
+                return Err(Refusal::at(
+                    node.span,
+                    match &node.kind {
+                        _ if cycle().any(is_exit) => {
+                            "whether it goes on depends on what it stores, or on the iterations before"
+                        }
+                        NodeKind::Store(..) => "an iteration needs what the one before stored",
+                        _ => "an iteration needs a value from the one before",
+                    },
+                ));
             }
-            serial.extend(members.iter().map(|&it| nodes.get(it).map_or_else(|| parameters[it - nodes.len()], |node| node.results()[0])));
+            serial.extend(members.iter().map(|&it| {
+                nodes.get(it).map_or_else(|| parameters[it - nodes.len()], |node| node.results()[0])
+            }));
         }
-        let (mut waits, mut successors) = (vec![0; components.len()], vec![Vec::new(); components.len()]);
-        for (from, to) in edges().map(|edge| (owners[edge.0], owners[edge.1])).filter(|edge| edge.0 != edge.1) {
+        let (mut waits, mut successors) =
+            (vec![0; components.len()], vec![Vec::new(); components.len()]);
+        for (from, to) in
+            edges().map(|edge| (owners[edge.0], owners[edge.1])).filter(|edge| edge.0 != edge.1)
+        {
             waits[to] += 1;
             successors[from].push(to);
         }
@@ -152,7 +195,8 @@ impl Kernel {
             let first: usize = components[number][0];
             Reverse((priorities[first], if first < nodes.len() { first + 1 } else { 0 }, number))
         };
-        let mut ready: BinaryHeap<_> = (0..components.len()).filter(|&it| waits[it] == 0).map(entry).collect();
+        let mut ready: BinaryHeap<_> =
+            (0..components.len()).filter(|&it| waits[it] == 0).map(entry).collect();
         let mut order = Vec::new();
         while let Some(Reverse((.., number))) = ready.pop() {
             order.extend(components[number].iter().filter(|&&it| it < nodes.len()));

@@ -13,7 +13,9 @@ impl<'a> Widener<'_, 'a> {
         let outer = self.mask.clone();
         if let Some(own) = access.mask {
             let own = self.condition_for(own, self.memory_lane(access));
-            self.mask = Some(outer.as_ref().map_or(own.clone(), |outer| self.combined(Opcode::And, &own, outer)));
+            self.mask = Some(
+                outer.as_ref().map_or(own.clone(), |outer| self.combined(Opcode::And, &own, outer)),
+            );
         }
         work(self);
         self.mask = outer;
@@ -28,7 +30,9 @@ impl<'a> Widener<'_, 'a> {
         self.under_mask_of(access, |this| {
             let parts = this.loaded(value, access);
             this.set(value, Wide::data(parts));
-            let is_plain = this.mask.is_none() && this.plan.kernel.is_some() && this.plan.stride(access.base).is_some();
+            let is_plain = this.mask.is_none()
+                && this.plan.kernel.is_some()
+                && this.plan.stride(access.base).is_some();
             this.fresh_loads.extend(is_plain.then_some((value, *access)));
         });
     }
@@ -58,13 +62,19 @@ impl<'a> Widener<'_, 'a> {
         }
         let sorted = match mask {
             Some(_) => self.load_gathered(access),
-            None => self.load_with_gaps(access).or_else(|| self.load_shuffled(value, access)).or_else(|| self.load_doubled(access)),
+            None => self
+                .load_with_gaps(access)
+                .or_else(|| self.load_shuffled(value, access))
+                .or_else(|| self.load_doubled(access)),
         };
         sorted.unwrap_or_else(|| {
             let stand_in = mask.is_some().then(|| self.stand_in(access));
             self.gather(lane, |this, lane| {
                 let cell = this.cell(access, layout, lane);
-                let cell = mask.as_ref().zip(stand_in).map_or(cell, |(mask, stand_in)| this.where_active(mask, lane, cell, stand_in));
+                let cell = mask
+                    .as_ref()
+                    .zip(stand_in)
+                    .map_or(cell, |(mask, stand_in)| this.where_active(mask, lane, cell, stand_in));
                 this.builder().load(cell)
             })
         })
@@ -78,7 +88,11 @@ impl<'a> Widener<'_, 'a> {
             }
             _ => self.under_mask_of(access, |this| match this.mask.clone() {
                 // A masked store takes as long as a missed branch, also where it stores nothing.
-                Some(mask) if access.mask.is_some() && !this.machine().has_mask_registers() && this.plan.has_masked_form(access, this.lanes) => {
+                Some(mask)
+                    if access.mask.is_some()
+                        && !this.machine().has_mask_registers()
+                        && this.plan.has_masked_form(access, this.lanes) =>
+                {
                     this.whole(value);
                     let runs = this.builder().any(&mask.parts);
                     this.store_if(runs, access, value);
@@ -97,13 +111,18 @@ impl<'a> Widener<'_, 'a> {
     }
 
     fn store_lanes(&mut self, access: &'a Access, value: Value) {
-        let (layout, is_native) = (self.plan.layout(access), self.plan.has_masked_form(access, self.lanes));
-        let is_whole = self.mask.is_none() || is_native || self.part_type(access.lane()).lanes >= LEAST_LANES_TO_LOOP;
+        let (layout, is_native) =
+            (self.plan.layout(access), self.plan.has_masked_form(access, self.lanes));
+        let is_whole = self.mask.is_none()
+            || is_native
+            || self.part_type(access.lane()).lanes >= LEAST_LANES_TO_LOOP;
         if let Some(cells) = is_whole.then(|| self.whole_parts(access, layout)).flatten() {
             let parts = self.at(value, access.lane());
             for (cell, part) in cells.into_iter().zip(self.in_order(parts, layout)) {
                 match cell.mask.filter(|_| !is_native) {
-                    Some(mask) => self.builder().store_set_lanes(Access { mask: None, ..cell }, part, mask),
+                    Some(mask) => {
+                        self.builder().store_set_lanes(Access { mask: None, ..cell }, part, mask)
+                    }
                     None => self.builder().store(cell, part),
                 }
             }
@@ -123,14 +142,18 @@ impl<'a> Widener<'_, 'a> {
         let first = if layout == Layout::Shared && mask.is_none() { self.lanes - 1 } else { 0 };
         for lane in first..self.lanes {
             let (cell, scalar) = (self.cell(access, layout, lane), self.lane(value, lane));
-            let cell = mask.as_ref().zip(stand_in).map_or(cell, |(mask, stand_in)| self.where_active(mask, lane, cell, stand_in));
+            let cell = mask
+                .as_ref()
+                .zip(stand_in)
+                .map_or(cell, |(mask, stand_in)| self.where_active(mask, lane, cell, stand_in));
             self.builder().store(cell, scalar);
         }
     }
 
     /// From the order of the lanes to that of memory, or back.
     fn in_order(&mut self, parts: Vec<Value>, layout: Layout) -> Vec<Value> {
-        let reverse = |part| if layout == Layout::Descending { self.builder().reversed(part) } else { part };
+        let reverse =
+            |part| if layout == Layout::Descending { self.builder().reversed(part) } else { part };
         parts.into_iter().map(reverse).collect()
     }
 
@@ -139,8 +162,10 @@ impl<'a> Widener<'_, 'a> {
         let (base, size) = (self.lane(access.base, lane), i64::from(access.element_bytes()));
         let Layout::Private(slot) = layout else { return Access { base, mask: None, ..*access } };
         let (plan, lanes, builder) = (self.plan, i64::from(self.lanes), &mut self.copier.builder);
-        let (all, alignment) = (plan.old.slots[slot].size * u64::from(plan.lanes), plan.target.machine.vector_bytes());
-        let copies = *plan.copies.borrow_mut().entry(slot).or_insert_with(|| builder.slot(all, alignment).1);
+        let (all, alignment) =
+            (plan.old.slots[slot].size * u64::from(plan.lanes), plan.target.machine.vector_bytes());
+        let copies =
+            *plan.copies.borrow_mut().entry(slot).or_insert_with(|| builder.slot(all, alignment).1);
         let original = builder.constant(Type::I64, Constant::Slot(slot));
         let offset = builder.body.difference(base, original).scaled(lanes);
         let offset = builder.evaluate_polynomial(&offset);
@@ -156,7 +181,8 @@ impl<'a> Widener<'_, 'a> {
     /// One access for each part, if the lanes' cells are adjacent.
     fn whole_parts(&mut self, access: &Access, layout: Layout) -> Option<Vec<Access>> {
         let ty = self.part_type(access.lane());
-        let can_reverse = layout != Layout::Descending || self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8);
+        let can_reverse = layout != Layout::Descending
+            || self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8);
         let is_possible = access.narrow.is_none() || (self.narrows() && can_reverse);
         if !is_possible || matches!(layout, Layout::Shared | Layout::Scattered) {
             return None;

@@ -20,7 +20,9 @@ impl Widener<'_, '_> {
         let is_on_floats = ty.is_float() || body.ty(op.operands[0]).is_float();
         self.on_masks(op)
             .or_else(|| self.idiom(old))
-            .or_else(|| if is_on_floats { self.on_floats(op, ty.scalar) } else { self.on_integers(old, op) })
+            .or_else(|| {
+                if is_on_floats { self.on_floats(op, ty.scalar) } else { self.on_integers(old, op) }
+            })
             .unwrap_or_else(|| {
                 let demanded = self.plan.widths.demanded(body, old);
                 let valid = if demanded == ty.scalar.bits() { ALL_BITS } else { demanded };
@@ -40,16 +42,19 @@ impl Widener<'_, '_> {
         let lane = lane?;
         match (op.opcode, &op.operands[..]) {
             (Opcode::And | Opcode::Or | Opcode::Xor, &[left, right]) => {
-                let (left, right) = (self.condition_for(left, lane), self.condition_for(right, lane));
+                let (left, right) =
+                    (self.condition_for(left, lane), self.condition_for(right, lane));
                 Some(self.combined(op.opcode, &left, &right))
             }
             (Opcode::Compare(test @ (CompareOp::Equal | CompareOp::NotEqual)), &[left, right]) => {
-                let (left, right) = (self.condition_for(left, lane), self.condition_for(right, lane));
+                let (left, right) =
+                    (self.condition_for(left, lane), self.condition_for(right, lane));
                 let differs = self.combined(Opcode::Xor, &left, &right);
                 Some(if test == CompareOp::Equal { self.inverted(&differs) } else { differs })
             }
             (Opcode::Select, &[condition, then, otherwise]) => {
-                let [condition, then, otherwise] = [condition, then, otherwise].map(|it| self.condition_for(it, lane));
+                let [condition, then, otherwise] =
+                    [condition, then, otherwise].map(|it| self.condition_for(it, lane));
                 let (then, otherwise) = (self.fitted(&then, lane), self.fitted(&otherwise, lane));
                 Some(Wide::mask(self.blend(&condition, &then, &otherwise)))
             }
@@ -68,7 +73,9 @@ impl Widener<'_, '_> {
         if op.opcode == Opcode::Convert && !from.is_float() {
             return self.float_of_integer(first, to).map(Wide::data);
         }
-        if let Opcode::Math(function) = op.opcode && crate::has_elementary(target, function) {
+        if let Opcode::Math(function) = op.opcode
+            && crate::has_elementary(target, function)
+        {
             let operands: Vec<Vec<Value>> = op.operands.iter().map(|&it| self.data(it)).collect();
             let part = |position: usize| {
                 let vectors: Operands = operands.iter().map(|parts| parts[position]).collect();
@@ -99,8 +106,12 @@ impl Widener<'_, '_> {
 
     /// Both halves convert exactly, so only their sum is rounded.
     fn float_of_unsigned(&mut self, parts: &[Value], to: Scalar) -> Vec<Value> {
-        let halves = [self.with_bits(Opcode::ShiftRightUnsigned, parts, 16), self.with_bits(Opcode::And, parts, 0xFFFF)];
-        let [upper, lower] = halves.map(|half| self.builder().converted(Opcode::Convert, &half, to));
+        let halves = [
+            self.with_bits(Opcode::ShiftRightUnsigned, parts, 16),
+            self.with_bits(Opcode::And, parts, 0xFFFF),
+        ];
+        let [upper, lower] =
+            halves.map(|half| self.builder().converted(Opcode::Convert, &half, to));
         let scale = self.builder().float(Type { scalar: to, lanes: 1 }, 65536.0);
         let scale = self.splat(scale);
         let upper = self.lanewise(Opcode::Multiply, to, &[&upper, &scale]);
@@ -128,11 +139,17 @@ impl Widener<'_, '_> {
         }
         let floor = if self.narrows() { Scalar::I8 } else { Scalar::I32 };
         let widest = if matches!(op.opcode, Convert | ZeroExtend) { Scalar::I32 } else { whole };
-        let lane = plan.widths.least(body, old).max(offered.unwrap_or(plan.narrowest)).max(floor).min(widest);
+        let lane = plan
+            .widths
+            .least(body, old)
+            .max(offered.unwrap_or(plan.narrowest))
+            .max(floor)
+            .min(widest);
         let mut valid = held.iter().map(|it| it.1).min().unwrap_or(ALL_BITS);
         let operands: Vec<Vec<Value>> = values.iter().map(|&it| self.at(it, lane)).collect();
         // Narrow lanes without a sign must be compared as such.
-        let has_no_sign = lane < whole && values.iter().any(|&it| !body.range(it).is_signed_in(lane));
+        let has_no_sign =
+            lane < whole && values.iter().any(|&it| !body.range(it).is_signed_in(lane));
         let constant = op.operands.get(1).and_then(|&it| body.bits(it));
         let operands: Vec<&[Value]> = operands.iter().map(Vec::as_slice).collect();
         let parts = match op.opcode {
@@ -143,7 +160,11 @@ impl Widener<'_, '_> {
             }
             Compare(test) | CompareUnsigned(test) => {
                 let is_ordering = !matches!(test, CompareOp::Equal | CompareOp::NotEqual);
-                let opcode = if is_ordering && (has_no_sign || op.opcode != Compare(test)) { CompareUnsigned(test) } else { Compare(test) };
+                let opcode = if is_ordering && (has_no_sign || op.opcode != Compare(test)) {
+                    CompareUnsigned(test)
+                } else {
+                    Compare(test)
+                };
                 return self.emulated(opcode, &operands).map(Wide::mask);
             }
             Min if has_no_sign => self.emulated(MinUnsigned, &operands)?,
@@ -151,31 +172,45 @@ impl Widener<'_, '_> {
             And if let Some(mask) = constant => {
                 let ones = mask.trailing_ones();
                 if ones >= plan.widths.demanded(body, old) && ones < lane.bits() {
-                    return Some(Wide { valid: valid.min(ones), ..Wide::data(operands[0].to_vec()) });
+                    return Some(Wide {
+                        valid: valid.min(ones),
+                        ..Wide::data(operands[0].to_vec())
+                    });
                 }
-                valid = if mask >= 0 && valid >= Range::from(mask).bits() { ALL_BITS } else { valid };
+                valid =
+                    if mask >= 0 && valid >= Range::from(mask).bits() { ALL_BITS } else { valid };
                 self.emulated(And, &operands)?
             }
             opcode if opcode.is_shift() => {
-                let opcode = if opcode == ShiftRight && has_no_sign { ShiftRightUnsigned } else { opcode };
-                let holds_all = lane == whole || (body.range(first).bits() <= lane.bits() && (opcode == ShiftRight || body.range(first).low >= 0));
+                let opcode =
+                    if opcode == ShiftRight && has_no_sign { ShiftRightUnsigned } else { opcode };
+                let holds_all = lane == whole
+                    || (body.range(first).bits() <= lane.bits()
+                        && (opcode == ShiftRight || body.range(first).low >= 0));
                 if valid < ALL_BITS || (opcode != ShiftLeft && !holds_all) {
                     let count = constant.map_or(0, |it| it as u32 % whole.bits());
-                    valid = if opcode == ShiftLeft { valid + count } else { valid.min(lane.bits()) - count.min(valid) }.min(ALL_BITS - 1);
+                    valid = if opcode == ShiftLeft {
+                        valid + count
+                    } else {
+                        valid.min(lane.bits()) - count.min(valid)
+                    }
+                    .min(ALL_BITS - 1);
                 }
                 self.shifted(opcode, operands[0], op.operands[1])?
             }
             opcode => self.emulated(opcode, &operands)?,
         };
         let holds_all = lane == whole || body.range(old).bits() <= lane.bits();
-        let valid = if valid >= lane.bits() && holds_all { ALL_BITS } else { valid.min(lane.bits()) };
+        let valid =
+            if valid >= lane.bits() && holds_all { ALL_BITS } else { valid.min(lane.bits()) };
         Some(Wide { valid, ..Wide::data(parts) })
     }
 
     fn shifted(&mut self, opcode: Opcode, parts: &[Value], count: Value) -> Option<Vec<Value>> {
         let lane = self.scalar_of(parts);
         if !self.plan.is_uniform(count) {
-            let counts = self.plan.target.has_lane_shift(opcode, lane).then(|| self.at(count, lane))?;
+            let counts =
+                self.plan.target.has_lane_shift(opcode, lane).then(|| self.at(count, lane))?;
             return Some(self.lanewise(opcode, lane, &[parts, &counts]));
         }
         let count = self.copier.get(count);
@@ -190,11 +225,13 @@ impl Widener<'_, '_> {
         let range = body.range(left).union(body.range(right));
         let is_signed = range.low >= 0 || matches!(op.opcode, Opcode::Divide | Opcode::Remainder);
         // The quotient of the least `int` and -1 fits only a `long`.
-        let fits = range.is_signed_in(Scalar::I32) && (body.ty(left) == Type::I32 || range.low > i32::MIN.into());
+        let fits = range.is_signed_in(Scalar::I32)
+            && (body.ty(left) == Type::I32 || range.low > i32::MIN.into());
         (is_signed && fits).then_some(())?;
         let float = if range.signed_bits() <= BITS_OF_A_FLOAT { Scalar::F32 } else { Scalar::F64 };
         let [left, right] = [left, right].map(|it| self.at(it, Scalar::I32));
-        let floats = [&left, &right].map(|parts| self.builder().converted(Opcode::Convert, parts, float));
+        let floats =
+            [&left, &right].map(|parts| self.builder().converted(Opcode::Convert, parts, float));
         let quotient = self.lanewise(Opcode::Divide, float, &[&floats[0], &floats[1]]);
         let quotient = self.builder().converted(Opcode::Convert, &quotient, Scalar::I32);
         if matches!(op.opcode, Opcode::Divide | Opcode::DivideUnsigned) {
@@ -207,7 +244,8 @@ impl Widener<'_, '_> {
     fn lane_by_lane(&mut self, op: &Op, ty: Type) -> Wide {
         let mask = self.mask.clone().filter(|_| self.plan.old.may_trap(op, ty));
         Wide::data(self.gather(ty.scalar, |this, lane| {
-            let mut operands: Operands = op.operands.iter().map(|&it| this.lane(it, lane)).collect();
+            let mut operands: Operands =
+                op.operands.iter().map(|&it| this.lane(it, lane)).collect();
             // Lanes that do not run divide by one.
             if let Some(mask) = &mask {
                 let (runs, one) = (this.is_set(mask, lane), this.builder().bits(ty, 1));

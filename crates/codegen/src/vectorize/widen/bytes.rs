@@ -11,13 +11,21 @@ const PIECE: i64 = PIECE_BYTES as i64;
 impl Builder {
     /// Takes each byte from one of some vectors, within its own 16 bytes. `source` gives the vector
     /// and the position, or `None` for a zero.
-    fn picked_bytes(&mut self, vectors: &[Value], source: impl Fn(i64) -> Option<(usize, i64)>) -> Value {
+    fn picked_bytes(
+        &mut self,
+        vectors: &[Value],
+        source: impl Fn(i64) -> Option<(usize, i64)>,
+    ) -> Value {
         let bytes = i64::from(self.ty(vectors[0]).bytes());
         let mut all = self.bits(Type { scalar: Scalar::I8, lanes: bytes as u8 }, 0);
         for (number, &vector) in vectors.iter().enumerate() {
-            let positions = Vec::from_iter((0..bytes).map(|byte| source(byte).filter(|it| it.0 == number).map_or(-1, |it| it.1)));
+            let positions = Vec::from_iter(
+                (0..bytes)
+                    .map(|byte| source(byte).filter(|it| it.0 == number).map_or(-1, |it| it.1)),
+            );
             if positions.iter().any(|&it| it >= 0) {
-                let (vector, positions) = (self.bitcast(vector, Scalar::I8), self.vector(Scalar::I8, positions));
+                let (vector, positions) =
+                    (self.bitcast(vector, Scalar::I8), self.vector(Scalar::I8, positions));
                 let picked = self.binary(Opcode::ShuffleBytes, vector, positions);
                 all = self.binary(Opcode::Or, picked, all);
             }
@@ -46,7 +54,14 @@ impl Builder {
             return self.op(Opcode::Reverse, ty, &[vector]);
         }
         let (size, word) = (i64::from(ty.scalar.bytes()), i64::from(ty.bytes()).min(8));
-        let source = |byte: i64| Some((0, byte % PIECE / word * word + (word / size - 1 - byte % word / size) * size + byte % size));
+        let source = |byte: i64| {
+            Some((
+                0,
+                byte % PIECE / word * word
+                    + (word / size - 1 - byte % word / size) * size
+                    + byte % size,
+            ))
+        };
         let mut reversed = self.picked_bytes(&[vector], source);
         if ty.bytes() > 8 {
             let words = self.bitcast(reversed, Scalar::I64);
@@ -61,18 +76,24 @@ impl Widener<'_, '_> {
     /// them, which costs the shuffles nothing. Nothing is read beyond the first and the last element.
     pub(super) fn load_shuffled(&mut self, value: Value, access: &Access) -> Option<Vec<Value>> {
         let (size, stride) = (i64::from(access.bytes()), self.plan.stride(access.base)?);
-        let is_possible = self.narrows() && self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8);
+        let is_possible =
+            self.narrows() && self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8);
         (is_possible && size < stride.abs() && stride.abs() <= PIECE && size < 8).then_some(())?;
         let wanted = self.plan.widths.wanted(self.plan.old, value);
         let lane = if access.narrow.is_some() { wanted.max(access.lane()) } else { access.lane() };
-        let (channels, last) = (self.loaded_with(access, stride.abs()), stride * i64::from(self.lanes - 1));
+        let (channels, last) =
+            (self.loaded_with(access, stride.abs()), stride * i64::from(self.lanes - 1));
         let (low, high) = (channels.start() * size, (channels.end() + 1) * size);
         let (first, end) = (low + last.min(0), high + last.max(0));
         (end - first >= PIECE).then_some(())?;
         let (ty, width) = (self.part_type(lane), i64::from(lane.bytes()));
-        let (cell, in_piece) = (self.cell(access, Layout::Scattered, 0), (PIECE / width).min(ty.lanes.into()));
+        let (cell, in_piece) =
+            (self.cell(access, Layout::Scattered, 0), (PIECE / width).min(ty.lanes.into()));
         let raised = if access.narrow.is_some_and(Narrow::is_signed) { width - size } else { 0 };
-        let (pieces, windows) = (i64::from(ty.lanes) / in_piece, (high - low + (in_piece - 1) * stride.abs() + PIECE - 1) / PIECE);
+        let (pieces, windows) = (
+            i64::from(ty.lanes) / in_piece,
+            (high - low + (in_piece - 1) * stride.abs() + PIECE - 1) / PIECE,
+        );
         let count = self.part_count(lane) as i64;
         let builder = self.builder();
         let part = |part: i64| {
@@ -82,16 +103,25 @@ impl Widener<'_, '_> {
             };
             let start = |piece: i64, window: i64| (lowest(piece) + window * PIECE).min(end - PIECE);
             let window = |window: i64| {
-                let is_whole = (1..pieces).all(|piece| start(piece, window) == start(0, window) + piece * PIECE);
+                let is_whole = (1..pieces)
+                    .all(|piece| start(piece, window) == start(0, window) + piece * PIECE);
                 let (count, lanes) = if is_whole { (1, pieces * PIECE) } else { (pieces, PIECE) };
                 let ty = Type { scalar: Scalar::I8, lanes: lanes as u8 };
-                let load = |piece| builder.load(Access { ty, narrow: None, offset: cell.offset + start(piece, window) as i32, ..cell });
+                let load = |piece| {
+                    builder.load(Access {
+                        ty,
+                        narrow: None,
+                        offset: cell.offset + start(piece, window) as i32,
+                        ..cell
+                    })
+                };
                 let loaded: Vec<Value> = (0..count).map(load).collect();
                 builder.concatenate(&loaded)
             };
             let vectors: Vec<Value> = (0..windows).map(window).collect();
             let picked = builder.picked_bytes(&vectors, |byte| {
-                let (piece, lane, within) = (byte / PIECE, byte % PIECE / width, byte % width - raised);
+                let (piece, lane, within) =
+                    (byte / PIECE, byte % PIECE / width, byte % width - raised);
                 ((0..size).contains(&within) && lane < in_piece).then_some(())?;
                 let address = ((part * pieces + piece) * in_piece + lane) * stride + within;
                 let window = (address - lowest(piece)) / PIECE;
@@ -99,7 +129,11 @@ impl Widener<'_, '_> {
             });
             let mut lanes = builder.bitcast(picked, lane);
             lanes = builder.split(lanes, ty.lanes)[0];
-            if raised > 0 { builder.with_bits(Opcode::ShiftRight, lanes, 8 * raised) } else { lanes }
+            if raised > 0 {
+                builder.with_bits(Opcode::ShiftRight, lanes, 8 * raised)
+            } else {
+                lanes
+            }
         };
         Some((0..count).map(part).collect())
     }

@@ -23,7 +23,9 @@ impl Widener<'_, '_> {
     fn carried_lane(&self, position: usize) -> Option<Scalar> {
         let (plan, parameter) = (self.plan, self.plan.repeated.parameters[position]);
         let (whole, next) = (plan.old.ty(parameter).scalar, self.next_value(position));
-        if plan.is_serial(parameter) || (!plan.widths.is_read(parameter) && plan.variance(next) != Variance::Varying) {
+        if plan.is_serial(parameter)
+            || (!plan.widths.is_read(parameter) && plan.variance(next) != Variance::Varying)
+        {
             return None;
         }
         let range = plan.old.range(parameter).union(plan.old.range(next));
@@ -32,7 +34,12 @@ impl Widener<'_, '_> {
     }
 
     /// The lanes of the partial results of a reduction, with the operation on them.
-    fn reduction_lane(&self, position: usize, opcode: Opcode, wrap: Option<Narrow>) -> (Scalar, Opcode) {
+    fn reduction_lane(
+        &self,
+        position: usize,
+        opcode: Opcode,
+        wrap: Option<Narrow>,
+    ) -> (Scalar, Opcode) {
         let term = self.next_value(position);
         let (whole, range) = (self.plan.old.ty(term).scalar, self.plan.old.range(term));
         let lane = match (opcode, wrap) {
@@ -56,7 +63,9 @@ impl Widener<'_, '_> {
         for (position, &value) in values.iter().enumerate() {
             state.push(match self.plan.roles[position] {
                 Role::Induction => Vec::new(),
-                Role::Carried => self.carried_lane(position).map_or(vec![value], |lane| self.splat_as(value, lane)[..1].to_vec()),
+                Role::Carried => self
+                    .carried_lane(position)
+                    .map_or(vec![value], |lane| self.splat_as(value, lane)[..1].to_vec()),
                 Role::Selected(_) => self.first_selected(position, value),
                 Role::Partial(opcode) => {
                     let start = self.builder().partial_start(opcode, value);
@@ -109,11 +118,16 @@ impl Widener<'_, '_> {
                 };
             }
             Role::Partial(_) => self.data(next),
-            Role::Reduction(..) if self.merges_terms(position) => return self.next_sums(position, kept),
+            Role::Reduction(..) if self.merges_terms(position) => {
+                return self.next_sums(position, kept);
+            }
             Role::Reduction(opcode, wrap) => {
                 let (lane, opcode) = self.reduction_lane(position, opcode, wrap);
                 let terms = self.plain_terms(position, lane);
-                kept.iter().zip(terms).map(|(&kept, term)| self.builder().combine(opcode, kept, term)).collect()
+                kept.iter()
+                    .zip(terms)
+                    .map(|(&kept, term)| self.builder().combine(opcode, kept, term))
+                    .collect()
             }
         };
         self.mask.clone().map_or(changed.clone(), |mask| self.blend(&mask, &changed, &kept))
@@ -131,11 +145,18 @@ impl Widener<'_, '_> {
     pub(super) fn serial_lane(&mut self, parameter: Value, lane: u32) -> Value {
         let position = self.position_of(parameter);
         // In order, so that the recursion stays shallow.
-        (0..lane).fold(self.state[position][0], |_, earlier| self.lane(self.next_value(position), earlier))
+        (0..lane).fold(self.state[position][0], |_, earlier| {
+            self.lane(self.next_value(position), earlier)
+        })
     }
 
     /// The scalar parameters for the iteration at `resume`, from those before the first round.
-    pub(super) fn final_results(&mut self, before: &[Value], state: &[Value], resume: Value) -> Vec<Value> {
+    pub(super) fn final_results(
+        &mut self,
+        before: &[Value],
+        state: &[Value],
+        resume: Value,
+    ) -> Vec<Value> {
         self.set_state(state);
         let mut results = Vec::new();
         for (position, &first) in before.iter().enumerate() {
@@ -162,7 +183,11 @@ impl Widener<'_, '_> {
                     let builder = self.builder();
                     let mut total = builder.across(on_lanes, &parts, is_signed);
                     if builder.ty(total) != ty {
-                        total = builder.op(if is_signed { Opcode::Convert } else { Opcode::ZeroExtend }, ty, &[total]);
+                        total = builder.op(
+                            if is_signed { Opcode::Convert } else { Opcode::ZeroExtend },
+                            ty,
+                            &[total],
+                        );
                     }
                     let result = builder.combine(opcode, first, total);
                     wrap.map_or(result, |narrow| builder.wrapped(result, narrow))

@@ -34,8 +34,14 @@ pub(super) struct Cascade<'c, 'k> {
 
 impl<'c, 'k> Cascade<'c, 'k> {
     /// The range is not empty.
-    pub fn new(builder: &mut Builder, plan: &'c Plan<'k>, inner: Copier<'k>, range: (Value, Value, i64)) -> Self {
-        let distance = builder.body.greatest_distance(range.0, range.1).and_then(|it| u64::try_from(it).ok());
+    pub fn new(
+        builder: &mut Builder,
+        plan: &'c Plan<'k>,
+        inner: Copier<'k>,
+        range: (Value, Value, i64),
+    ) -> Self {
+        let distance =
+            builder.body.greatest_distance(range.0, range.1).and_then(|it| u64::try_from(it).ok());
         let most = distance.map_or(u64::MAX, |it| it.div_ceil(range.2 as u64));
         Cascade { plan, inner, range, count: trip_count(builder, range), most, span: builder.span }
     }
@@ -55,7 +61,12 @@ impl<'c, 'k> Cascade<'c, 'k> {
 
     /// Runs the iterations before the first store is aligned, and leaves the range with the others.
     /// A store across two cache lines costs as much as two.
-    pub fn align<'a>(&mut self, copier: &mut Copier<'a>, source: &'a Loop, values: &[Value]) -> Option<Vec<Value>> {
+    pub fn align<'a>(
+        &mut self,
+        copier: &mut Copier<'a>,
+        source: &'a Loop,
+        values: &[Value],
+    ) -> Option<Vec<Value>> {
         let (plan, machine) = (self.plan, self.plan.target.machine);
         let (lanes, bytes) = (machine.lanes(plan.element), machine.vector_bytes());
         let is_masked = machine.has_mask_registers();
@@ -71,13 +82,18 @@ impl<'c, 'k> Cascade<'c, 'k> {
             return None;
         }
         let start = self.range.0;
-        let base = copier.lend(&mut self.inner, |inner| inner.value_at(store.base, &Inside::of(plan.repeated), start))?;
+        let base = copier.lend(&mut self.inner, |inner| {
+            inner.value_at(store.base, &Inside::of(plan.repeated), start)
+        })?;
         let builder = &mut copier.builder;
         let negated = builder.long(-i64::from(store.offset));
         let gap = builder.binary(Opcode::Subtract, negated, base);
         let gap = builder.with_bits(Opcode::And, gap, i64::from(bytes) - 1);
         let rounds = builder.with_bits(Opcode::DivideUnsigned, gap, store.element_bytes().into());
-        let (is_long, none) = (builder.compare_bits(CompareOp::GreaterEqual, self.count, least.into()), builder.long(0));
+        let (is_long, none) = (
+            builder.compare_bits(CompareOp::GreaterEqual, self.count, least.into()),
+            builder.long(0),
+        );
         let rounds = builder.select(is_long, rounds, none);
         let runs = builder.compare_bits(CompareOp::NotEqual, rounds, 0);
         let covered = builder.with_bits(Opcode::Multiply, rounds, self.range.2);
@@ -94,11 +110,18 @@ impl<'c, 'k> Cascade<'c, 'k> {
     }
 
     /// `stages` are the lanes of each copy. If `is_masked`, one more round takes the rest.
-    pub fn run(&mut self, copier: &mut Copier, stages: &[u32], is_masked: bool, values: &[Value]) -> Progress {
+    pub fn run(
+        &mut self,
+        copier: &mut Copier,
+        stages: &[u32],
+        is_masked: bool,
+        values: &[Value],
+    ) -> Progress {
         if self.plan.kernel.is_some_and(|kernel| kernel.may_stop()) {
             return self.until_stopped(copier, stages[0], values);
         }
-        let (last, values) = (stages[stages.len() - 1], self.whole_vectors(copier, stages[0], None, values));
+        let (last, values) =
+            (stages[stages.len() - 1], self.whole_vectors(copier, stages[0], None, values));
         let (_, is_left) = self.leaves_some(&mut copier.builder, stages[0]);
         let values = copier.when(is_left, &values, |copier| {
             let mut values = values.clone();
@@ -108,20 +131,36 @@ impl<'c, 'k> Cascade<'c, 'k> {
             if !is_masked {
                 return values;
             }
-            let (first, (left, is_left)) = (self.after(&mut copier.builder, last), self.leaves_some(&mut copier.builder, last));
+            let (first, (left, is_left)) = (
+                self.after(&mut copier.builder, last),
+                self.leaves_some(&mut copier.builder, last),
+            );
             let end = self.after(&mut copier.builder, 1);
-            copier.when(is_left, &values, |copier| self.in_line(copier, last, (first, end), Some(left), 1, &values))
+            copier.when(is_left, &values, |copier| {
+                self.in_line(copier, last, (first, end), Some(left), 1, &values)
+            })
         });
         (if is_masked { self.range.1 } else { self.after(&mut copier.builder, last) }, values)
     }
 
     fn notes(&self, lanes: u32, remainder: bool) -> LoopNotes {
         let notes = without_marks(&self.plan.repeated.notes);
-        LoopNotes { wanted_unroll: notes.wanted_unroll.filter(|_| !remainder), lanes: Some(lanes), remainder, ..notes }
+        LoopNotes {
+            wanted_unroll: notes.wanted_unroll.filter(|_| !remainder),
+            lanes: Some(lanes),
+            remainder,
+            ..notes
+        }
     }
 
     /// Does all the rounds of `lanes` iterations that the `wider` copy before it left.
-    fn whole_vectors(&mut self, copier: &mut Copier, lanes: u32, wider: Option<u32>, values: &[Value]) -> Vec<Value> {
+    fn whole_vectors(
+        &mut self,
+        copier: &mut Copier,
+        lanes: u32,
+        wider: Option<u32>,
+        values: &[Value],
+    ) -> Vec<Value> {
         let most = wider.map_or(self.most, |wider| self.most.min(u64::from(wider) - 1));
         if most < lanes.into() {
             return values.to_vec();
@@ -129,16 +168,26 @@ impl<'c, 'k> Cascade<'c, 'k> {
         let builder = &mut copier.builder;
         let first = wider.map_or(self.range.0, |wider| self.after(builder, wider));
         let end = self.after(builder, lanes);
-        let iterations = builder.with_bits(Opcode::And, self.count, wider.map_or(0, i64::from) - i64::from(lanes));
+        let iterations = builder.with_bits(
+            Opcode::And,
+            self.count,
+            wider.map_or(0, i64::from) - i64::from(lanes),
+        );
         let runs = builder.compare_bits(CompareOp::NotEqual, iterations, 0);
         let known = builder.body.bits(iterations).map(|it| it as u64 / u64::from(lanes));
-        let is_small = |rounds: &u64| self.plan.kernel.is_some() && *rounds <= MOST_ROUNDS_IN_LINE && *rounds as usize * self.plan.repeated.body.size() <= LARGEST_IN_LINE;
+        let is_small = |rounds: &u64| {
+            self.plan.kernel.is_some()
+                && *rounds <= MOST_ROUNDS_IN_LINE
+                && *rounds as usize * self.plan.repeated.body.size() <= LARGEST_IN_LINE
+        };
         let in_line = known.filter(is_small).or((most < 2 * u64::from(lanes)).then_some(1));
         copier.when(runs, values, |copier| match in_line {
             Some(rounds) => self.in_line(copier, lanes, (first, end), None, rounds, values),
             None => {
                 let (plan, notes) = (self.plan, self.notes(lanes, wider.is_some()));
-                copier.lend(&mut self.inner, |inner| Widener::new(inner, plan, lanes, first).repeat(end, notes, values).1)
+                copier.lend(&mut self.inner, |inner| {
+                    Widener::new(inner, plan, lanes, first).repeat(end, notes, values).1
+                })
             }
         })
     }
@@ -148,19 +197,33 @@ impl<'c, 'k> Cascade<'c, 'k> {
         let end = self.after(&mut copier.builder, lanes);
         let runs = copier.builder.compare_bits(CompareOp::GreaterEqual, self.count, lanes.into());
         progress_if(copier, runs, (first, values.to_vec()), |copier| {
-            copier.lend(&mut self.inner, |inner| Widener::new(inner, plan, lanes, first).repeat(end, notes.clone(), values))
+            copier.lend(&mut self.inner, |inner| {
+                Widener::new(inner, plan, lanes, first).repeat(end, notes.clone(), values)
+            })
         })
     }
 
     /// Some rounds without a loop, or only the first `active` iterations of one.
-    fn in_line(&mut self, copier: &mut Copier, lanes: u32, (first, end): (Value, Value), active: Option<Value>, rounds: u64, values: &[Value]) -> Vec<Value> {
+    fn in_line(
+        &mut self,
+        copier: &mut Copier,
+        lanes: u32,
+        (first, end): (Value, Value),
+        active: Option<Value>,
+        rounds: u64,
+        values: &[Value],
+    ) -> Vec<Value> {
         let plan = self.plan;
         copier.lend(&mut self.inner, |inner| {
             let mut widener = Widener::new(inner, plan, lanes, first);
             widener.mask = active.map(|count| widener.first_lanes(count));
             let mut state = widener.first_state(values);
             for round in 0..rounds as i64 {
-                widener.counter = widener.builder().with_bits(Opcode::Add, first, round * i64::from(lanes) * plan.counter.step);
+                widener.counter = widener.builder().with_bits(
+                    Opcode::Add,
+                    first,
+                    round * i64::from(lanes) * plan.counter.step,
+                );
                 state = widener.round(&state);
             }
             widener.final_results(values, &state, end)
@@ -172,7 +235,8 @@ impl Widener<'_, '_> {
     /// A loop of whole rounds, of which there is one at least.
     pub(super) fn repeat(&mut self, end: Value, notes: LoopNotes, before: &[Value]) -> Progress {
         let (plan, first, span) = (self.plan, self.first, self.builder().span);
-        let (initial, range) = (self.first_state(before), (first, end, plan.counter.step * i64::from(self.lanes)));
+        let (initial, range) =
+            (self.first_state(before), (first, end, plan.counter.step * i64::from(self.lanes)));
         let rounds = |this: &mut Self| {
             this.counted(range, &initial, plan.writes(), notes, |this, counter, state| {
                 this.counter = counter;
@@ -190,18 +254,31 @@ impl Widener<'_, '_> {
             [vec![end], rounds(this)].concat()
         });
         self.builder().span = span;
-        let (mut resume, results) = (stopped[0], self.final_results(before, &stopped[1..], stopped[0]));
+        let (mut resume, results) =
+            (stopped[0], self.final_results(before, &stopped[1..], stopped[0]));
         if let Some(saw_nan) = self.saw_nan() {
             resume = self.builder().select(saw_nan, first, resume);
         }
         let builder = self.builder();
         let did_none = builder.compare(CompareOp::Equal, resume, first);
-        (resume, before.iter().zip(results).map(|(&before, after)| builder.select(did_none, before, after)).collect())
+        (
+            resume,
+            before
+                .iter()
+                .zip(results)
+                .map(|(&before, after)| builder.select(did_none, before, after))
+                .collect(),
+        )
     }
 }
 
 /// Makes further progress only where a condition holds.
-pub(super) fn progress_if<'a>(copier: &mut Copier<'a>, condition: Value, (counter, values): Progress, mut work: impl FnMut(&mut Copier<'a>) -> Progress) -> Progress {
+pub(super) fn progress_if<'a>(
+    copier: &mut Copier<'a>,
+    condition: Value,
+    (counter, values): Progress,
+    mut work: impl FnMut(&mut Copier<'a>) -> Progress,
+) -> Progress {
     let mut results = copier.when(condition, &[vec![counter], values].concat(), |copier| {
         let (counter, values) = work(copier);
         [vec![counter], values].concat()
@@ -214,7 +291,16 @@ pub(super) fn without_marks(notes: &LoopNotes) -> LoopNotes {
 }
 
 /// The source's own iterations over a range that is not empty.
-pub(super) fn one_by_one<'a>(copier: &mut Copier<'a>, source: &'a Loop, range: (Value, Value, i64), values: &[Value]) -> Vec<Value> {
+pub(super) fn one_by_one<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    range: (Value, Value, i64),
+    values: &[Value],
+) -> Vec<Value> {
     let notes = LoopNotes { remainder: true, wanted_unroll: None, ..without_marks(&source.notes) };
-    copier.plainly(|copier| copier.counted(range, values, Writes::of(source), notes, |copier, counter, values| copier.round(source, counter, values)))
+    copier.plainly(|copier| {
+        copier.counted(range, values, Writes::of(source), notes, |copier, counter, values| {
+            copier.round(source, counter, values)
+        })
+    })
 }

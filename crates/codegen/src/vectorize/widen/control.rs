@@ -88,7 +88,10 @@ impl<'a> Widener<'_, 'a> {
             } else {
                 let parts =
                     values.by_ref().take(self.part_count(self.lane_type(receiver))).collect();
-                self.set(receiver, Wide { is_mask: self.plan.is_condition(receiver), ..Wide::data(parts) });
+                self.set(
+                    receiver,
+                    Wide { is_mask: self.plan.is_condition(receiver), ..Wide::data(parts) },
+                );
             }
         }
     }

@@ -112,9 +112,7 @@ impl Widener<'_, '_> {
     /// Neighboring fields of a record come in one piece for each lane, and are then transposed.
     fn load_field(&mut self, access: &Access) -> Option<Vec<Value>> {
         let size = access.element_bytes();
-        if self.lanes * size < PIECE_BYTES
-            || self.plan.stride(access.base)? < PIECE_BYTES.into()
-        {
+        if self.lanes * size < PIECE_BYTES || self.plan.stride(access.base)? < PIECE_BYTES.into() {
             return None;
         }
         let fields = self.loaded_with(access, PIECE_BYTES.into());
@@ -143,9 +141,7 @@ impl Widener<'_, '_> {
     /// Two loads of neighboring cells share their vectors.
     fn load_every_second(&mut self, access: &Access) -> Option<Vec<Value>> {
         let (ty, size) = (self.part_type(access.ty.scalar), access.element_bytes() as i32);
-        if !matches!(ty.bytes(), 16 | 32)
-            || self.plan.stride(access.base)? != 2 * i64::from(size)
-        {
+        if !matches!(ty.bytes(), 16 | 32) || self.plan.stride(access.base)? != 2 * i64::from(size) {
             return None;
         }
         let pair = self.loaded_with(access, 2 * i64::from(size));

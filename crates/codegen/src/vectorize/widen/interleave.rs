@@ -24,12 +24,18 @@ impl<'a> Widener<'_, 'a> {
         channels.sort_by_key(|channel| channel.0.offset);
         let pixel = channels.len() as i64 * i64::from(access.bytes());
         let can_weave = channels.len().is_power_of_two()
-            || (channels.len() <= MOST_ODD_CHANNELS && self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8));
-        if self.plan.stride(access.base) != Some(pixel) || !can_weave || lane != access.lane() || ty.bytes() < 8 {
+            || (channels.len() <= MOST_ODD_CHANNELS
+                && self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8));
+        if self.plan.stride(access.base) != Some(pixel)
+            || !can_weave
+            || lane != access.lane()
+            || ty.bytes() < 8
+        {
             channels.into_iter().for_each(|(channel, value)| self.store_apart(channel, value));
             return Some(());
         }
-        let values: Vec<Vec<Value>> = channels.iter().map(|channel| self.at(channel.1, lane)).collect();
+        let values: Vec<Vec<Value>> =
+            channels.iter().map(|channel| self.at(channel.1, lane)).collect();
         for part in 0..values[0].len() {
             let first =
                 self.cell(channels[0].0, Layout::Scattered, part as u32 * u32::from(ty.lanes));
@@ -60,7 +66,12 @@ impl<'a> Widener<'_, 'a> {
             let touches = |node: &Node| {
                 // The lanes of a kernel may meet each other.
                 let meets = |it: &Access, other: &Access| match self.plan.kernel {
-                    Some(_) if !(matches!(node.kind, NodeKind::Store(..)) && other.is_sibling_of(it)) => it.origin.untyped().may_overlap(other.origin),
+                    Some(_)
+                        if !(matches!(node.kind, NodeKind::Store(..))
+                            && other.is_sibling_of(it)) =>
+                    {
+                        it.origin.untyped().may_overlap(other.origin)
+                    }
                     _ => it.may_meet(other),
                 };
                 node.access().is_some_and(|other| waiting.iter().any(|it| meets(it, other)))
@@ -104,13 +115,21 @@ impl Builder {
     /// The first lane of each vector, then the second of each, and so on, in some pieces.
     fn merged_lanes(&mut self, vectors: Vec<Value>) -> Vec<Value> {
         let ty = self.ty(vectors[0]);
-        if let ([first, second, third], false, 32..) = (&vectors[..], ty.scalar.is_narrow(), ty.bytes()) {
+        if let ([first, second, third], false, 32..) =
+            (&vectors[..], ty.scalar.is_narrow(), ty.bytes())
+        {
             return self.merged_in_threes([*first, *second, *third]);
         }
-        let (lanes, mut wanted) = ((PIECE_BYTES / ty.scalar.bytes()) as u8, vectors.len() * usize::from(ty.lanes));
-        let fill = |&vector: &Value| self.concatenate(&vec![vector; usize::from(lanes / ty.lanes).max(1)]);
+        let (lanes, mut wanted) =
+            ((PIECE_BYTES / ty.scalar.bytes()) as u8, vectors.len() * usize::from(ty.lanes));
+        let fill =
+            |&vector: &Value| self.concatenate(&vec![vector; usize::from(lanes / ty.lanes).max(1)]);
         let vectors: Vec<Value> = vectors.iter().map(fill).collect();
-        let woven = if vectors.len().is_power_of_two() { transpose(self, vectors) } else { self.woven_bytes(&vectors) };
+        let woven = if vectors.len().is_power_of_two() {
+            transpose(self, vectors)
+        } else {
+            self.woven_bytes(&vectors)
+        };
         let pieces: Vec<Vec<Value>> = woven.into_iter().map(|it| self.split(it, lanes)).collect();
         let mut merged = Vec::new();
         for piece in (0..pieces[0].len()).flat_map(|piece| pieces.iter().map(move |it| it[piece])) {

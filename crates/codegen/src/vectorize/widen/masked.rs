@@ -30,7 +30,11 @@ impl Builder {
         let distance = self.with_bits(Opcode::Multiply, lane, to.ty.scalar.bytes().into());
         let [to, from] = [to, from].map(|vector| {
             let base = self.binary(Opcode::Add, vector.base, distance);
-            Access { offset: vector.offset, origin: vector.origin, ..scratch_cell(base, vector.ty.scalar, 0) }
+            Access {
+                offset: vector.offset,
+                origin: vector.origin,
+                ..scratch_cell(base, vector.ty.scalar, 0)
+            }
         });
         let element = self.load(from);
         self.store(to, element);
@@ -48,7 +52,10 @@ impl Builder {
     pub(super) fn load_within_page(&mut self, cell: Access, mask: Value) -> Value {
         let (scratch, page) = (self.scratch_vector(cell.ty), i64::from(Machine::PAGE_BYTES));
         let bits = self.mask_bits(mask);
-        let (runs, own) = (self.compare_bits(CompareOp::NotEqual, bits, 0), self.with_bits(Opcode::Add, cell.base, cell.offset.into()));
+        let (runs, own) = (
+            self.compare_bits(CompareOp::NotEqual, bits, 0),
+            self.with_bits(Opcode::Add, cell.base, cell.offset.into()),
+        );
         let cell = Access { base: self.select(runs, own, scratch.base), offset: 0, ..cell };
         let place = self.with_bits(Opcode::And, cell.base, page - 1);
         let crosses = self.compare_bits(CompareOp::Greater, place, page - i64::from(cell.bytes()));
@@ -62,7 +69,8 @@ impl Builder {
 
     pub(super) fn store_set_lanes(&mut self, cell: Access, value: Value, mask: Value) {
         let bits = self.mask_bits(mask);
-        let is_full = self.compare_bits(CompareOp::Equal, bits, (u64::MAX >> (64 - cell.ty.lanes)) as i64);
+        let is_full =
+            self.compare_bits(CompareOp::Equal, bits, (u64::MAX >> (64 - cell.ty.lanes)) as i64);
         self.branch(is_full, &[], |builder, is_full| {
             if is_full {
                 builder.store(cell, value);
@@ -86,7 +94,13 @@ impl Widener<'_, '_> {
     }
 
     /// `cell` if the lane runs, and `stand_in` if not.
-    pub(super) fn where_active(&mut self, mask: &Wide, lane: u32, cell: Access, stand_in: Access) -> Access {
+    pub(super) fn where_active(
+        &mut self,
+        mask: &Wide,
+        lane: u32,
+        cell: Access,
+        stand_in: Access,
+    ) -> Access {
         let runs = self.is_set(mask, lane);
         self.cell_if(runs, cell, stand_in)
     }
@@ -103,17 +117,31 @@ impl Widener<'_, '_> {
     pub(super) fn load_gathered(&mut self, access: &Access) -> Option<Vec<Value>> {
         let (plan, ty, machine) = (self.plan, self.part_type(access.lane()), self.machine());
         machine.vector_cost(Operation::Gather, ty.scalar, ty.bytes())?;
-        (plan.layout(access) == Layout::Scattered && plan.stride(access.base).is_none()).then_some(())?;
+        (plan.layout(access) == Layout::Scattered && plan.stride(access.base).is_none())
+            .then_some(())?;
         let mask = self.mask.clone()?;
         let mut terms: [Value; 2] = plan.old.operands_of(access.base, Opcode::Add)?;
         terms.sort_by_key(|&it| !plan.is_uniform(it));
         let [subscript, count] = plan.old.operands_of(terms[1], Opcode::ShiftLeft)?;
         let scale = 1 << plan.old.bits(count).filter(|it| (1..=3).contains(it))?;
-        (plan.is_uniform(terms[0]) && plan.old.range(subscript).is_signed_in(Scalar::I32)).then_some(())?;
-        let (base, indices, masks) = (self.copier.get(terms[0]), self.at(subscript, Scalar::I32), self.fitted(&mask, ty.scalar));
+        (plan.is_uniform(terms[0]) && plan.old.range(subscript).is_signed_in(Scalar::I32))
+            .then_some(())?;
+        let (base, indices, masks) = (
+            self.copier.get(terms[0]),
+            self.at(subscript, Scalar::I32),
+            self.fitted(&mask, ty.scalar),
+        );
         let builder = self.builder();
         let indices = builder.regroup(&indices, ty.lanes);
-        let load = |(indices, mask)| builder.load(Access { base, ty, mask: Some(mask), indices: Some((indices, scale)), ..*access });
+        let load = |(indices, mask)| {
+            builder.load(Access {
+                base,
+                ty,
+                mask: Some(mask),
+                indices: Some((indices, scale)),
+                ..*access
+            })
+        };
         Some(indices.into_iter().zip(masks).map(load).collect())
     }
 }

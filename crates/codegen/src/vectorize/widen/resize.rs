@@ -35,26 +35,39 @@ impl Builder {
 
     /// The lanes that a register holds of the values of some parts, in another type.
     fn lanes_as(&self, parts: &[Value], to: Scalar) -> u8 {
-        (u32::from(self.ty(parts[0]).lanes) * parts.len() as u32).min(self.target.machine.lanes(to)) as u8
+        (u32::from(self.ty(parts[0]).lanes) * parts.len() as u32).min(self.target.machine.lanes(to))
+            as u8
     }
 
     /// A conversion that the machine has, on parts that each fill a register if they can.
     pub(super) fn converted(&mut self, opcode: Opcode, parts: &[Value], to: Scalar) -> Vec<Value> {
         let lanes = self.lanes_as(parts, to);
         let pieces: Vec<Value> = parts.iter().flat_map(|&part| self.split(part, lanes)).collect();
-        let pieces = Vec::from_iter(pieces.into_iter().map(|it| self.op(opcode, self.ty(it).with_scalar(to), &[it])));
+        let pieces = Vec::from_iter(
+            pieces.into_iter().map(|it| self.op(opcode, self.ty(it).with_scalar(to), &[it])),
+        );
         self.regroup(&pieces, lanes)
     }
 
     /// Keeps the low bits of each lane. The lanes' values lie in `range`, if one is given.
-    pub(super) fn resized(&mut self, parts: &[Value], to: Scalar, range: Option<Range>) -> Vec<Value> {
+    pub(super) fn resized(
+        &mut self,
+        parts: &[Value],
+        to: Scalar,
+        range: Option<Range>,
+    ) -> Vec<Value> {
         let from = self.ty(parts[0]).scalar;
         if from == to {
             return parts.to_vec();
         }
         if from < to {
-            let opcode = if range.is_some_and(|it| it.is_unsigned_in(from)) { Opcode::ZeroExtend } else { Opcode::Convert };
-            let next = if self.target.machine.has_avx() { to } else { Scalar::holding(2 * from.bits()) };
+            let opcode = if range.is_some_and(|it| it.is_unsigned_in(from)) {
+                Opcode::ZeroExtend
+            } else {
+                Opcode::Convert
+            };
+            let next =
+                if self.target.machine.has_avx() { to } else { Scalar::holding(2 * from.bits()) };
             let wider = self.converted(opcode, parts, next);
             return self.resized(&wider, to, range);
         }
@@ -63,9 +76,11 @@ impl Builder {
             return self.resized(&narrower, to, range);
         }
         // Packing saturates, so each lane is first brought into range.
-        let packs_unsigned = self.has(Opcode::Pack { is_signed: false }, Scalar::holding(2 * to.bits()));
+        let packs_unsigned =
+            self.has(Opcode::Pack { is_signed: false }, Scalar::holding(2 * to.bits()));
         let is_signed = range.is_some_and(|it| it.is_signed_in(to)) || !packs_unsigned;
-        let fits = range.is_some_and(|it| if is_signed { it.is_signed_in(to) } else { it.is_unsigned_in(to) });
+        let fits = range
+            .is_some_and(|it| if is_signed { it.is_signed_in(to) } else { it.is_unsigned_in(to) });
         let in_range = |&part: &Value| match (fits, is_signed) {
             (true, _) => part,
             (false, false) => self.with_bits(Opcode::And, part, Range::unsigned(to).high),
@@ -85,10 +100,18 @@ impl Builder {
             return parts.to_vec();
         }
         let half = Scalar::holding(ty.scalar.bits() / 2);
-        let parts = if parts.len() == 1 && ty.bytes() > 16 { self.split(parts[0], ty.lanes / 2) } else { parts.to_vec() };
+        let parts = if parts.len() == 1 && ty.bytes() > 16 {
+            self.split(parts[0], ty.lanes / 2)
+        } else {
+            parts.to_vec()
+        };
         let pack = |pair: &[Value]| {
             let lanes = self.ty(pair[0]).lanes * pair.len() as u8;
-            self.op(Opcode::Pack { is_signed: is_signed || half > to }, Type { scalar: half, lanes }, pair)
+            self.op(
+                Opcode::Pack { is_signed: is_signed || half > to },
+                Type { scalar: half, lanes },
+                pair,
+            )
         };
         let packed: Vec<Value> = parts.chunks(2).map(pack).collect();
         self.saturated(&packed, to, is_signed)
@@ -126,7 +149,10 @@ impl Builder {
             [only] => self.split(only, ty.lanes / 2),
             _ => parts.to_vec(),
         };
-        let joined: Vec<Value> = halves.chunks(2).map(|pair| pair.get(1).map_or(pair[0], |&it| self.combine(opcode, pair[0], it))).collect();
+        let joined: Vec<Value> = halves
+            .chunks(2)
+            .map(|pair| pair.get(1).map_or(pair[0], |&it| self.combine(opcode, pair[0], it)))
+            .collect();
         self.across(opcode, &joined, is_signed)
     }
 

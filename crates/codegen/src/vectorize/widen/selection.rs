@@ -24,7 +24,9 @@ impl<'a> Widener<'_, 'a> {
     }
 
     fn members(&self, number: usize) -> Vec<usize> {
-        (0..self.plan.roles.len()).filter(|&it| self.plan.roles[it] == Role::Selected(number)).collect()
+        (0..self.plan.roles.len())
+            .filter(|&it| self.plan.roles[it] == Role::Selected(number))
+            .collect()
     }
 
     fn candidate(&self, position: usize) -> Value {
@@ -36,7 +38,14 @@ impl<'a> Widener<'_, 'a> {
         let is_key = self.selections().iter().any(|it| it.key.is_some_and(|key| key.0 == position));
         let (plan, inside) = (self.plan, Inside::of(self.plan.repeated));
         let is_fixed = |value| !inside.contains(value);
-        match !is_key && follows_from_counter(plan.old, self.candidate(position), plan.counter.value, &is_fixed, &mut 60) {
+        match !is_key
+            && follows_from_counter(
+                plan.old,
+                self.candidate(position),
+                plan.counter.value,
+                &is_fixed,
+                &mut 60,
+            ) {
             true => Vec::new(),
             false => self.splat(first),
         }
@@ -53,7 +62,10 @@ impl<'a> Widener<'_, 'a> {
         for selection in self.selections() {
             let lane = self.position_lane(selection);
             let (ty, count) = (self.part_type(lane), self.part_count(lane));
-            state.push(vec![self.builder().bits(ty, NOWHERE); if selection.has_positions { count } else { 0 }]);
+            state.push(vec![
+                self.builder().bits(ty, NOWHERE);
+                if selection.has_positions { count } else { 0 }
+            ]);
             state.push(vec![self.builder().bits(ty, 0); selection.watches_nan.into()]);
         }
         state
@@ -66,21 +78,33 @@ impl<'a> Widener<'_, 'a> {
             let filter = selection.filter.map(|it| self.condition_for(it, lane));
             let filtered = |this: &mut Self, parts| {
                 let mask = Wide::mask(parts);
-                filter.as_ref().map_or(mask.clone(), |filter| this.combined(Opcode::And, &mask, filter))
+                filter
+                    .as_ref()
+                    .map_or(mask.clone(), |filter| this.combined(Opcode::And, &mask, filter))
             };
             let mut limit = None;
             let picks = match selection.key {
                 Some((key, test)) => {
                     let candidates = self.data(self.candidate(key));
                     if selection.watches_nan {
-                        let is_nan = self.lanewise(Opcode::Compare(CompareOp::NotEqual), lane, &[&candidates, &candidates]);
+                        let is_nan = self.lanewise(
+                            Opcode::Compare(CompareOp::NotEqual),
+                            lane,
+                            &[&candidates, &candidates],
+                        );
                         let is_nan = filtered(self, is_nan);
                         let is_nan = self.fitted(&is_nan, lane);
-                        state[own + 1][0] = is_nan.into_iter().fold(state[own + 1][0], |all, it| self.builder().binary(Opcode::Or, all, it));
+                        state[own + 1][0] =
+                            is_nan.into_iter().fold(state[own + 1][0], |all, it| {
+                                self.builder().binary(Opcode::Or, all, it)
+                            });
                     }
                     let (opcode, is_strict) = limit_of(test);
                     if filter.is_none() && (is_strict || !self.scalar_of(&candidates).is_float()) {
-                        let best = candidates.iter().zip(&state[key]).map(|(&new, &old)| self.builder().combine(opcode, new, old));
+                        let best = candidates
+                            .iter()
+                            .zip(&state[key])
+                            .map(|(&new, &old)| self.builder().combine(opcode, new, old));
                         limit = Some((key, best.collect::<Vec<_>>()));
                     }
                     let better = self.compared(test, &candidates, &state[key]);
@@ -88,7 +112,12 @@ impl<'a> Widener<'_, 'a> {
                 }
                 None => filter.clone().expect("a selection has a key or a filter"),
             };
-            for member in self.members(number).into_iter().filter(|&it| !self.state[it].is_empty()).collect::<Vec<_>>() {
+            for member in self
+                .members(number)
+                .into_iter()
+                .filter(|&it| !self.state[it].is_empty())
+                .collect::<Vec<_>>()
+            {
                 let candidates = self.data(self.candidate(member));
                 state[member] = self.blend(&picks, &candidates, &state[member]);
             }
@@ -117,7 +146,13 @@ impl<'a> Widener<'_, 'a> {
 
     /// The `I32` 1 if the source must do all the iterations again, if it ever must.
     pub(super) fn saw_nan(&mut self) -> Option<Value> {
-        let flags = self.state[self.plan.roles.len()..].iter().skip(1).step_by(2).flatten().copied().collect::<Vec<_>>();
+        let flags = self.state[self.plan.roles.len()..]
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .flatten()
+            .copied()
+            .collect::<Vec<_>>();
         let seen = Vec::from_iter(flags.into_iter().map(|it| self.builder().any(&[it])));
         seen.into_iter().reduce(|all, one| self.builder().binary(Opcode::Or, all, one))
     }
@@ -136,18 +171,23 @@ impl<'a> Widener<'_, 'a> {
                     continue;
                 }
                 let limit = self.splat(limit);
-                (takes_first, best) = (is_strict, Some(Wide::mask(self.compared(equal, &keys, &limit))));
+                (takes_first, best) =
+                    (is_strict, Some(Wide::mask(self.compared(equal, &keys, &limit))));
             }
-            let (rounds, ramp) = (self.state[results.len() + 2 * number].clone(), self.ramp(lane, step));
+            let (rounds, ramp) =
+                (self.state[results.len() + 2 * number].clone(), self.ramp(lane, step));
             let positions = self.lanewise(Opcode::Add, lane, &[&rounds, &ramp]);
             let positions = self.builder().resized(&positions, Scalar::I32, None);
             let losers = self.builder().bits(Type::I32, if takes_first { BEYOND } else { -1 });
             let losers = self.splat(losers);
-            let ranked = best.map_or(positions.clone(), |best| self.blend(&best, &positions, &losers));
+            let ranked =
+                best.map_or(positions.clone(), |best| self.blend(&best, &positions, &losers));
             let builder = self.builder();
-            let winner = builder.across(if takes_first { Opcode::Min } else { Opcode::Max }, &ranked, true);
+            let winner =
+                builder.across(if takes_first { Opcode::Min } else { Opcode::Max }, &ranked, true);
             let beyond = builder.bits(Type::I32, BEYOND);
-            let is_found = builder.op(Opcode::CompareUnsigned(CompareOp::Less), Type::I32, &[winner, beyond]);
+            let is_found =
+                builder.op(Opcode::CompareUnsigned(CompareOp::Less), Type::I32, &[winner, beyond]);
             let (distance, first) = (builder.convert(winner, Scalar::I64), self.first);
             let counter = self.builder().binary(Opcode::Add, first, distance);
             let winners = self.splat(winner);
@@ -165,7 +205,8 @@ impl<'a> Widener<'_, 'a> {
     /// The one lane that a mask has.
     fn only_lane(&mut self, mask: &Wide, parts: &[Value]) -> Value {
         let scalar = self.scalar_of(parts);
-        let (bits, mask) = (self.lanewise(Opcode::Bitcast, scalar.integer(), &[parts]), self.fitted(mask, scalar));
+        let (bits, mask) =
+            (self.lanewise(Opcode::Bitcast, scalar.integer(), &[parts]), self.fitted(mask, scalar));
         let kept = self.lanewise(Opcode::And, scalar.integer(), &[&bits, &mask]);
         let bits = self.builder().across(Opcode::Add, &kept, true);
         self.builder().bitcast(bits, scalar)

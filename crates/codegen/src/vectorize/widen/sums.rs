@@ -16,7 +16,10 @@ impl Widener<'_, '_> {
 
     pub(super) fn first_sums(&mut self, first: Value) -> Vec<Value> {
         let scalar = self.builder().ty(first).scalar;
-        let bytes = self.part_type(self.plan.narrowest.max(Scalar::I16)).bytes().min(self.part_type(self.plan.narrowest).bytes().max(16));
+        let bytes = self
+            .part_type(self.plan.narrowest.max(Scalar::I16))
+            .bytes()
+            .min(self.part_type(self.plan.narrowest).bytes().max(16));
         let zero = self.builder().bits(Type { scalar, lanes: (bytes / scalar.bytes()) as u8 }, 0);
         vec![zero; self.part_count(self.plan.narrowest).min(MOST_SUMS)]
     }
@@ -30,7 +33,8 @@ impl Widener<'_, '_> {
         let (ty, mut turn) = (self.builder().ty(sums[0]), 0);
         for term in &self.plan.widths.terms[&position] {
             let (parts, is_signed, is_opposite) = self.merged(term, ty.scalar);
-            let opcode = if term.is_negative == is_opposite { Opcode::Add } else { Opcode::Subtract };
+            let opcode =
+                if term.is_negative == is_opposite { Opcode::Add } else { Opcode::Subtract };
             let builder = self.builder();
             let range = (!is_signed).then_some(Range::unsigned(Scalar::I32));
             for part in parts {
@@ -54,12 +58,18 @@ impl Widener<'_, '_> {
     fn merged(&mut self, term: &Term, sum: Scalar) -> (Vec<Value>, bool, bool) {
         let (range, whole) = (self.plan.old.range(term.value), self.plan.old.ty(term.value).scalar);
         let (opcode, [left, right]) = match term.form {
-            TermForm::Distance(pair) => (Opcode::SumOfDistances, pair.map(|it| self.at(it, Scalar::I8))),
-            TermForm::Product(pair) => (Opcode::MultiplyAddPairs, pair.map(|it| self.at(it, Scalar::I16))),
+            TermForm::Distance(pair) => {
+                (Opcode::SumOfDistances, pair.map(|it| self.at(it, Scalar::I8)))
+            }
+            TermForm::Product(pair) => {
+                (Opcode::MultiplyAddPairs, pair.map(|it| self.at(it, Scalar::I16)))
+            }
             TermForm::Ones(source) => {
                 let lane = self.plan.widths.least(self.plan.old, term.value);
                 let parts = self.at(source, lane);
-                let counts = Vec::from_iter(parts.into_iter().filter_map(|it| self.builder().ones_in_bytes(it)));
+                let counts = Vec::from_iter(
+                    parts.into_iter().filter_map(|it| self.builder().ones_in_bytes(it)),
+                );
                 let ty = self.builder().ty(counts[0]);
                 let zeros = vec![self.builder().bits(ty, 0); counts.len()];
                 (Opcode::SumOfDistances, [counts, zeros])
@@ -70,7 +80,9 @@ impl Widener<'_, '_> {
                 let (opcode, lane, other) = match held {
                     _ if wide.is_mask && held == sum => return (wide.parts, true, true),
                     Scalar::I8 if range.low >= 0 => (Opcode::SumOfDistances, Scalar::I8, 0),
-                    Scalar::I8 | Scalar::I16 if range.is_signed_in(Scalar::I16) => (Opcode::MultiplyAddPairs, Scalar::I16, 1),
+                    Scalar::I8 | Scalar::I16 if range.is_signed_in(Scalar::I16) => {
+                        (Opcode::MultiplyAddPairs, Scalar::I16, 1)
+                    }
                     _ => {
                         let lane = held.max(Scalar::I32).min(sum);
                         return (self.at(term.value, lane), range.low < 0, false);
@@ -82,7 +94,9 @@ impl Widener<'_, '_> {
             }
         };
         let builder = self.builder();
-        let merge = |(&left, &right)| builder.op(opcode, builder.ty(left).viewed_as(Scalar::I32), &[left, right]);
+        let merge = |(&left, &right)| {
+            builder.op(opcode, builder.ty(left).viewed_as(Scalar::I32), &[left, right])
+        };
         (left.iter().zip(&right).map(merge).collect(), range.low < 0, false)
     }
 }

@@ -139,7 +139,8 @@ impl Table<'_> {
         let gap = other.origin.clone().plus(-1, origin);
         let rounds = |rows: i64| {
             let bytes = gap.clone().plus(-rows, row).as_constant()?;
-            let is_near = (-Machine::MOST_LAG..=Machine::MOST_LAG).any(|rounds| rounds * step == bytes);
+            let is_near =
+                (-Machine::MOST_LAG..=Machine::MOST_LAG).any(|rounds| rounds * step == bytes);
             is_near.then(|| (rows, bytes / step))
         };
         (-Machine::MOST_ROWS..=Machine::MOST_ROWS)

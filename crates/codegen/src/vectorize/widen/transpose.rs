@@ -63,7 +63,13 @@ impl<'a> Widener<'_, 'a> {
         };
         Some((
             end,
-            self.guarded_counted((start, end, stride), initial, &Writes::of(inner).and(Origin::SCRATCH), &notes, rounds),
+            self.guarded_counted(
+                (start, end, stride),
+                initial,
+                &Writes::of(inner).and(Origin::SCRATCH),
+                &notes,
+                rounds,
+            ),
         ))
     }
 

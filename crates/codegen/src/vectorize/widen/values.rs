@@ -54,7 +54,8 @@ impl Widener<'_, '_> {
     }
 
     pub(super) fn splat_as(&mut self, value: Value, scalar: Scalar) -> Vec<Value> {
-        let (ty, count, builder) = (self.part_type(scalar), self.part_count(scalar), &mut self.copier.builder);
+        let (ty, count, builder) =
+            (self.part_type(scalar), self.part_count(scalar), &mut self.copier.builder);
         let value = builder.convert(value, ty.element().scalar);
         let part = match builder.body.bits(value) {
             Some(bits) => builder.bits(ty, bits),
@@ -64,12 +65,17 @@ impl Widener<'_, '_> {
     }
 
     /// The vectors of one scalar for each lane. Each piece is built as soon as its scalars are.
-    pub(super) fn gather(&mut self, scalar: Scalar, mut lane: impl FnMut(&mut Self, u32) -> Value) -> Vec<Value> {
+    pub(super) fn gather(
+        &mut self,
+        scalar: Scalar,
+        mut lane: impl FnMut(&mut Self, u32) -> Value,
+    ) -> Vec<Value> {
         let ty = self.part_type(scalar);
         let piece = ty.with_lanes(ty.lanes.min(8).min((16 / scalar.bytes()) as u8));
         let mut pieces = Vec::new();
         for first in (0..self.lanes).step_by(piece.lanes.into()) {
-            let scalars = Vec::from_iter((first..first + u32::from(piece.lanes)).map(|it| lane(self, it)));
+            let scalars =
+                Vec::from_iter((first..first + u32::from(piece.lanes)).map(|it| lane(self, it)));
             pieces.push(self.builder().op(Opcode::Build, piece, &scalars));
         }
         self.builder().regroup(&pieces, ty.lanes)
@@ -78,19 +84,32 @@ impl Widener<'_, '_> {
     /// `0, stride, 2 * stride` and so on.
     pub(super) fn ramp(&mut self, scalar: Scalar, stride: i64) -> Vec<Value> {
         let lanes = i64::from(self.part_type(scalar).lanes);
-        let steps = |part: i64| (part * lanes..(part + 1) * lanes).map(move |lane| stride.wrapping_mul(lane));
-        (0..self.part_count(scalar) as i64).map(|part| self.builder().vector(scalar, steps(part))).collect()
+        let steps = |part: i64| {
+            (part * lanes..(part + 1) * lanes).map(move |lane| stride.wrapping_mul(lane))
+        };
+        (0..self.part_count(scalar) as i64)
+            .map(|part| self.builder().vector(scalar, steps(part)))
+            .collect()
     }
 
     /// The mask of the first `count` lanes.
     pub(super) fn first_lanes(&mut self, count: Value) -> Wide {
         let element = self.plan.element;
         let (limit, positions) = (self.splat_as(count, element), self.ramp(element, 1));
-        Wide::mask(self.lanewise(Opcode::Compare(CompareOp::Greater), element, &[&limit, &positions]))
+        Wide::mask(self.lanewise(
+            Opcode::Compare(CompareOp::Greater),
+            element,
+            &[&limit, &positions],
+        ))
     }
 
     /// An operation on operands that are cut into parts alike.
-    pub(super) fn lanewise(&mut self, opcode: Opcode, result: Scalar, operands: &[&[Value]]) -> Vec<Value> {
+    pub(super) fn lanewise(
+        &mut self,
+        opcode: Opcode,
+        result: Scalar,
+        operands: &[&[Value]],
+    ) -> Vec<Value> {
         let builder = self.builder();
         let part = |position: usize| {
             let parts: Operands = operands.iter().map(|parts| parts[position]).collect();
@@ -140,14 +159,17 @@ impl Widener<'_, '_> {
 
     /// Whether a value can be made in lanes of any width, from a scalar.
     fn is_flexible(&self, old: Value) -> bool {
-        self.plan.is_uniform(old) || (matches!(self.plan.variance(old), Variance::Deferred(_)) && self.plan.stride(old).is_some())
+        self.plan.is_uniform(old)
+            || (matches!(self.plan.variance(old), Variance::Deferred(_))
+                && self.plan.stride(old).is_some())
     }
 
     pub(super) fn whole(&mut self, old: Value) -> Wide {
         if self.is_flexible(old) {
             return Wide::data(self.at(old, self.plan.old.ty(old).scalar));
         }
-        let is_visible = |wide: &&Wide| wide.parts.iter().all(|&it| self.copier.builder.is_visible(it));
+        let is_visible =
+            |wide: &&Wide| wide.parts.iter().all(|&it| self.copier.builder.is_visible(it));
         if let Some(wide) = self.wide.get(&old).filter(is_visible) {
             return wide.clone();
         }
@@ -202,7 +224,8 @@ impl Widener<'_, '_> {
     pub(super) fn condition_for(&mut self, old: Value, lane: Scalar) -> Wide {
         if self.plan.is_uniform(old) {
             let (value, builder) = (self.copier.get(old), self.builder());
-            let (holds, zero) = (builder.compare_bits(CompareOp::NotEqual, value, 0), builder.bits(Type::I32, 0));
+            let (holds, zero) =
+                (builder.compare_bits(CompareOp::NotEqual, value, 0), builder.bits(Type::I32, 0));
             let all = builder.binary(Opcode::Subtract, zero, holds);
             return Wide::mask(self.splat_as(all, lane.integer()));
         }
@@ -210,7 +233,12 @@ impl Widener<'_, '_> {
         if wide.is_mask {
             return wide;
         }
-        Wide::mask(wide.parts.iter().map(|&part| self.builder().compare_bits(CompareOp::NotEqual, part, 0)).collect())
+        Wide::mask(
+            wide.parts
+                .iter()
+                .map(|&part| self.builder().compare_bits(CompareOp::NotEqual, part, 0))
+                .collect(),
+        )
     }
 
     pub(super) fn extract(&mut self, parts: &[Value], lane: u32) -> Value {
@@ -233,11 +261,16 @@ impl Widener<'_, '_> {
 
     /// The value of `old` whose low bits came out of a lane.
     pub(super) fn restored(&mut self, old: Value, bits: Value, lane: Scalar) -> Value {
-        let (is_signed, ty) = (!self.plan.old.range(old).is_unsigned_in(lane), self.plan.old.ty(old));
+        let (is_signed, ty) =
+            (!self.plan.old.range(old).is_unsigned_in(lane), self.plan.old.ty(old));
         let value = self.builder().extended(bits, lane, is_signed);
         match self.builder().ty(value) == ty {
             true => value,
-            false => self.builder().op(if is_signed { Opcode::Convert } else { Opcode::ZeroExtend }, ty, &[value]),
+            false => self.builder().op(
+                if is_signed { Opcode::Convert } else { Opcode::ZeroExtend },
+                ty,
+                &[value],
+            ),
         }
     }
 
@@ -250,11 +283,21 @@ impl Widener<'_, '_> {
         let value = match (plan.variance(old), plan.old.op(old)) {
             (Variance::Uniform, _) => return self.copier.get(old),
             _ if old == plan.counter.value => {
-                return self.builder().with_bits(Opcode::Add, counter, plan.counter.step * i64::from(lane));
+                return self.builder().with_bits(
+                    Opcode::Add,
+                    counter,
+                    plan.counter.step * i64::from(lane),
+                );
             }
-            (Variance::Deferred(_), Some(op)) if op.opcode == Opcode::And && let Some(value) = self.periodic(old, lane) => value,
+            (Variance::Deferred(_), Some(op))
+                if op.opcode == Opcode::And
+                    && let Some(value) = self.periodic(old, lane) =>
+            {
+                value
+            }
             (Variance::Deferred(_), Some(op)) => {
-                let operands = op.operands.iter().map(|&operand| self.lane(operand, lane)).collect();
+                let operands =
+                    op.operands.iter().map(|&operand| self.lane(operand, lane)).collect();
                 self.builder().apply(Op { operands, ..*op }, plan.old.ty(old))
             }
             _ if plan.is_serial(old) => self.serial_lane(old, lane),
@@ -264,15 +307,18 @@ impl Widener<'_, '_> {
             }
             _ => self.lane_of_vector(old, lane),
         };
-        self.scalars.entry(old).or_insert_with(|| vec![None; self.lanes as usize])[lane as usize] = Some(value);
+        self.scalars.entry(old).or_insert_with(|| vec![None; self.lanes as usize])[lane as usize] =
+            Some(value);
         value
     }
 
     /// A lane that is the same in every round has the value of the first, which leaves the loop.
     fn periodic(&mut self, old: Value, lane: u32) -> Option<Value> {
         let (plan, first) = (self.plan, self.first);
-        (plan.kernel.is_some() && plan.stride_over(self.lanes.into(), old) == Some(0)).then_some(())?;
-        let counter = self.builder().with_bits(Opcode::Add, first, plan.counter.step * i64::from(lane));
+        (plan.kernel.is_some() && plan.stride_over(self.lanes.into(), old) == Some(0))
+            .then_some(())?;
+        let counter =
+            self.builder().with_bits(Opcode::Add, first, plan.counter.step * i64::from(lane));
         self.copier.value_at(old, &Inside::of(plan.repeated), counter)
     }
 
@@ -286,8 +332,10 @@ impl Widener<'_, '_> {
             let bits = self.extract(&wide.parts, lane);
             return self.restored(old, bits, scalar);
         }
-        let known = self.spilled.get(&old).copied().filter(|it| self.copier.builder.is_visible(it.1));
-        let (base, marker) = known.unwrap_or_else(|| (self.spill(&wide.parts), self.builder().bind(Type::I32)));
+        let known =
+            self.spilled.get(&old).copied().filter(|it| self.copier.builder.is_visible(it.1));
+        let (base, marker) =
+            known.unwrap_or_else(|| (self.spill(&wide.parts), self.builder().bind(Type::I32)));
         self.spilled.insert(old, (base, marker));
         let bits = self.builder().load(scratch_cell(base, scalar, lane));
         self.restored(old, bits, scalar)
@@ -299,7 +347,8 @@ impl Widener<'_, '_> {
         let ty = builder.ty(parts[0]);
         let base = builder.slot(u64::from(ty.bytes()) * parts.len() as u64, ty.bytes().max(8)).1;
         for (&part, position) in parts.iter().zip(0..) {
-            builder.store(Access::new(base, position * ty.bytes() as i32, ty, Origin::SCRATCH), part);
+            builder
+                .store(Access::new(base, position * ty.bytes() as i32, ty, Origin::SCRATCH), part);
         }
         base
     }

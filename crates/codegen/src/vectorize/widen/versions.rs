@@ -17,14 +17,27 @@ use crate::vectorize::remarks::summary_of_version;
 /// A loop that takes longer for each vector is not held up by stores across cache lines.
 const MOST_CYCLES_TO_ALIGN: f32 = 6.0;
 
-pub(in crate::vectorize) fn marked_loop<'a>(copier: &mut Copier<'a>, plan: &Plan<'a>) -> Vec<Value> {
-    let (source, machine, range) = (plan.repeated, plan.target.machine, copier.range(&plan.counter));
+pub(in crate::vectorize) fn marked_loop<'a>(
+    copier: &mut Copier<'a>,
+    plan: &Plan<'a>,
+) -> Vec<Value> {
+    let (source, machine, range) =
+        (plan.repeated, plan.target.machine, copier.range(&plan.counter));
     let (has_loop, single) = (source.body.has_loop(), plan.lanes.min(machine.lanes(plan.element)));
     // Before AVX-512 a masked store is slow, and pays only after much work.
     let is_masked = (has_loop || machine.has_mask_registers()) && plan.can_mask_all(single);
     let mut stages = vec![plan.lanes];
-    for lanes in [has_loop.then_some(single.max(plan.lanes / 2)), Some(single), (!is_masked).then_some(single / 2)].into_iter().flatten() {
-        let is_useful = lanes < stages[stages.len() - 1] && lanes * plan.element.bytes() >= 16 && plan.masks_cheaply(lanes);
+    for lanes in [
+        has_loop.then_some(single.max(plan.lanes / 2)),
+        Some(single),
+        (!is_masked).then_some(single / 2),
+    ]
+    .into_iter()
+    .flatten()
+    {
+        let is_useful = lanes < stages[stages.len() - 1]
+            && lanes * plan.element.bytes() >= 16
+            && plan.masks_cheaply(lanes);
         stages.extend(is_useful.then_some(lanes));
     }
     let (mut values, inner) = (copier.get_all(&source.initial), copier.fork());
@@ -32,15 +45,21 @@ pub(in crate::vectorize) fn marked_loop<'a>(copier: &mut Copier<'a>, plan: &Plan
     if single == machine.lanes(plan.element) {
         values = cascade.align(copier, source, &values).unwrap_or(values);
     }
-    let progress = cascade.run(copier, &stages, is_masked && stages.last() == Some(&single), &values);
+    let progress =
+        cascade.run(copier, &stages, is_masked && stages.last() == Some(&single), &values);
     finish(copier, source, progress)
 }
 
-pub(in crate::vectorize) fn chosen_loop<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice) -> (Summary, Vec<Value>) {
+pub(in crate::vectorize) fn chosen_loop<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    choice: &Choice,
+) -> (Summary, Vec<Value>) {
     let (mut values, span) = (copier.get_all(&source.initial), copier.builder.span);
     let kernels = || choice.versions.iter().map(|version| &version.kernel);
     // Many searches end at once.
-    let peeled = kernels().map(|kernel| kernel.peeled.max(kernel.is_search.into())).max().unwrap_or(0);
+    let peeled =
+        kernels().map(|kernel| kernel.peeled.max(kernel.is_search.into())).max().unwrap_or(0);
     let (mut summary, mut start) = (None, copier.builder.long(peeled.into()));
     let mut goes_on = copier.builder.bits(Type::I32, 1);
     match source.control {
@@ -48,7 +67,11 @@ pub(in crate::vectorize) fn chosen_loop<'a>(copier: &mut Copier<'a>, source: &'a
             let (first, end, step) = copier.range(&counter);
             start = copier.builder.with_bits(Opcode::Add, first, i64::from(peeled) * step);
             if peeled > 0 {
-                let stop = if peeled == 1 { start } else { copier.builder.binary(Opcode::Min, start, end) };
+                let stop = if peeled == 1 {
+                    start
+                } else {
+                    copier.builder.binary(Opcode::Min, start, end)
+                };
                 values = one_by_one(copier, source, (first, stop, step), &values);
                 goes_on = copier.builder.compare(CompareOp::Less, start, end);
             }
@@ -62,14 +85,28 @@ pub(in crate::vectorize) fn chosen_loop<'a>(copier: &mut Copier<'a>, source: &'a
     let values = copier.builder.unless_exited(values, &copier.old.types(&source.results));
     let results = copier.when(goes_on, &values, |copier| {
         copier.builder.span = span;
-        let progress = first_that_applies(copier, source, choice, &choice.versions, (start, values.clone()), &mut summary);
+        let progress = first_that_applies(
+            copier,
+            source,
+            choice,
+            &choice.versions,
+            (start, values.clone()),
+            &mut summary,
+        );
         copier.builder.span = span;
         finish(copier, source, progress)
     });
     (summary.unwrap_or(Summary::new(0, 0)), results)
 }
 
-fn first_that_applies<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice, versions: &[Version], from: Progress, summary: &mut Option<Summary>) -> Progress {
+fn first_that_applies<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    choice: &Choice,
+    versions: &[Version],
+    from: Progress,
+    summary: &mut Option<Summary>,
+) -> Progress {
     let Some((version, others)) = versions.split_first() else { return from };
     let mut applies = copier.builder.bits(Type::I32, 1);
     for &(value, bits) in &version.assumed {
@@ -98,22 +135,43 @@ fn enter<'k>(copier: &mut Copier, kernel: &'k Kernel, inputs: &[Value]) -> Copie
     inner
 }
 
-fn vector_code<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice, version: &Version, from: Progress, summary: &mut Option<Summary>) -> Progress {
+fn vector_code<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    choice: &Choice,
+    version: &Version,
+    from: Progress,
+    summary: &mut Option<Summary>,
+) -> Progress {
     let (kernel, stages, target) = (&version.kernel, &version.stages, copier.builder.target);
     let Ok(plan) = Plan::of_kernel(kernel, target) else { return from };
     let inputs = copier.get_all(&kernel.inputs);
     let mut inner = enter(copier, kernel, &inputs);
     let (start, values) = from.clone();
-    let (end, holds) = copier.lend(&mut inner, |inner| (inner.get(kernel.counter().end), all_hold(inner, kernel, stages[0])));
+    let (end, holds) = copier.lend(&mut inner, |inner| {
+        (inner.get(kernel.counter().end), all_hold(inner, kernel, stages[0]))
+    });
     let builder = &mut copier.builder;
-    let has_iterations = if kernel.is_whole { builder.bits(Type::I32, 1) } else { builder.compare(CompareOp::Less, start, end) };
+    let has_iterations = if kernel.is_whole {
+        builder.bits(Type::I32, 1)
+    } else {
+        builder.compare(CompareOp::Less, start, end)
+    };
     let runs = builder.binary(Opcode::And, has_iterations, holds);
     let last = stages[stages.len() - 1];
     let is_masked = target.machine.has_mask_registers() && plan.can_mask_all(last);
     let single = target.machine.lanes(plan.element);
-    let aligns = source.counter().is_some() && !source.notes.cold && stages[0] >= single && version.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;
+    let aligns = source.counter().is_some()
+        && !source.notes.cold
+        && stages[0] >= single
+        && version.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;
     let progress = progress_if(copier, runs, from, |copier| {
-        let mut cascade = Cascade::new(&mut copier.builder, &plan, inner.fork(), (start, end, kernel.counter().step));
+        let mut cascade = Cascade::new(
+            &mut copier.builder,
+            &plan,
+            inner.fork(),
+            (start, end, kernel.counter().step),
+        );
         let aligned = aligns.then(|| cascade.align(copier, source, &values)).flatten();
         cascade.run(copier, stages, is_masked, aligned.as_ref().unwrap_or(&values))
     });
@@ -124,7 +182,11 @@ fn vector_code<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice, v
 }
 
 /// The iterations that are left. A loop that does not count has one at least.
-fn finish<'a>(copier: &mut Copier<'a>, source: &'a Loop, (counter, values): Progress) -> Vec<Value> {
+fn finish<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    (counter, values): Progress,
+) -> Vec<Value> {
     let Some(own) = source.counter() else {
         let notes = LoopNotes { remainder: true, ..without_marks(&source.notes) };
         return copier.plainly(|copier| copier.loop_from(source, values, notes));
@@ -134,11 +196,19 @@ fn finish<'a>(copier: &mut Copier<'a>, source: &'a Loop, (counter, values): Prog
         return values;
     }
     let is_left = builder.compare(CompareOp::Less, counter, end);
-    copier.when(is_left, &values, |copier| one_by_one(copier, source, (counter, end, own.step), &values))
+    copier.when(is_left, &values, |copier| {
+        one_by_one(copier, source, (counter, end, own.step), &values)
+    })
 }
 
 /// A body that holds just the widest copy of a kernel's loop, to be priced.
-pub(in crate::vectorize) fn trial<'k>(plan: &Plan<'k>, kernel: &'k Kernel, lanes: u32, source: Source, span: Span) -> Body {
+pub(in crate::vectorize) fn trial<'k>(
+    plan: &Plan<'k>,
+    kernel: &'k Kernel,
+    lanes: u32,
+    source: Source,
+    span: Span,
+) -> Body {
     let mut inner = Copier::new(&kernel.body, source.target, span, &|_, _| None);
     inner.builder = Builder::new(source.target, span, source.body.slots.clone());
     let mut parameter = |value: Value| {
@@ -152,7 +222,8 @@ pub(in crate::vectorize) fn trial<'k>(plan: &Plan<'k>, kernel: &'k Kernel, lanes
     inner.set_all(&kernel.body.parameters, &inputs);
     inner.nodes(&kernel.body.region.nodes);
     let notes = LoopNotes { lanes: Some(lanes), ..LoopNotes::default() };
-    let (resume, results) = Widener::new(&mut inner, plan, lanes, first).repeat(end, notes, &before);
+    let (resume, results) =
+        Widener::new(&mut inner, plan, lanes, first).repeat(end, notes, &before);
     inner.builder.exit(Exit::Return([vec![resume], results].concat()));
     let mut body = inner.builder.finish();
     remove_dead(&mut body);

@@ -6,10 +6,10 @@
 
 use scoplab_ir::CompareOp;
 
+use super::Widener;
 use super::plan::{Layout, Plan};
 use super::tables::{Front, SHORTEST_ROW, Tables};
 use super::transpose::{Group, PIECE_BYTES};
-use super::Widener;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::rewrite::{Copier, trip_count};
@@ -28,14 +28,20 @@ pub(super) struct Forwarded {
 type History = Vec<Vec<Vec<Value>>>;
 
 /// Gives the plan of the inner loop, and the results of the outer.
-pub(in crate::vectorize) fn wavefront<'a>(copier: &mut Copier<'a>, outer: &'a Loop) -> Option<(Plan<'a>, Vec<Value>)> {
+pub(in crate::vectorize) fn wavefront<'a>(
+    copier: &mut Copier<'a>,
+    outer: &'a Loop,
+) -> Option<(Plan<'a>, Vec<Value>)> {
     let front = Front::of(outer)?;
     let (lanes, range) = (copier.range(&front.lane), copier.range(&front.round));
     let count = copier.builder.body.difference(lanes.1, lanes.0).as_constant()?;
     let tables = Tables::of(copier, &front)?;
     let recalled: Vec<&Node> = tables.recalls.iter().map(|recall| recall.load).collect();
     let plan = Plan::of_marked(copier.old, front.inner, copier.builder.target, &recalled).ok()?;
-    if count != plan.lanes.into() || !plan.masks_cheaply(plan.lanes) || plan.lanes * tables.tables[0].access.bytes() < PIECE_BYTES {
+    if count != plan.lanes.into()
+        || !plan.masks_cheaply(plan.lanes)
+        || plan.lanes * tables.tables[0].access.bytes() < PIECE_BYTES
+    {
         return None;
     }
     let (span, writes) = (copier.builder.span, Writes::of(outer));
@@ -117,7 +123,13 @@ impl<'a> Widener<'_, 'a> {
             }
             history.concat().concat()
         };
-        self.counted((start, end, rounds), &initial, Writes::of(front.outer).and(Origin::SCRATCH), notes, group);
+        self.counted(
+            (start, end, rounds),
+            &initial,
+            Writes::of(front.outer).and(Origin::SCRATCH),
+            notes,
+            group,
+        );
     }
 
     fn earlier_cell(

@@ -62,7 +62,8 @@ impl Printer<'_> {
                 if is_uniform { format!(".rept {}; ", lanes.len()) } else { String::new() };
             if ty.scalar == Scalar::I8 && !is_uniform {
                 for row in lanes.chunks(16) {
-                    let row: Vec<String> = row.iter().map(|&bits| (bits as i8).to_string()).collect();
+                    let row: Vec<String> =
+                        row.iter().map(|&bits| (bits as i8).to_string()).collect();
                     self.directive(format!(".byte {}", row.join(", ")));
                 }
             }

@@ -7,11 +7,17 @@ use crate::x86::code::*;
 /// By mnemonic without its `v`. `{d}` is the destination, `{a}` and `{b}` the first two sources (a
 /// two-operand instruction's first is its destination), and `{s}` the last that is no immediate.
 const MEANINGS: &[(&str, &str)] = &[
-    ("mov movabs movaps movups movupd movss movsd movd movq movdqu8 movdqu16 kmovw kmovd kmovq", "{d} = {s}"),
+    (
+        "mov movabs movaps movups movupd movss movsd movd movq movdqu8 movdqu16 kmovw kmovd kmovq",
+        "{d} = {s}",
+    ),
     ("movsx movsxd pmovsxb pmovsxw pmovsxd", "{d} = {s}, widened with its sign"),
     ("movzx pmovzxb pmovzxw pmovzxd", "{d} = {s}, widened with zeros"),
     ("pmovqd", "{d} = the low bits of each lane of {s}"),
-    ("packssd packssw packusd packusw", "{d} = the lanes of {a} and {b}, saturated to half their width"),
+    (
+        "packssd packssw packusd packusw",
+        "{d} = the lanes of {a} and {b}, saturated to half their width",
+    ),
     ("padds paddus", "{d} = {a} + {b}, saturated"),
     ("psubs psubus", "{d} = {a} - {b}, saturated"),
     ("pavg", "{d} = the average of {a} and {b}, rounded up"),
@@ -65,7 +71,10 @@ const MEANINGS: &[(&str, &str)] = &[
     ("broadcast pbroadcast movddup", "{d} = {s} in every lane"),
     ("blendv pblendvb", "{d} = {b} in the lanes that {s} selects, and {a} in the others"),
     ("blendm pblendm", "{d} = {b} in the lanes that k1 selects, and {a} in the others"),
-    ("movmsk pmovmskb pmovb2m pmovw2m pmovd2m pmovq2m", "{d} = one bit for each lane of the mask {s}"),
+    (
+        "movmsk pmovmskb pmovb2m pmovw2m pmovd2m pmovq2m",
+        "{d} = one bit for each lane of the mask {s}",
+    ),
     ("pmovm2", "{d} = all ones in the lanes that k1 selects, and zeros in the others"),
     ("pshufd permil perm", "{d} = the lanes of {s}, rearranged"),
     ("palignr align", "{d} = the top of {b}, and then the lanes of {a}"),

@@ -203,6 +203,9 @@ fn kept_at(base: Register, offset: i64) -> String {
 
 /// Memory relative to a register that no virtual one stands for.
 pub(super) fn at(base: Register, displacement: i64, bytes: u32) -> Operand {
-    let address = Address { base: Some(Placed::at(Virtual(0), base)), ..Address::from(Virtual(0), displacement) };
+    let address = Address {
+        base: Some(Placed::at(Virtual(0), base)),
+        ..Address::from(Virtual(0), displacement)
+    };
     Operand::Memory { address, bytes, broadcast: None }
 }

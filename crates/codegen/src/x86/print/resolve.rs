@@ -37,7 +37,7 @@ impl Resolver<'_> {
             _ => return address,
         };
         let base = Some(Placed::at(Virtual(0), base));
-Address { fixed: None, base, displacement: address.displacement + offset, ..address }
+        Address { fixed: None, base, displacement: address.displacement + offset, ..address }
     }
 
     fn fixed(&self, base: &Base, bytes: u32) -> Operand {

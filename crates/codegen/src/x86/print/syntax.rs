@@ -153,7 +153,9 @@ pub(super) fn address_sum(address: &Address) -> String {
     match address.index {
         None => {}
         Some((index, 1)) => text += &format!(" + {}", register_name(index, address.index_bytes)),
-        Some((index, scale)) => text += &format!(" + {}*{scale}", register_name(index, address.index_bytes)),
+        Some((index, scale)) => {
+            text += &format!(" + {}*{scale}", register_name(index, address.index_bytes))
+        }
     }
     match address.displacement {
         0 => text,

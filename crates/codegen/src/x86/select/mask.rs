@@ -124,7 +124,11 @@ impl<'a> Selector<'a> {
         if self.has_avx512() {
             self.load_k1(condition, ty);
             let result = self.define(
-                &if is_narrow { format!("vpblendm{}", integer_suffix(ty)) } else { format!("vblendm{suffix}") },
+                &if is_narrow {
+                    format!("vpblendm{}", integer_suffix(ty))
+                } else {
+                    format!("vblendm{suffix}")
+                },
                 then.ty,
                 [otherwise.read(), then.anywhere()],
             );
@@ -151,7 +155,8 @@ impl<'a> Selector<'a> {
         } else if is_zero(then) {
             self.sse(&and_not, mask, [otherwise.anywhere()])
         } else if self.has_avx() {
-            let mnemonic = if is_narrow { "pblendvb".to_owned() } else { format!("blendv{suffix}") };
+            let mnemonic =
+                if is_narrow { "pblendvb".to_owned() } else { format!("blendv{suffix}") };
             self.sse(&mnemonic, otherwise, [then.anywhere(), mask.read()])
         } else {
             let (chosen, rest) = (
@@ -177,10 +182,17 @@ impl<'a> Selector<'a> {
             let source = [self.temp(mask).read()];
             match ty.scalar.is_narrow() {
                 true => (self.sse_define("pmovmskb", Type::I32, source), ty.bytes()),
-                false => (self.sse_define(&format!("movmsk{}", float_suffix(ty)), Type::I32, source), ty.lanes.into()),
+                false => (
+                    self.sse_define(&format!("movmsk{}", float_suffix(ty)), Type::I32, source),
+                    ty.lanes.into(),
+                ),
             }
         };
-        if ty.bytes() >= 16 { bits } else { self.update("and", bits, [Operand::Immediate((1 << count) - 1)]) }
+        if ty.bytes() >= 16 {
+            bits
+        } else {
+            self.update("and", bits, [Operand::Immediate((1 << count) - 1)])
+        }
     }
 
     pub(super) fn mask_bits(&mut self, mask: Value) -> Temp {
@@ -212,9 +224,15 @@ impl<'a> Selector<'a> {
         let source = memory(address, ty.bytes());
         if !self.has_avx512() {
             let mask = self.temp(mask);
-            return self.define(&format!("vmaskmov{}", float_suffix(ty)), ty, [mask.read(), source]);
+            return self.define(
+                &format!("vmaskmov{}", float_suffix(ty)),
+                ty,
+                [mask.read(), source],
+            );
         }
-        self.masked_by(mask, Masking::Zero, |this| this.define(&Self::masked_move(ty), ty, [source]))
+        self.masked_by(mask, Masking::Zero, |this| {
+            this.define(&Self::masked_move(ty), ty, [source])
+        })
     }
 
     pub(super) fn masked_store(&mut self, address: Address, value: Temp, mask: Value) {
@@ -229,7 +247,12 @@ impl<'a> Selector<'a> {
     }
 
     /// Its three vectors must lie in different registers, and it clears its mask.
-    pub(super) fn gather(&mut self, access: &Access, (indices, scale): (Value, u8), mask: Value) -> Temp {
+    pub(super) fn gather(
+        &mut self,
+        access: &Access,
+        (indices, scale): (Value, u8),
+        mask: Value,
+    ) -> Temp {
         let (ty, [result, positions, lanes]) = (access.ty, [15, 14, 13].map(Register::vector));
         let (base, indices, mask) = (self.temp(access.base), self.temp(indices), self.temp(mask));
         let address = Address {
@@ -240,7 +263,8 @@ impl<'a> Selector<'a> {
             index_bytes: indices.packed().ty.bytes(),
         };
         let whole = |register| Operand::Register(register, ty.bytes());
-        let mut code = vec![Instruction::new("vxorps", [(); 3].map(|()| Operand::Register(result, 16)))];
+        let mut code =
+            vec![Instruction::new("vxorps", [(); 3].map(|()| Operand::Register(result, 16)))];
         let mut gather = Instruction::new(
             format!("vgatherd{}", float_suffix(ty)),
             [whole(result), memory(address, ty.scalar.bytes())],
@@ -254,11 +278,22 @@ impl<'a> Selector<'a> {
         }
         code.push(gather);
         let inputs = [(base, Register::R11), (indices, positions), (mask, lanes)];
-        self.pinned(PinnedKind::Plain, &inputs, &[(ty, result)], [lanes].into_iter().collect(), code)[0]
+        self.pinned(
+            PinnedKind::Plain,
+            &inputs,
+            &[(ty, result)],
+            [lanes].into_iter().collect(),
+            code,
+        )[0]
     }
 
     /// Puts the instruction that `emit` makes under a mask.
-    fn masked_by<T>(&mut self, mask: Value, masking: Masking, emit: impl FnOnce(&mut Self) -> T) -> T {
+    fn masked_by<T>(
+        &mut self,
+        mask: Value,
+        masking: Masking,
+        emit: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.load_k1(mask, self.body.ty(mask));
         let result = emit(self);
         self.last().masking = Some(masking);

@@ -82,7 +82,8 @@ impl<'a> Selector<'a> {
             return None;
         }
         let splat = self.body.operands_of(value, Opcode::Splat);
-        match splat.filter(|_| self.has_avx512() && self.uses[value] == 1 && !ty.scalar.is_narrow()) {
+        match splat.filter(|_| self.has_avx512() && self.uses[value] == 1 && !ty.scalar.is_narrow())
+        {
             Some([scalar]) => Some((self.foldable_load(scalar)?, Some(ty.lanes))),
             None => Some((self.foldable_load(value)?, None)),
         }
@@ -193,7 +194,9 @@ impl<'a> Selector<'a> {
         let (Opcode::Extract(lane), ty) = (op.opcode, self.body.ty(op.operands[0])) else {
             return None;
         };
-        (ty.scalar == access.lane() && ty.bytes() <= 16 && (ty.scalar < Scalar::F32 || ty.scalar == Scalar::F32 && lane > 0))
+        (ty.scalar == access.lane()
+            && ty.bytes() <= 16
+            && (ty.scalar < Scalar::F32 || ty.scalar == Scalar::F32 && lane > 0))
             .then(|| (self.temp(op.operands[0]), lane.into()))
     }
 

@@ -25,7 +25,9 @@ impl<'a> Selector<'a> {
             (I64, _) => {
                 let (low, high) =
                     (self.chunk(source, 0), self.chunk(source, (source.ty.bytes() / 32) as u8));
-                return self.sse("shufps", low, [high.read(), Operand::Immediate(0x88)]).as_type(ty);
+                return self
+                    .sse("shufps", low, [high.read(), Operand::Immediate(0x88)])
+                    .as_type(ty);
             }
             _ if !self.has_avx() => return self.unpack_lower(source, is_signed).as_type(ty),
             _ => {
@@ -56,7 +58,8 @@ impl<'a> Selector<'a> {
     fn unpack_lower(&mut self, source: Temp, is_signed: bool) -> Temp {
         let mut upper = self.bits(source.packed().ty, 0);
         if is_signed {
-            upper = self.sse(&format!("pcmpgt{}", integer_suffix(source.ty)), upper, [source.read()]);
+            upper =
+                self.sse(&format!("pcmpgt{}", integer_suffix(source.ty)), upper, [source.read()]);
         }
         self.sse(&unpack_mnemonic(source.ty, 0), source.packed(), [upper.read()])
     }

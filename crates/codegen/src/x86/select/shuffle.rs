@@ -121,7 +121,8 @@ impl<'a> Selector<'a> {
         if is_byte && self.has_avx() {
             return self.sse_define("pextrb", Type::I32, [lanes.read(), number(offset.into())]);
         }
-        let word = self.sse_define("pextrw", Type::I32, [lanes.read(), number((offset / 2).into())]);
+        let word =
+            self.sse_define("pextrw", Type::I32, [lanes.read(), number((offset / 2).into())]);
         match (is_byte, offset % 2) {
             (false, _) => word,
             (true, 0) => self.update("and", word, [number(0xFF)]),
@@ -201,12 +202,17 @@ impl<'a> Selector<'a> {
         for (together, place) in scalars.chunks(1 + usize::from(is_paired)).zip(0..) {
             let mut source = self.temp(together[0]);
             if let [_, upper] = *together {
-                let (lower, upper) = (self.update("and", source, [Operand::Immediate(0xFF)]), self.temp(upper));
+                let (lower, upper) =
+                    (self.update("and", source, [Operand::Immediate(0xFF)]), self.temp(upper));
                 let upper = self.update("shl", upper, [Operand::Immediate(8)]);
                 source = self.update("or", lower, [upper.read()]);
             }
             let loaded = self.narrow_load(together[0], ty.scalar).filter(|_| !is_paired);
-            lanes = self.sse(&mnemonic, lanes, [loaded.unwrap_or(source.read()), Operand::Immediate(place)]);
+            lanes = self.sse(
+                &mnemonic,
+                lanes,
+                [loaded.unwrap_or(source.read()), Operand::Immediate(place)],
+            );
         }
         lanes.as_type(ty)
     }

@@ -24,7 +24,9 @@ impl<'a> Selector<'a> {
             Opcode::MinUnsigned => format!("pminu{size}"),
             Opcode::MaxUnsigned => format!("pmaxu{size}"),
             Opcode::AddSaturated { is_signed } => format!("padd{}s{size}", unsigned(is_signed)),
-            Opcode::SubtractSaturated { is_signed } => format!("psub{}s{size}", unsigned(is_signed)),
+            Opcode::SubtractSaturated { is_signed } => {
+                format!("psub{}s{size}", unsigned(is_signed))
+            }
             Opcode::Average => format!("pavg{size}"),
             Opcode::Magnitude => {
                 let source = self.temp(op.operands[0]).anywhere();
@@ -58,7 +60,10 @@ impl<'a> Selector<'a> {
     pub(super) fn bitwise(&self, stem: &str, ty: Type) -> String {
         match ty.is_float() {
             true => format!("{stem}{}", float_suffix(packed(ty))),
-            false => format!("p{stem}{}", if self.has_avx512() { integer_suffix(ty.element()) } else { "" }),
+            false => format!(
+                "p{stem}{}",
+                if self.has_avx512() { integer_suffix(ty.element()) } else { "" }
+            ),
         }
     }
 

@@ -81,7 +81,8 @@ impl Stage {
         let statements = self.nest.node(path).statements();
         let accesses = statements.iter().flat_map(|&id| &self.model[id].accesses);
         let narrowest = accesses.map(|access| self.model[access.array].element.bytes).min();
-        let filling = (self.options.tuning.machine.vector_bytes() / narrowest.unwrap_or(8).max(1)).max(2);
+        let filling =
+            (self.options.tuning.machine.vector_bytes() / narrowest.unwrap_or(8).max(1)).max(2);
         let lanes = lanes(count.unwrap_or(filling.next_power_of_two().into()))?;
         self.run_as(path, Execution::Vector { lanes })
     }

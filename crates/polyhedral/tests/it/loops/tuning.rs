@@ -35,8 +35,7 @@ fn checked(model: &Model, options: &Options, sizes: &[i64]) -> (Tuned, String) {
 
 /// The default tuning's actions, after checking it and a threaded one with several small tiles.
 fn actions(model: &Model) -> Vec<String> {
-    let small =
-        Options { tile_size: Some(8), machine: SSE2, threads: true, ..Options::default() };
+    let small = Options { tile_size: Some(8), machine: SSE2, threads: true, ..Options::default() };
     checked(model, &small, &[1, 22]);
     let (tuned, _) = checked(model, &Options::default(), &[0, 19]);
     tuned.decisions.into_iter().map(|decision| decision.action).collect()
