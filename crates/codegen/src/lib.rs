@@ -1,6 +1,7 @@
 //! Code generation: from a [`Program`](scoplab_ir::Program) to x86-64 assembly or wasm.
 
 mod build;
+mod cost;
 mod elementary;
 pub mod low;
 mod lower;
@@ -46,6 +47,15 @@ pub fn remarks(program: &scoplab_ir::Program, target: &Target, effort: Effort) -
     let module = optimize::optimize(module, program, *target, effort, &mut |_, _, _| {});
     let bodies = module.functions.values().filter_map(|function| function.body.as_ref());
     bodies.flat_map(|body| body.remarks.iter().copied()).collect()
+}
+
+/// The cycles of one call of a function at made-up sizes, to compare two forms of it. Caches are
+/// not modelled. `None` if it is too large to follow.
+pub fn estimate(program: &scoplab_ir::Program, function: scoplab_ir::FunctionId, target: &Target) -> Option<f32> {
+    let mut module = lower::lower(program, *target);
+    let reached = module.reached_from(function);
+    module.functions.ids().filter(|id| !reached.contains(id)).for_each(|id| module.functions[id].body = None);
+    cost::estimate(&optimize::vectorized(module, program, *target), program, function, target.machine)
 }
 
 /// As [`compile`], with a look at each pass.

@@ -3,6 +3,7 @@
 //! A [`Session`] holds one [`Input`]. Its methods are the views; each runs only the stages that it
 //! needs, and no stage runs twice.
 
+mod as_written;
 mod check;
 mod emitted;
 mod host;

@@ -10,6 +10,7 @@ use scoplab_polyhedral::{generate, legality, scheduler, tuning};
 use scoplab_presburger::{Error, budget};
 use scoplab_scop::{Detection, Scop, Selection};
 
+use crate::as_written::keep_faster_as_written;
 use crate::host::Includes;
 use crate::plan::{Optimized, Order, Plan, Rewrite, Unchanged};
 use crate::report::ScheduleOrigin;
@@ -78,6 +79,7 @@ pub(crate) fn optimize(session: &Session, machine: Machine) -> Optimized {
         generate_loops(session, by_hand.unwrap_or_else(|| automatic_order(session, scop, machine))?)
     };
     let mut plans: Vec<Plan> = scops.iter().enumerate().map(plan).collect();
+    session.timed("compare", || keep_faster_as_written(session, &mut plans, machine));
     let program = session.timed("rebuild", || rebuild(session.program(), &mut plans));
     let faults = scops.iter().zip(&plans).filter_map(|(scop, plan)| match plan {
         Err(Unchanged::Fault(fault)) => Some(Diagnostic::warning(

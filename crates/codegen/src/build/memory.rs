@@ -36,13 +36,6 @@ impl Writes {
         if is_opaque { Writes::Anything } else { Writes::Only(origins) }
     }
 
-    pub fn and(mut self, origin: Origin) -> Writes {
-        if let Writes::Only(origins) = &mut self {
-            origins.push(origin);
-        }
-        self
-    }
-
     pub fn may_overlap(&self, origin: Origin) -> bool {
         match self {
             Writes::Anything => true,
@@ -67,8 +60,8 @@ impl Builder {
             return cell.value;
         }
         let mut level = self.level();
-        if access.is_plain() {
-            let lowest = self.homes[access.base].level;
+        // Loops do not list the scratch slots among what they write.
+if access.is_plain() && access.origin != Origin::SCRATCH { let lowest = self.homes[access.base].level;
             level = self.certain_level(lowest, |writes| !writes.may_overlap(access.origin));
         }
         let value = self.define(ValueData { ty: access.ty, definition: Definition::Bound }, level);

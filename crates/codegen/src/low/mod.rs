@@ -119,6 +119,23 @@ pub enum Constant {
     Slot(SlotId),
 }
 
+impl Module {
+    /// A function, and all that it calls by name.
+    pub fn reached_from(&self, function: FunctionId) -> Vec<FunctionId> {
+        let (mut reached, mut next) = (vec![function], 0);
+        while let Some(&caller) = reached.get(next) {
+            next += 1;
+            let Some(body) = &self.functions[caller].body else { continue };
+            body.region.for_each_node(&mut |node| {
+                if let NodeKind::Call(call) = &node.kind && let Callee::Direct(id) = call.callee && !reached.contains(&id) {
+                    reached.push(id);
+                }
+            });
+        }
+        reached
+    }
+}
+
 impl Body {
     /// A new value for a parameter or a node to define.
     pub fn bind(&mut self, ty: Type) -> Value {

@@ -51,9 +51,11 @@ pub enum Trait {
     Serial,
     Search,
     InnerLoops,
+    Packs,
+    Restarts,
 }
 
-const WORDS: [(Trait, &str); 13] = [
+const WORDS: [(Trait, &str); 15] = [
     (Trait::OverlapCheck, "checks at run time that its arrays do not overlap too closely"),
     (Trait::Versions, "has a version for a stride of 1, or for each outcome of a fixed condition"),
     (Trait::Peeled, "runs its first iterations apart"),
@@ -67,6 +69,8 @@ const WORDS: [(Trait, &str); 13] = [
     (Trait::Serial, "runs a recurrence lane by lane"),
     (Trait::Search, "looks ahead for its end, within the pages that it reads anyway"),
     (Trait::InnerLoops, "repeats its inner loop until the last lane is done"),
+(Trait::Packs, "computes like statements in the same vectors"),
+(Trait::Restarts, "starts again where a subscript wraps, or a store reaches a fixed element"),
 ];
 
 impl Summary {

@@ -22,8 +22,8 @@ struct Test {
     op: CompareOp,
     is_unsigned: bool,
     limit: Value,
-    /// It compares the value before the step, as `while (n--)` does.
-    lags: bool,
+    /// What it adds to the next value: minus the step in `while (n--)`, and 3 in `i + 3 < n`.
+    lead: i64,
 }
 
 pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
@@ -99,14 +99,20 @@ impl Test {
                 && matches!(body.bits(it.increment), Some(1 | -1))
                 && !matches!(op, CompareOp::LessEqual | CompareOp::GreaterEqual)
         };
-        let induction =
-            *inductions.iter().find(is_next).or_else(|| inductions.iter().find(lags))?;
-        let lags = !is_next(&&induction);
+        let is_unsigned = matches!(compare.opcode, Opcode::CompareUnsigned(_));
+        let lead = |it: &Induction| match () {
+            () if is_next(&it) => Some(0),
+            () if lags(&it) => body.bits(it.increment).map(|step| -step),
+            () if it.exact && !is_unsigned && body.op(next).is_some_and(|op| op.exact && op.opcode == Opcode::Add) && body.ty(next) == body.ty(it.increment) => {
+                body.difference(next, yielded[it.position]).as_constant().filter(|lead| (1..1 << 10).contains(lead))
+            }
+            () => None,
+        };
+        let (induction, lead) = inductions.iter().filter_map(|it| Some((*it, lead(it)?))).min_by_key(|it| it.1 != 0)?;
         let step = body
             .bits(induction.increment)
             .filter(|step| (1..1 << 30).contains(&step.unsigned_abs()))?;
-        let is_unsigned = matches!(compare.opcode, Opcode::CompareUnsigned(_));
-        Some(Test { induction, step, op, is_unsigned, limit, lags })
+        Some(Test { induction, step, op, is_unsigned, limit, lead })
     }
 
     /// The bounds of a counter that makes as many rounds, in steps of one.
@@ -114,8 +120,8 @@ impl Test {
         use CompareOp::*;
         let ty = builder.ty(limit);
         let first = builder.convert(first, ty.scalar);
-        let first =
-            builder.with_bits(Opcode::Subtract, first, if self.lags { self.step } else { 0 });
+        let operands = Operands::from_slice(&[first, builder.bits(ty, self.lead)]);
+        let first = builder.apply(Op { opcode: Opcode::Add, operands, exact: self.lead > 0 && self.induction.exact && !self.is_unsigned }, ty);
         let (low, high, op) =
             if self.step > 0 { (first, limit, self.op) } else { (limit, first, mirrored(self.op)) };
         let is_exact = self.induction.exact && !self.is_unsigned;

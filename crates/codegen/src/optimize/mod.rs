@@ -3,6 +3,8 @@
 mod carry;
 mod count;
 mod fuse;
+mod indexed;
+mod inductions;
 mod overwritten;
 mod population;
 mod promote;
@@ -71,12 +73,12 @@ const NORMALIZE: &[Pass] = &[
     }),
 ];
 
-/// Comes between the two lists, and adds functions.
+/// Comes between the first two lists, and adds functions.
 const THREADS: &str = "threads";
 
 /// Fits the loops to the machine.
 const SPECIALIZE: &[Pass] = &[
-    Pass("carry", For::Loops, |context, body| context.rewrite(body, &carry::carry_cells)),
+    Pass("carry", For::Loops, |context, body| { context.rewrite(body, &|copier, repeated| carry::carry_cells(copier, repeated).or_else(|| indexed::carry_chosen_element(copier, repeated))) }),
     Pass("vectorize", For::Loops, |context, body| {
         *body = vectorize(context.source(body), context.effort.vectorizes, |pass| {
             context.rewritten(body, pass)
@@ -87,6 +89,16 @@ const SPECIALIZE: &[Pass] = &[
             context.rewrite(body, &totals::sink_totals);
         }
     }),
+    Pass("carry-vectors", For::Loops, |context, body| {
+        context.rewrite(body, &|copier, repeated| {
+            repeated.notes.lanes.filter(|_| !repeated.notes.remainder)?;
+            carry::carry_cells(copier, repeated).or_else(|| inductions::carry_splats(copier, repeated))
+        })
+    }),
+];
+
+/// Ends with the loops that back ends take.
+const FINISH: &[Pass] = &[
     Pass("unroll", For::Loops, |context, body| context.unroll(body, &unroll::unroll)),
     Pass("overwritten", For::Loops, |_, body| overwritten::remove_overwritten(&mut body.region)),
     Pass("strength", For::Loops, |context, body| {
@@ -105,7 +117,7 @@ const SPECIALIZE: &[Pass] = &[
 /// The names that an [`Observer`] gets, in order.
 pub fn pass_names() -> Vec<&'static str> {
     let names = |passes: &'static [Pass]| passes.iter().map(|pass| pass.0);
-    [LOWER].into_iter().chain(names(NORMALIZE)).chain([THREADS]).chain(names(SPECIALIZE)).collect()
+    [LOWER].into_iter().chain(names(NORMALIZE)).chain([THREADS]).chain(names(SPECIALIZE)).chain(names(FINISH)).collect()
 }
 
 pub(crate) fn optimize(
@@ -127,6 +139,19 @@ pub(crate) fn optimize(
     }
     for id in driver.functions() {
         driver.after(THREADS, id);
+        driver.run(SPECIALIZE, id);
+driver.run(FINISH, id);
+    }
+    driver.module
+}
+
+/// As far as the loops have their final shape but still count, and without threads.
+pub(crate) fn vectorized(module: Module, program: &Program, target: Target) -> Module {
+    let Some(first) = module.functions.values().next() else { return module };
+    let context = Context { program, target, effort: Effort::FULL, span: first.span };
+    let mut driver = Driver { module, context, observer: &mut |_, _, _| {} };
+    for id in driver.functions() {
+        driver.run(NORMALIZE, id);
         driver.run(SPECIALIZE, id);
     }
     driver.module

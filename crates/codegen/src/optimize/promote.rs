@@ -45,7 +45,8 @@ fn promotable_cells(body: &Body) -> BTreeMap<CellKey, Access> {
         if matches!(body.constant(access.base), Some(Constant::Slot(_))) {
             other_uses[access.base] -= 1;
             let first: &Access = cells.entry((access.base, access.offset)).or_insert(*access);
-            if !first.is_same_cell(access) || !access.is_plain() || access.ty.is_vector() {
+            // A union or `memcpy` may show a number as its bits.
+if !first.is_same_cell(&Access { ty: first.ty, ..*access }) || first.bytes() != access.bytes() || !access.is_plain() || access.ty.is_vector() {
                 refused.insert(access.base);
             }
         }
@@ -80,15 +81,17 @@ impl Promotion<'_> {
         region.nodes.retain_mut(|node| {
             let cell = self.position(node);
             match (&node.kind, cell) {
-                (NodeKind::Load(value, _), Some(cell)) => {
-                    self.loaded.insert(*value, self.current[cell]);
+                (&NodeKind::Load(value, Access { ty, .. }), Some(cell)) => {
+                    let seen = self.seen_as(self.current[cell], ty, node);
+                    self.loaded.insert(value, seen);
                 }
                 (NodeKind::Store(_, value), Some(cell)) => {
-                    self.current[cell] = self.loaded.get(value).copied().unwrap_or(*value);
+                    let value = self.loaded.get(value).copied().unwrap_or(*value);
+                    self.current[cell] = self.seen_as(value, self.body.ty(self.current[cell]), node);
                 }
                 _ => self.structured(node),
             }
-            cell.is_none()
+            cell.is_none() || node.access().is_none()
         });
         let (values, cells) = match &mut region.exit {
             Exit::Yield(values) => (values, assigned),
@@ -96,6 +99,17 @@ impl Promotion<'_> {
             Exit::Return(_) | Exit::Unreachable => return,
         };
         values.extend(cells.iter().map(|&cell| self.current[cell]));
+    }
+
+    /// Turns the node into a conversion of the bits, if the types differ.
+    fn seen_as(&mut self, value: Value, ty: Type, node: &mut Node) -> Value {
+        if self.body.ty(value) == ty {
+            return value;
+        }
+        let op = Op { opcode: Opcode::Bitcast, operands: Operands::from_slice(&[value]), exact: false };
+        let seen = self.body.values.push(ValueData { ty, definition: Definition::Op(op) });
+        node.kind = NodeKind::Let(seen);
+        seen
     }
 
     fn structured(&mut self, node: &mut Node) {

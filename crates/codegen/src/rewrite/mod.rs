@@ -2,11 +2,13 @@
 
 mod copy;
 mod dead;
+mod stride;
 mod substitute;
 mod tables;
 
 pub(crate) use copy::{Copier, Inside};
 pub(crate) use dead::{empty_unused_slots, remove_dead};
+pub(crate) use stride::{follows_from_counter, stride};
 pub(crate) use substitute::substitute;
 pub(crate) use tables::{number_at, read_tables};
 

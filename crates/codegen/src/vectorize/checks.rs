@@ -4,7 +4,7 @@ use scoplab_ir::CompareOp;
 
 use super::kernel::{Check, Extent, Kernel};
 use crate::low::*;
-use crate::rewrite::{Copier, trip_count};
+use crate::rewrite::{Copier, Inside, trip_count};
 
 /// The `I32` 1 if so many lanes, or fewer, keep every dependence.
 pub(super) fn all_hold(copier: &mut Copier, kernel: &Kernel, lanes: u32) -> Value {
@@ -14,6 +14,25 @@ pub(super) fn all_hold(copier: &mut Copier, kernel: &Kernel, lanes: u32) -> Valu
         all = copier.builder.binary(Opcode::And, all, holds);
     }
     all
+}
+
+/// The counter at which a kernel stops: also before a store reaches an element that it has loaded
+/// ahead of its loop.
+pub(super) fn safe_end(copier: &mut Copier, kernel: &Kernel) -> Value {
+    let (start, mut end, _) = copier.range(&kernel.counter());
+    for check in &kernel.checks {
+        let Check::Ahead { gap, stride, meeting } = check else { continue };
+        let (gap, builder) = (polynomial(copier, gap), &mut copier.builder);
+        let gap = builder.evaluate_polynomial(&gap);
+        let is_behind = builder.compare_bits(CompareOp::Less, gap, meeting.low);
+        let room = builder.with_bits(Opcode::Add, gap, stride - 1 - meeting.high);
+        let room = builder.with_bits(Opcode::Max, room, 0);
+        let iterations = builder.with_bits(Opcode::DivideUnsigned, room, *stride);
+        let limit = builder.binary(Opcode::Add, start, iterations);
+        let limit = builder.binary(Opcode::Min, limit, end);
+        end = builder.select(is_behind, end, limit);
+    }
+    end
 }
 
 fn polynomial(copier: &mut Copier, sum: &Polynomial) -> Polynomial {
@@ -33,6 +52,7 @@ fn is_outside(copier: &mut Copier, sum: &Polynomial, range: Range) -> Value {
 fn holds(copier: &mut Copier, kernel: &Kernel, check: &Check, lanes: u32) -> Value {
     match check {
         Check::Holds(condition) => copier.get(*condition),
+        Check::Ahead { .. } => copier.builder.bits(Type::I32, 1),
         Check::Stride(stride, least) => {
             is_outside(copier, stride, Range { low: 1 - least, high: least - 1 })
         }
@@ -71,13 +91,20 @@ fn holds(copier: &mut Copier, kernel: &Kernel, check: &Check, lanes: u32) -> Val
 fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Value, Value) {
     let range = copier.range(&kernel.counter());
     let (fixed, stride) = (polynomial(copier, &extent.fixed), polynomial(copier, &extent.stride));
-    let firsts =
-        Vec::from_iter(extent.growing.iter().map(|it| copier.get(kernel.repeated.initial[it.0])));
+        let rising = |copier: &mut Copier, counter: &Polynomial| {
+        let counter = copier.builder.evaluate_polynomial(counter);
+        extent.rising.iter().fold(Polynomial::default(), |sum, &(atom, factor)| {
+            let value = copier.value_at(atom, &Inside::of(&kernel.repeated), counter).expect("it follows from the counter");
+            sum.plus(factor, &copier.builder.body.polynomial(value))
+        })
+    };
+    let firsts = Vec::from_iter(extent.growing.iter().map(|it| copier.get(kernel.repeated.initial[it.0])));
     let builder = &mut copier.builder;
     let count = trip_count(builder, range);
     let (start, count) = (builder.body.polynomial(range.0), builder.body.polynomial(count));
     let last = start.clone().plus(range.2, &count).plus(-range.2, &Polynomial::constant(1));
-    let ends = [start, last].map(|counter| fixed.clone().plus(1, &stride.times(&counter)));
+    let ends = [start, last].map(|counter| fixed.clone().plus(1, &stride.times(&counter)).plus(1, &rising(copier, &counter)));
+let builder = &mut copier.builder;
     let [low, high] = [
         (Opcode::Min, extent.drift.low, extent.bytes.low),
         (Opcode::Max, extent.drift.high, extent.bytes.high),
@@ -85,7 +112,7 @@ fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Valu
     .map(|(limit, drift, bytes)| {
         let ends =
             ends.clone().map(|end| end.plus(drift, &count).plus(1, &Polynomial::constant(bytes)));
-        match stride.as_constant() {
+        match stride.as_constant().filter(|_| extent.rising.is_none()) {
             Some(stride) => builder
                 .evaluate_polynomial(&ends[usize::from((stride > 0) == (limit == Opcode::Max))]),
             None => {

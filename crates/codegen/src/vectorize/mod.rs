@@ -1,19 +1,19 @@
 //! Runs the iterations of a loop in lockstep, each value spread over one or more vectors.
 //!
 //! There are three steps. [`kernel`] finds whether that is legal, and under which checks at run
-//! time. [`plan`] and [`widths`] tell how each value and access lies in lanes, and [`choose`] prices
-//! some numbers of lanes against the scalar loop. [`widen`] carries the cheapest out.
+//! time. [`plan`] and [`widths`] tell how each value and access lies in lanes, and [`lanes`] and
+//! [`choose`] price some numbers of lanes against the scalar loop. [`widen`] carries the cheapest out.
 //!
 //! A nest whose lanes the tuner or a script has fixed skips the first step and the pricing.
 
+mod assumptions;
 mod checks;
 mod choose;
 mod idioms;
 mod kernel;
+mod lanes;
 mod plan;
-mod price;
 mod remarks;
-mod stride;
 mod widen;
 mod widths;
 

@@ -5,11 +5,10 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_target::Operation;
 
-use super::kernel::{Kernel, Role, is_exit};
-use super::stride::stride;
+use super::kernel::{Kernel, Leaf, Pack, Role, Sink, is_exit};
+use crate::rewrite::stride;
 use super::widths::Widths;
 use crate::Target;
-use crate::build::Writes;
 use crate::low::*;
 
 const MOST_LANES: u32 = 128;
@@ -50,6 +49,8 @@ pub(super) struct Plan<'a> {
     /// Those of a marked loop.
     pub lanes: u32,
     pub roles: Vec<Role>,
+    /// Those of the kernel, if they are to be used.
+    pub packs: &'a [Pack],
     pub widths: Widths,
     /// The narrowest type that lanes load or store, and the same if it has at least 32 bits.
     pub narrowest: Scalar,
@@ -79,7 +80,7 @@ impl<'a> Plan<'a> {
             reduction.map_or(Role::Carried, |entry| Role::Partial(entry.1.into()))
         };
         let roles = (0..repeated.parameters.len()).map(role).collect();
-        let mut plan = Plan::new(old, repeated, target, roles, None)?;
+        let mut plan = Plan::new(old, repeated, target, roles, None, &[])?;
         for (node, is_conditional) in &mut plan.accesses {
             *is_conditional &= !unmasked.iter().any(|other| std::ptr::eq(*other, *node));
         }
@@ -103,9 +104,10 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    pub fn of_kernel(kernel: &'a Kernel, target: Target) -> Result<Plan<'a>, Refusal> {
+    pub fn of_kernel(kernel: &'a Kernel, target: Target, has_packs: bool) -> Result<Plan<'a>, Refusal> {
+let packs = if has_packs { &kernel.packs[..] } else { &[] };
         let plan =
-            Plan::new(&kernel.body, &kernel.repeated, target, kernel.roles.clone(), Some(kernel))?;
+            Plan::new(&kernel.body, &kernel.repeated, target, kernel.roles.clone(), Some(kernel), packs)?;
         for node in plan.speculated() {
             let is_safe = match &node.kind {
                 NodeKind::Let(value) => {
@@ -143,8 +145,7 @@ impl<'a> Plan<'a> {
         repeated: &'a Loop,
         target: Target,
         roles: Vec<Role>,
-        kernel: Option<&'a Kernel>,
-    ) -> Result<Plan<'a>, Refusal> {
+        kernel: Option<&'a Kernel>, packs: &'a [Pack]) -> Result<Plan<'a>, Refusal> {
         let lanes = repeated.notes.wanted_lanes.unwrap_or(1).min(MOST_LANES);
         let counter = repeated
             .counter()
@@ -160,6 +161,7 @@ impl<'a> Plan<'a> {
             kernel,
             lanes,
             roles,
+            packs,
             widths: Widths::default(),
             narrowest: Scalar::I64,
             element: Scalar::I64,
@@ -174,6 +176,10 @@ impl<'a> Plan<'a> {
         while std::mem::take(&mut plan.has_changed) {
             plan.accesses.clear();
             plan.region(&repeated.body, false)?;
+        }
+        for pack in packs {
+            let values = pack.operations.iter().chain(pack.leaves.iter().map(|leaf| &leaf.0));
+            plan.variances.extend(values.map(|&it| (it, Variance::Varying)));
         }
         let filters = kernel.iter().flat_map(|it| &it.selections).filter_map(|it| it.filter);
         plan.widths = Widths::of(&plan, &Vec::from_iter(filters));
@@ -222,18 +228,25 @@ impl<'a> Plan<'a> {
         let slides = |(&parameter, role): (&Value, &Role)| {
             *role == Role::Carried && !self.is_serial(parameter) && self.widths.is_read(parameter)
         };
-        if self.narrowest.is_narrow()
-            || self.repeated.parameters.iter().zip(&self.roles).any(slides)
-        {
-            4
-        } else {
-            2
-        }
+        let needs_four = self.narrowest.is_narrow() || self.repeated.parameters.iter().zip(&self.roles).any(slides);
+        // A vector must hold whole elements if their channels change places.
+        let exchanges = |pack: &&Pack| pack.leaves.iter().any(|leaf| matches!(&leaf.1, Leaf::Loaded { channels, .. } if channels.windows(2).any(|it| it[0] + 1 != it[1])));
+        self.packs.iter().filter(exchanges).map(|pack| pack.channels).fold(if needs_four { 4 } else { 2 }, u32::max)
     }
 
-    /// What the widened loop may write.
-    pub fn writes(&self) -> Writes {
-        Writes::of(self.repeated).and(Origin::SCRATCH)
+    /// Whether the elements of some access lie a constant way apart.
+    pub fn has_strides(&self) -> bool {
+        let mut accesses = self.accesses.iter().filter_map(|entry| entry.0.access());
+        accesses.any(|it| self.layout(it) == Layout::Scattered && self.stride(it.base).is_some())
+    }
+
+    pub fn is_packed_sum(&self, position: usize) -> bool {
+        self.packs.iter().any(|pack| matches!(&pack.sink, Sink::Sums(own) if own.contains(&position)))
+    }
+
+    pub fn is_packed_store(&self, node: &Node) -> bool {
+        let is_own = |&position: &usize| std::ptr::eq(&self.repeated.body.nodes[position], node);
+        self.packs.iter().any(|pack| matches!(&pack.sink, Sink::Stores(own, _) if own.iter().any(is_own)))
     }
 
     pub fn is_serial(&self, value: Value) -> bool {

@@ -18,7 +18,7 @@ pub(super) fn summary_of_plan(plan: &Plan) -> Summary {
         let is_scattered = plan.layout(access) == Layout::Scattered;
         let is_strided = plan.stride(access.base).is_some();
         summary.add(Trait::Masks, is_conditional);
-        summary.add(Trait::Strides, is_scattered && is_strided);
+        summary.add(Trait::Strides, is_scattered && is_strided && plan.packs.is_empty());
         let moved =
             if matches!(node.kind, NodeKind::Load(..)) { Trait::Gathers } else { Trait::Scatters };
         summary.add(moved, is_scattered && !is_strided && plan.kernel.is_some());
@@ -26,7 +26,7 @@ pub(super) fn summary_of_plan(plan: &Plan) -> Summary {
     for (&parameter, role) in plan.repeated.parameters.iter().zip(&plan.roles) {
         summary.add(Trait::Reduction, matches!(role, Role::Partial(_) | Role::Reduction(..)));
         summary.add(Trait::Selection, matches!(role, Role::Selected(_)));
-        summary.add(Trait::Serial, plan.is_serial(parameter));
+        summary.add(Trait::Serial, plan.is_serial(parameter) && plan.packs.is_empty());
         summary.add(
             Trait::Recurrence,
             *role == Role::Carried && plan.widths.is_read(parameter) && !plan.is_serial(parameter),
@@ -37,8 +37,10 @@ pub(super) fn summary_of_plan(plan: &Plan) -> Summary {
 
 pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version) -> Summary {
     let (mut summary, kernel) = (summary_of_plan(plan), &version.kernel);
-    summary.cycles = Some((choice.scalar_cycles, version.cycles));
-    summary.add(Trait::OverlapCheck, kernel.checks.iter().any(|it| !matches!(it, Check::Holds(_))));
+    summary.cycles = Some((choice.scalar_cycles, version.lanes.cycles));
+    summary.add(Trait::OverlapCheck, kernel.checks.iter().any(|it| !matches!(it, Check::Holds(_) | Check::Ahead { .. })));
+    summary.add(Trait::Restarts, kernel.restarts);
+    summary.add(Trait::Packs, version.lanes.has_packs);
     summary.add(Trait::Search, kernel.is_search);
     summary.add(Trait::Peeled, kernel.peeled > 0);
     summary.add(Trait::Versions, !version.assumed.is_empty());

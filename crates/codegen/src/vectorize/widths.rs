@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::idioms::{Idiom, Matcher};
-use super::kernel::Role;
+use super::kernel::{Leaf, Pack, Role, Sink};
 use super::plan::Plan;
 use crate::low::*;
 
@@ -49,6 +49,8 @@ impl Widths {
         let (body, repeated) = (plan.old, plan.repeated);
         let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
         body.for_each_use(&repeated.body, &mut |value| *uses.entry(value).or_default() += 1);
+        let packed = plan.packs.iter().flat_map(|pack| &pack.operations).filter_map(|&it| body.op(it));
+        packed.flat_map(|op| &op.operands).for_each(|&value| *uses.entry(value).or_default() += 1);
         let is_inner = |value| {
             uses.get(&value) == Some(&1) && !plan.is_uniform(value) && !plan.is_serial(value)
         };
@@ -57,6 +59,7 @@ impl Widths {
         roots.iter().for_each(|&root| widths.demand_whole(body, root));
         for (position, &next) in repeated.body.exit.values().iter().enumerate() {
             match plan.roles[position] {
+                _ if plan.is_packed_sum(position) => {}
                 Role::Reduction(_, Some(narrow)) => {
                     widths.demand(next, narrow.lane().bits(), narrow.lane())
                 }
@@ -75,6 +78,7 @@ impl Widths {
                 _ => widths.demand_whole(body, next),
             }
         }
+        plan.packs.iter().for_each(|pack| widths.pack(plan, &matcher, pack));
         widths.nodes(plan, &matcher, &repeated.body.nodes);
         widths
     }
@@ -187,6 +191,22 @@ impl Widths {
         Term { value, is_negative, form }
     }
 
+    fn pack(&mut self, plan: &Plan, matcher: &Matcher, pack: &Pack) {
+        match &pack.sink {
+            Sink::Stores(_, first) => self.demand(pack.root, first.lane().bits(), first.lane()),
+            Sink::Sums(_) => self.demand_whole(plan.old, pack.root),
+        }
+        for &value in pack.operations.iter().rev() {
+            if self.is_read(value) {
+                self.operation(plan, matcher, value);
+            }
+        }
+        for (value, leaf) in &pack.leaves {
+            let (Leaf::Apart(channels), lane) = (leaf, self.wanted(plan.old, *value)) else { continue };
+            channels.iter().for_each(|&it| self.demand(it, 64, lane));
+        }
+    }
+
     /// Users come after what they read, so one pass from the end finds every demand.
     fn nodes(&mut self, plan: &Plan, matcher: &Matcher, nodes: &[Node]) {
         let body = plan.old;
@@ -198,7 +218,7 @@ impl Widths {
                 NodeKind::Let(_) => {}
                 NodeKind::Store(access, value) => {
                     access.operands().for_each(|it| self.demand_whole(body, it));
-                    self.demand(*value, access.lane().bits(), access.lane());
+                    if !plan.is_packed_store(node) { self.demand(*value, access.lane().bits(), access.lane()); }
                 }
                 _ => body.for_each_operand(node, |it| self.demand_whole(body, it)),
             }

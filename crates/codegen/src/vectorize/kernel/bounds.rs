@@ -8,12 +8,14 @@ use super::flatten::Flattener;
 use super::guards::Guard;
 use crate::build::negated;
 use crate::low::*;
-use crate::vectorize::stride::stride;
+use crate::rewrite::stride;
 
 /// The iterations that are worth peeling for a wrap-around variable.
 const MOST_PEELED: u32 = 3;
 /// A subscript that grows faster is meant to wrap.
 const STEEPEST_SUBSCRIPT: u64 = 1 << 10;
+/// Smaller ones repeat within a vector, or wrap too often.
+const SMALLEST_RING: i64 = 64;
 /// The positions of iterations must fit 32-bit lanes.
 const MOST_POSITIONS: i64 = (1 << 31) - 256;
 
@@ -49,7 +51,8 @@ impl Flattener<'_> {
         for (position, (&parameter, &next)) in looped.parameters.iter().zip(yielded).enumerate() {
             let range = old.range(next).union(self.builder.body.range(initial[position]));
             self.builder.body.set_range(parameters[position], range);
-            let closed = match self.increment(next, parameter).filter(|_| step == 1) {
+            let increment = self.increment(next, parameter).or_else(|| self.increment_between_resets(next, parameter));
+            let closed = match increment.filter(|_| step == 1) {
                 Some((increment, exact)) => {
                     let body = &self.builder.body;
                     let total = increment.times(&body.difference(counter, start));
@@ -60,7 +63,7 @@ impl Flattener<'_> {
                             .apply(Op { opcode: Opcode::Convert, operands, exact }, old.ty(next)),
                     )
                 }
-                None if old.reads(&looped.body, parameter) => {
+                None if !self.restarts && old.reads(&looped.body, parameter) => {
                     self.as_of_earlier(parameter, 0, &mut 40).map(|(value, lag)| {
                         self.peeled = self.peeled.max(lag);
                         value
@@ -91,6 +94,54 @@ impl Flattener<'_> {
                 (inner, total.plus(sign, &self.builder.body.polynomial(term)), exact && op.exact);
         }
         Some((total, exact))
+    }
+
+    /// For a variable that is set back once it reaches a limit.
+    fn increment_between_resets(&mut self, next: Value, parameter: Value) -> Option<(Polynomial, bool)> {
+        let choice: [Value; 3] = self.source.body.operands_of(next, Opcode::Select)?;
+        let compared = &self.source.body.op(choice[0])?.operands;
+        let is_limit = compared.iter().any(|&it| !self.inside.contains(it)) && self.source.body.depends_on(choice[0], parameter);
+        let kept = [1, 2].into_iter().filter(|&it| choice[it] != parameter && is_limit);
+        let (kept, increment) = kept.filter_map(|it| Some((it, self.increment(choice[it], parameter)?))).find(|it| matches!(it.1.0.as_constant(), Some(1 | -1)))?;
+        self.could_restart = true;
+        self.resets.extend(self.restarts.then_some((next, kept)));
+        self.restarts.then_some(increment)
+    }
+
+    /// The next value of such a variable. The kernel stops before it is set back.
+    pub fn until_reset(&mut self, next: Value, kept: usize) -> Option<Value> {
+        let choice: [Value; 3] = self.source.body.operands_of(next, Opcode::Select)?;
+        let condition = self.get(choice[0]);
+        let holds = self.guard_of(condition);
+        let resets = if kept == 1 { self.guards.not(holds) } else { holds };
+        self.bound_by(resets)?;
+        Some(self.get(choice[kept]))
+    }
+
+    /// A subscript into a ring, in the first iteration, and its rate. The kernel stops before it wraps.
+    fn within_ring(&mut self, subscript: Value) -> Option<(Value, i64)> {
+        let op = self.builder.body.op(subscript).filter(|op| op.operands.len() == 2)?.clone();
+        let (position, size) = (op.operands[0], op.operands[1]);
+        let rate = self.rate(position).filter(|rate| rate.abs() == 1 && self.is_invariant(size))?;
+        let is_mask = |bits: i64| (SMALLEST_RING - 1..1 << 30).contains(&bits) && bits & (bits + 1) == 0;
+        let is_ring = match op.opcode {
+            Opcode::And => self.builder.body.bits(size).is_some_and(is_mask),
+            Opcode::Remainder | Opcode::RemainderUnsigned => rate == 1,
+            _ => false,
+        };
+        self.could_restart |= is_ring;
+        let first = (is_ring && self.restarts).then(|| self.at_start(subscript)).filter(|&it| self.is_invariant(it))?;
+        let (first, mut size) = (self.builder.convert(first, Scalar::I64), self.builder.convert(size, Scalar::I64));
+        if op.opcode == Opcode::And {
+            size = self.builder.with_bits(Opcode::Add, size, 1);
+        } else {
+            let position = self.extended_start(position, rate, op.opcode == Opcode::Remainder);
+            let conditions = [(GreaterEqual, position), (Greater, size)].map(|(test, it)| self.builder.compare_bits(test, it, 0));
+            self.conditions.extend(conditions);
+        }
+        let room = if rate > 0 { self.builder.binary(Opcode::Subtract, size, first) } else { self.builder.with_bits(Opcode::Add, first, 1) };
+        self.stop_within(room, 1);
+        Some((first, rate))
     }
 
     /// A value as it was so many iterations ago, if the counter gives it; and how far back that reaches.
@@ -190,10 +241,11 @@ impl Flattener<'_> {
             let rate = self
                 .rate(subscript)
                 .filter(|rate| (1..=STEEPEST_SUBSCRIPT).contains(&rate.unsigned_abs()));
-            let Some(rate) = rate.filter(|_| self.builder.ty(subscript) == Type::I32) else {
-                return Polynomial::atom(atom);
+            let (first, rate) = match rate.filter(|_| self.builder.ty(subscript) == Type::I32) {
+                Some(rate) => (self.extended_start(subscript, rate, extended.is_none()), rate),
+                None if let Some(ring) = self.within_ring(subscript) => ring,
+                None => return Polynomial::atom(atom),
             };
-            let first = self.extended_start(subscript, rate, extended.is_none());
             self.builder
                 .body
                 .polynomial(first)
@@ -231,11 +283,12 @@ impl Flattener<'_> {
         } else {
             Opcode::CompareUnsigned(negated(test))
         };
-        self.conditions.push(self.builder.op(stays, Type::I32, &[left, right]));
+        let (stays, none) = (self.builder.op(stays, Type::I32, &[left, right]), self.builder.long(0));
         let (from, to) = if closing > 0 { (left, right) } else { (right, left) };
         let room = self.builder.binary(Opcode::Subtract, to, from);
         let room = self.builder.with_bits(Opcode::Add, room, matches!(test, Less | Greater).into());
-        self.stop_within(room, closing.abs());
+        let room = self.builder.select(stays, room, none);
+self.stop_within(room, closing.abs());
         Some(())
     }
 }

@@ -8,7 +8,7 @@ use super::guards::Guard;
 use crate::FloatMode;
 use crate::build::{identity, mirrored, negated};
 use crate::low::*;
-use crate::vectorize::stride::follows_from_counter;
+use crate::rewrite::follows_from_counter;
 
 /// The longest chain of operations that is taken apart.
 const DEEPEST: u32 = 200;
@@ -140,6 +140,12 @@ impl Flattener<'_> {
             if is_key && updates[position].and_then(|it| it.test).is_some_and(|it| it.is_negated) {
                 let first = initial[position];
                 self.conditions.push(self.builder.compare(CompareOp::Equal, first, first));
+            }
+            // Without positions, the key must not start as a zero that differs from those to come.
+            let (first, ty) = (initial[position], self.builder.ty(initial[position]));
+            if is_key && ty.is_float() && !selections[*number].has_positions {
+                let bits = self.builder.bitcast(first, ty.scalar.integer());
+                self.conditions.push(self.builder.compare_bits(CompareOp::NotEqual, bits, -1 << (ty.scalar.bits() - 1)));
             }
             *number = kept.partition_point(|it| it < number);
         }
@@ -348,7 +354,7 @@ impl Analysis<'_, '_> {
         position: usize,
         updates: &[Option<Update>],
     ) -> Option<(Vec<usize>, Selection)> {
-        let Update { filter, test, .. } = updates[position]?;
+        let Update { mut filter, test, .. } = updates[position]?;
         let compared = |test: Option<Test>| test.map(|it| (it.key, it.candidate));
         let is_member = |&other: &usize| {
             updates[other]
@@ -373,15 +379,15 @@ impl Analysis<'_, '_> {
             (agrees && others.all(|it| it == test) && !is_reduction).then_some(())?;
             let has_no_sign =
                 self.body().operands_of::<1>(candidate, Opcode::Math(MathFunction::Fabs)).is_some();
-            let is_strict = with_order(test.opcode, strict) == test.opcode;
-            selection.key = Some((key, test.opcode));
-            selection.has_positions =
-                members.len() > 1 || (is_float && !(has_no_sign && is_strict));
             let is_nan = self.flattener.builder.compare(CompareOp::NotEqual, candidate, candidate);
             let is_nan = self.flattener.guard_of(is_nan);
-            selection.watches_nan = test.is_negated
-                && !self.is_fast()
-                && !self.flattener.guards.excludes(filter, is_nan);
+            selection.watches_nan = test.is_negated && !self.is_fast() && !self.flattener.guards.excludes(filter, is_nan);
+            if let ([condition], true) = (&self.flattener.guards.conditions(is_nan)[..], is_float && !selection.watches_nan) {
+                // The test fails for a NaN anyway.
+                filter = self.flattener.guards.sides(filter, *condition)[1];
+            }
+            selection.has_positions = members.len() > 1 || (is_float && !has_no_sign);
+            selection.key = Some((key, if selection.has_positions { test.opcode } else { with_order(test.opcode, strict) }));
             // After a NaN the source loop starts again, which stores forbid.
             let stores = self
                 .flattener

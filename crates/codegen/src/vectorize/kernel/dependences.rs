@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Kernel, Role, UNBOUNDED};
 use crate::low::*;
+use crate::rewrite::follows_from_counter;
 
 /// No vector loop has more lanes.
 pub(super) const FARTHEST: i64 = 128;
@@ -28,6 +29,9 @@ pub(in crate::vectorize) enum Check {
     /// The absolute value is at least so much.
     Stride(Polynomial, i64),
     Disjoint(Extent, Extent),
+    /// A hoisted load lies so many bytes after the first element of a rising store. The kernel
+    /// stops before they meet.
+    Ahead { gap: Polynomial, stride: i64, meeting: Range },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +60,8 @@ impl Pair {
 pub(in crate::vectorize) struct Extent {
     pub fixed: Polynomial,
     pub stride: Polynomial,
+    /// In place of a stride: a subscript such as `i / 2` that never falls, with its factor.
+    pub rising: Option<(Value, i64)>,
     pub drift: Range,
     pub bytes: Range,
     /// The `I32` parameters that must not wrap, by position, and their steps.
@@ -172,6 +178,14 @@ impl Kernel {
                     _ => None,
                 }
             }
+            Some(((_, fixed), (stride, zero))) if first.position.is_none() && first.access.origin.object == second.access.origin.object && first.access.origin.object != Object::Unknown => {
+                let stride = stride.as_constant().filter(|it| (1..1 << 20).contains(it));
+                self.could_restart |= stride.is_some();
+                stride.filter(|_| self.restarts).map(|stride| {
+                    let gap = fixed.clone().plus(-1, zero).plus(-stride, &self.body.polynomial(self.counter().start));
+                    Check::Ahead { gap, stride, meeting: meeting(second, first) }
+                })
+            }
             _ => None,
         };
         let check = check.or_else(|| {
@@ -201,7 +215,7 @@ impl Kernel {
         let mut extent = Extent {
             fixed,
             stride,
-            drift: 0.into(),
+            rising: None, drift: 0.into(),
             bytes: Range { low: first, high: first.checked_add(i64::from(access.bytes()) - 1)? },
             growing: Vec::new(),
         };
@@ -209,6 +223,10 @@ impl Kernel {
             let (factor, rest) = extent.fixed.divided_by(atom);
             let factor = Range::from(factor.as_constant()?);
             extent.fixed = rest;
+            if extent.stride.as_constant() == Some(0) && extent.rising.is_none() && self.never_falls(atom, inside) {
+                extent.rising = Some((atom, factor.low));
+                continue;
+            }
             let range = body.range(atom);
             if range.high.checked_sub(range.low).is_some_and(|width| width < WIDEST_SUBSCRIPT) {
                 extent.bytes = extent.bytes.plus(range.times(factor)?)?;
@@ -223,6 +241,20 @@ impl Kernel {
         }
         let is_fixed = !extent.stride.atoms().any(|it| inside.contains(&it));
         (is_fixed && extent.drift.bits() < 20).then_some(extent)
+    }
+
+    /// Whether a value is a linear one, shifted right.
+    fn never_falls(&self, value: Value, inside: &FxHashSet<Value>) -> bool {
+        let (body, counter, is_fixed) = (&self.body, self.counter(), |it| !inside.contains(&it));
+        let shift = body.op(value).filter(|op| matches!(op.opcode, Opcode::ShiftRight | Opcode::ShiftRightUnsigned));
+        shift.is_some_and(|op| {
+            let (rate, rest) = body.polynomial(op.operands[0]).divided_by(counter.value);
+            rate.as_constant().is_some_and(|it| (1..1 << 10).contains(&it))
+                && rest.as_constant().is_some()
+                && body.bits(op.operands[1]).is_some()
+                && body.range(op.operands[0]).low >= 0
+                && follows_from_counter(body, value, counter.value, &is_fixed, &mut 60)
+        })
     }
 
     /// For a conditional induction variable, or its next value: its position, the range of its
@@ -250,8 +282,8 @@ fn meeting(first: &Site, second: &Site) -> Range {
 
 impl Extent {
     fn is_like(&self, other: &Extent) -> bool {
-        (&self.fixed, &self.stride, self.drift, &self.growing)
-            == (&other.fixed, &other.stride, other.drift, &other.growing)
+        (&self.fixed, &self.stride, self.rising, self.drift, &self.growing)
+            == (&other.fixed, &other.stride, other.rising, other.drift, &other.growing)
     }
 }
 

@@ -24,7 +24,6 @@ pub(super) struct Flattener<'a> {
     /// The kernel's value for each of the source's.
     pub copies: FxHashMap<Value, Value>,
     pub inputs: Vec<Value>,
-    pub origins: FxHashMap<Value, Value>,
     /// Set by `begin`.
     pub counter: Option<Counter>,
     /// Values of the counter at which the kernel must have stopped.
@@ -46,7 +45,12 @@ pub(super) struct Flattener<'a> {
     /// What the results of loads and of inner loops are made from.
     pub sources: FxHashMap<Value, Vec<Value>>,
     pub safe_loads: FxHashSet<Value>,
-    pub switches: Vec<Value>,
+    /// The masked loads that still hold, each with the lanes that it serves.
+    pub masked_loads: Vec<(Access, Guard, Value)>,
+    pub restarts: bool,
+    pub could_restart: bool,
+    /// The choices that set an induction variable back, and the operand that does not.
+    pub resets: FxHashMap<Value, usize>,
     pub inner_depth: u32,
 }
 
@@ -73,7 +77,6 @@ impl<'a> Flattener<'a> {
             inside: Inside::of(looped),
             copies,
             inputs: Vec::new(),
-            origins: FxHashMap::default(),
             counter: None,
             limits: Vec::new(),
             conditions: Vec::new(),
@@ -88,7 +91,7 @@ impl<'a> Flattener<'a> {
             effects: Vec::new(),
             sources: FxHashMap::default(),
             safe_loads: FxHashSet::default(),
-            switches: Vec::new(),
+masked_loads: Vec::new(), restarts: false, could_restart: false, resets: FxHashMap::default(),
             inner_depth: 0,
         }
     }
@@ -103,6 +106,12 @@ impl<'a> Flattener<'a> {
 
     pub fn set_all(&mut self, old: &[Value], new: &[Value]) {
         self.copies.extend(old.iter().copied().zip(new.iter().copied()));
+    }
+
+    pub fn new_input(&mut self, old: Value) -> Value {
+        let input = self.builder.parameter(self.source.body.ty(old));
+        self.builder.body.set_range(input, self.source.body.range(old));
+        input
     }
 
     fn import(&mut self, old: Value, depth: u32) -> Value {
@@ -124,13 +133,11 @@ impl<'a> Flattener<'a> {
                 self.builder.apply(Op { operands, ..*op }, ty)
             }
             _ => {
-                let input = self.builder.parameter(ty);
-                self.builder.body.set_range(input, body.range(old));
                 self.inputs.push(old);
-                input
+self.new_input(old)
+
             }
         };
-        self.origins.entry(new).or_insert(old);
         self.copies.insert(old, new);
         new
     }
@@ -276,6 +283,9 @@ impl<'a> Flattener<'a> {
         self.builder.span = node.span;
         let refused = |reason| Err(Refusal::at(node.span, reason));
         let results = match &node.kind {
+            NodeKind::Let(value) if let Some(&kept) = self.resets.get(value) => {
+                vec![self.until_reset(*value, kept).ok_or(Refusal::at(node.span, "an iteration needs a value from the one before"))?]
+            }
             NodeKind::Let(value) => vec![self.operation(*value)],
             NodeKind::Load(_, access) | NodeKind::Store(access, _) if access.origin.volatile => {
                 return refused("it accesses volatile memory");
@@ -324,9 +334,6 @@ impl<'a> Flattener<'a> {
             return self.get(value);
         };
         let mut op = Op { operands: op.operands.iter().map(|&it| self.get(it)).collect(), ..*op };
-        if op.opcode == Opcode::Select {
-            self.note_switch(op.operands[0]);
-        }
         if self.builder.body.may_trap(&op, ty)
             && let Some(mask) = self.mask_of(self.running)
         {
@@ -336,19 +343,10 @@ impl<'a> Flattener<'a> {
         self.builder.apply(op, ty)
     }
 
-    fn note_switch(&mut self, condition: Value) {
-        let is_switch = self.is_invariant(condition)
-            && self.builder.body.is_boolean(condition)
-            && self.builder.body.bits(condition).is_none();
-        let origin =
-            self.origins.get(&condition).filter(|it| is_switch && !self.switches.contains(it));
-        self.switches.extend(origin.copied());
-    }
-
     fn both_sides(&mut self, branch: &'a If) -> Result<Vec<Value>, Refusal> {
         let (before, span, condition) =
             (self.running, self.builder.span, self.get(branch.condition));
-        self.note_switch(condition);
+        
         let holds = self.guard_of(condition);
         let mut arrivals = Vec::new();
         for (side, lanes) in [(&branch.then, holds), (&branch.otherwise, self.guards.not(holds))] {

@@ -56,9 +56,12 @@ impl Flattener<'_> {
             }
             _ => self.flush(),
         }
+        let mut earlier = self.masked_loads.clone().into_iter().filter(|it| it.0 == access);
+        let earlier = earlier.find(|it| self.builder.is_visible(it.2) && self.covers(it.1));
         let is_safe = self.lies_in_its_object(&access);
         let mask = self.mask_of(self.running).filter(|_| !is_safe);
-        let loaded = self.builder.load(Access { mask, ..access });
+        let loaded = earlier.map_or_else(|| self.builder.load(Access { mask, ..access }), |it| it.2);
+        self.masked_loads.extend(mask.filter(|_| earlier.is_none()).map(|_| (access, self.running, loaded)));
         if self.builder.body.op(loaded).is_none() && self.builder.body.constant(loaded).is_none() {
             self.sources
                 .entry(loaded)
@@ -81,6 +84,7 @@ impl Flattener<'_> {
             return Err("an inner loop stores to memory");
         }
         let (access, value, lanes) = (self.access(access), self.get(value), self.running);
+        self.masked_loads.retain(|load| !access.may_meet(&load.0));
         let same = self.pending.iter().rposition(|store| store.access.is_same_cell(&access));
         let last_in_the_way = self.in_the_way(&access).pop();
         if let Some(position) = same.filter(|&same| last_in_the_way <= Some(same)) {
@@ -104,6 +108,7 @@ impl Flattener<'_> {
 
     pub fn flush(&mut self) {
         let here = self.builder.span;
+        self.masked_loads.clear();
         for PendingStore { access, value, lanes, span } in std::mem::take(&mut self.pending) {
             let mask = self.mask_of(lanes);
             self.effects.extend([access.base, value].into_iter().chain(mask));

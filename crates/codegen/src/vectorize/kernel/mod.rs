@@ -13,9 +13,11 @@ mod guards;
 mod inner;
 mod memory;
 mod order;
+mod packs;
 
 pub(super) use carried::{Role, Selection};
 pub(super) use dependences::{Check, Extent};
+pub(super) use packs::{Leaf, Pack, Sink};
 
 use rustc_hash::FxHashSet;
 use scoplab_ir::{Program, Span};
@@ -23,7 +25,7 @@ use scoplab_ir::{Program, Span};
 use crate::Target;
 use crate::build::{Builder, Writes};
 use crate::low::*;
-use crate::rewrite::remove_dead;
+use crate::rewrite::{Inside, remove_dead};
 use flatten::Flattener;
 
 /// The end of the counter of a loop that has none of its own.
@@ -51,7 +53,7 @@ pub(super) struct Kernel {
     /// masked by `I32` conditions. A way out is a branch that returns: no lane of that round then
     /// has had an effect. Inner loops go on while some lane does.
     pub repeated: Loop,
-    /// The source's value for each parameter of the body.
+    /// The source's value for each further parameter of the body.
     pub inputs: Vec<Value>,
     /// It covers every iteration of a loop that counts.
     pub is_whole: bool,
@@ -72,23 +74,26 @@ pub(super) struct Kernel {
     is_independent: bool,
     /// The loads that are safe whatever the lanes before them decide.
     pub safe_loads: FxHashSet<Value>,
-    /// Invariant conditions that it branches on.
-    pub switches: Vec<Value>,
+    pub packs: Vec<Pack>,
+    /// It stops where something wraps, and starts again after that. The first parameters of its
+    /// body are then the counter and the loop's parameters at such a start.
+    pub restarts: bool,
+    could_restart: bool,
 }
 
 impl Kernel {
-    pub fn of(
-        source: Source,
-        looped: &Loop,
-        span: Span,
-        assumed: &[Assumption],
-    ) -> Result<Kernel, Refusal> {
+    /// Sets `could_restart` if a kernel that `restarts` would have something to gain.
+    pub fn of(source: Source, looped: &Loop, span: Span, assumed: &[Assumption], restarts: bool, could_restart: &mut bool) -> Result<Kernel, Refusal> {
         if looped.body.size() > LARGEST || looped.parameters.len() > MOST_PARAMETERS {
             return Err(Refusal::because("its body is too large"));
         }
         let builder = Builder::new(source.target, span, Default::default());
         let mut flattener = Flattener::new(source, looped, builder, assumed);
+        let own = looped.counter().filter(|_| restarts).map(|counter| [&[counter.value], &looped.parameters[..]].concat());
+        let own = Vec::from_iter(own.into_iter().flatten().map(|it| flattener.new_input(it)));
+        flattener.restarts = restarts;
         let (start, end, step) = match looped.counter() {
+            Some(counter) if restarts => (own[0], flattener.get(counter.end), counter.step),
             Some(counter) => {
                 (flattener.get(counter.start), flattener.get(counter.end), counter.step)
             }
@@ -97,16 +102,19 @@ impl Kernel {
         if step > 1 << 20 {
             return Err(Refusal::because("its step is too large"));
         }
-        let initial = flattener.get_all(&looped.initial);
+        let initial = if restarts { own[1..].to_vec() } else { flattener.get_all(&looped.initial) };
+let can_restart = looped.counter().is_some() && step == 1 && !looped.notes.cold;
         // A load is then hoisted past any store, and a check at run time makes that right.
         let writes =
             if flattener.is_independent { Writes::of(looped) } else { Writes::Only(Vec::new()) };
         let open = flattener.builder.begin_loop(&initial, writes);
         let counter = flattener.begin(start, end, step);
-        let mut yielded = flattener.iteration(&open.parameters, &initial)?;
+        let yielded = flattener.iteration(&open.parameters, &initial);
+*could_restart = can_restart && flattener.could_restart;
+let mut yielded = yielded?;
         let (roles, selections) = flattener.roles(&open.parameters, &initial, &mut yielded);
         let end = flattener.end(end, !selections.is_empty());
-        let is_whole = looped.counter().is_some() && flattener.limits.is_empty();
+        let is_whole = looped.counter().is_some() && flattener.limits.is_empty() && !restarts;
         let Flattener {
             mut builder,
             inputs,
@@ -114,9 +122,7 @@ impl Kernel {
             peeled,
             is_search,
             is_independent,
-            safe_loads,
-            switches,
-            ..
+            safe_loads, ..
         } = flattener;
         let control = Control::Count(Counter { end, ..counter });
         builder.span = span;
@@ -139,11 +145,13 @@ impl Kernel {
             peeled,
             is_search,
             is_independent,
-            safe_loads,
-            switches,
-        };
+            safe_loads, packs: Vec::new(), restarts, could_restart: false };
         kernel.prune();
-        kernel.order()?;
+        let inside = Inside::of(&kernel.repeated).into_values();
+        let ordered = kernel.order(&inside);
+        *could_restart |= can_restart && kernel.could_restart;
+        ordered?;
+        kernel.find_packs(&inside, source.target.machine);
         Ok(kernel)
     }
 

@@ -11,7 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::dependences::{FARTHEST, Relation, Site};
 use super::{Kernel, Role, is_exit};
 use crate::low::*;
-use crate::rewrite::Inside;
 
 /// Bounds the pairwise search.
 const MOST_SITES: usize = 400;
@@ -21,9 +20,9 @@ const MOST_SITES: usize = 400;
 type Edge = (usize, usize, i64);
 
 impl Kernel {
-    pub(super) fn order(&mut self) -> Result<(), Refusal> {
-        let inside = Inside::of(&self.repeated).into_values();
-        let sites = self.sites(&inside);
+    pub(super) fn order(&mut self, inside: &FxHashSet<Value>) -> Result<(), Refusal> {
+        
+        let sites = self.sites(inside);
         if sites.len() > MOST_SITES {
             return Err(Refusal::because("its body is too large"));
         }
@@ -80,7 +79,7 @@ impl Kernel {
             let rank = |site: &Site| site.position.map(|it| ranks[it]);
             let (first, second) =
                 if rank(first) <= rank(second) { (first, second) } else { (second, first) };
-            self.check(first, second, &inside)?;
+            self.check(first, second, inside)?;
         }
         let mut nodes: Vec<(usize, Node)> =
             ranks.into_iter().zip(self.repeated.body.nodes.drain(..)).collect();

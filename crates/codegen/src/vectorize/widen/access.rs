@@ -27,6 +27,10 @@ impl<'a> Widener<'_, 'a> {
     }
 
     pub(super) fn load(&mut self, value: Value, access: &Access) {
+        self.load_for_packs(value);
+        if !self.plan.packs.is_empty() && !self.plan.widths.is_read(value) {
+            return;
+        }
         self.under_mask_of(access, |this| {
             let parts = this.loaded(value, access);
             this.set(value, Wide::data(parts));
@@ -159,7 +163,8 @@ impl<'a> Widener<'_, 'a> {
 
     /// What one lane accesses.
     pub(super) fn cell(&mut self, access: &Access, layout: Layout, lane: u32) -> Access {
-        let (base, size) = (self.lane(access.base, lane), i64::from(access.element_bytes()));
+        let base = self.periodic(access.base, lane).unwrap_or_else(|| self.lane(access.base, lane));
+let size = i64::from(access.element_bytes());
         let Layout::Private(slot) = layout else { return Access { base, mask: None, ..*access } };
         let (plan, lanes, builder) = (self.plan, i64::from(self.lanes), &mut self.copier.builder);
         let (all, alignment) =

@@ -48,6 +48,20 @@ impl Builder {
         (0..count).map(piece).collect()
     }
 
+    /// Gives each channel of each element the one that is named for it.
+    pub(super) fn with_channels(&mut self, vector: Value, channels: &[u8]) -> Value {
+        let (scalar, count) = (self.ty(vector).scalar, channels.len() as i64);
+        if channels.iter().copied().eq(0..count as u8) {
+            return vector;
+        }
+        let size = i64::from(scalar.bytes());
+        let picked = self.picked_bytes(&[vector], |byte| {
+            let lane = byte % PIECE / size;
+            Some((0, (lane - lane % count + i64::from(channels[(lane % count) as usize])) * size + byte % size))
+        });
+        self.bitcast(picked, scalar)
+    }
+
     pub(super) fn reversed(&mut self, vector: Value) -> Value {
         let ty = self.ty(vector);
         if !ty.scalar.is_narrow() {

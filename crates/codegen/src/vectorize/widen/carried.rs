@@ -79,7 +79,8 @@ impl Widener<'_, '_> {
                 }
             });
         }
-        state.extend(self.first_positions());
+        self.pack_sums(&mut state);
+state.extend(self.first_positions());
         self.state = state;
         self.state.concat()
     }
@@ -104,6 +105,7 @@ impl Widener<'_, '_> {
         let mut next = Vec::from_iter((0..repeated.parameters.len()).map(|it| self.next_state(it)));
         next.extend_from_slice(&self.state[next.len()..]);
         self.select(&mut next);
+self.add_to_packed_sums(&mut next);
         next.concat()
     }
 
@@ -111,6 +113,7 @@ impl Widener<'_, '_> {
         let (next, kept) = (self.next_value(position), self.state[position].clone());
         let changed = match self.plan.roles[position] {
             Role::Induction | Role::Selected(_) => return kept,
+_ if self.plan.is_packed_sum(position) => return kept,
             Role::Carried => {
                 return match self.carried_lane(position) {
                     Some(lane) => self.at(next, lane).split_off(self.part_count(lane) - 1),
@@ -158,7 +161,8 @@ impl Widener<'_, '_> {
         resume: Value,
     ) -> Vec<Value> {
         self.set_state(state);
-        let mut results = Vec::new();
+self.unpack_sums();
+let mut results = Vec::new();
         for (position, &first) in before.iter().enumerate() {
             let (parts, next) = (self.state[position].clone(), self.next_value(position));
             results.push(match self.plan.roles[position] {

@@ -140,7 +140,11 @@ impl<'c, 'k> Cascade<'c, 'k> {
                 self.in_line(copier, last, (first, end), Some(left), 1, &values)
             })
         });
-        (if is_masked { self.range.1 } else { self.after(&mut copier.builder, last) }, values)
+        let resume = match is_masked {
+            true if self.plan.kernel.is_none_or(|kernel| kernel.is_whole) => self.range.1,
+            _ => self.after(&mut copier.builder, if is_masked { 1 } else { last }),
+        };
+        (resume, values)
     }
 
     fn notes(&self, lanes: u32, remainder: bool) -> LoopNotes {
@@ -238,7 +242,7 @@ impl Widener<'_, '_> {
         let (initial, range) =
             (self.first_state(before), (first, end, plan.counter.step * i64::from(self.lanes)));
         let rounds = |this: &mut Self| {
-            this.counted(range, &initial, plan.writes(), notes, |this, counter, state| {
+            this.counted(range, &initial, Writes::of(plan.repeated), notes, |this, counter, state| {
                 this.counter = counter;
                 this.round(state)
             })

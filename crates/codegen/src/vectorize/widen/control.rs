@@ -18,7 +18,8 @@ impl<'a> Widener<'_, 'a> {
             }
             NodeKind::Let(value) => self.define(*value),
             NodeKind::Load(value, access) => self.load(*value, access),
-            NodeKind::Store(access, value) => self.store(access, *value),
+            NodeKind::Store(..) if self.store_in_pack(node) => {}
+NodeKind::Store(access, value) => self.store(access, *value),
             NodeKind::If(branch) if self.plan.kernel.is_some() => self.way_out(node, branch),
             NodeKind::If(branch) if self.plan.is_uniform(branch.condition) => {
                 let (condition, types) =
@@ -145,7 +146,7 @@ impl<'a> Widener<'_, 'a> {
             lanes: Some(self.lanes),
             ..inner.notes.clone()
         };
-        let (writes, span) = (Writes::of(inner).and(Origin::SCRATCH), self.builder().span);
+        let (writes, span) = (Writes::of(inner), self.builder().span);
         let round = |this: &mut Self, parameters: &[Value]| {
             this.set_flat(&inner.parameters, parameters);
             this.region(&inner.body, &inner.parameters)

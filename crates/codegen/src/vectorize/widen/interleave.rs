@@ -113,7 +113,7 @@ impl<'a> Widener<'_, 'a> {
 
 impl Builder {
     /// The first lane of each vector, then the second of each, and so on, in some pieces.
-    fn merged_lanes(&mut self, vectors: Vec<Value>) -> Vec<Value> {
+    pub(super) fn merged_lanes(&mut self, vectors: Vec<Value>) -> Vec<Value> {
         let ty = self.ty(vectors[0]);
         if let ([first, second, third], false, 32..) =
             (&vectors[..], ty.scalar.is_narrow(), ty.bytes())

@@ -10,6 +10,7 @@ mod gaps;
 mod interleave;
 mod masked;
 mod narrow;
+mod packs;
 mod resize;
 mod search;
 mod selection;
@@ -52,6 +53,10 @@ struct Widener<'c, 'a> {
     spilled: FxHashMap<Value, (Value, Value)>,
     /// What the round before left for each parameter.
     state: Vec<Vec<Value>>,
+    /// The leaves of packs: all the slices of those that vary, and for the others the invariant of
+    /// each channel, with the element at which this slice starts.
+    woven: FxHashMap<Value, Vec<Value>>,
+    repeating: FxHashMap<Value, (&'a [Value], u32)>,
     /// Where a round that is given up leads.
     stop: Option<Label>,
     /// The loads that registers serve in this round of a wavefront.
@@ -79,6 +84,8 @@ impl<'c, 'a> Widener<'c, 'a> {
             fresh_loads: FxHashMap::default(),
             spilled: FxHashMap::default(),
             state: Vec::new(),
+            woven: FxHashMap::default(),
+            repeating: FxHashMap::default(),
             stop: None,
             forwarded: FxHashMap::default(),
         }

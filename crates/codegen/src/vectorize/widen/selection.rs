@@ -12,7 +12,7 @@ use crate::build::Emit;
 use crate::low::*;
 use crate::rewrite::Inside;
 use crate::vectorize::kernel::{Role, Selection};
-use crate::vectorize::stride::follows_from_counter;
+use crate::rewrite::follows_from_counter;
 
 /// The position of a lane that has found nothing, whatever its number.
 const NOWHERE: i64 = -(1 << 30);

@@ -11,7 +11,7 @@ use super::values::Wide;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::rewrite::trip_count;
-use crate::vectorize::stride::stride;
+use crate::rewrite::stride;
 
 pub(super) const PIECE_BYTES: u32 = 16;
 /// Rows at least this far apart do not meet within a few pieces.
@@ -66,7 +66,7 @@ impl<'a> Widener<'_, 'a> {
             self.guarded_counted(
                 (start, end, stride),
                 initial,
-                &Writes::of(inner).and(Origin::SCRATCH),
+                &Writes::of(inner),
                 &notes,
                 rounds,
             ),

@@ -159,7 +159,7 @@ impl Widener<'_, '_> {
 
     /// Whether a value can be made in lanes of any width, from a scalar.
     fn is_flexible(&self, old: Value) -> bool {
-        self.plan.is_uniform(old)
+        self.plan.is_uniform(old) || self.repeating.contains_key(&old)
             || (matches!(self.plan.variance(old), Variance::Deferred(_))
                 && self.plan.stride(old).is_some())
     }
@@ -198,6 +198,13 @@ impl Widener<'_, '_> {
         if self.plan.is_uniform(old) {
             let value = self.copier.get(old);
             return self.splat_as(value, lane);
+        }
+        if self.repeating.contains_key(&old) {
+            let element = Type { scalar: lane, lanes: 1 }.element().scalar;
+            return self.gather(lane, |this, lane| {
+                let value = this.lane(old, lane);
+                this.builder().convert(value, element)
+            });
         }
         if let Some(stride) = self.plan.stride(old).filter(|_| self.is_flexible(old)) {
             let (first, within) = (self.lane(old, 0), lane.min(own));
@@ -275,6 +282,9 @@ impl Widener<'_, '_> {
     }
 
     pub(super) fn lane(&mut self, old: Value, lane: u32) -> Value {
+        if let Some(&(values, first)) = self.repeating.get(&old) {
+            return self.copier.get(values[(first + lane) as usize % values.len()]);
+        }
         let known = self.scalars.get(&old).and_then(|lanes| lanes[lane as usize]);
         if let Some(value) = known.filter(|&value| self.copier.builder.is_visible(value)) {
             return value;
@@ -288,12 +298,6 @@ impl Widener<'_, '_> {
                     counter,
                     plan.counter.step * i64::from(lane),
                 );
-            }
-            (Variance::Deferred(_), Some(op))
-                if op.opcode == Opcode::And
-                    && let Some(value) = self.periodic(old, lane) =>
-            {
-                value
             }
             (Variance::Deferred(_), Some(op)) => {
                 let operands =
@@ -313,9 +317,9 @@ impl Widener<'_, '_> {
     }
 
     /// A lane that is the same in every round has the value of the first, which leaves the loop.
-    fn periodic(&mut self, old: Value, lane: u32) -> Option<Value> {
+    pub(super) fn periodic(&mut self, old: Value, lane: u32) -> Option<Value> {
         let (plan, first) = (self.plan, self.first);
-        (plan.kernel.is_some() && plan.stride_over(self.lanes.into(), old) == Some(0))
+        (plan.kernel.is_some() && !plan.is_uniform(old) && plan.stride_over(self.lanes.into(), old) == Some(0))
             .then_some(())?;
         let counter =
             self.builder().with_bits(Opcode::Add, first, plan.counter.step * i64::from(lane));

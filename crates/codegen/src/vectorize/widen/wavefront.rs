@@ -126,7 +126,7 @@ impl<'a> Widener<'_, 'a> {
         self.counted(
             (start, end, rounds),
             &initial,
-            Writes::of(front.outer).and(Origin::SCRATCH),
+            Writes::of(front.outer),
             notes,
             group,
         );

@@ -9,13 +9,15 @@ use crate::low::*;
 use crate::rewrite::{MOST_ROUNDS_IN_FULL, rounds_between};
 
 /// How often a branch on data is mispredicted.
-const MISPREDICTED: f32 = 0.15;
+pub(super) const MISPREDICTED: f32 = 0.15;
 /// The iterations of an inner loop whose bounds say nothing.
 const USUAL_INNER_ITERATIONS: f32 = 32.0;
+/// What going round costs the front end, in cycles.
+const TAKEN_BRANCH: f32 = 0.5;
 /// Much of the arithmetic on addresses is folded into accesses, or strength-reduced.
 const ADDRESS_WEIGHT: f32 = 0.25;
 
-pub(super) struct Pricer<'a> {
+pub(crate) struct Pricer<'a> {
     pub body: &'a Body,
     pub machine: Machine,
     /// The cycles of an iteration of an inner loop, if it is to get lanes.
@@ -39,16 +41,23 @@ impl Pricer<'_> {
         let mut walk = Walk::default();
         walk.data.extend(&repeated.parameters);
         self.nodes(&repeated.body.nodes, 1.0, &mut walk);
+        self.whole_iteration(repeated, walk.tally)
+    }
+
+    /// From what the nodes of the body cost.
+    pub(super) fn whole_iteration(&self, repeated: &Loop, mut tally: Tally) -> f32 {
         let spills = self.excess_vectors(&repeated.body) as f32;
         for operation in [Operation::Load, Operation::Store] {
-            walk.tally.add(self.machine.scalar_cost(operation, Scalar::I64), 1.5 * spills);
+            tally.add(self.machine.scalar_cost(operation, Scalar::I64), 1.5 * spills);
         }
         // A short loop is unrolled, and its chains overlap with those of its next run.
         if self.rounds(repeated).is_some_and(|rounds| rounds <= MOST_ROUNDS_IN_FULL) {
-            return walk.tally.cycles();
+            return tally.cycles();
         }
-        walk.tally.add(self.machine.scalar_cost(Operation::Branch, Scalar::I64), 1.0);
-        walk.tally.cycles().max(self.recurrence(repeated))
+        tally.add(self.machine.scalar_cost(Operation::Branch, Scalar::I64), 1.0);
+        // A tiny scalar loop is unrolled later.
+        let turn = if repeated.notes.lanes.is_some() { TAKEN_BRANCH } else { 0.0 };
+        (tally.cycles() + turn).max(self.recurrence(repeated))
     }
 
     /// Of code that runs once.
@@ -96,7 +105,7 @@ impl Pricer<'_> {
         }
     }
 
-    fn is_from_mask(&self, value: Value) -> bool {
+    pub(super) fn is_from_mask(&self, value: Value) -> bool {
         self.body.op(value).is_some_and(|op| matches!(op.opcode, Opcode::Any | Opcode::MaskBits))
     }
 
@@ -130,7 +139,7 @@ impl Pricer<'_> {
     }
 
     /// What a node without regions costs, and how many times.
-    fn cost(&self, node: &Node) -> (Cost, f32) {
+    pub(super) fn cost(&self, node: &Node) -> (Cost, f32) {
         let cost = |operation, ty: Type| {
             let vector =
                 ty.is_vector().then(|| self.machine.vector_cost(operation, ty.scalar, ty.bytes()));

@@ -3,7 +3,7 @@
 use crate::low::*;
 
 /// What a value grows by with each step of a counter, modulo the range of its type.
-pub(super) fn stride(
+pub(crate) fn stride(
     body: &Body,
     value: Value,
     counter: Counter,
@@ -60,7 +60,7 @@ fn never_wraps(
 }
 
 /// Whether operations that cannot trap give a value of a loop's body from its counter.
-pub(super) fn follows_from_counter(
+pub(crate) fn follows_from_counter(
     body: &Body,
     value: Value,
     counter: Value,

@@ -1,0 +1,189 @@
+//! The cycles of one call of a function, at sizes that are made up.
+//!
+//! Integers are followed through the code, so that bounds and run-time checks come out as they
+//! would in a run. A loop is priced at a few of its iterations.
+
+use rustc_hash::FxHashMap;
+use scoplab_ir::{FunctionId, Id, Program};
+use scoplab_target::{Operation, Tally};
+
+use super::price::{MISPREDICTED, Pricer};
+use crate::Machine;
+use crate::build::evaluate;
+use crate::low::*;
+
+/// Every integer that comes from outside. It leaves some remainder to each width of vector.
+const SIZE: i64 = 120;
+/// The iterations of a loop that data ends.
+const USUAL_ITERATIONS: u32 = 32;
+const MOST_ITERATIONS: u32 = 512;
+const DEEPEST_CALL: u32 = 6;
+/// In nodes.
+const MOST_STEPS: u32 = 400_000;
+
+#[derive(Clone, Copy)]
+struct Number {
+    bits: i64,
+    /// It comes from memory, so a branch on it goes either way.
+    is_data: bool,
+}
+
+/// `None` if the function is too large to follow.
+pub(crate) fn estimate(module: &Module, program: &Program, function: FunctionId, machine: Machine) -> Option<f32> {
+    let is_pointer = |position: usize| program.functions[function].signature.parameters.get(position).is_some_and(|ty| ty.is_pointer());
+    let count = module.functions[function].signature.parameters.len();
+    let argument = |position| Number { bits: if is_pointer(position) { address(position) } else { SIZE }, is_data: false };
+    let mut steps = MOST_STEPS;
+    let cycles = call(module, function, (0..count).map(argument).collect(), machine, 0, &mut steps);
+    cycles.filter(|_| steps > 0)
+}
+
+/// Far from every other one.
+fn address(number: usize) -> i64 {
+    (number as i64 + 1) << 32
+}
+
+fn call(module: &Module, function: FunctionId, arguments: Vec<Number>, machine: Machine, depth: u32, steps: &mut u32) -> Option<f32> {
+    let body = module.functions[function].body.as_ref().filter(|_| depth < DEEPEST_CALL)?;
+    let numbers = body.parameters.iter().copied().zip(arguments).collect();
+    let mut run = Run { module, pricer: Pricer { body, machine, inner: &|_, _| None }, numbers, depth, steps };
+    let mut tally = Tally::default();
+    run.region(&body.region, 1.0, &mut tally);
+    Some(tally.cycles())
+}
+
+struct Run<'a> {
+    module: &'a Module,
+    pricer: Pricer<'a>,
+    numbers: FxHashMap<Value, Number>,
+    depth: u32,
+    steps: &'a mut u32,
+}
+
+impl Run<'_> {
+    fn number(&self, value: Value) -> Number {
+        let bits = match self.pricer.body.constant(value) {
+            Some(Constant::Bits(bits)) => bits,
+            Some(_) => address(1000 + value.index()),
+            None => return self.numbers.get(&value).copied().unwrap_or(Number { bits: SIZE, is_data: true }),
+        };
+        Number { bits, is_data: false }
+    }
+
+    fn assign(&mut self, to: &[Value], from: &[Value]) {
+        let numbers = Vec::from_iter(from.iter().map(|&it| self.number(it)));
+        self.numbers.extend(to.iter().copied().zip(numbers));
+    }
+
+    fn compute(&mut self, node: &Node) {
+        let body = self.pricer.body;
+        let number = match &node.kind {
+            NodeKind::Load(value, access) if access.origin.kind == Some(Kind::Pointer) => Number { bits: address(100_000 + value.index()), is_data: false },
+            NodeKind::Let(value) if let Some(op) = body.op(*value).filter(|_| !body.ty(*value).is_vector()) => {
+                let operands = Vec::from_iter(op.operands.iter().map(|&it| self.number(it)));
+                let (bits, from, to) = (Vec::from_iter(operands.iter().map(|it| it.bits)), body.ty(op.operands[0]), body.ty(*value).scalar);
+                let bits = match op.opcode {
+                    Opcode::Select => Some(bits[if bits[0] != 0 { 1 } else { 2 }]),
+                    _ if from.is_vector() || from.is_float() => None,
+                    opcode => evaluate(opcode, from.scalar, to, &bits).map(|it| it << (64 - to.bits()) >> (64 - to.bits())),
+                };
+                Number { bits: bits.unwrap_or(0), is_data: bits.is_none() || operands.iter().any(|it| it.is_data) }
+            }
+            _ => return,
+        };
+        self.numbers.insert(node.results()[0], number);
+    }
+
+    /// Gives the share of its runs that reach its end.
+    fn region(&mut self, region: &Region, mut weight: f32, tally: &mut Tally) -> f32 {
+        for node in &region.nodes {
+            *self.steps = self.steps.saturating_sub(1);
+            match &node.kind {
+                _ if *self.steps == 0 || weight == 0.0 => break,
+                NodeKind::If(branch) => weight = self.branch(branch, weight, tally),
+                NodeKind::Block(block) => {
+                    self.region(&block.body, weight, tally);
+                    self.assign(&block.results, block.body.exit.values());
+                }
+                NodeKind::Loop(repeated) => tally.waiting += weight * self.repeat(repeated),
+                NodeKind::Call(own) if let Callee::Direct(id) = own.callee
+                    && let arguments = own.arguments.iter().map(|&it| self.number(it)).collect()
+                    && let Some(cycles) = call(self.module, id, arguments, self.pricer.machine, self.depth + 1, self.steps) => tally.waiting += weight * cycles,
+                _ => {
+                    let (cost, times) = self.pricer.cost(node);
+                    tally.add(cost, weight * times);
+                    self.compute(node);
+                }
+            }
+        }
+        if region.exit.is_yield() { weight } else { 0.0 }
+    }
+
+    fn branch(&mut self, branch: &If, weight: f32, tally: &mut Tally) -> f32 {
+        let condition = self.number(branch.condition);
+        let is_rare = |side: &Region| side.any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.cold));
+        // A condition around a loop is about its bounds or its arrays.
+        let is_guard = branch.then.has_loop() || branch.otherwise.has_loop();
+        let share = match (is_rare(&branch.then), is_rare(&branch.otherwise)) {
+            (true, false) => 0.0,
+            (false, true) => 1.0,
+            _ if !condition.is_data || is_guard => f32::from(condition.bits != 0),
+            _ if !branch.then.exit.is_yield() => 0.1,
+            _ => 0.5,
+        };
+        tally.add(self.pricer.machine.scalar_cost(Operation::Branch, Scalar::I64), weight / 2.0);
+        if share == 0.5 && !self.pricer.is_from_mask(branch.condition) {
+            tally.waiting += weight * MISPREDICTED * Machine::MISPREDICTION;
+        }
+        let mut arriving = 0.0;
+        for (side, share) in [(&branch.then, share), (&branch.otherwise, 1.0 - share)].into_iter().filter(|it| it.1 > 0.0) {
+            arriving += self.region(side, weight * share, tally);
+            self.assign(&branch.results, side.exit.values());
+        }
+        arriving
+    }
+
+    fn repeat(&mut self, repeated: &Loop) -> f32 {
+        self.assign(&repeated.parameters, &repeated.initial);
+        let (cycles, iterations) = match repeated.control {
+            Control::Count(counter) => {
+                let [start, end] = [counter.start, counter.end].map(|it| self.number(it).bits);
+                let count = (end.saturating_sub(start).saturating_sub(1) / counter.step).clamp(0, 1 << 24) + 1;
+                let mut at = |iteration: i64| {
+                    let bits = start.wrapping_add(iteration.wrapping_mul(counter.step));
+                    self.numbers.insert(counter.value, Number { bits, is_data: false });
+                    self.iteration(repeated)
+                };
+                // The last tile may be partial.
+                let (middle, others) = (at((count - 1) / 2), count as f32 - 1.0);
+                let last = if count > 1 && count < 16 && repeated.body.has_loop() { at(count - 1) } else { middle };
+                (middle * others + last, 1.0)
+            }
+            Control::While(test) => {
+                let each = self.iteration(repeated);
+                (each, repeated.notes.likely_iterations.unwrap_or_else(|| self.iterations_until(repeated, test) as f32))
+            }
+        };
+        self.assign(&repeated.results, repeated.body.exit.values());
+        cycles * iterations
+    }
+
+    fn iteration(&mut self, repeated: &Loop) -> f32 {
+        let mut tally = Tally::default();
+        self.region(&repeated.body, 1.0, &mut tally);
+        self.pricer.whole_iteration(repeated, tally)
+    }
+
+    /// Follows the induction variables of a loop that has run once.
+    fn iterations_until(&mut self, repeated: &Loop, test: Value) -> u32 {
+        for done in 1..MOST_ITERATIONS {
+            match self.number(test) {
+                Number { is_data: true, .. } => return USUAL_ITERATIONS,
+                Number { bits: 0, .. } => return done,
+                _ => self.assign(&repeated.parameters, repeated.body.exit.values()),
+            }
+            repeated.body.nodes.iter().for_each(|node| self.compute(node));
+        }
+        USUAL_ITERATIONS
+    }
+}

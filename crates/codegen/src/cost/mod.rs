@@ -1,0 +1,7 @@
+//! What code in the low IR costs, in cycles of the target machine. Caches are not modelled.
+
+mod estimate;
+mod price;
+
+pub(crate) use estimate::estimate;
+pub(crate) use price::Pricer;
