@@ -51,11 +51,24 @@ pub fn remarks(program: &scoplab_ir::Program, target: &Target, effort: Effort) -
 
 /// The cycles of one call of a function at made-up sizes, to compare two forms of it. Caches are
 /// not modelled. `None` if it is too large to follow.
-pub fn estimate(program: &scoplab_ir::Program, function: scoplab_ir::FunctionId, target: &Target) -> Option<f32> {
+pub fn estimate(
+    program: &scoplab_ir::Program,
+    function: scoplab_ir::FunctionId,
+    target: &Target,
+) -> Option<f32> {
     let mut module = lower::lower(program, *target);
     let reached = module.reached_from(function);
-    module.functions.ids().filter(|id| !reached.contains(id)).for_each(|id| module.functions[id].body = None);
-    cost::estimate(&optimize::vectorized(module, program, *target), program, function, target.machine)
+    module
+        .functions
+        .ids()
+        .filter(|id| !reached.contains(id))
+        .for_each(|id| module.functions[id].body = None);
+    cost::estimate(
+        &optimize::vectorized(module, program, *target),
+        program,
+        function,
+        target.machine,
+    )
 }
 
 /// As [`compile`], with a look at each pass.

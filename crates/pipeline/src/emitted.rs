@@ -219,6 +219,8 @@ impl Comparison<'_> {
             (Execution::Unrolled { .. }, ..) => {
                 remarks.declined = declined("rolled", because("its body is too large to repeat"))
             }
+            // Inside the lanes of a loop around it.
+            (Execution::Vector { .. }, _, Some(Deed::UnrolledFully)) => {}
             (Execution::Vector { .. }, ..) => {
                 let otherwise = because("no part of it that runs can be laid out in whole vectors");
                 remarks.declined = declined("scalar", refusal.unwrap_or(otherwise));

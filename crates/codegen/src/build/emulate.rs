@@ -43,9 +43,15 @@ impl Builder {
         let is_test = matches!(opcode, Compare(_) | CompareUnsigned(_));
         match opcode {
             // A shift and a sum are faster than a product of wide lanes.
-            Multiply if ty.is_vector() && matches!(lane, Scalar::I32 | Scalar::I64)
-                && let Some(factor @ 2..) = self.body.lane_bits(right)
-                && let Some((power, join)) = [(factor - 1, Add), (factor.wrapping_add(1), Subtract)].into_iter().find(|it| it.0.count_ones() == 1) => {
+            Multiply
+                if ty.is_vector()
+                    && matches!(lane, Scalar::I32 | Scalar::I64)
+                    && let Some(factor @ 2..) = self.body.lane_bits(right)
+                    && let Some((power, join)) =
+                        [(factor - 1, Add), (factor.wrapping_add(1), Subtract)]
+                            .into_iter()
+                            .find(|it| it.0.count_ones() == 1) =>
+            {
                 let raised = self.with_bits(ShiftLeft, left, power.trailing_zeros().into());
                 Some(self.binary(join, raised, left))
             }

@@ -61,7 +61,8 @@ impl Builder {
         }
         let mut level = self.level();
         // Loops do not list the scratch slots among what they write.
-if access.is_plain() && access.origin != Origin::SCRATCH { let lowest = self.homes[access.base].level;
+        if access.is_plain() && access.origin != Origin::SCRATCH {
+            let lowest = self.homes[access.base].level;
             level = self.certain_level(lowest, |writes| !writes.may_overlap(access.origin));
         }
         let value = self.define(ValueData { ty: access.ty, definition: Definition::Bound }, level);

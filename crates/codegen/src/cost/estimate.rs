@@ -29,10 +29,24 @@ struct Number {
 }
 
 /// `None` if the function is too large to follow.
-pub(crate) fn estimate(module: &Module, program: &Program, function: FunctionId, machine: Machine) -> Option<f32> {
-    let is_pointer = |position: usize| program.functions[function].signature.parameters.get(position).is_some_and(|ty| ty.is_pointer());
+pub(crate) fn estimate(
+    module: &Module,
+    program: &Program,
+    function: FunctionId,
+    machine: Machine,
+) -> Option<f32> {
+    let is_pointer = |position: usize| {
+        program.functions[function]
+            .signature
+            .parameters
+            .get(position)
+            .is_some_and(|ty| ty.is_pointer())
+    };
     let count = module.functions[function].signature.parameters.len();
-    let argument = |position| Number { bits: if is_pointer(position) { address(position) } else { SIZE }, is_data: false };
+    let argument = |position| Number {
+        bits: if is_pointer(position) { address(position) } else { SIZE },
+        is_data: false,
+    };
     let mut steps = MOST_STEPS;
     let cycles = call(module, function, (0..count).map(argument).collect(), machine, 0, &mut steps);
     cycles.filter(|_| steps > 0)
@@ -43,10 +57,23 @@ fn address(number: usize) -> i64 {
     (number as i64 + 1) << 32
 }
 
-fn call(module: &Module, function: FunctionId, arguments: Vec<Number>, machine: Machine, depth: u32, steps: &mut u32) -> Option<f32> {
+fn call(
+    module: &Module,
+    function: FunctionId,
+    arguments: Vec<Number>,
+    machine: Machine,
+    depth: u32,
+    steps: &mut u32,
+) -> Option<f32> {
     let body = module.functions[function].body.as_ref().filter(|_| depth < DEEPEST_CALL)?;
     let numbers = body.parameters.iter().copied().zip(arguments).collect();
-    let mut run = Run { module, pricer: Pricer { body, machine, inner: &|_, _| None }, numbers, depth, steps };
+    let mut run = Run {
+        module,
+        pricer: Pricer { body, machine, inner: &|_, _| None },
+        numbers,
+        depth,
+        steps,
+    };
     let mut tally = Tally::default();
     run.region(&body.region, 1.0, &mut tally);
     Some(tally.cycles())
@@ -65,7 +92,13 @@ impl Run<'_> {
         let bits = match self.pricer.body.constant(value) {
             Some(Constant::Bits(bits)) => bits,
             Some(_) => address(1000 + value.index()),
-            None => return self.numbers.get(&value).copied().unwrap_or(Number { bits: SIZE, is_data: true }),
+            None => {
+                return self
+                    .numbers
+                    .get(&value)
+                    .copied()
+                    .unwrap_or(Number { bits: SIZE, is_data: true });
+            }
         };
         Number { bits, is_data: false }
     }
@@ -78,16 +111,28 @@ impl Run<'_> {
     fn compute(&mut self, node: &Node) {
         let body = self.pricer.body;
         let number = match &node.kind {
-            NodeKind::Load(value, access) if access.origin.kind == Some(Kind::Pointer) => Number { bits: address(100_000 + value.index()), is_data: false },
-            NodeKind::Let(value) if let Some(op) = body.op(*value).filter(|_| !body.ty(*value).is_vector()) => {
+            NodeKind::Load(value, access) if access.origin.kind == Some(Kind::Pointer) => {
+                Number { bits: address(100_000 + value.index()), is_data: false }
+            }
+            NodeKind::Let(value)
+                if let Some(op) = body.op(*value).filter(|_| !body.ty(*value).is_vector()) =>
+            {
                 let operands = Vec::from_iter(op.operands.iter().map(|&it| self.number(it)));
-                let (bits, from, to) = (Vec::from_iter(operands.iter().map(|it| it.bits)), body.ty(op.operands[0]), body.ty(*value).scalar);
+                let (bits, from, to) = (
+                    Vec::from_iter(operands.iter().map(|it| it.bits)),
+                    body.ty(op.operands[0]),
+                    body.ty(*value).scalar,
+                );
                 let bits = match op.opcode {
                     Opcode::Select => Some(bits[if bits[0] != 0 { 1 } else { 2 }]),
                     _ if from.is_vector() || from.is_float() => None,
-                    opcode => evaluate(opcode, from.scalar, to, &bits).map(|it| it << (64 - to.bits()) >> (64 - to.bits())),
+                    opcode => evaluate(opcode, from.scalar, to, &bits)
+                        .map(|it| it << (64 - to.bits()) >> (64 - to.bits())),
                 };
-                Number { bits: bits.unwrap_or(0), is_data: bits.is_none() || operands.iter().any(|it| it.is_data) }
+                Number {
+                    bits: bits.unwrap_or(0),
+                    is_data: bits.is_none() || operands.iter().any(|it| it.is_data),
+                }
             }
             _ => return,
         };
@@ -106,9 +151,21 @@ impl Run<'_> {
                     self.assign(&block.results, block.body.exit.values());
                 }
                 NodeKind::Loop(repeated) => tally.waiting += weight * self.repeat(repeated),
-                NodeKind::Call(own) if let Callee::Direct(id) = own.callee
-                    && let arguments = own.arguments.iter().map(|&it| self.number(it)).collect()
-                    && let Some(cycles) = call(self.module, id, arguments, self.pricer.machine, self.depth + 1, self.steps) => tally.waiting += weight * cycles,
+                NodeKind::Call(own)
+                    if let Callee::Direct(id) = own.callee
+                        && let arguments =
+                            own.arguments.iter().map(|&it| self.number(it)).collect()
+                        && let Some(cycles) = call(
+                            self.module,
+                            id,
+                            arguments,
+                            self.pricer.machine,
+                            self.depth + 1,
+                            self.steps,
+                        ) =>
+                {
+                    tally.waiting += weight * cycles
+                }
                 _ => {
                     let (cost, times) = self.pricer.cost(node);
                     tally.add(cost, weight * times);
@@ -121,7 +178,10 @@ impl Run<'_> {
 
     fn branch(&mut self, branch: &If, weight: f32, tally: &mut Tally) -> f32 {
         let condition = self.number(branch.condition);
-        let is_rare = |side: &Region| side.any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.cold));
+        let has_loop = |side: &Region, cold| {
+            side.any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.cold == cold))
+        };
+        let is_rare = |side: &Region| has_loop(side, true) && !has_loop(side, false);
         // A condition around a loop is about its bounds or its arrays.
         let is_guard = branch.then.has_loop() || branch.otherwise.has_loop();
         let share = match (is_rare(&branch.then), is_rare(&branch.otherwise)) {
@@ -136,7 +196,10 @@ impl Run<'_> {
             tally.waiting += weight * MISPREDICTED * Machine::MISPREDICTION;
         }
         let mut arriving = 0.0;
-        for (side, share) in [(&branch.then, share), (&branch.otherwise, 1.0 - share)].into_iter().filter(|it| it.1 > 0.0) {
+        for (side, share) in [(&branch.then, share), (&branch.otherwise, 1.0 - share)]
+            .into_iter()
+            .filter(|it| it.1 > 0.0)
+        {
             arriving += self.region(side, weight * share, tally);
             self.assign(&branch.results, side.exit.values());
         }
@@ -148,7 +211,9 @@ impl Run<'_> {
         let (cycles, iterations) = match repeated.control {
             Control::Count(counter) => {
                 let [start, end] = [counter.start, counter.end].map(|it| self.number(it).bits);
-                let count = (end.saturating_sub(start).saturating_sub(1) / counter.step).clamp(0, 1 << 24) + 1;
+                let count = (end.saturating_sub(start).saturating_sub(1) / counter.step)
+                    .clamp(0, 1 << 24)
+                    + 1;
                 let mut at = |iteration: i64| {
                     let bits = start.wrapping_add(iteration.wrapping_mul(counter.step));
                     self.numbers.insert(counter.value, Number { bits, is_data: false });
@@ -156,12 +221,22 @@ impl Run<'_> {
                 };
                 // The last tile may be partial.
                 let (middle, others) = (at((count - 1) / 2), count as f32 - 1.0);
-                let last = if count > 1 && count < 16 && repeated.body.has_loop() { at(count - 1) } else { middle };
+                let last = if count > 1 && count < 16 && repeated.body.has_loop() {
+                    at(count - 1)
+                } else {
+                    middle
+                };
                 (middle * others + last, 1.0)
             }
             Control::While(test) => {
                 let each = self.iteration(repeated);
-                (each, repeated.notes.likely_iterations.unwrap_or_else(|| self.iterations_until(repeated, test) as f32))
+                (
+                    each,
+                    repeated
+                        .notes
+                        .likely_iterations
+                        .unwrap_or_else(|| self.iterations_until(repeated, test) as f32),
+                )
             }
         };
         self.assign(&repeated.results, repeated.body.exit.values());

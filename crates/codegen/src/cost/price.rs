@@ -6,7 +6,7 @@ use scoplab_target::{Cost, Operation, Tally};
 
 use crate::Machine;
 use crate::low::*;
-use crate::rewrite::{MOST_ROUNDS_IN_FULL, rounds_between};
+use crate::rewrite::{MOST_ROUNDS_IN_FULL, excess_vectors, rounds_between};
 
 /// How often a branch on data is mispredicted.
 pub(super) const MISPREDICTED: f32 = 0.15;
@@ -46,7 +46,7 @@ impl Pricer<'_> {
 
     /// From what the nodes of the body cost.
     pub(super) fn whole_iteration(&self, repeated: &Loop, mut tally: Tally) -> f32 {
-        let spills = self.excess_vectors(&repeated.body) as f32;
+        let spills = excess_vectors(self.body, &repeated.body, self.machine) as f32;
         for operation in [Operation::Load, Operation::Store] {
             tally.add(self.machine.scalar_cost(operation, Scalar::I64), 1.5 * spills);
         }
@@ -237,22 +237,5 @@ impl Pricer<'_> {
                 waits.extend(node.results().iter().map(|&it| (it, longest + own)));
             }
         }
-    }
-
-    /// How many more vectors of its own a region needs at once than there are registers.
-    fn excess_vectors(&self, region: &Region) -> usize {
-        let mut defined = FxHashSet::default();
-        defined.extend(
-            region.nodes.iter().flat_map(Node::results).filter(|&&it| self.body.ty(it).is_vector()),
-        );
-        let mut live: FxHashSet<Value> =
-            region.exit.values().iter().copied().filter(|it| defined.contains(it)).collect();
-        let mut most = 0;
-        for node in region.nodes.iter().rev() {
-            node.results().iter().for_each(|it| _ = live.remove(it));
-            self.body.for_each_operand(node, |it| live.extend(defined.get(&it)));
-            most = most.max(live.len());
-        }
-        (most + 2).saturating_sub(self.machine.vector_registers() as usize)
     }
 }

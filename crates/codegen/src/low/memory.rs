@@ -87,6 +87,16 @@ impl Origin {
         volatile: false,
     };
 
+    /// What holds of both.
+    pub fn or(self, other: Origin) -> Origin {
+        Origin {
+            object: if self.object == other.object { self.object } else { Object::Unknown },
+            class: self.class.filter(|_| self.class == other.class),
+            kind: self.kind.filter(|_| self.kind == other.kind),
+            volatile: self.volatile || other.volatile,
+        }
+    }
+
     /// For a store that is to be delayed: another may change the memory's type.
     pub fn untyped(self) -> Origin {
         Origin { kind: None, ..self }

@@ -127,7 +127,10 @@ impl Module {
             next += 1;
             let Some(body) = &self.functions[caller].body else { continue };
             body.region.for_each_node(&mut |node| {
-                if let NodeKind::Call(call) = &node.kind && let Callee::Direct(id) = call.callee && !reached.contains(&id) {
+                if let NodeKind::Call(call) = &node.kind
+                    && let Callee::Direct(id) = call.callee
+                    && !reached.contains(&id)
+                {
                     reached.push(id);
                 }
             });

@@ -69,8 +69,8 @@ const WORDS: [(Trait, &str); 15] = [
     (Trait::Serial, "runs a recurrence lane by lane"),
     (Trait::Search, "looks ahead for its end, within the pages that it reads anyway"),
     (Trait::InnerLoops, "repeats its inner loop until the last lane is done"),
-(Trait::Packs, "computes like statements in the same vectors"),
-(Trait::Restarts, "starts again where a subscript wraps, or a store reaches a fixed element"),
+    (Trait::Packs, "computes like statements in the same vectors"),
+    (Trait::Restarts, "starts again where a subscript wraps, or a store reaches a fixed element"),
 ];
 
 impl Summary {

@@ -103,12 +103,19 @@ impl Test {
         let lead = |it: &Induction| match () {
             () if is_next(&it) => Some(0),
             () if lags(&it) => body.bits(it.increment).map(|step| -step),
-            () if it.exact && !is_unsigned && body.op(next).is_some_and(|op| op.exact && op.opcode == Opcode::Add) && body.ty(next) == body.ty(it.increment) => {
-                body.difference(next, yielded[it.position]).as_constant().filter(|lead| (1..1 << 10).contains(lead))
+            () if it.exact
+                && !is_unsigned
+                && body.op(next).is_some_and(|op| op.exact && op.opcode == Opcode::Add)
+                && body.ty(next) == body.ty(it.increment) =>
+            {
+                body.difference(next, yielded[it.position])
+                    .as_constant()
+                    .filter(|lead| (1..1 << 10).contains(lead))
             }
             () => None,
         };
-        let (induction, lead) = inductions.iter().filter_map(|it| Some((*it, lead(it)?))).min_by_key(|it| it.1 != 0)?;
+        let (induction, lead) =
+            inductions.iter().filter_map(|it| Some((*it, lead(it)?))).min_by_key(|it| it.1 != 0)?;
         let step = body
             .bits(induction.increment)
             .filter(|step| (1..1 << 30).contains(&step.unsigned_abs()))?;
@@ -121,7 +128,14 @@ impl Test {
         let ty = builder.ty(limit);
         let first = builder.convert(first, ty.scalar);
         let operands = Operands::from_slice(&[first, builder.bits(ty, self.lead)]);
-        let first = builder.apply(Op { opcode: Opcode::Add, operands, exact: self.lead > 0 && self.induction.exact && !self.is_unsigned }, ty);
+        let first = builder.apply(
+            Op {
+                opcode: Opcode::Add,
+                operands,
+                exact: self.lead > 0 && self.induction.exact && !self.is_unsigned,
+            },
+            ty,
+        );
         let (low, high, op) =
             if self.step > 0 { (first, limit, self.op) } else { (limit, first, mirrored(self.op)) };
         let is_exact = self.induction.exact && !self.is_unsigned;

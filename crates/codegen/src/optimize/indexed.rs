@@ -5,40 +5,78 @@ use crate::build::{Emit, Writes};
 use crate::low::*;
 use crate::rewrite::{Copier, Inside};
 
-pub(super) fn carry_chosen_element<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+pub(super) fn carry_chosen_element<'a>(
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+) -> Option<Vec<Value>> {
     let (old, counter, writes) = (copier.old, repeated.counter()?, Writes::of(repeated));
-    (!repeated.parameters.is_empty() && repeated.notes.wanted_lanes.is_none() && repeated.body.always_yields()).then_some(())?;
+    (!repeated.parameters.is_empty()
+        && repeated.notes.wanted_lanes.is_none()
+        && repeated.body.always_yields())
+    .then_some(())?;
     let loads = || {
         repeated.body.nodes.iter().filter_map(|node| match &node.kind {
-            NodeKind::Load(value, access) if access.is_plain() && !writes.may_overlap(access.origin) => Some((*value, access)),
+            NodeKind::Load(value, access)
+                if access.is_plain() && !writes.may_overlap(access.origin) =>
+            {
+                Some((*value, access))
+            }
             _ => None,
         })
     };
-    let address = |access: &Access| old.polynomial(access.base).plus(1, &Polynomial::constant(access.offset.into()));
-    let (position, load, access, other, [condition, then, _]) = repeated.parameters.iter().enumerate().find_map(|(position, &parameter)| {
-        let choice @ [_, then, otherwise] = old.operands_of(repeated.body.exit.values()[position], Opcode::Select)?;
-        let new = if then == parameter { otherwise } else { Some(then).filter(|_| otherwise == parameter)? };
-        loads().find_map(|(load, access)| {
-            let (scale, rest) = address(access).divided_by(parameter);
-            let moved = rest.plus(scale.as_constant().filter(|&it| it != 0)?, &old.polynomial(new));
-            let other = loads().find(|other| (other.1.ty, other.1.narrow) == (access.ty, access.narrow) && address(other.1) == moved)?;
-            Some((position, load, access, other.0, choice))
-        })
-    })?;
-    let (mut initial, parameter) = (copier.get_all(&repeated.initial), repeated.parameters[position]);
-    let base = copier.value_at_point(access.base, &Inside::of(repeated), &[(parameter, initial[position])])?;
+    let address = |access: &Access| {
+        old.polynomial(access.base).plus(1, &Polynomial::constant(access.offset.into()))
+    };
+    let (position, load, access, other, [condition, then, _]) =
+        repeated.parameters.iter().enumerate().find_map(|(position, &parameter)| {
+            let choice @ [_, then, otherwise] =
+                old.operands_of(repeated.body.exit.values()[position], Opcode::Select)?;
+            let new = if then == parameter {
+                otherwise
+            } else {
+                Some(then).filter(|_| otherwise == parameter)?
+            };
+            loads().find_map(|(load, access)| {
+                let (scale, rest) = address(access).divided_by(parameter);
+                let moved =
+                    rest.plus(scale.as_constant().filter(|&it| it != 0)?, &old.polynomial(new));
+                let other = loads().find(|other| {
+                    (other.1.ty, other.1.narrow) == (access.ty, access.narrow)
+                        && address(other.1) == moved
+                })?;
+                Some((position, load, access, other.0, choice))
+            })
+        })?;
+    let (mut initial, parameter) =
+        (copier.get_all(&repeated.initial), repeated.parameters[position]);
+    let base = copier.value_at_point(
+        access.base,
+        &Inside::of(repeated),
+        &[(parameter, initial[position])],
+    )?;
     initial.push(copier.builder.load(Access { base, ..*access }));
     let range = copier.range(&counter);
-    Some(copier.counted(range, &initial, writes.clone(), repeated.notes.clone(), |copier, value, state| {
-        let kept = state[state.len() - 1];
-        copier.builder.body.set_range(kept, old.range(load));
-        copier.set(counter.value, value);
-        copier.set_all(&repeated.parameters, state);
-        copier.set(load, kept);
-        repeated.body.nodes.iter().filter(|node| node.results() != [load]).for_each(|node| copier.node(node));
-        let (condition, other) = (copier.get(condition), copier.get(other));
-        let [then, otherwise] = if then == parameter { [kept, other] } else { [other, kept] };
-        let element = copier.builder.select(condition, then, otherwise);
-        [copier.exit(&repeated.body.exit), vec![element]].concat()
-    }))
+    Some(copier.counted(
+        range,
+        &initial,
+        writes.clone(),
+        repeated.notes.clone(),
+        |copier, value, state| {
+            let kept = state[state.len() - 1];
+            copier.builder.body.set_range(kept, old.range(load));
+            copier.set(counter.value, value);
+            copier.set_all(&repeated.parameters, state);
+            copier.set(load, kept);
+            repeated
+                .body
+                .nodes
+                .iter()
+                .filter(|node| node.results() != [load])
+                .for_each(|node| copier.node(node));
+            let (condition, other) = (copier.get(condition), copier.get(other));
+            let [then, otherwise] = if then == parameter { [kept, other] } else { [other, kept] };
+            let element = copier.builder.select(condition, then, otherwise);
+            [copier.exit(&repeated.body.exit), vec![element]].concat()
+        },
+    ))
 }

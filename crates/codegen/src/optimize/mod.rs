@@ -21,7 +21,9 @@ mod widen;
 use scoplab_ir::{FunctionId, Id, Program, Span};
 
 use crate::low::{Body, Module};
-use crate::rewrite::{Copier, LoopPass, empty_unused_slots, read_tables, remove_dead};
+use crate::rewrite::{
+    Copier, LoopPass, empty_unused_slots, read_tables, relieve_registers, remove_dead,
+};
 use crate::vectorize::{Source, short_loops_in_lanes, vectorize};
 use crate::{Effort, Target};
 
@@ -78,7 +80,12 @@ const THREADS: &str = "threads";
 
 /// Fits the loops to the machine.
 const SPECIALIZE: &[Pass] = &[
-    Pass("carry", For::Loops, |context, body| { context.rewrite(body, &|copier, repeated| carry::carry_cells(copier, repeated).or_else(|| indexed::carry_chosen_element(copier, repeated))) }),
+    Pass("carry", For::Loops, |context, body| {
+        context.rewrite(body, &|copier, repeated| {
+            carry::carry_cells(copier, repeated)
+                .or_else(|| indexed::carry_chosen_element(copier, repeated))
+        })
+    }),
     Pass("vectorize", For::Loops, |context, body| {
         *body = vectorize(context.source(body), context.effort.vectorizes, |pass| {
             context.rewritten(body, pass)
@@ -92,9 +99,11 @@ const SPECIALIZE: &[Pass] = &[
     Pass("carry-vectors", For::Loops, |context, body| {
         context.rewrite(body, &|copier, repeated| {
             repeated.notes.lanes.filter(|_| !repeated.notes.remainder)?;
-            carry::carry_cells(copier, repeated).or_else(|| inductions::carry_splats(copier, repeated))
+            carry::carry_cells(copier, repeated)
+                .or_else(|| inductions::carry_splats(copier, repeated))
         })
     }),
+    Pass("schedule", For::Loops, |context, body| relieve_registers(body, context.target.machine)),
 ];
 
 /// Ends with the loops that back ends take.
@@ -117,7 +126,13 @@ const FINISH: &[Pass] = &[
 /// The names that an [`Observer`] gets, in order.
 pub fn pass_names() -> Vec<&'static str> {
     let names = |passes: &'static [Pass]| passes.iter().map(|pass| pass.0);
-    [LOWER].into_iter().chain(names(NORMALIZE)).chain([THREADS]).chain(names(SPECIALIZE)).chain(names(FINISH)).collect()
+    [LOWER]
+        .into_iter()
+        .chain(names(NORMALIZE))
+        .chain([THREADS])
+        .chain(names(SPECIALIZE))
+        .chain(names(FINISH))
+        .collect()
 }
 
 pub(crate) fn optimize(
@@ -140,7 +155,7 @@ pub(crate) fn optimize(
     for id in driver.functions() {
         driver.after(THREADS, id);
         driver.run(SPECIALIZE, id);
-driver.run(FINISH, id);
+        driver.run(FINISH, id);
     }
     driver.module
 }

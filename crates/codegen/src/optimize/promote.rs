@@ -46,7 +46,11 @@ fn promotable_cells(body: &Body) -> BTreeMap<CellKey, Access> {
             other_uses[access.base] -= 1;
             let first: &Access = cells.entry((access.base, access.offset)).or_insert(*access);
             // A union or `memcpy` may show a number as its bits.
-if !first.is_same_cell(&Access { ty: first.ty, ..*access }) || first.bytes() != access.bytes() || !access.is_plain() || access.ty.is_vector() {
+            if !first.is_same_cell(&Access { ty: first.ty, ..*access })
+                || first.bytes() != access.bytes()
+                || !access.is_plain()
+                || access.ty.is_vector()
+            {
                 refused.insert(access.base);
             }
         }
@@ -87,7 +91,8 @@ impl Promotion<'_> {
                 }
                 (NodeKind::Store(_, value), Some(cell)) => {
                     let value = self.loaded.get(value).copied().unwrap_or(*value);
-                    self.current[cell] = self.seen_as(value, self.body.ty(self.current[cell]), node);
+                    self.current[cell] =
+                        self.seen_as(value, self.body.ty(self.current[cell]), node);
                 }
                 _ => self.structured(node),
             }
@@ -106,7 +111,8 @@ impl Promotion<'_> {
         if self.body.ty(value) == ty {
             return value;
         }
-        let op = Op { opcode: Opcode::Bitcast, operands: Operands::from_slice(&[value]), exact: false };
+        let op =
+            Op { opcode: Opcode::Bitcast, operands: Operands::from_slice(&[value]), exact: false };
         let seen = self.body.values.push(ValueData { ty, definition: Definition::Op(op) });
         node.kind = NodeKind::Let(seen);
         seen

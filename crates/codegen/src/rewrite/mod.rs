@@ -2,12 +2,14 @@
 
 mod copy;
 mod dead;
+mod schedule;
 mod stride;
 mod substitute;
 mod tables;
 
 pub(crate) use copy::{Copier, Inside};
 pub(crate) use dead::{empty_unused_slots, remove_dead};
+pub(crate) use schedule::{excess_vectors, relieve_registers};
 pub(crate) use stride::{follows_from_counter, stride};
 pub(crate) use substitute::substitute;
 pub(crate) use tables::{number_at, read_tables};

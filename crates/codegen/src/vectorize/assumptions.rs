@@ -20,13 +20,23 @@ pub(super) struct Cases {
 /// `extents` are the counters of all loops, and what their bounds are made of.
 pub(super) fn special_cases(body: &Body, repeated: &Loop, extents: &FxHashSet<Value>) -> Cases {
     let inside = Inside::of(repeated);
-    let strides = if repeated.body.has_loop() { Vec::new() } else { run_time_strides(body, repeated, &inside, extents) };
+    let strides = if repeated.body.has_loop() {
+        Vec::new()
+    } else {
+        run_time_strides(body, repeated, &inside, extents)
+    };
     if !strides.is_empty() {
-        return Cases { cases: vec![strides.into_iter().map(|it| (it, 1)).collect()], are_complete: false };
+        return Cases {
+            cases: vec![strides.into_iter().map(|it| (it, 1)).collect()],
+            are_complete: false,
+        };
     }
-    let (mut cases, most) = (vec![Vec::new()], (LARGEST_UNSWITCHED / repeated.body.size().max(1)).min(MOST_VERSIONS));
+    let (mut cases, most) =
+        (vec![Vec::new()], (LARGEST_UNSWITCHED / repeated.body.size().max(1)).min(MOST_VERSIONS));
     while cases.len() < most {
-        let open = |(position, case): (usize, &Vec<Assumption>)| Some((position, first_switch(body, &repeated.body, &inside, case).ok()?));
+        let open = |(position, case): (usize, &Vec<Assumption>)| {
+            Some((position, first_switch(body, &repeated.body, &inside, case).ok()?))
+        };
         let Some((position, condition)) = cases.iter().enumerate().find_map(open) else { break };
         let case = cases.remove(position);
         cases.extend([1, 0].map(|outcome| [&case[..], &[(condition, outcome)]].concat()));
@@ -37,16 +47,34 @@ pub(super) fn special_cases(body: &Body, repeated: &Loop, extents: &FxHashSet<Va
 
 /// The first invariant condition that a region meets under some assumptions. Without one, the label
 /// that it is then sure to jump to, if any.
-fn first_switch(body: &Body, region: &Region, inside: &Inside, assumed: &[Assumption]) -> Result<Value, Option<Label>> {
+fn first_switch(
+    body: &Body,
+    region: &Region,
+    inside: &Inside,
+    assumed: &[Assumption],
+) -> Result<Value, Option<Label>> {
     let outcome = |condition| assumed.iter().find(|it| it.0 == condition).map(|it| it.1 != 0);
-    let is_open = |it: Value| !inside.contains(it) && body.is_boolean(it) && body.bits(it).is_none() && outcome(it).is_none();
+    let is_open = |it: Value| {
+        !inside.contains(it)
+            && body.is_boolean(it)
+            && body.bits(it).is_none()
+            && outcome(it).is_none()
+    };
     let within = |region| first_switch(body, region, inside, assumed);
     for node in &region.nodes {
         let found = match &node.kind {
-            NodeKind::Let(value) => body.operands_of(*value, Opcode::Select).map(|[it, _, _]| it).filter(|&it| is_open(it)).ok_or(None),
+            NodeKind::Let(value) => body
+                .operands_of(*value, Opcode::Select)
+                .map(|[it, _, _]| it)
+                .filter(|&it| is_open(it))
+                .ok_or(None),
             NodeKind::If(branch) if is_open(branch.condition) => Ok(branch.condition),
-            NodeKind::If(branch) if let Some(holds) = outcome(branch.condition) => within(if holds { &branch.then } else { &branch.otherwise }),
-            NodeKind::Block(block) => within(&block.body).map_err(|label| label.filter(|&it| it != block.label)),
+            NodeKind::If(branch) if let Some(holds) = outcome(branch.condition) => {
+                within(if holds { &branch.then } else { &branch.otherwise })
+            }
+            NodeKind::Block(block) => {
+                within(&block.body).map_err(|label| label.filter(|&it| it != block.label))
+            }
             _ => node.regions().find_map(|it| within(it).ok()).ok_or(None),
         };
         if found != Err(None) {
@@ -57,20 +85,35 @@ fn first_switch(body: &Body, region: &Region, inside: &Inside, assumed: &[Assump
 }
 
 /// The values from outside that step through an array, unless they are also the extents of loops.
-fn run_time_strides(body: &Body, repeated: &Loop, inside: &Inside, extents: &FxHashSet<Value>) -> Vec<Value> {
+fn run_time_strides(
+    body: &Body,
+    repeated: &Loop,
+    inside: &Inside,
+    extents: &FxHashSet<Value>,
+) -> Vec<Value> {
     let mut strides = Vec::new();
     repeated.body.for_each_node(&mut |node| {
         let Some(access) = node.access() else { return };
         let (address, size) = (body.polynomial(access.base), i64::from(access.bytes()));
-        let mut rate = repeated.counter().map(|it| address.divided_by(it.value).0).unwrap_or_default();
+        let mut rate =
+            repeated.counter().map(|it| address.divided_by(it.value).0).unwrap_or_default();
         for (&parameter, &next) in repeated.parameters.iter().zip(repeated.body.exit.values()) {
-            rate = rate.plus(1, &address.divided_by(parameter).0.times(&body.difference(next, parameter)));
+            rate = rate
+                .plus(1, &address.divided_by(parameter).0.times(&body.difference(next, parameter)));
         }
         // Beside the counter of an outer loop, it is rather the length of a row.
         let is_outer = |it: &Value| !inside.contains(*it) && extents.contains(it);
-        let is_column = address.atoms().filter(is_outer).any(|it| address.divided_by(it).0.as_constant() == Some(size));
-        let is_stride = |&it: &Value| !inside.contains(it) && !extents.contains(&it) && rate == Polynomial::atom(it).scaled(size);
-        let stride = rate.atoms().next().filter(is_stride).filter(|it| !is_column && !strides.contains(it));
+        let is_column = address
+            .atoms()
+            .filter(is_outer)
+            .any(|it| address.divided_by(it).0.as_constant() == Some(size));
+        let is_stride = |&it: &Value| {
+            !inside.contains(it)
+                && !extents.contains(&it)
+                && rate == Polynomial::atom(it).scaled(size)
+        };
+        let stride =
+            rate.atoms().next().filter(is_stride).filter(|it| !is_column && !strides.contains(it));
         strides.extend(stride);
     });
     strides

@@ -91,20 +91,25 @@ fn holds(copier: &mut Copier, kernel: &Kernel, check: &Check, lanes: u32) -> Val
 fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Value, Value) {
     let range = copier.range(&kernel.counter());
     let (fixed, stride) = (polynomial(copier, &extent.fixed), polynomial(copier, &extent.stride));
-        let rising = |copier: &mut Copier, counter: &Polynomial| {
+    let rising = |copier: &mut Copier, counter: &Polynomial| {
         let counter = copier.builder.evaluate_polynomial(counter);
         extent.rising.iter().fold(Polynomial::default(), |sum, &(atom, factor)| {
-            let value = copier.value_at(atom, &Inside::of(&kernel.repeated), counter).expect("it follows from the counter");
+            let value = copier
+                .value_at(atom, &Inside::of(&kernel.repeated), counter)
+                .expect("it follows from the counter");
             sum.plus(factor, &copier.builder.body.polynomial(value))
         })
     };
-    let firsts = Vec::from_iter(extent.growing.iter().map(|it| copier.get(kernel.repeated.initial[it.0])));
+    let firsts =
+        Vec::from_iter(extent.growing.iter().map(|it| copier.get(kernel.repeated.initial[it.0])));
     let builder = &mut copier.builder;
     let count = trip_count(builder, range);
     let (start, count) = (builder.body.polynomial(range.0), builder.body.polynomial(count));
     let last = start.clone().plus(range.2, &count).plus(-range.2, &Polynomial::constant(1));
-    let ends = [start, last].map(|counter| fixed.clone().plus(1, &stride.times(&counter)).plus(1, &rising(copier, &counter)));
-let builder = &mut copier.builder;
+    let ends = [start, last].map(|counter| {
+        fixed.clone().plus(1, &stride.times(&counter)).plus(1, &rising(copier, &counter))
+    });
+    let builder = &mut copier.builder;
     let [low, high] = [
         (Opcode::Min, extent.drift.low, extent.bytes.low),
         (Opcode::Max, extent.drift.high, extent.bytes.high),

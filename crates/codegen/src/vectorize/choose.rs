@@ -19,6 +19,9 @@ const CLEAR_GAIN: f32 = 0.85;
 /// The same where a recurrence runs lane by lane, which the model flatters.
 const CLEAR_GAIN_IF_SERIAL: f32 = 0.7;
 
+/// In bytes.
+const SMALL_ARRAY: u64 = 128;
+
 /// Vector code for the case that some values from outside have given constants.
 pub(super) struct Version {
     pub assumed: Vec<Assumption>,
@@ -76,7 +79,7 @@ impl<'a> Planner<'a> {
                 {
                     continue;
                 }
-                if self.choose(repeated, node.span).is_ok() {
+                if !self.frees_a_local_array(repeated) && self.choose(repeated, node.span).is_ok() {
                     kept.insert(std::ptr::from_ref(&**repeated));
                     continue;
                 }
@@ -87,6 +90,16 @@ impl<'a> Planner<'a> {
             }
             node.regions().for_each(|inner| self.short_loops_in_lanes(inner, kept));
         }
+    }
+
+    /// Whether unrolling a tiny loop is likely to turn an array that it walks into variables.
+    fn frees_a_local_array(&self, repeated: &Loop) -> bool {
+        let body = self.source.body;
+        let is_local = |access: &Access| {
+            body.polynomial(access.base).atoms().any(|it| matches!(body.constant(it), Some(Constant::Slot(slot)) if body.slots[slot].size <= SMALL_ARRAY))
+        };
+        self.rounds(repeated).is_some_and(|rounds| rounds <= 4)
+            && repeated.body.any_node(&|node| node.access().is_some_and(is_local))
     }
 
     fn rounds(&self, repeated: &Loop) -> Option<i64> {
@@ -104,15 +117,23 @@ impl<'a> Planner<'a> {
             true => Cases { cases: Vec::new(), are_complete: false },
             false => special_cases(body, repeated, &self.extents),
         };
-        let inner = |node: &Node, inner: &Loop| Some(self.choose(inner, node.span).as_ref().as_ref().ok()?.versions[0].lanes.average);
-        let scalar = LazyCell::new(|| Pricer { body, machine: target.machine, inner: &inner }.iteration(repeated));
+        let inner = |node: &Node, inner: &Loop| {
+            Some(self.choose(inner, node.span).as_ref().as_ref().ok()?.versions[0].lanes.average)
+        };
+        let scalar = LazyCell::new(|| {
+            Pricer { body, machine: target.machine, inner: &inner }.iteration(repeated)
+        });
         let count = cases.len();
-        let mut versions = Vec::from_iter(cases.into_iter().filter_map(|it| self.version(repeated, span, it, &|| *scalar).ok()));
+        let mut versions = Vec::from_iter(
+            cases.into_iter().filter_map(|it| self.version(repeated, span, it, &|| *scalar).ok()),
+        );
         if !are_complete || versions.len() < count {
             match self.version(repeated, span, Vec::new(), &|| *scalar) {
                 Ok(version) => versions.push(version),
                 // A case that has no version runs the inner loops without lanes too.
-                Err(refusal) if versions.is_empty() || repeated.body.has_loop() => return Err(refusal),
+                Err(refusal) if versions.is_empty() || repeated.body.has_loop() => {
+                    return Err(refusal);
+                }
                 Err(_) => {}
             }
         }
@@ -140,25 +161,43 @@ impl<'a> Planner<'a> {
     }
 
     /// Tries a kernel that starts again where something wraps, if there is one, and then the plain one.
-    fn version(&self, repeated: &Loop, span: Span, assumed: Vec<Assumption>, scalar: &dyn Fn() -> f32) -> Result<Version, Refusal> {
+    fn version(
+        &self,
+        repeated: &Loop,
+        span: Span,
+        assumed: Vec<Assumption>,
+        scalar: &dyn Fn() -> f32,
+    ) -> Result<Version, Refusal> {
         let (notes, mut could_restart) = (&repeated.notes, false);
         let plain = Kernel::of(self.source, repeated, span, &assumed, false, &mut could_restart);
         let priced = |kernel: Result<Kernel, Refusal>| {
             let kernel = kernel?;
-            let waits = kernel.lags.iter().filter(|&&lag| lag > 0).map(|&lag| Machine::FORWARDING_STALL / lag as f32);
+            let waits = kernel
+                .lags
+                .iter()
+                .filter(|&&lag| lag > 0)
+                .map(|&lag| Machine::FORWARDING_STALL / lag as f32);
             let scalar = waits.fold(scalar(), f32::max);
             let lanes = cheapest(self.source, &kernel, span, scalar)?;
             let (limit, reason) = match kernel.serial.is_empty() || lanes.has_packs {
                 // The tuner knows more of the caches, and has ordered the loops for lanes.
-                true => (if notes.wanted_lanes.is_some() { 1.0 } else { CLEAR_GAIN }, "in lanes it would be no faster"),
-                false => (CLEAR_GAIN_IF_SERIAL, "an iteration needs a value from the one before, and the rest gains too little from lanes"),
+                true => (
+                    if notes.wanted_lanes.is_some() { 1.0 } else { CLEAR_GAIN },
+                    "in lanes it would be no faster",
+                ),
+                false => (
+                    CLEAR_GAIN_IF_SERIAL,
+                    "an iteration needs a value from the one before, and the rest gains too little from lanes",
+                ),
             };
             match lanes.average < limit * scalar || notes.has_fixed_lanes() {
                 true => Ok(Version { assumed: assumed.clone(), kernel, lanes }),
                 false => Err(Refusal::because(reason)),
             }
         };
-        let restarting = could_restart.then(|| priced(Kernel::of(self.source, repeated, span, &assumed, true, &mut could_restart)));
+        let restarting = could_restart.then(|| {
+            priced(Kernel::of(self.source, repeated, span, &assumed, true, &mut could_restart))
+        });
         restarting.filter(Result::is_ok).unwrap_or_else(|| priced(plain))
     }
 }

@@ -28,9 +28,15 @@ pub(super) struct Lanes {
 }
 
 /// The cheapest way for a kernel whose source takes `scalar` cycles for an iteration.
-pub(super) fn cheapest(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Result<Lanes, Refusal> {
+pub(super) fn cheapest(
+    source: Source,
+    kernel: &Kernel,
+    span: Span,
+    scalar: f32,
+) -> Result<Lanes, Refusal> {
     let (counter, notes) = (kernel.counter(), &kernel.repeated.notes);
-    let known = rounds_between(&kernel.body, (counter.start, counter.end, counter.step)).map(|it| it - i64::from(kernel.peeled));
+    let known = rounds_between(&kernel.body, (counter.start, counter.end, counter.step))
+        .map(|it| it - i64::from(kernel.peeled));
     let most = known.or_else(|| most_iterations(kernel)).unwrap_or(i64::MAX);
     let iterations = known.unwrap_or(most.min(USUAL_ITERATIONS));
     let checks = kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count();
@@ -42,7 +48,8 @@ pub(super) fn cheapest(source: Source, kernel: &Kernel, span: Span, scalar: f32)
             let cycles = round / lanes as f32;
             let stages = stages(&plan, kernel, lanes, known, cycles * 1.5 < scalar);
             let last = i64::from(stages[stages.len() - 1]);
-            let [left, one_by_one] = [lanes.into(), last].map(|lanes| known.map_or(lanes / 2, |it| it % lanes));
+            let [left, one_by_one] =
+                [lanes.into(), last].map(|lanes| known.map_or(lanes / 2, |it| it % lanes));
             let total = (iterations - left) as f32 * cycles
                 + (left - one_by_one) as f32 * (2.0 * cycles).min(scalar)
                 + one_by_one as f32 * scalar
@@ -72,10 +79,15 @@ fn most_iterations(kernel: &Kernel) -> Option<i64> {
 fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -> (f32, f32) {
     let (body, machine) = (trial(plan, kernel, lanes, source, span), source.target.machine);
     let pricer = Pricer { body: &body, machine, inner: &|_, _| None };
-    let is_main = |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.lanes.is_some());
+    let is_main =
+        |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.lanes.is_some());
     let mut main = None;
     body.region.for_each_node(&mut |node| main = main.or(Some(node).filter(|it| is_main(it))));
-    let last = body.region.nodes.iter().rposition(|it| is_main(it) || it.regions().any(|it| it.any_node(&is_main)));
+    let last = body
+        .region
+        .nodes
+        .iter()
+        .rposition(|it| is_main(it) || it.regions().any(|it| it.any_node(&is_main)));
     let Some((NodeKind::Loop(main), last)) = main.map(|it| &it.kind).zip(last) else {
         return (0.0, pricer.once(&body.region.nodes));
     };
@@ -87,31 +99,46 @@ fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -
         0 => Machine::FORWARDING_STALL * 0.7 * lanes as f32 / lag as f32,
         _ => Machine::FORWARDING_STALL * lanes as f32 / lag.max(one_vector) as f32,
     };
-    (kernel.lags.iter().map(wait).fold(pricer.iteration(main), f32::max), pricer.once(&body.region.nodes[last + 1..]))
+    (
+        kernel.lags.iter().map(wait).fold(pricer.iteration(main), f32::max),
+        pricer.once(&body.region.nodes[last + 1..]),
+    )
 }
 
 /// The numbers of lanes that are worth pricing, in ascending order.
 fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec<u32> {
     let (machine, least) = (plan.target.machine, plan.least_lanes());
-    let most = i64::from(kernel.most_lanes.min(if notes.has_fixed_lanes() { u32::MAX } else { MOST_LANES })).min(most);
-    let Some(most) = u32::try_from(most).ok().filter(|&it| it >= least).map(|it| 1 << it.ilog2()) else {
+    let most = i64::from(kernel.most_lanes.min(if notes.has_fixed_lanes() {
+        u32::MAX
+    } else {
+        MOST_LANES
+    }))
+    .min(most);
+    let Some(most) = u32::try_from(most).ok().filter(|&it| it >= least).map(|it| 1 << it.ilog2())
+    else {
         return Vec::new();
     };
     let (full, one_wide) = (machine.lanes(plan.narrowest), machine.lanes(plan.widest_lane));
-    let has_chains = plan.repeated.body.has_loop() || kernel.roles.iter().any(|it| matches!(it, Role::Reduction(..) | Role::Selected(_)));
-    let is_plain = !plan.narrowest.is_narrow() && kernel.selections.is_empty() && !plan.has_strides();
+    let has_chains = plan.repeated.body.has_loop()
+        || kernel.roles.iter().any(|it| matches!(it, Role::Reduction(..) | Role::Selected(_)));
+    let is_plain =
+        !plan.narrowest.is_narrow() && kernel.selections.is_empty() && !plan.has_strides();
     let [middle, chained] = [full.min(2 * one_wide), u32::from(has_chains) * full];
     let mut all = match notes.wanted_lanes {
         Some(lanes) if notes.has_fixed_lanes() => vec![lanes],
         // The tuner has sized its tiles for them.
         Some(lanes) if is_plain => vec![lanes, 2 * full * u32::from(lanes == full)],
-        _ if notes.cold => vec![if full == one_wide && plan.repeated.body.size() < 16 { 2 * full } else { middle }],
+        _ if notes.cold => {
+            vec![if full == one_wide && plan.repeated.body.size() < 16 { 2 * full } else { middle }]
+        }
         _ if full > one_wide => vec![middle / 2, middle, full.min(4 * one_wide), 2 * chained],
         _ if plan.has_strides() => vec![full / 2, full, 2 * full],
         _ => vec![full, 2 * full, 4 * chained],
     };
     let (size, first) = (plan.repeated.body.size(), all[0]);
-    all.retain(|&lanes| lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ROUND));
+    all.retain(|&lanes| {
+        lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ROUND)
+    });
     all.iter_mut().for_each(|lanes| *lanes = (*lanes).clamp(least, most));
     all.sort_unstable();
     all.dedup();
@@ -119,12 +146,22 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
 }
 
 /// The lanes of the widest copy, and of those that take what it leaves over.
-fn stages(plan: &Plan, kernel: &Kernel, lanes: u32, iterations: Option<i64>, gains_much: bool) -> Vec<u32> {
+fn stages(
+    plan: &Plan,
+    kernel: &Kernel,
+    lanes: u32,
+    iterations: Option<i64>,
+    gains_much: bool,
+) -> Vec<u32> {
     let (machine, is_narrow) = (plan.target.machine, plan.narrowest.is_narrow());
     let single = lanes.min(machine.lanes(plan.element));
     let mut narrower = match iterations {
         _ if kernel.may_stop() || kernel.repeated.notes.cold => Vec::new(),
-        Some(count) if gains_much => (1..lanes.ilog2()).rev().map(|it| 1 << it).filter(|&it| count & i64::from(it) != 0).collect(),
+        Some(count) if gains_much => (1..lanes.ilog2())
+            .rev()
+            .map(|it| 1 << it)
+            .filter(|&it| count & i64::from(it) != 0)
+            .collect(),
         _ if is_narrow => vec![lanes / 2, (lanes / 8).max(8)],
         _ if machine.has_mask_registers() && plan.can_mask_all(single) => vec![single],
         _ => vec![single, single / 2],

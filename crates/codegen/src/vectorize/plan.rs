@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_target::Operation;
 
 use super::kernel::{Kernel, Leaf, Pack, Role, Sink, is_exit};
-use crate::rewrite::stride;
 use super::widths::Widths;
 use crate::Target;
 use crate::low::*;
+use crate::rewrite::stride;
 
 const MOST_LANES: u32 = 128;
 /// The longest chain of operations that is built only when something needs it.
@@ -48,6 +48,8 @@ pub(super) struct Plan<'a> {
     pub kernel: Option<&'a Kernel>,
     /// Those of a marked loop.
     pub lanes: u32,
+    /// The first lane has the last iteration of a round, so that falling addresses need no shuffles.
+    pub is_mirrored: bool,
     pub roles: Vec<Role>,
     /// Those of the kernel, if they are to be used.
     pub packs: &'a [Pack],
@@ -104,10 +106,20 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    pub fn of_kernel(kernel: &'a Kernel, target: Target, has_packs: bool) -> Result<Plan<'a>, Refusal> {
-let packs = if has_packs { &kernel.packs[..] } else { &[] };
-        let plan =
-            Plan::new(&kernel.body, &kernel.repeated, target, kernel.roles.clone(), Some(kernel), packs)?;
+    pub fn of_kernel(
+        kernel: &'a Kernel,
+        target: Target,
+        has_packs: bool,
+    ) -> Result<Plan<'a>, Refusal> {
+        let packs = if has_packs { &kernel.packs[..] } else { &[] };
+        let plan = Plan::new(
+            &kernel.body,
+            &kernel.repeated,
+            target,
+            kernel.roles.clone(),
+            Some(kernel),
+            packs,
+        )?;
         for node in plan.speculated() {
             let is_safe = match &node.kind {
                 NodeKind::Let(value) => {
@@ -145,7 +157,9 @@ let packs = if has_packs { &kernel.packs[..] } else { &[] };
         repeated: &'a Loop,
         target: Target,
         roles: Vec<Role>,
-        kernel: Option<&'a Kernel>, packs: &'a [Pack]) -> Result<Plan<'a>, Refusal> {
+        kernel: Option<&'a Kernel>,
+        packs: &'a [Pack],
+    ) -> Result<Plan<'a>, Refusal> {
         let lanes = repeated.notes.wanted_lanes.unwrap_or(1).min(MOST_LANES);
         let counter = repeated
             .counter()
@@ -160,6 +174,7 @@ let packs = if has_packs { &kernel.packs[..] } else { &[] };
             target,
             kernel,
             lanes,
+            is_mirrored: false,
             roles,
             packs,
             widths: Widths::default(),
@@ -184,7 +199,24 @@ let packs = if has_packs { &kernel.packs[..] } else { &[] };
         let filters = kernel.iter().flat_map(|it| &it.selections).filter_map(|it| it.filter);
         plan.widths = Widths::of(&plan, &Vec::from_iter(filters));
         plan.measure_lanes();
+        plan.is_mirrored = plan.gains_by_mirroring();
         Ok(plan)
+    }
+
+    fn gains_by_mirroring(&self) -> bool {
+        let layouts = || {
+            self.accesses.iter().filter_map(|entry| Some((entry.0, self.layout(entry.0.access()?))))
+        };
+        let count = |layout| layouts().filter(|it| it.1 == layout).count();
+        // Elsewhere the order of the lanes decides which store wins.
+        let is_orderless = |(node, layout): (&Node, Layout)| {
+            matches!(layout, Layout::Ascending | Layout::Descending)
+                || (layout == Layout::Shared && matches!(node.kind, NodeKind::Load(..)))
+        };
+        self.kernel.is_some_and(|kernel| !kernel.may_stop())
+            && self.roles.iter().all(|role| matches!(role, Role::Reduction(..) | Role::Induction))
+            && count(Layout::Descending) > count(Layout::Ascending)
+            && layouts().all(is_orderless)
     }
 
     fn measure_lanes(&mut self) {
@@ -228,10 +260,17 @@ let packs = if has_packs { &kernel.packs[..] } else { &[] };
         let slides = |(&parameter, role): (&Value, &Role)| {
             *role == Role::Carried && !self.is_serial(parameter) && self.widths.is_read(parameter)
         };
-        let needs_four = self.narrowest.is_narrow() || self.repeated.parameters.iter().zip(&self.roles).any(slides);
+        let needs_four = self.narrowest.is_narrow()
+            || self.repeated.parameters.iter().zip(&self.roles).any(slides);
         // A vector must hold whole elements if their channels change places.
-        let exchanges = |pack: &&Pack| pack.leaves.iter().any(|leaf| matches!(&leaf.1, Leaf::Loaded { channels, .. } if channels.windows(2).any(|it| it[0] + 1 != it[1])));
-        self.packs.iter().filter(exchanges).map(|pack| pack.channels).fold(if needs_four { 4 } else { 2 }, u32::max)
+        let exchanges = |pack: &&Pack| {
+            pack.leaves.iter().any(|leaf| matches!(&leaf.1, Leaf::Loaded { channels, .. } if channels.windows(2).any(|it| it[0] + 1 != it[1])))
+        };
+        self.packs
+            .iter()
+            .filter(exchanges)
+            .map(|pack| pack.channels)
+            .fold(if needs_four { 4 } else { 2 }, u32::max)
     }
 
     /// Whether the elements of some access lie a constant way apart.
@@ -241,12 +280,16 @@ let packs = if has_packs { &kernel.packs[..] } else { &[] };
     }
 
     pub fn is_packed_sum(&self, position: usize) -> bool {
-        self.packs.iter().any(|pack| matches!(&pack.sink, Sink::Sums(own) if own.contains(&position)))
+        self.packs
+            .iter()
+            .any(|pack| matches!(&pack.sink, Sink::Sums(own) if own.contains(&position)))
     }
 
     pub fn is_packed_store(&self, node: &Node) -> bool {
         let is_own = |&position: &usize| std::ptr::eq(&self.repeated.body.nodes[position], node);
-        self.packs.iter().any(|pack| matches!(&pack.sink, Sink::Stores(own, _) if own.iter().any(is_own)))
+        self.packs
+            .iter()
+            .any(|pack| matches!(&pack.sink, Sink::Stores(own, _) if own.iter().any(is_own)))
     }
 
     pub fn is_serial(&self, value: Value) -> bool {
@@ -268,7 +311,10 @@ let packs = if has_packs { &kernel.packs[..] } else { &[] };
 
     /// The same from any lane to the one so many after it.
     pub fn stride_over(&self, lanes: i64, value: Value) -> Option<i64> {
-        let counter = Counter { step: self.counter.step * lanes, ..self.counter };
+        let counter = Counter {
+            step: self.counter.step * if self.is_mirrored { -lanes } else { lanes },
+            ..self.counter
+        };
         stride(self.old, value, counter, &|value| self.is_uniform(value), &mut 200)
     }
 
@@ -334,6 +380,7 @@ let packs = if has_packs { &kernel.packs[..] } else { &[] };
     /// Whether the whole body can run under a mask, at little cost.
     pub fn can_mask_all(&self, lanes: u32) -> bool {
         self.target.machine.has(Operation::MaskedLoad, self.element)
+            && !self.is_mirrored
             && self.accesses.iter().all(|&(node, _)| self.can_mask(node, lanes))
             && self.roles.iter().all(|role| {
                 matches!(role, Role::Partial(_) | Role::Reduction(..) | Role::Induction)

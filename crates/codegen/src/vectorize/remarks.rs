@@ -38,7 +38,10 @@ pub(super) fn summary_of_plan(plan: &Plan) -> Summary {
 pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version) -> Summary {
     let (mut summary, kernel) = (summary_of_plan(plan), &version.kernel);
     summary.cycles = Some((choice.scalar_cycles, version.lanes.cycles));
-    summary.add(Trait::OverlapCheck, kernel.checks.iter().any(|it| !matches!(it, Check::Holds(_) | Check::Ahead { .. })));
+    summary.add(
+        Trait::OverlapCheck,
+        kernel.checks.iter().any(|it| !matches!(it, Check::Holds(_) | Check::Ahead { .. })),
+    );
     summary.add(Trait::Restarts, kernel.restarts);
     summary.add(Trait::Packs, version.lanes.has_packs);
     summary.add(Trait::Search, kernel.is_search);

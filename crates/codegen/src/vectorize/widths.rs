@@ -49,7 +49,8 @@ impl Widths {
         let (body, repeated) = (plan.old, plan.repeated);
         let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
         body.for_each_use(&repeated.body, &mut |value| *uses.entry(value).or_default() += 1);
-        let packed = plan.packs.iter().flat_map(|pack| &pack.operations).filter_map(|&it| body.op(it));
+        let packed =
+            plan.packs.iter().flat_map(|pack| &pack.operations).filter_map(|&it| body.op(it));
         packed.flat_map(|op| &op.operands).for_each(|&value| *uses.entry(value).or_default() += 1);
         let is_inner = |value| {
             uses.get(&value) == Some(&1) && !plan.is_uniform(value) && !plan.is_serial(value)
@@ -202,7 +203,9 @@ impl Widths {
             }
         }
         for (value, leaf) in &pack.leaves {
-            let (Leaf::Apart(channels), lane) = (leaf, self.wanted(plan.old, *value)) else { continue };
+            let (Leaf::Apart(channels), lane) = (leaf, self.wanted(plan.old, *value)) else {
+                continue;
+            };
             channels.iter().for_each(|&it| self.demand(it, 64, lane));
         }
     }
@@ -218,7 +221,9 @@ impl Widths {
                 NodeKind::Let(_) => {}
                 NodeKind::Store(access, value) => {
                     access.operands().for_each(|it| self.demand_whole(body, it));
-                    if !plan.is_packed_store(node) { self.demand(*value, access.lane().bits(), access.lane()); }
+                    if !plan.is_packed_store(node) {
+                        self.demand(*value, access.lane().bits(), access.lane());
+                    }
                 }
                 _ => body.for_each_operand(node, |it| self.demand_whole(body, it)),
             }

@@ -51,7 +51,9 @@ impl Flattener<'_> {
         for (position, (&parameter, &next)) in looped.parameters.iter().zip(yielded).enumerate() {
             let range = old.range(next).union(self.builder.body.range(initial[position]));
             self.builder.body.set_range(parameters[position], range);
-            let increment = self.increment(next, parameter).or_else(|| self.increment_between_resets(next, parameter));
+            let increment = self
+                .increment(next, parameter)
+                .or_else(|| self.increment_between_resets(next, parameter));
             let closed = match increment.filter(|_| step == 1) {
                 Some((increment, exact)) => {
                     let body = &self.builder.body;
@@ -97,12 +99,19 @@ impl Flattener<'_> {
     }
 
     /// For a variable that is set back once it reaches a limit.
-    fn increment_between_resets(&mut self, next: Value, parameter: Value) -> Option<(Polynomial, bool)> {
+    fn increment_between_resets(
+        &mut self,
+        next: Value,
+        parameter: Value,
+    ) -> Option<(Polynomial, bool)> {
         let choice: [Value; 3] = self.source.body.operands_of(next, Opcode::Select)?;
         let compared = &self.source.body.op(choice[0])?.operands;
-        let is_limit = compared.iter().any(|&it| !self.inside.contains(it)) && self.source.body.depends_on(choice[0], parameter);
+        let is_limit = compared.iter().any(|&it| !self.inside.contains(it))
+            && self.source.body.depends_on(choice[0], parameter);
         let kept = [1, 2].into_iter().filter(|&it| choice[it] != parameter && is_limit);
-        let (kept, increment) = kept.filter_map(|it| Some((it, self.increment(choice[it], parameter)?))).find(|it| matches!(it.1.0.as_constant(), Some(1 | -1)))?;
+        let (kept, increment) = kept
+            .filter_map(|it| Some((it, self.increment(choice[it], parameter)?)))
+            .find(|it| matches!(it.1.0.as_constant(), Some(1 | -1)))?;
         self.could_restart = true;
         self.resets.extend(self.restarts.then_some((next, kept)));
         self.restarts.then_some(increment)
@@ -123,23 +132,32 @@ impl Flattener<'_> {
         let op = self.builder.body.op(subscript).filter(|op| op.operands.len() == 2)?.clone();
         let (position, size) = (op.operands[0], op.operands[1]);
         let rate = self.rate(position).filter(|rate| rate.abs() == 1 && self.is_invariant(size))?;
-        let is_mask = |bits: i64| (SMALLEST_RING - 1..1 << 30).contains(&bits) && bits & (bits + 1) == 0;
+        let is_mask =
+            |bits: i64| (SMALLEST_RING - 1..1 << 30).contains(&bits) && bits & (bits + 1) == 0;
         let is_ring = match op.opcode {
             Opcode::And => self.builder.body.bits(size).is_some_and(is_mask),
             Opcode::Remainder | Opcode::RemainderUnsigned => rate == 1,
             _ => false,
         };
         self.could_restart |= is_ring;
-        let first = (is_ring && self.restarts).then(|| self.at_start(subscript)).filter(|&it| self.is_invariant(it))?;
-        let (first, mut size) = (self.builder.convert(first, Scalar::I64), self.builder.convert(size, Scalar::I64));
+        let first = (is_ring && self.restarts)
+            .then(|| self.at_start(subscript))
+            .filter(|&it| self.is_invariant(it))?;
+        let (first, mut size) =
+            (self.builder.convert(first, Scalar::I64), self.builder.convert(size, Scalar::I64));
         if op.opcode == Opcode::And {
             size = self.builder.with_bits(Opcode::Add, size, 1);
         } else {
             let position = self.extended_start(position, rate, op.opcode == Opcode::Remainder);
-            let conditions = [(GreaterEqual, position), (Greater, size)].map(|(test, it)| self.builder.compare_bits(test, it, 0));
+            let conditions = [(GreaterEqual, position), (Greater, size)]
+                .map(|(test, it)| self.builder.compare_bits(test, it, 0));
             self.conditions.extend(conditions);
         }
-        let room = if rate > 0 { self.builder.binary(Opcode::Subtract, size, first) } else { self.builder.with_bits(Opcode::Add, first, 1) };
+        let room = if rate > 0 {
+            self.builder.binary(Opcode::Subtract, size, first)
+        } else {
+            self.builder.with_bits(Opcode::Add, first, 1)
+        };
         self.stop_within(room, 1);
         Some((first, rate))
     }
@@ -283,12 +301,13 @@ impl Flattener<'_> {
         } else {
             Opcode::CompareUnsigned(negated(test))
         };
-        let (stays, none) = (self.builder.op(stays, Type::I32, &[left, right]), self.builder.long(0));
+        let (stays, none) =
+            (self.builder.op(stays, Type::I32, &[left, right]), self.builder.long(0));
         let (from, to) = if closing > 0 { (left, right) } else { (right, left) };
         let room = self.builder.binary(Opcode::Subtract, to, from);
         let room = self.builder.with_bits(Opcode::Add, room, matches!(test, Less | Greater).into());
         let room = self.builder.select(stays, room, none);
-self.stop_within(room, closing.abs());
+        self.stop_within(room, closing.abs());
         Some(())
     }
 }

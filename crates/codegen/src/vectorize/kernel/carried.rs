@@ -145,7 +145,11 @@ impl Flattener<'_> {
             let (first, ty) = (initial[position], self.builder.ty(initial[position]));
             if is_key && ty.is_float() && !selections[*number].has_positions {
                 let bits = self.builder.bitcast(first, ty.scalar.integer());
-                self.conditions.push(self.builder.compare_bits(CompareOp::NotEqual, bits, -1 << (ty.scalar.bits() - 1)));
+                self.conditions.push(self.builder.compare_bits(
+                    CompareOp::NotEqual,
+                    bits,
+                    -1 << (ty.scalar.bits() - 1),
+                ));
             }
             *number = kept.partition_point(|it| it < number);
         }
@@ -381,13 +385,20 @@ impl Analysis<'_, '_> {
                 self.body().operands_of::<1>(candidate, Opcode::Math(MathFunction::Fabs)).is_some();
             let is_nan = self.flattener.builder.compare(CompareOp::NotEqual, candidate, candidate);
             let is_nan = self.flattener.guard_of(is_nan);
-            selection.watches_nan = test.is_negated && !self.is_fast() && !self.flattener.guards.excludes(filter, is_nan);
-            if let ([condition], true) = (&self.flattener.guards.conditions(is_nan)[..], is_float && !selection.watches_nan) {
+            selection.watches_nan = test.is_negated
+                && !self.is_fast()
+                && !self.flattener.guards.excludes(filter, is_nan);
+            if let ([condition], true) =
+                (&self.flattener.guards.conditions(is_nan)[..], is_float && !selection.watches_nan)
+            {
                 // The test fails for a NaN anyway.
                 filter = self.flattener.guards.sides(filter, *condition)[1];
             }
             selection.has_positions = members.len() > 1 || (is_float && !has_no_sign);
-            selection.key = Some((key, if selection.has_positions { test.opcode } else { with_order(test.opcode, strict) }));
+            selection.key = Some((
+                key,
+                if selection.has_positions { test.opcode } else { with_order(test.opcode, strict) },
+            ));
             // After a NaN the source loop starts again, which stores forbid.
             let stores = self
                 .flattener

@@ -31,7 +31,11 @@ pub(in crate::vectorize) enum Check {
     Disjoint(Extent, Extent),
     /// A hoisted load lies so many bytes after the first element of a rising store. The kernel
     /// stops before they meet.
-    Ahead { gap: Polynomial, stride: i64, meeting: Range },
+    Ahead {
+        gap: Polynomial,
+        stride: i64,
+        meeting: Range,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -178,11 +182,18 @@ impl Kernel {
                     _ => None,
                 }
             }
-            Some(((_, fixed), (stride, zero))) if first.position.is_none() && first.access.origin.object == second.access.origin.object && first.access.origin.object != Object::Unknown => {
+            Some(((_, fixed), (stride, zero)))
+                if first.position.is_none()
+                    && first.access.origin.object == second.access.origin.object
+                    && first.access.origin.object != Object::Unknown =>
+            {
                 let stride = stride.as_constant().filter(|it| (1..1 << 20).contains(it));
                 self.could_restart |= stride.is_some();
                 stride.filter(|_| self.restarts).map(|stride| {
-                    let gap = fixed.clone().plus(-1, zero).plus(-stride, &self.body.polynomial(self.counter().start));
+                    let gap = fixed
+                        .clone()
+                        .plus(-1, zero)
+                        .plus(-stride, &self.body.polynomial(self.counter().start));
                     Check::Ahead { gap, stride, meeting: meeting(second, first) }
                 })
             }
@@ -215,7 +226,8 @@ impl Kernel {
         let mut extent = Extent {
             fixed,
             stride,
-            rising: None, drift: 0.into(),
+            rising: None,
+            drift: 0.into(),
             bytes: Range { low: first, high: first.checked_add(i64::from(access.bytes()) - 1)? },
             growing: Vec::new(),
         };
@@ -223,7 +235,10 @@ impl Kernel {
             let (factor, rest) = extent.fixed.divided_by(atom);
             let factor = Range::from(factor.as_constant()?);
             extent.fixed = rest;
-            if extent.stride.as_constant() == Some(0) && extent.rising.is_none() && self.never_falls(atom, inside) {
+            if extent.stride.as_constant() == Some(0)
+                && extent.rising.is_none()
+                && self.never_falls(atom, inside)
+            {
                 extent.rising = Some((atom, factor.low));
                 continue;
             }
@@ -246,7 +261,9 @@ impl Kernel {
     /// Whether a value is a linear one, shifted right.
     fn never_falls(&self, value: Value, inside: &FxHashSet<Value>) -> bool {
         let (body, counter, is_fixed) = (&self.body, self.counter(), |it| !inside.contains(&it));
-        let shift = body.op(value).filter(|op| matches!(op.opcode, Opcode::ShiftRight | Opcode::ShiftRightUnsigned));
+        let shift = body
+            .op(value)
+            .filter(|op| matches!(op.opcode, Opcode::ShiftRight | Opcode::ShiftRightUnsigned));
         shift.is_some_and(|op| {
             let (rate, rest) = body.polynomial(op.operands[0]).divided_by(counter.value);
             rate.as_constant().is_some_and(|it| (1..1 << 10).contains(&it))

@@ -47,6 +47,7 @@ pub(super) struct Flattener<'a> {
     pub safe_loads: FxHashSet<Value>,
     /// The masked loads that still hold, each with the lanes that it serves.
     pub masked_loads: Vec<(Access, Guard, Value)>,
+    pub unrolled: Vec<(LoopNotes, scoplab_ir::Span)>,
     pub restarts: bool,
     pub could_restart: bool,
     /// The choices that set an induction variable back, and the operand that does not.
@@ -91,7 +92,11 @@ impl<'a> Flattener<'a> {
             effects: Vec::new(),
             sources: FxHashMap::default(),
             safe_loads: FxHashSet::default(),
-masked_loads: Vec::new(), restarts: false, could_restart: false, resets: FxHashMap::default(),
+            masked_loads: Vec::new(),
+            unrolled: Vec::new(),
+            restarts: false,
+            could_restart: false,
+            resets: FxHashMap::default(),
             inner_depth: 0,
         }
     }
@@ -134,8 +139,7 @@ masked_loads: Vec::new(), restarts: false, could_restart: false, resets: FxHashM
             }
             _ => {
                 self.inputs.push(old);
-self.new_input(old)
-
+                self.new_input(old)
             }
         };
         self.copies.insert(old, new);
@@ -284,7 +288,10 @@ self.new_input(old)
         let refused = |reason| Err(Refusal::at(node.span, reason));
         let results = match &node.kind {
             NodeKind::Let(value) if let Some(&kept) = self.resets.get(value) => {
-                vec![self.until_reset(*value, kept).ok_or(Refusal::at(node.span, "an iteration needs a value from the one before"))?]
+                vec![self.until_reset(*value, kept).ok_or(Refusal::at(
+                    node.span,
+                    "an iteration needs a value from the one before",
+                ))?]
             }
             NodeKind::Let(value) => vec![self.operation(*value)],
             NodeKind::Load(_, access) | NodeKind::Store(access, _) if access.origin.volatile => {
@@ -346,7 +353,7 @@ self.new_input(old)
     fn both_sides(&mut self, branch: &'a If) -> Result<Vec<Value>, Refusal> {
         let (before, span, condition) =
             (self.running, self.builder.span, self.get(branch.condition));
-        
+
         let holds = self.guard_of(condition);
         let mut arrivals = Vec::new();
         for (side, lanes) in [(&branch.then, holds), (&branch.otherwise, self.guards.not(holds))] {

@@ -15,6 +15,7 @@ impl<'a> Flattener<'a> {
         let range = inner.counter().map(|it| (self.get(it.start), self.get(it.end), it.step));
         let rounds = range.and_then(|range| rounds_between(&self.builder.body, range));
         if let (Some((start, _, step)), Some(rounds @ ..=MOST_ROUNDS_IN_FULL)) = (range, rounds) {
+            self.unrolled.push((inner.notes.clone(), node.span));
             for round in 0..rounds {
                 if self.running != Guard::NEVER {
                     let counter = self.builder.with_bits(Opcode::Add, start, round * step);

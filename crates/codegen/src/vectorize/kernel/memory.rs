@@ -60,8 +60,10 @@ impl Flattener<'_> {
         let earlier = earlier.find(|it| self.builder.is_visible(it.2) && self.covers(it.1));
         let is_safe = self.lies_in_its_object(&access);
         let mask = self.mask_of(self.running).filter(|_| !is_safe);
-        let loaded = earlier.map_or_else(|| self.builder.load(Access { mask, ..access }), |it| it.2);
-        self.masked_loads.extend(mask.filter(|_| earlier.is_none()).map(|_| (access, self.running, loaded)));
+        let loaded =
+            earlier.map_or_else(|| self.builder.load(Access { mask, ..access }), |it| it.2);
+        self.masked_loads
+            .extend(mask.filter(|_| earlier.is_none()).map(|_| (access, self.running, loaded)));
         if self.builder.body.op(loaded).is_none() && self.builder.body.constant(loaded).is_none() {
             self.sources
                 .entry(loaded)

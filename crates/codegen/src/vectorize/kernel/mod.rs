@@ -19,7 +19,7 @@ pub(super) use carried::{Role, Selection};
 pub(super) use dependences::{Check, Extent};
 pub(super) use packs::{Leaf, Pack, Sink};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::{Program, Span};
 
 use crate::Target;
@@ -74,6 +74,8 @@ pub(super) struct Kernel {
     is_independent: bool,
     /// The loads that are safe whatever the lanes before them decide.
     pub safe_loads: FxHashSet<Value>,
+    /// The inner loops that are gone.
+    pub unrolled: Vec<(LoopNotes, Span)>,
     pub packs: Vec<Pack>,
     /// It stops where something wraps, and starts again after that. The first parameters of its
     /// body are then the counter and the loop's parameters at such a start.
@@ -83,13 +85,23 @@ pub(super) struct Kernel {
 
 impl Kernel {
     /// Sets `could_restart` if a kernel that `restarts` would have something to gain.
-    pub fn of(source: Source, looped: &Loop, span: Span, assumed: &[Assumption], restarts: bool, could_restart: &mut bool) -> Result<Kernel, Refusal> {
+    pub fn of(
+        source: Source,
+        looped: &Loop,
+        span: Span,
+        assumed: &[Assumption],
+        restarts: bool,
+        could_restart: &mut bool,
+    ) -> Result<Kernel, Refusal> {
         if looped.body.size() > LARGEST || looped.parameters.len() > MOST_PARAMETERS {
             return Err(Refusal::because("its body is too large"));
         }
         let builder = Builder::new(source.target, span, Default::default());
         let mut flattener = Flattener::new(source, looped, builder, assumed);
-        let own = looped.counter().filter(|_| restarts).map(|counter| [&[counter.value], &looped.parameters[..]].concat());
+        let own = looped
+            .counter()
+            .filter(|_| restarts)
+            .map(|counter| [&[counter.value], &looped.parameters[..]].concat());
         let own = Vec::from_iter(own.into_iter().flatten().map(|it| flattener.new_input(it)));
         flattener.restarts = restarts;
         let (start, end, step) = match looped.counter() {
@@ -103,15 +115,15 @@ impl Kernel {
             return Err(Refusal::because("its step is too large"));
         }
         let initial = if restarts { own[1..].to_vec() } else { flattener.get_all(&looped.initial) };
-let can_restart = looped.counter().is_some() && step == 1 && !looped.notes.cold;
+        let can_restart = looped.counter().is_some() && step == 1 && !looped.notes.cold;
         // A load is then hoisted past any store, and a check at run time makes that right.
         let writes =
             if flattener.is_independent { Writes::of(looped) } else { Writes::Only(Vec::new()) };
         let open = flattener.builder.begin_loop(&initial, writes);
         let counter = flattener.begin(start, end, step);
         let yielded = flattener.iteration(&open.parameters, &initial);
-*could_restart = can_restart && flattener.could_restart;
-let mut yielded = yielded?;
+        *could_restart = can_restart && flattener.could_restart;
+        let mut yielded = yielded?;
         let (roles, selections) = flattener.roles(&open.parameters, &initial, &mut yielded);
         let end = flattener.end(end, !selections.is_empty());
         let is_whole = looped.counter().is_some() && flattener.limits.is_empty() && !restarts;
@@ -122,7 +134,9 @@ let mut yielded = yielded?;
             peeled,
             is_search,
             is_independent,
-            safe_loads, ..
+            safe_loads,
+            unrolled,
+            ..
         } = flattener;
         let control = Control::Count(Counter { end, ..counter });
         builder.span = span;
@@ -145,12 +159,18 @@ let mut yielded = yielded?;
             peeled,
             is_search,
             is_independent,
-            safe_loads, packs: Vec::new(), restarts, could_restart: false };
+            safe_loads,
+            unrolled,
+            packs: Vec::new(),
+            restarts,
+            could_restart: false,
+        };
         kernel.prune();
         let inside = Inside::of(&kernel.repeated).into_values();
         let ordered = kernel.order(&inside);
         *could_restart |= can_restart && kernel.could_restart;
         ordered?;
+        kernel.unite_origins();
         kernel.find_packs(&inside, source.target.machine);
         Ok(kernel)
     }
@@ -163,6 +183,23 @@ let mut yielded = yielded?;
     pub fn may_stop(&self) -> bool {
         self.repeated.body.nodes.iter().any(is_exit)
             || self.selections.iter().any(|it| it.watches_nan)
+    }
+
+    /// Gives the fields of a record one origin, so that a vector can hold several of them.
+    fn unite_origins(&mut self) {
+        let accesses = || self.repeated.body.nodes.iter().filter_map(Node::access);
+        let mut origins = FxHashMap::default();
+        accesses().for_each(|it| {
+            _ = origins
+                .entry(it.base)
+                .and_modify(|all: &mut Origin| *all = all.or(it.origin))
+                .or_insert(it.origin)
+        });
+        for node in &mut self.repeated.body.nodes {
+            if let NodeKind::Load(_, access) | NodeKind::Store(access, _) = &mut node.kind {
+                access.origin = origins[&access.base];
+            }
+        }
     }
 
     /// Removes the dead code of the loop's body.

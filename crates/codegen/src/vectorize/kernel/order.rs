@@ -21,7 +21,6 @@ type Edge = (usize, usize, i64);
 
 impl Kernel {
     pub(super) fn order(&mut self, inside: &FxHashSet<Value>) -> Result<(), Refusal> {
-        
         let sites = self.sites(inside);
         if sites.len() > MOST_SITES {
             return Err(Refusal::because("its body is too large"));

@@ -69,31 +69,62 @@ impl Kernel {
         }
         let (mut loads, mut groups) = (FxHashMap::default(), BTreeMap::new());
         for site in self.sites(inside).into_iter().filter(|site| site.access.mask.is_none()) {
-            let stride = site.line.and_then(|line| line.0.as_constant()).filter(|&it| it > site.access.bytes().into());
+            let stride = site
+                .line
+                .and_then(|line| line.0.as_constant())
+                .filter(|&it| it > site.access.bytes().into());
             let Some((position, stride)) = site.position.zip(stride) else { continue };
             match self.repeated.body.nodes[position].kind {
-                NodeKind::Load(value, access) => _ = loads.insert(value, (position, access, stride)),
-                NodeKind::Store(access, value) => groups.entry((access.base, stride)).or_insert_with(Vec::new).push((position, access, value)),
+                NodeKind::Load(value, access) => {
+                    _ = loads.insert(value, (position, access, stride))
+                }
+                NodeKind::Store(access, value) => groups
+                    .entry((access.base, stride))
+                    .or_insert_with(Vec::new)
+                    .push((position, access, value)),
                 _ => {}
             }
         }
         let sums = self.ordered_sums();
         let (body, repeated, serial) = (&mut self.body, &self.repeated, &self.serial);
-        let mut packer = Packer { body, repeated, inside, serial, machine, loads, known: FxHashMap::default(), operations: Vec::new(), leaves: Vec::new() };
-        self.packs.extend(groups.into_iter().filter_map(|((_, stride), stores)| packer.stores(stores, stride)));
+        let mut packer = Packer {
+            body,
+            repeated,
+            inside,
+            serial,
+            machine,
+            loads,
+            known: FxHashMap::default(),
+            operations: Vec::new(),
+            leaves: Vec::new(),
+        };
+        self.packs.extend(
+            groups.into_iter().filter_map(|((_, stride), stores)| packer.stores(stores, stride)),
+        );
         self.packs.extend(packer.sums(sums));
     }
 
     /// The floating-point sums that nothing else reads: their positions and terms.
     fn ordered_sums(&self) -> Vec<(usize, Value)> {
         let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
-        self.body.for_each_use(&self.repeated.body, &mut |value| *uses.entry(value).or_default() += 1);
+        self.body
+            .for_each_use(&self.repeated.body, &mut |value| *uses.entry(value).or_default() += 1);
         let sum = |(position, (&parameter, &next)): (usize, (&Value, &Value))| {
-            let terms: [Value; 2] = self.body.operands_of(next, Opcode::Add).filter(|_| self.body.ty(next).is_float())?;
+            let terms: [Value; 2] = self
+                .body
+                .operands_of(next, Opcode::Add)
+                .filter(|_| self.body.ty(next).is_float())?;
             let own = terms.iter().position(|&it| it == parameter)?;
-            (self.roles[position] == Role::Carried && uses[&parameter] == 1 && uses[&next] == 1).then_some((position, terms[1 - own]))
+            (self.roles[position] == Role::Carried && uses[&parameter] == 1 && uses[&next] == 1)
+                .then_some((position, terms[1 - own]))
         };
-        self.repeated.parameters.iter().zip(self.repeated.body.exit.values()).enumerate().filter_map(sum).collect()
+        self.repeated
+            .parameters
+            .iter()
+            .zip(self.repeated.body.exit.values())
+            .enumerate()
+            .filter_map(sum)
+            .collect()
     }
 }
 
@@ -102,33 +133,49 @@ impl Packer<'_> {
         let positions = Vec::from_iter(stores.iter().map(|it| it.0));
         stores.sort_by_key(|store| store.1.offset);
         let (first, size) = (stores[0].1, stores[0].1.bytes() as i32);
-        let fills = |(store, channel): (&(usize, Access, Value), i32)| store.1 == Access { offset: first.offset + channel * size, ..first };
+        let fills = |(store, channel): (&(usize, Access, Value), i32)| {
+            store.1 == Access { offset: first.offset + channel * size, ..first }
+        };
         let is_other = |&position: &usize| !positions.contains(&position);
         let between = (positions[0]..positions[positions.len() - 1]).filter(is_other);
-        let is_whole = stride == stores.len() as i64 * i64::from(size) && stores.iter().zip(0..).all(fills);
+        let is_whole =
+            stride == stores.len() as i64 * i64::from(size) && stores.iter().zip(0..).all(fills);
         (is_whole && !self.may_meet(between, &first, false)).then_some(())?;
         self.pack(&Vec::from_iter(stores.iter().map(|it| it.2)), Sink::Stores(positions, first))
     }
 
     fn sums(&mut self, mut sums: Vec<(usize, Value)>) -> Option<Pack> {
         let ty = self.body.ty(sums.first()?.1);
-        (sums.len().is_power_of_two() && sums.iter().all(|it| self.body.ty(it.1) == ty)).then_some(())?;
+        (sums.len().is_power_of_two() && sums.iter().all(|it| self.body.ty(it.1) == ty))
+            .then_some(())?;
         sums.sort_by_key(|sum| self.first_offset(sum.1, 4));
         let (positions, terms): (Vec<usize>, Vec<Value>) = sums.into_iter().unzip();
         self.pack(&terms, Sink::Sums(positions))
     }
 
     fn first_offset(&self, value: Value, depth: u32) -> Option<i32> {
-        let operands = self.body.op(value).filter(|_| depth > 0).into_iter().flat_map(|op| &op.operands);
-        self.loads.get(&value).map(|load| load.1.offset).or_else(|| operands.filter_map(|&it| self.first_offset(it, depth - 1)).min())
+        let operands =
+            self.body.op(value).filter(|_| depth > 0).into_iter().flat_map(|op| &op.operands);
+        self.loads
+            .get(&value)
+            .map(|load| load.1.offset)
+            .or_else(|| operands.filter_map(|&it| self.first_offset(it, depth - 1)).min())
     }
 
     /// Whether an access at one of some positions, or only a store, may touch the same array.
-    fn may_meet(&self, mut positions: impl Iterator<Item = usize>, access: &Access, only_stores: bool) -> bool {
+    fn may_meet(
+        &self,
+        mut positions: impl Iterator<Item = usize>,
+        access: &Access,
+        only_stores: bool,
+    ) -> bool {
         positions.any(|position| {
             let node = &self.repeated.body.nodes[position];
             let counts = !only_stores || matches!(node.kind, NodeKind::Store(..));
-            counts && node.access().is_some_and(|other| other.origin.untyped().may_overlap(access.origin))
+            counts
+                && node
+                    .access()
+                    .is_some_and(|other| other.origin.untyped().may_overlap(access.origin))
         })
     }
 
@@ -136,9 +183,16 @@ impl Packer<'_> {
         (2..=MOST_CHANNELS).contains(&values.len()).then_some(())?;
         let root = self.matched(values, DEEPEST);
         self.known.clear();
-        let (operations, leaves) = (std::mem::take(&mut self.operations), std::mem::take(&mut self.leaves));
+        let (operations, leaves) =
+            (std::mem::take(&mut self.operations), std::mem::take(&mut self.leaves));
         let gains = leaves.iter().any(|leaf| !matches!(leaf.1, Leaf::Apart(_)));
-        Some(Pack { channels: values.len() as u32, sink, operations, leaves, root: root.filter(|_| gains)? })
+        Some(Pack {
+            channels: values.len() as u32,
+            sink,
+            operations,
+            leaves,
+            root: root.filter(|_| gains)?,
+        })
     }
 
     /// A value that stands for one of each channel.
@@ -148,15 +202,22 @@ impl Packer<'_> {
             return Some(known);
         }
         let ty = self.body.ty(first);
-        (self.operations.len() < MOST_OPERATIONS && values.iter().all(|&it| self.body.ty(it) == ty)).then_some(())?;
+        (self.operations.len() < MOST_OPERATIONS
+            && values.iter().all(|&it| self.body.ty(it) == ty))
+        .then_some(())?;
         let value = if values.iter().all(|it| !self.inside.contains(it)) {
             if is_same { first } else { self.leaf(values, Leaf::Fixed(values.to_vec())) }
         } else if let Some(leaf) = self.loaded(values) {
             self.leaf(values, leaf)
-        } else if let Some(value) = depth.checked_sub(1).filter(|_| !is_same).and_then(|depth| self.operation(values, depth)) {
+        } else if let Some(value) = depth
+            .checked_sub(1)
+            .filter(|_| !is_same)
+            .and_then(|depth| self.operation(values, depth))
+        {
             value
         } else {
-            let can_weave = values.len().is_power_of_two() || self.machine.has(Operation::ShuffleBytes, Scalar::I8);
+            let can_weave = values.len().is_power_of_two()
+                || self.machine.has(Operation::ShuffleBytes, Scalar::I8);
             can_weave.then(|| self.leaf(values, Leaf::Apart(values.to_vec())))?
         };
         self.known.insert(values.to_vec(), value);
@@ -165,41 +226,68 @@ impl Packer<'_> {
 
     fn leaf(&mut self, values: &[Value], leaf: Leaf) -> Value {
         let value = self.body.bind(self.body.ty(values[0]));
-        let range = values.iter().map(|&it| self.body.range(it)).fold(self.body.range(values[0]), Range::union);
+        let range = values
+            .iter()
+            .map(|&it| self.body.range(it))
+            .fold(self.body.range(values[0]), Range::union);
         self.body.set_range(value, range);
         self.leaves.push((value, leaf));
         value
     }
 
     fn loaded(&self, values: &[Value]) -> Option<Leaf> {
-        let loads: Vec<(usize, Access, i64)> = values.iter().map(|it| self.loads.get(it).copied()).collect::<Option<_>>()?;
+        let loads: Vec<(usize, Access, i64)> =
+            values.iter().map(|it| self.loads.get(it).copied()).collect::<Option<_>>()?;
         let (access, size, count) = (loads[0].1, loads[0].1.bytes() as i32, values.len() as i32);
-        loads.iter().all(|load| load.1.is_sibling_of(&access) && load.2 == (count * size).into()).then_some(())?;
+        loads
+            .iter()
+            .all(|load| load.1.is_sibling_of(&access) && load.2 == (count * size).into())
+            .then_some(())?;
         // Some load must show that the first and the last channel exist.
-        let is_loaded = |offset| self.loads.values().any(|load| load.1 == Access { offset, ..access });
-        let (lowest, highest) = (loads.iter().map(|it| it.1.offset).min()?, loads.iter().map(|it| it.1.offset).max()?);
+        let is_loaded =
+            |offset| self.loads.values().any(|load| load.1 == Access { offset, ..access });
+        let (lowest, highest) =
+            (loads.iter().map(|it| it.1.offset).min()?, loads.iter().map(|it| it.1.offset).max()?);
         let mut starts = (0..count).map(|before| lowest - before * size);
-        let start = starts.find(|&start| start + (count - 1) * size >= highest && is_loaded(start) && is_loaded(start + (count - 1) * size))?;
-        let channel = |load: &(usize, Access, i64)| ((load.1.offset - start) % size == 0).then_some(((load.1.offset - start) / size) as u8);
+        let start = starts.find(|&start| {
+            start + (count - 1) * size >= highest
+                && is_loaded(start)
+                && is_loaded(start + (count - 1) * size)
+        })?;
+        let channel = |load: &(usize, Access, i64)| {
+            ((load.1.offset - start) % size == 0).then_some(((load.1.offset - start) / size) as u8)
+        };
         let channels: Vec<u8> = loads.iter().map(channel).collect::<Option<_>>()?;
-        let can_exchange = PIECE_BYTES.is_multiple_of((count * size) as u32) && self.machine.has(Operation::ShuffleBytes, Scalar::I8);
-        let (first, last) = (loads.iter().map(|it| it.0).min()?, loads.iter().map(|it| it.0).max()?);
+        let can_exchange = PIECE_BYTES.is_multiple_of((count * size) as u32)
+            && self.machine.has(Operation::ShuffleBytes, Scalar::I8);
+        let (first, last) =
+            (loads.iter().map(|it| it.0).min()?, loads.iter().map(|it| it.0).max()?);
         let after = self.repeated.body.nodes[last].results()[0];
-        ((can_exchange || channels.iter().copied().eq(0..count as u8)) && !self.may_meet(first..last, &access, true))
-            .then_some(Leaf::Loaded { first: Access { offset: start, ..access }, channels, after })
+        ((can_exchange || channels.iter().copied().eq(0..count as u8))
+            && !self.may_meet(first..last, &access, true))
+        .then_some(Leaf::Loaded { first: Access { offset: start, ..access }, channels, after })
     }
 
     fn operation(&mut self, values: &[Value], depth: u32) -> Option<Value> {
         use Opcode::*;
         let ty = self.body.ty(values[0]);
-        let op_of = |it: &Value| self.body.op(*it).filter(|_| self.inside.contains(it) && !self.serial.contains(it)).cloned();
+        let op_of = |it: &Value| {
+            self.body
+                .op(*it)
+                .filter(|_| self.inside.contains(it) && !self.serial.contains(it))
+                .cloned()
+        };
         let ops = Vec::from_iter(values.iter().map(op_of));
         let family = |op: &Op| if op.opcode == Subtract { Add } else { op.opcode };
-        let members = |model: &Op| ops.iter().flatten().filter(|op| family(op) == family(model)).count();
-        let model = ops.iter().flatten().max_by_key(|op| (members(op), op.opcode == Subtract))?.clone();
+        let members =
+            |model: &Op| ops.iter().flatten().filter(|op| family(op) == family(model)).count();
+        let model =
+            ops.iter().flatten().max_by_key(|op| (members(op), op.opcode == Subtract))?.clone();
         // Folding has taken `+ 0` and `* 1` from some channels.
         let neutral = match family(&model) {
-            Add | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned if !ty.is_float() => Some(0),
+            Add | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned if !ty.is_float() => {
+                Some(0)
+            }
             Multiply => Some(if ty.is_float() { float_bits(ty.scalar, 1.0) } else { 1 }),
             _ => None,
         };
@@ -209,21 +297,37 @@ impl Packer<'_> {
                 Some(op) if family(op) == family(&model) => op.clone(),
                 _ => {
                     let bits = neutral.filter(|_| !self.inside.contains(&model.operands[1]))?;
-                    Op { operands: Operands::from_slice(&[value, self.constant(ty, bits)]), ..model.clone() }
+                    Op {
+                        operands: Operands::from_slice(&[value, self.constant(ty, bits)]),
+                        ..model.clone()
+                    }
                 }
             };
-            let fit = |first: usize| self.likeness(op.operands[first], model.operands[0], 2) + self.likeness(op.operands[1 - first], model.operands[1], 2);
+            let fit = |first: usize| {
+                self.likeness(op.operands[first], model.operands[0], 2)
+                    + self.likeness(op.operands[1 - first], model.operands[1], 2)
+            };
             if op.opcode.is_commutative() && fit(1) > fit(0) {
                 op.operands.swap(0, 1);
             }
-            columns.iter_mut().zip(&op.operands).for_each(|(column, &operand)| column.push(operand));
+            columns
+                .iter_mut()
+                .zip(&op.operands)
+                .for_each(|(column, &operand)| column.push(operand));
             signs.push(if op.opcode == Subtract { -1 } else { 1 });
         }
-        let mut operands: Operands = columns.iter().map(|column| self.matched(column, depth)).collect::<Option<_>>()?;
+        let mut operands: Operands =
+            columns.iter().map(|column| self.matched(column, depth)).collect::<Option<_>>()?;
         if signs.iter().all(|&it| it == signs[0]) {
-            return Some(self.push(if signs[0] < 0 { Subtract } else { family(&model) }, ty, operands));
+            return Some(self.push(
+                if signs[0] < 0 { Subtract } else { family(&model) },
+                ty,
+                operands,
+            ));
         }
-        let sign = |&sign: &i64| self.constant(ty, if ty.is_float() { float_bits(ty.scalar, sign as f64) } else { sign });
+        let sign = |&sign: &i64| {
+            self.constant(ty, if ty.is_float() { float_bits(ty.scalar, sign as f64) } else { sign })
+        };
         let signs = Vec::from_iter(signs.iter().map(sign));
         let signs = self.leaf(&signs, Leaf::Fixed(signs.clone()));
         operands[1] = self.push(Multiply, ty, Operands::from_slice(&[operands[1], signs]));
@@ -234,10 +338,19 @@ impl Packer<'_> {
     fn likeness(&self, one: Value, other: Value, depth: u32) -> u32 {
         let base = |value| self.loads.get(&value).map(|load| load.1.base);
         match (self.body.op(one), self.body.op(other)) {
-            _ if !self.inside.contains(&one) && !self.inside.contains(&other) => 2 + u32::from(one == other),
+            _ if !self.inside.contains(&one) && !self.inside.contains(&other) => {
+                2 + u32::from(one == other)
+            }
             _ if base(one).is_some() && base(one) == base(other) => 3 + u32::from(one == other),
             (Some(one), Some(other)) if one.opcode == other.opcode && depth > 0 => {
-                let pairs = one.operands.iter().map(|&it| other.operands.iter().map(|&other| self.likeness(it, other, depth - 1)).max().unwrap_or(0));
+                let pairs = one.operands.iter().map(|&it| {
+                    other
+                        .operands
+                        .iter()
+                        .map(|&other| self.likeness(it, other, depth - 1))
+                        .max()
+                        .unwrap_or(0)
+                });
                 1 + pairs.sum::<u32>()
             }
             _ => 0,
@@ -245,7 +358,9 @@ impl Packer<'_> {
     }
 
     fn constant(&mut self, ty: Type, bits: i64) -> Value {
-        self.body.values.push(ValueData { ty, definition: Definition::Constant(Constant::Bits(bits)) })
+        self.body
+            .values
+            .push(ValueData { ty, definition: Definition::Constant(Constant::Bits(bits)) })
     }
 
     fn push(&mut self, opcode: Opcode, ty: Type, operands: Operands) -> Value {

@@ -164,7 +164,7 @@ impl<'a> Widener<'_, 'a> {
     /// What one lane accesses.
     pub(super) fn cell(&mut self, access: &Access, layout: Layout, lane: u32) -> Access {
         let base = self.periodic(access.base, lane).unwrap_or_else(|| self.lane(access.base, lane));
-let size = i64::from(access.element_bytes());
+        let size = i64::from(access.element_bytes());
         let Layout::Private(slot) = layout else { return Access { base, mask: None, ..*access } };
         let (plan, lanes, builder) = (self.plan, i64::from(self.lanes), &mut self.copier.builder);
         let (all, alignment) =

@@ -57,7 +57,11 @@ impl Builder {
         let size = i64::from(scalar.bytes());
         let picked = self.picked_bytes(&[vector], |byte| {
             let lane = byte % PIECE / size;
-            Some((0, (lane - lane % count + i64::from(channels[(lane % count) as usize])) * size + byte % size))
+            Some((
+                0,
+                (lane - lane % count + i64::from(channels[(lane % count) as usize])) * size
+                    + byte % size,
+            ))
         });
         self.bitcast(picked, scalar)
     }

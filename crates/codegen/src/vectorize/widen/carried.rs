@@ -80,7 +80,7 @@ impl Widener<'_, '_> {
             });
         }
         self.pack_sums(&mut state);
-state.extend(self.first_positions());
+        state.extend(self.first_positions());
         self.state = state;
         self.state.concat()
     }
@@ -105,7 +105,7 @@ state.extend(self.first_positions());
         let mut next = Vec::from_iter((0..repeated.parameters.len()).map(|it| self.next_state(it)));
         next.extend_from_slice(&self.state[next.len()..]);
         self.select(&mut next);
-self.add_to_packed_sums(&mut next);
+        self.add_to_packed_sums(&mut next);
         next.concat()
     }
 
@@ -113,7 +113,7 @@ self.add_to_packed_sums(&mut next);
         let (next, kept) = (self.next_value(position), self.state[position].clone());
         let changed = match self.plan.roles[position] {
             Role::Induction | Role::Selected(_) => return kept,
-_ if self.plan.is_packed_sum(position) => return kept,
+            _ if self.plan.is_packed_sum(position) => return kept,
             Role::Carried => {
                 return match self.carried_lane(position) {
                     Some(lane) => self.at(next, lane).split_off(self.part_count(lane) - 1),
@@ -161,8 +161,8 @@ _ if self.plan.is_packed_sum(position) => return kept,
         resume: Value,
     ) -> Vec<Value> {
         self.set_state(state);
-self.unpack_sums();
-let mut results = Vec::new();
+        self.unpack_sums();
+        let mut results = Vec::new();
         for (position, &first) in before.iter().enumerate() {
             let (parts, next) = (self.state[position].clone(), self.next_value(position));
             results.push(match self.plan.roles[position] {

@@ -242,10 +242,16 @@ impl Widener<'_, '_> {
         let (initial, range) =
             (self.first_state(before), (first, end, plan.counter.step * i64::from(self.lanes)));
         let rounds = |this: &mut Self| {
-            this.counted(range, &initial, Writes::of(plan.repeated), notes, |this, counter, state| {
-                this.counter = counter;
-                this.round(state)
-            })
+            this.counted(
+                range,
+                &initial,
+                Writes::of(plan.repeated),
+                notes,
+                |this, counter, state| {
+                    this.counter = counter;
+                    this.round(state)
+                },
+            )
         };
         if plan.kernel.is_none_or(|kernel| !kernel.may_stop()) {
             let state = rounds(self);

@@ -19,7 +19,7 @@ impl<'a> Widener<'_, 'a> {
             NodeKind::Let(value) => self.define(*value),
             NodeKind::Load(value, access) => self.load(*value, access),
             NodeKind::Store(..) if self.store_in_pack(node) => {}
-NodeKind::Store(access, value) => self.store(access, *value),
+            NodeKind::Store(access, value) => self.store(access, *value),
             NodeKind::If(branch) if self.plan.kernel.is_some() => self.way_out(node, branch),
             NodeKind::If(branch) if self.plan.is_uniform(branch.condition) => {
                 let (condition, types) =

@@ -40,7 +40,11 @@ impl<'a> Widener<'_, 'a> {
             let first =
                 self.cell(channels[0].0, Layout::Scattered, part as u32 * u32::from(ty.lanes));
             let (builder, mut offset) = (self.builder(), first.offset);
-            for piece in builder.merged_lanes(values.iter().map(|parts| parts[part]).collect()) {
+            let mut pieces = builder.merged_lanes(values.iter().map(|parts| parts[part]).collect());
+            if ty.bytes() > builder.ty(pieces[0]).bytes() {
+                pieces = pieces.chunks(2).map(|pair| builder.concatenate(pair)).collect();
+            }
+            for piece in pieces {
                 let ty = builder.ty(piece);
                 builder.store(Access { ty, offset, narrow: None, ..first }, piece);
                 offset += ty.bytes() as i32;

@@ -39,7 +39,7 @@ struct Widener<'c, 'a> {
     copier: &'c mut Copier<'a>,
     plan: &'c Plan<'a>,
     lanes: u32,
-    /// The counter of the first lane, now and in the first round.
+    /// The counter of the first iteration, now and in the first round.
     counter: Value,
     first: Value,
     /// The lanes that run here, if not all do.

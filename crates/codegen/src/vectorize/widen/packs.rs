@@ -9,19 +9,25 @@ use crate::low::*;
 use crate::vectorize::kernel::{Leaf, Pack, Sink};
 
 impl<'a> Widener<'_, 'a> {
-    /// Loads the whole elements that packs want at this load, and puts their channels in place.
+    /// Loads the whole elements that packs want at this load.
     pub(super) fn load_for_packs(&mut self, load: Value) {
         for pack in self.plan.packs {
             for (value, leaf) in &pack.leaves {
-                let Leaf::Loaded { first, channels, after } = leaf else { continue };
+                let Leaf::Loaded { first, after, .. } = leaf else { continue };
                 if *after != load {
                     continue;
                 }
-                let (ty, cell) = (self.part_type(first.lane()), self.cell(first, Layout::Scattered, 0));
-                let (count, builder) = (self.part_count(ty.scalar) as i32 * pack.channels as i32, self.builder());
+                let (ty, cell) =
+                    (self.part_type(first.lane()), self.cell(first, Layout::Scattered, 0));
+                let (count, builder) =
+                    (self.part_count(ty.scalar) as i32 * pack.channels as i32, self.builder());
                 let part = |part: i32| {
-                    let loaded = builder.load(Access { ty, narrow: None, offset: cell.offset + part * ty.bytes() as i32, ..cell });
-                    builder.with_channels(loaded, channels)
+                    builder.load(Access {
+                        ty,
+                        narrow: None,
+                        offset: cell.offset + part * ty.bytes() as i32,
+                        ..cell
+                    })
                 };
                 let parts = (0..count).map(part).collect();
                 self.woven.insert(*value, parts);
@@ -34,14 +40,21 @@ impl<'a> Widener<'_, 'a> {
         let body = self.plan.old;
         for (value, leaf) in &pack.leaves {
             let Leaf::Apart(channels) = leaf else { continue };
-            let (whole, bits) = (body.ty(*value).scalar, body.range(*value).bits().max(64 / self.lanes));
-            let lane = if whole.is_float() { whole } else { Scalar::holding(bits).max(self.plan.widths.wanted(body, *value)).min(whole) };
+            let (whole, bits) =
+                (body.ty(*value).scalar, body.range(*value).bits().max(64 / self.lanes));
+            let lane = if whole.is_float() {
+                whole
+            } else {
+                Scalar::holding(bits).max(self.plan.widths.wanted(body, *value)).min(whole)
+            };
             let channels = Vec::from_iter(channels.iter().map(|&it| self.at(it, lane)));
-            let (lanes, builder, mut parts) = (self.part_type(lane).lanes, &mut self.copier.builder, Vec::new());
+            let (lanes, builder, mut parts) =
+                (self.part_type(lane).lanes, &mut self.copier.builder, Vec::new());
             for part in 0..channels[0].len() {
                 let pieces = builder.merged_lanes(channels.iter().map(|it| it[part]).collect());
                 let smallest = pieces.iter().map(|&it| builder.ty(it).lanes).fold(lanes, u8::min);
-                let pieces = Vec::from_iter(pieces.into_iter().flat_map(|it| builder.split(it, smallest)));
+                let pieces =
+                    Vec::from_iter(pieces.into_iter().flat_map(|it| builder.split(it, smallest)));
                 parts.extend(builder.regroup(&pieces, lanes));
             }
             self.woven.insert(*value, parts);
@@ -50,11 +63,19 @@ impl<'a> Widener<'_, 'a> {
         for slice in 0..pack.channels {
             for (value, leaf) in &pack.leaves {
                 match leaf {
-                    Leaf::Fixed(values) => _ = self.repeating.insert(*value, (values, slice * self.lanes)),
+                    Leaf::Fixed(values) => {
+                        _ = self.repeating.insert(*value, (values, slice * self.lanes))
+                    }
                     _ => {
                         let all = &self.woven[value];
                         let count = all.len() / pack.channels as usize;
-                        self.set(*value, Wide::data(all[slice as usize * count..][..count].to_vec()));
+                        let mut parts = all[slice as usize * count..][..count].to_vec();
+                        if let Leaf::Loaded { channels, .. } = leaf {
+                            parts.iter_mut().for_each(|part| {
+                                *part = self.builder().with_channels(*part, channels)
+                            });
+                        }
+                        self.set(*value, Wide::data(parts));
                     }
                 }
             }
@@ -69,12 +90,23 @@ impl<'a> Widener<'_, 'a> {
         let nodes = &self.plan.repeated.body.nodes;
         for pack in self.plan.packs {
             let Sink::Stores(positions, first) = &pack.sink else { continue };
-            let Some(own) = positions.iter().position(|&it| std::ptr::eq(&nodes[it], node)) else { continue };
+            let Some(own) = positions.iter().position(|&it| std::ptr::eq(&nodes[it], node)) else {
+                continue;
+            };
             if own + 1 == positions.len() {
-                let (parts, cell) = (self.packed(pack, first.lane()), self.cell(first, Layout::Scattered, 0));
+                let (parts, cell) =
+                    (self.packed(pack, first.lane()), self.cell(first, Layout::Scattered, 0));
                 for (part, position) in parts.into_iter().zip(0..) {
                     let ty = self.builder().ty(part);
-                    self.builder().store(Access { ty, narrow: None, offset: cell.offset + position * ty.bytes() as i32, ..cell }, part);
+                    self.builder().store(
+                        Access {
+                            ty,
+                            narrow: None,
+                            offset: cell.offset + position * ty.bytes() as i32,
+                            ..cell
+                        },
+                        part,
+                    );
                 }
                 self.fresh_loads.clear();
             }
@@ -84,17 +116,23 @@ impl<'a> Widener<'_, 'a> {
     }
 
     fn packed_sums(&self) -> Option<(&'a Pack, &'a [usize])> {
-        self.plan.packs.iter().find_map(|pack| if let Sink::Sums(positions) = &pack.sink { Some((pack, &positions[..])) } else { None })
+        self.plan.packs.iter().find_map(|pack| {
+            if let Sink::Sums(positions) = &pack.sink { Some((pack, &positions[..])) } else { None }
+        })
     }
 
     /// The first of the sums holds the vectors of all, with one sum in each lane.
     pub(super) fn pack_sums(&mut self, state: &mut [Vec<Value>]) {
         let Some((pack, positions)) = self.packed_sums() else { return };
-        let scalars = Vec::from_iter(positions.iter().flat_map(|&it| std::mem::take(&mut state[it])));
+        let scalars =
+            Vec::from_iter(positions.iter().flat_map(|&it| std::mem::take(&mut state[it])));
         let scalar = self.scalar_of(&scalars);
-        let (lanes, builder) = (pack.channels.min(self.machine().lanes(scalar)) as u8, self.builder());
+        let (lanes, builder) =
+            (pack.channels.min(self.machine().lanes(scalar)) as u8, self.builder());
         let piece = Type { scalar, lanes: lanes.min((16 / scalar.bytes()) as u8) };
-        let pieces = Vec::from_iter(scalars.chunks(piece.lanes.into()).map(|it| builder.op(Opcode::Build, piece, it)));
+        let pieces = Vec::from_iter(
+            scalars.chunks(piece.lanes.into()).map(|it| builder.op(Opcode::Build, piece, it)),
+        );
         state[positions[0]] = builder.regroup(&pieces, lanes);
     }
 
@@ -103,7 +141,9 @@ impl<'a> Widener<'_, 'a> {
         let sums = &mut state[positions[0]];
         let ty = self.builder().ty(sums[0]);
         let terms = self.packed(pack, ty.scalar);
-        for (term, turn) in self.builder().regroup(&terms, ty.lanes).into_iter().zip((0..sums.len()).cycle()) {
+        for (term, turn) in
+            self.builder().regroup(&terms, ty.lanes).into_iter().zip((0..sums.len()).cycle())
+        {
             sums[turn] = self.builder().binary(Opcode::Add, sums[turn], term);
         }
     }

@@ -11,8 +11,8 @@ use super::values::Wide;
 use crate::build::Emit;
 use crate::low::*;
 use crate::rewrite::Inside;
-use crate::vectorize::kernel::{Role, Selection};
 use crate::rewrite::follows_from_counter;
+use crate::vectorize::kernel::{Role, Selection};
 
 /// The position of a lane that has found nothing, whatever its number.
 const NOWHERE: i64 = -(1 << 30);

@@ -10,8 +10,8 @@ use super::plan::Layout;
 use super::values::Wide;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
-use crate::rewrite::trip_count;
 use crate::rewrite::stride;
+use crate::rewrite::trip_count;
 
 pub(super) const PIECE_BYTES: u32 = 16;
 /// Rows at least this far apart do not meet within a few pieces.
@@ -63,13 +63,7 @@ impl<'a> Widener<'_, 'a> {
         };
         Some((
             end,
-            self.guarded_counted(
-                (start, end, stride),
-                initial,
-                &Writes::of(inner),
-                &notes,
-                rounds,
-            ),
+            self.guarded_counted((start, end, stride), initial, &Writes::of(inner), &notes, rounds),
         ))
     }
 

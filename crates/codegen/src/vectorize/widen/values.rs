@@ -159,7 +159,8 @@ impl Widener<'_, '_> {
 
     /// Whether a value can be made in lanes of any width, from a scalar.
     fn is_flexible(&self, old: Value) -> bool {
-        self.plan.is_uniform(old) || self.repeating.contains_key(&old)
+        self.plan.is_uniform(old)
+            || self.repeating.contains_key(&old)
             || (matches!(self.plan.variance(old), Variance::Deferred(_))
                 && self.plan.stride(old).is_some())
     }
@@ -293,11 +294,7 @@ impl Widener<'_, '_> {
         let value = match (plan.variance(old), plan.old.op(old)) {
             (Variance::Uniform, _) => return self.copier.get(old),
             _ if old == plan.counter.value => {
-                return self.builder().with_bits(
-                    Opcode::Add,
-                    counter,
-                    plan.counter.step * i64::from(lane),
-                );
+                return self.counter_in(counter, lane);
             }
             (Variance::Deferred(_), Some(op)) => {
                 let operands =
@@ -316,13 +313,21 @@ impl Widener<'_, '_> {
         value
     }
 
+    /// The counter of a lane in the round that starts at `first`.
+    fn counter_in(&mut self, first: Value, lane: u32) -> Value {
+        let iteration = if self.plan.is_mirrored { self.lanes - 1 - lane } else { lane };
+        let distance = self.plan.counter.step * i64::from(iteration);
+        self.builder().with_bits(Opcode::Add, first, distance)
+    }
+
     /// A lane that is the same in every round has the value of the first, which leaves the loop.
     pub(super) fn periodic(&mut self, old: Value, lane: u32) -> Option<Value> {
         let (plan, first) = (self.plan, self.first);
-        (plan.kernel.is_some() && !plan.is_uniform(old) && plan.stride_over(self.lanes.into(), old) == Some(0))
-            .then_some(())?;
-        let counter =
-            self.builder().with_bits(Opcode::Add, first, plan.counter.step * i64::from(lane));
+        (plan.kernel.is_some()
+            && !plan.is_uniform(old)
+            && plan.stride_over(self.lanes.into(), old) == Some(0))
+        .then_some(())?;
+        let counter = self.counter_in(first, lane);
         self.copier.value_at(old, &Inside::of(plan.repeated), counter)
     }
 

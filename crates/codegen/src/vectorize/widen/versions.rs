@@ -8,7 +8,7 @@ use super::cascade::{Cascade, Progress, one_by_one, progress_if, without_marks};
 use super::plan::Plan;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
-use crate::rewrite::{Copier, remove_dead};
+use crate::rewrite::{Copier, relieve_registers, remove_dead};
 use crate::vectorize::checks::{all_hold, safe_end};
 use crate::vectorize::choose::{Choice, Version};
 use crate::vectorize::kernel::{Kernel, Source};
@@ -78,7 +78,7 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
         }
         Control::While(test) if peeled > 0 => {
             values = copier.plainly(|copier| copier.round(source, start, &values));
-            goes_on = copier.get(test);
+            goes_on = if copier.builder.has_exited() { goes_on } else { copier.get(test) };
         }
         Control::While(_) => {}
     }
@@ -135,12 +135,25 @@ fn enter<'k>(copier: &mut Copier, kernel: &'k Kernel, inputs: &[Value]) -> Copie
     inner
 }
 
-fn vector_code<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice, version: &Version, from: Progress, summary: &mut Option<Summary>) -> Progress {
-    let Ok(plan) = Plan::of_kernel(&version.kernel, copier.builder.target, version.lanes.has_packs) else { return from };
+fn vector_code<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    choice: &Choice,
+    version: &Version,
+    from: Progress,
+    summary: &mut Option<Summary>,
+) -> Progress {
+    let Ok(plan) = Plan::of_kernel(&version.kernel, copier.builder.target, version.lanes.has_packs)
+    else {
+        return from;
+    };
     let progress = match source.counter().filter(|_| version.kernel.restarts) {
         Some(counter) => in_segments(copier, source, counter.end, &plan, version, from),
         None => segment(copier, source, &plan, version, from).0,
     };
+    for (notes, span) in version.kernel.unrolled.iter().filter(|_| plan.widest.get() > 0) {
+        copier.builder.body.remark(notes, *span, Deed::UnrolledFully);
+    }
     if summary.is_none_or(|it| it.lanes == 0) {
         *summary = Some(summary_of_version(&plan, choice, version));
     }
@@ -148,15 +161,26 @@ fn vector_code<'a>(copier: &mut Copier<'a>, source: &'a Loop, choice: &Choice, v
 }
 
 /// Runs a kernel once. Also gives the counter that it could reach, and whether its checks held.
-fn segment<'a>(copier: &mut Copier<'a>, source: &'a Loop, plan: &Plan, version: &Version, from: Progress) -> (Progress, Value, Value) {
+fn segment<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    plan: &Plan,
+    version: &Version,
+    from: Progress,
+) -> (Progress, Value, Value) {
     let (kernel, stages, machine) = (&version.kernel, &version.lanes.stages, plan.target.machine);
     let (start, values) = from.clone();
     let own = if kernel.restarts { [&[start], &values[..]].concat() } else { Vec::new() };
     let inputs = [own, copier.get_all(&kernel.inputs)].concat();
     let mut inner = enter(copier, kernel, &inputs);
-    let (end, holds) = copier.lend(&mut inner, |inner| (safe_end(inner, kernel), all_hold(inner, kernel, stages[0])));
+    let (end, holds) = copier
+        .lend(&mut inner, |inner| (safe_end(inner, kernel), all_hold(inner, kernel, stages[0])));
     let builder = &mut copier.builder;
-    let has_iterations = if kernel.is_whole { builder.bits(Type::I32, 1) } else { builder.compare(CompareOp::Less, start, end) };
+    let has_iterations = if kernel.is_whole {
+        builder.bits(Type::I32, 1)
+    } else {
+        builder.compare(CompareOp::Less, start, end)
+    };
     let runs = builder.binary(Opcode::And, has_iterations, holds);
     let is_masked = machine.has_mask_registers() && plan.can_mask_all(stages[stages.len() - 1]);
     let single = machine.lanes(plan.element);
@@ -176,23 +200,47 @@ fn segment<'a>(copier: &mut Copier<'a>, source: &'a Loop, plan: &Plan, version: 
 
 /// Runs a kernel up to where it must stop, the source past that place, and the kernel again. If
 /// the places lie too close for a vector, the source does all the rest.
-fn in_segments<'a>(copier: &mut Copier<'a>, source: &'a Loop, end: Value, plan: &Plan, version: &Version, (first, values): Progress) -> Progress {
+fn in_segments<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    end: Value,
+    plan: &Plan,
+    version: &Version,
+    (first, values): Progress,
+) -> Progress {
     let (end, span) = (copier.get(end), copier.builder.span);
     let open = copier.builder.begin_loop(&[&[first], &values[..]].concat(), Writes::of(source));
     let (start, values) = (open.parameters[0], open.parameters[1..].to_vec());
     let ((resume, values), limit, holds) = segment(copier, source, plan, version, (start, values));
     let builder = &mut copier.builder;
-    let sides = [builder.compare(CompareOp::Greater, resume, start), builder.compare(CompareOp::Equal, start, first)];
+    let sides = [
+        builder.compare(CompareOp::Greater, resume, start),
+        builder.compare(CompareOp::Equal, start, first),
+    ];
     let pays = builder.binary(Opcode::Or, sides[0], sides[1]);
-    let (goes_on, past) = (builder.binary(Opcode::And, pays, holds), builder.with_bits(Opcode::Add, limit, 1));
+    let (goes_on, past) =
+        (builder.binary(Opcode::And, pays, holds), builder.with_bits(Opcode::Add, limit, 1));
     let past = builder.binary(Opcode::Min, past, end);
     let stop = builder.select(goes_on, past, end);
     let is_left = builder.compare(CompareOp::Less, resume, stop);
-    let values = copier.when(is_left, &values, |copier| one_by_one(copier, source, (resume, stop, 1), &values));
+    let values = copier
+        .when(is_left, &values, |copier| one_by_one(copier, source, (resume, stop, 1), &values));
     let builder = &mut copier.builder;
     builder.span = span;
-    let (again, notes) = (builder.compare(CompareOp::Less, stop, end), LoopNotes { description: "segments".into(), likely_iterations: Some(2.0), ..LoopNotes::default() });
-    (end, builder.end_loop(open, [vec![stop], values].concat(), Control::While(again), notes).split_off(1))
+    let (again, notes) = (
+        builder.compare(CompareOp::Less, stop, end),
+        LoopNotes {
+            description: "segments".into(),
+            likely_iterations: Some(2.0),
+            ..LoopNotes::default()
+        },
+    );
+    (
+        end,
+        builder
+            .end_loop(open, [vec![stop], values].concat(), Control::While(again), notes)
+            .split_off(1),
+    )
 }
 
 /// The iterations that are left. A loop that does not count has one at least.
@@ -241,5 +289,6 @@ pub(in crate::vectorize) fn trial<'k>(
     inner.builder.exit(Exit::Return([vec![resume], results].concat()));
     let mut body = inner.builder.finish();
     remove_dead(&mut body);
+    relieve_registers(&mut body, source.target.machine);
     body
 }

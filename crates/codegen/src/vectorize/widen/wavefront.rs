@@ -123,13 +123,7 @@ impl<'a> Widener<'_, 'a> {
             }
             history.concat().concat()
         };
-        self.counted(
-            (start, end, rounds),
-            &initial,
-            Writes::of(front.outer),
-            notes,
-            group,
-        );
+        self.counted((start, end, rounds), &initial, Writes::of(front.outer), notes, group);
     }
 
     fn earlier_cell(

@@ -16,6 +16,9 @@ use crate::Cpu;
 use crate::low::{Function, LoopNotes, Slot, SlotId};
 use resolve::Resolver;
 
+/// In instructions.
+const SHORT_LOOP: usize = 15;
+
 const INDENT: &str = "        ";
 const LONGEST_QUOTATION: usize = 100;
 
@@ -324,8 +327,11 @@ impl<'a> Printer<'a> {
         let next =
             body.iter().find(|step| matches!(step.kind, StepKind::Loop(..) | StepKind::Repeat(..)));
         let is_innermost = next.is_some_and(|step| matches!(step.kind, StepKind::Repeat(..)));
-        if is_innermost && !notes.cold && !notes.remainder {
-            self.directive(".p2align 5");
+        if is_innermost && (!notes.cold || notes.lanes.is_some()) && !notes.remainder {
+            // A short loop then lies within one line of the instruction cache.
+            let is_short =
+                body.iter().take(SHORT_LOOP).any(|step| matches!(step.kind, StepKind::Repeat(..)));
+            self.directive(if is_short { ".p2align 6" } else { ".p2align 5" });
         }
         let line =
             self.span.and_then(|span| Some(self.sources.files.get(span.file)?.line_of(span.start)));

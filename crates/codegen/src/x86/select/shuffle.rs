@@ -20,6 +20,7 @@ impl<'a> Selector<'a> {
             Opcode::Extract(lane) => self.extract(source, lane),
             Opcode::Half(0) => source.as_type(ty),
             Opcode::Half(_) => self.upper_half(source, ty),
+            Opcode::Concat if let Some(joined) = self.joined_halves(op) => joined,
             Opcode::Concat => self.concat(source.as_type(ty), op.operands[1]),
             Opcode::Interleave(half) => self.sse_binary(&unpack_mnemonic(ty, half), op),
             Opcode::Permute => {
@@ -215,6 +216,48 @@ impl<'a> Selector<'a> {
             );
         }
         lanes.as_type(ty)
+    }
+
+    /// One instruction for the halves of two vectors of 32 bytes, unless both are the lower.
+    fn joined_halves(&mut self, op: &Op) -> Option<Temp> {
+        let half = |value| match self.nearby(value)? {
+            Op { opcode: Opcode::Half(half), operands, .. }
+                if self.body.ty(value).bytes() == 16 =>
+            {
+                Some((operands[0], i64::from(*half)))
+            }
+            _ => None,
+        };
+        let (lower, upper) = half(op.operands[0])
+            .zip(half(op.operands[1]))
+            .filter(|halves| halves.0.1 + halves.1.1 > 0)?;
+        let (mnemonic, control) = match self.has_avx512() {
+            true => ("shuff64x2", lower.1 | upper.1 << 1),
+            false => ("perm2f128", lower.1 | (2 + upper.1) << 4),
+        };
+        let (lower, upper) = (self.temp(lower.0), self.temp(upper.0));
+        Some(self.sse(mnemonic, lower, [upper.read(), Operand::Immediate(control)]))
+    }
+
+    /// A shuffle of bytes that moves whole four-byte pieces, alike in each 16 bytes, needs no table.
+    pub(super) fn shuffled_pieces(&mut self, op: &Op) -> Option<Temp> {
+        let positions: Vec<i64> = self
+            .body
+            .op(op.operands[1])?
+            .operands
+            .iter()
+            .map(|&it| self.body.bits(it))
+            .collect::<Option<_>>()?;
+        let first =
+            |piece: usize| positions.get(4 * piece).copied().filter(|&it| it >= 0 && it % 4 == 0);
+        let order = [first(0)?, first(1)?, first(2)?, first(3)?];
+        positions
+            .iter()
+            .enumerate()
+            .all(|(byte, &it)| it == order[byte % 16 / 4] + byte as i64 % 4)
+            .then_some(())?;
+        let source = self.temp(op.operands[0]);
+        Some(self.permute(source, order.map(|it| it as u8 / 4)))
     }
 
     fn concat(&mut self, lower: Temp, upper: Value) -> Temp {

@@ -18,6 +18,9 @@ impl<'a> Selector<'a> {
             Opcode::MultiplyWide { is_signed } => format!("pmul{}dq", unsigned(is_signed)),
             Opcode::MultiplyAddPairs => "pmaddwd".to_owned(),
             Opcode::SumOfDistances => "psadbw".to_owned(),
+            Opcode::ShuffleBytes if let Some(shuffled) = self.shuffled_pieces(op) => {
+                return shuffled;
+            }
             Opcode::ShuffleBytes => "pshufb".to_owned(),
             Opcode::Min => format!("pmins{size}"),
             Opcode::Max => format!("pmaxs{size}"),
@@ -32,6 +35,10 @@ impl<'a> Selector<'a> {
                 let source = self.temp(op.operands[0]).anywhere();
                 return self.sse_define(&format!("pabs{size}"), ty, [source]);
             }
+            Opcode::And if let Some([inverted, other]) = self.inverted_operand(op) => {
+                let (inverted, other) = self.sources(inverted, other, false);
+                return self.sse(&self.bitwise("andn", ty), inverted, [other]);
+            }
             Opcode::And => self.bitwise("and", ty),
             Opcode::Or => self.bitwise("or", ty),
             Opcode::Xor => self.bitwise("xor", ty),
@@ -41,6 +48,14 @@ impl<'a> Selector<'a> {
             _ => return self.half_of_products(op),
         };
         self.sse_binary(&mnemonic, op).as_type(ty)
+    }
+
+    /// The `a` and `b` of `~a & b`.
+    fn inverted_operand(&self, op: &Op) -> Option<[Value; 2]> {
+        [0, 1].into_iter().find_map(|side| {
+            let [inverted, ones] = self.nearby_operands(op.operands[side], Opcode::Xor)?;
+            (self.body.lane_bits(ones) == Some(-1)).then_some([inverted, op.operands[1 - side]])
+        })
     }
 
     /// Adds the upper half to the lower, until one lane is left.
