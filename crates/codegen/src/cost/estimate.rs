@@ -70,24 +70,32 @@ fn call(
     let mut run = Run {
         module,
         pricer: Pricer { body, machine, inner: &|_, _| None },
-        numbers,
-        depth,
-        steps,
-    };
+        numbers, arrivals: FxHashMap::default(), depth, steps };
     let mut tally = Tally::default();
     run.region(&body.region, 1.0, &mut tally);
     Some(tally.cycles())
+}
+
+/// Whether nodes hold loops, and only such as run when a check fails.
+fn is_fallback(nodes: &[Node]) -> bool {
+    let has_loop = |cold| {
+        let is_such = |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.cold == cold);
+        nodes.iter().any(|node| is_such(node) || node.regions().any(|it| it.any_node(&is_such)))
+    };
+    has_loop(true) && !has_loop(false)
 }
 
 struct Run<'a> {
     module: &'a Module,
     pricer: Pricer<'a>,
     numbers: FxHashMap<Value, Number>,
+    /// The share of the runs that has jumped to each label; none for the way to a fallback.
+    arrivals: FxHashMap<Label, Option<(f32, &'a [Value])>>,
     depth: u32,
     steps: &'a mut u32,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     fn number(&self, value: Value) -> Number {
         let bits = match self.pricer.body.constant(value) {
             Some(Constant::Bits(bits)) => bits,
@@ -125,7 +133,7 @@ impl Run<'_> {
                 );
                 let bits = match op.opcode {
                     Opcode::Select => Some(bits[if bits[0] != 0 { 1 } else { 2 }]),
-                    _ if from.is_vector() || from.is_float() => None,
+                    _ if from.is_vector() => None,
                     opcode => evaluate(opcode, from.scalar, to, &bits)
                         .map(|it| it << (64 - to.bits()) >> (64 - to.bits())),
                 };
@@ -140,17 +148,26 @@ impl Run<'_> {
     }
 
     /// Gives the share of its runs that reach its end.
-    fn region(&mut self, region: &Region, mut weight: f32, tally: &mut Tally) -> f32 {
-        for node in &region.nodes {
-            *self.steps = self.steps.saturating_sub(1);
+    fn region(&mut self, region: &'a Region, mut weight: f32, tally: &mut Tally) -> f32 {
+        for (position, node) in region.nodes.iter().enumerate() { *self.steps = self.steps.saturating_sub(1);
             match &node.kind {
                 _ if *self.steps == 0 || weight == 0.0 => break,
                 NodeKind::If(branch) => weight = self.branch(branch, weight, tally),
                 NodeKind::Block(block) => {
-                    self.region(&block.body, weight, tally);
-                    self.assign(&block.results, block.body.exit.values());
+                    let is_usual = !is_fallback(&region.nodes[position + 1..]);
+                    self.arrivals.insert(block.label, is_usual.then_some((0.0, &block.results)));
+                    weight = self.region(&block.body, weight, tally);
+                    if weight > 0.0 {
+                        self.assign(&block.results, block.body.exit.values());
+                    }
+                    weight += self.arrivals[&block.label].map_or(0.0, |arrived| arrived.0);
                 }
-                NodeKind::Loop(repeated) => tally.waiting += weight * self.repeat(repeated),
+                NodeKind::Loop(repeated) => {
+                    // What leaves a loop early is priced as if it ran to its end.
+                    let before = self.arrivals.clone();
+                    tally.waiting += weight * self.repeat(repeated);
+                    self.arrivals = before;
+                }
                 NodeKind::Call(own)
                     if let Callee::Direct(id) = own.callee
                         && let arguments =
@@ -173,15 +190,17 @@ impl Run<'_> {
                 }
             }
         }
+        if let Exit::Jump(label, values) = &region.exit && weight > 0.0 && let Some(Some((arrived, results))) = self.arrivals.get_mut(label) {
+            *arrived += weight;
+            let results = *results;
+            self.assign(results, values);
+        }
         if region.exit.is_yield() { weight } else { 0.0 }
     }
 
-    fn branch(&mut self, branch: &If, weight: f32, tally: &mut Tally) -> f32 {
+    fn branch(&mut self, branch: &'a If, weight: f32, tally: &mut Tally) -> f32 {
         let condition = self.number(branch.condition);
-        let has_loop = |side: &Region, cold| {
-            side.any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.cold == cold))
-        };
-        let is_rare = |side: &Region| has_loop(side, true) && !has_loop(side, false);
+        let is_rare = |side: &Region| is_fallback(&side.nodes) || matches!(side.exit, Exit::Jump(label, _) if self.arrivals[&label].is_none());
         // A condition around a loop is about its bounds or its arrays.
         let is_guard = branch.then.has_loop() || branch.otherwise.has_loop();
         let share = match (is_rare(&branch.then), is_rare(&branch.otherwise)) {
@@ -206,7 +225,7 @@ impl Run<'_> {
         arriving
     }
 
-    fn repeat(&mut self, repeated: &Loop) -> f32 {
+    fn repeat(&mut self, repeated: &'a Loop) -> f32 {
         self.assign(&repeated.parameters, &repeated.initial);
         let (cycles, iterations) = match repeated.control {
             Control::Count(counter) => {
@@ -243,14 +262,14 @@ impl Run<'_> {
         cycles * iterations
     }
 
-    fn iteration(&mut self, repeated: &Loop) -> f32 {
+    fn iteration(&mut self, repeated: &'a Loop) -> f32 {
         let mut tally = Tally::default();
         self.region(&repeated.body, 1.0, &mut tally);
         self.pricer.whole_iteration(repeated, tally)
     }
 
     /// Follows the induction variables of a loop that has run once.
-    fn iterations_until(&mut self, repeated: &Loop, test: Value) -> u32 {
+    fn iterations_until(&mut self, repeated: &'a Loop, test: Value) -> u32 {
         for done in 1..MOST_ITERATIONS {
             match self.number(test) {
                 Number { is_data: true, .. } => return USUAL_ITERATIONS,

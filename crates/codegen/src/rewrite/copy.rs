@@ -225,6 +225,7 @@ impl<'a> Copier<'a> {
             Control::Count(counter) => {
                 let range = self.range(&counter);
                 let round = |this: &mut Self, counter, values: &[Value]| {
+                    this.bound_parameters(repeated, &initial, values);
                     this.round(repeated, counter, values)
                 };
                 return self.counted(range, &initial, Writes::of(repeated), notes, round);
@@ -236,7 +237,8 @@ impl<'a> Copier<'a> {
         }
         let span = self.builder.span;
         let open = self.builder.begin_loop(&initial, Writes::of(repeated));
-        self.set_all(&repeated.parameters, &open.parameters);
+        self.bound_parameters(repeated, &initial, &open.parameters);
+self.set_all(&repeated.parameters, &open.parameters);
         let yielded = self.region(&repeated.body);
         let test = if self.builder.has_exited() {
             self.builder.bits(Type::I32, 0)
@@ -245,6 +247,17 @@ impl<'a> Copier<'a> {
         };
         self.builder.span = span;
         self.builder.end_loop(open, yielded, Control::While(test), notes)
+    }
+
+    /// A parameter holds its first value or one that was yielded. Each copy so learns a step more.
+    fn bound_parameters(&mut self, repeated: &Loop, initial: &[Value], parameters: &[Value]) {
+        let Exit::Yield(yielded) = &repeated.body.exit else { return };
+        for ((&first, &next), &parameter) in initial.iter().zip(yielded).zip(parameters) {
+            if parameter != first {
+                let range = self.builder.body.range(first).union(self.old.range(next));
+                self.builder.body.set_range(parameter, range);
+            }
+        }
     }
 
     /// Builds, ahead of a loop, what a value of its body comes to with the given `counter`. That

@@ -137,6 +137,10 @@ impl<'a> Planner<'a> {
                 Err(_) => {}
             }
         }
+        // All versions start at one iteration, and each plan counts on its own.
+        let start = |version: &Version| version.kernel.first_iterations();
+        let first = start(&versions[0]);
+        versions.retain(|version| start(version) == first);
         Ok(Choice { versions, scalar_cycles: *scalar })
     }
 

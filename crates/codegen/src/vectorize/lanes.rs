@@ -36,7 +36,7 @@ pub(super) fn cheapest(
 ) -> Result<Lanes, Refusal> {
     let (counter, notes) = (kernel.counter(), &kernel.repeated.notes);
     let known = rounds_between(&kernel.body, (counter.start, counter.end, counter.step))
-        .map(|it| it - i64::from(kernel.peeled));
+        .map(|it| it - i64::from(kernel.first_iterations()));
     let most = known.or_else(|| most_iterations(kernel)).unwrap_or(i64::MAX);
     let iterations = known.unwrap_or(most.min(USUAL_ITERATIONS));
     let checks = kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count();

@@ -137,6 +137,7 @@ impl Flattener<'_> {
         let is_ring = match op.opcode {
             Opcode::And => self.builder.body.bits(size).is_some_and(is_mask),
             Opcode::Remainder | Opcode::RemainderUnsigned => rate == 1,
+            Opcode::ShiftRight => return self.within_block(subscript, position, size, rate),
             _ => false,
         };
         self.could_restart |= is_ring;
@@ -160,6 +161,18 @@ impl Flattener<'_> {
         };
         self.stop_within(room, 1);
         Some((first, rate))
+    }
+
+    /// The same for the number of a long block, as in `i >> 10`, which stays until the next begins.
+    fn within_block(&mut self, block: Value, position: Value, count: Value, rate: i64) -> Option<(Value, i64)> {
+        let size = 1 << self.builder.body.bits(count).filter(|it| (8..30).contains(it) && rate == 1)?;
+        self.could_restart = true;
+        let first = self.restarts.then(|| self.at_start(block))?;
+        let position = self.extended_start(position, rate, true);
+        let (used, size) = (self.builder.with_bits(Opcode::And, position, size - 1), self.builder.long(size));
+        let room = self.builder.binary(Opcode::Subtract, size, used);
+        self.stop_within(room, 1);
+        Some((first, 0))
     }
 
     /// A value as it was so many iterations ago, if the counter gives it; and how far back that reaches.

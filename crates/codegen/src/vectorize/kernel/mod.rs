@@ -179,6 +179,11 @@ impl Kernel {
         self.repeated.counter().expect("a kernel's loop counts")
     }
 
+    /// Those that the source loop does before it. Many searches end at once.
+    pub fn first_iterations(&self) -> u32 {
+        self.peeled.max(self.is_search.into())
+    }
+
     /// Whether a round may be given up, and the source loop go on from its start.
     pub fn may_stop(&self) -> bool {
         self.repeated.body.nodes.iter().any(is_exit)

@@ -2,7 +2,7 @@
 
 use super::Widener;
 use super::plan::Layout;
-use super::transpose::PIECE_BYTES;
+use super::transpose::{PIECE_BYTES, transpose};
 use crate::build::{Builder, Emit};
 use crate::low::*;
 
@@ -137,14 +137,32 @@ impl Widener<'_, '_> {
                 builder.concatenate(&loaded)
             };
             let vectors: Vec<Value> = (0..windows).map(window).collect();
-            let picked = builder.picked_bytes(&vectors, |byte| {
-                let (piece, lane, within) =
-                    (byte / PIECE, byte % PIECE / width, byte % width - raised);
-                ((0..size).contains(&within) && lane < in_piece).then_some(())?;
-                let address = ((part * pieces + piece) * in_piece + lane) * stride + within;
-                let window = (address - lowest(piece)) / PIECE;
-                Some((window as usize, address - start(piece, window)))
-            });
+            // The byte of memory for one of the result, from the first element.
+            let address = |byte: i64| {
+                let (piece, lane, within) = (byte / PIECE, byte % PIECE / width, byte % width - raised);
+                let is_data = (0..size).contains(&within) && lane < in_piece;
+                is_data.then_some(((part * pieces + piece) * in_piece + lane) * stride + within)
+            };
+            let picked = if (2..=8).contains(&windows) && windows.count_ones() == 1 && in_piece * stride == windows * PIECE && in_piece * width == PIECE {
+                // Each window is sorted by channels, and a transposition serves them all.
+                let (chunk, own) = (PIECE / windows, -low / size % windows);
+                let sorted = |(&vector, window): (&Value, i64)| {
+                    let sorted = builder.picked_bytes(&[vector], |byte| {
+                        let own_byte = byte - byte % PIECE + window * chunk + byte % chunk;
+                        let position = address(own_byte)? + (byte % PIECE / chunk - own) * size - start(byte / PIECE, window);
+                        (0..PIECE).contains(&position).then_some((0, position))
+                    });
+                    builder.bitcast(sorted, Scalar::holding(8 * chunk as u32))
+                };
+                let sorted = vectors.iter().zip(0..).map(sorted).collect();
+                transpose(builder, sorted)[own as usize]
+            } else {
+                builder.picked_bytes(&vectors, |byte| {
+                    let (piece, address) = (byte / PIECE, address(byte)?);
+                    let window = (address - lowest(piece)) / PIECE;
+                    Some((window as usize, address - start(piece, window)))
+                })
+            };
             let mut lanes = builder.bitcast(picked, lane);
             lanes = builder.split(lanes, ty.lanes)[0];
             if raised > 0 {

@@ -296,6 +296,11 @@ impl Widener<'_, '_> {
             _ if old == plan.counter.value => {
                 return self.counter_in(counter, lane);
             }
+            (Variance::Deferred(_), _) if lane > 0 && let Some(ahead) = self.blocks_ahead(old, lane) => {
+                let first = self.lane(old, 0);
+                let operands = Operands::from_slice(&[first, self.builder().bits(plan.old.ty(old), ahead)]);
+                self.builder().apply(Op { opcode: Opcode::Add, operands, exact: true }, plan.old.ty(old))
+            }
             (Variance::Deferred(_), Some(op)) => {
                 let operands =
                     op.operands.iter().map(|&operand| self.lane(operand, lane)).collect();
@@ -311,6 +316,17 @@ impl Widener<'_, '_> {
         self.scalars.entry(old).or_insert_with(|| vec![None; self.lanes as usize])[lane as usize] =
             Some(value);
         value
+    }
+
+    /// How far `i / 32` or the like is ahead of that of the first lane, if it is so in every round.
+    fn blocks_ahead(&self, old: Value, lane: u32) -> Option<i64> {
+        let (first, step, count) = self.plan.block_number(old)?;
+        let (round, size) = (step * i64::from(self.lanes), 1 << count);
+        match (round % size, size % round) {
+            (0, _) => Some((first.rem_euclid(size) + step * i64::from(lane)) >> count),
+            (_, 0) => (first.rem_euclid(round) < step).then_some(0),
+            _ => None,
+        }
     }
 
     /// The counter of a lane in the round that starts at `first`.

@@ -56,11 +56,8 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
     choice: &Choice,
 ) -> (Summary, Vec<Value>) {
     let (mut values, span) = (copier.get_all(&source.initial), copier.builder.span);
-    let kernels = || choice.versions.iter().map(|version| &version.kernel);
-    // Many searches end at once.
-    let peeled =
-        kernels().map(|kernel| kernel.peeled.max(kernel.is_search.into())).max().unwrap_or(0);
-    let (mut summary, mut start) = (None, copier.builder.long(peeled.into()));
+    let peeled = choice.versions[0].kernel.first_iterations();
+let (mut summary, mut start) = (None, copier.builder.long(peeled.into()));
     let mut goes_on = copier.builder.bits(Type::I32, 1);
     match source.control {
         Control::Count(counter) => {
@@ -187,6 +184,7 @@ fn segment<'a>(
     let aligns = source.counter().is_some()
         && !source.notes.cold
         && !kernel.restarts
+&& !plan.has_blocks()
         && stages[0] >= single
         && version.lanes.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;
     let progress = progress_if(copier, runs, from, |copier| {
@@ -213,13 +211,12 @@ fn in_segments<'a>(
     let (start, values) = (open.parameters[0], open.parameters[1..].to_vec());
     let ((resume, values), limit, holds) = segment(copier, source, plan, version, (start, values));
     let builder = &mut copier.builder;
-    let sides = [
-        builder.compare(CompareOp::Greater, resume, start),
-        builder.compare(CompareOp::Equal, start, first),
-    ];
-    let pays = builder.binary(Opcode::Or, sides[0], sides[1]);
-    let (goes_on, past) =
-        (builder.binary(Opcode::And, pays, holds), builder.with_bits(Opcode::Add, limit, 1));
+    let sides = [(CompareOp::Greater, resume), (CompareOp::Equal, first), (CompareOp::Equal, limit)];
+    let [ran, is_first, is_empty] = sides.map(|(test, other)| builder.compare(test, other, start));
+    let pays = builder.binary(Opcode::Or, ran, is_first);
+    let pays = builder.binary(Opcode::Or, pays, is_empty);
+    let (goes_on, next) = (builder.binary(Opcode::And, pays, holds), builder.with_bits(Opcode::Add, start, 1));
+    let past = builder.binary(Opcode::Max, limit, next);
     let past = builder.binary(Opcode::Min, past, end);
     let stop = builder.select(goes_on, past, end);
     let is_left = builder.compare(CompareOp::Less, resume, stop);
