@@ -17,32 +17,54 @@ const MOST_COMPARISONS: usize = 24;
 
 pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], machine: Machine) {
     let options = session.options();
-    if options.force || options.threads || !options.enables(Feature::Prune) || !options.enables(Feature::Vectorize) {
+    if options.force
+        || options.threads
+        || !options.enables(Feature::Prune)
+        || !options.enables(Feature::Vectorize)
+    {
         return;
     }
     let is_doubtful = |index: &usize| {
         let order = plans[*index].as_ref().map(|rewrite| &rewrite.order);
-        order.is_ok_and(|order| order.origin == ScheduleOrigin::Optimizer && is_beyond_the_tuner(&order.scop.model))
+        order.is_ok_and(|order| {
+            order.origin == ScheduleOrigin::Optimizer && is_beyond_the_tuner(&order.scop.model)
+        })
     };
     for index in Vec::from_iter((0..plans.len()).filter(is_doubtful).take(MOST_COMPARISONS)) {
         let cycles = |without: Option<usize>| {
-            let kept = plans.iter().enumerate().filter(|plan| Some(plan.0) != without).flat_map(|plan| plan.1);
-            let rewrites = Vec::from_iter(kept.map(|rewrite| (&rewrite.order.scop, &rewrite.loops)));
+            let kept = plans
+                .iter()
+                .enumerate()
+                .filter(|plan| Some(plan.0) != without)
+                .flat_map(|plan| plan.1);
+            let rewrites =
+                Vec::from_iter(kept.map(|rewrite| (&rewrite.order.scop, &rewrite.loops)));
             let program = scoplab_scop::rebuild(session.program(), &rewrites);
             scoplab_ir::verify(&program).ok()?;
-            scoplab_codegen::estimate(&program, session.detection().scops[index].function, &options.target(machine))
+            scoplab_codegen::estimate(
+                &program,
+                session.detection().scops[index].function,
+                &options.target(machine),
+            )
         };
-        if cycles(None).is_some_and(|new| cycles(Some(index)).is_some_and(|old| old < CLEAR_GAIN * new)) {
-            plans[index] = Err(Unchanged::Because("its loops are expected to run faster in their own order".into()));
+        if cycles(None)
+            .is_some_and(|new| cycles(Some(index)).is_some_and(|old| old < CLEAR_GAIN * new))
+        {
+            plans[index] = Err(Unchanged::Because(
+                "its loops are expected to run faster in their own order".into(),
+            ));
         }
     }
 }
 
 fn is_beyond_the_tuner(model: &Model) -> bool {
     let is_short = |extent: &Aff| extent.as_constant().is_some_and(|it| *it <= FEW_ELEMENTS);
-    let is_small = |array: &Array| array.element.bytes < 4 || array.extents.iter().flatten().any(is_short);
+    let is_small =
+        |array: &Array| array.element.bytes < 4 || array.extents.iter().flatten().any(is_short);
     let is_conditional = |statement: &Statement| {
-        statement.work.scalar_only || statement.domain.disjunct_count() > 1 || statement.accesses.iter().any(|access| access.kind == AccessKind::MayWrite)
+        statement.work.scalar_only
+            || statement.domain.disjunct_count() > 1
+            || statement.accesses.iter().any(|access| access.kind == AccessKind::MayWrite)
     };
     model.arrays.iter().any(is_small) || model.statements.iter().any(is_conditional)
 }

@@ -288,8 +288,15 @@ impl Builder {
         }
         branch.results = types.iter().map(|&ty| self.bind(ty)).collect();
         let arrivals = [&branch.then, &branch.otherwise].map(|side| side.exit.values().to_vec());
-        let merged = self.merged(&branch.results, &arrivals);
+        let mut merged = self.merged(&branch.results, &arrivals);
         self.push_structured(NodeKind::If(Box::new(branch)));
+        // A step that both sides take keeps a variable an induction variable.
+        for (result, (&first, &second)) in merged.iter_mut().zip(arrivals[0].iter().zip(&arrivals[1])) {
+            let is_step = self.body.op(first).is_some_and(|op| op.opcode == Opcode::Add);
+            if first != second && is_step && !self.ty(first).is_vector() {
+                *result = self.common_value(first, second, 1).unwrap_or(*result);
+            }
+        }
         merged
     }
 
@@ -365,7 +372,8 @@ impl Builder {
         let pairs: Vec<(Value, Value)> = pairs().map(|(&a, &b)| (a, b)).collect();
         self.adopt(std::mem::take(&mut branch.then.nodes));
         self.adopt(std::mem::take(&mut branch.otherwise.nodes));
-        Some(pairs.into_iter().map(|(a, b)| self.select(branch.condition, a, b)).collect())
+        let merged = |(a, b)| if a == b { a } else { self.select(branch.condition, a, b) };
+        Some(pairs.into_iter().map(merged).collect())
     }
 }
 

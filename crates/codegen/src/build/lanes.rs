@@ -11,8 +11,12 @@ impl Builder {
         let (inner, operands) = inner.unzip();
         match (op.opcode, inner) {
             (Extract(_), _) if self.ty(first).scalar.is_narrow() => None,
-            (Build, _) if op.operands.iter().all(|&it| it == first) => Some(self.op(Splat, ty, &[first])),
-            (Concat, Some(Splat)) if op.operands[1] == first => Some(self.op(Splat, ty, &operands?)),
+            (Build, _) if op.operands.iter().all(|&it| it == first) => {
+                Some(self.op(Splat, ty, &[first]))
+            }
+            (Concat, Some(Splat)) if op.operands[1] == first => {
+                Some(self.op(Splat, ty, &operands?))
+            }
             (Bitcast, Some(Bitcast)) => Some(self.op(Bitcast, ty, &operands?)),
             (Extract(_), Some(Splat)) | (Reverse, Some(Reverse)) => Some(operands?[0]),
             (Extract(lane), Some(Build)) => Some(operands?[usize::from(lane)]),

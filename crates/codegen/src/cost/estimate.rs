@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use scoplab_ir::{FunctionId, Id, Program};
 use scoplab_target::{Operation, Tally};
 
-use super::price::{MISPREDICTED, Pricer};
+use super::price::{ALL_LANES_RUN, MISPREDICTED, Pricer};
 use crate::Machine;
 use crate::build::evaluate;
 use crate::low::*;
@@ -70,7 +70,11 @@ fn call(
     let mut run = Run {
         module,
         pricer: Pricer { body, machine, inner: &|_, _| None },
-        numbers, arrivals: FxHashMap::default(), depth, steps };
+        numbers,
+        arrivals: FxHashMap::default(),
+        depth,
+        steps,
+    };
     let mut tally = Tally::default();
     run.region(&body.region, 1.0, &mut tally);
     Some(tally.cycles())
@@ -79,7 +83,8 @@ fn call(
 /// Whether nodes hold loops, and only such as run when a check fails.
 fn is_fallback(nodes: &[Node]) -> bool {
     let has_loop = |cold| {
-        let is_such = |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.cold == cold);
+        let is_such =
+            |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if it.notes.cold == cold);
         nodes.iter().any(|node| is_such(node) || node.regions().any(|it| it.any_node(&is_such)))
     };
     has_loop(true) && !has_loop(false)
@@ -149,7 +154,8 @@ impl<'a> Run<'a> {
 
     /// Gives the share of its runs that reach its end.
     fn region(&mut self, region: &'a Region, mut weight: f32, tally: &mut Tally) -> f32 {
-        for (position, node) in region.nodes.iter().enumerate() { *self.steps = self.steps.saturating_sub(1);
+        for (position, node) in region.nodes.iter().enumerate() {
+            *self.steps = self.steps.saturating_sub(1);
             match &node.kind {
                 _ if *self.steps == 0 || weight == 0.0 => break,
                 NodeKind::If(branch) => weight = self.branch(branch, weight, tally),
@@ -190,7 +196,10 @@ impl<'a> Run<'a> {
                 }
             }
         }
-        if let Exit::Jump(label, values) = &region.exit && weight > 0.0 && let Some(Some((arrived, results))) = self.arrivals.get_mut(label) {
+        if let Exit::Jump(label, values) = &region.exit
+            && weight > 0.0
+            && let Some(Some((arrived, results))) = self.arrivals.get_mut(label)
+        {
             *arrived += weight;
             let results = *results;
             self.assign(results, values);
@@ -200,7 +209,10 @@ impl<'a> Run<'a> {
 
     fn branch(&mut self, branch: &'a If, weight: f32, tally: &mut Tally) -> f32 {
         let condition = self.number(branch.condition);
-        let is_rare = |side: &Region| is_fallback(&side.nodes) || matches!(side.exit, Exit::Jump(label, _) if self.arrivals[&label].is_none());
+        let is_rare = |side: &Region| {
+            is_fallback(&side.nodes)
+                || matches!(side.exit, Exit::Jump(label, _) if self.arrivals[&label].is_none())
+        };
         // A condition around a loop is about its bounds or its arrays.
         let is_guard = branch.then.has_loop() || branch.otherwise.has_loop();
         let share = match (is_rare(&branch.then), is_rare(&branch.otherwise)) {
@@ -208,6 +220,7 @@ impl<'a> Run<'a> {
             (false, true) => 1.0,
             _ if !condition.is_data || is_guard => f32::from(condition.bits != 0),
             _ if !branch.then.exit.is_yield() => 0.1,
+            _ if self.pricer.asks_all_lanes(branch.condition) => ALL_LANES_RUN,
             _ => 0.5,
         };
         tally.add(self.pricer.machine.scalar_cost(Operation::Branch, Scalar::I64), weight / 2.0);

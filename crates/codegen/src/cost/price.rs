@@ -10,6 +10,8 @@ use crate::rewrite::{MOST_ROUNDS_IN_FULL, excess_vectors, rounds_between};
 
 /// How often a branch on data is mispredicted.
 pub(super) const MISPREDICTED: f32 = 0.15;
+/// The share of the masks that are taken to have every lane set.
+pub(super) const ALL_LANES_RUN: f32 = 0.2;
 /// The iterations of an inner loop whose bounds say nothing.
 const USUAL_INNER_ITERATIONS: f32 = 32.0;
 /// What going round costs the front end, in cycles.
@@ -109,6 +111,12 @@ impl Pricer<'_> {
         self.body.op(value).is_some_and(|op| matches!(op.opcode, Opcode::Any | Opcode::MaskBits))
     }
 
+    /// Whether a condition holds only where every lane of a mask is set.
+    pub(super) fn asks_all_lanes(&self, condition: Value) -> bool {
+        let sides = self.body.operands_of(condition, Opcode::Compare(scoplab_ir::CompareOp::Equal));
+        sides.is_some_and(|[bits, all]| self.is_from_mask(bits) && self.body.bits(all) != Some(0))
+    }
+
     fn branch(&self, branch: &If, weight: f32, walk: &mut Walk) {
         let is_rare = |side: &Region| {
             let leaves = match side.exit {
@@ -129,6 +137,7 @@ impl Pricer<'_> {
                 walk.tally.waiting += weight * MISPREDICTED * Machine::MISPREDICTION;
                 [0.5; 2]
             }
+            _ if self.asks_all_lanes(branch.condition) => [ALL_LANES_RUN, 1.0 - ALL_LANES_RUN],
             // Some lane mostly takes the side that has work.
             _ if branch.then.nodes.is_empty() || branch.otherwise.nodes.is_empty() => [0.9; 2],
             _ => [0.5; 2],

@@ -70,7 +70,9 @@ fn prefixed(prefix: &str, text: &str) -> String {
 /// `CompareUnsigned(Less)` as `compare_unsigned.less`.
 fn word(variant: impl Debug) -> String {
     let mut word = String::new();
-    let name = format!("{variant:?}").replace(" { is_signed: true }", "(Signed)").replace(" { is_signed: false }", "(Unsigned)");
+    let name = format!("{variant:?}")
+        .replace(" { is_signed: true }", "(Signed)")
+        .replace(" { is_signed: false }", "(Unsigned)");
     for letter in name.chars() {
         if letter.is_uppercase() && word.ends_with(char::is_alphanumeric) {
             word.push('_');

@@ -238,7 +238,7 @@ impl<'a> Copier<'a> {
         let span = self.builder.span;
         let open = self.builder.begin_loop(&initial, Writes::of(repeated));
         self.bound_parameters(repeated, &initial, &open.parameters);
-self.set_all(&repeated.parameters, &open.parameters);
+        self.set_all(&repeated.parameters, &open.parameters);
         let yielded = self.region(&repeated.body);
         let test = if self.builder.has_exited() {
             self.builder.bits(Type::I32, 0)

@@ -283,16 +283,28 @@ impl<'a> Plan<'a> {
     /// lanes: the dividend in the first iteration, what it grows by, and the count.
     pub fn block_number(&self, value: Value) -> Option<(i64, i64, i64)> {
         let (body, counter) = (self.old, self.counter);
-        let op = body.op(value).filter(|op| op.opcode == Opcode::ShiftRight || (op.opcode == Opcode::ShiftRightUnsigned && body.range(op.operands[0]).low >= 0))?;
+        let op = body.op(value).filter(|op| {
+            op.opcode == Opcode::ShiftRight
+                || (op.opcode == Opcode::ShiftRightUnsigned && body.range(op.operands[0]).low >= 0)
+        })?;
         self.kernel.filter(|kernel| kernel.first_iterations() == 0 && !self.is_mirrored)?;
         let (rate, rest) = body.polynomial(op.operands[0]).divided_by(counter.value);
-        let rate = rate.as_constant().filter(|it| (1..64).contains(it) && body.range(op.operands[0]).signed_bits() < 64)?;
-        let first = body.bits(counter.start)?.checked_mul(rate)?.checked_add(rest.as_constant()?)?;
-        Some((first, rate * counter.step, body.bits(op.operands[1]).filter(|it| (1..30).contains(it))?))
+        let rate = rate
+            .as_constant()
+            .filter(|it| (1..64).contains(it) && body.range(op.operands[0]).signed_bits() < 64)?;
+        let first =
+            body.bits(counter.start)?.checked_mul(rate)?.checked_add(rest.as_constant()?)?;
+        Some((
+            first,
+            rate * counter.step,
+            body.bits(op.operands[1]).filter(|it| (1..30).contains(it))?,
+        ))
     }
 
     pub fn has_blocks(&self) -> bool {
-        self.repeated.body.any_node(&|node| node.results().iter().any(|&it| self.block_number(it).is_some()))
+        self.repeated
+            .body
+            .any_node(&|node| node.results().iter().any(|&it| self.block_number(it).is_some()))
     }
 
     pub fn is_packed_sum(&self, position: usize) -> bool {

@@ -164,12 +164,20 @@ impl Flattener<'_> {
     }
 
     /// The same for the number of a long block, as in `i >> 10`, which stays until the next begins.
-    fn within_block(&mut self, block: Value, position: Value, count: Value, rate: i64) -> Option<(Value, i64)> {
-        let size = 1 << self.builder.body.bits(count).filter(|it| (8..30).contains(it) && rate == 1)?;
+    fn within_block(
+        &mut self,
+        block: Value,
+        position: Value,
+        count: Value,
+        rate: i64,
+    ) -> Option<(Value, i64)> {
+        let size =
+            1 << self.builder.body.bits(count).filter(|it| (8..30).contains(it) && rate == 1)?;
         self.could_restart = true;
         let first = self.restarts.then(|| self.at_start(block))?;
         let position = self.extended_start(position, rate, true);
-        let (used, size) = (self.builder.with_bits(Opcode::And, position, size - 1), self.builder.long(size));
+        let (used, size) =
+            (self.builder.with_bits(Opcode::And, position, size - 1), self.builder.long(size));
         let room = self.builder.binary(Opcode::Subtract, size, used);
         self.stop_within(room, 1);
         Some((first, 0))

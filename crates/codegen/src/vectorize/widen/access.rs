@@ -91,15 +91,25 @@ impl<'a> Widener<'_, 'a> {
                 self.store_if(condition, access, value);
             }
             _ => self.under_mask_of(access, |this| match this.mask.clone() {
-                // A masked store takes as long as a missed branch, also where it stores nothing.
+                // A masked store takes as long as a missed branch, also if no lane or every lane runs.
                 Some(mask)
                     if access.mask.is_some()
                         && !this.machine().has_mask_registers()
                         && this.plan.has_masked_form(access, this.lanes) =>
                 {
                     this.whole(value);
-                    let runs = this.builder().any(&mask.parts);
-                    this.store_if(runs, access, value);
+                    let all_run = this.builder().all(&mask.parts);
+                    this.branch(all_run, &[], |this, all_run| {
+                        if all_run {
+                            let mask = this.mask.take();
+                            this.store_lanes(access, value);
+                            this.mask = mask;
+                        } else {
+                            let runs = this.builder().any(&mask.parts);
+                            this.store_if(runs, access, value);
+                        }
+                        Vec::new()
+                    });
                 }
                 _ => this.store_lanes(access, value),
             }),

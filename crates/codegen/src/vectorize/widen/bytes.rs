@@ -139,17 +139,23 @@ impl Widener<'_, '_> {
             let vectors: Vec<Value> = (0..windows).map(window).collect();
             // The byte of memory for one of the result, from the first element.
             let address = |byte: i64| {
-                let (piece, lane, within) = (byte / PIECE, byte % PIECE / width, byte % width - raised);
+                let (piece, lane, within) =
+                    (byte / PIECE, byte % PIECE / width, byte % width - raised);
                 let is_data = (0..size).contains(&within) && lane < in_piece;
                 is_data.then_some(((part * pieces + piece) * in_piece + lane) * stride + within)
             };
-            let picked = if (2..=8).contains(&windows) && windows.count_ones() == 1 && in_piece * stride == windows * PIECE && in_piece * width == PIECE {
+            let picked = if (2..=8).contains(&windows)
+                && windows.count_ones() == 1
+                && in_piece * stride == windows * PIECE
+                && in_piece * width == PIECE
+            {
                 // Each window is sorted by channels, and a transposition serves them all.
                 let (chunk, own) = (PIECE / windows, -low / size % windows);
                 let sorted = |(&vector, window): (&Value, i64)| {
                     let sorted = builder.picked_bytes(&[vector], |byte| {
                         let own_byte = byte - byte % PIECE + window * chunk + byte % chunk;
-                        let position = address(own_byte)? + (byte % PIECE / chunk - own) * size - start(byte / PIECE, window);
+                        let position = address(own_byte)? + (byte % PIECE / chunk - own) * size
+                            - start(byte / PIECE, window);
                         (0..PIECE).contains(&position).then_some((0, position))
                     });
                     builder.bitcast(sorted, Scalar::holding(8 * chunk as u32))

@@ -68,9 +68,7 @@ impl Builder {
     }
 
     pub(super) fn store_set_lanes(&mut self, cell: Access, value: Value, mask: Value) {
-        let bits = self.mask_bits(mask);
-        let is_full =
-            self.compare_bits(CompareOp::Equal, bits, (u64::MAX >> (64 - cell.ty.lanes)) as i64);
+        let (bits, is_full) = (self.mask_bits(mask), self.all(&[mask]));
         self.branch(is_full, &[], |builder, is_full| {
             if is_full {
                 builder.store(cell, value);

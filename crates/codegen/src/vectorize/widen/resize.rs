@@ -131,6 +131,13 @@ impl Builder {
         self.op(Opcode::Any, Type::I32, union.as_slice())
     }
 
+    /// The `I32` 1 if every lane of every part of a mask is set.
+    pub(super) fn all(&mut self, parts: &[Value]) -> Value {
+        let common = parts[1..].iter().fold(parts[0], |all, &it| self.binary(Opcode::And, all, it));
+        let (bits, lanes) = (self.mask_bits(common), self.ty(common).lanes);
+        self.compare_bits(scoplab_ir::CompareOp::Equal, bits, (u64::MAX >> (64 - lanes)) as i64)
+    }
+
     /// All the lanes of some vectors, combined by halves. Narrow lanes give their value.
     pub(super) fn across(&mut self, opcode: Opcode, parts: &[Value], is_signed: bool) -> Value {
         let ty = self.ty(parts[0]);

@@ -296,10 +296,15 @@ impl Widener<'_, '_> {
             _ if old == plan.counter.value => {
                 return self.counter_in(counter, lane);
             }
-            (Variance::Deferred(_), _) if lane > 0 && let Some(ahead) = self.blocks_ahead(old, lane) => {
+            (Variance::Deferred(_), _)
+                if lane > 0
+                    && let Some(ahead) = self.blocks_ahead(old, lane) =>
+            {
                 let first = self.lane(old, 0);
-                let operands = Operands::from_slice(&[first, self.builder().bits(plan.old.ty(old), ahead)]);
-                self.builder().apply(Op { opcode: Opcode::Add, operands, exact: true }, plan.old.ty(old))
+                let operands =
+                    Operands::from_slice(&[first, self.builder().bits(plan.old.ty(old), ahead)]);
+                self.builder()
+                    .apply(Op { opcode: Opcode::Add, operands, exact: true }, plan.old.ty(old))
             }
             (Variance::Deferred(_), Some(op)) => {
                 let operands =

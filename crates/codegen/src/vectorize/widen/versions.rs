@@ -57,7 +57,7 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
 ) -> (Summary, Vec<Value>) {
     let (mut values, span) = (copier.get_all(&source.initial), copier.builder.span);
     let peeled = choice.versions[0].kernel.first_iterations();
-let (mut summary, mut start) = (None, copier.builder.long(peeled.into()));
+    let (mut summary, mut start) = (None, copier.builder.long(peeled.into()));
     let mut goes_on = copier.builder.bits(Type::I32, 1);
     match source.control {
         Control::Count(counter) => {
@@ -80,6 +80,9 @@ let (mut summary, mut start) = (None, copier.builder.long(peeled.into()));
         Control::While(_) => {}
     }
     let values = copier.builder.unless_exited(values, &copier.old.types(&source.results));
+    if copier.builder.has_exited() {
+        return (Summary::new(0, 0), values);
+    }
     let results = copier.when(goes_on, &values, |copier| {
         copier.builder.span = span;
         let progress = first_that_applies(
@@ -184,7 +187,7 @@ fn segment<'a>(
     let aligns = source.counter().is_some()
         && !source.notes.cold
         && !kernel.restarts
-&& !plan.has_blocks()
+        && !plan.has_blocks()
         && stages[0] >= single
         && version.lanes.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;
     let progress = progress_if(copier, runs, from, |copier| {
@@ -211,11 +214,13 @@ fn in_segments<'a>(
     let (start, values) = (open.parameters[0], open.parameters[1..].to_vec());
     let ((resume, values), limit, holds) = segment(copier, source, plan, version, (start, values));
     let builder = &mut copier.builder;
-    let sides = [(CompareOp::Greater, resume), (CompareOp::Equal, first), (CompareOp::Equal, limit)];
+    let sides =
+        [(CompareOp::Greater, resume), (CompareOp::Equal, first), (CompareOp::Equal, limit)];
     let [ran, is_first, is_empty] = sides.map(|(test, other)| builder.compare(test, other, start));
     let pays = builder.binary(Opcode::Or, ran, is_first);
     let pays = builder.binary(Opcode::Or, pays, is_empty);
-    let (goes_on, next) = (builder.binary(Opcode::And, pays, holds), builder.with_bits(Opcode::Add, start, 1));
+    let (goes_on, next) =
+        (builder.binary(Opcode::And, pays, holds), builder.with_bits(Opcode::Add, start, 1));
     let past = builder.binary(Opcode::Max, limit, next);
     let past = builder.binary(Opcode::Min, past, end);
     let stop = builder.select(goes_on, past, end);
