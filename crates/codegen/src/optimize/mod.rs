@@ -20,7 +20,7 @@ mod widen;
 
 use scoplab_ir::{FunctionId, Id, Program, Span};
 
-use crate::low::{Body, Module};
+use crate::low::{Body, Module, Node, NodeKind};
 use crate::rewrite::{
     Copier, LoopPass, empty_unused_slots, read_tables, relieve_registers, remove_dead,
 };
@@ -98,7 +98,14 @@ const SPECIALIZE: &[Pass] = &[
     }),
     Pass("carry-vectors", For::Loops, |context, body| {
         context.rewrite(body, &|copier, repeated| {
-            repeated.notes.lanes.filter(|_| !repeated.notes.remainder)?;
+            // A short loop inside may have become one vector.
+            let stores_vector =
+                |node: &Node| matches!(&node.kind, NodeKind::Store(it, _) if it.ty.is_vector());
+            match repeated.notes.lanes {
+                Some(_) => !repeated.notes.remainder,
+                None => repeated.body.nodes.iter().any(stores_vector),
+            }
+            .then_some(())?;
             carry::carry_cells(copier, repeated)
                 .or_else(|| inductions::carry_splats(copier, repeated))
         })

@@ -272,23 +272,46 @@ impl Generator {
         index.integer()
     }
 
-    /// An element whose subscript comes from data, and is brought into range.
-    fn computed_element(&mut self, position: usize) -> Value {
+    /// A subscript that comes from data, and is brought into range.
+    fn computed_subscript(&mut self) -> Value {
         let (index, high) = (self.index(), self.pick(&[3, 7, 15, 31, 63, 255]));
-        let index = match self.random.u8(..4) {
+        match self.random.u8(..4) {
             _ if index.fits(0, 255) => index,
             0 => self.clamp(index, 0, high),
             1 => index.cast(Scalar::U32).divide("%", high),
             _ => index.apply("&", Value::literal(high)),
-        };
+        }
+    }
+
+    fn element_at(&mut self, position: usize, index: Value) -> Value {
         let high = index.high as u32;
         self.element(position, index.node, move |_, _| high)
     }
 
+    fn computed_element(&mut self, position: usize) -> Value {
+        let index = self.computed_subscript();
+        self.element_at(position, index)
+    }
+
+    /// Some cells near one computed subscript, as in interpolation.
+    fn computed_neighbors(&mut self, position: usize) -> Value {
+        let index = self.computed_subscript().cast(Scalar::I64);
+        let mut all = self.element_at(position, index.clone());
+        for distance in 1..self.random.i128(2..6) {
+            if distance == 1 || self.random.bool() {
+                let near = index.clone().apply("+", Value::literal(distance));
+                all = self.element_at(position, near).apply("-", all);
+            }
+        }
+        all
+    }
+
     fn gather(&mut self, role: Role) -> Option<Value> {
         let position = self.some_table(role)?;
-        if self.random.bool() {
-            return Some(self.computed_element(position));
+        match self.random.u8(..5) {
+            0 => return Some(self.computed_element(position)),
+            1 | 2 => return Some(self.computed_neighbors(position)),
+            _ => {}
         }
         let (index, length) = (self.index().node, self.pick(&[4, 40, 100]));
         let test = match self.random.bool() {

@@ -69,7 +69,8 @@ impl<'a> Widener<'_, 'a> {
             None => self
                 .load_with_gaps(access)
                 .or_else(|| self.load_shuffled(value, access))
-                .or_else(|| self.load_doubled(access)),
+                .or_else(|| self.load_doubled(access))
+                .or_else(|| self.load_with_neighbors(access)),
         };
         sorted.unwrap_or_else(|| {
             let stand_in = mask.is_some().then(|| self.stand_in(access));

@@ -10,6 +10,7 @@ mod gaps;
 mod interleave;
 mod masked;
 mod narrow;
+mod neighbors;
 mod packs;
 mod resize;
 mod search;
