@@ -1,6 +1,7 @@
 //! Collects diagnostics.
 
 use scoplab_ir::{Diagnostic, Severity, Span};
+use scoplab_lean::LeanSort;
 
 use crate::limits::MAX_DIAGNOSTICS;
 
@@ -56,13 +57,13 @@ impl Report {
         let place = |diagnostic: &Diagnostic| (diagnostic.span.file, diagnostic.span.start);
         let mut all = Vec::new();
         for mut list in [self.errors, self.warnings] {
-            list.sort_by_key(place);
+            list.lean_sort_by_key(place);
             list.dedup_by_key(|diagnostic| place(diagnostic));
             all.append(&mut list);
         }
         let left_out = all.get(MAX_DIAGNOSTICS).map(|first| first.span);
         all.truncate(MAX_DIAGNOSTICS);
-        all.sort_by_key(place);
+        all.lean_sort_by_key(place);
         let message = format!("only the first {MAX_DIAGNOSTICS} problems are shown");
         all.extend(left_out.map(|span| Diagnostic::new(Severity::Note, span, message)));
         all

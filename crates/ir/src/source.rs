@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use scoplab_lean::LeanCollect;
+
 use crate::{IdVec, define_id};
 
 define_id!(
@@ -68,7 +70,7 @@ impl SourceFile {
     }
 
     pub fn has_word(&self, word: &str) -> bool {
-        self.words.get_or_init(|| words(&self.text).map(String::from).collect()).contains(word)
+        self.words.get_or_init(|| words(&self.text).map(String::from).lean_collect()).contains(word)
     }
 
     /// The line, from 1, that holds a byte.

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{Block, Body, Loop, Program, Span, Statement, StatementKind, VarId};
+use scoplab_lean::LeanCollect;
 
 use crate::directive::{Directive, Role};
 use crate::touches::{Object, Touches};
@@ -64,7 +65,7 @@ pub(crate) fn induction_variables(
         tested.expr(&source.condition);
         &Touches::of(&source.step).written & &tested.all
     };
-    loops(construct, directive).into_iter().flat_map(stepped).collect()
+    loops(construct, directive).into_iter().flat_map(stepped).lean_collect()
 }
 
 /// For each loop under an `omp for` that starts no team, by its header: the variables from outside
@@ -100,8 +101,10 @@ impl Visitor for Search<'_> {
                 let is_private =
                     |it: &&Object| self.region.as_ref().is_none_or(|own| own.contains(it));
                 let assigned = inside.written.difference(&inside.declared).filter(is_private);
-                self.found
-                    .insert(source.header, assigned.filter_map(|it| it.as_variable()).collect());
+                self.found.insert(
+                    source.header,
+                    assigned.filter_map(|it| it.as_variable()).lean_collect(),
+                );
             }
         }
         walk_statement(self, statement);

@@ -16,6 +16,7 @@ mod touches;
 pub use construct::thread_private_variables;
 pub use directive::is_about_loops;
 use scoplab_ir::{Diagnostic, Program, Span};
+use scoplab_lean::LeanSort;
 pub use serial::on_one_thread;
 
 /// `outer_pragmas` are those outside all functions. Gives the errors.
@@ -23,7 +24,7 @@ pub fn on_threads(program: &mut Program, outer_pragmas: &[(String, Span)]) -> Ve
     let mut errors = team::check(program, outer_pragmas);
     privatize::privatize(program);
     errors.extend(orphans::bind_to_callers(program));
-    errors.sort_by_key(|error| error.span);
+    errors.lean_sort_by_key(|error| error.span);
     errors.dedup_by_key(|error| error.span);
     errors
 }

@@ -7,6 +7,7 @@ use scoplab_ir::{
     Body, Call, Callee, Expr, ExprKind, FunctionId, IntType, Linkage, Program, Span, Statement,
     StatementKind, Type, Variable,
 };
+use scoplab_lean::LeanCollect;
 
 /// What a function returns; a setter returns nothing and has no effect.
 fn answer(name: &str) -> Option<i128> {
@@ -23,7 +24,7 @@ pub fn on_one_thread(program: &mut Program) {
         function.body.is_none() && matches!(function.signature.result, Type::Int(_) | Type::Void)
     });
     let answers = declared.filter_map(|(id, function)| Some((id, answer(&function.name)?)));
-    let mut folder = Folder { answers: answers.collect(), addressed: BTreeSet::new() };
+    let mut folder = Folder { answers: answers.lean_collect(), addressed: BTreeSet::new() };
     if folder.answers.is_empty() {
         return;
     }

@@ -9,6 +9,7 @@ use scoplab_ir::visit::{Visitor, walk_place, walk_statement};
 use scoplab_ir::{
     Body, Call, Callee, Diagnostic, FunctionId, Place, Program, Span, Statement, StatementKind,
 };
+use scoplab_lean::LeanCollect;
 
 use crate::construct::{directives, induction_variables, last_loop, pragma};
 use crate::directive::{Directive, Role};
@@ -77,8 +78,9 @@ impl<'a> Walk<'a> {
         findings: &'a mut Findings,
         call_depth: usize,
     ) -> Self {
-        let private = body.variables.ids().map(Object::Local).filter(|_| team.is_some()).collect();
-        let assigned = body.parameters.iter().copied().map(Object::Local).collect();
+        let private =
+            body.variables.ids().map(Object::Local).filter(|_| team.is_some()).lean_collect();
+        let assigned = body.parameters.iter().copied().map(Object::Local).lean_collect();
         Walk {
             program,
             body,

@@ -7,6 +7,7 @@ use scoplab_ir::{
     Body, Expr, ExprKind, GlobalId, Place, PlaceKind, Program, Span, Statement, StatementKind,
     Type, VarId,
 };
+use scoplab_lean::LeanCollect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Object {
@@ -77,7 +78,7 @@ impl Touches {
             let is_temporary = object.as_variable().is_some_and(|id| body.variables[id].temporary);
             names.iter().any(|listed| listed == name) && !is_static_inside && !is_temporary
         };
-        self.all.difference(&self.declared).copied().filter(is_named).collect()
+        self.all.difference(&self.declared).copied().filter(is_named).lean_collect()
     }
 
     pub fn may_change(&self, object: &Object) -> bool {

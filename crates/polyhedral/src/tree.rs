@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Map, MultiAff, Result, Set, Tuple};
 
 use crate::model::{AccessId, LoopId, Model, StatementId};
@@ -270,14 +271,14 @@ impl Member {
         Member {
             coincident: self.coincident,
             tile_size: Some(size * self.tile_size.unwrap_or(1)),
-            ..Member::new(format!("{}_tile", self.name), schedule.collect())
+            ..Member::new(format!("{}_tile", self.name), schedule.lean_collect())
         }
     }
 
     /// The loop over the diagonals of two permutable loops, inside which either is parallel.
     pub fn wavefront(first: &Member, second: &Member) -> Member {
         let schedule = first.schedule.iter().map(|(&id, aff)| (id, aff + second.of(id)));
-        Member::new("wave", schedule.collect())
+        Member::new("wave", schedule.lean_collect())
     }
 
     pub fn restricted_to(&self, keep: &impl Fn(StatementId) -> bool) -> Member {
@@ -290,6 +291,6 @@ impl Member {
 impl Branch {
     /// A branch for all the instances of some statements.
     pub fn of(statements: impl IntoIterator<Item = StatementId>, child: ScheduleTree) -> Branch {
-        Branch { filter: statements.into_iter().map(|id| (id, None)).collect(), child }
+        Branch { filter: statements.into_iter().map(|id| (id, None)).lean_collect(), child }
     }
 }

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::Arc;
 
+use scoplab_lean::LeanSort;
+
 use crate::{Error, Int, Name, Point, Result};
 
 /// A quasi-affine expression, tied to no space. `+`, `-` (with `Aff`, `Int`, `i64`), `* k` and `-x`
@@ -57,7 +59,7 @@ impl Aff {
 
     /// The terms are distinct and not zero.
     pub(crate) fn from_terms(mut terms: Vec<(Term, Int)>, constant: Int) -> Aff {
-        terms.sort_unstable();
+        terms.lean_sort();
         Aff { terms, constant }
     }
 

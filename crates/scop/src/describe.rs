@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use scoplab_ir::visit::Visitor;
 use scoplab_ir::{BinaryOp, Expr, ExprKind, MathFunction, Statement, StatementKind};
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::model::{Access, AccessKind, ArrayId, StatementId, Work};
 use scoplab_polyhedral::tree::{Branch, Member, ScheduleTree};
 use scoplab_presburger::{Aff, Map, MultiAff, Result, Tuple};
@@ -77,7 +78,7 @@ impl Scop {
             let child = loop_of(&group[0]).map(|source_loop| {
                 let step = self.loops[source_loop.0].step;
                 let counter = Aff::dimension(depth) * step.signum();
-                let schedule = group.iter().map(|&id| (id, counter.clone())).collect();
+                let schedule = group.iter().map(|&id| (id, counter.clone())).lean_collect();
                 let member = Member::new(&self.loops[source_loop.0].iterator, schedule);
                 let member =
                     Member { source_loop: Some(source_loop), stride: Some(step.abs()), ..member };

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::Expr;
 use scoplab_presburger::{Aff, Constraint, Result, Set, Stride, Tuple};
 
@@ -168,7 +169,7 @@ impl Hull {
         ranges: &mut Ranges,
     ) -> Result<bool> {
         let mut sums: BTreeMap<Size, [Aff; 3]> =
-            self.terms.iter().map(|term| (term.size.clone(), Default::default())).collect();
+            self.terms.iter().map(|term| (term.size.clone(), Default::default())).lean_collect();
         let values =
             values.into_iter().map(|(size, value)| (size, [value, Aff::default(), Aff::default()]));
         for (size, parts) in

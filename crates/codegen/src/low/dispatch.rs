@@ -4,6 +4,7 @@
 //! can change only at the constants, so running them there gives it for every value.
 
 use rustc_hash::FxHashSet;
+use scoplab_lean::LeanSort;
 
 use super::*;
 use crate::build::evaluate;
@@ -115,7 +116,7 @@ impl<'a> Dispatch<'a> {
         let mut survey = Survey { body, subject, steps: Vec::new(), tests: 0, defined };
         survey.region(nodes, exit).filter(|_| survey.tests >= FEWEST_TESTS)?;
         survey.steps.push(survey.lowest());
-        survey.steps.sort_unstable();
+        survey.steps.lean_sort();
         let outcome = |&bits: &i64| (bits, survey.outcome(nodes, exit, bits));
         let mut runs: Vec<(i64, &Exit)> = survey.steps.iter().map(outcome).collect();
         runs.dedup_by_key(|run| run.1);

@@ -1,6 +1,7 @@
 //! `I64` values as polynomials modulo 2^64, which is how addresses are compared and rearranged.
 //! An `I32` stands in them for its sign extension.
 
+use scoplab_lean::LeanSort;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Body, Opcode, Range, Type, Value};
@@ -28,7 +29,7 @@ impl Polynomial {
 
     fn of(terms: impl IntoIterator<Item = (Monomial, i64)>) -> Polynomial {
         let mut terms: Vec<_> = terms.into_iter().collect();
-        terms.sort_unstable();
+        terms.lean_sort();
         terms.dedup_by(|later, earlier| {
             let is_alike = later.0 == earlier.0;
             earlier.1 = earlier.1.wrapping_add(if is_alike { later.1 } else { 0 });
@@ -52,7 +53,7 @@ impl Polynomial {
         Polynomial::of(self.0.iter().flat_map(|left| {
             other.0.iter().map(|right| {
                 let mut factors: Monomial = left.0.iter().chain(&right.0).copied().collect();
-                factors.sort_unstable();
+                factors.lean_sort();
                 (factors, left.1.wrapping_mul(right.1))
             })
         }))

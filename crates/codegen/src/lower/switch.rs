@@ -4,6 +4,7 @@
 //! dense parts of the search: see [`Dispatch`].
 
 use scoplab_ir::{self as ir, CompareOp};
+use scoplab_lean::LeanSort;
 
 use super::{Lowering, is_signed};
 use crate::build::Emit;
@@ -39,7 +40,7 @@ impl Lowering<'_> {
         for (arm, source) in arms.iter().enumerate().filter(|entry| entry.0 != default) {
             cases.extend(source.values.iter().map(|&first| Case { first, last: first, arm }));
         }
-        cases.sort_unstable_by_key(|case| case.first);
+        cases.lean_sort_by_key(|case| case.first);
         cases.dedup_by(|next, case| {
             let continues = (next.first, next.arm) == (case.last + 1, case.arm);
             case.last += i128::from(continues);

@@ -6,6 +6,7 @@ use scoplab_ir::{
     Call, Callee, Expr, ExprKind, FunctionId, IdVec, Label, Linkage, MathFunction, PlaceKind,
     Program, Span, Statement, StatementKind, Type, define_id,
 };
+use scoplab_lean::LeanCollect;
 
 use super::survey::{LOCATION, Survey, external_name, prints_error, starts_with_store};
 
@@ -25,7 +26,7 @@ pub fn observed(program: &Program) -> BTreeSet<Span> {
     let is_observed = |(function, _, after): &&(FunctionId, Span, Point)| {
         survey.address_escapes || live.contains(after) || survey.is_scalar_entry(program, *function)
     };
-    graph.math.iter().filter(is_observed).map(|(_, span, _)| *span).collect()
+    graph.math.iter().filter(is_observed).map(|(_, span, _)| *span).lean_collect()
 }
 
 define_id!(

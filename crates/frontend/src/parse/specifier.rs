@@ -1,6 +1,7 @@
 //! Declaration specifiers: storage classes, qualifiers and base types.
 
 use scoplab_ir::{Diagnostic, FloatType, IntType, Span};
+use scoplab_lean::LeanSort;
 
 use super::{Meaning, Parser};
 use crate::ast::{
@@ -233,7 +234,7 @@ impl Parser<'_> {
     }
 
     fn base_type(&mut self, mut basics: Vec<Basic>, others: Vec<BaseType>, span: Span) -> BaseType {
-        basics.sort();
+        basics.lean_sort();
         if others.iter().any(|other| matches!(other, BaseType::Invalid)) {
             return BaseType::Invalid;
         }

@@ -15,6 +15,7 @@ use std::collections::HashSet;
 use declared::Placer;
 use infer::{Inferrer, Scope};
 use scoplab_ir::{Diagnostic, Span};
+use scoplab_lean::LeanSort;
 use usage::Survey;
 
 use crate::ast::{
@@ -128,7 +129,7 @@ pub fn complete(unit: &mut Unit, name: &str, report: &mut Report) -> Vec<Inferen
         }
     }
     let (mut inferred, mut kernel) = (inferrer.inferred, placer.kernel);
-    inferred.sort_by_key(|(inference, _)| inference.role as u8);
+    inferred.lean_sort_by_key(|(inference, _)| inference.role as u8);
     kernel.declare(&inferred);
     let result = if survey.returns_value { "double" } else { "void" };
     kernel.finish(&format!("{result} {}(void)", fresh_name(name, &taken)), span, unit);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::{LeanCollect, LeanSort};
+
 use crate::text::Name;
 
 const MAX_TERMS: usize = 32;
@@ -23,7 +25,7 @@ impl Polynomial {
     }
 
     fn term(mut factors: Vec<Name>, coefficient: f64) -> Polynomial {
-        factors.sort();
+        factors.lean_sort();
         Polynomial(BTreeMap::from([(factors, coefficient)])).normalized()
     }
 
@@ -43,8 +45,10 @@ impl Polynomial {
     fn merge(&self, other: &Polynomial, combine: fn(f64, f64) -> f64) -> Polynomial {
         let of = |side: &Polynomial, factors| side.0.get(factors).copied().unwrap_or(0.0);
         let terms = self.0.keys().chain(other.0.keys());
-        Polynomial(terms.map(|it| (it.clone(), combine(of(self, it), of(other, it)))).collect())
-            .normalized()
+        Polynomial(
+            terms.map(|it| (it.clone(), combine(of(self, it), of(other, it)))).lean_collect(),
+        )
+        .normalized()
     }
 
     pub fn plus(&self, other: &Polynomial) -> Polynomial {
@@ -65,7 +69,7 @@ impl Polynomial {
     }
 
     pub fn scaled(&self, by: f64) -> Polynomial {
-        Polynomial(self.0.iter().map(|(factors, old)| (factors.clone(), old * by)).collect())
+        Polynomial(self.0.iter().map(|(factors, old)| (factors.clone(), old * by)).lean_collect())
             .normalized()
     }
 
@@ -107,7 +111,7 @@ impl Polynomial {
             _ => (coefficient - TOLERANCE).ceil(),
         };
         let rounded =
-            Polynomial(self.0.iter().map(|(it, &old)| (it.clone(), round(it, old))).collect());
+            Polynomial(self.0.iter().map(|(it, &old)| (it.clone(), round(it, old))).lean_collect());
         rounded.0.values().all(|it| it.abs() <= i32::MAX.into()).then(|| rounded.normalized())
     }
 }
@@ -116,7 +120,7 @@ impl Polynomial {
 impl std::fmt::Display for Polynomial {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut terms: Vec<_> = self.0.iter().collect();
-        terms.sort_by_key(|(factors, coefficient)| {
+        terms.lean_sort_by_key(|(factors, coefficient)| {
             (std::cmp::Reverse(factors.len()), **coefficient < 0.0)
         });
         for (position, (factors, coefficient)) in terms.iter().enumerate() {

@@ -6,6 +6,7 @@ mod snapshot;
 
 pub use difference::Sides;
 use scoplab_ir::{Diagnostic, FunctionId, Program, Span, StatementKind};
+use scoplab_lean::LeanSort;
 use search::Search;
 pub use snapshot::{Contents, Snapshot};
 
@@ -82,7 +83,7 @@ pub fn check(
         names.extend(settings.into_iter().map(|setting| setting.name));
     }
     if let Some((unknown, _)) = options.parameters.iter().find(|(name, _)| !names.contains(name)) {
-        names.sort();
+        names.lean_sort();
         names.dedup();
         let known = if names.is_empty() { "none".into() } else { names.join(", ") };
         return Err(format!("no function takes a parameter `{unknown}`; there are: {known}"));

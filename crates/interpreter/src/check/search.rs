@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use scoplab_ir::{FunctionId, Span};
+use scoplab_lean::LeanCollect;
 
 use super::{Checker, Comparison, Run, Values, Verdict};
 use crate::inputs::{self, Choice, Inputs, Probe, Signs};
@@ -243,7 +244,7 @@ impl<'a> Search<'a> {
             (Goal::Iteration, site) => site.longest_step,
             (_, site) => site.step.saturating_mul(site.lanes.unwrap_or(1).into()),
         };
-        let periods: BTreeSet<u64> = self.open_goals().map(period).collect();
+        let periods: BTreeSet<u64> = self.open_goals().map(period).lean_collect();
         let sizes = |period: u64| PARTIAL_TILES.map(|rest| tiles * period.min(1 << 24) + rest);
         periods.into_iter().rev().flat_map(sizes).collect()
     }
@@ -287,7 +288,7 @@ impl<'a> Search<'a> {
             };
             (*span, text)
         };
-        self.open_goals().map(describe).collect::<BTreeSet<_>>().into_iter().collect()
+        self.open_goals().map(describe).lean_collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_library::Capture;
 
 use crate::inputs::{Ending, Trial};
@@ -62,19 +63,19 @@ impl Snapshot {
             Objects::Interpreted(memory) => memory,
             Objects::Compiled(objects) => {
                 let view = |bytes| View { bytes, object: None };
-                return objects.iter().map(|it| ((it.origin, 0), view(&it.bytes))).collect();
+                return objects.iter().map(|it| ((it.origin, 0), view(&it.bytes))).lean_collect();
             }
         };
         let mut objects: Vec<&Object> = memory.live_objects().filter(|it| it.writable).collect();
         objects.retain(|it| {
             matches!(it.origin, Origin::Global(_) | Origin::Input(_) | Origin::Heap(_))
         });
-        objects.sort_by_key(|object| (object.origin, object.serial));
+        objects.lean_sort_by_key(|object| (object.origin, object.serial));
         let groups = objects.chunk_by(|a, b| a.origin == b.origin);
         let ranked = groups.flat_map(|group| group.iter().copied().enumerate());
         ranked
             .map(|(rank, it)| ((it.origin, rank), View { bytes: &it.bytes, object: Some(it) }))
-            .collect()
+            .lean_collect()
     }
 
     /// The object that a pointer leads into, and the offset.

@@ -4,6 +4,7 @@ use scoplab_ir::{
     Call, Callee, CountedLoop, Expr, Label, Loop, LoopForm, Place, Span, Statement, StatementKind,
     Switch, Type, VarId, Versioned,
 };
+use scoplab_lean::LeanSort;
 
 use super::{Compiler, Exit, Mode, Pending, RESULT_ADDRESS, Storage};
 use crate::code::{CallSite, CallTarget, MachineOp, Op, Reg, SwitchTable};
@@ -238,7 +239,7 @@ impl Compiler<'_> {
                 compiler.block(&arm.body);
             }
         });
-        cases.sort_unstable();
+        cases.lean_sort();
         self.code.switches[position] =
             SwitchTable { cases, default: default.unwrap_or(self.here()) };
     }

@@ -7,6 +7,7 @@ use scoplab_ir::{
     Call, Callee, Expr, ExprKind, FunctionId, GlobalId, IdVec, Initializer, Place, PlaceKind,
     Program, Statement, StatementKind,
 };
+use scoplab_lean::LeanSort;
 
 use crate::machine::main_of;
 
@@ -96,7 +97,7 @@ pub fn entry_points(optimized: &Program) -> Vec<FunctionId> {
     };
     let mut ranked: Vec<_> = optimized.functions.ids().map(rank).collect();
     ranked.retain(|&(is_main, loops, _)| is_main || loops != (0, 0));
-    ranked.sort_unstable();
+    ranked.lean_sort();
     ranked.into_iter().rev().map(|(.., id)| id).collect()
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use scoplab_lean::LeanCollect;
+
 use super::library::library_word;
 use super::names::FileNames;
 use super::types::{extents, parameter_list};
@@ -93,8 +95,11 @@ impl Printer<'_> {
     /// Helpers, and prototypes of the operations that no included header declares.
     fn support(&self, uses: &Uses) -> Listing {
         let mut listing = Listing::default();
-        let called: BTreeSet<&str> =
-            uses.functions.iter().map(|id| self.program.functions[*id].name.as_str()).collect();
+        let called: BTreeSet<&str> = uses
+            .functions
+            .iter()
+            .map(|id| self.program.functions[*id].name.as_str())
+            .lean_collect();
         let is_missing = |name: &str| !self.is_included(name) && !called.contains(name);
         if uses.zeroes && is_missing("memset") {
             listing.push(None, "void *memset(void *, int, unsigned long);");

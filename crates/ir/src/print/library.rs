@@ -7,6 +7,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use scoplab_lean::LeanCollect;
+
 use super::uses::Uses;
 use crate::{Linkage, Program, RecordId};
 
@@ -32,7 +34,7 @@ static HEADERS: LazyLock<Vec<Header>> = LazyLock::new(|| {
     };
     let header = |section: &'static str| {
         let mut words = section.split_whitespace();
-        Some(Header { path: words.next()?, names: words.map(name).collect() })
+        Some(Header { path: words.next()?, names: words.map(name).lean_collect() })
     };
     NAMES.split("\n\n").filter_map(header).collect()
 });
@@ -51,7 +53,7 @@ impl Includes {
         let symbols = (functions.map(|it| (&it.name, it.linkage)))
             .chain(globals.map(|it| (&it.name, it.linkage)));
         let mut needed: BTreeSet<String> =
-            symbols.filter(|it| it.1 == Linkage::Library).map(|it| it.0.clone()).collect();
+            symbols.filter(|it| it.1 == Linkage::Library).map(|it| it.0.clone()).lean_collect();
         needed.extend(uses.math.iter().map(|(function, ty)| function.c_name(*ty)));
         needed.extend(uses.zeroes.then(|| "memset".into()));
         needed.extend(records.iter().filter_map(|&id| library_word(program, id)).map(String::from));

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::LeanCollect;
+
 use super::Printer;
 use super::library::Includes;
 use super::uses::Uses;
@@ -95,7 +97,7 @@ impl FileNames {
         let functions = || program.functions.values().map(|f| (&f.name, f.linkage));
         let globals = || program.globals.values().map(|g| (&g.name, g.linkage));
         let linked = functions().chain(globals()).filter(|named| named.1 != Linkage::Internal);
-        let mut taken: BTreeSet<String> = linked.map(|(name, _)| name.clone()).collect();
+        let mut taken: BTreeSet<String> = linked.map(|(name, _)| name.clone()).lean_collect();
         taken.extend(uses.math.iter().map(|(function, ty)| function.c_name(*ty)));
         taken.extend(uses.zeroes.then(|| "memset".into()));
         let choose = |(name, linkage): (&String, Linkage), taken: &mut _| match linkage {

@@ -1,6 +1,7 @@
 //! Pairs our statements with the file's: the best alignment of the two sequences, as in Needleman
 //! and Wunsch's method, among the pairs whose domains agree.
 
+use scoplab_lean::LeanSort;
 use scoplab_polyhedral::model::{LoopId, Model};
 use scoplab_presburger::{Result, Set, Tuple};
 
@@ -68,7 +69,7 @@ impl Alignment {
             let (partners, score) = search.aligned();
             searches.push((search, partners, score));
         }
-        searches.sort_by_key(|&(_, _, score)| -score);
+        searches.lean_sort_by_key(|&(_, _, score)| -score);
         let mut checks = searches.iter().map(|found| found.0.check_domains().map(|()| found));
         let likeliest = checks.next().expect("the SCoP as a whole is one of the choices");
         let (search, partners, score) =

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use scoplab_lean::LeanSort;
 use scoplab_polyhedral::model::{AccessId, StatementId};
 
 use crate::Subject;
@@ -48,7 +49,7 @@ pub(super) fn in_clang_order(subject: &Subject, id: StatementId) -> Option<Vec<A
             !has_call(&text[start..keyed.iter().map(|(key, _)| key.0).max()?])
         }
     };
-    keyed.sort();
+    keyed.lean_sort();
     is_trusted.then(|| keyed.into_iter().map(|(_, access)| access).collect())
 }
 

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_presburger::{Comparison, Map, Result, Set, Tuple, UnionMap};
 
@@ -275,7 +276,7 @@ fn merged(times: Vec<Placed>) -> Vec<Map> {
     let length = |time: &Map| time.range_tuple().len();
     let longest = times.iter().map(|(time, _)| length(time)).max().unwrap_or(0);
     let slots: BTreeSet<usize> =
-        times.iter().filter(|(_, place)| *place != 0).map(|(time, _)| length(time)).collect();
+        times.iter().filter(|(_, place)| *place != 0).map(|(time, _)| length(time)).lean_collect();
     let insert = |time: Map, position: usize, value: i64| {
         let dimension = time.domain_tuple().len() + position;
         time.insert_outputs(position, &Tuple::anonymous(1)).fix_dimension(dimension, value)

@@ -5,6 +5,7 @@ mod import;
 
 use scoplab_ir::Span;
 use scoplab_jscop::{self as jscop, Document, Fault, Imported, SourceStatement, Subject};
+use scoplab_lean::LeanSort;
 
 use super::survey::Survey;
 use crate::Session;
@@ -81,7 +82,7 @@ impl Session {
             line.map(|line| range.line.saturating_sub(line) + line.saturating_sub(range.end_line))
         };
         let mut nearest: Vec<usize> = (0..scops.len()).collect();
-        nearest.sort_by_key(|&index| distance(index));
+        nearest.lean_sort_by_key(|&index| distance(index));
         let is_located = |&index: &usize| distance(index) == Some(0);
         if jscop::is_from_polly(document) && nearest.first().is_some_and(is_located) {
             nearest.retain(is_located);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use scoplab_codegen::Machine;
 use scoplab_ir::{Diagnostic, Severity, Span};
+use scoplab_lean::LeanSort;
 use scoplab_polyhedral::openmp::{self, Verdict};
 
 use super::survey::Survey;
@@ -65,7 +66,7 @@ impl Manual {
             self.diagnostics.extend(found.map(|diagnostic| session.diagnostic(&diagnostic)));
         }
         self.diagnostics
-            .sort_by_key(|diagnostic| (diagnostic.range.file.clone(), diagnostic.range.from));
+            .lean_sort_by_key(|diagnostic| (diagnostic.range.file.clone(), diagnostic.range.from));
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 
+use scoplab_lean::LeanSort;
 use scoplab_scop::Scop;
 
 use crate::Session;
@@ -35,7 +36,7 @@ impl Session {
                 }
             },
         };
-        chosen.sort_by_key(|&index| {
+        chosen.lean_sort_by_key(|&index| {
             let scop = &scops[index];
             (scop.obstacle.is_some(), self.function_name(scop) == "main", Reverse(scop.max_depth))
         });

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{Body, Loop, Place, PlaceKind, Program, Span, Statement, StatementKind, VarId};
+use scoplab_lean::LeanCollect;
 use scoplab_openmp::{is_about_loops, thread_private_variables};
 use scoplab_polyhedral::model::LoopId;
 use scoplab_polyhedral::openmp::SourceLoop;
@@ -38,7 +39,7 @@ impl Survey {
     }
 
     pub fn pragmas(&self) -> BTreeMap<Span, Vec<(String, Span)>> {
-        self.0.iter().map(|(&header, facts)| (header, facts.pragmas.clone())).collect()
+        self.0.iter().map(|(&header, facts)| (header, facts.pragmas.clone())).lean_collect()
     }
 
     /// An empty survey still tells how each loop counts.

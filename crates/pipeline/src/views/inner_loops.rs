@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use scoplab_codegen::x86::{Listing, LoopHeading};
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{Program, Span, Statement, StatementKind};
+use scoplab_lean::LeanSort;
 
 /// The first line of each one's body.
 ///
@@ -26,7 +27,7 @@ pub(super) fn hottest_first(program: &Program, listing: &Listing) -> Vec<u32> {
         })
     };
     let mut ranked: Vec<_> = listing.loops.iter().filter_map(rank).collect();
-    ranked.sort_unstable();
+    ranked.lean_sort();
     ranked.into_iter().map(|(_, line)| line).collect()
 }
 

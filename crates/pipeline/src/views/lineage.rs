@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::model::{Model, Statement, StatementId};
 use scoplab_scop::Scop;
 
@@ -33,8 +34,9 @@ impl Session {
             let spans: Vec<_> =
                 new.model.accesses_of(id).map(|(it, _)| new.access_span(it)).collect();
             let is_copy = namesake.is_none() && spans == [span; 2];
-            let arrays =
-                |it: &Statement| it.accesses.iter().map(|it| it.array).collect::<BTreeSet<_>>();
+            let arrays = |it: &Statement| {
+                it.accesses.iter().map(|it| it.array).lean_collect::<BTreeSet<_>>()
+            };
             let is_rewritten =
                 namesake.is_some_and(|it| arrays(&written.model[it]) != arrays(statement));
             let rewritten = is_rewritten.then(|| new.spell_out(self.sources(), id)).flatten();

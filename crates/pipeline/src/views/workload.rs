@@ -3,6 +3,7 @@
 use scoplab_codegen::Machine;
 use scoplab_interpreter::inputs::{self, Choice, Goal, Inputs};
 use scoplab_ir::{FileId, FunctionId, Span};
+use scoplab_lean::LeanSort;
 
 use crate::Session;
 use crate::report::*;
@@ -36,7 +37,7 @@ impl Session {
         let (original, optimized) = (self.program(), &self.optimized_for(machine).program);
         let mut candidates = inputs::entry_points(optimized);
         candidates.retain(|&id| rank(id).is_some());
-        candidates.sort_by_key(|&id| rank(id));
+        candidates.lean_sort_by_key(|&id| rank(id));
         let name = |id: FunctionId| original.functions[id].name.clone();
         let wanted = candidates.iter().find(|&&id| Some(name(id)) == request.function);
         let Some(&function) = wanted.or(candidates.first()) else {

@@ -1,5 +1,6 @@
 //! Generated loops as C-like text, in which a statement instance is a call: `S0(i, j + 1);`.
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Int};
 
 use super::{BufferId, Condition, Expr, For, Location, Loops, Node, Storage};
@@ -154,7 +155,7 @@ impl Printer<'_> {
             let text = format!("floord({}, {})", self.aff(&floor.numerator), floor.denominator);
             terms.push((factor.clone(), text));
         }
-        terms.sort_by_key(|(factor, _)| factor.is_negative());
+        terms.lean_sort_by_key(|(factor, _)| factor.is_negative());
         if !aff.constant_term().is_zero() {
             terms.push((aff.constant_term().clone(), String::new()));
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::{Aff, Comparison, Constraint, Map, Result};
 
 use super::pairs::{difference, same_cell};
@@ -30,7 +31,7 @@ impl Dependences {
     ) -> Result<Carried> {
         let depth_in = |id: StatementId| model[id].loops.iter().position(|&l| l == source_loop);
         let body: BTreeSet<StatementId> =
-            model.statement_ids().filter(|&id| depth_in(id).is_some()).collect();
+            model.statement_ids().filter(|&id| depth_in(id).is_some()).lean_collect();
         let Some(depth) = body.first().and_then(|&id| depth_in(id)) else {
             return Ok(Carried::default());
         };
@@ -49,7 +50,7 @@ impl Dependences {
                 carried.blocking.extend(parts);
             }
         }
-        carried.blocking.sort_by_key(|(id, _)| (self[*id].reduction, self[*id].kind));
+        carried.blocking.lean_sort_by_key(|(id, _)| (self[*id].reduction, self[*id].kind));
         Ok(carried)
     }
 

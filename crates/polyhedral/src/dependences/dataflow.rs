@@ -10,6 +10,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Int, Map, MultiAff, Result, Set, Tuple};
 
 use super::Analysis;
@@ -259,7 +260,7 @@ impl<'a> Dataflow<'a> {
         for candidate in candidates.iter_mut().filter(|c| varying.contains(&c.level)) {
             candidate.gap = Int::from(0);
         }
-        candidates.sort_by(|a, b| (Reverse(a.level), &a.gap).cmp(&(Reverse(b.level), &b.gap)));
+        candidates.lean_sort_by(|a, b| (Reverse(a.level), &a.gap).cmp(&(Reverse(b.level), &b.gap)));
         candidates
     }
 

@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use scoplab_lean::LeanSort;
 
 /// The components of the graph on `0..count`, each sorted, such that no edge goes backwards.
 pub(crate) fn ordered_components(count: usize, edges: &[(usize, usize)]) -> Vec<Vec<usize>> {
@@ -15,11 +16,11 @@ pub(crate) fn ordered_components(count: usize, edges: &[(usize, usize)]) -> Vec<
     graph.extend_with_edges(edges.iter().map(|&(a, b)| (NodeIndex::new(a), NodeIndex::new(b))));
     let sorted = |nodes: Vec<NodeIndex>| {
         let mut nodes: Vec<usize> = nodes.into_iter().map(NodeIndex::index).collect();
-        nodes.sort_unstable();
+        nodes.lean_sort();
         nodes
     };
     let mut components: Vec<Vec<usize>> = kosaraju_scc(&graph).into_iter().map(sorted).collect();
-    components.sort_unstable();
+    components.lean_sort();
 
     let mut component_of = vec![0; count];
     for (component, nodes) in components.iter().enumerate() {

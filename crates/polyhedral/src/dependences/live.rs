@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::{Aff, BasicMap, Constraint, Map, Result};
 
 use super::graph::ordered_components;
@@ -134,7 +135,7 @@ impl Live {
             }
             for relation in parts {
                 let mut constraints = relation.constraints();
-                constraints.sort();
+                constraints.lean_sort();
                 if seen.insert((source, sink, reduction, reads_ahead, constraints)) {
                     let solved = solve(&relation);
                     let commutes = found.commutes;
@@ -188,7 +189,7 @@ impl Live {
     pub fn partition(&self, groups: &[Vec<StatementId>]) -> Vec<Live> {
         let numbered = groups.iter().enumerate();
         let group_of: BTreeMap<StatementId, usize> =
-            numbered.flat_map(|(group, ids)| ids.iter().map(move |&id| (id, group))).collect();
+            numbered.flat_map(|(group, ids)| ids.iter().map(move |&id| (id, group))).lean_collect();
         let mut parts = vec![self.with_edges(Vec::new()); groups.len()];
         for edge in &self.edges {
             if let Some(group) = group_of.get(&edge.source)
@@ -333,7 +334,7 @@ impl Live {
         more: impl Iterator<Item = (StatementId, StatementId)>,
     ) -> Vec<Vec<StatementId>> {
         let mut statements = statements.to_vec();
-        statements.sort_unstable();
+        statements.lean_sort();
         let node = |id: StatementId| statements.binary_search(&id).ok();
         let pairs = self.edges().map(|edge| (edge.source, edge.sink)).chain(more);
         let edges: Vec<_> = pairs.filter_map(|(from, to)| node(from).zip(node(to))).collect();

@@ -16,6 +16,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::Index;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Error, Map, Result, budget};
 
 pub use carried::Carried;
@@ -158,7 +159,9 @@ impl Dependences {
             dependence.commutes =
                 tables.contains(&ends[0].array) && ends.into_iter().all(commuting::is_exact_update);
         }
-        found.all.sort_by_key(|d| (d.source.statement, d.sink.statement, d.kind, d.source, d.sink));
+        found
+            .all
+            .lean_sort_by_key(|d| (d.source.statement, d.sink.statement, d.kind, d.source, d.sink));
         Ok(found)
     }
 

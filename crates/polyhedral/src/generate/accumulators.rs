@@ -1,6 +1,7 @@
 //! Scalar replacement: a cell that a perfect nest of loops keeps returning to is loaded before
 //! the nest and stored after it, so that it can stay in a register.
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Result};
 
 use super::Generator;
@@ -92,7 +93,7 @@ impl Generator<'_> {
         let (all, private) = (touches(self.model, &nest.body), declared_in(&nest.body));
         let mut locations: Vec<&Location> = all.iter().filter_map(|touch| touch.location).collect();
         locations.retain(|at| at.subscripts.is_empty() && !private.contains(&at.storage));
-        locations.sort();
+        locations.lean_sort();
         locations.dedup();
         let reduced = |location: &Location| {
             let own: Vec<&Touch> = all.iter().filter(|it| it.location == Some(location)).collect();
@@ -142,7 +143,7 @@ impl Generator<'_> {
         let mut locations: Vec<&Location> = all.iter().filter_map(|touch| touch.location).collect();
         locations.retain(|at| !at.subscripts.iter().any(|aff| involves_from(aff, nest.dimension)));
         locations.retain(|at| !private.contains(&at.storage));
-        locations.sort();
+        locations.lean_sort();
         locations.dedup();
         let mut cells = Vec::new();
         for location in locations {

@@ -20,6 +20,7 @@ mod window;
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::{Aff, Result, Tuple, UnionMap};
 
 use crate::ast::{Buffer, BufferId, Expr, For, Loops, Node, Storage};
@@ -79,7 +80,7 @@ pub fn scan(schedule: &UnionMap) -> Result<(Model, Loops)> {
     }));
     let member = |counter: usize| {
         let timed = model.statement_ids().filter(|id| counter < lengths[id.0]);
-        let schedule: BTreeMap<_, _> = timed.map(|id| (id, Aff::dimension(counter))).collect();
+        let schedule: BTreeMap<_, _> = timed.map(|id| (id, Aff::dimension(counter))).lean_collect();
         Member::new(format!("c{counter}"), schedule)
     };
     let members = (0..lengths.iter().copied().max().unwrap_or(0)).map(member).collect();
@@ -204,7 +205,7 @@ impl Generator<'_> {
             };
             shifts.extend(all.iter().filter(is_shift).filter_map(|write| write.access));
         }
-        shifts.sort_unstable();
+        shifts.lean_sort();
         shifts.windows(2).any(|pair| pair[0] == pair[1])
     }
 

@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Result, Set, Tuple};
 
 use super::conflict::{meetings, touches};
@@ -51,7 +52,7 @@ impl Generator<'_> {
     fn sources(&self, pieces: &[Piece], reads: &[AccessId]) -> Vec<Location> {
         let all = pieces.iter().flat_map(|piece| self.read_by(piece, reads));
         let mut sources: Vec<Location> = all.cloned().collect();
-        sources.sort();
+        sources.lean_sort();
         sources.dedup();
         sources
     }
@@ -203,7 +204,7 @@ fn separating_bound(
         bound.expression.involves_dimension(at.depth) && !bound.expression.has_floors()
     });
     // A bound without parameters cuts off a tile's worth of rounds, not a share of the problem.
-    candidates.sort_by_key(|bound| (bound.expression.parameters().len(), bound.clone()));
+    candidates.lean_sort_by_key(|bound| (bound.expression.parameters().len(), bound.clone()));
     candidates.dedup();
     'candidates: for candidate in candidates {
         for write in &writes {
@@ -254,7 +255,7 @@ impl Layout {
                 counters.extend(strips.map(|strip| strip.tile));
             }
         }
-        counters.sort_unstable();
+        counters.lean_sort();
         counters.dedup();
         let mut outer: Vec<usize> = (0..depth).collect();
         let mut windows = Vec::new();

@@ -10,6 +10,7 @@
 
 use std::rc::Rc;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Result};
 
 use super::conflict::{meet_across, touches};
@@ -245,7 +246,7 @@ impl Kernel {
     fn shaped(leader: &Piece, all: &[Piece], at: Position, is_diagonal: bool) -> Option<Kernel> {
         let Step::RegisterTile(strips) = &leader.steps[at.step] else { return None };
         let mut strips = strips.clone();
-        strips.sort_by_key(|strip| strip.point);
+        strips.lean_sort_by_key(|strip| strip.point);
         let first_point = leader.depth().checked_sub(strips.len())?;
         let body = steps_to_body(leader);
         let is_plain = |step: &Step| matches!(step, Step::Loop(_) | Step::Branch(_));
@@ -266,7 +267,7 @@ impl Kernel {
         let pieces: Vec<Piece> = all.iter().filter(|p| runs_with(leader, p)).cloned().collect();
         let mut private: Vec<BufferId> =
             pieces.iter().flat_map(|p| locals(&p.steps[body..])).collect();
-        private.sort_unstable();
+        private.lean_sort();
         private.dedup();
         let (condition, range, inner) = (Vec::new(), Vec::new(), Vec::new());
         let mut kernel =
@@ -278,7 +279,7 @@ impl Kernel {
         let (strides, bounds): (Vec<_>, Vec<_>) =
             leader.exact().iter().cloned().partition(is_stride);
         let mut constraints = inequalities(&bounds);
-        constraints.sort_by_key(|bound| involves_from(&bound.expression, first_point));
+        constraints.lean_sort_by_key(|bound| involves_from(&bound.expression, first_point));
         for constraint in constraints {
             kernel.require(constraint.expression, at.depth)?;
         }

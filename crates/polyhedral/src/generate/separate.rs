@@ -1,5 +1,6 @@
 //! Splits the range of a loop, so that its parts need fewer guards.
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Result};
 
 use super::bounds::{bounds_in, distinct_shadows};
@@ -42,7 +43,7 @@ pub(super) fn consecutive_groups(
         Some((predecessors, (0..count).find(|&other| precedes[own][other] && precedes[other][own])))
     };
     let mut keyed: Vec<_> = pieces.into_iter().map(|piece| (key(&piece), piece)).collect();
-    keyed.sort_by_key(|(key, _)| *key);
+    keyed.lean_sort_by_key(|(key, _)| *key);
     let groups = keyed.chunk_by(|a, b| a.0 == b.0);
     Ok(groups.map(|group| group.iter().map(|(_, piece)| piece.clone()).collect()).collect())
 }

@@ -1,5 +1,6 @@
 //! The range of values that an expression takes in some pieces, as the subscript of a buffer.
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Optimum, Result};
 
 use super::facts::{Facts, inequalities, is_inside_floor, pulled_back, set_of, shadow_of};
@@ -94,7 +95,7 @@ fn candidate_bounds(
             }
         }
     }
-    candidates.sort_by_key(|(bound, is_lower)| (!is_lower, bound.has_floors()));
+    candidates.lean_sort_by_key(|(bound, is_lower)| (!is_lower, bound.has_floors()));
     Ok(candidates)
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Result as SetResult, Tuple};
 
 use super::directive::Unrolling;
@@ -193,7 +194,8 @@ impl Applier<'_> {
                 depth.is_some_and(|depth| *row == Aff::dimension(depth) * direction)
             });
             if is_as_written {
-                let starts = member.schedule.keys().map(|&id| (id, first * direction)).collect();
+                let starts =
+                    member.schedule.keys().map(|&id| (id, first * direction)).lean_collect();
                 return Ok(Some(Numbering { starts, stride: self.loops[id.0].step.abs() }));
             }
         }
@@ -208,7 +210,10 @@ impl Applier<'_> {
                     around.iter().map(|path| stage.nest.member(path).of(id)).collect();
                 (id, start.pullback(&outer))
             };
-            Ok(Some(Numbering { starts: member.schedule.keys().map(start_of).collect(), stride }))
+            Ok(Some(Numbering {
+                starts: member.schedule.keys().map(start_of).lean_collect(),
+                stride,
+            }))
         })
     }
 }

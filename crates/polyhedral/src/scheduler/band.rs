@@ -7,6 +7,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Comparison, Int, IntegerProgram, Map, Optimum, Result};
 
 use super::Scheduler;
@@ -100,7 +101,7 @@ impl RowSearch {
             moves.map(mostly_positive).collect::<Vec<_>>()
         });
         let mut undecided = Vec::new();
-        for moves in moves.collect::<BTreeSet<_>>() {
+        for moves in moves.lean_collect::<BTreeSet<_>>() {
             // If no move can be negative, one is not zero exactly if their sum is positive.
             if moves.iter().flatten().all(|(_, coefficient)| coefficient.is_positive()) {
                 program.add_inequality(moves.into_iter().flatten(), -1);

@@ -12,6 +12,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, BasicMap, Cone, Constraint, Int, IntegerProgram, Name, Result};
 
 use super::part::Part;
@@ -262,7 +263,7 @@ impl Formulation {
             let constant = Aff::constant(value(&unknowns.constant));
             dimensions.chain(parameters).fold(constant, |row, (term, l)| row + term * value(l))
         };
-        self.unknowns.iter().map(|(&id, unknowns)| (id, row(unknowns))).collect()
+        self.unknowns.iter().map(|(&id, unknowns)| (id, row(unknowns))).lean_collect()
     }
 }
 

@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::{Aff, Constraint, Error, Map, Result, budget};
 
 use super::formulation::{NEAR, Rows};
@@ -45,12 +46,12 @@ enum Motive {
 
 impl Nest {
     fn filter(&self) -> Filter {
-        self.statements.iter().map(|&id| (id, None)).collect()
+        self.statements.iter().map(|&id| (id, None)).lean_collect()
     }
 
     fn joined(&self, other: &Nest, members: Vec<Member>) -> Nest {
         let mut statements = [self.statements.as_slice(), &other.statements].concat();
-        statements.sort_unstable();
+        statements.lean_sort();
         Nest { statements, members }
     }
 
@@ -83,7 +84,8 @@ impl Scheduler<'_> {
         if self.options.fusion == Fusion::Min {
             return Ok(nests);
         }
-        let edges: BTreeSet<_> = part.live.edges().map(|edge| (edge.source, edge.sink)).collect();
+        let edges: BTreeSet<_> =
+            part.live.edges().map(|edge| (edge.source, edge.sink)).lean_collect();
         let precedes = |first: &Nest, second: &Nest| {
             let reaches = |&from| second.statements.iter().any(|&to| edges.contains(&(from, to)));
             first.statements.iter().any(reaches)
@@ -221,7 +223,7 @@ impl Scheduler<'_> {
         let deepest = nest.statements.iter().filter(|&&id| part.depth_of(id) == depth);
         let accesses = deepest.flat_map(|&id| self.model.accesses_of(id));
         let streaming = accesses.filter(|&(id, _)| self.reused_loops(part, id) == Some(0));
-        streaming.map(|(id, access)| (access.array, id)).collect()
+        streaming.map(|(id, access)| (access.array, id)).lean_collect()
     }
 
     /// The nest of both, with a member for each of the first's that finds a partner.

@@ -17,6 +17,7 @@ mod reasons;
 mod splitting;
 mod transformations;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Error, Result, budget};
 
 pub(crate) use part::Freedom;
@@ -175,7 +176,7 @@ impl<'a> Scheduler<'a> {
         if self.leaves_a_whole_band(part, &members)? {
             members.pop();
         }
-        members.sort_by_key(|member| !member.coincident);
+        members.lean_sort_by_key(|member| !member.coincident);
         let mut inner = part.clone();
         for member in &mut members {
             member.coincident = member.coincident || inner.live.is_coincident(member)?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Int, Result, Set};
 
 use crate::dependences::Live;
@@ -115,7 +116,7 @@ impl Part {
 
     pub fn partition(&self, groups: &[Vec<StatementId>]) -> Vec<Part> {
         let part = |(group, live): (&Vec<StatementId>, Live)| {
-            let scopes = group.iter().map(|&id| (id, self.scopes[&id].clone())).collect();
+            let scopes = group.iter().map(|&id| (id, self.scopes[&id].clone())).lean_collect();
             Part { scopes, live, splits: self.splits }
         };
         groups.iter().zip(self.live.partition(groups)).map(part).collect()

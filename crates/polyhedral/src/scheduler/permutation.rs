@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Result};
 
 use super::formulation::NEAR;
@@ -23,7 +24,8 @@ pub(super) fn band(model: &Model, part: &Part) -> Result<Vec<Member>> {
             continue;
         }
         let row = iterator * part.scopes[&statements[0]].directions[dimension];
-        let unshifted = Member::new("", statements.iter().map(|&id| (id, row.clone())).collect());
+        let unshifted =
+            Member::new("", statements.iter().map(|&id| (id, row.clone())).lean_collect());
         if let Some(schedule) = shifted_forwards(&part.live, &unshifted)? {
             let member = rest.member(model, schedule)?;
             rest.fix(&member);
@@ -56,7 +58,7 @@ pub(crate) fn shifted_forwards(
         lags.push((edge.source, edge.sink, -least));
     }
     let mut shifts: BTreeMap<StatementId, i64> =
-        member.schedule.keys().map(|&id| (id, 0)).collect();
+        member.schedule.keys().map(|&id| (id, 0)).lean_collect();
     for _ in 0..=shifts.len() {
         let mut changed = false;
         for &(source, sink, lag) in &lags {
@@ -67,7 +69,9 @@ pub(crate) fn shifted_forwards(
             }
         }
         if !changed {
-            return Ok(Some(shifts.iter().map(|(&id, &by)| (id, member.of(id) + by)).collect()));
+            return Ok(Some(
+                shifts.iter().map(|(&id, &by)| (id, member.of(id) + by)).lean_collect(),
+            ));
         }
     }
     Ok(None)

@@ -1,5 +1,6 @@
 //! Why the schedule is as it is, in terms of the dependences that left no other choice.
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Result};
 
 use super::fusion::Nest;
@@ -108,7 +109,7 @@ impl Scheduler<'_> {
         };
         let row = Aff::dimension(next) * scope.directions[next];
         let peers = rest.scopes.keys().filter(|&&id| self.model.common_loops(id, deepest) > next);
-        let member = Member::new("", peers.map(|&id| (id, row.clone())).collect());
+        let member = Member::new("", peers.map(|&id| (id, row.clone())).lean_collect());
         let outer: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
         let name = self.model[deepest].tuple().dimension_name(next).unwrap_or("c");
         let what = format!("loop {name} stays inside {}", outer.join(" and "));

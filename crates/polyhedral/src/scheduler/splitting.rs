@@ -5,6 +5,7 @@
 //! subscript: `j = k` for `A[i][j]` and `A[i][k]`, or the middle of the loop for `A[i]` and
 //! `A[n - i]`.
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Result, Set};
 
 use super::part::Part;
@@ -68,7 +69,7 @@ impl Scheduler<'_> {
                 }
             }
         }
-        found.sort_by_key(|(position, _)| *position);
+        found.lean_sort_by_key(|(position, _)| *position);
         found.into_iter().map(|(_, hyperplane)| hyperplane).collect()
     }
 }

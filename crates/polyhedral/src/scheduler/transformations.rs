@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::Aff;
 
 use crate::model::{LoopId, Model, StatementId};
@@ -36,7 +37,7 @@ impl Transformation {
 /// Sorted, each once. Tile loops are passed over.
 pub fn transformations(model: &Model, tree: &ScheduleTree) -> Vec<Transformation> {
     let mut comparison = Comparison { model, found: BTreeSet::new(), bodies: BTreeMap::new() };
-    comparison.visit(tree, model.statement_ids().map(|id| (id, Vec::new())).collect());
+    comparison.visit(tree, model.statement_ids().map(|id| (id, Vec::new())).lean_collect());
     comparison.found.into_iter().collect()
 }
 
@@ -63,7 +64,10 @@ impl Comparison<'_> {
                 for branch in branches {
                     self.note(Transformation::Split, branch.filter.values().any(Option::is_some));
                     let taking = branch.filter.keys().filter_map(|id| covered.get_key_value(id));
-                    self.visit(&branch.child, taking.map(|(&id, c)| (id, c.clone())).collect());
+                    self.visit(
+                        &branch.child,
+                        taking.map(|(&id, c)| (id, c.clone())).lean_collect(),
+                    );
                 }
             }
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Result, Set};
 
 use super::Stage;
@@ -48,7 +49,11 @@ impl Stage {
         let refinement = Refinement { statement, old: &self.model, new: code.model() };
         self.nest.body = refinement.body(&self.nest.body);
         for ids in [&mut self.edited, &mut self.settled] {
-            *ids = ids.iter().flat_map(|&id| refinement.successors(id)).map(StatementId).collect();
+            *ids = ids
+                .iter()
+                .flat_map(|&id| refinement.successors(id))
+                .map(StatementId)
+                .lean_collect();
         }
         self.model = Rc::new(code.model().clone());
         self.code = Some(code);
@@ -88,7 +93,7 @@ impl Refinement<'_> {
                 let mut refined = member.clone();
                 let rows = member.schedule.iter();
                 let rows = rows.flat_map(|(&id, row)| successors(id).map(|new| (new, row.clone())));
-                refined.schedule = rows.collect();
+                refined.schedule = rows.lean_collect();
                 vec![Node::Loop(refined, self.body(body))]
             }
             Node::Pack(reads, body) => {

@@ -7,6 +7,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::{Aff, Tuple};
 
 use super::Stage;
@@ -94,7 +95,7 @@ impl Deriver {
         let heads = self.nest().body_of(path).iter().map(|node| node.statements().first().copied());
         let mut heads: Vec<StatementId> = heads.collect::<Option<_>>()?;
         if !heads.is_sorted_by_key(|&id| group_of(id)) {
-            heads.sort_by_key(|&id| group_of(id));
+            heads.lean_sort_by_key(|&id| group_of(id));
             self.take(format!("reorder {}", self.statement_names(heads)))?;
         }
         for (node, statements) in target.iter().zip(&groups) {
@@ -150,7 +151,7 @@ impl Deriver {
 
     /// Makes one loop with these rows around all their statements, directly in a body.
     fn one_loop(&mut self, path: &[usize], rows: &Rows) -> Option<Path> {
-        let statements: BTreeSet<StatementId> = rows.keys().copied().collect();
+        let statements: BTreeSet<StatementId> = rows.keys().copied().lean_collect();
         let mut position = 0;
         while let Some(node) = self.holding(path, &statements).get(position).cloned() {
             self.nest().node(&node).member()?;

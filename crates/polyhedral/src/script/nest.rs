@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Result, Set};
 
 use crate::dependences::Live;
@@ -74,7 +75,7 @@ pub(crate) fn runs(body: &[Node]) -> Vec<(StatementId, Option<&Set>)> {
 }
 
 pub(crate) fn statements(body: &[Node]) -> BTreeSet<StatementId> {
-    runs(body).into_iter().map(|(statement, _)| statement).collect()
+    runs(body).into_iter().map(|(statement, _)| statement).lean_collect()
 }
 
 /// The instances that run in a body.
@@ -92,7 +93,7 @@ pub(crate) fn filter(body: &[Node]) -> Result<Filter> {
 
 impl Nest {
     pub fn from_tree(model: &Model, tree: &ScheduleTree) -> Result<Nest> {
-        let everything = model.statement_ids().map(|id| (id, None)).collect();
+        let everything = model.statement_ids().map(|id| (id, None)).lean_collect();
         Ok(Nest { body: nodes_of(tree, &everything)? })
     }
 
@@ -200,7 +201,7 @@ pub(crate) fn nodes_of(tree: &ScheduleTree, reaching: &Filter) -> Result<Vec<Nod
         }
         ScheduleTree::Band(band) => {
             let wrap = |body, member: &Member| {
-                let schedule = reaching.keys().map(|&id| (id, member.of(id))).collect();
+                let schedule = reaching.keys().map(|&id| (id, member.of(id))).lean_collect();
                 vec![Node::Loop(Member { schedule, ..member.clone() }, body)]
             };
             band.members.iter().rfold(nodes_of(&band.child, reaching)?, wrap)

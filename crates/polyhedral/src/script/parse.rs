@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::{Aff, Error};
 
 use super::Stage;
@@ -59,7 +60,7 @@ impl<'a> Parser<'a> {
             "interchange" => {
                 let both = vec![self.loops()?, self.loops()?];
                 each(nested(&both)?, |mut pair| {
-                    pair.sort_by(|a, b| b.cmp(a));
+                    pair.lean_sort_by(|a, b| b.cmp(a));
                     Step::Permute(pair)
                 })
             }
@@ -242,7 +243,7 @@ impl<'a> Parser<'a> {
         let loops = self.loops()?;
         self.tokens.expect("by")?;
         let values: BTreeMap<Path, Value> =
-            loops.iter().cloned().zip(self.values(&loops, true)?).collect();
+            loops.iter().cloned().zip(self.values(&loops, true)?).lean_collect();
         each(self.selections(loops)?, |selection| {
             let value = values[&selection.path].clone();
             Step::Add(selection, value)
@@ -283,7 +284,7 @@ impl<'a> Parser<'a> {
         if groups.is_empty() {
             return invalid("fusion needs two or more loops that lie directly in the same body");
         }
-        groups.sort_by_key(|loops| parent(&loops[0]).0.to_vec());
+        groups.lean_sort_by_key(|loops| parent(&loops[0]).0.to_vec());
         each(groups, Step::Fuse)
     }
 
@@ -309,7 +310,7 @@ impl<'a> Parser<'a> {
         let depth = parts.iter().map(shared).min().unwrap_or(0);
         let nodes: Vec<Path> =
             parts.iter().filter_map(|p| Some(p.get(..=depth)?.to_vec())).collect();
-        if nodes.iter().collect::<BTreeSet<_>>().len() < parts.len() {
+        if nodes.iter().lean_collect::<BTreeSet<_>>().len() < parts.len() {
             return invalid("the parts to reorder must lie apart in one body");
         }
         Ok(vec![Step::Reorder(nodes)])
@@ -417,7 +418,7 @@ impl<'a> Parser<'a> {
 
 /// Each way to pick a loop for every name such that they lie inside each other, in program order.
 fn nested(names: &[Vec<Path>]) -> Attempt<Vec<Vec<Path>>> {
-    let innermost: BTreeSet<&Path> = names.iter().flatten().collect();
+    let innermost: BTreeSet<&Path> = names.iter().flatten().lean_collect();
     let mut picks = Vec::new();
     for last in innermost {
         let mut pick: Vec<Path> = Vec::new();

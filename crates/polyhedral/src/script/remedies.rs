@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Result, budget};
 
 use super::Stage;
@@ -41,7 +42,7 @@ impl Stage {
                     repaired.map(|(lines, _)| lines).filter(|lines| !found.contains(lines)),
                 );
             }
-            found.sort_by_key(Vec::len);
+            found.lean_sort_by_key(Vec::len);
             // A remedy that only adds to another, or is much longer, would confuse.
             let shortest = found.first().cloned().unwrap_or_default();
             let adds = |lines: &Lines| {
@@ -113,7 +114,7 @@ impl Stage {
             Step::Fuse(loops) => candidates.extend(self.alignment(&all, loops)?),
             Step::Permute(_) | Step::Tile(..) => {
                 let mut loops = step.nodes();
-                loops.sort();
+                loops.lean_sort();
                 let mut band = self.nest.perfect_chain(loops[0]);
                 band.retain(|path| path <= loops[loops.len() - 1]);
                 candidates.extend(self.band_repairs(&all, &band)?);

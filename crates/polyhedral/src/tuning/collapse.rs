@@ -1,6 +1,7 @@
 //! Makes one loop of two, where a short one runs through the channels of a pixel and another
 //! through the pixels: together they walk memory in order, which neither does alone.
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Result};
 
 use super::decision::DecisionKind;
@@ -20,7 +21,8 @@ impl Tuner<'_> {
         }
         let schedule = pixels.schedule.iter().map(|(&id, row)| (id, row * count + channels.of(id)));
         let mut loops = nest.loops.clone();
-        loops[pixel] = Member::new(format!("{}{}", pixels.name, channels.name), schedule.collect());
+        loops[pixel] =
+            Member::new(format!("{}{}", pixels.name, channels.name), schedule.lean_collect());
         loops.remove(channel);
         let mut outcome = self.cheapest(&Nest::new(self, loops, nest.body, nest.scope)?)?;
         let action = format!("collapse {} and {}", pixels.name, channels.name);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Constraint, Optimum, Result};
 
 use crate::model::{Model, Statement, StatementId};
@@ -198,7 +199,7 @@ fn slides_window(statement: &Statement, dimension: usize) -> bool {
     };
     let is_written_along = |d: usize| subscripts(true).any(|index| index.involves_dimension(d));
     let offsets = subscripts(true).filter(|index| index.dimension_terms().count() == 2);
-    let offsets: BTreeSet<usize> = offsets.filter_map(Aff::last_dimension).collect();
+    let offsets: BTreeSet<usize> = offsets.filter_map(Aff::last_dimension).lean_collect();
     offsets.len() > 1 && offsets.contains(&dimension)
         || !is_written_along(dimension)
             && subscripts(false).any(|index| {

@@ -1,5 +1,6 @@
 //! The innermost loop of a nest, distributed so that as many statements as possible run in lanes.
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::Result;
 
 use super::decision::{Decision, DecisionKind};
@@ -48,7 +49,7 @@ impl Tuner<'_> {
             let kind = self.kind_of(member, &statements, scope)?;
             if let Some(last) = groups.last_mut() {
                 let mut both = [&last.statements[..], &statements].concat();
-                both.sort_unstable();
+                both.lean_sort();
                 let merged = match (last.kind, kind) {
                     (GroupKind::Single, _) | (_, GroupKind::Single) => None,
                     (first, second) if first.has_lanes() && second.has_lanes() => {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::Result;
 
 use super::extent::Extent;
@@ -96,7 +97,7 @@ impl<'a> Nest<'a> {
     /// These loops in the best order for the caches: those with the longest strides outermost.
     pub fn by_stride(&self, counters: impl IntoIterator<Item = usize>) -> Vec<usize> {
         let mut counters: Vec<usize> = counters.into_iter().collect();
-        counters.sort_by_key(|&counter| Reverse(farness(&self.leads, counter)));
+        counters.lean_sort_by_key(|&counter| Reverse(farness(&self.leads, counter)));
         counters
     }
 }
@@ -113,7 +114,7 @@ fn distinct_streams(shapes: &[Shape]) -> Vec<(usize, usize)> {
     for (lead, shape) in shapes.iter().enumerate() {
         all.extend(shape.streams.iter().enumerate().map(|(at, stream)| ((lead, at), stream)));
     }
-    all.sort_by_key(|(_, stream)| (stream.array, &stream.cell, !stream.is_written));
+    all.lean_sort_by_key(|(_, stream)| (stream.array, &stream.cell, !stream.is_written));
     all.dedup_by(|later, first| first.1.is_twin_of(later.1));
     all.into_iter().map(|(position, _)| position).collect()
 }
@@ -131,7 +132,7 @@ pub(super) fn farness(shapes: &[Shape], counter: usize) -> usize {
 
 /// Sorted, each once.
 pub(super) fn arrays_of<'a>(streams: impl Iterator<Item = &'a Stream>) -> Vec<ArrayId> {
-    streams.map(|stream| stream.array).collect::<BTreeSet<_>>().into_iter().collect()
+    streams.map(|stream| stream.array).lean_collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 pub(super) fn without(loops: &[Member], counter: usize) -> Vec<&Member> {

@@ -3,6 +3,7 @@
 //! The model is of an out-of-order core that issues about three arithmetic operations or two and
 //! a half memory accesses a cycle. It only has to rank plans that differ by whole factors.
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Floor, Int, Result};
 use scoplab_target::{Element, Operation};
 
@@ -67,7 +68,7 @@ impl Tuner<'_> {
                 ));
             }
         }
-        plans.sort_by(|a, b| a.0.total_cmp(&b.0));
+        plans.lean_sort_by(|a, b| a.0.total_cmp(&b.0));
         for (cycles, plan) in plans {
             let mut decisions = Vec::new();
             let tree = match plan {

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::Result;
 
 use super::decision::{Decision, DecisionKind};
@@ -44,7 +45,7 @@ impl Tuner<'_> {
     fn joined(&self, branches: &[Branch], scope: &Scope) -> Result<Option<(Branch, Decision)>> {
         let mut statements: Vec<StatementId> =
             branches.iter().flat_map(|b| b.filter.keys().copied()).collect();
-        statements.sort_unstable();
+        statements.lean_sort();
         let Some(&first) = statements.first() else { return Ok(None) };
         // The outermost loop of the source that no outer member stands for.
         let is_open = |&source: &LoopId| scope.outer.iter().all(|m| m.source_loop != Some(source));

@@ -1,6 +1,7 @@
 //! Moves an outer loop, a strip at a time, into the nests of its body, so that each of them can
 //! put it where it suits: in lanes, or across the rows of a register tile.
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::Result;
 
 use super::decision::{DecisionKind, listed};
@@ -40,7 +41,7 @@ impl Tuner<'_> {
     ) -> Result<Outcome> {
         let shapes = leads(self, loops, scope);
         let mut order: Vec<usize> = (0..loops.len()).collect();
-        order.sort_by_key(|&counter| std::cmp::Reverse(farness(&shapes, counter)));
+        order.lean_sort_by_key(|&counter| std::cmp::Reverse(farness(&shapes, counter)));
         let mut layers = Layers::new(scope);
         let ordered: Vec<&Member> = order.iter().map(|&counter| &loops[counter]).collect();
         let panels = self.panels(loops, body, &mut layers)?;

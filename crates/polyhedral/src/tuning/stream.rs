@@ -1,5 +1,6 @@
 //! A nest with one loop innermost, in cache tiles if it comes back to more data than a cache holds.
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::Result;
 use scoplab_target::Machine;
 
@@ -95,7 +96,8 @@ impl Tuner<'_> {
         for slope in 1..=STEEPEST_CONE {
             let rows = rising.schedule.iter().map(|(&id, row)| (id, time.of(id) * slope - row));
             let name = format!("{}_mirrored", rising.name);
-            let Some(rows) = shifted_forwards(live, &Member::new(&name, rows.collect()))? else {
+            let Some(rows) = shifted_forwards(live, &Member::new(&name, rows.lean_collect()))?
+            else {
                 continue;
             };
             let falling = Member::new(name, rows);

@@ -1,5 +1,7 @@
 //! Integer divisions, in a canonical form so that equal ones are recognized.
 
+use scoplab_lean::LeanSort;
+
 use super::Conjunction;
 use crate::Int;
 use crate::row::Row;
@@ -160,7 +162,7 @@ impl Conjunction {
             return;
         }
         let mut order: Vec<usize> = (0..self.locals.len()).filter(|&k| is_used[k]).collect();
-        order.sort_by_key(|&local| self.locals[local].is_none());
+        order.lean_sort_by_key(|&local| self.locals[local].is_none());
         let mut targets: super::Columns = (0..self.width()).collect();
         for (position, local) in order.iter().enumerate() {
             targets[self.visible + local] = self.visible + position;

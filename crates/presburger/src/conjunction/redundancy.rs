@@ -1,5 +1,7 @@
 //! Dropping the constraints that others imply, and finding the equalities that they hide.
 
+use scoplab_lean::LeanSort;
+
 use super::{Conjunction, Images};
 use crate::Result;
 use crate::row::Row;
@@ -120,7 +122,7 @@ fn extended(tableau: &Tableau, system: &System) -> Result<Tableau> {
 /// The indices of the rows, those first that it is best to be rid of.
 pub(super) fn by_complexity(rows: &[Row]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..rows.len()).collect();
-    order.sort_by_cached_key(|&index| (rows[index].variables().count(), rows[index].len()));
+    order.lean_sort_by_cached_key(|&index| (rows[index].variables().count(), rows[index].len()));
     order.reverse();
     order
 }

@@ -6,6 +6,8 @@
 
 use std::borrow::Cow;
 
+use scoplab_lean::LeanSort;
+
 use super::names::{Names, split_remainders};
 use crate::conjunction::Conjunction;
 use crate::row::Row;
@@ -168,9 +170,9 @@ impl Writer<'_> {
         }
         let mut bounds: Vec<Bound> =
             self.part.system.inequalities.iter().map(|row| self.bound(row)).collect();
-        bounds.sort_by(|a, b| (a.column, &a.subject).cmp(&(b.column, &b.subject)));
+        bounds.lean_sort_by(|a, b| (a.column, &a.subject).cmp(&(b.column, &b.subject)));
         for same in bounds.chunk_by_mut(|a, b| a.subject == b.subject) {
-            same.sort_by_key(|bound| (!bound.is_lower, bound.limit.terms().len()));
+            same.lean_sort_by_key(|bound| (!bound.is_lower, bound.limit.terms().len()));
             let (lower, upper) = same.split_at(same.partition_point(|bound| bound.is_lower));
             for index in 0..lower.len().max(upper.len()) {
                 separate(&mut out);

@@ -1,5 +1,7 @@
 //! Membership, samples and enumeration.
 
+use scoplab_lean::LeanSort;
+
 use super::{Kind, Relation, try_all};
 use crate::row::Row;
 use crate::solver::Tableau;
@@ -62,7 +64,7 @@ impl<K: Kind> Relation<K> {
             scan(part.tableau()?, 1, part.visible, &mut Row::unit(0), &mut found)?;
         }
         if self.parts.len() > 1 {
-            points.sort();
+            points.lean_sort();
             points.dedup();
         }
         Ok(points)

@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Int};
 
 use crate::storage::Axis;
@@ -47,7 +48,7 @@ pub fn terms(address: &Address) -> Cases<Vec<Term>> {
 pub fn moving_strides(terms: impl Iterator<Item = Term>) -> Vec<Size> {
     let moving = terms.filter(|term| !is_invariant(&term.value)).map(|term| term.axis.stride);
     let mut strides: Vec<Size> = moving.filter(|stride| !stride.factors.is_empty()).collect();
-    strides.sort_by_key(|stride| Reverse(stride.factors.len()));
+    strides.lean_sort_by_key(|stride| Reverse(stride.factors.len()));
     strides
 }
 

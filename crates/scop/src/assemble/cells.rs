@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use scoplab_ir::Span;
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Int, Map, Name, Set, Tuple};
 
 use super::axes::{self, Dimension};
@@ -51,7 +52,7 @@ impl<'b, 'a> Shaper<'b, 'a> {
         let mark = self.builder.mark();
         // What is assumed for the accesses that name a row may cover those that do not.
         let mut order: Vec<usize> = (0..sites.len()).collect();
-        order.sort_by_cached_key(|&at| {
+        order.lean_sort_by_cached_key(|&at| {
             Reverse(
                 axes::terms(&sites[at].reference.address)
                     .values()

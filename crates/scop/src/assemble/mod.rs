@@ -15,6 +15,7 @@ use std::rc::Rc;
 
 use scoplab_ir::visit::Visitor;
 use scoplab_ir::{Expr, Label, Place, PlaceKind, Program, Span, Statement, StatementKind, print};
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::model::{self, LoopId, Model};
 use scoplab_presburger::{Aff, Constraint, Name, Set, Tuple};
 
@@ -61,7 +62,8 @@ pub fn assemble<'a>(
 
     let Builder { invariants, record, locals, .. } = builder;
     let (labels, mut loops): (Vec<_>, Vec<_>) = record.loops.into_iter().unzip();
-    let used: BTreeSet<InvariantId> = preloads.iter().map(|preload| preload.invariant).collect();
+    let used: BTreeSet<InvariantId> =
+        preloads.iter().map(|preload| preload.invariant).lean_collect();
     let integers = used
         .iter()
         .map(|&id| &invariants.all[id])
@@ -107,7 +109,7 @@ pub fn assemble<'a>(
         preloads,
         tests: record.assumptions,
         footprints: overlap.footprints,
-        locals: locals.collect(),
+        locals: locals.lean_collect(),
         object_names,
         labels: source_labels.reserved(),
         exits,
@@ -183,7 +185,7 @@ fn read_outer_variables(builder: &Builder, statements: &mut [Unit]) -> BTreeMap<
     let written: BTreeSet<Object> = references
         .filter(|(used, _)| used.is_write)
         .map(|(_, reference)| reference.address.object.clone())
-        .collect();
+        .lean_collect();
     let mut names = BTreeMap::new();
     for operand in statements.iter_mut().flat_map(|statement| statement.code.operands.values_mut())
     {
@@ -288,7 +290,8 @@ fn shown_assumptions(
             span: assumed.span,
         });
     }
-    let used: BTreeSet<InvariantId> = preloads.iter().map(|preload| preload.invariant).collect();
+    let used: BTreeSet<InvariantId> =
+        preloads.iter().map(|preload| preload.invariant).lean_collect();
     for invariant in used.iter().map(|&id| &builder.invariants.all[id]) {
         if let Some(mut test) = within_limit(invariant.definition.clone(), PARAMETER_LIMIT) {
             drop_widenings(&mut test);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use scoplab_ir::{Expr, IntType, Span, Statement, Type};
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Set};
 
 use super::{At, Builder, Failure, Outcome, Unit};
@@ -222,7 +223,7 @@ impl<'a> Builder<'a> {
         };
         flows.iter_mut().for_each(|flow| self.forget_dead(flow, live));
         let variables: BTreeSet<Object> =
-            flows.iter().flat_map(|flow| flow.environment.keys().cloned()).collect();
+            flows.iter().flat_map(|flow| flow.environment.keys().cloned()).lean_collect();
         let mut environment = Environment::new();
         for variable in variables {
             let first = flows[0].environment.get(&variable);

@@ -12,6 +12,7 @@ use scoplab_ir::{
     Body, Call, Callee, Expr, ExprKind, Extent, FunctionId, Label, Place, PlaceKind, Program, Span,
     Statement, StatementKind, Type, VarId, Variable,
 };
+use scoplab_lean::LeanSort;
 
 use super::syntax::{
     Expressions, as_loop, child_blocks, child_blocks_mut, for_each_statement, form_of, has_loop,
@@ -161,7 +162,7 @@ impl<'a> Inliner<'a> {
         block.extend(renamer.result.as_ref().and_then(Place::as_variable).map(declare));
         // The sizes among the parameters come first, since the types of the others use them.
         let mut parameters: Vec<_> = callee.parameters.iter().zip(&call.arguments).collect();
-        parameters.sort_by_key(|(_, argument)| argument.ty.is_pointer());
+        parameters.lean_sort_by_key(|(_, argument)| argument.ty.is_pointer());
         for (&parameter, argument) in parameters {
             let copy = renamer.variable(parameter);
             block.push(declare(copy));

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanSort;
 use scoplab_polyhedral::dependences::Dataflow;
 use scoplab_polyhedral::model::{Access, AccessId, AccessKind, ArrayId, Model, StatementId};
 use scoplab_presburger::{Aff, Int, MultiAff, Result, Set, Tuple};
@@ -44,7 +45,7 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
     }
     let copy_count = copies.len() as u32;
     // At one position, loops are left from the inside before others are entered from the outside.
-    copies.sort_by_key(|(is_in, copy)| {
+    copies.lean_sort_by_key(|(is_in, copy)| {
         (copy.position, *is_in, copy.loops.len() as isize * if *is_in { 1 } else { -1 })
     });
     copies.into_iter().rev().try_for_each(|(_, copy)| scop.add_copy(copy))?;

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_ir::visit::{VisitorMut, walk_expr_mut};
 use scoplab_ir::{Expr, Statement, StatementKind, VarId};
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::dependences::Dataflow;
 use scoplab_polyhedral::model::{AccessId, AccessKind, StatementId};
 use scoplab_presburger::{Aff, Constraint, MultiAff, Result, Set};
@@ -50,10 +51,10 @@ struct Forwarder<'a> {
 
 pub fn run(scop: &mut Scop) -> Result<Counts> {
     let (mut recomputed, mut reloaded) = (0, 0);
-    let mut pending: BTreeSet<StatementId> = scop.model.statement_ids().collect();
+    let mut pending: BTreeSet<StatementId> = scop.model.statement_ids().lean_collect();
     for _ in 0..MAX_ROUNDS {
         let found = replacements(scop, &pending)?;
-        pending = found.iter().map(|(statement, ..)| *statement).collect();
+        pending = found.iter().map(|(statement, ..)| *statement).lean_collect();
         for (statement, operand, replacement) in found {
             *if replacement.is_reload { &mut reloaded } else { &mut recomputed } += 1;
             let code = scop.code_mut(statement);

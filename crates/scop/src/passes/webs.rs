@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::dependences::{Dataflow, NearestWrites};
 use scoplab_polyhedral::model::{AccessId, ArrayId, LoopId, Model};
 use scoplab_presburger::{Comparison, Map, Result, Set};
@@ -42,7 +43,8 @@ pub fn is_carried(relation: &Map, depth: usize) -> Result<bool> {
 pub fn webs(scop: &Scop, dataflow: &Dataflow, accesses: &[AccessId]) -> Result<Vec<Web>> {
     let model = &scop.model;
     let mut sources: BTreeMap<AccessId, NearestWrites> = BTreeMap::new();
-    let mut leaders: BTreeMap<AccessId, AccessId> = accesses.iter().map(|&id| (id, id)).collect();
+    let mut leaders: BTreeMap<AccessId, AccessId> =
+        accesses.iter().map(|&id| (id, id)).lean_collect();
     let mut unite = |first: AccessId, second: AccessId| {
         let (kept, dropped) =
             (leaders[&first].min(leaders[&second]), leaders[&first].max(leaders[&second]));

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use scoplab_ir::{
     Block, CompareOp, Expr, ExprKind, IntType, LogicalOp, Statement, StatementKind, Type, VarId,
 };
+use scoplab_lean::LeanCollect;
 
 use super::buffers::Allocation;
 use super::emitter::Emitter;
@@ -25,7 +26,7 @@ impl Emitter<'_> {
     pub(super) fn declare_invariants(&mut self, before: &mut Block) {
         let (scop, span) = (self.scop, self.scop.span);
         let accessed: BTreeSet<&Object> =
-            scop.storage.iter().filter_map(|storage| storage.object.as_ref()).collect();
+            scop.storage.iter().filter_map(|storage| storage.object.as_ref()).lean_collect();
         for preload in &scop.surroundings.preloads {
             let invariant = &scop.surroundings.invariants.all[preload.invariant];
             if self.invariants.contains_key(&preload.invariant) {

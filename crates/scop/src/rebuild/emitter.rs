@@ -7,6 +7,7 @@ use scoplab_ir::{
     AliasClass, Block, Body, Expr, Place, Program, Span, Statement, StatementKind, Type, VarId,
     Variable,
 };
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::{self, BufferId, Location, Loops};
 use scoplab_polyhedral::model::ArrayId;
 use scoplab_presburger::Aff;
@@ -120,7 +121,7 @@ impl<'a> Emitter<'a> {
             scop.model.accesses().filter(|(_, access)| !scop.model[access.array].temporary);
         let mut objects: BTreeSet<&Object> = accessed
             .filter_map(|(_, access)| scop.storage.get(access.array.0)?.object.as_ref())
-            .collect();
+            .lean_collect();
         for operand in scop.bodies.iter().flat_map(|body| body.code.operands.values()) {
             if let Operand::Pointer(address) = operand {
                 objects.insert(&address.object);

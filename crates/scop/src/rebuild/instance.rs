@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use scoplab_ir::visit::{VisitorMut, walk_expr_mut, walk_statement_mut};
 use scoplab_ir::{Block, Expr, Label, Place, Statement, StatementKind, VarId};
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::{Instance, Location, Storage};
 
 use super::emitter::{Emitter, classified};
@@ -28,7 +29,7 @@ impl Emitter<'_> {
         let locations: BTreeMap<VarId, &Location> = operands
             .zip(&instance.locations)
             .filter_map(|(operand, at)| Some((operand, at.as_ref()?)))
-            .collect();
+            .lean_collect();
         let mut statements = code.statements.clone();
         let is_spared = |operand: VarId, reference: &Reference| {
             let storage = locations.get(&operand).map(|location| location.storage);

@@ -15,6 +15,7 @@ use scoplab_ir::visit::Visitor;
 use scoplab_ir::{
     Block, Body, Call, Expr, ExprKind, Place, Program, Statement, StatementKind, VarId, Versioned,
 };
+use scoplab_lean::LeanSort;
 use scoplab_polyhedral::ast::Loops;
 
 use crate::Scop;
@@ -27,7 +28,7 @@ pub fn rebuild(program: &Program, replacements: &[(&Scop, &Loops)]) -> Program {
     let mut replacements: Vec<_> =
         replacements.iter().enumerate().filter(|(_, (scop, _))| scop.obstacle.is_none()).collect();
     // From the end, so that the positions of the others stay right.
-    replacements.sort_by_cached_key(|(_, (scop, _))| {
+    replacements.lean_sort_by_cached_key(|(_, (scop, _))| {
         let path = scop.site.path.iter().flat_map(|&(statement, block)| [statement, block]);
         Reverse(path.chain([scop.site.statements.start]).collect::<Vec<_>>())
     });

@@ -1,6 +1,7 @@
 //! Addresses as an object and a path of subscripts and fields.
 
 use scoplab_ir::{Expr, GlobalId, RecordId, VarId};
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Int};
 
 use super::{Number, Polynomial};
@@ -60,7 +61,7 @@ impl Size {
 
     pub fn times(&self, constant: &Int, factors: &[Aff]) -> Size {
         let mut factors = [&self.factors[..], factors].concat();
-        factors.sort();
+        factors.lean_sort();
         Size { constant: &self.constant * constant, factors }
     }
 

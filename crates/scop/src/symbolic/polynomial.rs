@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Int};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -64,7 +65,7 @@ impl Polynomial {
             self.linear = &self.linear + coefficient;
             return;
         }
-        factors.sort();
+        factors.lean_sort();
         let sum = self.products.remove(&factors).unwrap_or_default() + coefficient;
         match (sum.as_constant(), &factors[..]) {
             (Some(constant), _) if constant.is_zero() => {}

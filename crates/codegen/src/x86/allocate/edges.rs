@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use scoplab_lean::LeanSort;
+
 use super::liveness::LoopLife;
 use super::{Allocator, State};
 use crate::x86::code::*;
@@ -193,7 +195,7 @@ impl Allocator<'_> {
         let used =
             life.invariants.iter().filter(|&(value, &worth)| is_of_class(value) && worth > 0);
         let mut chosen: Vec<Virtual> = used.map(|entry| *entry.0).collect();
-        chosen.sort_by_key(|value| Reverse(life.invariants[value]));
+        chosen.lean_sort_by_key(|value| Reverse(life.invariants[value]));
         if chosen.len() > room {
             // The others pass through a register too.
             room = room.saturating_sub(1);
@@ -202,7 +204,7 @@ impl Allocator<'_> {
             |value: &Virtual| is_of_class(value) && live.contains(value) && !chosen.contains(value);
         let mut bystanders: Vec<Virtual> =
             self.state.entries().map(|entry| entry.1).filter(is_bystander).collect();
-        bystanders.sort_by_key(|&value| self.distance(value));
+        bystanders.lean_sort_by_key(|&value| self.distance(value));
         bystanders.truncate(room.saturating_sub(chosen.len()));
         chosen.truncate(room);
         [chosen, bystanders].concat()

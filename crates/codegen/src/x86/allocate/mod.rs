@@ -13,6 +13,7 @@ mod moves;
 pub(super) use check::check;
 
 use scoplab_ir::{IdVec, Span};
+use scoplab_lean::LeanSort;
 
 use super::code::*;
 use super::register::{Class, REGISTER_COUNT, Register, RegisterSet};
@@ -297,7 +298,7 @@ impl Allocator<'_> {
         };
         let mut displaced: Vec<Virtual> =
             before.entries().map(|entry| entry.1).filter(is_displaced).collect();
-        displaced.sort_by_key(|&value| self.distance(value));
+        displaced.lean_sort_by_key(|&value| self.distance(value));
         for value in displaced {
             if let Some(register) =
                 self.choose(value, self.usable(value).without(taken).without(self.state.occupied()))

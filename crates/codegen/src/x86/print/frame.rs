@@ -9,6 +9,7 @@
 use std::collections::BTreeMap;
 
 use scoplab_ir::IdVec;
+use scoplab_lean::LeanSort;
 
 use crate::low::{Slot, SlotId, SlotLayout};
 use crate::x86::code::*;
@@ -76,7 +77,7 @@ impl Frame {
             (size - bytes) as i64
         };
         let mut pieces: Vec<&mut i64> = spills.values_mut().collect();
-        pieces.sort_by_key(|bytes| **bytes);
+        pieces.lean_sort_by_key(|bytes| **bytes);
         pieces.into_iter().for_each(|piece| *piece = reserve(*piece as u64, *piece as u64));
         let SlotLayout { offsets, end: size, alignment } = SlotLayout::new(slots, size);
         let slots = offsets.values().map(|&offset| offset as i64).collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use scoplab_ir::{self as ir, Extent, IntType, Span, StatementKind};
+use scoplab_lean::LeanCollect;
 
 use crate::ast::{Designator, Expr, ExprKind, Initializer};
 use crate::limits::{MAX_OBJECT_BYTES, MAX_REPEATED_VALUES};
@@ -51,7 +52,7 @@ impl Initial {
                 let character =
                     |&byte| Value::int(i128::from(byte), IntType::I32, span).converted(element);
                 *self = Initial::Parts(
-                    (0..).zip(text.iter().map(character).map(Initial::Value)).collect(),
+                    (0..).zip(text.iter().map(character).map(Initial::Value)).lean_collect(),
                 );
             }
             _ => *self = Initial::Parts(BTreeMap::new()),

@@ -13,6 +13,7 @@ use scoplab_ir::{
     Block, Body, CompareOp, Diagnostic, Expr, IntType, Label, LogicalOp, Loop, LoopForm, Place,
     Span, Statement, StatementKind, Type, VarId, Variable,
 };
+use scoplab_lean::LeanCollect;
 
 use super::{declared_type, has_variable_extent, hoist_declarations};
 use crate::limits::MAX_NESTING;
@@ -39,7 +40,7 @@ pub fn structure(
     if targets.is_empty() {
         return Ok(block);
     }
-    let targets = targets.into_iter().collect();
+    let targets = targets.into_iter().lean_collect();
     let mut structurer = Structurer { body, targets, destination: None, span };
     let found = structurer.survey(&block);
     if !found.gotos.is_subset(&found.markers) {
@@ -250,7 +251,7 @@ impl Structurer<'_> {
             StatementKind::Switch(switch) => {
                 if switch.arms[part].values.is_empty() {
                     let used: BTreeSet<_> =
-                        switch.arms.iter().flat_map(|arm| &arm.values).copied().collect();
+                        switch.arms.iter().flat_map(|arm| &arm.values).copied().lean_collect();
                     let unused = (0..).find(|value| !used.contains(value)).unwrap_or_default();
                     // An arm that no value selects must not gain one that the program may compute.
                     if !switch.arms[part].is_default {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use scoplab_codegen::Machine;
 use scoplab_jscop::{self as jscop, Document, Fault, Imported, Remark};
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::script::Stage;
 use scoplab_presburger::UnionMap;
 
@@ -183,7 +184,7 @@ fn as_polly_means_it(start: Stage, readings: Vec<UnionMap>) -> Option<Stage> {
             let loops = model[id.statement].loops.iter().enumerate();
             loops.map(|(depth, &source_loop)| (Reverse(depth), source_loop, access.array))
         })
-        .collect();
+        .lean_collect();
     let private = uses.into_iter().fold(start.clone(), |stage, (_, source_loop, array)| {
         stage.with_private(array, source_loop)
     });

@@ -7,6 +7,7 @@ use scoplab_ir::{
     Body, Callee, Expr, ExprKind, FunctionId, Linkage, PlaceKind, Program, Span, Statement,
     StatementKind, Type, Variable, print, words,
 };
+use scoplab_lean::LeanCollect;
 use scoplab_scop::SourceLoop;
 
 use super::Candidate;
@@ -20,7 +21,7 @@ impl Session {
         verdicts: &[LoopVerdict],
     ) -> impl Iterator<Item = Vec<Candidate>> {
         let loops = &self.detection().loops;
-        let functions: BTreeSet<FunctionId> = loops.iter().map(|it| it.function).collect();
+        let functions: BTreeSet<FunctionId> = loops.iter().map(|it| it.function).lean_collect();
         let of_functions = functions.into_iter().flat_map(move |function| {
             let body = self.program().functions[function].body.as_ref();
             body.into_iter().flat_map(move |body| {

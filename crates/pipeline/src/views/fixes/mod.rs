@@ -6,6 +6,7 @@ mod signed;
 mod wrapping;
 
 use scoplab_ir::{FunctionId, Program, Span, print};
+use scoplab_lean::LeanSort;
 use scoplab_polyhedral::model::ReductionOperator;
 use scoplab_scop::AssumptionKind;
 
@@ -32,7 +33,7 @@ impl Candidate {
         names: Vec<String>,
         mut edits: Vec<(Span, String)>,
     ) -> Option<Candidate> {
-        edits.sort_by_key(|(span, _)| *span);
+        edits.lean_sort_by_key(|(span, _)| *span);
         edits.dedup_by_key(|(span, _)| *span);
         let mut quoted: Vec<String> = Vec::new();
         for name in names.iter().map(|name| format!("`{name}`")) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use scoplab_ir::{Body, FunctionId, Span, VarId, Variable, is_in_word, words};
+use scoplab_lean::LeanCollect;
 
 use super::Candidate;
 use super::wrapping::may_wrap_on_purpose;
@@ -18,7 +19,7 @@ impl Session {
     pub(super) fn signed_indices(&self, function: FunctionId, body: &Body) -> Vec<Candidate> {
         let loops = self.detection().loops.iter().filter(|it| it.function == function);
         let mentioned: BTreeSet<&str> =
-            loops.flat_map(|it| words(self.sources().text(it.header))).collect();
+            loops.flat_map(|it| words(self.sources().text(it.header))).lean_collect();
         let wrapping = may_wrap_on_purpose(self.program(), body);
         let is_index = |id: &VarId| {
             let variable = &body.variables[*id];
@@ -26,8 +27,8 @@ impl Session {
                 && mentioned.contains(&*variable.name)
                 && !wrapping.contains(id)
         };
-        let all: BTreeSet<VarId> = body.variables.ids().filter(is_index).collect();
-        let locals = all.iter().copied().filter(|id| !body.parameters.contains(id)).collect();
+        let all: BTreeSet<VarId> = body.variables.ids().filter(is_index).lean_collect();
+        let locals = all.iter().copied().filter(|id| !body.parameters.contains(id)).lean_collect();
         let mut choices = vec![all, locals];
         choices.dedup();
         choices.iter().filter_map(|chosen| self.retyping(function, body, chosen)).collect()

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Result, Set, budget};
 
 use super::BUDGET;
@@ -20,7 +21,7 @@ pub(super) fn between(
 ) -> Result<Vec<Arrow>> {
     let keys =
         instances.iter().map(|(statement, point)| (*statement, point.coordinates.as_slice()));
-    let positions: BTreeMap<_, u32> = keys.zip(0..).collect();
+    let positions: BTreeMap<_, u32> = keys.zip(0..).lean_collect();
     let (mut arrows, mut seen) = (Vec::new(), BTreeSet::new());
     for Part { dependence, pairs, kind, is_private, .. } in parts {
         let (source, sink) = (dependence.source.statement, dependence.sink.statement);
@@ -48,7 +49,7 @@ pub(super) fn between(
 
 /// One list, with the arrows that only one side has marked so.
 pub(super) fn of_both_sides(written: Vec<Arrow>, new: Vec<Arrow>) -> Vec<Arrow> {
-    let mut unmatched: BTreeMap<_, Arrow> = new.into_iter().map(|it| (key(&it), it)).collect();
+    let mut unmatched: BTreeMap<_, Arrow> = new.into_iter().map(|it| (key(&it), it)).lean_collect();
     let mut arrows: Vec<Arrow> = written
         .into_iter()
         .map(|it| unmatched.remove(&key(&it)).unwrap_or(Arrow { only: Some(Side::Original), ..it }))

@@ -9,6 +9,7 @@ mod sample;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::model::{ArrayId, LoopId, Model, StatementId};
 use scoplab_polyhedral::script::Stage;
@@ -66,7 +67,8 @@ impl Session {
 }
 
 fn parts_after_passes<'a>(model: &Model, dependences: &'a Dependences) -> Result<Vec<Part<'a>>> {
-    let loops: BTreeSet<LoopId> = model.statements.iter().flat_map(|it| it.loops.clone()).collect();
+    let loops: BTreeSet<LoopId> =
+        model.statements.iter().flat_map(|it| it.loops.clone()).lean_collect();
     let carried = |id| Ok((id, dependences.carried_by(model, id, &|it| !model[it].live_out)?));
     let carried = loops.into_iter().map(carried).collect::<Result<BTreeMap<_, _>>>()?;
     parts(model, dependences, |id| carried.get(&id))
@@ -191,7 +193,7 @@ fn add_transformed(
     let axes = axes_of(&arrangement.tree, &instances, arrangement.axes.len(), formula)?;
 
     let keys = written_instances.iter().map(|(id, point)| (Some(*id), &point.coordinates));
-    let mut unclaimed: BTreeMap<_, usize> = keys.zip(0..).collect();
+    let mut unclaimed: BTreeMap<_, usize> = keys.zip(0..).lean_collect();
     let mut positions = Vec::new();
     for ((instance, placed), transformed_parts) in instances.iter().zip(points).zip(axes.parts) {
         let mut added = point(space, model, instance, Side::Transformed)?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_polyhedral::model::StatementId;
 use scoplab_polyhedral::tree::{Member, ScheduleTree};
 use scoplab_presburger::{Aff, Int, Point, Result};
@@ -57,7 +58,7 @@ pub(super) fn sorted(tree: &ScheduleTree, instances: Vec<Instance>) -> Result<Ve
     let timed =
         instances.into_iter().map(|instance| Ok((values(&path(tree, &instance)?), instance)));
     let mut timed = timed.collect::<Result<Vec<_>>>()?;
-    timed.sort();
+    timed.lean_sort();
     Ok(timed.into_iter().map(|(_, instance)| instance).collect())
 }
 
@@ -126,7 +127,7 @@ fn point_loops<'a>(path: &Path<'a>) -> impl Iterator<Item = (&'a Member, i32)> {
 /// Numbers the distinct keys by ascending order.
 fn number(keys: impl Iterator<Item = Option<Vec<i32>>>) -> Vec<Option<u32>> {
     let keys: Vec<_> = keys.collect();
-    let mut numbers: BTreeMap<_, u32> = keys.iter().flatten().map(|key| (key, 0)).collect();
+    let mut numbers: BTreeMap<_, u32> = keys.iter().flatten().map(|key| (key, 0)).lean_collect();
     numbers.values_mut().zip(0..).for_each(|(number, next)| *number = next);
     keys.iter().map(|key| key.as_ref().map(|key| numbers[key])).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Int, Name, Result, Set, Tuple, UnionMap, UnionSet};
 
 use super::sample::{Sample, Scale, small};
@@ -48,7 +49,8 @@ fn draw(
         };
         elements.push(ends[*index].iter().map(end).collect());
     }
-    let mut positions: BTreeMap<_, u32> = elements.iter().flatten().map(|end| (end, 0)).collect();
+    let mut positions: BTreeMap<_, u32> =
+        elements.iter().flatten().map(|end| (end, 0)).lean_collect();
     positions.values_mut().zip(0..).for_each(|(position, next)| *position = next);
 
     let points = positions.iter().map(|(&&(statement, coordinates), &rank)| {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Constraint, Optimum, PwAff, Result, Set, Tuple};
 
 use crate::model::{Model, StatementId};
@@ -77,7 +78,7 @@ fn of_node(model: &Model, node: &Node) -> Result<Option<Timeline>> {
     let Some(stride) = round.length.as_constant() else { return Ok(None) };
     let Some((first, last)) = range(model, member)? else { return Ok(None) };
     let time = |(&id, inner): (&StatementId, &Aff)| (id, (member.of(id) - &first) * stride + inner);
-    let times = round.times.iter().map(time).collect();
+    let times = round.times.iter().map(time).lean_collect();
     Ok(Some(Timeline { times, length: (last - &first + 1) * stride }))
 }
 

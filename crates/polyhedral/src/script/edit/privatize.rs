@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Comparison, Map, MultiAff, Set, Tuple};
 
 use crate::dependences::{self, Analysis, Dataflow, DependenceKind, Dependences};
@@ -38,7 +39,7 @@ impl Uses {
         let depth = |id: AccessId| model[id.statement].loops.iter().position(|&l| l == source_loop);
         let inside =
             model.accesses().filter(|&(id, access)| access.array == array && depth(id).is_some());
-        let accesses: BTreeSet<AccessId> = inside.map(|(id, _)| id).collect();
+        let accesses: BTreeSet<AccessId> = inside.map(|(id, _)| id).lean_collect();
         let first = *accesses.first()?;
         let loop_name = model[first.statement].tuple().dimension_name(depth(first)?)?.to_owned();
         Some(Uses { array, accesses, loops: depth(first)? + 1, loop_name })
@@ -84,7 +85,7 @@ impl Stage {
             let users = self.model.accesses().filter(|(_, access)| access.array == array);
             let around =
                 users.flat_map(|(id, _)| self.model[id.statement].loops.iter().enumerate());
-            let loops: BTreeSet<_> = around.map(|(depth, &id)| (Reverse(depth), id)).collect();
+            let loops: BTreeSet<_> = around.map(|(depth, &id)| (Reverse(depth), id)).lean_collect();
             for last_values in [LastValues::Refused, LastValues::Copied] {
                 for &(_, source_loop) in &loops {
                     let mut private = self.clone();

@@ -1,5 +1,7 @@
 //! Steps that move loops and statements about.
 
+use scoplab_lean::LeanSort;
+
 use crate::model::StatementId;
 use crate::script::fault::{Attempt, invalid};
 use crate::script::nest::{Nest, Node, Path, parent};
@@ -7,7 +9,7 @@ use crate::tree::Member;
 
 fn sorted(paths: &[Path]) -> Vec<&Path> {
     let mut places: Vec<&Path> = paths.iter().collect();
-    places.sort();
+    places.lean_sort();
     places
 }
 

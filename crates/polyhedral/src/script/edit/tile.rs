@@ -1,5 +1,7 @@
 //! Steps that add a loop over strips of another.
 
+use scoplab_lean::LeanCollect;
+
 use crate::model::Model;
 use crate::script::fault::{Attempt, invalid};
 use crate::script::nest::{Nest, Node, Path};
@@ -21,7 +23,7 @@ impl Nest {
                 Strips::Tiles => tiles(member, *size)?,
                 Strips::Stripes => {
                     let offsets = member.schedule.iter().map(|(&id, row)| (id, row.modulo(*size)));
-                    Member::new(format!("{}_offset", member.name), offsets.collect())
+                    Member::new(format!("{}_offset", member.name), offsets.lean_collect())
                 }
             };
             node = Node::Loop(outer, vec![node]);
