@@ -11,7 +11,7 @@ use crate::setup::wasm::Toolchain;
 use crate::{paths, setup};
 
 pub fn everything() -> Result<()> {
-    together(&[&|| wasm(false), &setup::node_packages])?;
+    wasm(false)?;
     npm()?.args(["run", "--silent", "build"]).run()?;
     package()
 }
@@ -44,11 +44,30 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
 }
 
 pub fn wasm(quick: bool) -> Result<()> {
+    if quick {
+        return compile("quick");
+    }
+    together(&[&|| compile("wasm"), &setup::node_packages])?;
+    shrink()
+}
+
+/// Makes similar functions compress together: in order of their names, the instances of a generic
+/// function are neighbours. The `-O` levels take far longer, and save little after compression.
+fn shrink() -> Result<()> {
+    const MODULE: &str = "pkg/wasm/scoplab_bg.wasm";
+    npm()?
+        .args(["exec", "--no", "--", "wasm-opt", MODULE, "--output", MODULE])
+        .args(["--duplicate-function-elimination", "--reorder-locals"])
+        .arg("--reorder-functions-by-name")
+        .run()
+}
+
+fn compile(profile: &str) -> Result<()> {
     let folder = paths::root().join("pkg/wasm");
     Toolchain::install()?
         .command("wasm-pack")?
         .args(["build", "crates/wasm", "--mode", "no-install", "--target", "web", "--no-pack"])
-        .args(["--no-opt", "--profile", if quick { "quick" } else { "wasm" }])
+        .args(["--no-opt", "--profile", profile])
         .args(["--out-name", "scoplab", "--out-dir"])
         .arg(&folder)
         // A folder of its own lets it run beside native builds, which may use another compiler.
