@@ -109,7 +109,7 @@ impl Lowering<'_> {
             Argument::Record(source) => self.copy(cell, source, ty),
             Argument::Scalar(value, object) => {
                 self.builder.store(cell.access(ty, 0), value);
-                if ty.is_pointer() && !self.frame.survey.changing.contains(&parameter) {
+                if ty.is_pointer() {
                     self.frame.pointees.insert(parameter, object);
                 }
             }

@@ -2,6 +2,7 @@
 
 use scoplab_ir::{self as ir, AliasClass, ExprKind, FunctionId, Inlining, PlaceKind};
 
+use super::roots::Root;
 use super::call::Argument;
 use super::place::Cell;
 use super::{Frame, Lowering, register_type};
@@ -91,17 +92,12 @@ impl Lowering<'_> {
     /// `restrict` holds for one run of a function, as alias classes do for one run of a block. So
     /// an inlined copy is such a block: each `restrict` parameter has a class, and the other
     /// parameters share one with the globals.
-    pub(super) fn restrict_class(&self, place: &ir::Place) -> Option<(u32, AliasClass)> {
-        let block = self.frame.restrict_block?;
-        let mut pointer = match &place.root().kind {
-            PlaceKind::Global(_) => return Some((block, AliasClass(0))),
-            PlaceKind::Pointee(pointer, _) => pointer,
+    pub(super) fn restrict_class(&self, root: Root) -> Option<(u32, AliasClass)> {
+        let class = match root {
+            Root::Parameter(id) if self.frame.body.variables[id].restrict => id.0 + 1,
+            Root::Parameter(_) | Root::Global(_) => 0,
             _ => return None,
         };
-        while let ExprKind::PointerAdd(inner, _) = &pointer.kind {
-            pointer = inner;
-        }
-        let id = pointer.as_variable().filter(|id| self.frame.pointees.contains_key(id))?;
-        Some((block, AliasClass(if self.frame.body.variables[id].restrict { id.0 + 1 } else { 0 })))
+        Some((self.frame.restrict_block?, AliasClass(class)))
     }
 }

@@ -10,6 +10,7 @@ mod expr;
 mod inline;
 mod place;
 mod recursion;
+mod roots;
 mod statement;
 mod survey;
 mod switch;
@@ -96,7 +97,7 @@ struct Frame<'a> {
     body: &'a ir::Body,
     survey: &'a Survey,
     variables: FxHashMap<VarId, Cell>,
-    /// What the pointer parameters that are never assigned point into.
+    /// What the pointer parameters pointed into on entry.
     pointees: FxHashMap<VarId, Object>,
     breaks: FxHashMap<ir::Label, Destination>,
     continues: FxHashMap<ir::Label, Destination>,

@@ -3,6 +3,7 @@
 use scoplab_ir::{self as ir, ExprKind, Id, PlaceKind, VarId};
 
 use super::{Lowering, for_each_scalar, kind_of, machine_type};
+use super::roots::Root;
 use crate::Machine;
 use crate::low::*;
 
@@ -95,14 +96,15 @@ impl Lowering<'_> {
 
     pub(super) fn place(&mut self, place: &ir::Place) -> Cell {
         let address = self.address(place);
-        let class = match self.optimized_block {
+        let root = self.frame.survey.roots.of_place(place);
+let class = match self.optimized_block {
             Some(block) => place.alias_class.map(|class| (block, class)),
-            None => self.restrict_class(place),
+            None => self.restrict_class(root),
         };
         let kind = kind_of(&place.ty).filter(|_| self.keeps_types_apart);
         Cell {
             address,
-            origin: Origin { object: self.object_of(place), class, kind, volatile: place.volatile },
+            origin: Origin { object: self.object_at(root), class, kind, volatile: place.volatile },
         }
     }
 
@@ -158,31 +160,21 @@ impl Lowering<'_> {
         size
     }
 
-    fn object_of(&self, place: &ir::Place) -> Object {
-        match &place.root().kind {
-            PlaceKind::Variable(id) => {
-                self.frame.variables.get(id).map_or(Object::Unknown, |cell| cell.origin.object)
-            }
-            PlaceKind::Global(id) => Object::Global(*id),
-            PlaceKind::Pointee(pointer, _) => self.pointee_of(pointer),
-            PlaceKind::Element(..) | PlaceKind::Field(..) => Object::Unknown,
-        }
+        fn object_at(&self, root: Root) -> Object {
+        let known = match root {
+            Root::Parameter(id) => self.frame.pointees.get(&id).copied(),
+            Root::Local(id) => self.frame.variables.get(&id).map(|cell| cell.origin.object),
+            Root::Global(id) => Some(Object::Global(id)),
+            Root::Nothing | Root::Unknown => None,
+        };
+        known.unwrap_or_default()
     }
 
     pub(super) fn pointee_of(&self, pointer: &ir::Expr) -> Object {
-        match &pointer.kind {
-            ExprKind::Address(place) => self.object_of(place),
-            ExprKind::Cast(inner) | ExprKind::PointerAdd(inner, _) if inner.ty.is_pointer() => {
-                self.pointee_of(inner)
-            }
-            _ => {
-                let known = pointer.as_variable().and_then(|id| self.frame.pointees.get(&id));
-                known.copied().unwrap_or_default()
-            }
-        }
+        self.object_at(self.frame.survey.roots.of_pointer(pointer))
     }
 
-    /// Evaluates `value`, then `target`, and assigns.
+/// Evaluates `value`, then `target`, and assigns.
     pub(super) fn assign_expr(&mut self, value: &ir::Expr, target: impl FnOnce(&mut Self) -> Cell) {
         match &value.kind {
             ExprKind::Load(source) if !value.ty.is_scalar() => {

@@ -3,18 +3,18 @@
 use rustc_hash::FxHashSet;
 use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
 use scoplab_ir::{
-    Callee, Expr, ExprKind, Function, FunctionId, Place, Statement, StatementKind, Type, VarId,
+    Callee, Expr, ExprKind, Function, FunctionId, Statement, StatementKind, Type, VarId,
     VariadicOp,
 };
 
 use super::kind_of;
+use super::roots::Roots;
 
 #[derive(Default)]
 pub(super) struct Survey {
     /// The variables into which the program makes a pointer.
     pub escaping: FxHashSet<VarId>,
-    /// Those that are assigned, or might be through a pointer.
-    pub changing: FxHashSet<VarId>,
+    pub roots: Roots,
     /// The number of statements and expressions.
     pub size: usize,
     /// The function of each direct call, and of each address of one.
@@ -31,6 +31,7 @@ impl Survey {
         let mut survey = Survey::default();
         if let Some(body) = &function.body {
             survey.block(&body.statements);
+survey.roots = Roots::of(body, &survey.escaping);
         }
         survey
     }
@@ -57,7 +58,7 @@ impl Visitor for Survey {
         self.size += 1;
         if let ExprKind::Address(place) = &expr.kind {
             self.escaping.extend(place.root().as_variable());
-            self.changing.extend(place.root().as_variable());
+            
         }
         if let ExprKind::FunctionAddress(id) = expr.kind {
             self.mentioned.push(id);
@@ -66,10 +67,7 @@ impl Visitor for Survey {
         walk_expr(self, expr);
     }
 
-    fn written(&mut self, place: &Place) {
-        self.changing.extend(place.as_variable());
-        self.place(place);
-    }
+    
 }
 
 /// What a pointer points at, without the arrays around it.

@@ -170,7 +170,11 @@ impl Test {
         if ty == Type::I32 {
             distance = builder.op(Opcode::ZeroExtend, Type::I64, &[distance]);
         }
-        let last = builder.with_bits(Opcode::Subtract, distance, (op != LessEqual).into());
+        let mut last = builder.with_bits(Opcode::Subtract, distance, (op != LessEqual).into());
+        if ty == Type::I32 && stride > 1 {
+            // The guard holds, so this changes nothing but the range that is known.
+            last = builder.with_bits(Opcode::And, last, u32::MAX.into());
+        }
         let mut last = builder.with_bits(Opcode::DivideUnsigned, last, stride);
         if ty == Type::I64 {
             // No run gets this far, and the count must stay positive.
