@@ -9,8 +9,8 @@ use scoplab_codegen::{low, x86};
 use scoplab_interpreter::inputs::{Argument, Ending, Inputs};
 use scoplab_interpreter::{Contents, Origin, Snapshot};
 use scoplab_ir::{
-    Body, Call, Callee, Expr, Function, FunctionId, GlobalId, IntType, Linkage, Place, PlaceKind,
-    Program, Signature, Statement, StatementKind, Type, Variable,
+    Body, Call, Callee, Expr, Function, FunctionId, GlobalId, Inlining, IntType, Linkage, Place,
+    PlaceKind, Program, Signature, Statement, StatementKind, Type, Variable,
 };
 use scoplab_library::Capture;
 
@@ -67,6 +67,8 @@ pub(super) fn add_entries(program: &mut Program, function: FunctionId) {
         global.name.insert_str(0, "user.");
     }
 
+    // An inlined copy would be other code than `emit` gives for the function.
+    program.functions[function].attributes.inlining = Some(Inlining::Never);
     let callee = program.functions[function].clone();
     let (mut body, span, list) = (Body::default(), callee.span, Type::LONG.pointer_to());
     let words = body.variables.push(Variable::temporary("words", list.clone(), span));
