@@ -17,10 +17,7 @@ impl Display for Summary<'_> {
         }
         section(out, "Loops", loops, |out, it| {
             writeln!(out, "  {}: {}", place(&it.range), it.message)?;
-            it.outcome
-                .iter()
-                .filter(|_| it.scop.is_some())
-                .try_for_each(|outcome| writeln!(out, "    {outcome}"))
+            it.outcome.iter().try_for_each(|outcome| writeln!(out, "    {outcome}"))
         })?;
         section(out, "Rejections", rejections, |out, it| {
             writeln!(out, "  {}: {} [{}]\n    {}", place(&it.range), it.message, it.kind, it.help)
