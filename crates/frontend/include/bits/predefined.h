@@ -156,13 +156,13 @@
 #define __builtin_assume(x) ((void)0)
 #define __builtin_unreachable() __builtin_abort()
 #define __builtin_trap() __builtin_abort()
-#define __builtin_popcountll __builtin_popcountl
-#define __builtin_ctzll __builtin_ctzl
-#define __builtin_clzll __builtin_clzl
+#define __builtin_popcountll(x) __builtin_popcountl(x)
+#define __builtin_ctzll(x) __builtin_ctzl(x)
+#define __builtin_clzll(x) __builtin_clzl(x)
 #define __builtin_parity(x) (__builtin_popcount(x) & 1)
 #define __builtin_parityl(x) (__builtin_popcountl(x) & 1)
-#define __builtin_parityll __builtin_parityl
+#define __builtin_parityll(x) __builtin_parityl(x)
 #define __builtin_ffs(x) ({ int __word = (x); __word ? __builtin_ctz(__word) + 1 : 0; })
 #define __builtin_ffsl(x) ({ long __word = (x); __word ? __builtin_ctzl(__word) + 1 : 0; })
-#define __builtin_ffsll __builtin_ffsl
+#define __builtin_ffsll(x) __builtin_ffsl(x)
 #define __builtin_bswap16(x) ((unsigned short)(__builtin_bswap32((unsigned short)(x)) >> 16))
