@@ -1,13 +1,14 @@
-//! What the hot loops are made of.
+//! What the hot loops are made of, where only marked loops get lanes.
 
 use scoplab_codegen::x86::{Line, Syntax};
-use scoplab_codegen::{Cpu, FloatMode};
+use scoplab_codegen::{Cpu, Effort, FloatMode};
 
-use crate::support::listing;
+use crate::support::{listing, listing_with};
 
 /// The instructions of the first loop that holds no other and is no remainder.
 fn hot_loop(source: &str, cpu: Cpu, float_mode: FloatMode) -> Vec<String> {
-    let lines = listing(source, cpu, float_mode, Syntax::Att).lines;
+    let effort = Effort { vectorizes: false, ..Effort::FULL };
+    let lines = listing_with(source, cpu, float_mode, Syntax::Att, effort).lines;
     let is_remainder = |end: usize| {
         let heading = lines[..=end].iter().rfind(|line| line.text.contains("# loop"));
         heading.is_some_and(|line| line.text.ends_with("remainder"))
@@ -80,9 +81,10 @@ fn each_operation_gets_its_vector_instruction() {
         (Cpu::Avx2, "if (x[i] > 0) d[i] = 1;", "vmaskmovpd"),
         (Cpu::Avx2, "for (long j = 0; j < n; j++) d[i] += m[i][j];", "vunpckhpd"),
         (Cpu::Avx512, "if (x[i] > 0) k[i] = 1;", "{%k1}"),
-        (Cpu::Avx512, "b[i] = k[i];", "vpmovdb"),
+        (Cpu::Avx512, "b[i] = k[i];", "vpackuswb"),
         (Cpu::Sse2, "if (x[i] > 0) k[i] = 1; else k[i] = 2;", "cmpltps"),
-        (Cpu::Avx2, "x[i] = b[3 * i];", "vpermps"),
+        (Cpu::Avx2, "x[i] = b[3 * i];", "vpshufb"),
+        (Cpu::Avx2, "x[i] = k[3 * i];", "vpermps"),
         (Cpu::Sse2, "x[i] = d[2 * i];", "shufpd"),
         (Cpu::Avx2, "k[i] = x[2 * i];", "vshufps"),
         (Cpu::Avx2, "k[i] = __builtin_abs(k[i]);", "vpabsd"),

@@ -6,7 +6,7 @@
 use std::process::Command;
 
 use scoplab_codegen::x86::{self, Listing, Syntax};
-use scoplab_codegen::{Cpu, FloatMode, Machine, Target};
+use scoplab_codegen::{Cpu, Effort, FloatMode, Machine, Target};
 use scoplab_ir::visit::{VisitorMut, walk_statement_mut};
 use scoplab_ir::*;
 
@@ -23,14 +23,18 @@ pub fn runnable_cpus() -> Vec<Cpu> {
 }
 
 pub fn listing(source: &str, cpu: Cpu, float_mode: FloatMode, syntax: Syntax) -> Listing {
+    listing_with(source, cpu, float_mode, syntax, Effort::FULL)
+}
+
+pub fn listing_with(source: &str, cpu: Cpu, float_mode: FloatMode, syntax: Syntax, effort: Effort) -> Listing {
     let compilation = scoplab_frontend::compile_text(source);
     assert!(!compilation.has_errors(), "{:?}", compilation.diagnostics);
     let mut program = compilation.program;
     for body in program.functions.values_mut().filter_map(|function| function.body.as_mut()) {
         Marker { variables: &mut body.variables }.block(&mut body.statements);
     }
-    let module =
-        scoplab_codegen::compile(&program, &Target { machine: Machine::X86(cpu), float_mode });
+    let target = Target { machine: Machine::X86(cpu), float_mode };
+    let module = scoplab_codegen::compile_with(&program, &target, effort);
     let listing = x86::emit(&program, &compilation.sources, &module, cpu, syntax);
     for line in &listing.lines {
         let is_instruction =

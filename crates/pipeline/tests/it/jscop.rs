@@ -71,9 +71,9 @@ fn polly_s_export_imports_with_edited_schedules() {
     let (source, text) = (read("tests/polly/shift.c"), read("tests/polly/shift.jscop"));
     let with = |schedule: &str| importing(&source, &text.replace("-> [i0, i1]", schedule));
     for (schedule, expected) in [
-        ("-> [i0, i1]", "i j"),
+        ("-> [i0, i1]", "i j:8 lanes"),
         ("-> [i0 + i1, i0]", "j i"),
-        ("-> [i0, n - i1]", "i j"),
+        ("-> [i0, n - i1]", "i j:8 lanes"),
         (
             "-> [o0, o1, i0, i1] : 4o0 <= i0 < 4o0 + 4 and 4o1 <= i0 + i1 < 4o1 + 4",
             "i_tile j_tile i j",
@@ -297,7 +297,7 @@ fn an_option_sets_the_script_or_the_file_aside() {
     let script = Some("strip-mine i by 4".into());
     for (schedule_from, expected) in [
         (None, "j i_tile i"),
-        (Some(ScheduleSource::Script), "i_tile i j"),
+        (Some(ScheduleSource::Script), "i_tile i j:8 lanes"),
         (Some(ScheduleSource::Jscop), "j i"),
     ] {
         let options = Options {

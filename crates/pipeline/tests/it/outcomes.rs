@@ -103,25 +103,33 @@ fn the_outcomes_of_the_benchmark_kernels_are_true() {
     );
 }
 
+fn in_eight_lanes(cpu: Cpu, body: &str) -> Session {
+    let source =
+        format!("void f(int n, int *restrict a, int *restrict b, int *restrict t) {{\n{body} }}");
+    let script = Some("vectorize i by 8".into());
+    session_with(&source, Options { cpu, script, ..Options::default() })
+}
+
+#[test]
+fn a_load_under_a_condition_gets_the_lanes_that_a_script_asks_for() {
+    for (cpu, element) in [(Cpu::Avx2, "t[a[i]]"), (Cpu::Sse2, "t[i]")] {
+        let body = format!("for (int i = 0; i < n; i++) if (a[i] > 0) b[i] = {element};");
+        let session = in_eight_lanes(cpu, &body);
+        let outcome = session.analyze().loops.remove(0).outcome.unwrap();
+        assert!(outcome.contains("vectorized in 8 lanes") && outcome.contains("masks"), "{outcome}");
+        assert_eq!(contradictions(&session), (Vec::new(), 1));
+    }
+}
+
 #[test]
 fn a_loop_that_stays_scalar_says_why() {
+    const CONDITIONAL_SUM: &str = "for (int i = 0; i < n; i++) if (a[i] > 0) *b += a[i];";
     for (cpu, body, reason) in [
-        (
-            Cpu::Avx2,
-            "for (int i = 0; i < n; i++) if (a[i] > 0) b[i] = t[a[i]];",
-            "scattered elements under a condition (line 2)",
-        ),
-        (Cpu::Sse2, "for (int i = 0; i < n; i++) if (a[i] > 0) b[i] = t[i];", "cannot mask"),
-        (Cpu::Avx2, "for (int i = 0; i < n; i++) if (a[i] > 0) *b += a[i];", "reduction"),
+        (Cpu::Avx2, CONDITIONAL_SUM, "needs what the one before stored (line 2)"),
+        (Cpu::Sse2, CONDITIONAL_SUM, "needs what the one before stored (line 2)"),
         (Cpu::Avx2, "for (int i = 0; i < 3; i++) b[i] = a[i];", "too few iterations"),
     ] {
-        let source = format!(
-            "void f(int n, int *restrict a, int *restrict b, int *restrict t) {{\n{body} }}"
-        );
-        let session = session_with(
-            &source,
-            Options { cpu, script: Some("vectorize i by 8".into()), ..Options::default() },
-        );
+        let session = in_eight_lanes(cpu, body);
         let analysis = session.analyze();
         let (outcome, scop) = (analysis.loops[0].outcome.as_deref().unwrap(), &analysis.scops[0]);
         let scheduling = scop.scheduling.as_ref().unwrap();
@@ -140,14 +148,19 @@ fn a_loop_that_stays_scalar_says_why() {
 
 #[test]
 fn a_scop_inside_a_statement_of_another_is_reported_as_it_runs() {
-    let outcome = |qualifier: &str| {
+    let report = |qualifier: &str| {
         let source = format!(
             "void f(int n, int *{qualifier} a, int b[{qualifier} 64][64]) {{
                for (int i = 0; i < 64; i++) {{ a[i] += 1; int m = a[i] & 63; for (int k = 0; k < m; k++) b[i][k] += 1; }} }}"
         );
         let options = Options { force: true, ..Options::default() };
-        session_with(&source, options).analyze().loops.remove(1).outcome.unwrap()
+        let mut analysis = session_with(&source, options).analyze();
+        let summary = analysis.scops.remove(1).scheduling.unwrap().summary;
+        (summary, analysis.loops.remove(1).outcome.unwrap())
     };
-    assert!(outcome("restrict").starts_with("Left as written"), "{}", outcome("restrict"));
-    assert!(outcome("").contains("only where the run-time check"), "{}", outcome(""));
+    let (summary, outcome) = report("restrict");
+    assert!(summary.starts_with("Left as written, as part of one statement"), "{summary}");
+    assert!(outcome.contains("vectorized") && !outcome.contains("only where"), "{outcome}");
+    let (_, outcome) = report("");
+    assert!(outcome.contains("only where the run-time check"), "{outcome}");
 }
