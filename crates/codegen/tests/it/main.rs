@@ -10,3 +10,4 @@ mod programs;
 mod scalar;
 mod support;
 mod unwind;
+mod vectorizer;

@@ -11,6 +11,7 @@ mod lanes;
 mod manual;
 mod openmp;
 mod outcomes;
+mod plans;
 mod polly;
 mod pragmas;
 mod random_scripts;

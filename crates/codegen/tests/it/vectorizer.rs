@@ -1,0 +1,205 @@
+//! Which instructions the vector loops of plain C get, with no pragma and no loop optimizer.
+
+use scoplab_codegen::Cpu::{Avx2, Avx512, Sse2};
+use scoplab_codegen::low::{Deed, Summary, Trait};
+use scoplab_codegen::x86::{Listing, Syntax};
+use scoplab_codegen::{Cpu, Effort, FloatMode, Machine, Target, compile, remarks, wasm};
+
+use crate::support::listing;
+
+macro_rules! short {
+    ($name:literal) => {
+        include_str!(concat!("../../../../tests/benchmarks/short/", $name, ".c"))
+    };
+}
+
+fn each(parameters: &str, body: &str) -> String {
+    format!(
+        "#include <stdint.h>\nvoid f(int n, {parameters}) {{ for (int i = 0; i < n; i++) {body} }}"
+    )
+}
+
+fn plans(source: &str) -> Vec<Summary> {
+    let program = scoplab_frontend::compile_text(source).program;
+    let target = Target { machine: Machine::X86(Avx2), float_mode: FloatMode::Strict };
+    let plan = |deed| if let Deed::Vectorized(summary) = deed { Some(summary) } else { None };
+    remarks(&program, &target, Effort::FULL).iter().filter_map(|it| plan(it.deed)).collect()
+}
+
+/// The mnemonics in the loops that have lanes and are no remainders.
+fn hot_mnemonics(source: &str, cpu: Cpu) -> Vec<String> {
+    let Listing { lines, loops, .. } = listing(source, cpu, FloatMode::Strict, Syntax::Att);
+    let hot = loops.iter().filter(|it| it.lanes.is_some() && !it.remainder && !it.cold);
+    let bodies = hot.flat_map(|heading| {
+        let depth = lines[heading.line].loop_depth;
+        lines[heading.line + 1..].iter().take_while(move |line| line.loop_depth > depth)
+    });
+    let instructions = bodies.filter(|line| line.explanation.is_some());
+    instructions.filter_map(|line| line.text.split_whitespace().next()).map(String::from).collect()
+}
+
+/// A name after `!` must be missing.
+#[track_caller]
+fn assert_uses(source: &str, cpu: Cpu, expected: &str) {
+    let mnemonics = hot_mnemonics(source, cpu);
+    let holds = |word: &str| match word.strip_prefix('!') {
+        Some(name) => !mnemonics.iter().any(|it| it == name),
+        None => mnemonics.iter().any(|it| it == word),
+    };
+    let is_right = !mnemonics.is_empty() && expected.split(' ').all(holds);
+    assert!(is_right, "{cpu:?}: {expected} in {}\n{source}", mnemonics.join(" "));
+}
+
+#[track_caller]
+fn assert_planned(source: &str, feature: Trait, expected: &str) {
+    let plans = plans(source);
+    assert!(plans.iter().any(|it| it.has(feature)), "{feature:?} in {plans:?}\n{source}");
+    assert_uses(source, Avx2, expected);
+}
+
+const BYTES: &str = "uint8_t *restrict a, uint8_t *restrict b, uint8_t *restrict c";
+const INTS: &str = "int *restrict a, int *restrict b, int *restrict c";
+
+#[test]
+fn narrow_integers_get_narrow_lanes() {
+    assert_uses(&each(BYTES, "c[i] = a[i] + b[i];"), Avx2, "vpaddb !vpaddd");
+    assert_uses(&each(BYTES, "c[i] = (3 * a[i] + 5 * b[i]) >> 3;"), Avx2, "vpmullw !vpmulld");
+}
+
+#[test]
+fn idioms_on_narrow_lanes_are_one_instruction() {
+    let high = each("int16_t *a, int16_t *b", "a[i] = a[i] * b[i] >> 16;");
+    for (source, mnemonic) in [
+        (short!("narrow-add-saturated"), "paddusb"),
+        (short!("narrow-average"), "pavgb"),
+        (short!("narrow-distance-sum"), "psadbw"),
+        (short!("narrow-dot-shorts"), "pmaddwd"),
+        (short!("narrow-pack"), "packuswb"),
+        (&high, "pmulhw"),
+    ] {
+        assert_uses(source, Sse2, mnemonic);
+        assert_uses(source, Avx2, &format!("v{mnemonic}"));
+        assert_uses(source, Avx512, &format!("v{mnemonic}"));
+    }
+    assert_uses(short!("narrow-multiply-high"), Avx2, "vpmulhrsw");
+}
+
+#[test]
+fn wasm_has_the_idioms_too() {
+    for (source, name, opcode) in [
+        (short!("narrow-add-saturated"), "i8x16.add_sat_u", &[0xFD, 0x70][..]),
+        (short!("narrow-average"), "i8x16.avgr_u", &[0xFD, 0x7B]),
+        (short!("narrow-pack"), "i8x16.narrow_i16x8_u", &[0xFD, 0x66]),
+        (short!("narrow-dot-shorts"), "i32x4.dot_i16x8_s", &[0xFD, 0xBA, 0x01]),
+    ] {
+        let program = scoplab_frontend::compile_text(source).program;
+        let target = Target { machine: Machine::Wasm, float_mode: FloatMode::Strict };
+        let bytes = wasm::emit(&program, &compile(&program, &target)).unwrap().bytes;
+        assert!(bytes.windows(opcode.len()).any(|code| code == opcode), "{name}");
+    }
+}
+
+#[test]
+fn channels_of_bytes_are_shuffled() {
+    assert_uses(short!("channels-merge-three"), Avx2, "vpshufb !vpextrb");
+    assert_uses(short!("channels-brightest"), Avx2, "vpshufb vpmaxub !vpinsrb");
+}
+
+#[test]
+fn a_sum_under_a_condition_adds_zero_in_idle_lanes() {
+    assert_planned(short!("reduce-sum-if"), Trait::Reduction, "vpcmpgtd vpaddd");
+    assert_uses(short!("reduce-sum-if"), Sse2, "pcmpgtd paddd");
+}
+
+#[test]
+fn each_lane_keeps_its_best_or_last_match() {
+    assert_planned(short!("reduce-place-of-min"), Trait::Selection, "vpcmpgtd vpminsd");
+    assert_planned(short!("reduce-last-index"), Trait::Selection, "vcmpltps");
+    assert_planned(short!("reduce-float-min"), Trait::Selection, "vminps");
+}
+
+#[test]
+fn a_floating_point_sum_keeps_its_order() {
+    assert_eq!(plans(short!("serial-float-sum")), []);
+}
+
+#[test]
+fn jumps_become_masks_and_selections() {
+    assert_planned(short!("branch-goto"), Trait::Masks, "vmulpd vmaskmovpd");
+    assert_uses(short!("branch-goto"), Avx512, "vmulpd !vmaskmovpd");
+    assert_uses(short!("branch-switch"), Avx2, "vpcmpeqd vaddps vsubps vmulps");
+}
+
+#[test]
+fn fixed_conditions_leave_the_loop() {
+    assert_planned(short!("branch-invariant"), Trait::Versions, "vaddps !vmaskmovps !vblendvps");
+}
+
+#[test]
+fn a_search_compares_whole_vectors() {
+    assert_planned(short!("exit-find"), Trait::Search, "vpcmpeqd");
+    assert_planned(short!("exit-delimiter"), Trait::Search, "vpcmpeqb");
+    assert_uses(short!("exit-delimiter"), Sse2, "pcmpeqb pmovmskb");
+}
+
+#[test]
+fn an_inner_loop_repeats_until_the_last_lane_is_done() {
+    assert_planned(short!("lanes-escape"), Trait::InnerLoops, "vmulps !vmulss");
+}
+
+#[test]
+fn only_a_load_under_a_condition_is_one_gather() {
+    let parameters = "int *restrict at, float *restrict x, float *restrict y";
+    let guarded = each(parameters, "y[i] = at[i] >= 0 ? x[at[i]] : 0;");
+    assert_planned(&guarded, Trait::Gathers, "vgatherdps");
+    assert_planned(short!("index-gather"), Trait::Gathers, "vmulps !vgatherdps");
+}
+
+#[test]
+fn a_periodic_subscript_is_no_gather() {
+    assert_uses(short!("index-period-mask"), Avx2, "vpxor !vpinsrb");
+    assert_planned(short!("index-ring"), Trait::Restarts, "vaddps !vinsertps");
+}
+
+#[test]
+fn a_stride_that_is_known_at_run_time_has_a_version_for_one() {
+    assert_planned(short!("stride-unit"), Trait::Versions, "vmulpd vmovupd");
+}
+
+#[test]
+fn a_distance_is_checked_at_run_time() {
+    assert_planned(short!("stride-overlap-far"), Trait::OverlapCheck, "vpaddb");
+    assert_planned(short!("stride-echo"), Trait::OverlapCheck, "vmulps vaddps");
+    assert!(!plans(&each(BYTES, "c[i] = a[i] + 1;"))[0].has(Trait::OverlapCheck));
+}
+
+#[test]
+fn the_value_of_the_iteration_before_comes_from_the_next_lane() {
+    assert_planned(short!("carried-previous"), Trait::Recurrence, "vpsubw vpalignr");
+    assert_eq!(plans(&each(INTS, "a[i + 1] = a[i] * b[i];")), []);
+}
+
+#[test]
+fn variables_that_wrap_around_are_peeled_or_restarted() {
+    assert_planned(short!("carried-wrapped-index"), Trait::Peeled, "vmulps !vinsertps");
+    assert_planned(short!("carried-wrapped-counter"), Trait::Restarts, "vmulps !vinsertps");
+}
+
+#[test]
+fn a_cycle_is_broken_by_order_or_by_peeling() {
+    assert_uses(short!("cycle-reorder"), Avx2, "vmulps vaddps !vmulss");
+    assert_uses(short!("cycle-peel-first"), Avx2, "vaddps !vaddss");
+}
+
+#[test]
+fn like_statements_share_their_vectors() {
+    assert_planned(short!("group-unrolled"), Trait::Packs, "vmulps !vshufps !vpermps");
+    assert_planned(short!("group-complex-product"), Trait::Packs, "vmulps !vpermps");
+}
+
+#[test]
+fn no_vector_loop_divides_lane_by_lane() {
+    assert_uses(&each(INTS, "c[i] = a[i] / b[i];"), Avx2, "vdivpd !idivl");
+    assert_uses(short!("plain-divide"), Avx2, "vpmuldq !idivl");
+    assert_eq!(plans(&each("long *restrict a, long *restrict b", "a[i] /= b[i];")), []);
+}
