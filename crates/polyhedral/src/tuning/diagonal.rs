@@ -82,7 +82,7 @@ impl Tuner<'_> {
         {
             return Ok(None);
         }
-        let action = format!("vectorize {} in {size} lanes", member.name);
+        let action = format!("vectorize {}", member.name);
         let reason = "the cells of one diagonal do not depend on each other";
         decisions.push(DecisionKind::Vectorize.on(statements, action, reason));
         Ok(Some(layers.around(nest.body.clone())))

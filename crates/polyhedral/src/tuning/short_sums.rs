@@ -74,7 +74,7 @@ impl Tuner<'_> {
             let nest = ScheduleTree::band(vec![member], true, body);
             Branch { child: nest.restricted_to(&|id| filter.contains_key(&id)), filter }
         };
-        let action = format!("vectorize {} in {lanes} lanes", member.name);
+        let action = format!("vectorize {}", member.name);
         let reason = "the short sums inside it then start and end in registers";
         let decision = DecisionKind::Vectorize.on(&scope.statements, action, reason);
         let unrolled = ScheduleTree::Sequence(parts.iter().map(Part::unrolled).collect());
