@@ -221,9 +221,11 @@ fn the_optimizer_s_script_gives_the_optimizer_s_code() {
     };
     for source in sources {
         let options = Options { force: true, ..Options::default() };
-        let automatic = session_with(source, options);
+        let automatic = session_with(source, options.clone());
         let script = automatic.optimizer_script(0);
         assert!(script.contains("vectorize"), "{script}");
-        assert!(instructions(&scripted(source, &script)) == instructions(&automatic), "{script}");
+        // The lanes of the other SCoPs must be binding on both sides.
+        let replayed = session_with(source, Options { script: Some(script.clone()), ..options });
+        assert!(instructions(&replayed) == instructions(&automatic), "{script}");
     }
 }

@@ -5,7 +5,8 @@ use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::generate::generate;
 use scoplab_polyhedral::model::Model;
 use scoplab_polyhedral::notation::StatementText;
-use scoplab_polyhedral::tuning::{Options, Tuned, tune};
+use scoplab_polyhedral::tree::Execution;
+use scoplab_polyhedral::tuning::{Decision, DecisionKind, Options, Tuned, tune};
 use scoplab_polyhedral::{legality, scheduler};
 
 use super::{kernels, random};
@@ -34,11 +35,23 @@ fn checked(model: &Model, options: &Options, sizes: &[i64]) -> (Tuned, String) {
 }
 
 /// The default tuning's actions, after checking it and a threaded one with several small tiles.
+/// Each `vectorize` is followed by the lanes that the tree asks for.
 fn actions(model: &Model) -> Vec<String> {
     let small = Options { tile_size: Some(8), machine: SSE2, threads: true, ..Options::default() };
     checked(model, &small, &[1, 22]);
     let (tuned, _) = checked(model, &Options::default(), &[0, 19]);
-    tuned.decisions.into_iter().map(|decision| decision.action).collect()
+    let members = tuned.tree.members();
+    let action = |decision: &Decision| {
+        let own = members
+            .iter()
+            .filter(|it| decision.statements.iter().all(|id| it.schedule.contains_key(id)));
+        let lanes = own.filter_map(|it| match it.execution {
+            Execution::Vector { lanes } if decision.kind == DecisionKind::Vectorize => Some(lanes),
+            _ => None,
+        });
+        decision.action.clone() + &lanes.max().map_or(String::new(), |it| format!(" in {it} lanes"))
+    };
+    tuned.decisions.iter().map(action).collect()
 }
 
 macro_rules! expect {
