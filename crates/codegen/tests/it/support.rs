@@ -26,7 +26,13 @@ pub fn listing(source: &str, cpu: Cpu, float_mode: FloatMode, syntax: Syntax) ->
     listing_with(source, cpu, float_mode, syntax, Effort::FULL)
 }
 
-pub fn listing_with(source: &str, cpu: Cpu, float_mode: FloatMode, syntax: Syntax, effort: Effort) -> Listing {
+pub fn listing_with(
+    source: &str,
+    cpu: Cpu,
+    float_mode: FloatMode,
+    syntax: Syntax,
+    effort: Effort,
+) -> Listing {
     let compilation = scoplab_frontend::compile_text(source);
     assert!(!compilation.has_errors(), "{:?}", compilation.diagnostics);
     let mut program = compilation.program;

@@ -116,7 +116,10 @@ fn a_load_under_a_condition_gets_the_lanes_that_a_script_asks_for() {
         let body = format!("for (int i = 0; i < n; i++) if (a[i] > 0) b[i] = {element};");
         let session = in_eight_lanes(cpu, &body);
         let outcome = session.analyze().loops.remove(0).outcome.unwrap();
-        assert!(outcome.contains("vectorized in 8 lanes") && outcome.contains("masks"), "{outcome}");
+        assert!(
+            outcome.contains("vectorized in 8 lanes") && outcome.contains("masks"),
+            "{outcome}"
+        );
         assert_eq!(contradictions(&session), (Vec::new(), 1));
     }
 }
