@@ -95,7 +95,10 @@ fn deeds(member: &Member, remarks: &MemberRemarks) -> impl Iterator<Item = Strin
     });
     let execution = match (member.execution, remarks.unrolled) {
         (Execution::Vector { lanes }, _) => Some(format!("vectorized in {lanes} lanes")),
-        (Execution::Threads, _) => Some("run on threads".into()),
+        (Execution::Threads, _) => Some(match remarks.plan {
+            Some(plan) => format!("run on threads, vectorized in {} lanes", plan.lanes),
+            None => "run on threads".into(),
+        }),
         (_, Some(Deed::UnrolledFully)) if member.tile_size.is_none() => {
             Some("unrolled fully".into())
         }

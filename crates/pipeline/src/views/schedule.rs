@@ -139,6 +139,8 @@ pub(super) fn transformations(emitted: &Emitted) -> Vec<String> {
     let mut names: Vec<&str> = affine.into_iter().map(|it| it.as_str()).collect();
     let mut marks = Vec::new();
     collect_marks(&emitted.tree, &mut marks);
+    // A loop that is marked for threads may have lanes too.
+    marks.extend(emitted.members().find_map(|(_, remarks)| remarks.plan).map(|_| "vectorize"));
     let marks_in_order = ["tile", "pack", "unroll-and-jam", "unroll", "vectorize", "parallelize"];
     names.extend(marks_in_order.into_iter().filter(|name| marks.contains(name)));
     names.into_iter().map(String::from).collect()

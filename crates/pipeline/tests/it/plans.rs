@@ -80,3 +80,14 @@ fn the_lanes_of_a_script_are_binding() {
     let outcome = outcome(&each("int *a", "a[i] += 1;", options));
     assert!(outcome.contains("vectorized in 4 lanes"), "{outcome}");
 }
+
+#[test]
+fn a_loop_on_threads_tells_of_its_lanes_too() {
+    let script = Some("parallelize i".into());
+    let options = Options { script, threads: true, ..Options::default() };
+    let session = each("int *a", "a[i] += 1;", options);
+    assert!(
+        session.analyze().loops[0].outcome.as_ref().unwrap().contains("threads, vectorized in")
+    );
+    assert_eq!(session.analyze().scops[0].transformations, ["vectorize", "parallelize"]);
+}
