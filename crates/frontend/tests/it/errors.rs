@@ -59,7 +59,7 @@ fn what_is_not_supported_is_refused_by_name() {
         ("typedef float v __attribute__((vector_size(16)));", "`vector_size`"),
         ("int *s = L\"wide\";", "a wide string"),
         ("void f(int n) { struct { int a[n]; } s; }", "a member of variable length"),
-        ("int f(void) { return __builtin_parity(1); }", "`__builtin_parity`"),
+        ("int f(void) { return __builtin_clrsb(1); }", "`__builtin_clrsb`"),
     ]);
 }
 
