@@ -235,11 +235,10 @@ impl Context<'_> {
     }
 
     fn unroll_fully(&self, body: &mut Body) {
-        let kept = self
-            .effort
-            .vectorizes
-            .then(|| short_loops_in_lanes(self.source(body)))
-            .unwrap_or_default();
+        let kept = match self.effort.vectorizes {
+            true => short_loops_in_lanes(self.source(body)),
+            false => Default::default(),
+        };
         self.unroll(body, &|copier, repeated| {
             let is_kept = kept.contains(&std::ptr::from_ref(repeated));
             if is_kept { None } else { unroll::unroll_fully(copier, repeated) }
