@@ -2,9 +2,9 @@
 
 use scoplab_ir::{self as ir, AliasClass, ExprKind, FunctionId, Inlining, PlaceKind};
 
-use super::roots::Root;
 use super::call::Argument;
 use super::place::Cell;
+use super::roots::Root;
 use super::{Frame, Lowering, register_type};
 
 /// Sizes count statements and expressions. A loop takes long enough to hide the cost of one call.

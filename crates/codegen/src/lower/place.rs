@@ -2,8 +2,8 @@
 
 use scoplab_ir::{self as ir, ExprKind, Id, PlaceKind, VarId};
 
-use super::{Lowering, for_each_scalar, kind_of, machine_type};
 use super::roots::Root;
+use super::{Lowering, for_each_scalar, kind_of, machine_type};
 use crate::Machine;
 use crate::low::*;
 
@@ -97,7 +97,7 @@ impl Lowering<'_> {
     pub(super) fn place(&mut self, place: &ir::Place) -> Cell {
         let address = self.address(place);
         let root = self.frame.survey.roots.of_place(place);
-let class = match self.optimized_block {
+        let class = match self.optimized_block {
             Some(block) => place.alias_class.map(|class| (block, class)),
             None => self.restrict_class(root),
         };
@@ -160,7 +160,7 @@ let class = match self.optimized_block {
         size
     }
 
-        fn object_at(&self, root: Root) -> Object {
+    fn object_at(&self, root: Root) -> Object {
         let known = match root {
             Root::Parameter(id) => self.frame.pointees.get(&id).copied(),
             Root::Local(id) => self.frame.variables.get(&id).map(|cell| cell.origin.object),
@@ -174,7 +174,7 @@ let class = match self.optimized_block {
         self.object_at(self.frame.survey.roots.of_pointer(pointer))
     }
 
-/// Evaluates `value`, then `target`, and assigns.
+    /// Evaluates `value`, then `target`, and assigns.
     pub(super) fn assign_expr(&mut self, value: &ir::Expr, target: impl FnOnce(&mut Self) -> Cell) {
         match &value.kind {
             ExprKind::Load(source) if !value.ty.is_scalar() => {

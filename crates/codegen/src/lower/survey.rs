@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
 use scoplab_ir::{
-    Callee, Expr, ExprKind, Function, FunctionId, Statement, StatementKind, Type, VarId,
-    VariadicOp,
+    Callee, Expr, ExprKind, Function, FunctionId, Statement, StatementKind, Type, VarId, VariadicOp,
 };
 
 use super::kind_of;
@@ -31,7 +30,7 @@ impl Survey {
         let mut survey = Survey::default();
         if let Some(body) = &function.body {
             survey.block(&body.statements);
-survey.roots = Roots::of(body, &survey.escaping);
+            survey.roots = Roots::of(body, &survey.escaping);
         }
         survey
     }
@@ -58,7 +57,6 @@ impl Visitor for Survey {
         self.size += 1;
         if let ExprKind::Address(place) = &expr.kind {
             self.escaping.extend(place.root().as_variable());
-            
         }
         if let ExprKind::FunctionAddress(id) = expr.kind {
             self.mentioned.push(id);
@@ -66,8 +64,6 @@ impl Visitor for Survey {
         self.reinterprets |= reinterprets(expr);
         walk_expr(self, expr);
     }
-
-    
 }
 
 /// What a pointer points at, without the arrays around it.
