@@ -122,14 +122,31 @@ impl Builder {
             (Multiply, 2..) if bits.count_ones() == 1 => {
                 again(self, ShiftLeft, left, bits.ilog2().into(), op.exact)
             }
-            (ShiftRight, _)
+            (ShiftRight | ShiftRightUnsigned, _)
                 if bits == i64::from(ty.scalar.bits() - 1) && self.body.range(left).low >= 0 =>
             {
                 Some(self.bits(ty, 0))
             }
+            (ShiftRight, 1..32) => self.without_factor(left, bits),
             (opcode, _) if opcode.is_division() => self.divide_by_constant(opcode, left, bits),
             _ => None,
         }
+    }
+
+    /// A multiple of `1 << count`, shifted right: `i / 2` is linear where `i` steps by 2.
+    fn without_factor(&mut self, value: Value, count: i64) -> Option<Value> {
+        let (ty, op) = (self.ty(value), self.body.op(value).filter(|op| op.exact)?.clone());
+        let operands = match (op.opcode, &op.operands[..]) {
+            (Opcode::ShiftLeft, &[inner, own]) => {
+                let left = self.body.bits(own).filter(|&own| own >= count)? - count;
+                vec![inner, self.bits(self.ty(own), left)]
+            }
+            (Opcode::Convert, &[inner]) if !self.ty(inner).is_float() => {
+                vec![self.without_factor(inner, count)?]
+            }
+            _ => return None,
+        };
+        Some(self.apply(Op { operands: Operands::from_slice(&operands), ..op }, ty))
     }
 
     fn fold_float(&mut self, opcode: Opcode, left: Value, right: Value) -> Option<Value> {
