@@ -81,7 +81,7 @@ fn each_operation_gets_its_vector_instruction() {
         (Cpu::Avx2, "if (x[i] > 0) d[i] = 1;", "vmaskmovpd"),
         (Cpu::Avx2, "for (long j = 0; j < n; j++) d[i] += m[i][j];", "vunpckhpd"),
         (Cpu::Avx512, "if (x[i] > 0) k[i] = 1;", "{%k1}"),
-        (Cpu::Avx512, "b[i] = k[i];", "vpackuswb"),
+        (Cpu::Avx512, "b[i] = k[i];", "vpmovdb"),
         (Cpu::Sse2, "if (x[i] > 0) k[i] = 1; else k[i] = 2;", "cmpltps"),
         (Cpu::Avx2, "x[i] = b[3 * i];", "vpshufb"),
         (Cpu::Avx2, "x[i] = k[3 * i];", "vpermps"),

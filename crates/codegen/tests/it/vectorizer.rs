@@ -203,3 +203,40 @@ fn no_vector_loop_divides_lane_by_lane() {
     assert_uses(short!("plain-divide"), Avx2, "vpmuldq !idivl");
     assert_eq!(plans(&each("long *restrict a, long *restrict b", "a[i] /= b[i];")), []);
 }
+
+#[test]
+fn a_pointer_variable_keeps_what_is_known_of_its_one_array() {
+    let has_check = |before: &str| {
+        let source = format!(
+            "void move(int **); void f(int n, int k, int *restrict a, int *restrict b, int *c) {{
+               int *to = a + k, *from = b; {before}
+               for (int i = 0; i < n; i++) *to++ = from[i] + 1; }}"
+        );
+        plans(&source)[0].has(Trait::OverlapCheck)
+    };
+    assert!(!has_check(""));
+    assert!(!has_check("if (k) from += n; to = k > 3 ? to : a;"));
+    assert!(has_check("if (k) from = a;"));
+    assert!(has_check("int *other = to; if (k) to = from, from = other;"));
+    assert!(has_check("move(&from);"));
+}
+
+#[test]
+fn neighboring_cells_are_gathered_in_one_load() {
+    let parameters = "int *restrict k, float *restrict t, float *restrict y";
+    assert_uses(&each(parameters, "y[i] = t[k[i] + 1] - t[k[i]];"), Avx2, "vmovhps !vinsertps");
+}
+
+#[test]
+fn half_of_an_even_counter_is_consecutive() {
+    let source = "void f(int n, float *restrict a, float *restrict b) {
+        for (int i = 0; i < n; i += 2) a[i / 2] = b[i / 2] + 1; }";
+    assert_uses(source, Avx2, "vaddps !vinsertps !vextractps !vmovss");
+}
+
+#[test]
+fn a_step_on_both_sides_of_a_branch_is_an_induction() {
+    let body = "if (b[i] > 0) { j++; a[j] = b[i]; } else { j++; a[j] = c[i]; }";
+    let parameters = "int j, float *restrict a, float *restrict b, float *restrict c";
+    assert_uses(&each(parameters, body), Avx2, "vblendvps !vextractps");
+}

@@ -81,6 +81,9 @@ impl Builder {
         let is_signed = range.is_some_and(|it| it.is_signed_in(to)) || !packs_unsigned;
         let fits = range
             .is_some_and(|it| if is_signed { it.is_signed_in(to) } else { it.is_unsigned_in(to) });
+        if !fits && parts.len() == 1 && self.target.machine.has_mask_registers() {
+            return self.converted(Opcode::Convert, parts, to);
+        }
         let in_range = |&part: &Value| match (fits, is_signed) {
             (true, _) => part,
             (false, false) => self.with_bits(Opcode::And, part, Range::unsigned(to).high),

@@ -13,7 +13,7 @@ const MEANINGS: &[(&str, &str)] = &[
     ),
     ("movsx movsxd pmovsxb pmovsxw pmovsxd", "{d} = {s}, widened with its sign"),
     ("movzx pmovzxb pmovzxw pmovzxd", "{d} = {s}, widened with zeros"),
-    ("pmovqd", "{d} = the low bits of each lane of {s}"),
+    ("pmovqd pmovdw pmovdb pmovwb", "{d} = the low bits of each lane of {s}"),
     (
         "packssd packssw packusd packusw",
         "{d} = the lanes of {a} and {b}, saturated to half their width",

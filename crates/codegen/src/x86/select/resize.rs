@@ -21,7 +21,9 @@ impl<'a> Selector<'a> {
                 let truncates = if ty.is_float() { "" } else { "t" };
                 format!("cvt{truncates}{}2{}", name(source.ty), name(ty))
             }
-            (I64, _) if self.has_avx512() => "pmovqd".to_owned(),
+            (from, to) if from > to && self.has_avx512() => {
+                format!("pmov{}{}", integer_suffix(source.ty), integer_suffix(ty))
+            }
             (I64, _) => {
                 let (low, high) =
                     (self.chunk(source, 0), self.chunk(source, (source.ty.bytes() / 32) as u8));
