@@ -288,17 +288,8 @@ impl Builder {
         }
         branch.results = types.iter().map(|&ty| self.bind(ty)).collect();
         let arrivals = [&branch.then, &branch.otherwise].map(|side| side.exit.values().to_vec());
-        let mut merged = self.merged(&branch.results, &arrivals);
+        let merged = self.merged(&branch.results, &arrivals);
         self.push_structured(NodeKind::If(Box::new(branch)));
-        // A step that both sides take keeps a variable an induction variable.
-        for (result, (&first, &second)) in
-            merged.iter_mut().zip(arrivals[0].iter().zip(&arrivals[1]))
-        {
-            let is_step = self.body.op(first).is_some_and(|op| op.opcode == Opcode::Add);
-            if first != second && is_step && !self.ty(first).is_vector() {
-                *result = self.common_value(first, second, 1).unwrap_or(*result);
-            }
-        }
         merged
     }
 

@@ -57,7 +57,10 @@ pub enum Trait {
 
 const WORDS: [(Trait, &str); 15] = [
     (Trait::OverlapCheck, "checks at run time that its arrays do not overlap too closely"),
-    (Trait::Versions, "has a version for a stride of 1, or for each outcome of a fixed condition"),
+    (
+        Trait::Versions,
+        "has a version for a stride of 1, for small values, or for each outcome of a fixed condition",
+    ),
     (Trait::Peeled, "runs its first iterations apart"),
     (Trait::Masks, "masks the accesses under conditions"),
     (Trait::Strides, "sorts elements that lie apart into lanes"),

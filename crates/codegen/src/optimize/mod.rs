@@ -3,6 +3,7 @@
 mod carry;
 mod count;
 mod fuse;
+mod hoist;
 mod indexed;
 mod inductions;
 mod overwritten;
@@ -49,6 +50,7 @@ const NORMALIZE: &[Pass] = &[
         remove_dead(body);
     }),
     Pass("unjump", For::All, |_, body| unjump::remove_jumps(body)),
+    Pass("hoist", For::All, |_, body| hoist::hoist_common(body)),
     Pass("simplify", For::All, |context, body| context.simplify(body)),
     Pass("count", For::Loops, |context, body| {
         context.rewrite(body, &|copier, repeated| {

@@ -1,5 +1,6 @@
 //! The special cases of a loop that are worth a version each: the usual value of a stride that is
-//! known only at run time, and each outcome of its invariant conditions (unswitching).
+//! known only at run time, each outcome of its invariant conditions (unswitching), and invariants
+//! that are as small as the narrow data that they meet.
 
 use rustc_hash::FxHashSet;
 
@@ -10,6 +11,8 @@ use crate::rewrite::Inside;
 /// The nodes that all the versions of an unswitched loop may have together.
 const LARGEST_UNSWITCHED: usize = 360;
 const MOST_VERSIONS: usize = 6;
+/// Holds any byte, signed or not, and its negation.
+const NEAR_A_BYTE: Range = Range { low: -512, high: 512 };
 
 pub(super) struct Cases {
     pub cases: Vec<Vec<Assumption>>,
@@ -27,7 +30,7 @@ pub(super) fn special_cases(body: &Body, repeated: &Loop, extents: &FxHashSet<Va
     };
     if !strides.is_empty() {
         return Cases {
-            cases: vec![strides.into_iter().map(|it| (it, 1)).collect()],
+            cases: vec![strides.into_iter().map(|it| (it, Range::from(1))).collect()],
             are_complete: false,
         };
     }
@@ -39,7 +42,9 @@ pub(super) fn special_cases(body: &Body, repeated: &Loop, extents: &FxHashSet<Va
         };
         let Some((position, condition)) = cases.iter().enumerate().find_map(open) else { break };
         let case = cases.remove(position);
-        cases.extend([1, 0].map(|outcome| [&case[..], &[(condition, outcome)]].concat()));
+        cases.extend(
+            [1, 0].map(|outcome| [&case[..], &[(condition, Range::from(outcome))]].concat()),
+        );
     }
     let are_complete = cases.len() > 1;
     Cases { cases: if are_complete { cases } else { Vec::new() }, are_complete }
@@ -53,7 +58,7 @@ fn first_switch(
     inside: &Inside,
     assumed: &[Assumption],
 ) -> Result<Value, Option<Label>> {
-    let outcome = |condition| assumed.iter().find(|it| it.0 == condition).map(|it| it.1 != 0);
+    let outcome = |condition| assumed.iter().find(|it| it.0 == condition).map(|it| it.1.low != 0);
     let is_open = |it: Value| {
         !inside.contains(it)
             && body.is_boolean(it)
@@ -117,4 +122,43 @@ fn run_time_strides(
         strides.extend(stride);
     });
     strides
+}
+
+/// Zero points, gains and thresholds come as `int`, but nearly always fit the lanes of the bytes or
+/// shorts that they are combined with.
+pub(super) fn small_invariants(
+    body: &Body,
+    repeated: &Loop,
+    extents: &FxHashSet<Value>,
+) -> Vec<Assumption> {
+    use Opcode::*;
+    let is_narrow = |node: &Node| node.access().is_some_and(|it| it.narrow.is_some());
+    if !repeated.body.any_node(&is_narrow) {
+        return Vec::new();
+    }
+    let (inside, mut assumed) = (Inside::of(repeated), Vec::<Assumption>::new());
+    let lanes = [Scalar::I8, Scalar::I16].map(|it| [Range::unsigned(it), Range::signed(it)]);
+    let counts = |value| body.polynomial(value).atoms().any(|it| extents.contains(&it));
+    repeated.body.for_each_node(&mut |node| {
+        let NodeKind::Let(value) = node.kind else { return };
+        let Some(op) = body.op(value) else { return };
+        let [left, right] = op.operands[..] else { return };
+        let (fixed, data) = if inside.contains(left) { (right, left) } else { (left, right) };
+        let is_open = body.ty(fixed) == Type::I32 && body.bits(fixed).is_none();
+        if !is_open || inside.contains(fixed) || counts(fixed) || counts(data) {
+            return;
+        }
+        let own = lanes.into_iter().flatten().find(|&it| body.range(data).is_within(it));
+        let usual = own.and_then(|own| match op.opcode {
+            Add | Subtract => body.range(data).is_within(NEAR_A_BYTE).then_some(NEAR_A_BYTE),
+            Multiply => Some(Range::signed(Scalar::I16)),
+            Min | Max | Compare(_) | CompareUnsigned(_) => Some(own),
+            _ => None,
+        });
+        let is_new = |&it: &Range| {
+            !body.range(fixed).is_within(it) && assumed.iter().all(|known| known.0 != fixed)
+        };
+        assumed.extend(usual.filter(is_new).map(|usual| (fixed, usual)));
+    });
+    assumed
 }

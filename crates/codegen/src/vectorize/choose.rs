@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::Span;
 
-use super::assumptions::{Cases, special_cases};
+use super::assumptions::{Cases, small_invariants, special_cases};
 use super::kernel::{Assumption, Kernel, Source};
 use super::lanes::{Lanes, cheapest};
 use crate::Machine;
@@ -19,10 +19,13 @@ const CLEAR_GAIN: f32 = 0.85;
 /// The same where a recurrence runs lane by lane, which the model flatters.
 const CLEAR_GAIN_IF_SERIAL: f32 = 0.7;
 
+/// The share of the general version's time that one for small invariants must get below.
+const WORTH_A_VERSION: f32 = 0.8;
+
 /// In bytes.
 const SMALL_ARRAY: u64 = 128;
 
-/// Vector code for the case that some values from outside have given constants.
+/// Vector code for the case that some values from outside lie in given ranges.
 pub(super) struct Version {
     pub assumed: Vec<Assumption>,
     pub kernel: Kernel,
@@ -136,6 +139,13 @@ impl<'a> Planner<'a> {
                 }
                 Err(_) => {}
             }
+        }
+        if let ([general], 0, false) = (&versions[..], count, repeated.notes.cold) {
+            let assumed = small_invariants(body, repeated, &self.extents);
+            let small =
+                (!assumed.is_empty()).then(|| self.version(repeated, span, assumed, &|| *scalar));
+            let limit = WORTH_A_VERSION * general.lanes.average;
+            versions.splice(..0, small.and_then(Result::ok).filter(|it| it.lanes.average < limit));
         }
         // All versions start at one iteration, and each plan counts on its own.
         let start = |version: &Version| version.kernel.first_iterations();

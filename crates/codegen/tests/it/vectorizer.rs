@@ -240,3 +240,16 @@ fn a_step_on_both_sides_of_a_branch_is_an_induction() {
     let parameters = "int j, float *restrict a, float *restrict b, float *restrict c";
     assert_uses(&each(parameters, body), Avx2, "vblendvps !vextractps");
 }
+
+#[test]
+fn what_both_sides_load_needs_no_mask() {
+    let body = "if (a[i] > 0) a[i] = a[i] * b[i] + 1; else a[i] = b[i] / 3;";
+    assert_uses(&each("float *restrict a, float *restrict b", body), Avx2, "vdivps !vmaskmovps");
+}
+
+#[test]
+fn a_small_invariant_gets_a_version_in_narrow_lanes() {
+    let source = "int f(int n, int zero, signed char *x, signed char *w) {
+        int s = 0; for (int i = 0; i < n; i++) s += (x[i] + zero) * w[i]; return s; }";
+    assert_planned(source, Trait::Versions, "vpmaddwd vpmulld");
+}

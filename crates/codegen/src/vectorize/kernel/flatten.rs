@@ -19,6 +19,7 @@ pub(super) type Arrival = (Guard, Vec<Value>);
 pub(super) struct Flattener<'a> {
     pub source: Source<'a>,
     pub looped: &'a Loop,
+    assumed: &'a [Assumption],
     pub builder: Builder,
     pub inside: Inside,
     /// The kernel's value for each of the source's.
@@ -66,14 +67,15 @@ impl<'a> Flattener<'a> {
         source: Source<'a>,
         looped: &'a Loop,
         mut builder: Builder,
-        assumed: &[Assumption],
+        assumed: &'a [Assumption],
     ) -> Self {
         let constant =
-            |&(value, bits): &Assumption| (value, builder.bits(source.body.ty(value), bits));
-        let copies = assumed.iter().map(constant).collect();
+            |&(value, range): &Assumption| (value, builder.bits(source.body.ty(value), range.low));
+        let copies = assumed.iter().filter(|it| it.1.low == it.1.high).map(constant).collect();
         Flattener {
             source,
             looped,
+            assumed,
             builder,
             inside: Inside::of(looped),
             copies,
@@ -115,8 +117,13 @@ impl<'a> Flattener<'a> {
 
     pub fn new_input(&mut self, old: Value) -> Value {
         let input = self.builder.parameter(self.source.body.ty(old));
-        self.builder.body.set_range(input, self.source.body.range(old));
+        let range = self.assumed_range(old).unwrap_or(self.source.body.range(old));
+        self.builder.body.set_range(input, range);
         input
+    }
+
+    fn assumed_range(&self, old: Value) -> Option<Range> {
+        self.assumed.iter().find(|it| it.0 == old).map(|it| it.1)
     }
 
     fn import(&mut self, old: Value, depth: u32) -> Value {
@@ -126,6 +133,7 @@ impl<'a> Flattener<'a> {
         let (body, ty) = (self.source.body, self.source.body.ty(old));
         let is_telling = |op: &&Op| {
             depth > 0
+                && self.assumed_range(old).is_none()
                 && !body.may_trap(op, ty)
                 && op.opcode != Opcode::ThreadLocal
                 && op.operands.iter().all(|&it| !body.ty(it).is_vector())

@@ -43,8 +43,8 @@ pub(crate) struct Source<'a> {
     pub target: Target,
 }
 
-/// A value from outside a loop, and the constant for which a version of the loop is made.
-pub(super) type Assumption = (Value, i64);
+/// A value from outside a loop, and the range for which a version of the loop is made.
+pub(super) type Assumption = (Value, Range);
 
 pub(super) struct Kernel {
     /// Its region computes what is invariant.

@@ -109,9 +109,15 @@ fn first_that_applies<'a>(
 ) -> Progress {
     let Some((version, others)) = versions.split_first() else { return from };
     let mut applies = copier.builder.bits(Type::I32, 1);
-    for &(value, bits) in &version.assumed {
-        let value = copier.get(value);
-        let holds = copier.builder.compare_bits(CompareOp::Equal, value, bits);
+    for &(value, Range { low, high }) in &version.assumed {
+        let (value, builder) = (copier.get(value), &mut copier.builder);
+        let holds = if low == high {
+            builder.compare_bits(CompareOp::Equal, value, low)
+        } else {
+            let above = builder.with_bits(Opcode::Subtract, value, low);
+            let width = builder.bits(builder.ty(value), high - low);
+            builder.op(Opcode::CompareUnsigned(CompareOp::LessEqual), Type::I32, &[above, width])
+        };
         applies = copier.builder.binary(Opcode::And, applies, holds);
     }
     let types = [vec![Type::I64], copier.old.types(&source.results)].concat();
