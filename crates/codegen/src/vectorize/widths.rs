@@ -3,7 +3,7 @@
 //! A lane must hold either the value's whole range, or all the low bits that its users read. Sums,
 //! products and bitwise operations pass such a demand on to their operands.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::idioms::{Idiom, Matcher};
 use super::kernel::{Leaf, Pack, Role, Sink};
@@ -21,6 +21,8 @@ struct Demand {
 #[derive(Default)]
 pub(super) struct Widths {
     demands: FxHashMap<Value, Demand>,
+    /// What a sum's terms have taken in. Few lanes, or a mask, still compute the sum from these.
+    summed: FxHashSet<Value>,
     pub idioms: FxHashMap<Value, Idiom>,
     /// The terms of each sum over iterations, by the position of its parameter.
     pub terms: FxHashMap<usize, Vec<Term>>,
@@ -71,6 +73,7 @@ impl Widths {
                             .into_iter()
                             .map(|it| widths.term(&matcher, plan, it)),
                     );
+                    widths.keep_summed_whole(body, next, &terms);
                     widths.terms.insert(position, terms);
                 }
                 Role::Reduction(..) | Role::Carried => {
@@ -133,8 +136,26 @@ impl Widths {
     }
 
     fn demand(&mut self, value: Value, bits: u32, lane: Scalar) {
+        let bits = if self.summed.contains(&value) { 64 } else { bits };
         let known = self.demands.entry(value).or_insert(Demand { bits, lane });
         *known = Demand { bits: known.bits.max(bits), lane: known.lane.min(lane) };
+    }
+
+    fn keep_summed_whole(&mut self, body: &Body, sum: Value, terms: &[Term]) {
+        let is_operand = |value: Value| {
+            terms.iter().any(|term| match term.form {
+                TermForm::Plain => term.value == value,
+                TermForm::Distance(pair) | TermForm::Product(pair) => pair.contains(&value),
+                TermForm::Ones(source) => source == value,
+            })
+        };
+        let mut pending = vec![sum];
+        while let Some(value) = pending.pop() {
+            if !is_operand(value) && self.summed.insert(value) {
+                self.demands.entry(value).and_modify(|known| known.bits = 64);
+                pending.extend(body.op(value).into_iter().flat_map(|op| &op.operands));
+            }
+        }
     }
 
     fn demand_whole(&mut self, body: &Body, value: Value) {
