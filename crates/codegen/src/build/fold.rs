@@ -224,7 +224,9 @@ impl Builder {
                 _ => {}
             }
         }
-        let limit = self.fold_clamp(condition, then, otherwise);
+        let limit = self
+            .fold_clamp(condition, then, otherwise)
+            .or_else(|| self.fold_clip([condition, then, otherwise], None));
         if let Some(limit) = limit.or_else(|| self.fold_distance(condition, then, otherwise)) {
             return Some(limit);
         }

@@ -70,7 +70,12 @@ impl Builder {
             And => {
                 let mask =
                     self.body.bits(right).filter(|&it| it > 0 && it & it.wrapping_add(1) == 0)?;
-                self.range_here(left).is_within(Range { low: 0, high: mask }).then_some(left)
+                let choice = self.body.operands_of(left, Select);
+                let clip = choice.and_then(|choice| self.fold_clip(choice, Some(mask)));
+                clip.or(self
+                    .range_here(left)
+                    .is_within(Range { low: 0, high: mask })
+                    .then_some(left))
             }
             ShiftRight => {
                 let (source, lane) = self.body.sign_extension(op)?;
@@ -104,6 +109,39 @@ impl Builder {
         let ty = self.ty(value);
         let is_inside = Range { low: last_low, high: last_low + 1 }.is_signed_in(ty.scalar);
         (is_seamless && is_inside).then(|| self.binary(opcode, rising, limit))
+    }
+
+    /// Codecs clamp with `v & ~mask ? ~v >> 31 & mask : v`, or with `-v`. `outer` is a mask around it all.
+    pub(super) fn fold_clip(&mut self, choice: [Value; 3], outer: Option<i64>) -> Option<Value> {
+        let (body, [condition, then, otherwise]) = (&self.body, choice);
+        let sides = |test| body.operands_of(condition, Opcode::Compare(test));
+        let ([excess, zero], inside, outside) = match sides(NotEqual) {
+            Some(sides) => (sides, otherwise, then),
+            None => (sides(Equal)?, then, otherwise),
+        };
+        let [value, above] = body.operands_of(excess, Opcode::And)?;
+        let mask = !body.bits(above)?;
+        let unmasked = |it: Value| {
+            let [inner, own] = body.operands_of(it, Opcode::And)?;
+            (body.bits(own) == Some(mask)).then_some(inner)
+        };
+        let sign = unmasked(outside).or((outer == Some(mask)).then_some(outside))?;
+        let [opposite, count] = body.operands_of(sign, Opcode::ShiftRight)?;
+        let op = body.op(opposite)?;
+        let is_opposite = match (op.opcode, &op.operands[..]) {
+            (Opcode::Xor, &[it, ones]) => it == value && body.bits(ones) == Some(-1),
+            (Opcode::Subtract, &[zero, it]) => {
+                op.exact && it == value && body.bits(zero) == Some(0)
+            }
+            _ => false,
+        };
+        let is_clip = is_opposite
+            && body.ty(value) == Type::I32
+            && (body.bits(zero), body.bits(count)) == (Some(0), Some(31))
+            && (mask > 0 && mask & mask.wrapping_add(1) == 0 && outer.is_none_or(|it| it == mask))
+            && unmasked(inside).unwrap_or(inside) == value;
+        let raised = is_clip.then(|| self.with_bits(Opcode::Max, value, 0))?;
+        Some(self.with_bits(Opcode::Min, raised, mask))
     }
 
     /// What a function of `argument` that never falls comes to at a point.

@@ -253,3 +253,11 @@ fn a_small_invariant_gets_a_version_in_narrow_lanes() {
         int s = 0; for (int i = 0; i < n; i++) s += (x[i] + zero) * w[i]; return s; }";
     assert_planned(source, Trait::Versions, "vpmaddwd vpmulld");
 }
+
+#[test]
+fn a_clip_by_bit_tricks_is_a_saturating_pack() {
+    for clip in ["v & ~255 ? -v >> 31 : v", "v & ~255 ? ~v >> 31 & 255 : v"] {
+        let body = format!("{{ int v = 3 * b[i] - c[i]; a[i] = {clip}; }}");
+        assert_uses(&each(BYTES, &body), Avx2, "vpackuswb !vpblendvb !vblendvps");
+    }
+}

@@ -208,9 +208,11 @@ impl Widener<'_, '_> {
 
     fn shifted(&mut self, opcode: Opcode, parts: &[Value], count: Value) -> Option<Vec<Value>> {
         let lane = self.scalar_of(parts);
-        if !self.plan.is_uniform(count) {
-            let counts =
-                self.plan.target.has_lane_shift(opcode, lane).then(|| self.at(count, lane))?;
+        let by_lane = self.plan.target.has_lane_shift(opcode, lane);
+        // A count in every lane is set up once, and a single one for each shift.
+        let is_variable = self.plan.old.bits(count).is_none() && !lane.is_narrow();
+        if !self.plan.is_uniform(count) || (by_lane && is_variable) {
+            let counts = by_lane.then(|| self.at(count, lane))?;
             return Some(self.lanewise(opcode, lane, &[parts, &counts]));
         }
         let count = self.copier.get(count);

@@ -2,6 +2,7 @@
 //! that add neighboring lanes can take narrow terms as they are.
 
 use super::Widener;
+use crate::Machine;
 use crate::build::Emit;
 use crate::low::*;
 use crate::vectorize::widths::{Term, TermForm};
@@ -93,9 +94,12 @@ impl Widener<'_, '_> {
                 (opcode, [parts, other])
             }
         };
+        // x86 leaves each sum of distances in 64 bits of its own.
+        let is_long = opcode == Opcode::SumOfDistances && self.machine() != Machine::Wasm;
         let builder = self.builder();
         let merge = |(&left, &right)| {
-            builder.op(opcode, builder.ty(left).viewed_as(Scalar::I32), &[left, right])
+            let sums = builder.op(opcode, builder.ty(left).viewed_as(Scalar::I32), &[left, right]);
+            if is_long { builder.bitcast(sums, sum) } else { sums }
         };
         (left.iter().zip(&right).map(merge).collect(), range.low < 0, false)
     }
