@@ -40,6 +40,7 @@ pub struct Summary {
 pub enum Trait {
     OverlapCheck,
     Versions,
+    SmallValues,
     Peeled,
     Masks,
     Strides,
@@ -55,12 +56,10 @@ pub enum Trait {
     Restarts,
 }
 
-const WORDS: [(Trait, &str); 15] = [
+const WORDS: [(Trait, &str); 16] = [
     (Trait::OverlapCheck, "checks at run time that its arrays do not overlap too closely"),
-    (
-        Trait::Versions,
-        "has a version for a stride of 1, for small values, or for each outcome of a fixed condition",
-    ),
+    (Trait::Versions, "has a version for a stride of 1, or for each outcome of a fixed condition"),
+    (Trait::SmallValues, "has a version for invariants that fit its narrow lanes"),
     (Trait::Peeled, "runs its first iterations apart"),
     (Trait::Masks, "masks the accesses under conditions"),
     (Trait::Strides, "sorts elements that lie apart into lanes"),

@@ -46,7 +46,10 @@ pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version
     summary.add(Trait::Packs, version.lanes.has_packs);
     summary.add(Trait::Search, kernel.is_search);
     summary.add(Trait::Peeled, kernel.peeled > 0);
-    summary.add(Trait::Versions, !version.assumed.is_empty());
+    for (_, range) in &version.assumed {
+        summary
+            .add(if range.low == range.high { Trait::Versions } else { Trait::SmallValues }, true);
+    }
     summary.add(
         Trait::InnerLoops,
         kernel

@@ -251,7 +251,7 @@ fn what_both_sides_load_needs_no_mask() {
 fn a_small_invariant_gets_a_version_in_narrow_lanes() {
     let source = "int f(int n, int zero, signed char *x, signed char *w) {
         int s = 0; for (int i = 0; i < n; i++) s += (x[i] + zero) * w[i]; return s; }";
-    assert_planned(source, Trait::Versions, "vpmaddwd vpmulld");
+    assert_planned(source, Trait::SmallValues, "vpmaddwd vpmulld");
 }
 
 #[test]
