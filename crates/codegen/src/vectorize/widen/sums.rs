@@ -99,7 +99,11 @@ impl Widener<'_, '_> {
         let builder = self.builder();
         let merge = |(&left, &right)| {
             let sums = builder.op(opcode, builder.ty(left).viewed_as(Scalar::I32), &[left, right]);
-            if is_long { builder.bitcast(sums, sum) } else { sums }
+            if is_long && builder.ty(sums).bytes() >= 16 {
+                builder.bitcast(sums, sum)
+            } else {
+                sums
+            }
         };
         (left.iter().zip(&right).map(merge).collect(), range.low < 0, false)
     }
