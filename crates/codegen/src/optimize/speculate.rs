@@ -70,15 +70,7 @@ impl Speculation<'_> {
     }
 
     fn is_inside(&self, cell: &Access) -> Option<()> {
-        let size = |object| match self.body.constant(object)? {
-            Constant::Slot(slot) => Some(self.body.slots[slot].size),
-            Constant::Global(id) => {
-                // Another file's definition may be smaller than this one's declaration.
-                let global = &self.program.globals[id];
-                global.initializer.as_ref().and(global.ty.fixed_size(&self.program.records))
-            }
-            _ => None,
-        };
+        let size = |object| self.body.size_of_object(self.body.constant(object)?, self.program);
         let room = size(cell.base).or_else(|| {
             let [left, right] = self.body.operands_of(cell.base, Opcode::Add)?;
             let (size, index) = size(left).zip(Some(right)).or(size(right).zip(Some(left)))?;

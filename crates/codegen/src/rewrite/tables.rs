@@ -65,3 +65,18 @@ fn number(leaf: &Initializer, access: &Access) -> Option<i64> {
         _ => None,
     }
 }
+
+impl Body {
+    /// The bytes that are sure to exist at the address of a variable.
+    pub(crate) fn size_of_object(&self, address: Constant, program: &Program) -> Option<u64> {
+        match address {
+            Constant::Slot(slot) => Some(self.slots[slot].size),
+            Constant::Global(id) => {
+                // Another file's definition may be smaller than this one's declaration.
+                let global = &program.globals[id];
+                global.initializer.as_ref().and(global.ty.fixed_size(&program.records))
+            }
+            _ => None,
+        }
+    }
+}

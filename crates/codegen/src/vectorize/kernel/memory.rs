@@ -124,14 +124,7 @@ impl Flattener<'_> {
     fn lies_in_its_object(&self, access: &Access) -> bool {
         let (body, program) = (&self.builder.body, self.source.program);
         let address = body.polynomial(access.base);
-        let size_of = |atom| match body.constant(atom)? {
-            Constant::Global(id) => program.globals[id]
-                .initializer
-                .as_ref()
-                .and(program.globals[id].ty.fixed_size(&program.records)),
-            Constant::Slot(slot) => Some(self.source.body.slots[slot].size),
-            _ => None,
-        };
+        let size_of = |atom| self.source.body.size_of_object(body.constant(atom)?, program);
         address.atoms().any(|atom| {
             let Some(size) = size_of(atom) else { return false };
             let subscript = address.clone().plus(-1, &Polynomial::atom(atom));
