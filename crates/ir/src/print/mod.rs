@@ -6,6 +6,7 @@
 mod attributes;
 mod declarations;
 mod expr;
+mod fragment;
 mod initializer;
 mod library;
 mod literal;
@@ -19,6 +20,7 @@ mod uses;
 use std::collections::BTreeSet;
 
 use crate::{Body, Expr, FunctionId, Place, Program, Span, Statement, Type, VarId};
+pub use fragment::{Fragment, Surroundings, fragment};
 use names::{FileNames, Locals};
 
 /// Printed C, and where each line came from.

@@ -1,12 +1,13 @@
 //! Chooses identifiers: the user's own, with a number added where two would clash.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use scoplab_lean::LeanCollect;
 
-use super::Printer;
 use super::library::Includes;
 use super::uses::Uses;
+use super::{Printer, Surroundings};
 use crate::{BinaryOp, FunctionId, GlobalId, IdVec, IntType, Linkage, Program, RecordId, VarId};
 
 const KEYWORDS: &str = "asm auto break case char const continue default do double else enum \
@@ -82,9 +83,29 @@ pub(super) struct FileNames {
     pub includes: Includes,
     /// The records that the text mentions.
     pub used_records: BTreeSet<RecordId>,
+    /// For text that goes into the user's own file.
+    pub surroundings: Option<Surroundings>,
 }
 
 impl FileNames {
+    pub(super) fn of_user(program: &Program, surroundings: &Surroundings) -> FileNames {
+        let function = |function: &crate::Function| match function.linkage {
+            Linkage::Library if !function.name.starts_with("omp_") => {
+                format!("__builtin_{}", function.name)
+            }
+            _ => function.name.clone(),
+        };
+        FileNames {
+            functions: program.functions.values().map(function).collect(),
+            globals: program.globals.values().map(|global| global.name.clone()).collect(),
+            records: program.records.values().map(|_| String::new()).collect(),
+            taken: BTreeSet::new(),
+            includes: Includes::default(),
+            used_records: BTreeSet::new(),
+            surroundings: Some(surroundings.clone()),
+        }
+    }
+
     pub(super) fn unique(program: &Program) -> FileNames {
         let uses = Uses::of_program(program);
         let used_records = uses.records(program);
@@ -115,7 +136,7 @@ impl FileNames {
         let records = (program.records.values())
             .map(|record| claim(record.name.as_deref().unwrap_or("unnamed"), &mut tags))
             .collect();
-        FileNames { functions, globals, records, taken, includes, used_records }
+        FileNames { functions, globals, records, taken, includes, used_records, surroundings: None }
     }
 }
 
@@ -127,9 +148,15 @@ pub(super) struct Locals {
     /// The visible names that a scope's end removes, oldest first.
     scoped: Vec<String>,
     labels: BTreeSet<String>,
+    /// The words of a file that the text goes into.
+    avoided: Rc<BTreeSet<String>>,
 }
 
 impl Locals {
+    pub(super) fn avoid(&mut self, words: Rc<BTreeSet<String>>) {
+        self.avoided = words;
+    }
+
     /// Keeps variables from hiding a name of file scope.
     pub(super) fn reserve(&mut self, name: String) {
         self.visible.insert(name);
@@ -146,7 +173,8 @@ impl Locals {
     }
 
     pub(super) fn new_name(&mut self, wanted: &str) -> String {
-        let name = claim(wanted, &mut self.visible);
+        let name = fresh(wanted, |name| self.visible.contains(name) || self.avoided.contains(name));
+        self.visible.insert(name.clone());
         self.scoped.push(name.clone());
         name
     }
@@ -199,6 +227,9 @@ impl Printer<'_> {
 
     pub(super) fn helper_name(&self, helper: Helper) -> String {
         match self.file {
+            Some(FileNames { surroundings: Some(Surroundings { words, .. }), .. }) => {
+                fresh(&format!("scoplab_{}", helper.name()), |name| words.contains(name))
+            }
             Some(file) => fresh(&helper.name(), |name| file.taken.contains(name)),
             None => helper.parts().0.to_string(),
         }

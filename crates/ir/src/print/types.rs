@@ -55,7 +55,9 @@ impl Printer<'_> {
     pub(super) fn record_type(&self, id: RecordId) -> String {
         let record = &self.program.records[id];
         let keyword = if record.is_union { "union" } else { "struct" };
+        let spelling = self.file.and_then(|file| file.surroundings.as_ref()?.records.get(&id));
         match &record.library_name {
+            _ if let Some(spelling) = spelling => spelling.clone(),
             _ if record.is_in_va_list() => "__typeof__(**(va_list *)0)".into(),
             Some(name) if self.is_in_header(id) => name.clone(),
             _ => format!("{keyword} {}", self.record_tag(id)),
