@@ -8,6 +8,7 @@
 //! assert_eq!(answer.to_string(), "{ [7] }");
 //! ```
 
+mod counts;
 mod operators;
 mod scanner;
 mod statement;

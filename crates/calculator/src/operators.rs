@@ -6,6 +6,7 @@ use scoplab_presburger::{
 };
 
 use crate::Value::{self, Maps, Sets};
+use crate::counts;
 
 pub const FUNCTIONS: [&str; 21] = [
     "aff",
@@ -30,9 +31,11 @@ pub const FUNCTIONS: [&str; 21] = [
     "unwrap",
     "wrap",
 ];
-pub const OPERATORS: [&str; 15] = [
-    "+", "-", "*", "%", ".", "->", "->*", "->-", "<<", "<<=", ">>", ">>=", "after", "before",
-    "cross",
+/// A variable may have one of these names, and then hides the function.
+pub const COUNTING: [&str; 4] = ["card", "lb", "sum", "ub"];
+pub const OPERATORS: [&str; 17] = [
+    "@", "/", "+", "-", "*", "%", ".", "->", "->*", "->-", "<<", "<<=", ">>", ">>=", "after",
+    "before", "cross",
 ];
 pub const COMPARISONS: [&str; 6] = ["=", "==", "<", "<=", ">", ">="];
 
@@ -40,9 +43,10 @@ pub const COMPARISONS: [&str; 6] = ["=", "==", "<", "<=", ">", ">="];
 const SCAN_STEPS: u64 = 500_000;
 
 /// None if the operator does not take such operands.
-type Outcome = Result<Option<Value>>;
+pub type Outcome = Result<Option<Value>>;
 
 pub fn unary(function: &str, argument: &Value) -> Result<Value, String> {
+    let argument = argument.unqualified();
     let as_map = argument.as_empty_map();
     let mut outcomes =
         [argument].into_iter().chain(&as_map).map(|value| apply_unary(function, value));
@@ -52,21 +56,33 @@ pub fn unary(function: &str, argument: &Value) -> Result<Value, String> {
 }
 
 pub fn binary(operator: &str, left: &Value, right: &Value) -> Result<Value, String> {
+    let (left, right) = (left.unqualified(), right.unqualified());
     let (left_map, right_map) = (left.as_empty_map(), right.as_empty_map());
     let lefts = [left].into_iter().chain(&left_map);
     let mut pairs = lefts.flat_map(|a| [right].into_iter().chain(&right_map).map(move |b| (a, b)));
     let outcome = pairs.find_map(|(a, b)| apply_binary(operator, a, b).transpose());
     let refusal = || match (operator, left.description(), right.description()) {
         ("()", left, right) => format!("{left} cannot be applied to {right}"),
+        ("/", "a count", "a number") => "the divisor is zero".to_owned(),
         (_, left, right) => format!("`{operator}` does not take {left} and {right}"),
     };
     outcome.ok_or_else(refusal)?.map_err(|error| error.to_string())
 }
 
-/// The exponent is not zero.
-pub fn power(base: &Value, exponent: i32) -> Result<Value, String> {
-    let Maps(maps) = base.as_empty_map().unwrap_or_else(|| base.clone()) else {
-        return Err(format!("`^` does not take {}", base.description()));
+/// The exponent is not zero; `None` asks for the transitive closure.
+pub fn power(base: &Value, exponent: Option<i32>) -> Result<Value, String> {
+    let base = base.unqualified();
+    let (maps, exponent) = match (base.as_empty_map().unwrap_or_else(|| base.clone()), exponent) {
+        (Maps(maps), Some(exponent)) => (maps, exponent),
+        (Maps(maps), None) => {
+            let (paths, is_exact) = maps.transitive_closure().map_err(|error| error.to_string())?;
+            return Ok(Value::Qualified { value: Box::new(Maps(paths)), is_exact });
+        }
+        (Value::Count(count), Some(exponent @ 1..)) => {
+            return counts::power(&count, exponent).map_err(|error| error.to_string());
+        }
+        (Value::Count(_), _) => return Err("a count takes only a positive exponent".to_owned()),
+        _ => return Err(format!("`^` does not take {}", base.description())),
     };
     let step = if exponent < 0 { maps.inverse() } else { maps };
     let further = |all: UnionMap, _| all.apply_range(&step)?.coalesce();
@@ -74,6 +90,9 @@ pub fn power(base: &Value, exponent: i32) -> Result<Value, String> {
 }
 
 fn apply_unary(function: &str, argument: &Value) -> Outcome {
+    if let Some(value) = counts::unary(function, argument)? {
+        return Ok(Some(value));
+    }
     Ok(Some(match (function, argument) {
         ("dom" | "domain", Maps(maps)) => maps.domain().into(),
         ("ran" | "range", Maps(maps)) => maps.range().into(),
@@ -141,7 +160,9 @@ where
 }
 
 fn apply_binary(operator: &str, left: &Value, right: &Value) -> Outcome {
-    if let ("*" | "%", Some(params)) = (operator, right.as_parameter_set()) {
+    if let Some(value) = counts::binary(operator, left, right)? {
+        return Ok(Some(value));
+    } else if let ("*" | "%", Some(params)) = (operator, right.as_parameter_set()) {
         return Ok(Some(match (operator, left) {
             ("*", Sets(sets)) => sets.intersect_params(params)?.into(),
             ("*", Maps(maps)) => maps.intersect_params(params)?.into(),

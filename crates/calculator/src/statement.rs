@@ -4,17 +4,18 @@
 //! statement  = [ name ":=" | "print" | "assert" ] expression ";"
 //! expression = chain [ comparison chain ]
 //! chain      = operand { operator operand }
-//! operand    = "codegen" chain | function operand | primary { "^" integer | "(" expression ")" }
-//! primary    = literal | name | "(" expression ")"
+//! operand    = "codegen" chain | function operand | "-" operand | primary { postfix }
+//! postfix    = "^" ( integer | "+" ) | "(" expression ")" | "[" ( "0" | "1" ) "]"
+//! primary    = literal | integer | name | "(" expression ")"
 //! ```
 //!
 //! As in `iscc`, the operators of a chain have one rank and apply from left to right.
 
 use std::collections::BTreeMap;
 
-use scoplab_presburger::{Error, Literal};
+use scoplab_presburger::{Amounts, Error, Literal};
 
-use crate::operators::{self, COMPARISONS, FUNCTIONS, OPERATORS};
+use crate::operators::{self, COMPARISONS, COUNTING, FUNCTIONS, OPERATORS};
 use crate::scanner::{Fault, Scanner};
 use crate::{Predefined, Value};
 
@@ -22,8 +23,8 @@ type Result<T> = std::result::Result<T, Fault>;
 
 /// The reader recurses, and wasm's stack is small.
 const MOST_NESTING: usize = 64;
-/// What `iscc` has from the barvinok library and from pet.
-const MISSING: [&str; 7] = ["card", "sum", "ub", "lb", "parse_file", "schedule", "vertices"];
+/// What `iscc` has and this calculator has not.
+const MISSING: [&str; 3] = ["parse_file", "schedule", "vertices"];
 
 /// Returns what the statement prints.
 pub fn run(
@@ -68,6 +69,22 @@ fn is_reserved(name: &str) -> bool {
         .any(|word| *word == name)
 }
 
+/// Sets or maps, or else a count. Of two faults, the later one tells what was meant.
+fn literal(text: &str) -> scoplab_presburger::Result<(Value, usize)> {
+    let first = match Literal::parse_prefix(text) {
+        Ok((literal, length)) => return Ok((literal.into(), length)),
+        Err(first) => first,
+    };
+    let Error::Syntax { offset: reached, message } = &first else { return Err(first) };
+    let is_arithmetic = message.starts_with("expected `[`")
+        && text[*reached..].starts_with(['^', '*', '+', '/', '(']);
+    match Amounts::parse_prefix(text) {
+        Ok((amounts, length)) => Ok((amounts.into(), length)),
+        Err(Error::Syntax { offset, .. }) if offset <= *reached && !is_arithmetic => Err(first),
+        Err(second) => Err(second),
+    }
+}
+
 struct Reader<'a> {
     scanner: Scanner<'a>,
     variables: &'a BTreeMap<String, Value>,
@@ -106,7 +123,9 @@ impl<'a> Reader<'a> {
             return Err(self.scanner.fault("this is nested too deeply"));
         }
         self.depth += 1;
-        let value = if FUNCTIONS.contains(&self.scanner.token) {
+        let token = self.scanner.token;
+        let counts = COUNTING.contains(&token) && !self.variables.contains_key(token);
+        let value = if counts || token == "-" || FUNCTIONS.contains(&token) {
             let at = self.advance();
             let argument = if at.token == "codegen" { self.chain()? } else { self.operand()? };
             operators::unary(at.token, &argument).map_err(|why| at.fault(why))?
@@ -124,28 +143,41 @@ impl<'a> Reader<'a> {
             let result = match at.token {
                 "(" => operators::binary("()", &value, &self.primary()?),
                 "^" => operators::power(&value, self.exponent()?),
+                "[" if matches!(value, Value::Qualified { .. }) => Ok(self.part(value)?),
                 _ => return Ok(value),
             };
             value = result.map_err(|why| at.fault(why))?;
         }
     }
 
-    /// `^-1`, `^2` or `^(-1)`.
-    fn exponent(&mut self) -> Result<i32> {
+    /// `[0]` or `[1]`.
+    fn part(&mut self, whole: Value) -> Result<Value> {
+        self.advance();
+        let at = self.advance();
+        let part = match (at.token, whole) {
+            ("0", Value::Qualified { value, .. }) => *value,
+            ("1", Value::Qualified { is_exact, .. }) => Value::Truth(is_exact),
+            _ => return Err(at.unexpected("0 for the value or 1 for whether it is exact")),
+        };
+        if self.eat("]") { Ok(part) } else { Err(self.scanner.unexpected("`]`")) }
+    }
+
+    /// `^-1`, `^2` or `^(-1)`; `None` for `^+`.
+    fn exponent(&mut self) -> Result<Option<i32>> {
         self.advance();
         let is_enclosed = self.eat("(");
-        let sign = if self.eat("-") { -1 } else { 1 };
-        let at = self.advance();
-        let size = at.token.parse::<u16>().ok().filter(|&size| size > 0).ok_or_else(|| match at
-            .token
-        {
-            "+" => at.fault("this calculator has no transitive closure"),
-            _ => at.unexpected("an exponent such as -1 or 2"),
-        })?;
+        let mut exponent = None;
+        if !self.eat("+") {
+            let sign = if self.eat("-") { -1 } else { 1 };
+            let at = self.advance();
+            let size = at.token.parse::<u16>().ok().filter(|&size| size > 0);
+            let size = size.ok_or_else(|| at.unexpected("an exponent such as -1, 2 or +"))?;
+            exponent = Some(sign * i32::from(size));
+        }
         if is_enclosed {
             self.close()?;
         }
-        Ok(sign * i32::from(size))
+        Ok(exponent)
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -167,13 +199,12 @@ impl<'a> Reader<'a> {
                 if let Some(brace) = at.find("{").filter(|brace| brace.find("}").is_none()) {
                     return Err(brace.fault("this `{` has no `}`"));
                 }
-                let (literal, length) =
-                    Literal::parse_prefix(at.rest()).map_err(|error| match error {
-                        Error::Syntax { offset, message } => at.skipping(offset).fault(message),
-                        other => at.fault(other),
-                    })?;
+                let (literal, length) = literal(at.rest()).map_err(|error| match error {
+                    Error::Syntax { offset, message } => at.skipping(offset).fault(message),
+                    other => at.fault(other),
+                })?;
                 self.scanner = at.skipping(length);
-                Ok(literal.into())
+                Ok(literal)
             }
             "True" | "False" => Ok(Value::Truth(at.token == "True")),
             name if at.is_name() => match self.variables.get(name) {
@@ -186,6 +217,9 @@ impl<'a> Reader<'a> {
                     None => Err(at.fault(format!("`{name}` is not defined"))),
                 },
             },
+            digits if digits.starts_with(|first: char| first.is_ascii_digit()) => {
+                digits.parse().map(Value::Number).map_err(|_| at.unexpected("a number"))
+            }
             _ => Err(at.unexpected("a set, a map or a variable")),
         }
     }

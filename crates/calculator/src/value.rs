@@ -2,13 +2,23 @@
 
 use std::fmt;
 
-use scoplab_presburger::{Literal, Result, Set, UnionMap, UnionSet};
+use scoplab_presburger::{
+    Amounts, Int, Literal, PwBound, PwPolynomial, Result, Set, UnionMap, UnionSet,
+};
 
 #[derive(Clone, Debug)]
 pub enum Value {
     Sets(UnionSet),
     Maps(UnionMap),
     Truth(bool),
+    Number(Int),
+    Count(PwPolynomial),
+    Bound(PwBound),
+    /// A closure or a bound. Operators take it for its value.
+    Qualified {
+        value: Box<Value>,
+        is_exact: bool,
+    },
     /// What `codegen` gives: lines of C.
     Loops(String),
 }
@@ -19,8 +29,16 @@ impl Value {
             Value::Sets(_) => "a set",
             Value::Maps(_) => "a map",
             Value::Truth(_) => "a truth value",
+            Value::Number(_) => "a number",
+            Value::Count(_) => "a count",
+            Value::Bound(_) => "a bound",
+            Value::Qualified { value, .. } => value.description(),
             Value::Loops(_) => "loops",
         }
+    }
+
+    pub(crate) fn unqualified(&self) -> &Value {
+        if let Value::Qualified { value, .. } = self { value } else { self }
     }
 
     /// `{ }` is read as a set, but stands for a map where one is needed.
@@ -41,6 +59,9 @@ impl Value {
         Ok(match self {
             Value::Sets(sets) => Value::Sets(sets.try_map(|set| set.remove_redundancies())?),
             Value::Maps(maps) => Value::Maps(maps.try_map(|map| map.remove_redundancies())?),
+            Value::Qualified { value, is_exact } => {
+                Value::Qualified { value: Box::new(value.tidied()?), is_exact }
+            }
             other => other,
         })
     }
@@ -52,6 +73,15 @@ impl From<Literal> for Value {
             Literal::Empty => Value::Sets(UnionSet::empty()),
             Literal::Sets(sets) => Value::Sets(sets),
             Literal::Maps(maps) => Value::Maps(maps),
+        }
+    }
+}
+
+impl From<Amounts> for Value {
+    fn from(amounts: Amounts) -> Value {
+        match amounts {
+            Amounts::Polynomial(count) => Value::Count(count),
+            Amounts::Bound(bound) => Value::Bound(bound),
         }
     }
 }
@@ -80,6 +110,12 @@ impl fmt::Display for Value {
             Value::Sets(sets) => sets.fmt(f),
             Value::Maps(maps) => maps.fmt(f),
             Value::Truth(truth) => f.write_str(if *truth { "True" } else { "False" }),
+            Value::Number(number) => number.fmt(f),
+            Value::Count(count) => count.fmt(f),
+            Value::Bound(bound) => bound.fmt(f),
+            Value::Qualified { value, is_exact } => {
+                write!(f, "({value}, {})", Value::Truth(*is_exact))
+            }
             Value::Loops(text) => f.write_str(text.trim_end()),
         }
     }

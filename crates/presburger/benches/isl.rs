@@ -1,4 +1,4 @@
-//! This library beside islpy's isl, from text to text: reading, one operation, and printing.
+//! This library beside islpy's isl: one operation alone, and with its reading and printing.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::time::Instant;
 
-use scoplab_presburger::budget;
+use scoplab_presburger::{Result, budget};
 
 use support::{Case, ask_isl, larger_cases, random_cases, recorded_cases};
 
@@ -24,54 +24,55 @@ fn main() {
 }
 
 /// The least of some runs; None if the budget runs out.
-fn seconds(case: &Case) -> Option<f64> {
+fn seconds<T>(work: impl Fn() -> Result<T>) -> Option<f64> {
     (0..RUNS).try_fold(f64::INFINITY, |least, _| {
         let start = Instant::now();
-        black_box(budget::limit(STEPS, || case.perform())).ok()?;
+        black_box(budget::limit(STEPS, &work)).ok()?;
         Some(least.min(start.elapsed().as_secs_f64()))
     })
 }
 
+/// Seconds from text to text, and for the operation alone.
+type Times = (f64, f64);
+
 fn report(title: &str, cases: &[Case]) {
     let theirs = ask_isl("time", cases.iter().map(|case| (RUNS.to_string(), case)));
-    let mut by_operation: BTreeMap<&str, Vec<(f64, f64)>> = BTreeMap::new();
+    let mut by_operation: BTreeMap<&str, Vec<(Times, Times)>> = BTreeMap::new();
     let mut given_up = (0, 0);
-    // isl's operations alone, and ours with their reading and printing.
-    let mut handicapped = Vec::new();
     for (case, theirs) in cases.iter().zip(theirs) {
-        let times = theirs
+        let theirs = theirs
             .split_once(' ')
             .and_then(|(all, alone)| all.parse().ok().zip(alone.parse().ok()));
-        match (times, seconds(case)) {
-            (Some((theirs, alone)), Some(ours)) => {
-                handicapped.push((alone, ours));
-                by_operation.entry(&case.operation).or_default().push((theirs, ours))
-            }
-            (theirs, ours) => {
+        let ours = seconds(|| case.perform()).zip(case.prepare().ok().and_then(seconds));
+        match theirs.zip(ours) {
+            Some(both) => by_operation.entry(&case.operation).or_default().push(both),
+            None => {
                 given_up.0 += usize::from(theirs.is_none());
                 given_up.1 += usize::from(ours.is_none());
             }
         }
     }
     println!("Integer sets, {title}: mean microseconds, and how many times as fast as isl\n");
-    println!("| operation | cases | isl | ours | in sum | geometric mean |");
-    println!("| --- | ---: | ---: | ---: | ---: | ---: |");
+    println!(
+        "| operation | cases | isl | ours | in sum | geometric mean | the same, text to text |"
+    );
+    println!("| --- | ---: | ---: | ---: | ---: | ---: | ---: |");
     by_operation.iter().for_each(|(operation, times)| row(operation, times));
     row("all", &by_operation.into_values().flatten().collect::<Vec<_>>());
-    row("all, with no reading or printing in isl's time only", &handicapped);
     println!(
         "\nLeft out for running past a step limit: {} in isl, {} in ours.\n",
         given_up.0, given_up.1
     );
 }
 
-fn row(name: &str, times: &[(f64, f64)]) {
+fn row(name: &str, times: &[(Times, Times)]) {
     let count = times.len();
-    let mean = |of: fn(&(f64, f64)) -> f64| times.iter().map(of).sum::<f64>() / count as f64;
-    let (theirs, ours) = (mean(|time| time.0) * 1e6, mean(|time| time.1) * 1e6);
-    let typical = mean(|(theirs, ours)| (theirs / ours).ln()).exp();
+    let mean = |of: fn(&(Times, Times)) -> f64| times.iter().map(of).sum::<f64>() / count as f64;
+    let (theirs, ours) = (mean(|(theirs, _)| theirs.1) * 1e6, mean(|(_, ours)| ours.1) * 1e6);
+    let alone = mean(|(theirs, ours)| (theirs.1 / ours.1).ln()).exp();
+    let whole = mean(|(theirs, ours)| (theirs.0 / ours.0).ln()).exp();
+    let in_sum = theirs / ours;
     println!(
-        "| {name} | {count} | {theirs:.0} | {ours:.0} | {:.1} | {typical:.1} |",
-        theirs / ours
+        "| {name} | {count} | {theirs:.0} | {ours:.0} | {in_sum:.1} | {alone:.1} | {whole:.1} |"
     );
 }

@@ -2,7 +2,8 @@
 //!
 //! A [`Set`] is a union of integer polyhedra that may depend on parameters and use `floor`, `mod`
 //! and `exists`. A [`Map`] is a set of pairs. A [`UnionSet`] or [`UnionMap`] holds several with
-//! different tuples. [`Aff`], [`PwAff`] and [`PwMultiAff`] are functions.
+//! different tuples. [`Aff`], [`PwAff`] and [`PwMultiAff`] are functions. A count is a
+//! [`PwPolynomial`].
 //!
 //! ```
 //! use scoplab_presburger::{Map, Set};
@@ -29,6 +30,7 @@ mod basic;
 pub mod budget;
 mod conjunction;
 mod constraint;
+mod count;
 mod error;
 mod function;
 mod int;
@@ -47,10 +49,11 @@ mod union;
 pub use aff::{Aff, Floor};
 pub use basic::{Basic, BasicMap, BasicSet};
 pub use constraint::{Comparison, Constraint};
+pub use count::{Polynomial, PwBound, PwPolynomial, Quantity, Rational, Side};
 pub use error::{Error, Result};
 pub use function::{MultiAff, PwAff, PwMultiAff};
 pub use int::Int;
-pub use notation::Literal;
+pub use notation::{Amounts, Literal};
 pub use point::Point;
 pub use relation::{Kind, Map, MapKind, Optimum, Relation, Set, SetKind, Stride};
 pub use solver::cone::Cone;

@@ -11,6 +11,8 @@ use crate::int::word_gcd;
 use crate::{Int, budget};
 
 const INLINE: usize = 15;
+/// Most rows end within so many columns.
+const SHORT: usize = 9;
 
 /// Entries of up to this many bits are kept in words.
 #[inline]
@@ -27,11 +29,27 @@ fn bits_of(magnitude: u64) -> u32 {
 }
 
 /// The last stored entry is never zero, and `Big` holds an entry that is too large for a word.
-#[derive(Clone)]
 pub(crate) enum Row {
     Inline { bits: u8, len: u8, words: [i64; INLINE] },
     Long { bits: u8, words: Vec<i64> },
     Big(Vec<Int>),
+}
+
+impl Clone for Row {
+    #[inline(always)]
+    fn clone(&self) -> Row {
+        #[cold]
+        fn on_heap(row: &Row) -> Row {
+            match row {
+                Row::Long { bits, words } => Row::Long { bits: *bits, words: words.clone() },
+                _ => row.entries().collect(),
+            }
+        }
+        match *self {
+            Row::Inline { bits, len, words } => Row::Inline { bits, len, words },
+            _ => on_heap(self),
+        }
+    }
 }
 
 impl Row {
@@ -48,6 +66,12 @@ impl Row {
 
     #[inline]
     pub fn term(column: usize, coefficient: Int) -> Row {
+        if let Some(word) = as_word(&coefficient).filter(|_| column < INLINE) {
+            let mut words = [0; INLINE];
+            words[column] = word;
+            let len = if word == 0 { 0 } else { column as u8 + 1 };
+            return Row::Inline { bits: bits_of(word.unsigned_abs()) as u8, len, words };
+        }
         let mut row = Row::ZERO;
         row.set(column, coefficient);
         row
@@ -90,10 +114,13 @@ impl Row {
 
     #[inline]
     pub fn sign(&self, column: usize) -> i32 {
+        #[cold]
+        fn on_heap(row: &Row, column: usize) -> i32 {
+            row.get(column).signum()
+        }
         match self {
             Row::Inline { words, .. } => words.get(column).map_or(0, |word| word.signum() as i32),
-            Row::Long { words, .. } => words.get(column).map_or(0, |word| word.signum() as i32),
-            Row::Big(entries) => entries.get(column).map_or(0, Int::signum),
+            _ => on_heap(self, column),
         }
     }
 
@@ -192,6 +219,80 @@ impl Row {
     /// `self = own * self + factor * other`
     #[inline]
     pub fn combine(&mut self, own: &Int, factor: &Int, other: &Row) {
+        match (own.to_i64(), factor.to_i64()) {
+            (Some(a), Some(b)) if self.combine_inline(a, b, other) => {}
+            _ => self.combine_any(own, factor, other),
+        }
+    }
+
+    /// Does nothing and returns false unless both rows and the result lie inline. Its loops have
+    /// fixed lengths, because mispredicting the end of one costs more than all its products.
+    #[inline(always)]
+    pub fn combine_inline(&mut self, own: i64, factor: i64, other: &Row) -> bool {
+        let Row::Inline { bits: their_bits, len: their_len, words: theirs } = other else {
+            return false;
+        };
+        let Row::Inline { bits, len, words } = self else { return false };
+        let size = |factor: i64, bits: u8| bits_of(factor.unsigned_abs()) + u32::from(bits);
+        if size(own, *bits).max(size(factor, *their_bits)) >= word_bits() {
+            return false;
+        }
+        let (mut magnitudes, mut end) = (0, 0);
+        let mut update = |columns: std::ops::Range<usize>| {
+            for k in columns {
+                words[k] = own.wrapping_mul(words[k]).wrapping_add(factor.wrapping_mul(theirs[k]));
+                magnitudes |= words[k].unsigned_abs();
+                end = std::hint::select_unpredictable(words[k] != 0, k as u8 + 1, end);
+            }
+        };
+        update(0..SHORT);
+        if usize::from((*len).max(*their_len)) > SHORT {
+            update(SHORT..INLINE);
+        }
+        (*bits, *len) = (bits_of(magnitudes) as u8, end);
+        true
+    }
+
+    /// Divides the row and a positive denominator by their common factor, and returns the latter.
+    /// `None` unless the row lies inline.
+    #[inline]
+    pub fn cancel_inline(&mut self, mut denominator: i64) -> Option<i64> {
+        let Row::Inline { bits, len, words } = self else { return None };
+        let twos = words.iter().fold(denominator, |all, word| all | word).trailing_zeros();
+        let mut odd = (denominator >> denominator.trailing_zeros()) as u64;
+        for word in &words[..usize::from(*len)] {
+            if odd == 1 {
+                break;
+            }
+            odd = word_gcd(word.unsigned_abs(), odd);
+        }
+        if odd == 1 && twos > 0 {
+            words.iter_mut().for_each(|word| *word >>= twos);
+            *bits = bits.saturating_sub(twos as u8);
+            denominator >>= twos;
+        } else if odd > 1 {
+            // An exact quotient is a product with the inverse modulo 2^64, by Newton's iteration.
+            let better = |x: u64, _| x.wrapping_mul(2_u64.wrapping_sub(odd.wrapping_mul(x)));
+            let inverse = (0..4).fold(odd.wrapping_mul(3) ^ 2, better) as i64;
+            let mut magnitudes = 0;
+            for word in words {
+                *word = (*word >> twos).wrapping_mul(inverse);
+                magnitudes |= word.unsigned_abs();
+            }
+            *bits = bits_of(magnitudes) as u8;
+            denominator = (denominator >> twos).wrapping_mul(inverse);
+        }
+        Some(denominator)
+    }
+
+    /// All entries of a row that lies inline.
+    #[inline]
+    pub fn inline(&self) -> Option<&[i64; INLINE]> {
+        if let Row::Inline { words, .. } = self { Some(words) } else { None }
+    }
+
+    #[inline(never)]
+    fn combine_any(&mut self, own: &Int, factor: &Int, other: &Row) {
         let size = |factor: i64, bits: u32| bits_of(factor.unsigned_abs()) + bits;
         if let (Some(a), Some(b)) = (own.to_i64(), factor.to_i64())
             && let (Some((_, own_bits)), Some((theirs, bits))) = (self.words(), other.words())
@@ -277,6 +378,9 @@ impl Row {
         let (Some((words, _)), Some(seed)) = (self.words(), seed.to_i64()) else {
             return self.entries().skip(first).fold(seed.clone(), |all, entry| all.gcd(&entry));
         };
+        if words.iter().skip(first).any(|word| word.unsigned_abs() == 1) {
+            return Int::ONE;
+        }
         let mut common = seed.unsigned_abs();
         for word in words.iter().skip(first).filter(|&&word| word != 0) {
             common = word_gcd(common, word.unsigned_abs());

@@ -37,7 +37,7 @@ export const islLanguage = byPatterns([
   COMMENT,
   NUMBER,
   [/^(and|or|not|exists|mod|floor|ceil|min|max)\b/, "keyword"],
-  [/^(dom|ran|deltas|lexmin|lexmax|coalesce|sample|codegen)\b/, "keyword"],
+  [/^(dom|ran|deltas|lexmin|lexmax|coalesce|sample|codegen|card|sum|ub|lb)\b/, "keyword"],
   [/^[A-Za-z_]\w*(?=\[)/, "typeName"],
 ]);
 

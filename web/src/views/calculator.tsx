@@ -24,7 +24,20 @@ lexmax T;
 codegen Skew(T);
 `;
 
-const OPERATORS = ["dom", "ran", "deltas", "lexmin", "lexmax", "coalesce", "sample", "codegen"];
+const OPERATORS = [
+  "dom",
+  "ran",
+  "deltas",
+  "lexmin",
+  "lexmax",
+  "coalesce",
+  "sample",
+  "codegen",
+  "card",
+  "sum",
+  "ub",
+  "lb",
+];
 
 /** Integer sets and maps in the notation of `iscc`, with those of the current SCoP at hand. */
 export function CalculatorView() {

@@ -1,5 +1,7 @@
 //! Sessions with the calculator, text in and text out.
 
+mod counts;
+
 use fastrand::Rng;
 use scoplab_calculator::{Calculator, Reply};
 
@@ -91,8 +93,19 @@ fn a_fault_is_located_and_stops_one_statement_only() {
         ("{ [i] : i < }", "at `}`: expected an expression, found `}`"),
         ("(A + B", "at `;`: expected an operator or `)`, found `;`"),
         ("A B", "at `B`: expected an operator or `;`, found `B`"),
-        ("M^+", "at `+`: this calculator has no transitive closure"),
-        ("card A", "at `card`: this calculator has no `card`"),
+        ("A^+", "at `^`: `^` does not take a set"),
+        ("(M^+)[2]", "at `2`: expected 0 for the value or 1 for whether it is exact, found `2`"),
+        ("sum A", "at `sum`: `sum` does not take a set"),
+        ("card A + A", "at `+`: `+` does not take a count and a set"),
+        ("card A / 0", "at `/`: the divisor is zero"),
+        ("sum { [i] -> i : i > 0 }", "at `sum`: the set is unbounded"),
+        (
+            "{ [i] -> i^2 + k }",
+            "at `k`: `k` is not declared; write `[k] -> { ... }` if it is a parameter",
+        ),
+        ("{ [i] -> i^1000 }", "at `1000`: the exponent is too large"),
+        ("{ [i] -> i^2 mod 2 }", "at `i`: `mod` takes an affine expression of integers"),
+        ("vertices A", "at `vertices`: this calculator has no `vertices`"),
         ("dom := A", "at `dom`: `dom` is a reserved word"),
         ("assert A = B", "at `assert`: the assertion does not hold"),
         ("scan { [0:999999999999] }", "at `scan`: the computation takes too many steps"),
@@ -147,20 +160,20 @@ fn random_expressions_never_panic() {
             0 => pick(
                 rng,
                 "A|B|M|M|T|P|{ }|{ : }|{ [] }|{ U[] -> [] }|{ S[i, j] -> [i + j, j mod 2] }|{ [i] -> [2i]; [i] -> [0, i] }\
-                 |[m] -> { [i] : 0 <= 3i < m }|{ [i] -> [j] : 0 <= j < i < 9 }|é|{|True",
+                 |[m] -> { [i] : 0 <= 3i < m }|{ [i] -> [j] : 0 <= j < i < 9 }|é|{|True|2|card T|{ [i] -> i^2 - floor(i/2) : 0 <= i < 9 }|[n] -> { S[i, j] -> i * n }|{ infty }",
             )
             .to_owned(),
             1 | 2 => {
                 let function = pick(
                     rng,
                     "aff|coalesce|codegen|complement|deltas|dom|domain_map|identity|inv|lexmax|lexmin|params|poly|ran\
-                     |range_map|sample|scan|unwrap|wrap",
+                     |range_map|sample|scan|unwrap|wrap|card|card|sum|ub|lb|-",
                 );
                 format!("{function} {}", expression(rng, depth - 1))
             }
-            3 => format!("({}){}", expression(rng, depth - 1), pick(rng, "^-1|^2|(A)|(T)|(M)|^0")),
+            3 => format!("({}){}", expression(rng, depth - 1), pick(rng, "^-1|^2|(A)|(T)|(M)|^0|^+|[0]")),
             _ => {
-                let operator = pick(rng, "+|-|*|%|.|->|->*|->-|<<|>>=|cross|after|=|<=");
+                let operator = pick(rng, "+|-|*|%|.|->|->*|->-|<<|>>=|cross|after|=|<=|@");
                 format!("({} {operator} {})", expression(rng, depth - 1), expression(rng, depth - 1))
             }
         }

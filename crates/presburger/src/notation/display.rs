@@ -114,4 +114,6 @@ macro_rules! debug_as_display {
         }
     )*};
 }
+pub(super) use debug_as_display;
+
 debug_as_display!(Aff, MultiAff, PwAff, PwMultiAff, Basic<K>, Relation<K>, Union<K>);

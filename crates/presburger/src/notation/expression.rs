@@ -74,6 +74,11 @@ impl Parser<'_> {
         self.conditional(Commas::End)?.into_operand()
     }
 
+    /// A name, a call or a floor in brackets.
+    pub fn simple_operand(&mut self) -> Result<Operand> {
+        self.factor()?.into_operand()
+    }
+
     fn conditional(&mut self, commas: Commas) -> Result<Node> {
         self.nested(|parser| {
             let first = parser.disjunction(commas)?;
@@ -250,7 +255,7 @@ impl Parser<'_> {
     }
 
     /// 1 or -1.
-    fn signs(&mut self) -> Result<Int> {
+    pub fn signs(&mut self) -> Result<Int> {
         let mut sign = Int::ONE;
         while let Token::Symbol(symbol @ ("+" | "-")) = self.lexer.token {
             self.lexer.advance()?;
@@ -355,7 +360,7 @@ impl Parser<'_> {
         Ok(Node(offset, Content::Operand(operand)))
     }
 
-    fn number(&mut self) -> Result<Int> {
+    pub fn number(&mut self) -> Result<Int> {
         let Token::Number(digits) = self.lexer.token else {
             return Err(self.lexer.unexpected("a number"));
         };

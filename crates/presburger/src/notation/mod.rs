@@ -7,7 +7,9 @@ mod lexer;
 mod names;
 mod operand;
 mod parser;
+mod polynomial;
 mod print;
+mod print_polynomial;
 
 use std::str::FromStr;
 
@@ -16,6 +18,7 @@ use crate::{
     UnionSet,
 };
 use parser::{Element, Parsed};
+pub use polynomial::Amounts;
 
 /// A text in braces, which may hold sets or maps.
 ///
@@ -38,7 +41,7 @@ pub enum Literal {
 impl Literal {
     /// Reads up to the closing brace, and tells how many bytes that took.
     pub fn parse_prefix(text: &str) -> Result<(Literal, usize)> {
-        let Parsed { elements, length } = parser::parse(text)?;
+        let Parsed { elements, length, .. } = parser::parse(text)?;
         let literal = match elements.first() {
             None => Literal::Empty,
             Some(first) if first.is_map() => {
@@ -51,7 +54,7 @@ impl Literal {
 }
 
 fn elements(text: &str) -> Result<Vec<Element>> {
-    let Parsed { elements, length } = parser::parse(text)?;
+    let Parsed { elements, length, .. } = parser::parse(text)?;
     lexer::Lexer::at(text, length)?.expect_end()?;
     Ok(elements)
 }

@@ -22,6 +22,7 @@ const MOST_NESTING: usize = 64;
 const MOST_VARIABLES: usize = 500;
 
 pub(super) struct Parsed {
+    pub parameters: Arc<[Name]>,
     pub elements: Vec<Element>,
     /// Up to and including the closing brace.
     pub length: usize,
@@ -64,7 +65,14 @@ pub(super) struct Parser<'a> {
     depth: usize,
 }
 
+/// Reads and keeps what stands in place of an element's last tuple.
+pub(super) type ValueReader<'r> = dyn FnMut(&mut Parser) -> Result<()> + 'r;
+
 pub(super) fn parse(text: &str) -> Result<Parsed> {
+    parse_with(text, None)
+}
+
+pub(super) fn parse_with(text: &str, mut value: Option<&mut ValueReader>) -> Result<Parsed> {
     let mut parser = Parser {
         lexer: Lexer::at(text, 0)?,
         scope: Vec::new(),
@@ -77,12 +85,12 @@ pub(super) fn parse(text: &str) -> Result<Parsed> {
     parser.lexer.expect("{")?;
     let mut elements = Vec::new();
     while !parser.lexer.is("}") {
-        elements.push(parser.element(&parameters, context.clone())?);
+        elements.push(parser.element(&parameters, context.clone(), value.as_deref_mut())?);
         if !parser.lexer.is("}") && !parser.lexer.eat(";")? {
             return Err(parser.lexer.unexpected("`;` or `}`"));
         }
     }
-    Ok(Parsed { elements, length: parser.lexer.offset + 1 })
+    Ok(Parsed { parameters, elements, length: parser.lexer.offset + 1 })
 }
 
 impl<'a> Parser<'a> {
@@ -136,12 +144,24 @@ impl<'a> Parser<'a> {
         Ok((names.into(), context))
     }
 
-    fn element(&mut self, parameters: &Arc<[Name]>, mut formula: Formula) -> Result<Element> {
+    fn element(
+        &mut self,
+        parameters: &Arc<[Name]>,
+        mut formula: Formula,
+        value: Option<&mut ValueReader>,
+    ) -> Result<Element> {
         let offset = self.lexer.offset;
         self.scope.truncate(parameters.len());
         (self.variables, self.most_variables, self.has_pieces) = (0, 0, false);
         let mut space = Space { parameters: parameters.clone(), ..Space::set(Tuple::none()) };
-        if !self.lexer.is(":") {
+        if let Some(read) = value {
+            let is_named = matches!(self.lexer.token, Token::Name(_));
+            if self.lexer.is("[") || is_named && self.lexer.peek()? == Token::Symbol("[") {
+                space.range = self.tuple(&mut formula)?;
+                self.lexer.expect("->")?;
+            }
+            read(self)?;
+        } else if !self.lexer.is(":") {
             space.range = self.tuple(&mut formula)?;
             if self.lexer.eat("->")? {
                 space.domain = std::mem::replace(&mut space.range, self.tuple(&mut formula)?);

@@ -1,6 +1,7 @@
 //! Sets and maps in one space. This file has the type and the ways to build one from others.
 
 mod algebra;
+mod closure;
 mod dimensions;
 mod elements;
 mod map;

@@ -8,10 +8,17 @@ use crate::row::Row;
 use crate::{Int, Result, budget};
 
 /// `row / denominator`, with a positive denominator.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Line {
     pub row: Row,
     pub denominator: Int,
+}
+
+impl Clone for Line {
+    #[inline(always)]
+    fn clone(&self) -> Line {
+        Line { row: self.row.clone(), denominator: self.denominator.clone() }
+    }
 }
 
 impl Line {
@@ -21,7 +28,12 @@ impl Line {
 
     #[inline]
     pub fn reduce(&mut self) {
-        if !self.denominator.is_one() {
+        if self.denominator.is_one() {
+            return;
+        }
+        if let Some(rest) = self.denominator.to_i64().and_then(|it| self.row.cancel_inline(it)) {
+            self.denominator = rest.into();
+        } else {
             let common = self.row.content(0, &self.denominator);
             if !common.is_one() {
                 self.row.floor_divide(&common);
@@ -57,11 +69,39 @@ pub(super) fn pivot(lines: &mut [Line], leaving: usize, column: usize) -> Result
     change.add_at(column, &-denominator);
     change.scale(&Int::from(-sign));
     let mut updates = 0;
-    for line in lines.iter_mut().filter(|line| line.row.involves(column)) {
-        line.row.combine(&divisor, &line.row.get(column), &change);
-        line.denominator = &line.denominator * &divisor;
-        line.reduce();
-        updates += 1;
+    for block in lines.chunks_mut(64) {
+        for index in positions(block, |line| line.row.involves(column)) {
+            let line = &mut block[index];
+            updates += 1;
+            if let (Some(divisor), Some(words)) = (divisor.to_i64(), line.row.inline())
+                && let Some(product) =
+                    line.denominator.to_i64().and_then(|it| it.checked_mul(divisor))
+                && line.row.combine_inline(divisor, words[column], &change)
+            {
+                if product > 1 {
+                    line.denominator = line.row.cancel_inline(product).unwrap_or(product).into();
+                }
+                continue;
+            }
+            line.row.combine(&divisor, &line.row.get(column), &change);
+            line.denominator = &line.denominator * &divisor;
+            line.reduce();
+        }
     }
     budget::spend((4 + lines.len() / 4 + updates * (2 + change.len() / 8)) as u64)
+}
+
+/// Of those among at most 64 items that pass a test. Testing all first takes no branch that the
+/// processor could mispredict.
+#[inline]
+pub(super) fn positions<T, F: Fn(&T) -> bool>(
+    items: &[T],
+    test: F,
+) -> impl Iterator<Item = usize> + use<T, F> {
+    let mut bits = items.iter().rev().fold(0_u64, |bits, item| bits << 1 | u64::from(test(item)));
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
 }

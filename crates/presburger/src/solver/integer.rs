@@ -47,12 +47,15 @@ impl Tableau {
 
     /// Whether the row is non-negative at some integer point.
     pub fn admits(&self, row: &Row) -> Result<bool> {
-        self.with(row)?.has_integer_point()
+        Ok(self.is_witness(row)? || self.with(row)?.has_integer_point()?)
     }
 
     /// Like [`Tableau::admits`], but says yes when that is hard to tell: for a simplification that
     /// is not worth a long search.
     pub fn may_admit(&self, row: &Row) -> Result<bool> {
+        if self.is_witness(row)? {
+            return Ok(true);
+        }
         let tableau = self.with(row)?;
         let steps = GLANCE_STEPS_PER_COLUMN * self.width() as u64;
         budget::limit(steps, || tableau.has_integer_point())

@@ -29,7 +29,7 @@ pub(crate) fn isolate(
 
 /// Makes independent vectors short by the method of Lenstra, Lenstra and Lovász, in integers only
 /// (de Weger, "Solving exponential Diophantine equations using lattice basis reduction").
-pub(super) fn reduce_basis(basis: &mut [Row]) -> Result<()> {
+pub(crate) fn reduce_basis(basis: &mut [Row]) -> Result<()> {
     let count = basis.len();
     // `volumes[k]` is the Gram determinant of the first `k` vectors, and `shares[k][j]` is
     // `volumes[j + 1]` times the Gram-Schmidt coefficient of vector `k` along vector `j`.

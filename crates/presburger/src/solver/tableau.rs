@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::System;
-use super::dictionary::{Line, pivot};
+use super::dictionary::{Line, pivot, positions};
 use crate::row::Row;
 use crate::{Int, Result, budget};
 
@@ -165,6 +165,25 @@ impl Tableau {
         (1..self.width()).find(|&column| !self.unknown(column).has_integer_value())
     }
 
+    /// Whether the current point is an integer point at which a row is non-negative.
+    pub(super) fn is_witness(&self, row: &Row) -> Result<bool> {
+        if self.is_empty {
+            return Ok(false);
+        }
+        let mut value = row.get(0);
+        for column in 1..self.width() {
+            let Fraction { numerator, denominator } = self.coordinate(column);
+            let coordinate = numerator.floor_div(&denominator);
+            if &coordinate * denominator != numerator {
+                return Ok(false);
+            }
+            value = value + coordinate * row.get(column);
+        }
+        // It counts as the copy that it saves, so that budgets end where they would.
+        let steps = 8 + self.lines.len() / 2 + row.len() / 2;
+        if value.is_negative() { Ok(false) } else { budget::spend(steps as u64).map(|()| true) }
+    }
+
     /// The constraints that were added and not dropped.
     pub(super) fn into_system(mut self) -> Result<System> {
         // Once the unknowns own all columns, the lines are in their terms again.
@@ -239,12 +258,14 @@ impl Tableau {
     /// The first inequality to reach zero as a column's variable moves in a direction.
     fn blocking(&self, column: usize, direction: i32) -> Option<usize> {
         let mut first = None;
-        for (index, (line, &role)) in self.lines.iter().zip(&self.roles).enumerate() {
-            if role == Role::NonNegative
-                && line.row.sign(column) == -direction
-                && first.is_none_or(|first| self.is_nearer_zero(index, first, column))
-            {
-                first = Some(index);
+        for (start, block) in (0..).step_by(64).zip(self.lines.chunks(64)) {
+            for index in positions(block, |line| line.row.sign(column) == -direction) {
+                let index = start + index;
+                if self.roles[index] == Role::NonNegative
+                    && first.is_none_or(|first| self.is_nearer_zero(index, first, column))
+                {
+                    first = Some(index);
+                }
             }
         }
         first
@@ -252,6 +273,10 @@ impl Tableau {
 
     fn is_nearer_zero(&self, line: usize, other: usize, column: usize) -> bool {
         let (row, other) = (&self.lines[line].row, &self.lines[other].row);
+        if let (Some(a), Some(b)) = (row.inline(), other.inline()) {
+            let size = |a: i64, b: i64| u128::from(a.unsigned_abs()) * u128::from(b.unsigned_abs());
+            return size(a[0], b[column]) < size(b[0], a[column]);
+        }
         (row.get(0) * other.get(column)).abs() < (other.get(0) * row.get(column)).abs()
     }
 

@@ -1,5 +1,6 @@
 //! The library from outside: its notation, its simplicity of results, and its agreement with isl.
 
+mod counting;
 mod isl;
 mod notation;
 mod precedence;

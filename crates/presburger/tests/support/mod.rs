@@ -3,11 +3,13 @@
 mod nests;
 mod random;
 
+use std::fmt::Display;
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::str::FromStr;
 
 use fastrand::Rng;
-use scoplab_presburger::{Kind, Map, Relation, Result, Set};
+use scoplab_presburger::{Error, Kind, Map, MapKind, Relation, Result, Set, SetKind};
 
 use random::Formula;
 
@@ -25,45 +27,72 @@ impl Case {
 
     /// Reads the operands, performs the operation and prints the result.
     pub fn perform(&self) -> Result<String> {
-        let [first, second] = [0, 1].map(|k| self.operands.get(k).map_or("", String::as_str));
-        let (set, map) = (|| first.parse::<Set>(), || first.parse::<Map>());
-        Ok(match self.operation.as_str() {
-            "apply" => set()?.apply(&second.parse()?)?.to_string(),
-            "project" => {
-                let set = set()?;
-                set.project_out(1..set.dimension_count() - 1).make_floors_explicit()?.to_string()
-            }
-            "params" => set()?.params().to_string(),
-            "apply_range" => map()?.apply_range(&second.parse()?)?.to_string(),
-            "intersect_domain" => map()?.intersect_domain(&second.parse()?)?.to_string(),
-            "intersect_range" => map()?.intersect_range(&second.parse()?)?.to_string(),
-            "domain" => map()?.domain().to_string(),
-            "range" => map()?.range().to_string(),
-            "reverse" => map()?.inverse().to_string(),
-            "deltas" => map()?.deltas()?.to_string(),
-            "is_single_valued" => map()?.is_single_valued()?.to_string(),
-            _ if self.kind == "set" => self.perform_on(set()?, second)?,
-            _ => self.perform_on(map()?, second)?,
-        })
+        Ok(self.prepare()?()?.to_string())
     }
 
-    fn perform_on<K: Kind>(&self, first: Relation<K>, second: &str) -> Result<String> {
-        Ok(match self.operation.as_str() {
-            "copy" => first.to_string(),
-            "intersect" => first.intersect(&second.parse()?)?.to_string(),
-            "union" => first.union(&second.parse()?)?.to_string(),
-            "subtract" => first.subtract(&second.parse()?)?.to_string(),
-            "gist" => first.gist(&second.parse()?)?.to_string(),
-            "is_subset" => first.is_subset(&second.parse()?)?.to_string(),
-            "is_equal" => first.is_equal(&second.parse()?)?.to_string(),
-            "is_empty" => first.is_empty()?.to_string(),
-            "coalesce" => first.coalesce()?.to_string(),
-            "lexmin" => first.lexmin()?.to_string(),
-            "lexmax" => first.lexmax()?.to_string(),
-            "affine_hull" => first.affine_hull()?.to_string(),
-            other => panic!("there is no operation `{other}`"),
-        })
+    /// Reads the operands.
+    pub fn prepare(&self) -> Result<Operation> {
+        let [first, second] = [0, 1].map(|k| self.operands.get(k).map_or("", String::as_str));
+        match self.operation.as_str() {
+            "apply" => binary(first, second, Set::apply),
+            "project" => unary(first, |set: &Set| {
+                set.project_out(1..set.dimension_count() - 1).make_floors_explicit()
+            }),
+            "params" => unary(first, |set: &Set| Ok(set.params())),
+            "apply_range" => binary(first, second, Map::apply_range),
+            "intersect_domain" => binary(first, second, Map::intersect_domain),
+            "intersect_range" => binary(first, second, Map::intersect_range),
+            "domain" => unary(first, |map: &Map| Ok(map.domain())),
+            "range" => unary(first, |map: &Map| Ok(map.range())),
+            "reverse" => unary(first, |map: &Map| Ok(map.inverse())),
+            "deltas" => unary(first, Map::deltas),
+            "is_single_valued" => unary(first, Map::is_single_valued),
+            _ if self.kind == "set" => self.prepare_on::<SetKind>(first, second),
+            _ => self.prepare_on::<MapKind>(first, second),
+        }
     }
+
+    fn prepare_on<K: Kind>(&self, first: &str, second: &str) -> Result<Operation> {
+        match self.operation.as_str() {
+            "copy" => unary(first, |it: &Relation<K>| Ok(it.clone())),
+            "intersect" => binary(first, second, Relation::<K>::intersect),
+            "union" => binary(first, second, Relation::<K>::union),
+            "subtract" => binary(first, second, Relation::<K>::subtract),
+            "gist" => binary(first, second, Relation::<K>::gist),
+            "is_subset" => binary(first, second, Relation::<K>::is_subset),
+            "is_equal" => binary(first, second, Relation::<K>::is_equal),
+            "is_empty" => unary(first, Relation::<K>::is_empty),
+            "coalesce" => unary(first, Relation::<K>::coalesce),
+            "lexmin" => unary(first, Relation::<K>::lexmin),
+            "lexmax" => unary(first, Relation::<K>::lexmax),
+            "affine_hull" => unary(first, Relation::<K>::affine_hull),
+            other => panic!("there is no operation `{other}`"),
+        }
+    }
+}
+
+/// An operation with its operands.
+pub type Operation = Box<dyn Fn() -> Result<Box<dyn Display>>>;
+
+trait Operand: FromStr<Err = Error> + 'static {}
+
+impl<K: Kind> Operand for Relation<K> {}
+
+fn unary<A: Operand, R: Display + 'static>(
+    text: &str,
+    of: fn(&A) -> Result<R>,
+) -> Result<Operation> {
+    let operand = text.parse()?;
+    Ok(Box::new(move || Ok(Box::new(of(&operand)?))))
+}
+
+fn binary<A: Operand, B: Operand, R: Display + 'static>(
+    first: &str,
+    second: &str,
+    of: fn(&A, &B) -> Result<R>,
+) -> Result<Operation> {
+    let (first, second) = (first.parse()?, second.parse()?);
+    Ok(Box::new(move || Ok(Box::new(of(&first, &second)?))))
 }
 
 /// Each operation with its operands: sets or maps, in capitals if they are bounded.
