@@ -152,6 +152,8 @@ pub struct LoopMarks {
     pub lanes: Option<u32>,
     /// Any other number of lanes is right too, and the back end may take a better one.
     pub lanes_are_advice: bool,
+    /// The size of the registers that the lanes were chosen for.
+    pub vector_bytes: u32,
     /// Share the iterations among threads; they are independent.
     pub threads: bool,
     /// Repeat the body this many times a round.

@@ -9,6 +9,7 @@ use scoplab_frontend::Compilation;
 use scoplab_ir::{Program, SourceMap};
 use scoplab_polyhedral::dependences::{Carried, Dependences};
 use scoplab_polyhedral::model::LoopId;
+use scoplab_polyhedral::tuning::Decision;
 use scoplab_presburger::Result;
 use scoplab_scop::Detection;
 
@@ -24,6 +25,8 @@ pub struct Session {
     detected: OnceCell<Detected>,
     for_x86: OnceCell<Optimized>,
     for_wasm: OnceCell<Optimized>,
+    for_c: OnceCell<Box<Session>>,
+    pub(crate) is_for_c: bool,
     remarks: OnceCell<Vec<Remark>>,
     /// For x86-64 and for wasm.
     manual: [OnceCell<Manual>; 2],
@@ -55,6 +58,23 @@ impl Session {
         Session::of(input, self.host.clone(), self.compilation.clone())
     }
 
+    /// The session whose loops are printed as C. It is this one, unless the optimizer counted on
+    /// something that only our back ends do.
+    pub fn for_c(&self) -> &Session {
+        let mut rewrites = self.optimized().plans.iter().flatten();
+        if self.is_for_c || !rewrites.any(|it| it.order.decisions.iter().any(Decision::is_diagonal))
+        {
+            return self;
+        }
+        self.for_c.get_or_init(|| {
+            let (input, host) = (self.input.clone(), self.host.clone());
+            Box::new(Session {
+                is_for_c: true,
+                ..Session::of(input, host, self.compilation.clone())
+            })
+        })
+    }
+
     fn of(input: Input, host: Host, compilation: Compilation) -> Session {
         Session {
             input,
@@ -63,6 +83,8 @@ impl Session {
             detected: OnceCell::new(),
             for_x86: OnceCell::new(),
             for_wasm: OnceCell::new(),
+            for_c: OnceCell::new(),
+            is_for_c: false,
             remarks: OnceCell::new(),
             manual: Default::default(),
             locator: OnceCell::new(),

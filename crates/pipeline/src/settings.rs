@@ -91,6 +91,7 @@ impl Options {
             tile: self.enables(Feature::Tile),
             vectorize: self.enables(Feature::Vectorize),
             vector_math: self.fp == FloatingPoint::Fast,
+            hands_on: true,
         }
     }
 

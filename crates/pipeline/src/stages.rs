@@ -76,7 +76,11 @@ pub(crate) fn optimize(session: &Session, machine: Machine) -> Optimized {
     let manual = session.manual_for(machine);
     let plan = |(index, scop)| {
         let by_hand = manual.order(session, index, machine);
-        generate_loops(session, by_hand.unwrap_or_else(|| automatic_order(session, scop, machine))?)
+        generate_loops(
+            session,
+            by_hand.unwrap_or_else(|| automatic_order(session, scop, machine))?,
+            machine,
+        )
     };
     let mut plans: Vec<Plan> = scops.iter().enumerate().map(plan).collect();
     session.timed("compare", || keep_faster_as_written(session, &mut plans, machine));
@@ -126,6 +130,7 @@ pub(crate) fn automatic_order(
     let model = &scop.model;
     let dependences = dependences_for_optimizer(session, model)?;
     let (mut search, mut tuning) = (options.scheduler(machine), options.tuning(machine));
+    tuning.hands_on = !session.is_for_c;
     if scop.touches_thread_local {
         (search.threads, tuning.threads) = (false, false);
     }
@@ -157,7 +162,7 @@ pub(crate) fn automatic_order(
     }
 }
 
-pub(crate) fn generate_loops(session: &Session, order: Order) -> Plan {
+pub(crate) fn generate_loops(session: &Session, order: Order, machine: Machine) -> Plan {
     let model = &order.scop.model;
     match budgeted(session, "generate", model, || generate::generate(model, &order.tree)) {
         Err(Error::Unbounded) if model.arrays.iter().any(|array| array.temporary) => {
@@ -169,7 +174,8 @@ pub(crate) fn generate_loops(session: &Session, order: Order) -> Plan {
         loops => {
             let lanes_are_advice =
                 order.origin == ScheduleOrigin::Optimizer && !session.options().force;
-            Ok(Rewrite { loops: Loops { lanes_are_advice, ..loops? }, order })
+            let vector_bytes = machine.vector_bytes();
+            Ok(Rewrite { loops: Loops { lanes_are_advice, vector_bytes, ..loops? }, order })
         }
     }
 }

@@ -7,6 +7,7 @@
 mod cost;
 mod element;
 mod machine;
+pub mod nest;
 mod tally;
 
 pub use cost::{Cost, Operation, Unit};

@@ -29,6 +29,10 @@ impl Machine {
     pub const CACHE_LINE_BYTES: u32 = 64;
     /// The level-2 cache of one core; a small one is safe on larger ones.
     pub const LEVEL_2_BYTES: u32 = 512 << 10;
+    /// The rows of a matrix that hardware prefetchers follow at once.
+    pub const PREFETCHED_ROWS: i64 = 8;
+    /// The independent chains of additions that keep the arithmetic units busy.
+    pub const CHAINS: i64 = 8;
     /// Memory is protected in aligned pieces of at least this size.
     pub const PAGE_BYTES: u32 = 4096;
     /// The cycles that a mispredicted branch loses.

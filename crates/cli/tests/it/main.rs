@@ -5,6 +5,7 @@ mod check;
 mod commands;
 mod driver;
 mod errors;
+mod fast_c;
 mod headers;
 mod linked;
 mod links;

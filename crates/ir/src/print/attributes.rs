@@ -7,6 +7,8 @@ use crate::{Field, Place, PlaceKind, Record, SymbolAttributes};
 /// Reads or writes a place without the rules of its type.
 pub(super) const LOOSE: &str = "SCOPLAB_LOOSE";
 
+pub(super) const UNUSED: &str = "__attribute__((unused)) ";
+
 /// gcc ignores the standard's pragma.
 const NO_CONTRACTION: &str = "\
 #if defined __GNUC__ && !defined __clang__

@@ -8,7 +8,7 @@ use super::library::library_word;
 use super::names::FileNames;
 use super::types::{extents, parameter_list};
 use super::uses::{Uses, mentioned_records};
-use super::{Listing, Printer, attributes};
+use super::{Listing, Printer, attributes, lanes};
 use crate::visit::Visitor;
 use crate::{
     Body, Expr, Extent, FunctionId, GlobalId, Initializer, Linkage, Program, RecordId,
@@ -31,9 +31,14 @@ pub(super) fn translation_unit(program: &Program) -> Listing {
         }
     }
 
+    let mut definitions = Listing::default();
+    for id in program.functions.ids() {
+        definitions.add_section(definition(program, &names, id));
+    }
     let mut listing = Listing::default();
     names.includes.lines().iter().for_each(|line| listing.push(None, line));
     listing.add_section(file.directives(&uses));
+    listing.add_section(lanes::macros(&definitions.text, uses.vector_bytes));
     listing.add_section(file.support(&uses));
     listing.add_section(file.records(&names.used_records));
     let mut prototypes = Listing::default();
@@ -51,9 +56,7 @@ pub(super) fn translation_unit(program: &Program) -> Listing {
     }
     listing.add_section(prototypes);
     listing.add_section(file.globals(&early_globals, &uses));
-    for id in program.functions.ids() {
-        listing.add_section(definition(program, &names, id));
-    }
+    listing.add_section(definitions);
     listing
 }
 
@@ -199,7 +202,9 @@ impl Printer<'_> {
     fn header(&mut self, id: FunctionId) -> String {
         let function = &self.program.functions[id];
         let (class, name) = (storage_class(function.linkage), self.function_name(id));
-        let class = format!("{class}{}", attributes::of_symbol(function.attributes));
+        let is_unused = self.file.is_some_and(|file| file.inlined_away.contains(&id));
+        let unused = if is_unused { attributes::UNUSED } else { "" };
+        let class = format!("{class}{unused}{}", attributes::of_symbol(function.attributes));
         if function.body.is_none() {
             let ty = Type::Function(function.signature.clone().into());
             return format!("{class}{}", self.declaration(&ty, &name));
@@ -226,6 +231,9 @@ impl Printer<'_> {
             .chain(uses.zeroes.then(|| "memset".to_string()))
             .collect();
         names.into_iter().for_each(|name| self.locals.reserve(name));
+        let is_ours = |id: &VarId| uses.is_optimized || self.body.variables[*id].temporary;
+        let unread = uses.declared.difference(&uses.read).copied().filter(is_ours);
+        self.locals.unread = unread.lean_collect();
         self.addressed = uses.addressed;
     }
 

@@ -32,11 +32,11 @@ pub(super) struct Code {
 }
 
 impl Code {
-    fn postfix(text: String) -> Code {
+    pub fn postfix(text: String) -> Code {
         Code { text, precedence: Precedence::Postfix }
     }
 
-    fn prefix(operator: &str, operand: Code) -> Code {
+    pub fn prefix(operator: &str, operand: Code) -> Code {
         let merges = operator == "-" && operand.text.starts_with('-');
         let needed = if merges { Precedence::Postfix } else { Precedence::Unary };
         Code { text: format!("{operator}{}", operand.at(needed)), precedence: Precedence::Unary }
@@ -81,7 +81,7 @@ pub(super) fn binary_operator(op: BinaryOp) -> Option<(&'static str, Precedence)
     })
 }
 
-fn compare_operator(op: CompareOp) -> (&'static str, Precedence) {
+pub(super) fn compare_operator(op: CompareOp) -> (&'static str, Precedence) {
     let operator = match op {
         CompareOp::Equal => "==",
         CompareOp::NotEqual => "!=",
@@ -142,7 +142,7 @@ impl Printer<'_> {
     pub(super) fn converted(&self, expr: &Expr) -> Code {
         match &expr.kind {
             ExprKind::Cast(operand) if converts_implicitly(&operand.ty, &expr.ty) => {
-                self.exact(operand)
+                self.widened(operand)
             }
             ExprKind::Int(0) => literal::integer(0, IntType::I32),
             _ if expr.ty.as_int().is_some() && expr.as_int().is_some() => self.value(expr),
@@ -160,7 +160,7 @@ impl Printer<'_> {
                 Some(from)
                     if to.min_value() <= from.min_value() && from.max_value() <= to.max_value() =>
                 {
-                    self.value(operand)
+                    self.number(operand)
                 }
                 _ => self.exact(expr),
             },
@@ -201,7 +201,18 @@ impl Printer<'_> {
             }
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
             ExprKind::Compare(op, left, right) => {
-                let (left, right) = self.balanced(left, right);
+                // Compilers warn where a comparison converts a signed operand unasked.
+                let is_signed = |side: &Expr| {
+                    side.as_int().is_none()
+                        && unconverted_type(side).as_int().is_some_and(IntType::is_signed)
+                };
+                let is_unsigned = left.ty.as_int().is_some_and(|ty| !ty.is_signed());
+                let warns =
+                    self.file.is_some() && is_unsigned && (is_signed(left) || is_signed(right));
+                let (left, right) = match warns {
+                    true => (self.exact(left), self.exact(right)),
+                    false => self.balanced(left, right),
+                };
                 Code::infix(left, compare_operator(*op), right)
             }
             ExprKind::Logical(op, left, right) => {
@@ -218,7 +229,7 @@ impl Printer<'_> {
                     format!("{condition} ? {} : {}", then.at(Precedence::Or), otherwise.text);
                 Code { text, precedence: Precedence::Conditional }
             }
-            ExprKind::Cast(operand) => self.cast(&expr.ty, self.exact(operand)),
+            ExprKind::Cast(operand) => self.cast(&expr.ty, self.widened(operand)),
             ExprKind::PointerAdd(pointer, offset) => {
                 let (operator, offset) = self.signed_offset(offset);
                 Code::infix(self.exact(pointer), (operator, Precedence::Additive), offset)
@@ -231,6 +242,23 @@ impl Printer<'_> {
                 self.apply(&name, arguments.iter())
             }
         }
+    }
+
+    /// The operand of a conversion. A plain `char` has no sign on Arm.
+    fn widened(&self, operand: &Expr) -> Code {
+        let is_char = self.file.is_some() && operand.ty == Type::Int(IntType::I8);
+        match &operand.kind {
+            ExprKind::Cast(inner) if is_char => Code::prefix("(signed char)", self.exact(inner)),
+            ExprKind::Load(_) | ExprKind::Select(..) if is_char => {
+                Code::prefix("(signed char)", self.exact(operand))
+            }
+            _ => self.exact(operand),
+        }
+    }
+
+    /// A [`Self::value`] whose sign matters.
+    fn number(&self, expr: &Expr) -> Code {
+        if expr.ty == Type::Int(IntType::I8) { self.widened(expr) } else { self.value(expr) }
     }
 
     /// A function as a pointer of type `ty`.
@@ -278,8 +306,8 @@ impl Printer<'_> {
             ExprKind::Int(value @ ..0) if is_small_constant(offset) => {
                 ("-", literal::integer(-value, IntType::I32))
             }
-            ExprKind::Unary(UnaryOp::Negate, operand) if is_signed => ("-", self.value(operand)),
-            _ => ("+", self.value(offset)),
+            ExprKind::Unary(UnaryOp::Negate, operand) if is_signed => ("-", self.number(operand)),
+            _ => ("+", self.number(offset)),
         }
     }
 
@@ -380,6 +408,6 @@ impl Printer<'_> {
     }
 
     fn subscript(&self, base: Code, index: &Expr) -> Code {
-        Code::postfix(format!("{}[{}]", base.at(Precedence::Postfix), self.value(index).text))
+        Code::postfix(format!("{}[{}]", base.at(Precedence::Postfix), self.number(index).text))
     }
 }

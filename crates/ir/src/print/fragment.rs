@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::names::FileNames;
 use super::uses::Uses;
-use super::{Listing, Printer};
+use super::{Listing, Printer, lanes};
 use crate::{Body, Program, RecordId, Statement, is_in_word};
 
 /// What the user's file has, where the statements go.
@@ -40,7 +40,7 @@ pub fn fragment(
     printer.whole_block(statements);
 
     let uses = Uses::of_block(statements);
-    let mut macros = Listing::default();
+    let mut macros = lanes::macros(&printer.listing.text, uses.vector_bytes);
     for &helper in &uses.helpers {
         let (name, (_, ty, value)) = (printer.helper_name(helper), helper.parts());
         let operand = |name| format!("({})({name})", ty.name());

@@ -52,7 +52,7 @@ impl Printer<'_> {
         let sign = if value.is_sign_negative() && !value.is_nan() { "-" } else { "" };
         let suffix = if ty == FloatType::F32 { "f" } else { "" };
         if !self.is_included("INFINITY") {
-            let text = format!("{sign}{}.0{suffix} / 0", u8::from(value.is_infinite()));
+            let text = format!("{sign}{}.0{suffix} / 0.0{suffix}", u8::from(value.is_infinite()));
             return Code { text, precedence: Precedence::Multiplicative };
         }
         let cast = if ty == FloatType::F64 { "(double)" } else { "" };

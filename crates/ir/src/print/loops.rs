@@ -1,8 +1,11 @@
 //! Loops: those of the source in the form that they were written in, and generated ones with
 //! their marks.
 
+use std::borrow::Cow;
+
 use super::Printer;
 use super::expr::Precedence;
+use super::lanes::INDEPENDENT;
 use super::statement::{Construct, initializes, target};
 use super::threads::has_enough_work;
 use super::types::extents;
@@ -38,7 +41,7 @@ fn continues(block: &[Statement], label: Label) -> bool {
     search.1
 }
 
-fn reduction_operator(op: ReductionOp) -> &'static str {
+pub(super) fn reduction_operator(op: ReductionOp) -> &'static str {
     match op {
         ReductionOp::Add => "+",
         ReductionOp::Multiply => "*",
@@ -160,6 +163,10 @@ impl Printer<'_> {
     }
 
     pub(super) fn counted_loop(&mut self, counted: &CountedLoop, span: Span) {
+        self.describe(counted, span);
+        if self.vector_loop(counted, span) {
+            return;
+        }
         let (bound, body) = (Uses::of_expr(&counted.end), Uses::of_block(&counted.body));
         let may_change = bound.reads_memory
             || !bound.variables.is_disjoint(&body.assigned)
@@ -189,13 +196,40 @@ impl Printer<'_> {
             step => format!("{counter} += {step}"),
         };
         self.line(span, format!("for (long {counter} = {start}; {counter} < {end}; {step}) {{"));
-        self.indented(|printer| printer.whole_block(&counted.body));
+        self.indented(|printer| printer.counted_body(counted));
         self.close(span);
         self.locals.close_scope(scope);
         self.inside_simd = was_inside_simd;
     }
 
-    fn marks(&mut self, counted: &CountedLoop, body: &Uses, span: Span) {
+    pub(super) fn counted_body(&mut self, counted: &CountedLoop) {
+        self.whole_block(&self.declared_late(&counted.body));
+    }
+
+    /// Moves the declaration of each scalar down to the assignment that first mentions it.
+    fn declared_late<'b>(&self, block: &'b [Statement]) -> Cow<'b, [Statement]> {
+        let mut block: Cow<[Statement]> = Cow::Borrowed(match block {
+            [Statement { kind: StatementKind::Block(None, inner), .. }] => inner,
+            _ => block,
+        });
+        for position in (0..block.len()).rev() {
+            let StatementKind::Declare(variable) = block[position].kind else { continue };
+            let mentions = |statement: &Statement| {
+                Uses::of_block(std::slice::from_ref(statement)).variables.contains(&variable)
+            };
+            if let Some(distance @ 2..) = block[position..].iter().position(mentions)
+                && self.body.variables[variable].temporary
+                && self.body.variables[variable].ty.is_scalar()
+                && initializes(&block[position + distance], variable)
+                && block.iter().all(|statement| as_for_loop(statement).is_none())
+            {
+                block.to_mut()[position..position + distance].rotate_left(1);
+            }
+        }
+        block
+    }
+
+    fn describe(&mut self, counted: &CountedLoop, span: Span) {
         let (marks, name) = (&counted.marks, &self.body.variables[counted.counter].name);
         let notes = [
             Some(marks.description.clone()).filter(|text| !text.is_empty() && text != name),
@@ -207,6 +241,10 @@ impl Printer<'_> {
         if !notes.is_empty() {
             self.comment(span, &notes.join("; "));
         }
+    }
+
+    fn marks(&mut self, counted: &CountedLoop, body: &Uses, span: Span) {
+        let marks = &counted.marks;
         // OpenMP shares the scalars from outside, and allows no directive inside `simd`.
         let shares_scalar = body.assigned.difference(&body.declared).any(|variable| {
             self.body.variables[*variable].ty.is_scalar()
@@ -220,8 +258,13 @@ impl Printer<'_> {
             }
             (true, None, _) if allows_openmp => "#pragma omp parallel for".to_string(),
             (true, Some(_), _) if allows_openmp => "#pragma omp parallel for simd".to_string(),
-            (false, Some(lanes), _) if allows_openmp => {
-                format!("#pragma omp simd safelen({lanes})")
+            (false, Some(_), _) if allows_openmp => {
+                // The pragma allows any number of lanes, and names no reduction.
+                if marks.lanes_are_advice && marks.reductions.is_empty() && self.file.is_some() {
+                    self.line(span, INDEPENDENT);
+                    self.inside_simd = true;
+                }
+                return;
             }
             (.., Some(times)) => return self.line(span, format!("#pragma GCC unroll {times}")),
             _ => return,

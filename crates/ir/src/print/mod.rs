@@ -8,6 +8,7 @@ mod declarations;
 mod expr;
 mod fragment;
 mod initializer;
+mod lanes;
 mod library;
 mod literal;
 mod loops;
@@ -85,6 +86,8 @@ struct Printer<'a> {
     erased: BTreeSet<VarId>,
     jumps: Vec<statement::JumpTarget>,
     inside_simd: bool,
+    /// Set inside a loop on vector types.
+    lockstep: Option<lanes::Lockstep>,
     depth: usize,
     listing: Listing,
 }
@@ -100,6 +103,7 @@ impl<'a> Printer<'a> {
             erased: BTreeSet::new(),
             jumps: Vec::new(),
             inside_simd: false,
+            lockstep: None,
             depth: 0,
             listing: Listing::default(),
         }

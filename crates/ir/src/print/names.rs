@@ -83,6 +83,8 @@ pub(super) struct FileNames {
     pub includes: Includes,
     /// The records that the text mentions.
     pub used_records: BTreeSet<RecordId>,
+    /// Static functions that an optimized program no longer mentions.
+    pub inlined_away: BTreeSet<FunctionId>,
     /// For text that goes into the user's own file.
     pub surroundings: Option<Surroundings>,
 }
@@ -102,6 +104,7 @@ impl FileNames {
             taken: BTreeSet::new(),
             includes: Includes::default(),
             used_records: BTreeSet::new(),
+            inlined_away: BTreeSet::new(),
             surroundings: Some(surroundings.clone()),
         }
     }
@@ -136,7 +139,19 @@ impl FileNames {
         let records = (program.records.values())
             .map(|record| claim(record.name.as_deref().unwrap_or("unnamed"), &mut tags))
             .collect();
-        FileNames { functions, globals, records, taken, includes, used_records, surroundings: None }
+        let statics = program.functions.iter().filter(|it| it.1.linkage == Linkage::Internal);
+        let unused = statics.map(|it| it.0).filter(|id| !uses.functions.contains(id));
+        let inlined_away = unused.filter(|_| uses.is_optimized).lean_collect();
+        FileNames {
+            inlined_away,
+            functions,
+            globals,
+            records,
+            taken,
+            includes,
+            used_records,
+            surroundings: None,
+        }
     }
 }
 
@@ -148,6 +163,8 @@ pub(super) struct Locals {
     /// The visible names that a scope's end removes, oldest first.
     scoped: Vec<String>,
     labels: BTreeSet<String>,
+    /// Variables that the source's text reads, perhaps, but ours does not.
+    pub unread: BTreeSet<VarId>,
     /// The words of a file that the text goes into.
     avoided: Rc<BTreeSet<String>>,
 }

@@ -3,7 +3,6 @@
 use super::expr::{Precedence, binary_operator};
 use super::uses::Uses;
 use super::{Printer, attributes, literal};
-use crate::visit::Visitor;
 use crate::{
     Call, Callee, Expr, ExprKind, IntType, Label, Place, Span, Statement, StatementKind, Switch,
     Type, VarId, Variable, VariadicOp, Versioned,
@@ -49,7 +48,8 @@ impl Printer<'_> {
     pub(super) fn block(&mut self, mut rest: &[Statement]) {
         while let Some(first) = rest.first() {
             let count = match (&first.kind, rest.get(1)) {
-                _ if let Some(header) = self.for_loop(rest) => {
+                _ if let count @ 1.. = self.in_lanes(rest) => count,
+                _ if let Some(header) = self.for_loop(rest).filter(|_| self.lockstep.is_none()) => {
                     self.source_loop(
                         header.source_loop,
                         header.start,
@@ -142,7 +142,8 @@ impl Printer<'_> {
     pub(super) fn variable_declaration(&mut self, variable: VarId) -> String {
         let name = self.bind(variable);
         let Variable { ty, alignment, .. } = &self.body.variables[variable];
-        attributes::aligned(*alignment) + &self.declaration(ty, &name)
+        let unused = if self.locals.unread.contains(&variable) { attributes::UNUSED } else { "" };
+        attributes::aligned(*alignment) + unused + &self.declaration(ty, &name)
     }
 
     /// `int x = value`, from a statement that [`initializes`] the variable.
@@ -162,8 +163,7 @@ impl Printer<'_> {
     pub(super) fn is_expression(&self, statement: &Statement) -> bool {
         match &statement.kind {
             StatementKind::Call(Call { result: Some(result), .. }) => {
-                let mut uses = Uses::default();
-                uses.place(result);
+                let mut uses = Uses::of_place(result);
                 if let Some(root) = result.root().as_variable() {
                     uses.variables.remove(&root);
                 }

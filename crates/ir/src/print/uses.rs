@@ -12,6 +12,8 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Uses {
     pub variables: BTreeSet<VarId>,
+    /// Those that are mentioned other than as the whole target of an assignment.
+    pub read: BTreeSet<VarId>,
     pub declared: BTreeSet<VarId>,
     /// Variables of which some part is written by name.
     pub assigned: BTreeSet<VarId>,
@@ -24,8 +26,11 @@ pub(super) struct Uses {
     /// A value is read from a global or through a pointer.
     pub reads_memory: bool,
     pub zeroes: bool,
+    pub is_optimized: bool,
     /// Some operation is [`Expr::strict`].
     pub is_strict: bool,
+    /// The widest registers that a loop's lanes were chosen for.
+    pub vector_bytes: u32,
     /// The records that the types of expressions mention.
     cast_to: Vec<(RecordId, bool)>,
 }
@@ -102,6 +107,12 @@ impl Uses {
         records
     }
 
+    pub fn of_place(place: &Place) -> Uses {
+        let mut uses = Uses::default();
+        uses.place(place);
+        uses
+    }
+
     pub fn of_expr(expr: &Expr) -> Uses {
         let mut uses = Uses::default();
         uses.expr(expr);
@@ -113,6 +124,10 @@ impl Visitor for Uses {
     fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::Declare(variable) => _ = self.declared.insert(*variable),
+            StatementKind::Counted(counted) => {
+                self.vector_bytes = self.vector_bytes.max(counted.marks.vector_bytes)
+            }
+            StatementKind::Versioned(_) => self.is_optimized = true,
             StatementKind::Zero(_) => self.zeroes = true,
             StatementKind::Call(Call { callee: Callee::Direct(function), .. }) => {
                 self.functions.insert(*function);
@@ -150,7 +165,10 @@ impl Visitor for Uses {
 
     fn place(&mut self, place: &Place) {
         match place.kind {
-            PlaceKind::Variable(variable) => _ = self.variables.insert(variable),
+            PlaceKind::Variable(variable) => {
+                self.variables.insert(variable);
+                self.read.insert(variable);
+            }
             PlaceKind::Global(global) => _ = self.globals.insert(global),
             _ => walk_place(self, place),
         }
@@ -158,6 +176,9 @@ impl Visitor for Uses {
 
     fn written(&mut self, place: &Place) {
         self.assigned.extend(place.root().as_variable());
-        self.place(place);
+        match place.as_variable() {
+            Some(variable) => _ = self.variables.insert(variable),
+            None => self.place(place),
+        }
     }
 }

@@ -58,7 +58,7 @@ impl Session {
     }
 
     fn c_lines(&self) -> Vec<ListingLine> {
-        let listing = scoplab_ir::print::program(&self.optimized().program);
+        let listing = scoplab_ir::print::program(self.for_c().optimized_program());
         let mut lines = plain_lines(&listing.text);
         for (line, span) in lines.iter_mut().zip(listing.spans) {
             line.range = span.map(|span| self.range(span));

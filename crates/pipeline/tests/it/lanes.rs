@@ -16,8 +16,11 @@ fn loops_around(source: &str, fragment: &str) -> String {
     let found = lines.iter().position(|line| line.contains(fragment)).unwrap();
     let (mut depth, mut loops) = (indent(lines[found]), String::new());
     for pair in lines[..found].windows(2).rev() {
-        if indent(pair[1]) < depth && pair[1].trim_start().starts_with("for") {
-            loops.push(if pair[0].contains("omp simd") { 'V' } else { 's' });
+        let header = pair[1].trim_start();
+        if indent(pair[1]) < depth && header.starts_with("for") {
+            // Only a loop on vector types declares its induction variable before its header.
+            let is_marked = pair[0].contains("SCOPLAB_INDEPENDENT") || header.starts_with("for (;");
+            loops.push(if is_marked { 'V' } else { 's' });
         }
         depth = depth.min(indent(pair[1]));
     }

@@ -28,6 +28,8 @@ pub struct Loops {
     pub refusals: BTreeMap<usize, &'static str>,
     /// Nobody asked for just these numbers of lanes, so the back end may take better ones.
     pub lanes_are_advice: bool,
+    /// The size of the registers that the lanes were chosen for.
+    pub vector_bytes: u32,
     /// The arrays that are read through a packed copy.
     pub packed: BTreeSet<ArrayId>,
 }

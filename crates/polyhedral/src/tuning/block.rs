@@ -22,8 +22,7 @@ use crate::tree::{Member, RegisterAxis, ScheduleTree};
 /// Rounds of the streaming loops for each load and store of the accumulators. The rows' operands
 /// for that many rounds stay in the level-1 cache.
 const DEPTH: i64 = 256;
-/// Rows of an unpacked matrix that hardware prefetchers follow at once.
-const PREFETCHED_ROWS: i64 = 8;
+const PREFETCHED_ROWS: i64 = scoplab_target::Machine::PREFETCHED_ROWS;
 /// The side of a cache tile that is transposed in registers.
 const TRANSPOSED_TILE: i64 = 64;
 

@@ -10,7 +10,7 @@ use super::stream::power_of_two_below;
 
 /// Independent chains that keep the arithmetic units busy, and rows that have a register for
 /// their address.
-const CHAINS: i64 = 8;
+const CHAINS: i64 = scoplab_target::Machine::CHAINS;
 
 impl Tuner<'_> {
     /// The candidates; the dependences may still forbid some.

@@ -21,6 +21,14 @@ const LEAST_ROUNDS: i64 = 64;
 /// Each lane is a stream of its own for the caches and the prefetcher.
 const MOST_LANES: i64 = 16;
 
+const REASON: &str = "the cells of one diagonal do not depend on each other";
+
+impl Decision {
+    pub fn is_diagonal(&self) -> bool {
+        self.reason == REASON
+    }
+}
+
 impl Tuner<'_> {
     /// A lane for each of some rounds of `across`, all of which walk `along` their rows.
     pub(super) fn diagonal(&self, nest: &Nest, along: usize, across: usize) -> Option<Block> {
@@ -60,7 +68,9 @@ impl Tuner<'_> {
         let size = (self.width(nest) * vectors).min(MOST_LANES);
         let fits =
             nest.extent(along).may_exceed(LEAST_ROUNDS) && nest.extent(across).may_exceed(2 * size);
-        (fits && !tables.is_empty() && nest.streams().all(suits)).then(|| Block {
+        // Without that, a diagonal only hides the latency of floating-point operations.
+        let gains = self.options.hands_on || nest.leads.iter().any(|shape| shape.is_float);
+        (fits && gains && !tables.is_empty() && nest.streams().all(suits)).then(|| Block {
             streaming: vec![along],
             lanes: Some(Side { counter: across, size }),
             is_wavefront: true,
@@ -83,8 +93,7 @@ impl Tuner<'_> {
             return Ok(None);
         }
         let action = format!("vectorize {}", member.name);
-        let reason = "the cells of one diagonal do not depend on each other";
-        decisions.push(DecisionKind::Vectorize.on(statements, action, reason));
+        decisions.push(DecisionKind::Vectorize.on(statements, action, REASON));
         Ok(Some(layers.around(nest.body.clone())))
     }
 }

@@ -52,6 +52,8 @@ pub struct Options {
     pub vectorize: bool,
     /// Elementary functions such as `exp` run in lanes.
     pub vector_math: bool,
+    /// Lanes along a diagonal hand results on in registers, which no C compiler does for them.
+    pub hands_on: bool,
 }
 
 impl Default for Options {
@@ -64,6 +66,7 @@ impl Default for Options {
             tile: true,
             vectorize: true,
             vector_math: false,
+            hands_on: true,
         }
     }
 }

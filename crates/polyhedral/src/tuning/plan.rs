@@ -1,10 +1,10 @@
 //! The ways to run a perfect nest, and the cycles that each is expected to take.
 //!
-//! The model is of an out-of-order core that issues about three arithmetic operations or two and
-//! a half memory accesses a cycle. It only has to rank plans that differ by whole factors.
+//! The model only has to rank plans that differ by whole factors.
 
 use scoplab_lean::LeanSort;
 use scoplab_presburger::{Floor, Int, Result};
+use scoplab_target::nest::*;
 use scoplab_target::{Element, Operation};
 
 use super::block::Block;
@@ -14,24 +14,6 @@ use super::nest::{Nest, nested};
 use super::shape::{Motion, Shape, Stream, floors_along, is_long};
 use super::{Outcome, Tuner};
 use crate::model::Model;
-
-const OPERATION: f64 = 0.33;
-const SLOW_OPERATION: f64 = 4.5;
-const CALL: f64 = 20.0;
-const ACCESS: f64 = 0.4;
-const VECTOR_ACCESS: f64 = 0.7;
-/// An element that is moved into or out of its lane alone.
-const LANE_ACCESS: f64 = 0.9;
-/// A byte that reaches its lane by a transposition in registers.
-const TRANSPOSED_BYTE: f64 = 0.15;
-/// An access to a cache line of its own.
-const FAR_ACCESS: f64 = 3.0;
-/// The same in a square tile, whose lines are used again but not prefetched.
-const TILED_FAR_ACCESS: f64 = 1.6;
-const FLOAT_LATENCY: f64 = 3.5;
-const SLOW_LATENCY: f64 = 14.0;
-/// Entering a loop.
-const LOOP: f64 = 6.0;
 
 pub(super) enum Plan {
     /// One loop innermost, and cache tiles where data is reused.

@@ -132,6 +132,10 @@ pub fn arrays<'a>(
             }
             let keeps_rows =
                 dimensions.iter().filter(|dimension| !dimension.is_recovered).count() == declared;
+            // C leaves a subscript outside its row undefined, and only those of written arrays are checked.
+            let keeps_rows = keeps_rows
+                && (members.iter().any(|member| member.is_write)
+                    || addresses.iter().all(|address| axes::stays_in_rows(address, &dimensions)));
             let natural = addresses.iter().find(|address| address.is_natural && keeps_rows);
             let layout = natural.map_or_else(
                 || Layout { fields: first.address.fields(), natural: None },

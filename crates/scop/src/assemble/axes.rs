@@ -179,6 +179,23 @@ pub fn subscripts(terms: &[Term], dimensions: &[Dimension]) -> Option<Vec<Polyno
     Some(subscripts)
 }
 
+/// Whether [`subscripts`] leaves each summand in the declared dimension where the source has it.
+pub fn stays_in_rows(address: &Address, dimensions: &[Dimension]) -> bool {
+    let rows = dimensions.windows(2).filter(|pair| pair[0].axis.segment == pair[1].axis.segment);
+    let mut rows = rows.map(|pair| &pair[0]).filter(|row| !row.is_recovered);
+    let terms: Vec<Term> = terms(address).0.into_iter().flat_map(|case| case.1).collect();
+    rows.all(|Dimension { axis: row, .. }| {
+        let reaches = |stride: &Size| stride.divided_by(&row.stride).is_some();
+        let moves = |Term { axis, value }: &Term| {
+            axis.segment == row.segment
+                && !reaches(&axis.stride)
+                && atoms(value).iter().any(|atom| reaches(&axis.stride.times(&atom.0.abs(), &[])))
+        };
+        let is_named = address.axes().iter().any(|(axis, _)| axis == row);
+        address.is_natural && is_named && !terms.iter().any(moves)
+    })
+}
+
 /// The length of a dimension, where the one before it tells.
 pub fn extent(dimensions: &[Dimension], position: usize) -> Option<Polynomial> {
     let (outer, own) = (&dimensions[position.checked_sub(1)?].axis, &dimensions[position].axis);

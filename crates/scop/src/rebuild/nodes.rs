@@ -86,7 +86,8 @@ impl Emitter<'_> {
             // The lanes would share one buffer.
             Execution::Vector { .. } if !self.heap_buffers(&counted.body).is_empty() => {}
             Execution::Vector { lanes } => {
-                (marks.lanes, marks.lanes_are_advice) = (Some(lanes), self.loops.lanes_are_advice)
+                (marks.lanes, marks.lanes_are_advice) = (Some(lanes), self.loops.lanes_are_advice);
+                marks.vector_bytes = self.loops.vector_bytes;
             }
             Execution::Threads => marks.threads = !self.is_on_threads,
             Execution::Unrolled { times } => marks.unroll = Some(times),

@@ -95,7 +95,7 @@ impl Contestant {
         match self {
             Self::Openblas => &["-lopenblas"],
             Self::OursThreads => &["-fopenmp"],
-            Self::OursC => &["-O3", "-march=native", "-fno-math-errno", "-fopenmp-simd"],
+            Self::OursC => &["-O3", "-march=native", "-fno-math-errno"],
             _ => &[],
         }
     }
