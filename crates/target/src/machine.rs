@@ -74,6 +74,11 @@ impl Machine {
         self == Machine::X86(Cpu::Avx512)
     }
 
+    /// Whether vectors of integers also compare by `!=`, `<=` and `>=`.
+    pub fn has_all_comparisons(self) -> bool {
+        matches!(self, Machine::X86(Cpu::Avx512) | Machine::Wasm)
+    }
+
     /// Whether vectors of these lanes have an operation.
     pub fn has(self, operation: Operation, element: Element) -> bool {
         self.vector_cost(operation, element, self.vector_bytes()).is_some()

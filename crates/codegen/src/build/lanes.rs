@@ -1,7 +1,9 @@
 //! Algebraic simplification of one operation on vectors.
 
-use super::Builder;
-use crate::low::{Op, Opcode, Operands, Type, Value};
+use scoplab_ir::CompareOp;
+
+use super::{Builder, negated};
+use crate::low::{Op, Opcode, Operands, Range, Type, Value};
 
 impl Builder {
     pub(super) fn fold_vector(&mut self, op: &mut Op, ty: Type) -> Option<Value> {
@@ -37,6 +39,7 @@ impl Builder {
                 }
                 self.fold_neutral(op, ty)
                     .or_else(|| self.fold_masks(op, ty))
+                    .or_else(|| self.fold_weak_comparison(op, ty))
                     .or_else(|| self.sink_reversal(op, ty))
             }
         }
@@ -60,6 +63,13 @@ impl Builder {
     fn fold_neutral(&mut self, op: &Op, ty: Type) -> Option<Value> {
         use Opcode::*;
         let &[left, right] = &op.operands[..] else { return None };
+        if let Some([zero, negated]) = self.body.operands_of(right, Subtract)
+            && op.opcode == Add
+            && !ty.is_float()
+            && self.body.lane_bits(zero) == Some(0)
+        {
+            return Some(self.binary(Subtract, left, negated));
+        }
         match (op.opcode, self.body.lane_bits(right).filter(|_| !ty.is_float())?) {
             (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned, 0)
             | (And, -1) => Some(left),
@@ -69,6 +79,30 @@ impl Builder {
             }
             _ => None,
         }
+    }
+
+    /// Where integers compare only by `==` and `>`, the inversion is an operation of its own, which
+    /// a selection or a conjunction can absorb.
+    fn fold_weak_comparison(&mut self, op: &Op, ty: Type) -> Option<Value> {
+        use CompareOp::*;
+        let (Opcode::Compare(test @ (NotEqual | LessEqual | GreaterEqual)), &[left, right]) =
+            (op.opcode, &op.operands[..])
+        else {
+            return None;
+        };
+        if self.ty(left).is_float() || self.target.machine.has_all_comparisons() {
+            return None;
+        }
+        let (strict, step) = if test == LessEqual { (Less, 1) } else { (Greater, -1) };
+        let next = self.body.lane_bits(right).and_then(|bits| bits.checked_add(step));
+        let fits = |&bits: &i64| Range { low: bits - step, high: bits - step }.is_signed_in(ty.scalar)
+            && Range { low: bits, high: bits }.is_signed_in(ty.scalar);
+        if let Some(next) = next.filter(|next| test != NotEqual && fits(next)) {
+            let next = self.bits(self.ty(left), next);
+            return Some(self.op(Opcode::Compare(strict), ty, &[left, next]));
+        }
+        let opposite = self.op(Opcode::Compare(negated(test)), ty, &[left, right]);
+        Some(self.with_bits(Opcode::Xor, opposite, -1))
     }
 
     /// Choices between masks, where one is empty or full.

@@ -192,6 +192,17 @@ impl Builder {
             let negated = self.binary(Opcode::Subtract, zero, value);
             return Some(self.binary(Opcode::Max, value, negated));
         }
+        // `-min(x, 0)` is right even where the negation wraps.
+        let negates = |value, of| self.body.operands_of(value, Opcode::Subtract).is_some_and(|[zero, it]| is_zero(zero) && it == of);
+        let negative = match (is_zero(less), is_zero(greater)) {
+            (true, _) if is_zero(then) && negates(otherwise, greater) => Some(greater),
+            (_, true) if is_zero(otherwise) && negates(then, less) => Some(less),
+            _ => None,
+        };
+        if let Some(value) = negative {
+            let (zero, below) = (self.bits(ty, 0), self.with_bits(Opcode::Min, value, 0));
+            return Some(self.binary(Opcode::Subtract, zero, below));
+        }
         let is_cut = (rises && is_zero(otherwise)) || (falls && is_zero(then));
         (is_cut && never_wraps).then(|| self.binary(Opcode::Max, then, otherwise))
     }

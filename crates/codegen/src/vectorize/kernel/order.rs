@@ -63,9 +63,10 @@ impl Kernel {
                 priorities[position] = Some(site.access.base);
             }
         }
+        let places = places(&sites, priorities.len());
         let mut lanes = FARTHEST;
         let order = loop {
-            match self.sorted(&edges, lanes, &priorities) {
+            match self.sorted(&edges, lanes, &priorities, &places) {
                 Ok(order) => break order,
                 Err(refusal) if lanes == 2 => return Err(refusal),
                 Err(_) => lanes /= 2,
@@ -146,6 +147,7 @@ impl Kernel {
         edges: &[Edge],
         lanes: i64,
         priorities: &[Option<Value>],
+places: &[usize],
     ) -> Result<Vec<usize>, Refusal> {
         let (nodes, parameters) = (&self.repeated.body.nodes, &self.repeated.parameters);
         let edges = || edges.iter().filter(|edge| edge.2 < lanes);
@@ -191,7 +193,7 @@ impl Kernel {
         }
         let entry = |number: usize| {
             let first: usize = components[number][0];
-            Reverse((priorities[first], if first < nodes.len() { first + 1 } else { 0 }, number))
+            Reverse((priorities[first], if first < nodes.len() { places[first] + 1 } else { 0 }, number))
         };
         let mut ready: BinaryHeap<_> =
             (0..components.len()).filter(|&it| waits[it] == 0).map(entry).collect();
@@ -206,4 +208,22 @@ impl Kernel {
         self.serial = serial;
         Ok(order)
     }
+}
+
+/// Where each node would like to be. The loads of one element's channels share their vectors, so
+/// they come together, unless that could fail the check of a store that moves in step with them.
+fn places(sites: &[Site], count: usize) -> Vec<usize> {
+    let stride = |site: &Site| site.line.as_ref().and_then(|line| line.0.as_constant());
+    let mut places = Vec::from_iter(0..count);
+    for load in sites.iter().filter(|site| !site.is_store) {
+        let is_twin = |site: &&Site| !site.is_store && site.access.base == load.access.base;
+        if let Some(own) = stride(load).filter(|it| it.unsigned_abs() > load.access.bytes().into())
+            && !sites.iter().any(|site| site.is_store && stride(site) == Some(own))
+            && let Some((position, first)) =
+                load.position.zip(sites.iter().find(is_twin).and_then(|site| site.position))
+        {
+            places[position] = first;
+        }
+    }
+    places
 }

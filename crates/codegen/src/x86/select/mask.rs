@@ -56,7 +56,7 @@ impl<'a> Selector<'a> {
             Opcode::Compare(CompareOp::Less) => ("gt", right, left, false),
             _ => ("gt", right, left, true),
         };
-        let (left, right) = self.sources(left, right, false);
+        let (left, right) = self.sources(left, right, name == "eq");
         (self.sse(&format!("pcmp{name}{}", integer_suffix(left.ty)), left, [right]), is_opposite)
     }
 
