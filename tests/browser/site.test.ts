@@ -36,6 +36,22 @@ test("the first load is at most 1 MB compressed", async ({ annotate }) => {
   expect(module.length).toBeLessThanOrEqual(1_800_000);
 });
 
+test("the rest of the compiler comes when a view needs it", async () => {
+  const { address, requests } = await serveFolder("web/dist");
+  const playground = new Playground(await newPage());
+  await playground.page.goto(address);
+  await playground.picture.waitFor();
+  const hasRest = () => requests.some((path) => /rest-.*\.wasm$/.test(path));
+  expect(hasRest()).toBe(false);
+  await playground.show("SCoPs", "Calculator");
+  await playground.write(
+    "{ [i] : 0 <= i < 9 } = { [i] : 0 <= i <= 8 };",
+    playground.editor("Calculator input"),
+  );
+  await playground.page.getByText("True", { exact: true }).waitFor();
+  expect(hasRest()).toBe(true);
+});
+
 test("the manual's links lead somewhere", () => {
   const files = readdirSync("web/dist/manual");
   const read = (file: string) => readFileSync(join("web/dist/manual", file), "utf8");

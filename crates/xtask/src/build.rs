@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::process::{Run, npm, together};
 use crate::setup::wasm::Toolchain;
+use crate::split::{Parts, split};
 use crate::{paths, setup};
 
 pub fn everything() -> Result<()> {
@@ -43,18 +44,32 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
+const MODULE: &str = "pkg/wasm/scoplab_bg.wasm";
+
 pub fn wasm(quick: bool) -> Result<()> {
     if quick {
-        return compile("quick");
+        compile("quick")?;
+    } else {
+        together(&[&|| compile("wasm"), &setup::node_packages])?;
+        shrink()?;
     }
-    together(&[&|| compile("wasm"), &setup::node_packages])?;
-    shrink()
+    write_parts()
+}
+
+fn write_parts() -> Result<()> {
+    let (root, folder) = (paths::root(), paths::root().join("pkg/parts"));
+    let prefixes: Vec<String> =
+        serde_json::from_slice(&fs::read(root.join("web/src/compiler/late-exports.json"))?)?;
+    let is_late = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let Parts { first, rest } = split(&fs::read(root.join(MODULE))?, is_late)?;
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join("first.wasm"), first)?;
+    Ok(fs::write(folder.join("rest.wasm"), rest)?)
 }
 
 /// Makes similar functions compress together: in order of their names, the instances of a generic
 /// function are neighbours. The `-O` levels take far longer, and save little after compression.
 fn shrink() -> Result<()> {
-    const MODULE: &str = "pkg/wasm/scoplab_bg.wasm";
     npm()?
         .args(["exec", "--no", "--", "wasm-opt", MODULE, "--output", MODULE])
         .args(["--duplicate-function-elimination", "--reorder-locals"])

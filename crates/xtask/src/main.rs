@@ -5,6 +5,7 @@ mod build;
 mod paths;
 mod process;
 mod setup;
+mod split;
 mod test;
 
 use std::process::ExitCode;

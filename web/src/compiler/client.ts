@@ -2,15 +2,21 @@
 
 import { wrap } from "comlink";
 import type { Answer, Method, Question, Request } from "./api.ts";
-import { compilerModule } from "./module.ts";
+import { compilerModule, isLate, wholeModule } from "./module.ts";
 import { type Backend, RequestQueue, type Urgency } from "./queue.ts";
 import { startWorker } from "./start-worker.ts";
 import type { CompilerService } from "./worker.ts";
 import workerUrl from "./worker.ts?worker&url";
 
-const queue = new RequestQueue(startCompiler);
+const queue = new RequestQueue(() => startCompiler(compilerModule));
+/** Has a worker of its own, so that neither the download nor a long proof holds up the editor. */
+const lateQueue = new RequestQueue(() => startCompiler(wholeModule));
 
-async function startCompiler(): Promise<Backend<Request>> {
+function queueOf(method: Method): RequestQueue<Request> {
+  return isLate(method) ? lateQueue : queue;
+}
+
+async function startCompiler(load: () => Promise<WebAssembly.Module>): Promise<Backend<Request>> {
   const worker = startWorker(workerUrl);
   const service = wrap<CompilerService>(worker);
   const crash = new Promise<never>((_, reject) => {
@@ -20,7 +26,7 @@ async function startCompiler(): Promise<Backend<Request>> {
     });
   });
   try {
-    await Promise.race([compilerModule().then((module) => service.start(module)), crash]);
+    await Promise.race([load().then((module) => service.start(module)), crash]);
   } catch (error) {
     worker.terminate();
     throw error;
@@ -37,12 +43,12 @@ export function ask<M extends Method>(
   urgency: Urgency = "view",
   signal: AbortSignal = new AbortController().signal,
 ): Promise<Answer<M>> {
-  return queue.ask({ method, question }, urgency, signal) as Promise<Answer<M>>;
+  return queueOf(method).ask({ method, question }, urgency, signal) as Promise<Answer<M>>;
 }
 
 /** The answer, if the same question was asked of late. */
 export function recall<M extends Method>(method: M, question: Question<M>): Answer<M> | undefined {
-  return queue.recall({ method, question }) as Answer<M> | undefined;
+  return queueOf(method).recall({ method, question }) as Answer<M> | undefined;
 }
 
 /** Takes answers that were worked out beforehand. */

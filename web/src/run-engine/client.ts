@@ -8,9 +8,11 @@ import workerUrl from "./worker.ts?worker&url";
 
 export type Engine = Remote<EngineService>;
 
+/** `load` is `wholeModule` for a job that calls one of the late exports. */
 export async function withEngine<T>(
   signal: AbortSignal,
   job: (engine: Engine) => Promise<T>,
+  load = compilerModule,
 ): Promise<T> {
   const worker = startWorker(workerUrl);
   const engine = wrap<EngineService>(worker);
@@ -22,7 +24,7 @@ export async function withEngine<T>(
     });
   });
   async function work(): Promise<T> {
-    await engine.start(await compilerModule());
+    await engine.start(await load());
     return job(engine);
   }
   try {

@@ -95,8 +95,10 @@ impl Builder {
         }
         let (strict, step) = if test == LessEqual { (Less, 1) } else { (Greater, -1) };
         let next = self.body.lane_bits(right).and_then(|bits| bits.checked_add(step));
-        let fits = |&bits: &i64| Range { low: bits - step, high: bits - step }.is_signed_in(ty.scalar)
-            && Range { low: bits, high: bits }.is_signed_in(ty.scalar);
+        let fits = |&bits: &i64| {
+            Range { low: bits - step, high: bits - step }.is_signed_in(ty.scalar)
+                && Range { low: bits, high: bits }.is_signed_in(ty.scalar)
+        };
         if let Some(next) = next.filter(|next| test != NotEqual && fits(next)) {
             let next = self.bits(self.ty(left), next);
             return Some(self.op(Opcode::Compare(strict), ty, &[left, next]));

@@ -193,7 +193,11 @@ impl Builder {
             return Some(self.binary(Opcode::Max, value, negated));
         }
         // `-min(x, 0)` is right even where the negation wraps.
-        let negates = |value, of| self.body.operands_of(value, Opcode::Subtract).is_some_and(|[zero, it]| is_zero(zero) && it == of);
+        let negates = |value, of| {
+            self.body
+                .operands_of(value, Opcode::Subtract)
+                .is_some_and(|[zero, it]| is_zero(zero) && it == of)
+        };
         let negative = match (is_zero(less), is_zero(greater)) {
             (true, _) if is_zero(then) && negates(otherwise, greater) => Some(greater),
             (_, true) if is_zero(otherwise) && negates(then, less) => Some(less),

@@ -12,7 +12,7 @@ pub(super) fn carry_splats<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
     (repeated.notes.lanes.is_some() && !repeated.body.has_loop() && repeated.body.exit.is_yield())
         .then_some(())?;
     let (inside, range) = (Inside::of(repeated), copier.range(&counter));
-        let mut steps: FxHashMap<Value, Value> = FxHashMap::default();
+    let mut steps: FxHashMap<Value, Value> = FxHashMap::default();
     let mut splats: Vec<(Value, Value, Value)> = Vec::new();
     for node in &repeated.body.nodes {
         let NodeKind::Let(value) = node.kind else { continue };
@@ -22,8 +22,10 @@ pub(super) fn carry_splats<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
             Some((*steps.get(&op.operands[side])?, other))
         };
         let step = match op.opcode {
-            Opcode::Splat => stride(old, op.operands[0], counter, &|it| !inside.contains(it), &mut 60)
-                .map(|step| copier.builder.bits(old.ty(value), step)),
+            Opcode::Splat => {
+                stride(old, op.operands[0], counter, &|it| !inside.contains(it), &mut 60)
+                    .map(|step| copier.builder.bits(old.ty(value), step))
+            }
             Opcode::Add => grows(0).or_else(|| grows(1)).map(|it| it.0),
             Opcode::Multiply => grows(0).or_else(|| grows(1)).map(|(step, factor)| {
                 let factor = copier.get(factor);
@@ -34,7 +36,8 @@ pub(super) fn carry_splats<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
         let Some(step) = step else { continue };
         steps.insert(value, step);
         if op.opcode != Opcode::Add {
-            splats.extend(copier.value_at(value, &inside, range.0).map(|first| (value, step, first)));
+            splats
+                .extend(copier.value_at(value, &inside, range.0).map(|first| (value, step, first)));
         }
     }
     splats.first()?;

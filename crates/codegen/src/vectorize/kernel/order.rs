@@ -147,7 +147,7 @@ impl Kernel {
         edges: &[Edge],
         lanes: i64,
         priorities: &[Option<Value>],
-places: &[usize],
+        places: &[usize],
     ) -> Result<Vec<usize>, Refusal> {
         let (nodes, parameters) = (&self.repeated.body.nodes, &self.repeated.parameters);
         let edges = || edges.iter().filter(|edge| edge.2 < lanes);
@@ -193,7 +193,11 @@ places: &[usize],
         }
         let entry = |number: usize| {
             let first: usize = components[number][0];
-            Reverse((priorities[first], if first < nodes.len() { places[first] + 1 } else { 0 }, number))
+            Reverse((
+                priorities[first],
+                if first < nodes.len() { places[first] + 1 } else { 0 },
+                number,
+            ))
         };
         let mut ready: BinaryHeap<_> =
             (0..components.len()).filter(|&it| waits[it] == 0).map(entry).collect();
