@@ -136,12 +136,12 @@ impl Survey {
         for statement in block {
             match &statement.kind {
                 _ if variation.diverges(statement) => self.by_lane += 1,
-                StatementKind::Assign(place, value) => {
-                    if place.as_variable().is_none_or(|it| variation.vectors.contains(&it)) {
-                        self.elements.insert(Element::of(&place.ty));
-                        self.on_vectors += 1;
-                        self.expr(value, variation);
-                    }
+                StatementKind::Assign(place, value)
+                    if place.as_variable().is_none_or(|it| variation.vectors.contains(&it)) =>
+                {
+                    self.elements.insert(Element::of(&place.ty));
+                    self.on_vectors += 1;
+                    self.expr(value, variation);
                 }
                 StatementKind::If(_, then, otherwise) => {
                     self.block(then, variation);
