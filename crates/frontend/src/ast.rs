@@ -6,6 +6,8 @@ use scoplab_ir::{
     BinaryOp, CompareOp, FloatType, Inlining, IntType, LogicalOp, Span, UnaryOp, Visibility,
 };
 
+use crate::gaps::Gaps;
+use crate::outline::Piece;
 use crate::text::Name;
 use crate::text::literal::Number;
 
@@ -19,6 +21,10 @@ pub struct Unit {
     pub declared: HashSet<Name>,
     pub file_scope: HashSet<Name>,
     pub gaps: Gaps,
+    /// None in a bare snippet, from which nothing is left out.
+    pub pieces: Vec<Piece>,
+    /// It has implicit `int` or a K&R definition, so a call needs no declaration.
+    pub is_old_style: bool,
 }
 
 impl Unit {
@@ -27,19 +33,6 @@ impl Unit {
             Item::Function(definition) => Some(&**definition),
             _ => None,
         })
-    }
-}
-
-/// What errors made unreadable. A name that may be declared there is not reported as unknown.
-#[derive(Clone, Default)]
-pub struct Gaps {
-    pub skipped_names: HashSet<Name>,
-    pub missing_include: bool,
-}
-
-impl Gaps {
-    pub fn may_declare(&self, name: &str) -> bool {
-        self.missing_include || self.skipped_names.contains(name)
     }
 }
 
@@ -413,11 +406,13 @@ pub struct Statement {
     pub pragmas: Vec<Pragma>,
     pub labels: Vec<Label>,
     pub span: Span,
+    /// Without its labels. Empty for one that is only a part of a statement, or made up.
+    pub tokens: std::ops::Range<usize>,
 }
 
 impl Statement {
     pub fn new(kind: StatementKind, span: Span) -> Statement {
-        Statement { kind, pragmas: Vec::new(), labels: Vec::new(), span }
+        Statement { kind, pragmas: Vec::new(), labels: Vec::new(), span, tokens: 0..0 }
     }
 }
 

@@ -4,6 +4,7 @@ use scoplab_ir::{Diagnostic, Severity, Span};
 use scoplab_lean::LeanSort;
 
 use crate::limits::MAX_DIAGNOSTICS;
+use crate::omission::Omission;
 
 /// Says that the user has been told what went wrong, so that callers only need to recover.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +19,17 @@ const CAPACITY: usize = 20 * MAX_DIAGNOSTICS;
 pub struct Report {
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
+    /// Valid C that is not understood. What no declaration is left out for is an error.
+    refusals: Vec<Diagnostic>,
+    pub omissions: Vec<Omission>,
+}
+
+/// How much had been reported at some time.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    errors: usize,
+    warnings: usize,
+    refusals: usize,
 }
 
 impl Report {
@@ -39,21 +51,61 @@ impl Report {
 
     /// Refuses a construct of C by name.
     pub fn unsupported(&mut self, span: Span, construct: &str) -> Reported {
-        self.error(span, format!("{construct} is not supported"))
+        self.refuse(Diagnostic::error(span, format!("{construct} is not supported")))
+    }
+
+    pub fn refuse(&mut self, cause: Diagnostic) -> Reported {
+        if self.refusals.len() < CAPACITY {
+            self.refusals.push(cause);
+        }
+        Reported
+    }
+
+    pub fn refuse_omissions(&mut self) {
+        self.refusals.extend(self.omissions.drain(..).map(|omission| omission.cause));
+    }
+
+    /// Whether nothing reported so far can explain a failure.
+    pub fn is_silent(&self) -> bool {
+        self.errors.is_empty() && self.refusals.is_empty()
+    }
+
+    pub fn mark(&self) -> Mark {
+        let Report { errors, warnings, refusals, .. } = self;
+        Mark { errors: errors.len(), warnings: warnings.len(), refusals: refusals.len() }
+    }
+
+    pub fn refusal_since(&self, mark: Mark) -> Option<&Diagnostic> {
+        self.refusals.get(mark.refusals)
+    }
+
+    pub fn error_since(&self, mark: Mark) -> Option<&Diagnostic> {
+        self.errors.get(mark.errors)
+    }
+
+    pub fn forget_since(&mut self, mark: Mark) {
+        self.errors.truncate(mark.errors);
+        self.warnings.truncate(mark.warnings);
+        self.refusals.truncate(mark.refusals);
     }
 
     pub fn may_have_error_in(&self, span: Span) -> bool {
-        self.errors.len() == CAPACITY || self.errors.iter().any(|error| span.contains(error.span))
+        let mut all = self.errors.iter().chain(&self.refusals);
+        self.errors.len() == CAPACITY || all.any(|error| span.contains(error.span))
     }
 
     pub fn absorb(&mut self, other: Report) {
         for diagnostic in other.errors.into_iter().chain(other.warnings) {
             self.add(diagnostic);
         }
+        self.refusals.extend(other.refusals);
+        self.omissions.extend(other.omissions);
     }
 
     /// In source order, with at most one of each severity at a place.
-    pub fn finish(self) -> Vec<Diagnostic> {
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        self.errors.splice(..0, self.refusals);
+        self.warnings.splice(..0, self.omissions.iter().map(Omission::warning));
         let place = |diagnostic: &Diagnostic| (diagnostic.span.file, diagnostic.span.start);
         let mut all = Vec::new();
         for mut list in [self.errors, self.warnings] {

@@ -4,18 +4,28 @@ use std::collections::BTreeSet;
 
 use scoplab_ir::{Diagnostic, FileId, Span};
 
-use crate::Options;
 use crate::ast::Unit;
-use crate::parse::parse_unit;
+use crate::outline::Trace;
+use crate::parse::{Context, parse_unit};
 use crate::preprocess::{Files, Preamble, headers, preprocess};
 use crate::report::{Report, quoted};
-use crate::snippet;
-use crate::text::{Token, paste};
+use crate::text::{Token, TokenKind, paste};
+use crate::{Options, fortran, snippet};
 
 pub struct Parsed {
     pub unit: Unit,
     /// The Markdown fences that the preprocessor let through.
     pub fences: Vec<Span>,
+    pub fortran: Option<Diagnostic>,
+    /// With the tokens that the parser read.
+    pub trace: Option<(Trace, Vec<Token>)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    pub is_traced: bool,
+    /// A compiler has accepted the text, so an error is a limit of ours.
+    pub is_trusted: bool,
 }
 
 /// A name that is used but never declared, and whether it is called.
@@ -25,10 +35,24 @@ struct Undeclared {
 }
 
 /// Reads a file. If it uses the library without including it, reads it again as if it did.
-pub fn read(file: FileId, options: &Options, files: &mut Files, report: &mut Report) -> Parsed {
-    let mut preamble = Preamble { defines: options.defines.clone(), headers: Vec::new() };
+pub fn read(
+    file: FileId,
+    options: &Options,
+    manner: Manner,
+    files: &mut Files,
+    report: &mut Report,
+) -> Parsed {
+    let mut preamble = Preamble {
+        defines: options.defines.clone(),
+        headers: Vec::new(),
+        is_traced: manner.is_traced,
+    };
+    if files.sources.files[file].is_preprocessed() {
+        preamble.headers.push(headers::PREPROCESSED);
+        return attempt(file, &preamble, manner, files, report).0;
+    }
     let mut first_report = Report::default();
-    let (parsed, undeclared) = attempt(file, &preamble, files, &mut first_report);
+    let (parsed, undeclared) = attempt(file, &preamble, manner, files, &mut first_report);
     let is_snippet = snippet::is_snippet(&parsed.unit);
     for Undeclared { token, is_called } in undeclared {
         let name = token.text.strip_prefix("__builtin_").unwrap_or(&token.text);
@@ -37,7 +61,8 @@ pub fn read(file: FileId, options: &Options, files: &mut Files, report: &mut Rep
             declaration.map(|it| it.header).filter(|it| !preamble.headers.contains(it))
         {
             preamble.headers.push(header);
-            if !is_snippet && name == &*token.text {
+            // An unread header of the system may well include it.
+            if !is_snippet && name == &*token.text && parsed.unit.gaps.unread.is_empty() {
                 let message = format!("{} needs `#include <{header}>`", quoted(name));
                 report.add(
                     Diagnostic::warning(token.span, message).with_help("it is taken as included"),
@@ -51,12 +76,13 @@ pub fn read(file: FileId, options: &Options, files: &mut Files, report: &mut Rep
         report.absorb(first_report);
         return parsed;
     }
-    attempt(file, &preamble, files, report).0
+    attempt(file, &preamble, manner, files, report).0
 }
 
 fn attempt(
     file: FileId,
     preamble: &Preamble,
+    manner: Manner,
     files: &mut Files,
     report: &mut Report,
 ) -> (Parsed, Vec<Undeclared>) {
@@ -75,7 +101,19 @@ fn attempt(
     }
     let start = Span { file, start: 0, end: 0 };
     let fences = paste::fences(&output.tokens);
-    let unit = parse_unit(output.tokens, start, output.missing_include, report);
-    words.retain(|word| !unit.declared.contains(&word.token.text) && !unit.gaps.missing_include);
-    (Parsed { unit, fences }, words)
+    let fortran = fortran::recognize(&output.tokens);
+    let read = output.tokens.iter().filter(|token| token.kind != TokenKind::Pragma);
+    let trace = output.trace.map(|trace| (trace, read.cloned().collect()));
+    let context = Context {
+        gaps: output.gaps,
+        doubts: &output.doubts,
+        is_system: &|span| files.sources.is_system(span),
+        is_trusted: manner.is_trusted,
+    };
+    let unit = parse_unit(output.tokens, start, context, report);
+    // Any other header may have its own meaning for a name of the library.
+    let may_imply =
+        !unit.gaps.is_cut_short && unit.gaps.unread.iter().all(|it| headers::is_of_the_system(it));
+    words.retain(|word| may_imply && !unit.declared.contains(&word.token.text));
+    (Parsed { unit, fences, fortran, trace }, words)
 }

@@ -52,6 +52,36 @@ pub struct SourceFile {
     /// The bytes that continue a character, so that a column in a long line needs no counting.
     continuations: Vec<u32>,
     words: OnceLock<BTreeSet<String>>,
+    /// Empty unless the text starts with one, as a preprocessor's output does.
+    markers: Vec<LineMarker>,
+}
+
+/// `# 12 "file.c" 3`
+#[derive(Clone, Debug)]
+struct LineMarker {
+    own_line: u32,
+    next_line: u32,
+    file: String,
+    is_system: bool,
+}
+
+impl LineMarker {
+    fn parse((text, own_line): (&str, u32)) -> Option<LineMarker> {
+        let (number, rest) = text.strip_prefix("# ")?.split_once(" \"")?;
+        let (file, flags) = rest.rsplit_once('"')?;
+        let (next_line, file) = (number.parse().ok()?, file.into());
+        Some(LineMarker { own_line, next_line, file, is_system: flags.contains('3') })
+    }
+}
+
+/// Where a line of a preprocessor's output came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin<'a> {
+    /// With the escapes of a string literal.
+    pub file: &'a str,
+    pub line: u32,
+    /// It is a system header, or the expansion of one's macro.
+    pub is_system: bool,
 }
 
 impl SourceFile {
@@ -62,7 +92,24 @@ impl SourceFile {
         let bytes = 0..text.len() as u32;
         let continuations = bytes.filter(|&at| !text.is_char_boundary(at as usize)).collect();
         let (name, words) = (name.into(), OnceLock::new());
-        Self { name, built_in: false, text, line_starts, continuations, words }
+        let mut markers = Vec::from_iter(text.lines().zip(1..2).filter_map(LineMarker::parse));
+        if !markers.is_empty() {
+            markers.extend(text.lines().zip(1..).skip(1).filter_map(LineMarker::parse));
+        }
+        Self { name, built_in: false, text, line_starts, continuations, words, markers }
+    }
+
+    pub fn is_preprocessed(&self) -> bool {
+        !self.markers.is_empty()
+    }
+
+    /// `None` unless the file [is preprocessed](Self::is_preprocessed).
+    pub fn origin(&self, offset: u32) -> Option<Origin<'_>> {
+        let line = self.line_of(offset);
+        let marker =
+            self.markers[..self.markers.partition_point(|it| it.own_line < line)].last()?;
+        let line = marker.next_line.saturating_add(line - marker.own_line - 1).max(1);
+        Some(Origin { file: &marker.file, line, is_system: marker.is_system })
     }
 
     pub fn text(&self) -> &str {
@@ -119,6 +166,12 @@ impl SourceMap {
     /// The position just after the span's last character.
     pub fn end(&self, span: Span) -> Position {
         self.files[span.file].position(span.end)
+    }
+
+    /// Whether it lies in a built-in header, or came from a system header.
+    pub fn is_system(&self, span: Span) -> bool {
+        let file = &self.files[span.file];
+        file.built_in || file.origin(span.start).is_some_and(|origin| origin.is_system)
     }
 
     pub fn text(&self, span: Span) -> &str {

@@ -18,6 +18,12 @@ impl Options {
         self.function_filter().map(drop)
     }
 
+    /// The filter of functions, if the user gave one.
+    pub(crate) fn selection(&self) -> Option<impl Fn(&str) -> bool> {
+        self.only_functions.as_ref().or(self.skip_functions.as_ref())?;
+        self.function_filter().ok()
+    }
+
     pub(crate) fn function_filter(&self) -> Result<impl Fn(&str) -> bool, String> {
         let compile = |pattern: &Option<String>| {
             let Some(pattern) = pattern else { return Ok(None) };

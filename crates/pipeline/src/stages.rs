@@ -39,6 +39,9 @@ pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilatio
     };
     let mut compilation =
         scoplab_frontend::compile(&units, &preprocessor, &Includes { files, host });
+    if let Some(selects) = options.selection() {
+        compilation.narrow_to(&selects);
+    }
     if options.threads {
         let errors =
             scoplab_openmp::on_threads(&mut compilation.program, &compilation.outer_pragmas);

@@ -32,16 +32,16 @@ impl MathCalls {
 
 /// The program that `lower` makes when exactly the observed uses are calls. A use whose value is
 /// dropped leaves no operation behind, so they are looked for in a version where all are calls.
-pub fn with_observed_calls(
+pub fn with_observed_calls<T>(
     report: &mut Report,
-    lower: impl Fn(MathCalls, &mut Report) -> (MathCalls, Program),
-) -> Program {
+    lower: impl Fn(MathCalls, &mut Report) -> (MathCalls, (Program, T)),
+) -> (Program, T) {
     let before = report.clone();
-    let (math, program) = lower(MathCalls::default(), report);
-    if !math.was_asked || !Survey::of(&program).may_observe(&program) {
-        return program;
+    let (math, lowered) = lower(MathCalls::default(), report);
+    if !math.was_asked || !Survey::of(&lowered.0).may_observe(&lowered.0) {
+        return lowered;
     }
     let again = |math| lower(math, &mut before.clone()).1;
-    let spans = flow::observed(&again(MathCalls { everywhere: true, ..MathCalls::default() }));
-    if spans.is_empty() { program } else { again(MathCalls { spans, ..MathCalls::default() }) }
+    let spans = flow::observed(&again(MathCalls { everywhere: true, ..MathCalls::default() }).0);
+    if spans.is_empty() { lowered } else { again(MathCalls { spans, ..MathCalls::default() }) }
 }

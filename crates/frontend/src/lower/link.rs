@@ -20,6 +20,7 @@ use crate::text::Name;
 pub struct Linker {
     pub program: Program,
     pub math: MathCalls,
+    pub scope_trace: Option<crate::outline::ScopeTrace>,
     pub functions: HashMap<Name, FunctionId>,
     pub globals: HashMap<Name, GlobalId>,
     /// The functions whose definition has been seen.
@@ -34,8 +35,12 @@ pub struct Linker {
     pub unit_records: Vec<(Name, RecordId)>,
     /// The functions that any unit defines, and whether one such definition is external.
     defined_functions: HashMap<Name, bool>,
+    /// Those of the library that a system header defines inline.
+    system_definitions: HashSet<Name>,
     strings: HashMap<Vec<u8>, GlobalId>,
     built_in_files: Vec<bool>,
+    /// The declarations that came from system headers, in their order.
+    system_pieces: Vec<Span>,
 }
 
 impl Linker {
@@ -43,8 +48,15 @@ impl Linker {
         let built_in_files = sources.files.values().map(|file| file.built_in).collect();
         let mut linker = Linker { built_in_files, ..Linker::default() };
         for unit in units {
+            let spans = unit.pieces.iter().map(|piece| piece.span);
+            linker.system_pieces.extend(spans.filter(|&span| sources.is_system(span)));
             let inline = InlineNames::of(unit);
             for definition in unit.definitions() {
+                if sources.is_system(definition.span)
+                    && headers::declaring(&definition.name.text).is_some()
+                {
+                    linker.system_definitions.insert(definition.name.text.clone());
+                }
                 let is_external = linker.defined_functions.entry(definition.name.text.clone());
                 *is_external.or_default() |=
                     definition.specifiers.storage != Storage::Static && !inline.covers(definition);
@@ -57,8 +69,19 @@ impl Linker {
         self.built_in_files[span.file.0 as usize]
     }
 
+    /// Whether it is the name in a declaration of `stdout` or its like.
+    pub fn is_library_variable(&self, name: &str, span: Span) -> bool {
+        self.is_built_in(span)
+            || headers::declaring(name).is_some_and(|declaration| !declaration.is_called)
+                && self.system_pieces.iter().any(|piece| piece.contains(span))
+    }
+
     pub fn is_defined_somewhere(&self, name: &str) -> bool {
         self.defined_functions.contains_key(name)
+    }
+
+    pub fn is_defined_by_system(&self, name: &str) -> bool {
+        self.system_definitions.contains(name)
     }
 
     pub fn is_defined_externally(&self, name: &str) -> bool {

@@ -6,6 +6,7 @@
 mod declaration;
 mod expression;
 mod link;
+mod opaque;
 mod scope;
 mod statement;
 mod types;
@@ -19,8 +20,9 @@ use scoplab_ir::{self as ir, Block, GlobalId, Span, StatementKind, VarId, Variab
 use statement::Jumps;
 use types::{CType, Layout};
 
-use crate::ast::{Gaps, Item, Unit, Writes};
-use crate::report::Report;
+use crate::ast::{Unit, Writes};
+use crate::gaps::Gaps;
+use crate::report::{Mark, Report};
 use crate::text::Name;
 
 /// Adds a unit to the program. It has no statements outside functions.
@@ -28,10 +30,12 @@ pub fn lower(unit: &Unit, linker: &mut Linker, report: &mut Report) {
     let inline = InlineNames::of(unit);
     let inline_definitions = unit.definitions().filter(|definition| inline.covers(definition));
     let mut lowerer = Lowerer {
+        piece_start: report.mark(),
+        is_old_style: unit.is_old_style,
+        scopes: Scopes::new(linker.scope_trace.take()),
         linker,
         report,
         gaps: unit.gaps.clone(),
-        scopes: Scopes::default(),
         layouts: Vec::new(),
         linked: HashMap::new(),
         inline_definitions: inline_definitions.map(|it| it.name.text.clone()).collect(),
@@ -39,20 +43,18 @@ pub fn lower(unit: &Unit, linker: &mut Linker, report: &mut Report) {
         block: Block::new(),
         in_prototype: false,
     };
-    for item in &unit.items {
-        match item {
-            Item::Declaration(declaration) => _ = lowerer.declaration(declaration),
-            Item::Function(definition) => _ = lowerer.function_definition(definition),
-            Item::Statement(_) => {}
-        }
-    }
+    lowerer.items(unit);
+    lowerer.linker.scope_trace = lowerer.scopes.trace.take();
     lowerer.finish_unit();
 }
 
 struct Lowerer<'a> {
     linker: &'a mut Linker,
     report: &'a mut Report,
+    /// What had been reported before the current declaration at file scope.
+    piece_start: Mark,
     gaps: Gaps,
+    is_old_style: bool,
     scopes: Scopes,
     /// By [`types::Tag::index`].
     layouts: Vec<Layout>,
@@ -80,6 +82,8 @@ struct FunctionState {
     /// Postfix increments that wait for the end of the statement, where it allows that.
     postponed: Option<Block>,
     is_variadic: bool,
+    /// It is old enough to return nothing where it says `int`.
+    may_return_nothing: bool,
     failed: bool,
 }
 

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use scoplab_ir::{self as ir, Diagnostic, FunctionId, GlobalId, Span, VarId};
 
 use super::Lowerer;
-use super::types::CType;
-use crate::ast::Identifier;
+use super::types::{CType, Kind};
+use crate::ast::{Identifier, Qualifiers, Statement, StatementKind};
+use crate::outline::{Binding, Entity, ScopeTrace, Site};
 use crate::preprocess::headers;
 use crate::report::{Reported, Result, quoted};
 use crate::text::Name;
@@ -43,15 +44,52 @@ impl Symbol {
 pub struct Scope {
     names: HashMap<Name, Symbol>,
     tags: HashMap<Name, CType>,
+    /// Its places in the trace.
+    bindings: Vec<usize>,
 }
 
-#[derive(Default)]
 pub struct Scopes {
     file: Scope,
     blocks: Vec<Scope>,
+    pub trace: Option<ScopeTrace>,
+}
+
+fn record_named(ty: &CType) -> Entity {
+    match &ty.kind {
+        Kind::Record(tag) if ty.qualifiers == Qualifiers::NONE => Entity::Record(tag.id.get()),
+        _ => Entity::Other,
+    }
 }
 
 impl Scopes {
+    pub fn new(trace: Option<ScopeTrace>) -> Scopes {
+        Scopes { file: Scope::default(), blocks: Vec::new(), trace }
+    }
+
+    /// Whether the statement is now in the trace.
+    pub fn trace_statement(&mut self, statement: &Statement) -> bool {
+        let is_written =
+            !statement.tokens.is_empty() && !matches!(statement.kind, StatementKind::Empty);
+        let Some(trace) = self.trace.as_mut().filter(|_| is_written) else { return false };
+        trace.statements.push(Site { span: statement.span, tokens: statement.tokens.clone() });
+        true
+    }
+
+    fn trace_binding(&mut self, name: &Name, is_tag: bool, entity: Entity) {
+        let Some(trace) = &mut self.trace else { return };
+        let (index, time) = (trace.bindings.len(), trace.statements.len()..usize::MAX);
+        trace.bindings.push(Binding { name: name.clone(), is_tag, entity, time });
+        self.innermost().bindings.push(index);
+    }
+
+    /// Ends the bindings of a scope now, or not at all.
+    fn trace_end(&mut self, scope: &Scope, ends: bool) {
+        let Some(ScopeTrace { statements, bindings }) = &mut self.trace else { return };
+        for &index in &scope.bindings {
+            bindings[index].time.end = if ends { statements.len() } else { usize::MAX };
+        }
+    }
+
     pub fn is_at_file_scope(&self) -> bool {
         self.blocks.is_empty()
     }
@@ -61,11 +99,14 @@ impl Scopes {
     }
 
     pub fn leave(&mut self) -> Scope {
-        self.blocks.pop().unwrap_or_default()
+        let scope = self.blocks.pop().unwrap_or_default();
+        self.trace_end(&scope, true);
+        scope
     }
 
     /// Enters again a scope that was left.
     pub fn resume(&mut self, scope: Scope) {
+        self.trace_end(&scope, false);
         self.blocks.push(scope);
     }
 
@@ -86,6 +127,13 @@ impl Scopes {
     }
 
     pub fn insert(&mut self, name: &Name, symbol: Symbol) {
+        let entity = match symbol.meaning {
+            Meaning::Variable(id) => Entity::Variable(id),
+            Meaning::Global(id) => Entity::Global(id),
+            Meaning::Type => record_named(&symbol.ty),
+            _ => Entity::Other,
+        };
+        self.trace_binding(name, false, entity);
         self.innermost().names.insert(name.clone(), symbol);
     }
 
@@ -95,6 +143,7 @@ impl Scopes {
     }
 
     pub fn insert_tag(&mut self, tag: &Name, ty: CType) {
+        self.trace_binding(tag, true, record_named(&ty));
         self.innermost().tags.insert(tag.clone(), ty);
     }
 }
@@ -131,8 +180,14 @@ impl Lowerer<'_> {
 
     pub(super) fn lookup(&mut self, name: &Name, span: Span) -> Result<Symbol> {
         match self.scopes.find(name) {
-            Some(symbol) if symbol.meaning == Meaning::Invalid => Err(Reported),
+            Some(symbol) if symbol.meaning == Meaning::Invalid => {
+                let opacity = self.gaps.opacity(name, span);
+                Err(opacity.map_or(Reported, |cause| self.report.refuse(cause)))
+            }
             Some(symbol) => Ok(symbol.clone()),
+            None if let Some(excuse) = self.gaps.excuse(name, span) => {
+                Err(self.report.refuse(excuse))
+            }
             None if self.gaps.may_declare(name) => Err(Reported),
             None => {
                 let mut error =

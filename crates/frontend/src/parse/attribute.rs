@@ -22,6 +22,7 @@ const HINTS: &[&str] = &[
     "cold",
     "const",
     "deprecated",
+    "error",
     "externally_visible",
     "fallthrough",
     "flatten",
@@ -35,6 +36,7 @@ const HINTS: &[&str] = &[
     "no_sanitize_address",
     "no_stack_protector",
     "noclone",
+    "nodebug",
     "noinline",
     "noipa",
     "nonnull",
@@ -45,6 +47,7 @@ const HINTS: &[&str] = &[
     "pure",
     "returns_nonnull",
     "sentinel",
+    "simd",
     "sysv_abi",
     "target",
     "target_clones",
@@ -52,6 +55,7 @@ const HINTS: &[&str] = &[
     "unused",
     "used",
     "warn_unused_result",
+    "warning",
 ];
 
 /// The value of `__has_attribute`.

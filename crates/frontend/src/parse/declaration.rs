@@ -11,36 +11,23 @@ use crate::report::Result;
 use crate::text::TokenKind;
 
 impl Parser<'_> {
-    pub(super) fn items(&mut self) {
-        // After a brace too many, statements are the rest of a function and not a snippet.
-        let mut unbalanced = false;
-        while !self.at_end() {
-            let start = self.position;
-            if self.at("}") {
-                self.fail(Diagnostic::error(self.span(), "this `}` closes nothing"));
-                self.advance();
-                unbalanced = true;
-            } else if !self.eat(";") {
-                match self.item() {
-                    Ok(item) => self.unit.items.push(item),
-                    Err(_) => self.recover(start),
-                }
-            }
-        }
-        let last = self.trailing_pragmas();
-        self.unit.items.extend(last.map(Item::Statement));
-        if unbalanced {
-            self.unit.items.retain(|item| !matches!(item, Item::Statement(_)));
-        }
-    }
-
-    fn item(&mut self) -> Result<Item> {
+    pub(super) fn item(&mut self) -> Result<Item> {
         if self.peek(0).kind == TokenKind::Number {
             return Err(self.expected("a declaration or a statement"));
         }
+        let after = 1 + self.parenthesized_length(1);
+        let names_parameters = after > 3
+            && (2..after - 1).all(|ahead| self.is_identifier(ahead) || self.peek(ahead).is(","));
+        let is_declared_below = || {
+            let rest = self.tokens[self.position + after..].iter().take_while(|it| !it.is(";"));
+            rest.take(32).any(|word| {
+                (2..after).any(|ahead| word.is_word() && word.text == self.peek(ahead).text)
+            })
+        };
         let defines_function = self.is_identifier(0)
             && self.peek(1).is("(")
-            && self.peek(1 + self.parenthesized_length(1)).is("{");
+            && (self.peek(after).is("{")
+                || names_parameters && self.starts_type(after) && is_declared_below());
         if self.at("_Static_assert") {
             return self.declaration().map(Item::Declaration);
         }
@@ -120,6 +107,7 @@ impl Parser<'_> {
         }
         let is_type = specifiers.storage == Storage::Typedef;
         self.declare(&name, if is_type { Meaning::Type } else { Meaning::Value });
+        self.note_declarator(specifiers, &declarator);
         Ok((name, declarator))
     }
 

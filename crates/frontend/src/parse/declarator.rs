@@ -6,9 +6,10 @@ use scoplab_ir::Diagnostic;
 
 use super::{Meaning, Parser};
 use crate::ast::{
-    Attributes, BaseType, Declaration, Declarator, Declared, Derivation, Parameters, Qualifiers,
-    TokenIndex, TypeName, TypeOrExpr,
+    Attributes, BaseType, Declaration, Declarator, Declared, Derivation, Identifier, Parameters,
+    Qualifiers, Specifiers, TokenIndex, TypeName, TypeOrExpr,
 };
+use crate::preprocess::headers;
 use crate::report::{Result, quoted};
 
 impl Parser<'_> {
@@ -39,7 +40,7 @@ impl Parser<'_> {
         derivations.extend(suffixes.into_iter().rev().chain(inner.derivations));
         let span = self.since(start);
         if self.at_assembly() {
-            return Err(self.report.unsupported(self.span(), "an `asm` label"));
+            self.assembly_label(inner.name.as_ref())?;
         }
         self.attributes(&mut inner.attributes)?;
         // After a `*`, what cannot be said of a type is said of the name.
@@ -55,6 +56,20 @@ impl Parser<'_> {
             }
         }
         Ok(Declarator { derivations, span, ..inner })
+    }
+
+    /// glibc's own labels choose the version of a function that the built-in headers declare.
+    fn assembly_label(&mut self, name: Option<&Identifier>) -> Result<()> {
+        let span = self.advance();
+        let label = self.parenthesized(Self::string)?;
+        let label = String::from_utf8_lossy(&label);
+        let mut version = ["__isoc99_", "__isoc23_"].iter().find_map(|it| label.strip_prefix(it));
+        version =
+            version.or(label.strip_suffix("64")).filter(|it| headers::declaring(it).is_some());
+        if name.is_none_or(|name| *name.text != *version.unwrap_or(&label)) {
+            self.report.unsupported(span, "an `asm` label");
+        }
+        Ok(())
     }
 
     fn pointers(&mut self) -> Result<Vec<Derivation>> {
@@ -125,8 +140,10 @@ impl Parser<'_> {
                 declared.insert(name, TypeName { specifiers: specifiers.clone(), declarator });
             }
         }
+        self.unit.is_old_style |= self.at("{");
         let typed = names.into_iter().map(|name| {
-            declared.remove(&Some(name.text.clone())).ok_or_else(|| {
+            let declared = declared.remove(&Some(name.text.clone()));
+            declared.or_else(|| self.implicit_parameter(&name)).ok_or_else(|| {
                 self.unit.gaps.skipped_names.insert(name.text.clone());
                 let message = format!("the parameter {} needs a type", quoted(&name.text));
                 self.fail(Diagnostic::error(name.span, message))
@@ -134,6 +151,22 @@ impl Parser<'_> {
         });
         let list = typed.collect::<Result<_>>()?;
         Ok(Parameters { list, variadic: false, unspecified: false, old_style: true })
+    }
+
+    fn implicit_parameter(&mut self, name: &Identifier) -> Option<TypeName> {
+        if !self.at("{") {
+            return None;
+        }
+        self.declare(name, Meaning::Value);
+        let specifiers = Specifiers {
+            base: self.implicit_int(name.span),
+            span: name.span,
+            ..self.no_specifiers()
+        };
+        let (derivations, attributes) = Default::default();
+        let declarator =
+            Declarator { name: Some(name.clone()), derivations, attributes, span: name.span };
+        Some(TypeName { specifiers, declarator })
     }
 
     fn parameter(&mut self) -> Result<TypeName> {

@@ -5,7 +5,7 @@ use scoplab_ir::{BinaryOp, CompareOp, Diagnostic, LogicalOp, Span, UnaryOp};
 use super::Parser;
 use crate::ast::{Expr, ExprKind, Operator, TokenIndex, TypeName, TypeOrExpr};
 use crate::limits::MAX_EXPRESSION_DEPTH;
-use crate::report::Result;
+use crate::report::{Reported, Result};
 use crate::text::{TokenKind, literal};
 
 /// An operator and its precedence; higher binds tighter.
@@ -133,6 +133,10 @@ impl Parser<'_> {
             "*" => ExprKind::Dereference,
             "++" => |target| ExprKind::Step { op: BinaryOp::Add, postfix: false, target },
             "--" => |target| ExprKind::Step { op: BinaryOp::Subtract, postfix: false, target },
+            "&&" if self.is_identifier(1) && self.meaning(&self.peek(1).text).is_none() => {
+                return Err(self.report.unsupported(start, "the address of a label"));
+            }
+            "__real__" | "__imag__" => return Err(self.report.unsupported(start, "`_Complex`")),
             "sizeof" | "_Alignof" | "__alignof__" => return self.with_hidden_operands(Self::size),
             "(" if self.starts_type(1) => return self.with_hidden_operands(Self::cast),
             _ => return self.primary().and_then(|primary| self.postfix(primary, start)),
@@ -237,7 +241,15 @@ impl Parser<'_> {
             _ => return Err(self.expected("an expression")),
         };
         self.advance();
-        number.map(ExprKind::Number).map_err(|message| self.report.error(token.span, message))
+        number.map(ExprKind::Number).map_err(|message| self.bad_literal(token.span, message))
+    }
+
+    fn bad_literal(&mut self, span: Span, message: String) -> Reported {
+        let error = Diagnostic::error(span, message);
+        match error.message.contains("is not supported") {
+            true => self.report.refuse(error),
+            false => self.report.add(error),
+        }
     }
 
     /// Adjacent string literals, joined.
@@ -248,7 +260,7 @@ impl Parser<'_> {
         let mut bytes = Vec::new();
         while self.peek(0).kind == TokenKind::String {
             let (part, span) = (literal::string(&self.peek(0).text), self.advance());
-            bytes.extend(part.map_err(|message| self.report.error(span, message))?);
+            bytes.extend(part.map_err(|message| self.bad_literal(span, message))?);
         }
         Ok(bytes)
     }

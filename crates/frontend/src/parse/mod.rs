@@ -7,6 +7,7 @@ mod attribute;
 mod declaration;
 mod declarator;
 mod expression;
+mod piece;
 mod recovery;
 mod specifier;
 mod statement;
@@ -17,7 +18,9 @@ pub use attribute::has_attribute;
 use scoplab_ir::Span;
 
 use crate::ast::{Expr, Identifier, Pragma, Unit};
+use crate::gaps::Gaps;
 use crate::limits::MAX_NESTING;
+use crate::preprocess::Doubt;
 use crate::report::{Report, Result};
 use crate::text::{Name, Token, TokenKind};
 
@@ -48,16 +51,27 @@ fn is_keyword(word: &str) -> bool {
     STATEMENT_AND_OPERATOR_KEYWORDS.contains(&word) || specifier::keyword(word).is_some()
 }
 
+/// What is known about a unit's tokens besides their text.
+pub struct Context<'a> {
+    pub gaps: Gaps,
+    pub doubts: &'a [Doubt],
+    /// Whether some text is a system header's.
+    pub is_system: &'a dyn Fn(Span) -> bool,
+    /// A compiler has accepted the whole unit.
+    pub is_trusted: bool,
+}
+
+impl Default for Context<'_> {
+    fn default() -> Self {
+        Context { gaps: Gaps::default(), doubts: &[], is_system: &|_| false, is_trusted: false }
+    }
+}
+
 /// `start` is where an error goes if there are no tokens.
-pub fn parse_unit(
-    tokens: Vec<Token>,
-    start: Span,
-    missing_include: bool,
-    report: &mut Report,
-) -> Unit {
+pub fn parse_unit(tokens: Vec<Token>, start: Span, context: Context, report: &mut Report) -> Unit {
     let mut parser = Parser::new(tokens, start, report);
-    parser.unit.gaps.missing_include = missing_include;
-    parser.items();
+    parser.unit.gaps = context.gaps.clone();
+    parser.items(&context);
     parser.unit.file_scope = parser.scopes.drain(..).flat_map(HashMap::into_keys).collect();
     parser.unit
 }
@@ -90,6 +104,7 @@ struct Parser<'a> {
     highest: u32,
     /// Where the last syntax error was, since a second one there would only follow from it.
     last_error: Option<usize>,
+    heading: piece::Heading,
     unit: Unit,
     report: &'a mut Report,
 }
@@ -117,6 +132,7 @@ impl<'a> Parser<'a> {
             nesting: 0,
             highest: 0,
             last_error: None,
+            heading: piece::Heading::default(),
             unit: Unit::default(),
             report,
         }
@@ -182,6 +198,7 @@ impl<'a> Parser<'a> {
 
     fn declare(&mut self, name: &Identifier, meaning: Meaning) {
         self.unit.declared.insert(name.text.clone());
+        self.note_declared(name);
         if let Some(scope) = self.scopes.last_mut() {
             scope.insert(name.text.clone(), meaning);
         }

@@ -83,7 +83,7 @@ impl Parser<'_> {
         self.report.error(self.span(), message);
         self.position = self.tokens.len() - 1;
         self.last_error = Some(self.position);
-        self.unit.gaps.missing_include = true;
+        self.unit.gaps.is_cut_short = true;
         Reported
     }
 

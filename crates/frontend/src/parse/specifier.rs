@@ -139,8 +139,8 @@ impl Parser<'_> {
         true
     }
 
-    pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
-        let mut specifiers = Specifiers {
+    pub(super) fn no_specifiers(&self) -> Specifiers {
+        Specifiers {
             storage: Storage::Automatic,
             base: BaseType::Invalid,
             qualifiers: Qualifiers::default(),
@@ -151,7 +151,11 @@ impl Parser<'_> {
                 ..Attributes::default()
             },
             span: self.span(),
-        };
+        }
+    }
+
+    pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
+        let (mut specifiers, start) = (self.no_specifiers(), self.position);
         let (mut basics, mut others) = (Vec::new(), Vec::new());
         loop {
             match self.keyword_at(0) {
@@ -160,7 +164,9 @@ impl Parser<'_> {
                     self.advance();
                 }
                 Some(keyword) => others.extend(self.specifier(keyword, &mut specifiers)?),
-                None if basics.is_empty() && others.is_empty() => others.push(self.named_type()?),
+                None if basics.is_empty() && others.is_empty() => {
+                    others.push(self.named_type(self.position > start)?)
+                }
                 None => break,
             }
         }
@@ -203,6 +209,9 @@ impl Parser<'_> {
             }
             Keyword::Refused => {
                 self.report.unsupported(span, &quoted(&word));
+                if matches!(&*word, "_Atomic" | "_BitInt") {
+                    self.position += self.parenthesized_length(0);
+                }
                 return Ok(Some(BaseType::Invalid));
             }
             _ => {}
@@ -210,7 +219,19 @@ impl Parser<'_> {
         Ok(None)
     }
 
-    fn named_type(&mut self) -> Result<BaseType> {
+    /// C89 takes a missing type for `int`, unless an unread header may have hidden one in a macro.
+    pub(super) fn implicit_int(&mut self, span: Span) -> BaseType {
+        self.unit.is_old_style = true;
+        if !self.unit.gaps.unread.is_empty() {
+            self.report.unsupported(span, "implicit `int` after a header that was not read");
+        }
+        BaseType::Int(IntType::I32.into())
+    }
+
+    fn named_type(&mut self, follows_specifier: bool) -> Result<BaseType> {
+        if follows_specifier && self.at("*") {
+            return Ok(self.implicit_int(self.span()));
+        }
         if !self.is_identifier(0) {
             return Err(self.expected("a type"));
         }
@@ -221,11 +242,14 @@ impl Parser<'_> {
         if let Some(cpp) = self.cpp_nearby() {
             return Err(self.fail(cpp));
         }
-        // A function without a result type returns `int`.
-        if self.peek(1).is("(") && self.scopes.len() == 1 {
-            return Ok(BaseType::Int(IntType::I32.into()));
+        let is_function = self.peek(1).is("(") && !self.peek(2).is("*") && self.scopes.len() == 1;
+        let is_declared = ["=", ";", ",", "["].iter().any(|next| self.peek(1).is(next));
+        if is_function || follows_specifier && is_declared {
+            return Ok(self.implicit_int(self.span()));
         }
-        if !self.unit.gaps.may_declare(&name) {
+        if let Some(excuse) = self.unit.gaps.excuse(&name, self.span()) {
+            self.report.refuse(excuse);
+        } else if !self.unit.gaps.may_declare(&name) {
             self.fail(Diagnostic::error(self.span(), format!("unknown type {}", quoted(&name))));
             self.unit.gaps.skipped_names.insert(name);
         }
@@ -261,6 +285,7 @@ impl Parser<'_> {
         let span = self.since(start);
         let mut members = None;
         if self.eat("{") {
+            tag.iter().for_each(|tag| self.note_declared(tag));
             let members = members.insert(Vec::new());
             while !self.eat("}") {
                 if !self.eat(";") {
@@ -281,8 +306,10 @@ impl Parser<'_> {
             return Ok(BaseType::Enum(tag, None));
         }
         self.expect("{")?;
+        tag.iter().for_each(|tag| self.note_declared(tag));
         let enumerators = self.list("}", |parser| {
             let name = parser.identifier()?;
+            parser.hints()?;
             let value = parser.eat("=").then(|| parser.conditional()).transpose()?;
             parser.declare(&name, Meaning::Value);
             Ok(Enumerator { name, value })

@@ -54,11 +54,17 @@ impl Parser<'_> {
             let Some(label) = self.label()? else { break };
             labels.push(label);
         }
-        let start = self.span();
+        let (start, first) = (self.span(), self.position);
         let only_labels = !labels.is_empty() && self.at("}");
         let mut kind = if only_labels { StatementKind::Empty } else { self.unlabelled()? };
         lend_to_first_loop(&mut pragmas, &mut kind);
-        Ok(Statement { kind, pragmas, labels, span: self.since(start) })
+        Ok(Statement {
+            kind,
+            pragmas,
+            labels,
+            span: self.since(start),
+            tokens: first..self.position,
+        })
     }
 
     fn label(&mut self) -> Result<Option<Label>> {
@@ -88,6 +94,7 @@ impl Parser<'_> {
             "do" => self.do_loop(),
             "switch" => Ok(StatementKind::Switch(self.keyword_and_test()?, self.body()?)),
             "goto" | "break" | "continue" | "return" => self.jump(),
+            "__label__" => Err(self.report.unsupported(self.span(), "`__label__`")),
             _ if self.at_assembly() => Err(self.report.unsupported(self.span(), "inline assembly")),
             _ => self.simple_statement(),
         }

@@ -19,8 +19,12 @@ impl Preprocessor<'_, '_> {
         for token in tokens.iter_mut().filter(|token| token.is_word()) {
             *token = Token::new(TokenKind::Number, "0", token.span);
         }
+        let mark = self.report.mark();
         let expr = parse_expression(tokens, span, self.report);
         let value = expr.and_then(|expr| evaluate(&expr, true, self.report));
+        if self.doubts.of_condition.is_some() {
+            self.report.forget_since(mark);
+        }
         Ok(value.is_ok_and(|(value, _)| value != 0))
     }
 }

@@ -1,10 +1,13 @@
 //! Macro expansion: collecting arguments, substituting them, `#` and `##`.
 
+use std::rc::Rc;
+
 use scoplab_ir::Span;
 
 use super::macros::Macro;
 use super::{Pending, Preprocessor};
 use crate::limits::MAX_NESTING;
+use crate::outline::Expansion;
 use crate::parse::has_attribute;
 use crate::report::{Result, quoted};
 use crate::text::{Token, TokenKind, spell, tokenize_at};
@@ -46,6 +49,11 @@ impl Preprocessor<'_, '_> {
             if !token.is_word() || token.painted {
                 return Ok(Some(token));
             }
+            if self.in_condition {
+                self.consult(&token);
+            } else {
+                self.doubt_word(&token);
+            }
             let Some(definition) = self.macros.get(&token.text).cloned() else {
                 match self.computed(token)? {
                     Some(token) => return Ok(Some(token)),
@@ -80,6 +88,9 @@ impl Preprocessor<'_, '_> {
 
     /// The value of a word that the preprocessor works out itself; any other is given back.
     fn computed(&mut self, word: Token) -> Result<Option<Token>> {
+        if word.is("__LINE__") {
+            self.trace_expansion(&word, None, word.span);
+        }
         let open = self.open.last().filter(|open| open.file == word.span.file);
         let (kind, text) = match &*word.text {
             "__LINE__" => {
@@ -130,12 +141,16 @@ impl Preprocessor<'_, '_> {
         let operand = self.operand(operator.span)?;
         match (&operand[..], self.include_path(&operand)) {
             ([name], _) if operator.is("defined") && name.is_word() => {
+                self.consult(name);
                 return Ok(self.is_defined(&name.text));
             }
             (_, Some((path, includer))) if !operator.is("defined") => {
                 let found = self.files.find(&path, includer).is_some()
                     || self.files.header(&path).is_some()
-                    || self.files.find_given(&path, includer.is_some(), operator.span).is_ok();
+                    || matches!(
+                        self.files.find_given(&path, includer.is_some(), operator.span),
+                        Ok(Some(_))
+                    );
                 return Ok(found);
             }
             _ => self.report.error(operator.span, format!("`{}` needs a name", operator.text)),
@@ -183,8 +198,15 @@ impl Preprocessor<'_, '_> {
         Ok(None)
     }
 
+    fn trace_expansion(&mut self, name: &Token, definition: Option<&Rc<Macro>>, span: Span) {
+        if let Some(trace) = self.output.trace.as_mut().filter(|_| !self.in_condition) {
+            let (name, definition) = (name.text.clone(), definition.cloned());
+            trace.expansions.push(Expansion { position: self.position, name, definition, span });
+        }
+    }
+
     /// Pushes the expansion back onto the input. An opening parenthesis has been read.
-    fn expand(&mut self, name: &Token, definition: &Macro) -> Result<()> {
+    fn expand(&mut self, name: &Token, definition: &Rc<Macro>) -> Result<()> {
         let (mut arguments, mut span) = (Arguments::default(), name.span);
         if let Some(expected) = definition.parameters.as_ref().map(|names| names.len()) {
             let most = if definition.variadic { expected } else { usize::MAX };
@@ -205,6 +227,7 @@ impl Preprocessor<'_, '_> {
             arguments.written.resize(expected, Vec::new());
             arguments.expanded.resize(expected, None);
         }
+        self.trace_expansion(name, Some(definition), span);
         let mut tokens = self.substitute(definition, &mut arguments, span)?;
         if let Some(first) = tokens.first_mut() {
             (first.follows_space, first.starts_line) = (name.follows_space, name.starts_line);

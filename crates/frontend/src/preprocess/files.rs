@@ -92,7 +92,7 @@ impl<'a> Files<'a> {
         path: &str,
         in_quotes: bool,
         span: Span,
-    ) -> std::result::Result<FileId, Diagnostic> {
+    ) -> std::result::Result<Option<FileId>, Diagnostic> {
         let resolver = self.resolver;
         let includer = &self.sources.files[span.file].name;
         let candidates = likely::files(&resolver.given(), path, in_quotes, includer);
@@ -102,7 +102,7 @@ impl<'a> Files<'a> {
             return Err(error.with_help("write its folder too, or remove one of them"));
         }
         let Some(file) = candidates.first().and_then(|name| self.open(name)) else {
-            return Err(headers::explain_missing(path, span, resolver.has_file_system()));
+            return Ok(None);
         };
         let earlier = self.taken_for.entry(file).or_insert_with(|| path.into());
         if likely::ends_with(path, earlier) {
@@ -113,7 +113,11 @@ impl<'a> Files<'a> {
             let help = "add the other file, and give both names their folders";
             return Err(Diagnostic::error(span, message).with_help(help));
         }
-        Ok(file)
+        Ok(Some(file))
+    }
+
+    pub(super) fn has_file_system(&self) -> bool {
+        self.resolver.has_file_system()
     }
 
     /// The place of the `index`-th macro of the options, in a file that holds one a line.

@@ -11,6 +11,8 @@ use crate::report::quoted;
 
 /// Read before every translation unit.
 pub const PREDEFINED: &str = "bits/predefined.h";
+/// Read next, before a preprocessor's output.
+pub const PREPROCESSED: &str = "bits/preprocessed.h";
 
 macro_rules! headers {
     ($($name:literal)*) => {
@@ -42,8 +44,31 @@ const NEVER_IMPLIED: &[(&str, &str)] = headers! {
     "endian.h" "fcntl.h" "features.h" "getopt.h" "iso646.h" "libgen.h" "locale.h" "signal.h"
     "stdnoreturn.h" "sys/mman.h" "sys/param.h" "sys/stat.h" "sys/times.h" "sys/wait.h"
     "bits/access.h" "bits/endian.h" "bits/modes.h" "bits/predefined.h" "bits/select.h"
-    "bits/time.h" "bits/timeval.h" "bits/wait.h"
+    "bits/preprocessed.h" "bits/time.h" "bits/timeval.h" "bits/wait.h"
 };
+
+/// They have the constants of the system's headers, but not the functions.
+const PARTIAL: &str =
+    "fcntl.h getopt.h libgen.h locale.h signal.h sys/mman.h sys/stat.h sys/times.h sys/wait.h";
+
+/// How the paths start of the headers that C, POSIX, glibc and gcc have besides the built-in ones.
+const OF_THE_SYSTEM: &str = "aio.h arm_ arpa/ asm/ byteswap.h complex.h cpuid.h dirent.h dlfcn.h \
+    elf.h err.h execinfo.h fenv.h fnmatch.h ftw.h glob.h grp.h iconv.h langinfo.h linux/ mqueue.h \
+    net/ netdb.h netinet/ poll.h pthread.h pwd.h regex.h search.h semaphore.h setjmp.h spawn.h \
+    stdatomic.h sys/ sysexits.h syslog.h termios.h tgmath.h threads.h uchar.h ucontext.h utime.h \
+    wchar.h wctype.h";
+
+pub fn is_partial(path: &str) -> bool {
+    PARTIAL.split(' ').any(|partial| partial == path)
+}
+
+pub fn is_of_the_system(path: &str) -> bool {
+    path.ends_with("intrin.h") || OF_THE_SYSTEM.split(' ').any(|start| path.starts_with(start))
+}
+
+pub fn is_cpp(path: &str) -> bool {
+    !path.contains('.') || path.ends_with(".hpp") || path.contains("c++")
+}
 
 pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
     IMPLIED.iter().chain(NEVER_IMPLIED).copied().find(|(header, _)| *header == name)
@@ -96,8 +121,11 @@ pub fn explain_missing(path: &str, span: Span, has_file_system: bool) -> Diagnos
         "fenv.h" => refuse("the floating-point environment is"),
         _ if path.ends_with("intrin.h") || path == "arm_neon.h" => refuse("vector intrinsics are")
             .with_help("write plain loops, and the optimizer vectorizes them"),
-        _ if !path.contains('.') || path.ends_with(".hpp") || path.contains("c++") => {
+        _ if is_cpp(path) => {
             Diagnostic::error(span, format!("{name} is a C++ header, and only C is accepted"))
+        }
+        _ if is_of_the_system(path) => {
+            Diagnostic::error(span, format!("{name} is not a built-in header"))
         }
         _ => Diagnostic::error(span, format!("cannot find the included file {name}")).with_help(
             match has_file_system {

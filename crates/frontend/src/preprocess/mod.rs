@@ -5,6 +5,7 @@
 
 mod condition;
 mod directive;
+mod doubt;
 mod expand;
 mod files;
 pub mod headers;
@@ -15,18 +16,24 @@ mod pragma;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+pub use doubt::Doubt;
 pub use files::Files;
-use macros::Macro;
+pub use macros::Macro;
 use scoplab_ir::{FileId, Span};
 
+use crate::gaps::Gaps;
 use crate::limits::MAX_TOKENS;
+use crate::outline::Trace;
 use crate::report::{Report, Result};
-use crate::text::{Name, Token, tokenize_at};
+use crate::text::{Name, Token, TokenKind, tokenize_at};
 
 #[derive(Default)]
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
-    pub missing_include: bool,
+    pub gaps: Gaps,
+    pub doubts: Vec<Doubt>,
+    /// Only if the preamble asks for it.
+    pub trace: Option<Trace>,
 }
 
 /// What comes before the first line of a file.
@@ -35,6 +42,7 @@ pub struct Preamble {
     /// As for `-D`.
     pub defines: Vec<String>,
     pub headers: Vec<&'static str>,
+    pub is_traced: bool,
 }
 
 /// Gives no tokens once a limit is passed.
@@ -57,7 +65,14 @@ pub fn preprocess(
         counter: 0,
         pragmas: pragma::State::default(),
         tokens_left: MAX_TOKENS,
-        output: Preprocessed::default(),
+        position: 0,
+        follows_declaration: true,
+        consulted: Vec::new(),
+        doubts: doubt::State::default(),
+        output: Preprocessed {
+            trace: preamble.is_traced.then(Trace::default),
+            ..Default::default()
+        },
     };
     preprocessor.run(file, preamble).map_or_else(|_| Default::default(), |()| preprocessor.output)
 }
@@ -92,6 +107,13 @@ struct Preprocessor<'a, 'files> {
     counter: u32,
     pragmas: pragma::State,
     tokens_left: usize,
+    /// The tokens of the output so far, without pragmas.
+    position: usize,
+    /// The last of them can end a declaration.
+    follows_declaration: bool,
+    /// The names that the current condition depends on.
+    consulted: Vec<Name>,
+    doubts: doubt::State,
     output: Preprocessed,
 }
 
@@ -116,6 +138,10 @@ impl Preprocessor<'_, '_> {
     fn drain(&mut self) -> Result<()> {
         while let Some(token) = self.next_expanded()? {
             let settings = self.pragmas.pass(&token);
+            if token.kind != TokenKind::Pragma {
+                self.position += 1;
+                self.follows_declaration = token.is(";") || token.is("}");
+            }
             self.output.tokens.push(Token { settings, ..token });
         }
         Ok(())
@@ -160,7 +186,9 @@ impl Preprocessor<'_, '_> {
                 if let Some(pragma) = self.directive(line)? {
                     return Ok(Some(pragma));
                 }
-            } else if !open.is_skipping() {
+            } else if open.is_skipping() {
+                open.skip(token);
+            } else {
                 return Ok(Some(token.clone()));
             }
         }

@@ -65,7 +65,6 @@ const REFUSED: &[&str] = &[
     "fp_contract",
     "ms_struct",
     "options",
-    "pack",
     "pop_macro",
     "push_macro",
     "redefine_extname",
@@ -83,6 +82,8 @@ pub struct State {
     has_strict_options: bool,
     pushed_options: Vec<bool>,
     visibilities: Vec<Visibility>,
+    is_packing: bool,
+    pushed_packings: Vec<bool>,
     pushed_macros: HashMap<Name, Vec<Option<Rc<Macro>>>>,
 }
 
@@ -93,6 +94,14 @@ struct Rounding {
 }
 
 impl State {
+    pub fn is_in_braces(&self) -> bool {
+        !self.outer_rounding.is_empty()
+    }
+
+    pub fn is_packing(&self) -> bool {
+        self.is_packing
+    }
+
     /// The settings at the next token of the output.
     pub fn pass(&mut self, token: &Token) -> Settings {
         if token.is("{") {
@@ -135,6 +144,15 @@ impl State {
                 self.visibilities.push(Visibility::named(name)?);
             }
             ["GCC", "visibility", "pop"] => _ = self.visibilities.pop(),
+            ["pack", "(", ")"] => self.is_packing = false,
+            ["pack", "(", "push", ")"] => self.pushed_packings.push(self.is_packing),
+            ["pack", "(", "pop", ")"] => {
+                self.is_packing = self.pushed_packings.pop().unwrap_or(self.is_packing);
+            }
+            ["pack", others @ ..] => {
+                self.pushed_packings.extend(others.contains(&"push").then_some(self.is_packing));
+                self.is_packing = true;
+            }
             _ => return None,
         }
         Some(())
@@ -150,6 +168,7 @@ impl Preprocessor<'_, '_> {
     pub(super) fn pragma(&mut self, tokens: Vec<Token>, span: Span) -> Result<Option<Token>> {
         let words: Vec<&str> = tokens.iter().map(|token| &*token.text).collect();
         let whole = || quoted(&format!("#pragma {}", spell(&tokens)));
+        self.trace_pragma(&tokens);
         match words[..] {
             [] => {}
             ["once", ..] => self.included_once.extend(self.open.last().map(|open| open.file)),
@@ -172,15 +191,22 @@ impl Preprocessor<'_, '_> {
         Ok(None)
     }
 
+    pub(super) fn trace_pragma(&mut self, tokens: &[Token]) {
+        if let Some(trace) = &mut self.output.trace {
+            trace.pragmas.push((self.position, spell(tokens)));
+        }
+    }
+
     fn stack_macro(&mut self, name: Name, pushes: bool) {
         let stack = self.pragmas.pushed_macros.entry(name.clone()).or_default();
         if pushes {
             return stack.push(self.macros.get(&name).cloned());
         }
         match stack.pop() {
-            Some(Some(definition)) => _ = self.macros.insert(name, definition),
+            Some(Some(definition)) => _ = self.macros.insert(name.clone(), definition),
             Some(None) => _ = self.macros.remove(&name),
             None => {}
         }
+        self.trace_definition(&name);
     }
 }

@@ -73,7 +73,7 @@ fn fresh_name(stem: &str, taken: &HashSet<Name>) -> String {
 /// Parses the declaration of one name, with all of it placed at `span`.
 fn parse_declaration(text: &str, span: Span) -> Option<(Specifiers, Declared)> {
     let tokens = tokenize_at(&format!("{text};"), span);
-    match parse_unit(tokens, span, false, &mut Report::default()).items.pop()? {
+    match parse_unit(tokens, span, Default::default(), &mut Report::default()).items.pop()? {
         Item::Declaration(Declaration::Names(specifiers, mut names)) => {
             Some((specifiers, names.pop()?))
         }
@@ -91,6 +91,11 @@ pub fn complete(unit: &mut Unit, name: &str, report: &mut Report) -> Vec<Inferen
         let error = Diagnostic::error(first, "this statement is outside any function");
         report.add(error.with_help("is there a `}` too many above, or a type missing?"));
         return Vec::new();
+    }
+    // Inference would guess what is opaque.
+    report.refuse_omissions();
+    for refusal in unit.pieces.drain(..).filter_map(|piece| piece.refusal) {
+        report.add(refusal);
     }
     let survey = Survey::of(&in_order(unit, span));
     let mut taken = unit.declared.clone();

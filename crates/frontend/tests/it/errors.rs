@@ -43,20 +43,21 @@ fn what_is_not_supported_is_refused_by_name() {
     assert_one_error(&[
         ("long double x;", "`long double` is not supported"),
         ("double _Complex z;", "`_Complex` is not supported"),
-        ("#include <setjmp.h>", "`setjmp` and `longjmp` are not supported"),
-        ("#include <immintrin.h>", "vector intrinsics"),
+        ("#include <setjmp.h>\njmp_buf b;", "`jmp_buf` is not declared, unless by `setjmp.h`"),
+        ("#include <immintrin.h>\n__m256 v;", "`__m256` is not declared, unless by `immintrin.h`"),
+        ("#pragma pack(1)\nstruct s { char c; int i; } x;", "`#pragma pack`"),
         ("void f(void) { asm(\"nop\"); }", "inline assembly"),
         ("void f(void *p) { goto *p; }", "a computed `goto`"),
         ("void f(void) { void g(void) {} }", "a nested function"),
         (
-            "struct __attribute__((packed)) s { char c; int i : 3; };",
+            "struct __attribute__((packed)) s { char c; int i : 3; } x;",
             "`packed` or aligned bit-field",
         ),
         (
-            "enum __attribute__((packed)) e { a };",
+            "enum __attribute__((packed)) e { a } x;",
             "`packed`, `aligned` or `may_alias` in this place",
         ),
-        ("typedef float v __attribute__((vector_size(16)));", "`vector_size`"),
+        ("typedef float v __attribute__((vector_size(16))); v x;", "`vector_size`"),
         ("int *s = L\"wide\";", "a wide string"),
         ("void f(int n) { struct { int a[n]; } s; }", "a member of variable length"),
         ("int f(void) { return __builtin_clrsb(1); }", "`__builtin_clrsb`"),
@@ -66,7 +67,6 @@ fn what_is_not_supported_is_refused_by_name() {
 #[test]
 fn words_with_a_meaning_are_never_dropped() {
     for pragma in [
-        "pack(1)",
         "weak f",
         "redefine_extname f g",
         "scalar_storage_order big-endian",
@@ -103,7 +103,7 @@ fn words_with_a_meaning_are_never_dropped() {
         )]);
     }
     assert_one_error(&[
-        ("int f(void) __asm__(\"g\");", "an `asm` label"),
+        ("int f(void) __asm__(\"g\"); int h(void) { return f(); }", "an `asm` label"),
         ("void f(void) { __thread int x; }", "only a global or `static` variable"),
         ("_Thread_local int f(void);", "only a global or `static` variable"),
         ("typedef __thread int t;", "only a global or `static` variable"),

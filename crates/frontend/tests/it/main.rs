@@ -2,6 +2,7 @@ mod errors;
 mod files;
 mod limits;
 mod mutations;
+mod opaque;
 mod pasting;
 mod platform;
 mod programs;
@@ -10,7 +11,7 @@ mod snippets;
 use std::fs;
 use std::path::Path;
 
-use scoplab_frontend::{Compilation, compile_text};
+use scoplab_frontend::{Compilation, Purpose, compile_text};
 use scoplab_ir::{Severity, verify};
 
 /// The C files of a folder of the repository, with their paths.
@@ -38,9 +39,10 @@ fn compile_checked(text: &str) -> Compilation {
     compilation
 }
 
-/// Each diagnostic of a severity as `line:column message`.
+/// Each diagnostic of a severity, for a command that compiles all, as `line:column message`.
 fn messages(compilation: &Compilation, severity: Severity) -> Vec<String> {
-    let selected = compilation.diagnostics.iter().filter(|it| it.severity == severity);
+    let diagnostics = compilation.diagnostics_for(Purpose::Build(None));
+    let selected = diagnostics.iter().filter(|it| it.severity == severity);
     let describe = |diagnostic: &scoplab_ir::Diagnostic| {
         let position = compilation.sources.start(diagnostic.span);
         format!("{}:{} {}", position.line, position.column, diagnostic.message)

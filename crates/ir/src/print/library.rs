@@ -39,6 +39,11 @@ static HEADERS: LazyLock<Vec<Header>> = LazyLock::new(|| {
     NAMES.split("\n\n").filter_map(header).collect()
 });
 
+/// Whether one of glibc's common headers declares a name.
+pub fn is_library_name(name: &str) -> bool {
+    HEADERS.iter().any(|header| header.names.contains_key(name))
+}
+
 #[derive(Default)]
 pub(super) struct Includes {
     headers: BTreeMap<&'static str, &'static Header>,

@@ -22,6 +22,7 @@ use std::collections::BTreeSet;
 
 use crate::{Body, Expr, FunctionId, Place, Program, Span, Statement, Type, VarId};
 pub use fragment::{Fragment, Surroundings, fragment};
+pub use library::is_library_name;
 use names::{FileNames, Locals};
 
 /// Printed C, and where each line came from.

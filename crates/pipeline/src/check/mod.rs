@@ -33,7 +33,7 @@ impl Session {
         parameters: &[(String, f64)],
         limits: Limits,
     ) -> Comparison {
-        let (diagnostics, functions) = (self.diagnostics(), Vec::new());
+        let (diagnostics, functions) = (self.tolerant_diagnostics(), Vec::new());
         let mut report = Comparison { version: 1, diagnostics, functions };
         if has_errors(&report.diagnostics) {
             return report;

@@ -14,7 +14,7 @@ impl Session {
     pub fn verdicts(&self) -> Analysis {
         let (program, detection) = (self.program(), self.detection());
         let main = program.function_named("main");
-        Analysis {
+        let mut analysis = Analysis {
             version: 1,
             diagnostics: self.source_diagnostics(),
             inferences: self.compilation.inferences.iter().map(|it| self.inference(it)).collect(),
@@ -23,13 +23,15 @@ impl Session {
             loops: self.loop_verdicts(),
             rejections: detection.rejections.iter().map(|it| self.rejection(it)).collect(),
             timings_ms: self.timings_ms.borrow().clone(),
-        }
+        };
+        self.add_omitted_loops(&mut analysis);
+        analysis
     }
 
     /// The verdicts, with dependences, schedules and what became of each loop.
     pub fn analyze(&self) -> Analysis {
         let mut analysis = self.verdicts();
-        analysis.diagnostics = self.diagnostics();
+        analysis.diagnostics = self.tolerant_diagnostics();
         for (index, scop) in analysis.scops.iter_mut().enumerate() {
             scop.dependences = self.dependence_reports(index);
             scop.scheduling = Some(self.scheduling(index));

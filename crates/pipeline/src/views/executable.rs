@@ -42,7 +42,7 @@ pub struct Contest {
 impl Session {
     /// The optimized program as a wasm module; there is none if the diagnostics hold an error.
     pub fn emit_wasm(&self) -> (Vec<Diagnostic>, Option<Vec<u8>>) {
-        let mut diagnostics = self.source_diagnostics();
+        let mut diagnostics = self.diagnostics_to_build();
         if has_errors(&diagnostics) {
             return (diagnostics, None);
         }

@@ -1,5 +1,6 @@
 //! Interpreting the optimized program.
 
+use scoplab_frontend::Purpose;
 use scoplab_interpreter::{self as interpreter, Capture, FaultKind, System};
 
 use crate::report::*;
@@ -19,7 +20,8 @@ impl Session {
 
     /// Interprets `main`. What it prints goes to the system, and is not in the report.
     pub fn run_on(&self, options: &RunOptions, system: &mut dyn System) -> Execution {
-        let mut execution = Execution { diagnostics: self.diagnostics(), ..Execution::default() };
+        let diagnostics = self.with_optimizers(self.diagnostics_for(Purpose::Run));
+        let mut execution = Execution { diagnostics, ..Execution::default() };
         if has_errors(&execution.diagnostics) {
             return execution;
         }

@@ -1,9 +1,9 @@
 //! Spans and diagnostics as the user's editor counts them.
 
-use scoplab_frontend::OPTIONS_FILE;
+use scoplab_frontend::{OPTIONS_FILE, Purpose};
 use scoplab_ir::{self as ir, FileId, IdVec, SourceMap, Span};
 
-use crate::report::{Diagnostic, Label, Range, Severity};
+use crate::report::{Diagnostic, Label, Range, Severity, has_errors};
 use crate::{Session, TextFile};
 
 /// Turns byte offsets into UTF-16 offsets.
@@ -56,8 +56,18 @@ impl Range {
 }
 
 impl Session {
+    /// Line markers are followed where the files that they name can be opened.
     pub(crate) fn range(&self, span: Span) -> Range {
-        self.locator().range(self.sources(), span)
+        let (range, file) =
+            (self.locator().range(self.sources(), span), &self.sources().files[span.file]);
+        match file.origin(span.start).zip(file.origin(span.end)) {
+            Some((start, end)) if self.host.read_file.is_some() => {
+                let end_line =
+                    if end.file == start.file { end.line.max(start.line) } else { start.line };
+                Range { file: start.file.into(), line: start.line, end_line, ..range }
+            }
+            _ => range,
+        }
     }
 
     pub(crate) fn label(&self, span: Span, message: &str) -> Label {
@@ -92,11 +102,31 @@ impl Session {
         if self.compilation.has_errors() { &[] } else { &self.optimized().diagnostics }
     }
 
-    /// What the front end and the optimizer found.
+    /// What the front end and the optimizer found, for a view that compiles the whole program.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let mut diagnostics = self.source_diagnostics();
-        diagnostics.extend_from_slice(self.optimizer_diagnostics());
+        self.with_optimizers(self.diagnostics_to_build())
+    }
+
+    /// The same for a view that goes on without what is left out.
+    pub(crate) fn tolerant_diagnostics(&self) -> Vec<Diagnostic> {
+        self.with_optimizers(self.source_diagnostics())
+    }
+
+    pub(crate) fn with_optimizers(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        if !has_errors(&diagnostics) {
+            diagnostics.extend_from_slice(self.optimizer_diagnostics());
+        }
         diagnostics
+    }
+
+    /// What the front end found. It is an error if a selected function is left out.
+    pub(crate) fn diagnostics_to_build(&self) -> Vec<Diagnostic> {
+        let selects = self.options().selection();
+        self.diagnostics_for(Purpose::Build(selects.as_ref().map(|selects| selects as _)))
+    }
+
+    pub(crate) fn diagnostics_for(&self, purpose: Purpose) -> Vec<Diagnostic> {
+        self.compilation.diagnostics_for(purpose).iter().map(|it| self.diagnostic(it)).collect()
     }
 
     /// The user's files that were read, headers included.
@@ -112,7 +142,8 @@ impl Session {
             "<script>" => self.options().script.as_deref(),
             "<jscop>" => self.options().jscop.as_deref(),
             _ => {
-                self.sources().files.iter().find(|(_, it)| it.name == file).map(|(_, it)| it.text())
+                let found = self.sources().files.values().find(|it| it.name == file)?;
+                (!found.is_preprocessed() || self.host.read_file.is_none()).then(|| found.text())
             }
         }
     }

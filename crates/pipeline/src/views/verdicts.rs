@@ -1,15 +1,45 @@
 //! The verdict on each loop of the source.
 
+use scoplab_frontend::Omission;
 use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_scop::{Parallelism, SourceLoop};
 
 use crate::Session;
-use crate::report::{LoopVerdict, Verdict};
+use crate::report::{Analysis, LoopVerdict, Rejection, Verdict};
 use crate::stages::budgeted;
 
 impl Session {
     pub(super) fn loop_verdicts(&self) -> Vec<LoopVerdict> {
         self.detection().loops.iter().map(|source_loop| self.loop_verdict(source_loop)).collect()
+    }
+
+    /// They come after the loops of the program.
+    pub(super) fn add_omitted_loops(&self, analysis: &mut Analysis) {
+        for Omission { name, cause, loops, .. } in &self.compilation.omissions {
+            for &keyword in loops {
+                let range = self.range(keyword);
+                analysis.loops.push(LoopVerdict {
+                    line: range.line,
+                    range,
+                    function: name.clone(),
+                    scop: None,
+                    parallel: None,
+                    verdict: Verdict::Rejected,
+                    message: format!("Its function is left out: {}.", cause.message),
+                    causes: vec![self.label(cause.span, &cause.message)],
+                    outcome: None,
+                });
+            }
+            let range = self.range(cause.span);
+            let help = "move the loops into a function of their own, which does not need this";
+            analysis.rejections.extend((!loops.is_empty()).then(|| Rejection {
+                line: range.line,
+                range,
+                kind: "opaque-function".into(),
+                message: cause.message.clone(),
+                help: help.into(),
+            }));
+        }
     }
 
     /// A SCoP's schedule as written, with the loops marked whose verdict is "parallel".

@@ -24,6 +24,8 @@ impl Lowerer<'_> {
         self.function =
             FunctionState { header, writes: definition.writes.clone(), ..Default::default() };
         self.function.is_variadic = parameters.variadic;
+        self.function.may_return_nothing =
+            self.is_old_style && result.as_int() == Some(IntType::I32);
         self.scopes.enter();
         let (prologue, ty) =
             self.capture(|lowerer| lowerer.parameters(definition, parameters, result));
@@ -39,7 +41,7 @@ impl Lowerer<'_> {
         let statements = self.function_body(definition, prologue);
         self.scopes.leave();
         let FunctionState { body, failed, .. } = std::mem::take(&mut self.function);
-        if failed || self.report.may_have_error_in(definition.span) {
+        if failed || self.is_refused() || self.report.may_have_error_in(definition.span) {
             return Err(Reported);
         }
         if let Some(id) = id? {
@@ -115,7 +117,7 @@ impl Lowerer<'_> {
         Ok(ty.unqualified().hide_variables())
     }
 
-    /// `None` for an inline definition that an external one makes needless.
+    /// `None` for an inline definition that an external one, or the library's, makes needless.
     fn defined_function(
         &mut self,
         definition: &FunctionDefinition,
@@ -127,7 +129,7 @@ impl Lowerer<'_> {
         let Meaning::Function(id) =
             self.declare_function(name, ty.clone(), specifiers.storage, attributes)?
         else {
-            unreachable!("a function that the program defines is not the library's");
+            return Ok(None);
         };
         let is_inline = specifiers.inline && self.inline_definitions.contains(&name.text);
         if is_inline && !self.is_inline_only(&name.text) {

@@ -61,7 +61,9 @@ impl InlineNames {
 impl Lowerer<'_> {
     /// Whether the unit's calls of this function go to its inline definition.
     pub(super) fn is_inline_only(&self, name: &str) -> bool {
-        self.inline_definitions.contains(name) && !self.linker.is_defined_externally(name)
+        self.inline_definitions.contains(name)
+            && !self.linker.is_defined_externally(name)
+            && !self.linker.is_defined_by_system(name)
     }
 
     /// The function that a pointer to `id` points at, which is the same in every unit.

@@ -118,6 +118,20 @@ impl Lowerer<'_> {
         Ok(meaning)
     }
 
+    /// Before C99, calling a name declares it as `int name()`.
+    pub(in crate::lower) fn declare_implicitly(&mut self, name: &Identifier) -> Result<()> {
+        let ty = match self.linked.get(&name.text) {
+            Some(earlier) => earlier.ty.clone(),
+            None => self.function_of(CType::INT, None, false, name.span)?,
+        };
+        match ty.kind {
+            Kind::Function(_) => {
+                self.declare_function(name, ty, Storage::Extern, Default::default()).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Puts a function or a variable of the library in the program.
     pub(in crate::lower) fn use_library(&mut self, name: &Name, symbol: &Symbol) -> Meaning {
         if let Kind::Function(_) = symbol.ty.kind {
@@ -194,7 +208,7 @@ impl Lowerer<'_> {
     }
 
     fn first_declaration(&mut self, name: &Identifier, ty: &CType, storage: Storage) -> Meaning {
-        if self.linker.is_built_in(name.span) {
+        if self.linker.is_library_variable(&name.text, name.span) {
             return Meaning::Library;
         }
         if storage == Storage::Static {

@@ -3,10 +3,13 @@
 use scoplab_ir::{self as ir, Call, Callee, Signature, Span, StatementKind, Type};
 
 use super::{Function, Lvalue, Operand, Value};
-use crate::ast::Expr;
+use crate::ast::{Expr, Identifier};
 use crate::lower::Lowerer;
 use crate::lower::types::{CType, FunctionType, Kind};
-use crate::report::Result;
+use crate::report::{Result, quoted};
+
+/// Compilers know these by name: they return twice, or change the caller's frame.
+const REFUSED: &[&str] = &["alloca", "getcontext", "setjmp", "sigsetjmp", "vfork"];
 
 /// A call whose arguments are evaluated.
 enum Prepared {
@@ -82,6 +85,21 @@ impl Lowerer<'_> {
     }
 
     fn callee(&mut self, callee: &Expr) -> Result<(Function, CType)> {
+        if let Some(name) = callee.as_name() {
+            if REFUSED.contains(&name.trim_start_matches('_'))
+                && !self.linker.is_defined_somewhere(name)
+            {
+                return Err(self.report.unsupported(callee.span, &quoted(name)));
+            }
+            let is_unknown = || {
+                self.scopes.find(name).is_none()
+                    && !name.starts_with("__")
+                    && self.gaps.excuse(name, callee.span).is_none()
+            };
+            if self.is_old_style && is_unknown() {
+                self.declare_implicitly(&Identifier { text: name.clone(), span: callee.span })?;
+            }
+        }
         let operand = match callee.as_name().and_then(|name| self.builtin_alias(name, callee.span))
         {
             Some(alias) => alias?,

@@ -60,12 +60,28 @@ impl Lowerer<'_> {
             statement.pragmas.iter().partition(|it| is_construct && is_openmp(it));
         self.block.extend(others.into_iter().map(lowered_pragma));
         let first = self.block.len();
+        let is_traced = is_construct && self.scopes.trace_statement(statement);
         self.function.failed |= self.dispatch(statement).is_err();
         if !directives.is_empty() && !matches!(statement.kind, StatementKind::Loop(_)) {
             self.wrap_construct(directives, first, statement.span);
         }
+        if is_traced {
+            self.wrap_statement(first, statement.span);
+        }
         let objects = std::mem::replace(&mut self.function.unnamed_objects, outer);
         self.block.splice(start..start, objects);
+    }
+
+    /// Makes one statement with this span of those from `first` on.
+    #[inline(never)]
+    fn wrap_statement(&mut self, first: usize, span: Span) {
+        match &mut self.block[first..] {
+            [only] if !matches!(only.kind, ir::StatementKind::Declare(_)) => only.span = span,
+            _ => {
+                let inside = self.block.split_off(first);
+                self.emit(ir::StatementKind::Block(None, inside), span);
+            }
+        }
     }
 
     /// One block for OpenMP's directives and the statements from `first` on, which they apply to.
@@ -184,6 +200,7 @@ impl Lowerer<'_> {
         let (_, ty) = self.function.header.clone().ok_or(Reported)?;
         let value = match value {
             None if ty.is_void() => None,
+            None if self.function.may_return_nothing => Some(ir::Expr::int(0, IntType::I32, span)),
             None => return Err(self.report.error(span, "this function must return a value")),
             Some(value) => match self.value(value)? {
                 value if !ty.is_void() => Some(self.assignable(value, &ty)?.expr),

@@ -249,9 +249,17 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn require_complete(&mut self, ty: &CType, span: Span) -> Result<()> {
+        if self.is_complete(ty) {
+            return Ok(());
+        }
+        if let Kind::Record(tag) = &ty.kind
+            && let Some(name) = self.linker.program.records[tag.id.get()].name.clone()
+            && let Some(reported) = self.excuse(&name, span)
+        {
+            return Err(reported);
+        }
         match &ty.kind {
-            _ if self.is_complete(ty) => Ok(()),
-            Kind::Record(tag) if self.layouts[tag.index].invalid || self.gaps.missing_include => {
+            Kind::Record(tag) if self.layouts[tag.index].invalid || self.gaps.is_cut_short => {
                 Err(Reported)
             }
             _ => Err(self.report.error(span, format!("the size of {} is unknown", self.spell(ty)))),

@@ -268,8 +268,14 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Result<CType> {
         let Some(enumerators) = enumerators else {
+            if let Some(cause) = tag.and_then(|tag| self.gaps.opacity(&tag.text, span)) {
+                return Err(self.report.refuse(cause));
+            }
             return match tag.and_then(|tag| self.scopes.find_tag(&tag.text, false)) {
                 Some(ty) if ty.as_int().is_some() => Ok(ty.clone()),
+                _ if let Some(excuse) = tag.and_then(|tag| self.gaps.excuse(&tag.text, span)) => {
+                    Err(self.report.refuse(excuse))
+                }
                 _ if tag.is_some_and(|tag| self.gaps.may_declare(&tag.text)) => Err(Reported),
                 _ => Err(self.report.error(span, "this enumeration is not defined")),
             };
