@@ -7,6 +7,7 @@ import type {
   Execution,
   Input,
   Options,
+  Rewriting,
   TextFile,
   TextTarget,
   TimedRun,
@@ -60,6 +61,19 @@ export async function emit(source: Source, options: EmitOptions = {}): Promise<s
   const { diagnostics, lines } = (await compiler()).emit(inputOf(source, others), target);
   if (diagnostics.some(isError)) throw new InputError(diagnostics);
   return lines.map(({ text }) => `${text}\n`).join("");
+}
+
+/**
+ * What `scoplab rewrite` makes of the first file, and of each of its loops. Throws an
+ * {@link InputError} for a fault in the source.
+ */
+export async function rewrite(
+  source: Source,
+  options: Partial<Options> = {},
+): Promise<Rewriting & { text: string }> {
+  const { text, ...rest } = (await compiler()).rewrite(inputOf(source, options));
+  if (text === null) throw new InputError(rest.diagnostics);
+  return { text, ...rest };
 }
 
 /** Interprets `main` of the optimized program. */

@@ -74,6 +74,36 @@ pub enum Command {
         #[command(flatten)]
         program: Program,
     },
+    /// Print a C file with new loops before its improved nests, and all its own text kept
+    Rewrite {
+        /// Write to this file, which may be the input, and leave it as it was if anything fails
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+        /// Print a patch in place of the file
+        #[arg(long)]
+        diff: bool,
+        /// Say on standard error what became of each loop
+        #[arg(long)]
+        remarks: bool,
+        /// A C file, or `-` for standard input
+        #[arg(value_name = "FILE")]
+        file: PathBuf,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Compile or link as COMPILER does, with the nests rewritten: `make CC="scoplab cc gcc"`
+    ///
+    /// SCOPLAB_REMARKS=1 says what becomes of each loop. SCOPLAB_FLAGS holds flags of `rewrite`.
+    Cc {
+        /// gcc or clang, and its arguments
+        #[arg(
+            value_name = "COMPILER",
+            required = true,
+            trailing_var_arg = true,
+            allow_hyphen_values = true
+        )]
+        command: Vec<std::ffi::OsString>,
+    },
     /// Calculate with integer sets and maps: statements in iscc's notation on standard input
     Calc {
         /// Predefine `Domain`, `Reads`, `Writes`, `Schedule`, `Flow` and more from a SCoP of these files

@@ -36,6 +36,13 @@ pub fn perform(command: Command) -> Result<ExitCode> {
             }
             Job::open(program)?.emit(target, output.as_deref(), after.as_deref(), &request)
         }
+        Command::Rewrite { output, diff, remarks, file, flags } => crate::rewrite::run(
+            Program { files: vec![file], flags },
+            output.as_deref(),
+            diff,
+            remarks,
+        ),
+        Command::Cc { command } => crate::launcher::run(&command),
         Command::Calc { files, .. } if files.is_empty() => calculator::run(Calculator::new(None)),
         Command::Calc { files, scop, flags } => {
             Job::open(Program { files, flags })?.calculate(scop)
@@ -48,9 +55,9 @@ pub fn perform(command: Command) -> Result<ExitCode> {
     }
 }
 
-struct Job {
-    program: Program,
-    session: Session,
+pub struct Job {
+    pub program: Program,
+    pub session: Session,
 }
 
 impl Job {
@@ -59,7 +66,7 @@ impl Job {
     }
 
     /// Prints diagnostics, and gives the exit status that they call for.
-    fn report(&self, found: &[Diagnostic]) -> ExitCode {
+    pub fn report(&self, found: &[Diagnostic]) -> ExitCode {
         let files = |file: &str| {
             let path = match file {
                 "<script>" => self.program.flags.script.as_deref(),

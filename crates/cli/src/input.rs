@@ -14,22 +14,39 @@ use crate::link;
 
 /// For compiling. Only the caller can allow an illegal schedule, whatever a link says.
 pub fn open(program: &Program) -> Result<Session> {
-    let (mut input, host) = read_program(program)?;
+    let (input, host) = read_program(program, &mut read)?;
+    Ok(Session::new(as_allowed(input, program), host))
+}
+
+/// For rewriting one file, whose bytes come along.
+pub fn open_with_bytes(program: &Program) -> Result<(Input, Host, Option<Vec<u8>>)> {
+    let mut bytes = None;
+    let (input, host) =
+        read_program(program, &mut |path| Ok(decode(bytes.insert(read_bytes(path)?))))?;
+    Ok((as_allowed(input, program), host, bytes))
+}
+
+fn as_allowed(mut input: Input, program: &Program) -> Input {
     input.options.allow_illegal = program.flags.allow_illegal;
     input.options.allow_forced = false;
-    Ok(Session::new(input, host))
+    input
 }
 
 /// For passing on in a link, with all that it came with.
 pub fn open_to_share(program: &Program) -> Result<Session> {
-    read_program(program).map(|(input, host)| Session::new(input, host))
+    read_program(program, &mut read).map(|(input, host)| Session::new(input, host))
 }
 
-fn read_program(Program { files, flags }: &Program) -> Result<(Input, Host)> {
+fn read_program(
+    Program { files, flags }: &Program,
+    read: &mut dyn FnMut(&Path) -> Result<String>,
+) -> Result<(Input, Host)> {
     let mut input = Input::default();
     let mut host = Host {
         include_directories: flags.include_directories.clone(),
-        read_file: Some(|path| File::open(path).and_then(read_text).ok()),
+        read_file: Some(|path| {
+            File::open(path).and_then(read_limited).ok().map(|bytes| decode(&bytes))
+        }),
         clock: milliseconds,
     };
     for path in files {
@@ -63,9 +80,16 @@ pub fn name_of(path: &Path) -> String {
 
 /// A file that is too long is cut to just over the limit, which the front end then reports.
 fn read(path: &Path) -> Result<String> {
-    let text =
-        if path == "-" { read_text(io::stdin()) } else { File::open(path).and_then(read_text) };
-    text.with_context(|| format!("cannot read {}", name_of(path)))
+    read_bytes(path).map(|bytes| decode(&bytes))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let bytes = if path == "-" {
+        read_limited(io::stdin())
+    } else {
+        File::open(path).and_then(read_limited)
+    };
+    bytes.with_context(|| format!("cannot read {}", name_of(path)))
 }
 
 pub fn read_whole(path: &Path) -> Result<String> {
@@ -79,11 +103,11 @@ pub fn read_whole(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-fn read_text(source: impl Read) -> io::Result<String> {
+fn read_limited(source: impl Read) -> io::Result<Vec<u8>> {
     // UTF-16 takes two bytes for each of the text's.
     let mut bytes = Vec::new();
     source.take(2 * MAX_FILE_BYTES as u64 + 4).read_to_end(&mut bytes)?;
-    Ok(decode(&bytes))
+    Ok(bytes)
 }
 
 pub fn milliseconds() -> f64 {

@@ -8,8 +8,10 @@ mod diagnostics;
 mod engines;
 mod flags;
 mod input;
+mod launcher;
 mod link;
 mod output;
+mod rewrite;
 mod summary;
 
 use std::io;

@@ -49,17 +49,13 @@ impl Gaps {
         let message = match &self.unread[..] {
             _ if let Some(opacity) = self.opacity(name, span) => return Some(opacity),
             _ if is_compilers => "is not supported".into(),
-            [] if self.has_partial_header || is_glibcs() => {
-                "is not declared by the program or by the built-in headers".into()
-            }
+            _ if is_glibcs() => "is in the C library, but not in the built-in headers".into(),
+            [] if self.has_partial_header => "is not declared by the built-in headers".into(),
             [] => return None,
-            [only] => format!("is not declared, unless by {}, which was not read", quoted(only)),
-            [first, ..] => {
-                format!(
-                    "is not declared, unless by a header that was not read, such as {}",
-                    quoted(first)
-                )
+            [only] if !self.has_partial_header => {
+                format!("is not declared, unless by {}, which was not read", quoted(only))
             }
+            _ => "is not declared by any header that was read".into(),
         };
         Some(Diagnostic::error(span, format!("{} {message}", quoted(name))))
     }

@@ -4,8 +4,13 @@ use crate::report::{Report, quoted};
 use crate::text::{Token, TokenKind};
 
 /// These ask that floating-point operations be rounded as written.
-const STRICT: &[&str] =
-    &["fp-contract=off", "no-associative-math", "no-fast-math", "no-unsafe-math-optimizations"];
+const STRICT: &[&str] = &[
+    "fp-contract=off",
+    "no-associative-math",
+    "no-fast-math",
+    "no-finite-math-only",
+    "no-unsafe-math-optimizations",
+];
 
 /// These only allow the compiler more.
 const LIBERTIES: &[&str] = &[

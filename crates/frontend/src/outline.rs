@@ -47,6 +47,8 @@ pub struct Trace {
     pub conditionals: Vec<ConditionalGroup>,
     /// The position and text of each, in skipped text too.
     pub pragmas: Vec<(usize, String)>,
+    /// Each `#line`, and what it adds to the numbers of the lines after it.
+    pub renumberings: Vec<(Span, i64)>,
 }
 
 /// A `#define` or an `#undef`.
@@ -103,6 +105,8 @@ pub struct Binding {
     pub name: Name,
     pub is_tag: bool,
     pub entity: Entity,
+    /// Of its scope; 0 for the file.
+    pub depth: usize,
     /// The statements for which it is in scope.
     pub time: Range<usize>,
 }

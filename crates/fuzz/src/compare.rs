@@ -91,6 +91,7 @@ pub fn compare<K: Family>(
     let (optimized, sources) = (session.optimized_program(), session.sources());
     let subject = Subject {
         source: &source,
+        input: session.input(),
         sources,
         optimized,
         threads: options.threads,

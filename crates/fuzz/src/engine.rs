@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use scoplab_codegen::{Cpu, FloatMode, Machine, Target, low, wasm, x86};
 use scoplab_interpreter::{Capture, Limits};
 use scoplab_ir::{Program, SourceMap};
+use scoplab_pipeline::{Host, Input};
 use wait_timeout::ChildExt;
 
 use crate::program::GUARD;
@@ -23,6 +24,8 @@ pub enum Engine {
     Interpreter,
     /// gcc, on the emitted C
     C,
+    /// gcc, on the source after `rewrite`
+    Rewrite,
     Sse2,
     Avx2,
     Avx512,
@@ -33,7 +36,7 @@ pub enum Engine {
 impl Engine {
     pub fn is_available(self) -> bool {
         match self {
-            Engine::Interpreter | Engine::Gcc | Engine::C => true,
+            Engine::Interpreter | Engine::Gcc | Engine::Rewrite | Engine::C => true,
             Engine::Wasm => Command::new("node").arg("--version").output().is_ok(),
             #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
             Engine::Sse2 => true,
@@ -52,6 +55,7 @@ impl Engine {
 /// A program before and after optimization.
 pub struct Subject<'a> {
     pub source: &'a str,
+    pub input: &'a Input,
     pub sources: &'a SourceMap,
     pub optimized: &'a Program,
     pub threads: bool,
@@ -76,6 +80,7 @@ impl Subject<'_> {
                     self.threads,
                 );
             }
+            Engine::Rewrite => return self.rewritten(),
             Engine::Wasm => return self.in_node(),
             Engine::Sse2 => Cpu::Sse2,
             Engine::Avx2 => Cpu::Avx2,
@@ -85,6 +90,20 @@ impl Subject<'_> {
         inspect(&module);
         let listing = x86::emit(self.optimized, self.sources, &module, cpu, x86::Syntax::Att);
         native("emitted.s", &listing.to_string(), self.threads)
+    }
+
+    /// Without OpenMP, since the kernels' own pragmas stay and may race, and without scripts,
+    /// which name the loops of whole SCoPs.
+    fn rewritten(&self) -> Result<String> {
+        let mut input = self.input.clone();
+        (input.options.threads, input.options.script) = (false, None);
+        let report = scoplab_pipeline::rewrite(input, Host::default()).report;
+        if let Some(fault) =
+            report.diagnostics.iter().find(|it| it.message.contains("internal error"))
+        {
+            bail!("{}", fault.message);
+        }
+        native("rewritten.c", &report.text.context("the file is refused")?, false)
     }
 
     fn in_node(&self) -> Result<String> {

@@ -22,6 +22,8 @@ pub struct Session {
     input: Input,
     pub(crate) host: Host,
     pub(crate) compilation: Compilation,
+    /// Set where SCoPs must be whole statements of the text.
+    pub(crate) joins: Option<Box<scoplab_scop::Joins<'static>>>,
     detected: OnceCell<Detected>,
     for_x86: OnceCell<Optimized>,
     for_wasm: OnceCell<Optimized>,
@@ -75,11 +77,12 @@ impl Session {
         })
     }
 
-    fn of(input: Input, host: Host, compilation: Compilation) -> Session {
+    pub(crate) fn of(input: Input, host: Host, compilation: Compilation) -> Session {
         Session {
             input,
             host,
             compilation,
+            joins: None,
             detected: OnceCell::new(),
             for_x86: OnceCell::new(),
             for_wasm: OnceCell::new(),

@@ -28,15 +28,7 @@ pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilatio
     if units.is_empty() {
         units.push(Source::new("input.c", ""));
     }
-    let preprocessor = scoplab_frontend::Options {
-        defines: options
-            .threads
-            .then(|| OPENMP_MACRO.into())
-            .into_iter()
-            .chain(options.defines.clone())
-            .collect(),
-        include_directories: host.include_directories.iter().cloned().chain([".".into()]).collect(),
-    };
+    let preprocessor = preprocessor(options, host);
     let mut compilation =
         scoplab_frontend::compile(&units, &preprocessor, &Includes { files, host });
     if let Some(selects) = options.selection() {
@@ -56,13 +48,26 @@ pub(crate) fn parse(Input { files, options }: &Input, host: &Host) -> Compilatio
     compilation
 }
 
+pub(crate) fn preprocessor(options: &crate::Options, host: &Host) -> scoplab_frontend::Options {
+    scoplab_frontend::Options {
+        defines: options
+            .threads
+            .then(|| OPENMP_MACRO.into())
+            .into_iter()
+            .chain(options.defines.clone())
+            .collect(),
+        include_directories: host.include_directories.iter().cloned().chain([".".into()]).collect(),
+    }
+}
+
 pub(crate) fn detect(session: &Session) -> Detection {
     let (options, sources) = (session.options(), session.sources());
     let Ok(is_wanted) = options.function_filter() else { return Detection::default() };
     let function = |function: &Function| is_wanted(&function.name);
     let lines = |span| sources.start(span).line..=sources.end(span).line;
     let region = |span| options.only_line.is_none_or(|line| lines(span).contains(&line));
-    let selection = Selection { function: &function, region: &region };
+    let selection =
+        Selection { function: &function, region: &region, joins: session.joins.as_deref() };
     scoplab_scop::detect(session.program(), &options.detection(), selection)
 }
 

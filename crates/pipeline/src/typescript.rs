@@ -32,7 +32,7 @@ fn declarations() -> String {
     }
     visit!(Input, Options, TextTarget, SpaceRequest);
     visit!(Analysis, Fix, PassHistory, Region, Listing, Calculation, IterationSpace);
-    visit!(Execution, Comparison, Transformation, StepOffer);
+    visit!(Execution, Comparison, Transformation, StepOffer, Rewriting);
     visit!(WorkloadRequest, Caches, CacheSimulation, TimedRun, Driver);
     let body = all.0.into_values().collect::<Vec<_>>().join("\n");
     let text = format!("// Generated from crates/pipeline by `{UPDATE}`.\n\n{body}");

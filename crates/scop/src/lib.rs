@@ -33,7 +33,7 @@ mod verdict;
 pub use assumption::{Assumption, AssumptionKind};
 pub use detect::{Detection, SourceLoop, detect};
 pub use glossary::Definition;
-pub use options::{Granularity, Options, Selection};
+pub use options::{Granularity, Joins, Options, Selection};
 pub use passes::Pass;
 pub use quote::excerpt;
 pub use rebuild::rebuild;

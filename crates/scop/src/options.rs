@@ -59,8 +59,15 @@ pub struct Selection<'a> {
     pub function: &'a dyn Fn(&Function) -> bool,
     /// Is given the span of each SCoP that is found.
     pub region: &'a dyn Fn(Span) -> bool,
+    /// Given where a region must be whole statements of the text.
+    pub joins: Option<&'a Joins<'a>>,
 }
 
+/// For a statement inside so many others: whether a region that holds it may start before it, or
+/// why none may hold it.
+pub type Joins<'a> = dyn Fn(&scoplab_ir::Statement, usize) -> Result<bool, &'static str> + 'a;
+
 impl Selection<'_> {
-    pub const ALL: Selection<'static> = Selection { function: &|_| true, region: &|_| true };
+    pub const ALL: Selection<'static> =
+        Selection { function: &|_| true, region: &|_| true, joins: None };
 }

@@ -42,6 +42,12 @@ pub fn emit(
     view(input, |session| session.emit(target))
 }
 
+/// Of the first file.
+#[wasm_bindgen(unchecked_return_type = "R.Rewriting")]
+pub fn rewrite(#[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue) -> Answer {
+    answer(scoplab_pipeline::rewrite(read(input)?, Default::default()).report)
+}
+
 #[wasm_bindgen(unchecked_return_type = "R.Execution")]
 pub fn run(
     #[wasm_bindgen(unchecked_param_type = "R.Input")] input: JsValue,

@@ -10,6 +10,7 @@ import type {
   Listing,
   PassHistory,
   Region,
+  Rewriting,
   SpaceRequest,
   StepOffer,
   TextTarget,
@@ -25,6 +26,8 @@ export interface Compiler {
   analyze(input: Input): Analysis;
   fixes(input: Input): Fix[];
   emit(input: Input, target: TextTarget): Listing;
+  /** Of the first file. */
+  rewrite(input: Input): Rewriting;
   driver(input: Input, request: WorkloadRequest): Driver;
   run(input: Input, steps: number): Execution;
   workload(input: Input, request: WorkloadRequest): Workload;

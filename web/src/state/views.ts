@@ -17,6 +17,7 @@ export const VIEW_GROUPS = [
     views: [
       { id: "schedule", title: "Tree" },
       { id: "c", title: "Optimized C" },
+      { id: "rewritten", title: "Your file" },
       { id: "transform", title: "Transform" },
       { id: "jscop", title: "JSCoP" },
     ],

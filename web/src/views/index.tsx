@@ -33,6 +33,7 @@ const COMPONENTS: Record<ViewId, FunctionComponent> = {
   space: SpaceView,
   schedule: ScheduleView,
   c: OptimizedCView,
+  rewritten: lazy(async () => (await import("./rewritten.tsx")).RewrittenView),
   transform: () => (
     <UnlessImported>
       <TransformView />

@@ -78,7 +78,13 @@ impl Scopes {
     fn trace_binding(&mut self, name: &Name, is_tag: bool, entity: Entity) {
         let Some(trace) = &mut self.trace else { return };
         let (index, time) = (trace.bindings.len(), trace.statements.len()..usize::MAX);
-        trace.bindings.push(Binding { name: name.clone(), is_tag, entity, time });
+        trace.bindings.push(Binding {
+            name: name.clone(),
+            is_tag,
+            entity,
+            depth: self.blocks.len(),
+            time,
+        });
         self.innermost().bindings.push(index);
     }
 

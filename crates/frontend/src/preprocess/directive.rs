@@ -300,7 +300,9 @@ impl Preprocessor<'_, '_> {
             return Ok(());
         };
         let next_line = self.files.sources.end(span).line + 1;
-        self.current().line_shift = i64::from(number) - i64::from(next_line);
+        let shift = i64::from(number) - i64::from(next_line);
+        self.current().line_shift = shift;
+        self.output.trace.iter_mut().for_each(|trace| trace.renumberings.push((span, shift)));
         if let Some(name) = tokens.get(1).filter(|name| name.kind == TokenKind::String) {
             self.current().presumed_name = Some(name.text.clone());
         }

@@ -82,6 +82,7 @@ pub struct State {
     has_strict_options: bool,
     pushed_options: Vec<bool>,
     visibilities: Vec<Visibility>,
+    pushed_precisions: Vec<bool>,
     is_packing: bool,
     pushed_packings: Vec<bool>,
     pushed_macros: HashMap<Name, Vec<Option<Rc<Macro>>>>,
@@ -133,6 +134,16 @@ impl State {
                     };
                     *flag = *switch == "off";
                 }
+            }
+            ["float_control", "(", "precise", ",", switch @ ("on" | "off"), rest @ ..] => {
+                let old = std::mem::replace(&mut self.rounding.no_reassociation, *switch == "on");
+                self.pushed_precisions.extend(rest.contains(&"push").then_some(old));
+            }
+            ["float_control", "(", "push", ")"] => {
+                self.pushed_precisions.push(self.rounding.no_reassociation);
+            }
+            ["float_control", "(", "pop", ")"] => {
+                self.rounding.no_reassociation = self.pushed_precisions.pop()?;
             }
             ["GCC", "push_options"] => self.pushed_options.push(self.has_strict_options),
             ["GCC", "pop_options"] => {

@@ -72,7 +72,7 @@ fn words_with_a_meaning_are_never_dropped() {
         "scalar_storage_order big-endian",
         "ms_struct on",
         "options align=packed",
-        "float_control(precise, on)",
+        "float_control(except, on)",
         "STDC FENV_ACCESS ON",
         "STDC FENV_ROUND FE_UPWARD",
         "STDC FP_CONTRACT off",

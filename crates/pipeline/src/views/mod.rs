@@ -27,5 +27,5 @@ mod workload;
 pub use calculator::Calculator;
 pub use executable::{Contest, Executable, first_difference};
 pub(crate) use locate::Locator;
-pub(crate) use schedule::schedule_node;
+pub(crate) use schedule::{schedule_node, transformations};
 pub use space::plot;

@@ -39,7 +39,7 @@ impl Session {
         Some(&self.optimized().plans.get(index)?.as_ref().ok()?.order)
     }
 
-    pub(super) fn why_as_written(&self, index: usize) -> String {
+    pub(crate) fn why_as_written(&self, index: usize) -> String {
         match self.optimized().plans.get(index) {
             Some(Err(unchanged)) => unchanged.sentence(),
             Some(Ok(_)) => {
@@ -134,7 +134,7 @@ impl Session {
 }
 
 /// The classical names for what was done to the source's loops, each once.
-pub(super) fn transformations(emitted: &Emitted) -> Vec<String> {
+pub(crate) fn transformations(emitted: &Emitted) -> Vec<String> {
     let affine = scheduler::transformations(&emitted.order.scop.model, &emitted.tree);
     let mut names: Vec<&str> = affine.into_iter().map(|it| it.as_str()).collect();
     let mut marks = Vec::new();

@@ -154,6 +154,22 @@ impl<'a> Detector<'_, 'a> {
     }
 
     fn candidates(&mut self, source: &Block, prepared: &'a Block, mut range: Range<usize>) {
+        for position in range.clone() {
+            let Some(joins) = self.selection.joins else { break };
+            let fit = joins(&source[position], self.path.len());
+            if fit != Ok(true) {
+                self.regions(source, prepared, range.start..position);
+                range.start = position + usize::from(fit.is_err());
+            }
+            if let Err(why) = fit {
+                let cause = Rejection::new(RejectionKind::Skipped, source[position].span, why);
+                self.descend(source, prepared, position, vec![cause]);
+            }
+        }
+        self.regions(source, prepared, range);
+    }
+
+    fn regions(&mut self, source: &Block, prepared: &'a Block, mut range: Range<usize>) {
         while prepared[range.clone()].iter().any(has_loop) {
             range.start = match self.grow(prepared, range.clone()) {
                 Growth::Region(scop, labels) => self.accept(*scop, &labels, source, prepared),
@@ -231,8 +247,15 @@ impl<'a> Detector<'_, 'a> {
         position: usize,
         causes: Vec<Rejection>,
     ) {
-        if let Some(&at) =
-            as_loop(&source[position]).and_then(|found| self.positions.get(&found.label))
+        // A `for` is then tried only together with its initialization.
+        let whole = match &source[position].kind {
+            StatementKind::Block(None, parts) if self.selection.joins.is_some() => {
+                parts.last().filter(|last| last.span == source[position].span)
+            }
+            _ => None,
+        };
+        if let Some(&at) = as_loop(whole.unwrap_or(&source[position]))
+            .and_then(|found| self.positions.get(&found.label))
             && self.detection.loops[at].modelled.is_none()
         {
             causes.into_iter().for_each(|cause| self.detection.reject(at, cause));
