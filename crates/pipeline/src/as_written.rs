@@ -30,7 +30,10 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
             order.origin == ScheduleOrigin::Optimizer && is_beyond_the_tuner(&order.scop.model)
         })
     };
+    // The price of the last function that was compared, with the plans as they now are.
+    let mut known = None;
     for index in Vec::from_iter((0..plans.len()).filter(is_doubtful).take(MOST_COMPARISONS)) {
+        let function = session.detection().scops[index].function;
         let cycles = |without: Option<usize>| {
             let kept = plans
                 .iter()
@@ -41,15 +44,15 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
                 Vec::from_iter(kept.map(|rewrite| (&rewrite.order.scop, &rewrite.loops)));
             let program = scoplab_scop::rebuild(session.program(), &rewrites);
             scoplab_ir::verify(&program).ok()?;
-            scoplab_codegen::estimate(
-                &program,
-                session.detection().scops[index].function,
-                &options.target(machine),
-            )
+            scoplab_codegen::estimate(&program, function, &options.target(machine))
         };
-        if cycles(None)
-            .is_some_and(|new| cycles(Some(index)).is_some_and(|old| old < CLEAR_GAIN * new))
-        {
+        let new = match known {
+            Some((priced, price)) if priced == function => price,
+            _ => cycles(None),
+        };
+        let faster = new.and_then(|new| cycles(Some(index)).filter(|&old| old < CLEAR_GAIN * new));
+        known = Some((function, faster.or(new)));
+        if faster.is_some() {
             plans[index] = Err(Unchanged::Because(
                 "its loops are expected to run faster in their own order".into(),
             ));

@@ -115,9 +115,20 @@ impl Dependence {
 impl Dependences {
     /// Fails with `Error::Exhausted` if even the memory-based analysis runs out of steps.
     pub fn compute(model: &Model, options: &Options) -> Result<Dependences> {
+        Dependences::on_arrays(model, options, &|_| true)
+    }
+
+    /// Only those on some arrays, which do not depend on the others.
+    pub(crate) fn on_arrays(
+        model: &Model,
+        options: &Options,
+        is_wanted: &dyn Fn(ArrayId) -> bool,
+    ) -> Result<Dependences> {
         let steps = budget::scaled(options.budget, model.statements.len());
         let attempt = |analysis| {
-            budget::limit(steps, || Dependences::analyze(model, analysis, options.commute))
+            budget::limit(steps, || {
+                Dependences::analyze(model, analysis, options.commute, is_wanted)
+            })
         };
         match attempt(options.analysis) {
             Err(Error::Exhausted) if options.analysis == Analysis::Value => {
@@ -127,13 +138,43 @@ impl Dependences {
         }
     }
 
-    fn analyze(model: &Model, analysis: Analysis, commute: bool) -> Result<Dependences> {
+    /// Those of a model that differs from this one's only in which of `arrays` some accesses go to.
+    pub(crate) fn after_redirecting(
+        &self,
+        model: &Model,
+        arrays: &[ArrayId],
+    ) -> Result<Dependences> {
+        let options =
+            Options { analysis: self.analysis, commute: self.commute, ..Options::default() };
+        let mut found = Dependences::on_arrays(model, &options, &|array| arrays.contains(&array))?;
+        if found.analysis != self.analysis {
+            return Dependences::compute(model, &options);
+        }
+        found.all.extend(self.without(model, arrays).all);
+        found
+            .live_in
+            .extend(self.live_in.iter().filter(|&&read| !arrays.contains(&model[read].array)));
+        found.sort();
+        Ok(found)
+    }
+
+    fn sort(&mut self) {
+        self.all
+            .lean_sort_by_key(|d| (d.source.statement, d.sink.statement, d.kind, d.source, d.sink));
+    }
+
+    fn analyze(
+        model: &Model,
+        analysis: Analysis,
+        commute: bool,
+        is_wanted: &dyn Fn(ArrayId) -> bool,
+    ) -> Result<Dependences> {
         let dataflow = Dataflow::new(model)?;
         let (all, live_in, at_root) = Default::default();
         let mut found = Dependences { analysis, commute, all, live_in, at_root };
         let tables = if commute { commuting::tables(model) } else { BTreeSet::new() };
         for (id, access) in model.accesses() {
-            if !dataflow.is_written(access.array) {
+            if !dataflow.is_written(access.array) || !is_wanted(access.array) {
                 continue;
             }
             // Without the order of its updates, nothing about a table follows by transitivity.
@@ -159,9 +200,7 @@ impl Dependences {
             dependence.commutes =
                 tables.contains(&ends[0].array) && ends.into_iter().all(commuting::is_exact_update);
         }
-        found
-            .all
-            .lean_sort_by_key(|d| (d.source.statement, d.sink.statement, d.kind, d.source, d.sink));
+        found.sort();
         Ok(found)
     }
 

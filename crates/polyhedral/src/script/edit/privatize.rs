@@ -157,8 +157,12 @@ impl Stage {
             !self.model[id].is_write()
                 || !copies.iter().any(|it| it == self.model[id.statement].name())
         });
+        let changed = [array, ArrayId(self.model.arrays.len())];
         self.model = Rc::new(with_copies(&self.model, &uses));
-        self.update_dependences()
+        if !copies.is_empty() {
+            return self.update_dependences();
+        }
+        self.set_dependences(self.dependences.after_redirecting(&self.model, &changed)?)
     }
 
     fn update_dependences(&mut self) -> Attempt<()> {
@@ -167,7 +171,11 @@ impl Stage {
             commute: self.dependences.commute,
             ..Default::default()
         };
-        self.dependences = Rc::new(Dependences::compute(&self.model, &options)?);
+        self.set_dependences(Dependences::compute(&self.model, &options)?)
+    }
+
+    fn set_dependences(&mut self, dependences: Dependences) -> Attempt<()> {
+        self.dependences = Rc::new(dependences);
         if !self.is_legal() {
             self.broken =
                 legality::breaches(&self.model, &self.dependences, &self.nest.to_tree()?)?;
@@ -186,16 +194,21 @@ impl Stage {
         Ok(false)
     }
 
-    fn value_based(&self) -> Attempt<Rc<Dependences>> {
+    /// Those on the array, at least.
+    fn value_based(&self, array: ArrayId) -> Attempt<Rc<Dependences>> {
         Ok(match self.dependences.analysis {
             Analysis::Value => self.dependences.clone(),
-            Analysis::Memory => Rc::new(Dependences::compute(&self.model, &Default::default())?),
+            Analysis::Memory => {
+                Rc::new(Dependences::on_arrays(&self.model, &Default::default(), &|it| {
+                    it == array
+                })?)
+            }
         })
     }
 
     /// Fails if a value flows across the border of an iteration, to a read inside or outside the loop.
     fn forbid_flow(&self, uses: &Uses, to_inside: bool) -> Attempt<()> {
-        let exact = self.value_based()?;
+        let exact = self.value_based(uses.array)?;
         for (id, flow) in exact.iter().filter(|(_, found)| found.kind == DependenceKind::Flow) {
             if uses.accesses.contains(&flow.sink) == to_inside
                 && let Some(pairs) = uses.crossing(flow)?
@@ -236,7 +249,7 @@ impl Stage {
 
     /// For each write, the instances whose value may be read after the loop.
     fn last_values(&self, uses: &Uses) -> Attempt<Vec<(AccessId, Set)>> {
-        let (exact, dataflow) = (self.value_based()?, Dataflow::new(&self.model)?);
+        let (exact, dataflow) = (self.value_based(uses.array)?, Dataflow::new(&self.model)?);
         let mut found = Vec::new();
         for &write in uses.accesses.iter().filter(|&&id| self.model[id].is_write()) {
             let mut instances = match self.model[uses.array].live_out {
