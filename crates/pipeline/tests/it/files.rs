@@ -48,7 +48,10 @@ fn an_include_that_is_in_doubt_is_an_error() {
     for (path, headers) in
         [(r#""a/n.h""#, ["b/n.h"]), ("<a/n.h>", ["n.h"]), ("<a/n.h>", ["aa/n.h"])]
     {
-        let missing = format!("app/src/main.c:1 cannot find the included file `a/n.h`; {help}");
+        // The build goes on without a header in angle brackets, which this program does not need.
+        let rest = if path.starts_with('<') { ", so whatever needs it is left out" } else { "" };
+        let missing =
+            format!("app/src/main.c:1 cannot find the included file `a/n.h`{rest}; {help}");
         assert_eq!(including(path, &headers), [missing]);
     }
     let two = including(r#""n.h""#, &["a/n.h", "b/n.h"]);
