@@ -422,6 +422,16 @@ code: string,
  */
 statements: Array<ScheduledStatement>, };
 
+export type LoopRemark = {
+/**
+ * The loop's header.
+ */
+range: Range, rewritten: boolean,
+/**
+ * What its nest got, or why it is left as written.
+ */
+message: string, };
+
 export type LoopVerdict = { line: number,
 /**
  * The loop's header.
@@ -548,6 +558,16 @@ reasons: Array<string>, children: Array<Region>, };
 export type RegionKind = "function" | "scop" | "loop" | "branch" | "statements";
 
 export type Rejection = { line: number, range: Range, kind: string, message: string, help: string, };
+
+export type Rewriting = { diagnostics: Array<Diagnostic>,
+/**
+ * The file with new loops before its improved nests; `null` after an error.
+ */
+text: string | null,
+/**
+ * One for each loop, in the order of the file.
+ */
+remarks: Array<LoopRemark>, };
 
 export type ScheduleNode = { kind: NodeKind,
 /**

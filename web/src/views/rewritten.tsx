@@ -36,7 +36,14 @@ function withFirst({ files, options }: Input, open: string): Input {
 }
 
 function Rewritten({ name, text, remarks }: { name: string; text: string; remarks: LoopRemark[] }) {
-  const lines = useMemo(() => text.replace(/\r?\n$/, "").split(/\r?\n/).map(plainLine), [text]);
+  const lines = useMemo(
+    () =>
+      text
+        .replace(/\r?\n$/, "")
+        .split(/\r?\n/)
+        .map(plainLine),
+    [text],
+  );
   const left = remarks.filter(({ rewritten }) => !rewritten);
   return (
     <div class="column">
