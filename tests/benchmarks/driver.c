@@ -125,6 +125,19 @@ static inline void *dominant(int n) {
   return matrix;
 }
 
+// A table of pointers to the rows of the array that was made last, which lie in a random order.
+// Each row keeps its contents. The addresses are left out of the checksums.
+static inline void *shuffled_rows(void *data, int count) {
+  size_t bytes = arrays[array_count - 1].count / count * element_bytes[arrays[array_count - 1].element];
+  char *copy = memcpy(malloc(count * bytes), data, count * bytes);
+  int *order = permutation(count);
+  char **rows = longs(count, 0, 0);
+  arrays[array_count - 1].count = 0;
+  for (int i = 0; i < count; i++) rows[i] = memcpy((char *)data + order[i] * bytes, copy + i * bytes, bytes);
+  free(copy);
+  return rows;
+}
+
 #include "workload.h"
 
 static double now(void) {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::{Parser, ValueEnum};
-use scoplab_fuzz::{Case, Engine, Family, GUARD, Loop, Nest, Tally, run_batch};
+use scoplab_fuzz::{Case, Engine, Family, Form, GUARD, Loop, Nest, Tally, run_batch};
 
 /// A batch that takes longer than this has met a hang.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -20,6 +20,8 @@ enum FamilyName {
     Nests,
     /// Small loops of every kind, for the vectorizer
     Loops,
+    /// Row pointers, swapped buffers, `memcpy`, indirect subscripts and run-time steps, for the model
+    Forms,
 }
 
 /// Compares every engine with gcc on random loop kernels
@@ -75,6 +77,7 @@ fn main() -> Result<ExitCode> {
     match arguments.family {
         FamilyName::Nests => run::<Nest>(&arguments),
         FamilyName::Loops => run::<Loop>(&arguments),
+        FamilyName::Forms => run::<Form>(&arguments),
     }
 }
 

@@ -122,6 +122,8 @@ pub enum LoopForm {
     Do,
     /// Stands for `goto`s that are not plain exits; the user wrote no loop here.
     Dispatch,
+    /// A `for` loop of a run-time check, which is neither worth vectorizing nor reported on.
+    Check,
 }
 
 /// A generated loop: `for (long counter = start; counter < end; counter += step)`.

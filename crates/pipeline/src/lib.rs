@@ -7,6 +7,7 @@ mod as_written;
 mod check;
 mod emitted;
 mod host;
+mod inspection;
 mod manual;
 mod options;
 mod plan;

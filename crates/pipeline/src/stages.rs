@@ -130,7 +130,7 @@ pub(crate) fn automatic_order(
     if let Some(obstacle) = &scop.obstacle {
         return Err(Unchanged::Because(obstacle.message.clone()));
     }
-    let scop = run_passes(session, scop);
+    let mut scop = run_passes(session, scop);
     let prunes = !options.force && options.enables(Feature::Prune);
     if let Some(reason) = scop.unprofitable().filter(|_| prunes) {
         return Err(Unchanged::Because(reason.into()));
@@ -149,12 +149,16 @@ pub(crate) fn automatic_order(
             tuning::tune_best(model, &dependences, &mut schedule, &tuning)
         })?;
     let scheduler::Schedule { search, reasons, .. } = schedule;
-    if prunes && !profitable {
+    if prunes && !profitable && !scop.shares_sparse_rows() {
         return Err(Unchanged::Because("the cost model expects no gain".into()));
     }
     match budgeted(session, "legality", model, || legality::check(model, &dependences, &tree))? {
         Some(violation) => Err(Unchanged::Fault(violation.message(model))),
         None => {
+            if prunes && scop.has_inspection() {
+                let per_row = crate::inspection::instances_per_row(&scop, &tree, &decisions)?;
+                scop.require_instances(per_row)?;
+            }
             let origin = ScheduleOrigin::Optimizer;
             Ok(Order {
                 origin,

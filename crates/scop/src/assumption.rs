@@ -9,7 +9,7 @@ use scoplab_presburger::Constraint;
 use crate::hull::Hull;
 use crate::lower::{Lowering, Magnitude, join};
 use crate::storage::Layout;
-use crate::symbolic::{Object, Size};
+use crate::symbolic::{Address, Object, Size};
 
 #[derive(Clone, Debug)]
 pub struct Assumption {
@@ -33,6 +33,10 @@ pub enum AssumptionKind {
     ErrorPath,
     NoOverflow,
     Offset,
+    LoopRuns,
+    Step,
+    Table,
+    EnoughWork,
 }
 
 impl AssumptionKind {
@@ -47,6 +51,10 @@ impl AssumptionKind {
             AssumptionKind::ErrorPath => "error path not taken",
             AssumptionKind::NoOverflow => "no overflow",
             AssumptionKind::Offset => "offset not negative",
+            AssumptionKind::LoopRuns => "loop runs",
+            AssumptionKind::Step => "sign of step",
+            AssumptionKind::Table => "table unchanged",
+            AssumptionKind::EnoughWork => "worth the check",
         }
     }
 }
@@ -66,6 +74,8 @@ pub(crate) enum Test {
     Within(Hull, IntType),
     /// The product is small enough for a few like it to be added in `long`.
     Small(ast::Expr, Size),
+    /// The integers of a type at these addresses have these values.
+    Holds(Type, Vec<(Address, i128)>),
     /// Two footprints, by position, share no byte.
     Apart(usize, usize),
 }
@@ -148,6 +158,13 @@ impl Test {
                 let product = sum(vec![(size, lowering.bound(bound))]);
                 let size = ExprKind::Math(MathFunction::Fabs, vec![product]);
                 at_most(Expr::new(size, Type::DOUBLE, lowering.span), real(1e17))
+            }
+            Test::Holds(ty, entries) => {
+                let holds = |(address, value): &(Address, i128)| {
+                    let found = Expr::load(lowering.place(address, ty)).cast(Type::LONG);
+                    Expr::compare(CompareOp::Equal, found, lowering.long(*value))
+                };
+                join(LogicalOp::And, entries.iter().map(holds), lowering.span)
             }
             Test::Apart(first, second) => {
                 let before = |a: usize, b: usize| {

@@ -8,7 +8,7 @@ use crate::Scop;
 use crate::function::Analyzed;
 use crate::invariant::Invariants;
 use crate::storage::Storage;
-use crate::symbolic::Object;
+use crate::symbolic::{Object, Step};
 
 /// A name of the model that the source does not have.
 #[derive(Clone, Debug)]
@@ -33,7 +33,23 @@ pub(crate) fn spell_object(
         Object::Global(id) if function.program.globals[*id].is_string_literal => "\"…\"".into(),
         Object::Global(id) => function.program.globals[*id].name.clone(),
         Object::Pointee(id) => function.spell(&invariants.all[*id].definition),
-        Object::Rows(table) => format!("{}[]", spell_object(function, invariants, table)),
+        Object::Rows(table) | Object::Member(table) => {
+            let records = &function.program.records;
+            let names =
+                table.fields.iter().map(|&(record, at)| records[record].fields[at].name.as_str());
+            let fields = names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join(".");
+            let base = spell_object(function, invariants, &table.object);
+            match (object, &table.object) {
+                (Object::Member(_), Object::Pointee(_)) => format!("{base}->{fields}"),
+                (Object::Member(_), _) => format!("{base}.{fields}"),
+                _ if fields.is_empty() => format!("{base}[]"),
+                _ => format!("{base}[].{fields}[]"),
+            }
+        }
+        Object::Buffers(buffers) => {
+            let names = buffers.iter().map(|&id| function.spell(&invariants.all[id].definition));
+            format!("{{{}}}", names.collect::<Vec<_>>().join(","))
+        }
         Object::Result => "return".into(),
     }
 }
@@ -56,9 +72,15 @@ pub(crate) fn definitions(function: &Analyzed, scop: &Scop) -> Vec<Definition> {
     }
     for (array, storage) in scop.model.arrays.iter().zip(&scop.storage) {
         let Some(object) = &storage.object else { continue };
-        let (source, is_padded) = with_fields(function, spell(object), object, storage);
-        let meaning = match object {
-            Object::Rows(table) => format!("all the rows that `{}` points to", spell(table)),
+        let root = object.behind_rows();
+        let (source, is_padded) = with_fields(function, spell(root), root, storage);
+        let meaning = match root {
+            Object::Rows(table) => {
+                format!("all the rows that `{}` points to", spell(&table.object))
+            }
+            Object::Buffers(_) => {
+                format!("`{source}`: the buffers that take turns, numbered by the first subscript")
+            }
             Object::Result => "the value that is returned".into(),
             _ => format!("`{source}`"),
         };
@@ -85,15 +107,25 @@ fn with_fields(
     storage: &Storage,
 ) -> (String, bool) {
     let mut is_padded = false;
-    for (segment, &(record, position)) in storage.layout.fields.iter().enumerate() {
-        let field = &function.program.records[record].fields[position];
+    let selectors = &storage.layout.selectors;
+    let fields = selectors
+        .iter()
+        .rposition(|step| matches!(step, Step::Field { .. }))
+        .map_or(0, |last| last + 1);
+    for (segment, selector) in selectors[..fields].iter().enumerate() {
         let subscripts = storage.axes.iter().filter(|axis| axis.segment == segment).count();
-        let is_pointer = segment + subscripts == 0 && matches!(object, Object::Pointee(_));
         text += &"[]".repeat(subscripts);
+        let Step::Field { record, position } = *selector else { continue };
+        let field = &function.program.records[record].fields[position];
+        let is_pointer = subscripts == 0
+            && match segment {
+                0 => matches!(object, Object::Pointee(_)),
+                _ => matches!(selectors[segment - 1], Step::Row(_)),
+            };
         if !field.name.is_empty() {
             text.extend([if is_pointer { "->" } else { "." }, &field.name]);
         }
-        is_padded = !matches!(field.ty, Type::Array(..));
+        is_padded = !matches!(field.ty, Type::Array(..)) && segment + 1 == selectors.len();
     }
     (text, is_padded)
 }

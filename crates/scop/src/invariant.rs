@@ -36,8 +36,8 @@ pub struct Invariants {
     pub all: IdVec<InvariantId, Invariant>,
     by_name: BTreeMap<Name, InvariantId>,
     pub names: Names,
-    /// The parameters that stand for a product of others.
-    pub products: BTreeSet<Name>,
+    /// The parameters that stand for a product of others, with its factors.
+    pub products: BTreeMap<Name, Vec<Aff>>,
 }
 
 impl Invariants {

@@ -13,6 +13,7 @@ mod detect;
 mod function;
 mod glossary;
 mod hull;
+mod inspection;
 mod invariant;
 mod lower;
 mod options;

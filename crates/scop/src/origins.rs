@@ -41,7 +41,7 @@ impl Scop {
             };
             let step = Size::bytes(i64::from(array.element.bytes));
             is_named_so
-                && storage.layout.fields.is_empty()
+                && storage.layout.selectors.is_empty()
                 && storage.element.is_scalar()
                 && storage.axes.last().is_some_and(|axis| axis.stride == step)
         };

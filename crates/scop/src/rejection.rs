@@ -47,7 +47,7 @@ rejection_kinds! {
     Subscript "subscript"
         "Use sums of counters times constants, or allow approximate subscripts.",
     BasePointer "base-pointer"
-        "Keep the pointer fixed, and select the data with a subscript such as `A[t % 2][i]`.",
+        "Keep the pointer fixed or swap it in every iteration, and select the data with a subscript.",
     MixedElements "mixed-elements" "Access the memory through one element type inside the loop.",
     Call "call" "Move the call out of the loop, or into a loop of its own.",
     IndirectCall "indirect-call" "Call the function by name, so that it can be inlined.",

@@ -10,6 +10,7 @@ use scoplab_presburger::{Aff, Constraint};
 
 use crate::assumption::{Apart, Assumed, Footprint};
 use crate::code::{Code, Reference};
+use crate::inspection::{Inspection, Threshold};
 use crate::invariant::{InvariantId, Invariants};
 use crate::storage::Storage;
 use crate::symbolic::Object;
@@ -38,12 +39,13 @@ pub struct Scop {
     /// One for each array of the model, but for those that a caller adds.
     pub(crate) storage: Vec<Storage>,
     pub(crate) site: Site,
-    /// Whether another SCoP lies inside it.
+    /// Whether another SCoP lies inside it, and should be transformed in its place.
     pub(crate) holds_scop: bool,
     /// Whether some access walks across the rows of an array, which cost it a dimension.
     pub(crate) has_lost_rows: bool,
     /// What passes have assumed, beyond the tests of the surroundings.
     pub(crate) added_tests: Vec<Assumed>,
+    pub(crate) threshold: Option<Threshold>,
     pub(crate) surroundings: Rc<Surroundings>,
 }
 
@@ -86,6 +88,7 @@ pub(crate) struct Surroundings {
     pub preloads: Vec<Preload>,
     pub tests: Vec<Assumed>,
     pub footprints: Vec<Footprint>,
+    pub inspection: Inspection,
     /// The variables that are declared inside, each with the values of its variable extents.
     pub locals: BTreeMap<VarId, (Variable, Vec<(VarId, Aff)>)>,
     pub object_names: BTreeMap<Object, String>,

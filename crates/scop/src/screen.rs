@@ -51,8 +51,11 @@ fn library_effect(name: &str) -> &'static str {
         | "memchr" | "atoi" | "atol" | "atoll" | "atof" => {
             "reads as much memory as its data decides, which the model cannot describe"
         }
-        "memcpy" | "memmove" | "memset" | "bzero" | "strcpy" | "strncpy" | "strcat" | "strncat"
-        | "sprintf" | "snprintf" | "sscanf" | "qsort" | "frexp" | "frexpf" | "modf" | "modff" => {
+        "memcpy" | "memmove" | "memset" | "bzero" => {
+            "writes through a pointer, and is modelled only for whole elements of one type, in loops without other calls"
+        }
+        "strcpy" | "strncpy" | "strcat" | "strncat" | "sprintf" | "snprintf" | "sscanf"
+        | "qsort" | "frexp" | "frexpf" | "modf" | "modff" => {
             "writes through a pointer, and the model does not see its accesses"
         }
         "isalnum" | "isalpha" | "isblank" | "iscntrl" | "isdigit" | "isgraph" | "islower"

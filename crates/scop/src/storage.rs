@@ -1,6 +1,6 @@
 //! Where in the program each array of a model lies.
 
-use scoplab_ir::{Expr, RecordId, Type};
+use scoplab_ir::{Expr, Type};
 use scoplab_polyhedral::model::{ArrayId, LoopId};
 
 use crate::Scop;
@@ -29,7 +29,7 @@ pub struct Storage {
 /// A direction in which subscripts move.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Axis {
-    /// The number of fields that are selected before it.
+    /// The number of fields and rows that are selected before it.
     pub segment: usize,
     pub stride: Size,
 }
@@ -37,12 +37,20 @@ pub struct Axis {
 /// The form of the addresses of an array's elements.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
-    pub fields: Vec<(RecordId, usize)>,
+    /// See [`Address::selectors`].
+    pub selectors: Vec<Step>,
     /// The subscripts of the object's own type, if the source uses them.
     pub natural: Option<Vec<Axis>>,
 }
 
 impl Scop {
+    /// Whether the rows of an array lie apart, each behind a pointer: those of a table, or
+    /// buffers that take turns. Only the subscripts after the row's then move through memory evenly.
+    pub fn has_row_pointers(&self, array: ArrayId) -> bool {
+        let object = self.storage.get(array.0).and_then(|storage| storage.object.as_ref());
+        matches!(object, Some(Object::Rows(_) | Object::Buffers(_)))
+    }
+
     /// The name of the variable that an array is or lies in, which other variables may have too.
     pub fn variable_name(&self, array: ArrayId) -> Option<&str> {
         let object = self.storage.get(array.0)?.object.as_ref()?;
@@ -60,7 +68,7 @@ impl Address {
                 Step::Index { stride, index } => {
                     axes.push((Axis { segment, stride: stride.clone() }, index))
                 }
-                Step::Field { .. } => segment += 1,
+                _ => segment += 1,
             }
         }
         axes
@@ -70,7 +78,10 @@ impl Address {
 impl Layout {
     pub fn of(address: &Address) -> Layout {
         let axes = address.axes().into_iter().map(|(axis, _)| axis);
-        Layout { fields: address.fields(), natural: address.is_natural.then(|| axes.collect()) }
+        Layout {
+            selectors: address.selectors(),
+            natural: address.is_natural.then(|| axes.collect()),
+        }
     }
 
     /// The address that is, in each segment, a sum of strides times values.
@@ -100,18 +111,14 @@ impl Layout {
         let is_natural = natural.is_some();
         let indices = natural.unwrap_or(terms);
         let mut path = Vec::new();
-        for segment in 0..=self.fields.len() {
+        for segment in 0..=self.selectors.len() {
             for (_, stride, value) in indices.iter().filter(|index| index.0 == segment) {
                 path.push(Step::Index {
                     stride: stride.clone(),
                     index: Index::Computed(Box::new(value.clone()), None),
                 });
             }
-            path.extend(
-                self.fields
-                    .get(segment)
-                    .map(|&(record, position)| Step::Field { record, position }),
-            );
+            path.extend(self.selectors.get(segment).cloned());
         }
         Address { object: object.clone(), path, is_natural }
     }

@@ -151,6 +151,8 @@ pub struct LoopNotes {
     pub likely_iterations: Option<f32>,
     /// It lies in the fallback of a run-time check.
     pub cold: bool,
+    /// It is part of such a check.
+    pub is_check: bool,
     /// Its iterations are to be shared among threads.
     pub wanted_threads: bool,
     /// The variables that its body declares, of which each lane or thread needs its own.

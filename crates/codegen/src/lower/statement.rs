@@ -179,7 +179,7 @@ impl Lowering<'_> {
                 this.loop_test(source)
             };
             this.builder.span = source.header;
-            let notes = this.notes();
+            let notes = LoopNotes { is_check: source.form == LoopForm::Check, ..this.notes() };
             this.builder.end_loop(open, Vec::new(), Control::While(again), notes)
         });
     }

@@ -38,6 +38,9 @@ pub(crate) fn vectorize(
 ) -> Body {
     let (planner, attempts) = (Planner::new(source), RefCell::new(Vec::new()));
     let mut body = rewrite(&|copier, repeated| {
+        if repeated.notes.is_check {
+            return None;
+        }
         let (start, span) = (Progress::of(&copier.builder), copier.builder.span);
         let is_marked = repeated.notes.wanted_lanes.is_some();
         let outcome = match (!is_marked).then(|| widen::wavefront(copier, repeated)).flatten() {

@@ -1,7 +1,7 @@
 //! A short seeded run. `cargo xtask fuzz` runs longer, and shrinks what fails.
 
 use clap::ValueEnum;
-use scoplab_fuzz::{Engine, Family, Loop, Nest, Tally, run_batch};
+use scoplab_fuzz::{Engine, Family, Form, Loop, Nest, Tally, run_batch};
 
 fn engines() -> Vec<Engine> {
     let (engines, missing): (Vec<_>, Vec<_>) =
@@ -38,4 +38,11 @@ fn all_engines_agree_on_random_nests() {
     assert!(tally.scripted > 0, "{tally}");
     assert!(tally.contracted > 0 || !Engine::Avx2.is_available(), "{tally}");
     assert!(tally.vectorized * 4 > tally.agreed, "{tally}");
+}
+
+#[test]
+fn all_engines_agree_on_random_forms() {
+    let tally = assert_agreement::<Form>("forms", 1);
+    assert_eq!(tally.dropped, 0, "{tally}");
+    assert!(tally.rewritten * 2 > tally.agreed, "{tally}");
 }

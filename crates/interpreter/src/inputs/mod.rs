@@ -6,12 +6,13 @@
 
 mod fit;
 mod probe;
+mod roles;
 mod shape;
 mod sizing;
 mod sketch;
 mod uses;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use fit::Ending;
 pub(crate) use fit::Trial;
@@ -26,9 +27,13 @@ pub(crate) use shape::path;
 pub(crate) use uses::count;
 pub use uses::{Uses, entry_points, reachable, runs_generated_loops};
 
+use self::roles::{Field, Roles, field_at};
 use crate::scalar::{Scalar, real_word};
 
-/// A number that a function takes: a parameter, or a global without a value of its own.
+/// The mean length of a sparse row.
+pub const SPARSE_ROW: u64 = 8;
+
+/// A number that a function takes: a parameter, a global without a value of its own, or a size in a struct.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
     pub name: String,
@@ -74,6 +79,8 @@ pub struct Block {
     pub global: Option<GlobalId>,
     /// The word of its one element, where that is a [`Setting`].
     pub setting: Option<u64>,
+    /// Its integers rise, as the starts of sparse rows do.
+    pub ascends: bool,
     /// The blocks that its pointers point at, by their byte offset from element 0.
     pub links: BTreeMap<i64, usize>,
 }
@@ -102,6 +109,16 @@ pub struct Inputs {
     pub signs: Signs,
     /// The first access that went past the bounds that the source states, and its block.
     pub overrun: Option<(usize, Diagnostic)>,
+    pub(crate) fields: Box<Fields>,
+}
+
+/// The fields that are not random, in any struct.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Fields {
+    /// Those that are a [`Setting`], each with its word.
+    sizes: Vec<(Field, u64)>,
+    /// The pointers whose blocks ascend.
+    offsets: BTreeSet<Field>,
 }
 
 /// How the numbers that a function takes are chosen.
@@ -126,7 +143,18 @@ pub(crate) fn mix(seed: u64, value: u64) -> u64 {
 impl Block {
     fn new(name: String, element: Type, row: Option<Vec<u64>>, declared: Option<u64>) -> Block {
         let (length, links) = (declared.unwrap_or(0), BTreeMap::new());
-        Block { name, element, row, lead: 0, length, declared, global: None, setting: None, links }
+        Block {
+            name,
+            element,
+            row,
+            lead: 0,
+            length,
+            declared,
+            global: None,
+            setting: None,
+            ascends: false,
+            links,
+        }
     }
 
     pub fn element_bytes(&self, records: &Records) -> u64 {
@@ -143,15 +171,61 @@ impl Inputs {
     pub fn new(program: &Program, function: FunctionId, choice: Choice) -> Result<Inputs, String> {
         let (settings, arguments, blocks) = (Vec::new(), Vec::new(), Vec::new());
         let signs = Signs::Positive;
-        let mut inputs = Inputs { function, settings, arguments, blocks, signs, overrun: None };
-        inputs.add_parameters(program, choice)?;
-        for id in Uses::of(program, function).globals {
+        let mut inputs = Inputs {
+            function,
+            settings,
+            arguments,
+            blocks,
+            signs,
+            overrun: None,
+            fields: Box::default(),
+        };
+        let uses = Uses::of(program, function);
+        let roles = Roles::of(program, &uses.functions);
+        inputs.add_parameters(program, choice, &roles)?;
+        for id in uses.globals {
             inputs.add_global(program, id, choice)?;
         }
+        inputs.add_fields(program, choice, roles)?;
         Ok(inputs)
     }
 
-    fn add_parameters(&mut self, program: &Program, choice: Choice) -> Result<(), String> {
+    /// A field shares the setting of a parameter or another field of its name.
+    fn add_fields(
+        &mut self,
+        program: &Program,
+        choice: Choice,
+        roles: Roles,
+    ) -> Result<(), String> {
+        let mut given = BTreeSet::new();
+        self.blocks
+            .iter()
+            .for_each(|block| roles::add_records(&block.element, &program.records, &mut given));
+        for (record, position) in roles.sizes.into_iter().filter(|field| given.contains(&field.0)) {
+            let field = &program.records[record].fields[position];
+            let known = self.settings.iter().find(|it| it.name == field.name && it.is_size());
+            let word = match known.map(Setting::word) {
+                None => self.add_setting(&field.name, &field.ty, choice)?.map(Setting::word),
+                word => word,
+            };
+            self.fields.sizes.extend(word.map(|word| ((record, position), word)));
+        }
+        self.fields.offsets = roles.offset_fields;
+        Ok(())
+    }
+
+    /// The word of the size at a byte of each of a block's elements, if there is one.
+    pub fn size_in(&self, records: &Records, block: &Block, offset: u64) -> Option<u64> {
+        let field = field_at(&block.element, offset, records)?;
+        self.fields.sizes.iter().find(|size| size.0 == field).map(|size| size.1)
+    }
+
+    fn add_parameters(
+        &mut self,
+        program: &Program,
+        choice: Choice,
+        roles: &Roles,
+    ) -> Result<(), String> {
         let function = &program.functions[self.function];
         let Some(body) = &function.body else { return Ok(()) };
         let mut known = shape::Known::new();
@@ -172,7 +246,8 @@ impl Inputs {
                 Type::Pointer(pointee) if !matches!(**pointee, Type::Function(_)) => {
                     let rows = parameter.declared_length.as_ref();
                     let rows = rows.and_then(|length| shape::evaluate(length, &known));
-                    self.pass(shape::rows_of(name, pointee, rows, &known));
+                    let ascends = roles.offset_variables.contains(&(self.function, id));
+                    self.pass(Block { ascends, ..shape::rows_of(name, pointee, rows, &known) });
                 }
                 Type::Record(_) => self.pass(Block::new(name, parameter.ty.clone(), None, Some(1))),
                 number => {
@@ -258,13 +333,18 @@ impl Inputs {
             .filter(|(_, pointee)| !matches!(pointee, Type::Function(_)))
             .collect();
         for (offset, pointee) in pointers {
+            let ascends = field_at(&self.blocks[index].element, offset, records)
+                .is_some_and(|it| self.fields.offsets.contains(&it));
             for offset in elements.clone().map(|element| element * bytes + offset as i64) {
                 let block = &self.blocks[index];
                 if !block.links.contains_key(&offset) {
                     let (name, _) = block.cell_at(offset, records);
                     let target = self.blocks.len();
                     self.blocks[index].links.insert(offset, target);
-                    self.blocks.push(shape::rows_of(name, &pointee, None, &shape::Known::new()));
+                    self.blocks.push(Block {
+                        ascends,
+                        ..shape::rows_of(name, &pointee, None, &shape::Known::new())
+                    });
                 }
             }
         }
@@ -288,11 +368,16 @@ impl Inputs {
         let block = &self.blocks[index];
         let (leaves, size) = (shape::leaves(&block.element, records), block.element_bytes(records));
         let bound = self.integer_bound();
+        let sizes: Vec<_> =
+            leaves.iter().map(|(offset, _)| self.size_in(records, block, *offset)).collect();
         for (element, bytes) in (first..).zip(bytes.chunks_exact_mut(size as usize)) {
-            for (offset, ty) in &leaves {
+            for ((offset, ty), setting) in leaves.iter().zip(&sizes) {
                 let position = element * size as i64 + *offset as i64;
                 let random = mix(index as u64, position as u64);
                 let word = match ty {
+                    Type::Int(_) if block.ascends => {
+                        element.max(0) as u64 * SPARSE_ROW + random % SPARSE_ROW
+                    }
                     Type::Int(int) => self.integer(*int, random, bound),
                     Type::Float(float) => {
                         let unit = (random >> 11) as f64 / (1u64 << 53) as f64;
@@ -304,7 +389,8 @@ impl Inputs {
                         .get(&position)
                         .map_or(0, |&to| self.address_of(records, starts, to)),
                 };
-                let (word, length) = (block.setting.unwrap_or(word), Scalar::of(ty).bytes());
+                let (word, length) =
+                    (block.setting.or(*setting).unwrap_or(word), Scalar::of(ty).bytes());
                 bytes[*offset as usize..][..length as usize]
                     .copy_from_slice(&word.to_le_bytes()[..length as usize]);
             }

@@ -23,7 +23,9 @@ pub(super) struct ForLoop<'a> {
 
 fn as_for_loop(statement: &Statement) -> Option<&Loop> {
     match &statement.kind {
-        StatementKind::Loop(found) if found.form == LoopForm::For => Some(found),
+        StatementKind::Loop(found) if matches!(found.form, LoopForm::For | LoopForm::Check) => {
+            Some(found)
+        }
         _ => None,
     }
 }

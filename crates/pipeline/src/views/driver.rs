@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use scoplab_interpreter::inputs::{Argument, Block, Inputs, leaves};
+use scoplab_interpreter::inputs::{Argument, Block, Inputs, SPARSE_ROW, leaves};
 use scoplab_ir::{Body, FunctionId, Linkage, Program, Type, print};
 
 use super::workload::{Call, TIMED};
@@ -182,6 +182,10 @@ impl Driver<'_> {
                 (_, _, Some(setting)) => setting.to_text(),
                 (Type::Float(_), Some([row]), _) => format!("in_matrix({counter}, {row})"),
                 (Type::Float(_), ..) => "real()".into(),
+                _ if let Some(size) = self.inputs.size_in(records, block, offset) => {
+                    (size as i64).to_string()
+                }
+                (Type::Int(_), ..) if block.ascends => format!("{counter} * {SPARSE_ROW}"),
                 (Type::Int(_), ..) => format!("below({})", self.inputs.integer_bound()),
                 _ => {
                     // The longest block that this pointer leads to in any element stands for all.

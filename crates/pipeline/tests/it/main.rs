@@ -5,6 +5,7 @@ mod dependences;
 mod expansion;
 mod files;
 mod fixes;
+mod forms;
 mod jscop;
 mod labels;
 mod lanes;

@@ -126,6 +126,10 @@ fn a_verdict_quotes_the_accesses_and_counts_iterations() {
         ),
         (
             "for (int i = 1; i < n; i++) rows[i][0] = rows[i - 1][0];",
+            "`rows[i][0]` writes an element of `rows` that `rows[i - 1][0]` reads in the next iteration (distance 1).",
+        ),
+        (
+            "for (int i = 1; i < n; i++) { rows[i][0] = rows[i - 1][0]; rows[0] = rows[1]; }",
             "`rows[i][0]` writes an element of `rows[]` that `rows[i - 1][0]` may read in a later iteration \
              (distance 1 or more). The rows are reached through pointers, and may overlap.",
         ),
@@ -159,9 +163,15 @@ fn parallel_names_what_it_assumes() {
             "A[i] = B[i] + C[i];",
             "`A` does not overlap `B` or `C`, which a run-time check can tell.",
         ),
-        ("A[i] = B[C[i]];", "that `A` and `B` do not overlap, which no check can tell."),
+        ("A[i] = B[C[i]];", "`A` does not overlap `C` or `B`, which a run-time check can tell."),
+        ("A[i] = B[A[i]];", "that `A` and `B` do not overlap, which no check can tell."),
         (
             "A[i] = rows[i][0];",
+            "`A` and the rows of `rows` do not overlap, which a run-time check can tell.",
+        ),
+        ("rows[i][0] = 0;", "the rows of `rows` do not overlap, which a run-time check can tell."),
+        (
+            "A[i] = rows[A[i]][0];",
             "`A` and the rows of `rows` do not overlap, which no check can tell.",
         ),
         (
@@ -193,16 +203,20 @@ fn parallel_names_what_it_assumes() {
 #[test]
 fn a_step_that_is_not_constant_is_named_as_the_cause() {
     let cases = [
-        ("for (int ii = 0; ii < n; ii += B) A[ii] = 0;", "`ii` changes by `B`", "ii += B"),
-        ("for (int i = n; i > 0; i = i - B) A[i] = 0;", "`i` changes by `B`", "i = i - B"),
-        ("for (size_t i = 0; i < n; i += 2 * B) A[i] = 0;", "`i` changes by `2 * B`", "i += 2 * B"),
-        ("for (int *p = A; p < A + n; p += B) *p = 0;", "`p` changes by `B`", "p += B"),
+        ("for (int ii = 0; ii != n; ii += B) A[ii] = 0;", "`ii` changes by `B`", "ii += B"),
+        ("for (int i = n; i; i = i - B) A[i] = 0;", "`i` changes by `B`", "i = i - B"),
+        (
+            "for (size_t i = 0; i != n; i += 2 * B) A[i] = 0;",
+            "`i` changes by `2 * B`",
+            "i += 2 * B",
+        ),
+        ("for (int *p = A; p != A + n; p += B) *p = 0;", "`p` changes by `B`", "p += B"),
         ("int i = 0; while (i != n) { A[i] = 0; i += B; }", "`i` changes by `B`", "i += B"),
-        ("int i = 0; do { A[i] = 0; i += B; } while (i < n);", "`i` changes by `B`", "i += B"),
+        ("int i = 0; do { A[i] = 0; i += B; } while (i != n);", "`i` changes by `B`", "i += B"),
         ("for (int i = 0;; i += B) { if (i >= n) break; A[i] = 0; }", "by `B`", "i += B"),
         ("for (int i = 0; i < n; i += A[i]) A[i]++;", "`i` changes by `A[i]`", "i += A[i]"),
         (
-            "for (int i = 2; i < n; i++) for (int j = i; j < n; j += i) A[j] = 0;",
+            "for (int i = 2; i < n; i++) for (int j = i; j != n; j += i) A[j] = 0;",
             "by `i`",
             "j += i",
         ),
@@ -218,7 +232,7 @@ fn a_step_that_is_not_constant_is_named_as_the_cause() {
         assert_eq!((kind.as_str(), culprit.trim_end_matches(';')), ("step", step), "{message}");
         assert!(message.contains(phrase), "{message}");
     }
-    assert_eq!(rejection("for (int i = 0; i * B < n; i++) A[i] = 0;").0, "bound");
+    assert_eq!(rejection("for (int i = 0; i * B + i < n; i++) A[i] = 0;").0, "bound");
     let exit = "for (int i = 0, k = 0; i < n; i++) { k += A[i]; if (k > B) break; }";
     assert_eq!(rejection(exit).0, "several-exits");
 }
@@ -228,7 +242,7 @@ fn a_call_is_kept_out_for_what_it_does() {
     let cases = [
         ("x += strlen(a);", "`strlen` reads as much memory as its data decides"),
         ("a[i] = toupper(a[i]);", "`toupper` only computes a value"),
-        ("memset(a, 0, i);", "`memset` writes through a pointer"),
+        ("memcpy(a, c, i);", "`memcpy` writes through a pointer"),
         ("a[i] = rand();", "`rand` changes the state of its generator"),
         ("elsewhere(i);", "`elsewhere` is defined elsewhere"),
     ];

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use scoplab_ir::{Extent, Place, RecordId, Span, Type, VarId, print};
+use scoplab_ir::{Extent, Place, RecordId, Records, Span, Type, VarId, print};
 use scoplab_polyhedral::model::{Array, ArrayId, Element};
 use scoplab_presburger::{Aff, Map, MultiAff, Set, Tuple};
 
@@ -18,6 +18,7 @@ use crate::symbolic::{Index, Object, Size, Step, is_invariant};
 use crate::{Rejection, RejectionKind};
 
 /// An access of a statement, or a read before the SCoP.
+#[derive(Clone)]
 pub struct Occurrence {
     pub reference: Reference,
     /// The instances that may make it.
@@ -30,6 +31,8 @@ pub struct Occurrence {
 pub enum Origin {
     Statement(usize, VarId),
     Early(Option<*const Place>),
+    /// The read of a pointer to a row, on the way to an element.
+    Row,
 }
 
 pub fn occurrences(builder: &Builder, statements: &[Unit]) -> Vec<Occurrence> {
@@ -42,13 +45,14 @@ pub fn occurrences(builder: &Builder, statements: &[Unit]) -> Vec<Occurrence> {
             origin: Origin::Statement(position, used.operand),
         }));
     }
-    for read in &builder.record.early_reads {
+    // A computed subscript is code of a statement, whose access to the row stands for the read.
+    for read in builder.record.early_reads.iter().filter(|it| it.reference.address.is_known()) {
         let (reference, domain) = (read.reference.clone(), read.domain.clone());
         all.push(Occurrence {
             reference,
             domain,
             is_write: false,
-            origin: Origin::Early(read.source),
+            origin: if read.is_row { Origin::Row } else { Origin::Early(read.source) },
         });
     }
     all
@@ -118,7 +122,7 @@ pub fn arrays<'a>(
                 obstacle = Some(Rejection::new(RejectionKind::Subscript, span, message));
             }
             clobbered.extend(clobbered_reads(builder, &members, &cells)?);
-            if members.iter().all(|member| matches!(member.origin, Origin::Early(_))) {
+            if !members.iter().any(|member| matches!(member.origin, Origin::Statement(..))) {
                 continue;
             }
             for (member, cells) in members.iter().zip(cells) {
@@ -138,7 +142,7 @@ pub fn arrays<'a>(
                     || addresses.iter().all(|address| axes::stays_in_rows(address, &dimensions)));
             let natural = addresses.iter().find(|address| address.is_natural && keeps_rows);
             let layout = natural.map_or_else(
-                || Layout { fields: first.address.fields(), natural: None },
+                || Layout { selectors: first.address.selectors(), natural: None },
                 |address| Layout::of(address),
             );
             let keeps_closed_form = |member: &&Occurrence| {
@@ -175,9 +179,9 @@ fn parts_of_object<'a, 'o>(
 ) -> Outcome<'a, Vec<Vec<&'o Occurrence>>> {
     let mut parts: Vec<Vec<&Occurrence>> = Vec::new();
     for &access in accesses {
-        let (own, fields) = (&access.reference, access.reference.address.fields());
+        let (own, selectors) = (&access.reference, access.reference.address.selectors());
         match parts.iter_mut().find(|part| {
-            part[0].reference.ty == own.ty && part[0].reference.address.fields() == fields
+            part[0].reference.ty == own.ty && part[0].reference.address.selectors() == selectors
         }) {
             Some(part) => part.push(access),
             None => parts.push(vec![access]),
@@ -187,22 +191,15 @@ fn parts_of_object<'a, 'o>(
         return Ok(parts);
     }
     let records = &builder.function.program.records;
-    let are_apart = |a: &[(RecordId, usize)], b: &[(RecordId, usize)]| {
-        a.iter()
-            .zip(b)
-            .find(|(a, b)| a != b)
-            .is_some_and(|(a, b)| a.0 == b.0 && !records[a.0].is_union)
-    };
     for (position, part) in parts.iter().enumerate() {
-        let fields = part[0].reference.address.fields();
+        let address = &part[0].reference.address;
+        let (fields, selectors) = (address.fields(), address.selectors());
         let is_mixed = parts[..position]
             .iter()
-            .any(|other| !are_apart(&other[0].reference.address.fields(), &fields));
+            .any(|other| !are_apart(records, &other[0].reference.address.fields(), &fields));
         let is_askew = |access: &&&Occurrence| {
             access.reference.address.axes().iter().any(|(axis, _)| {
-                fields.get(axis.segment).is_some_and(|field| {
-                    axis.stride.divided_by(&Size::bytes(records[field.0].size)).is_none()
-                })
+                matches!(selectors.get(axis.segment), Some(Step::Field { record, .. }) if axis.stride.divided_by(&Size::bytes(records[*record].size)).is_none())
             })
         };
         if let Some(culprit) = part.iter().find(is_askew).or(part.first().filter(|_| is_mixed)) {
@@ -214,6 +211,16 @@ fn parts_of_object<'a, 'o>(
         }
     }
     Ok(parts)
+}
+
+/// Whether two lists of fields lead to different bytes of one struct.
+pub fn are_apart(
+    records: &Records,
+    first: &[(RecordId, usize)],
+    second: &[(RecordId, usize)],
+) -> bool {
+    let parting = first.iter().zip(second).find(|(a, b)| a != b);
+    parting.is_some_and(|(a, b)| a.0 == b.0 && !records[a.0].is_union)
 }
 
 fn mixed_elements<'a>(builder: &Builder<'a>, object: &Object, span: Span) -> Failure<'a> {
@@ -314,20 +321,24 @@ fn array(
     taken: &mut BTreeSet<Object>,
 ) -> Array {
     let records = &builder.function.program.records;
-    let fields = storage
-        .layout
-        .fields
-        .iter()
-        .map(|&(record, position)| &records[record].fields[position].name);
-    let hint = fields.fold(builder.name_of(object), |name, field| format!("{name}_{field}"));
-    let is_named = matches!(object, Object::Pointee(_))
-        && storage.layout.fields.is_empty()
-        && taken.insert(object.clone());
-    let mut extents: Vec<Option<Aff>> = (0..dimensions.len())
-        .map(|at| {
-            axes::extent(dimensions, at)?.as_affine().filter(|aff| is_invariant(aff)).cloned()
-        })
-        .collect();
+    let selectors = &storage.layout.selectors;
+    let fields = selectors.iter().filter_map(|step| match *step {
+        Step::Field { record, position } => Some(&records[record].fields[position].name),
+        _ => None,
+    });
+    let hint =
+        fields.clone().fold(builder.name_of(object), |name, field| format!("{name}_{field}"));
+    let pointer = object.behind_rows();
+    let is_named = matches!(pointer, Object::Pointee(_))
+        && fields.count() == 0
+        && taken.insert(pointer.clone());
+    let extent = |at: usize| {
+        let extent = axes::extent(dimensions, at)?;
+        let between = &selectors[dimensions[at - 1].axis.segment..dimensions[at].axis.segment];
+        let is_in_block = !between.iter().any(|step| matches!(step, Step::Row(_)));
+        extent.as_affine().filter(|aff| is_in_block && is_invariant(aff)).cloned()
+    };
+    let mut extents: Vec<Option<Aff>> = (0..dimensions.len()).map(extent).collect();
     if let (Some(Type::Array(_, Extent::Fixed(count))), Some(natural), Some(outermost)) =
         (builder.type_of(object), &storage.layout.natural, storage.axes.first())
         && natural.first() == Some(outermost)

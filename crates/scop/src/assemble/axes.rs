@@ -85,7 +85,7 @@ fn atoms(value: &Aff) -> Vec<(Int, Aff)> {
 pub fn dimensions(addresses: &[&Address], element: &Size, delinearize: bool) -> Vec<Dimension> {
     let all: Vec<Term> =
         addresses.iter().flat_map(|address| terms(address).0).flat_map(|case| case.1).collect();
-    let segments = addresses[0].fields().len();
+    let segments = addresses[0].selectors().len();
     let mut chain = Vec::new();
     let mut declared = Vec::new();
     for (axis, index) in addresses.iter().flat_map(|address| address.axes()) {

@@ -180,7 +180,7 @@ impl<'b, 'a> Shaper<'b, 'a> {
         column: &Aff,
         extent: &Aff,
     ) -> Outcome<'a, bool> {
-        let is_product = |name: &Name| self.builder.invariants.products.contains(name);
+        let is_product = |name: &Name| self.builder.invariants.products.contains_key(name);
         let has_own_rows = !self.dimensions[position - 1].is_recovered
             && site.reference.address.is_natural
             && !site.domain.parameters().iter().any(is_product);

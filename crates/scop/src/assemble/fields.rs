@@ -8,8 +8,8 @@ use super::axes;
 use crate::AssumptionKind;
 use crate::build::{Builder, Outcome};
 use crate::storage::Axis;
-use crate::symbolic::Index;
 use crate::symbolic::sets::constrained;
+use crate::symbolic::{Index, Step};
 
 /// Assumes that an access stays inside each field on its path, unless that cannot hold.
 pub fn assume_inside_fields<'a>(
@@ -17,13 +17,17 @@ pub fn assume_inside_fields<'a>(
     access: &Occurrence,
 ) -> Outcome<'a, bool> {
     let (address, records) = (&access.reference.address, &builder.function.program.records);
+    let selectors = address.selectors();
     let is_wild = |(axis, index): &(Axis, &Index)| {
-        axis.segment > 0 && !address.is_natural && matches!(index, Index::Computed(..))
+        matches!(selectors[..axis.segment].last(), Some(Step::Field { .. }))
+            && !address.is_natural
+            && matches!(index, Index::Computed(..))
     };
     if address.axes().iter().any(is_wild) {
         return Ok(false);
     }
-    for (level, (record, position)) in address.fields().into_iter().enumerate() {
+    for (level, selector) in selectors.iter().enumerate() {
+        let Step::Field { record, position } = *selector else { continue };
         // An array without a length, at the end of its struct, has nothing after it.
         let bytes = records[record].fields[position].ty.fixed_size(records).filter(|&it| it > 0);
         for (guard, terms) in axes::terms(address).0 {

@@ -4,11 +4,16 @@ mod arrays;
 mod axes;
 mod cells;
 mod fields;
+mod footprint;
 mod grouping;
+mod inspectors;
 mod labels;
 mod overlap;
 mod preloads;
+mod rows;
 mod spared;
+mod walks;
+mod widths;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -47,18 +52,22 @@ pub fn assemble<'a>(
     let exits = builder.close(progress, span)?;
     let headers: Vec<Span> = builder.record.loops.iter().map(|(_, found)| found.header).collect();
     let source_labels = Labels::new(function.body, &headers);
-    let mut statements =
-        grouping::statements(function, &source_labels, running_units(&mut builder)?);
+    let mut units = running_units(&mut builder)?;
+    widths::unify(&mut builder, &mut units);
+    walks::split_into_rows(&mut builder, &mut units)?;
+    let mut statements = grouping::statements(function, &source_labels, units);
     let object_names = read_outer_variables(&builder, &mut statements);
     let touches_thread_local = touches_thread_local(function.program, region, object_names.keys());
     let occurrences = arrays::occurrences(&builder, &statements);
+    rows::check_names(&builder, &occurrences)?;
     let live_after = live_after(&builder, region);
     let Arrays { arrays, has_lost_rows, obstacle } =
         arrays::arrays(&mut builder, &mut statements, &occurrences, &live_after)?;
-    let overlap = overlap::assume_apart(&mut builder, &occurrences)?;
+    let overlap = overlap::assume_apart(&mut builder, &statements, &occurrences)?;
     let preloads = preloads::preloads(&builder, &statements, &occurrences)?;
     tighten(&mut builder.record.assumptions);
-    let assumptions = shown_assumptions(&builder, &overlap.footprints, &preloads, span);
+    let mut assumptions = shown_assumptions(&builder, &overlap.footprints, &preloads, span);
+    assumptions.extend(overlap.inspection.assumptions());
 
     let Builder { invariants, record, locals, .. } = builder;
     let (labels, mut loops): (Vec<_>, Vec<_>) = record.loops.into_iter().unzip();
@@ -109,6 +118,7 @@ pub fn assemble<'a>(
         preloads,
         tests: record.assumptions,
         footprints: overlap.footprints,
+        inspection: overlap.inspection,
         locals: locals.lean_collect(),
         object_names,
         labels: source_labels.reserved(),
@@ -131,6 +141,7 @@ pub fn assemble<'a>(
         holds_scop: false,
         has_lost_rows,
         added_tests: Vec::new(),
+        threshold: None,
         surroundings: Rc::new(surroundings),
     };
     scop.glossary = definitions(function, &scop);
@@ -281,6 +292,10 @@ fn shown_assumptions(
                 let [a, b] = [a, b].map(|position| builder.spell(&footprints[position].object));
                 format!("`{a}` and `{b}` do not overlap")
             }
+            Test::Holds(_, ref entries) => format!(
+                "`{}` has the values of its initializer",
+                builder.spell(&entries[0].0.object)
+            ),
             _ => formula(&condition),
         };
         shown.push(Assumption {

@@ -1,25 +1,24 @@
-//! The assumption that different objects share no memory, and the bounds that test it.
+//! The assumption that different objects share no memory, and what tests it.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::rc::Rc;
 
-use scoplab_ir::{IntType, Span, Type, VarId};
-use scoplab_presburger::{Aff, Set};
+use scoplab_ir::{Span, VarId};
 
 use super::arrays::{Occurrence, Origin, by_object};
-use super::axes;
+use super::footprint::{Cache, footprint};
+use super::inspectors::{Target, inspectors};
+use super::rows::{in_memory, rows};
 use crate::assumption::{Apart, Assumed, Footprint, Test};
-use crate::build::{Builder, Outcome};
-use crate::hull::{Hull, Ranges};
-use crate::storage::Layout;
-use crate::symbolic::sets::constrained;
-use crate::symbolic::{Address, Cases, Index, Object, Size};
+use crate::build::{Builder, Outcome, Unit};
+use crate::inspection::{Extent, Inspection, Part};
+use crate::symbolic::Object;
 use crate::{AssumptionKind, Rejection, RejectionKind};
 
 #[derive(Default)]
 pub struct Overlap {
     pub footprints: Vec<Footprint>,
+    pub inspection: Inspection,
     pub pairs: Vec<Apart>,
     /// The first pair that cannot be tested.
     pub obstacle: Option<Rejection>,
@@ -70,7 +69,8 @@ fn reach(builder: &Builder, object: &Object) -> Reach {
             let variable = builder.invariants.all[*id].definition.as_variable();
             variable.map_or(Reach::Pointer { is_restrict: false }, of_pointer)
         }
-        Object::Rows(_) => Reach::Pointer { is_restrict: false },
+        Object::Member(member) => reach(builder, &member.object),
+        Object::Rows(_) | Object::Buffers(_) => Reach::Pointer { is_restrict: false },
     }
 }
 
@@ -93,72 +93,126 @@ pub fn objects_may_overlap(builder: &Builder, first: &Object, second: &Object) -
     first != second && may_overlap(reach(builder, first), reach(builder, second))
 }
 
+/// The accesses to one object.
+struct Group<'o> {
+    object: &'o Object,
+    accesses: Vec<&'o Occurrence>,
+    reach: Reach,
+    is_written: bool,
+}
+
+impl Group<'_> {
+    fn has_rows(&self) -> bool {
+        matches!(self.object, Object::Rows(table) if !table.changes)
+    }
+
+    fn span(&self) -> Span {
+        self.accesses[0].reference.span
+    }
+}
+
+/// Where the accesses to an object lie, unless they touch nothing; or the one that has no bounds.
+type Bounds = Result<Option<Extent>, Span>;
+
 pub fn assume_apart<'a>(
     builder: &mut Builder<'a>,
+    statements: &[Unit],
     occurrences: &[Occurrence],
 ) -> Outcome<'a, Overlap> {
-    let mut objects = by_object(occurrences);
-    let object = |accesses: &[&Occurrence]| accesses[0].reference.address.object.clone();
-    objects.retain(|accesses| reach(builder, &object(accesses)) != Reach::Private);
-    let reaches: Vec<Reach> =
-        objects.iter().map(|accesses| reach(builder, &object(accesses))).collect();
-    let writes: Vec<_> =
-        objects.iter().map(|accesses| accesses.iter().find(|access| access.is_write)).collect();
-    let mut overlap = Overlap::default();
-    let mut found: BTreeMap<usize, Result<Option<usize>, Span>> = BTreeMap::new();
-    let mut ranges = BTreeMap::new();
-    for (second, first) in
-        (0..objects.len()).flat_map(|second| (0..second).map(move |first| (second, first)))
-    {
-        if writes[first].or(writes[second]).is_none()
-            || !may_overlap(reaches[first], reaches[second])
-        {
-            continue;
+    let accesses = in_memory(&builder.function.program.records, occurrences);
+    let groups = by_object(&accesses).into_iter().map(|accesses| {
+        let (object, is_written) =
+            (&accesses[0].reference.address.object, accesses.iter().any(|it| it.is_write));
+        Group { object, reach: reach(builder, object), is_written, accesses }
+    });
+    let groups: Vec<Group> = groups.filter(|group| group.reach != Reach::Private).collect();
+    // The rows of one table may overlap with each other.
+    let mut pairs: Vec<[usize; 2]> = (0..groups.len())
+        .flat_map(|second| (0..=second).map(move |first| [first, second]))
+        .collect();
+    pairs.retain(|&[first, second]| {
+        let (a, b) = (&groups[first], &groups[second]);
+        (a.is_written || b.is_written)
+            && may_overlap(a.reach, b.reach)
+            && (first != second || a.has_rows())
+    });
+
+    let (mut overlap, mut cache, mut targets) = (Overlap::default(), Cache::new(), Vec::new());
+    let mut found: BTreeMap<usize, Bounds> = BTreeMap::new();
+    for &position in pairs.iter().flatten() {
+        if let Entry::Vacant(entry) = found.entry(position) {
+            entry.insert(overlap.bounds(
+                builder,
+                &groups[position],
+                occurrences,
+                &mut cache,
+                &mut targets,
+            )?);
         }
-        for position in [first, second] {
-            if let Entry::Vacant(entry) = found.entry(position) {
-                entry.insert(add_footprint(
-                    builder,
-                    &objects[position],
-                    &mut overlap.footprints,
-                    &mut ranges,
-                )?);
+    }
+    let is_plain = |object: &Object| {
+        let position = groups.iter().position(|group| group.object == object);
+        matches!(
+            position.and_then(|it| found.get(&it)),
+            None | Some(Ok(None | Some(Extent::Footprint(_))))
+        )
+    };
+    match inspectors(builder, statements, &accesses, &targets, &is_plain)? {
+        Some(inspectors) => overlap.inspection.inspectors = inspectors,
+        None => {
+            for bounds in found.values_mut() {
+                if let Ok(Some(Extent::Inspected(position))) = *bounds {
+                    *bounds = Err(overlap.inspection.inspected[position].1);
+                }
             }
         }
-        let unwritten = &objects[if writes[first].is_some() { second } else { first }];
-        let is_early = unwritten.iter().all(|access| matches!(access.origin, Origin::Early(_)));
-        let kind = if is_early { AssumptionKind::InvariantLoad } else { AssumptionKind::NoOverlap };
-        let both = [first, second].map(|position| object(&objects[position]));
-        let both = both.map(|object| (builder.spell(&object), object)).map(|(name, it)| (it, name));
-        let is_read_early = |position: usize| {
-            objects[position].iter().any(|access| matches!(access.origin, Origin::Early(_)))
-        };
+    }
+
+    for [first, second] in pairs {
+        let (both, bounds) = ([&groups[first], &groups[second]], [found[&first], found[&second]]);
+        let unwritten = both[usize::from(both[0].is_written)];
+        let names = both.map(|group| builder.spell(group.object));
+        let is_read_early = |access: &&Occurrence| matches!(access.origin, Origin::Early(_));
         overlap.pairs.push(Apart {
-            objects: both.clone(),
-            is_checked: found[&first].is_ok() && found[&second].is_ok(),
-            followed: [first, second].map(|it| is_read_early(it).then_some(writes[it].is_some())),
+            objects: [0, 1].map(|it| (in_model(both[it].object, occurrences), names[it].clone())),
+            is_checked: bounds.iter().all(Result::is_ok),
+            followed: both
+                .map(|group| group.accesses.iter().any(is_read_early).then_some(group.is_written)),
         });
-        match (found[&first], found[&second]) {
-            (Ok(Some(a)), Ok(Some(b))) => {
+        match bounds {
+            [Ok(Some(Extent::Footprint(a))), Ok(Some(Extent::Footprint(b)))] => {
+                let kind = match unwritten.accesses.iter().all(is_read_early) {
+                    true => AssumptionKind::InvariantLoad,
+                    false => AssumptionKind::NoOverlap,
+                };
                 builder.record.assumptions.push(Assumed {
                     kind,
                     test: Test::Apart(a, b),
-                    span: unwritten[0].reference.span,
+                    span: unwritten.span(),
                 });
             }
-            (Err(span), _) | (_, Err(span)) if overlap.obstacle.is_none() => {
-                let [(_, a), (_, b)] = both;
-                let message = format!(
-                    "`{a}` and `{b}` may overlap, and no check can tell, since this access has no known bounds"
-                );
+            [Ok(Some(a)), Ok(Some(b))] => {
+                let parts = [(a, 0), (b, 1)].map(|(extent, it)| Part {
+                    extent,
+                    is_written: both[it].is_written,
+                    name: names[it].clone(),
+                });
+                overlap.inspection.require_apart(parts, unwritten.span());
+            }
+            [Err(span), _] | [_, Err(span)] if overlap.obstacle.is_none() => {
+                let unknown = both[usize::from(bounds[0].is_ok())];
+                let [a, b] = names;
+                let message = match unknown.has_rows() {
+                    true => "the rows of this table may overlap with other memory, and no check can tell which of them the loops reach".into(),
+                    false => format!("`{a}` and `{b}` may overlap, and no check can tell, since this access has no known bounds"),
+                };
                 overlap.obstacle = Some(Rejection::new(RejectionKind::Overlap, span, message));
             }
             _ => {}
         }
     }
-    if let Some(row) =
-        occurrences.iter().find(|access| matches!(access.reference.address.object, Object::Rows(_)))
-    {
+    let changes = |access: &&Occurrence| matches!(&access.reference.address.object, Object::Rows(table) if table.changes);
+    if let Some(row) = occurrences.iter().find(changes) {
         let message = "this row is reached through a pointer that changes, so rows may overlap";
         overlap.obstacle =
             Some(Rejection::new(RejectionKind::BasePointer, row.reference.span, message));
@@ -166,114 +220,47 @@ pub fn assume_apart<'a>(
     Ok(overlap)
 }
 
-/// Its position, unless nothing is touched; or the access that has no bounds.
-fn add_footprint<'a>(
-    builder: &mut Builder<'a>,
-    accesses: &[&Occurrence],
-    footprints: &mut Vec<Footprint>,
-    ranges: &mut BTreeMap<*const Set, Ranges>,
-) -> Outcome<'a, Result<Option<usize>, Span>> {
-    let records = &builder.function.program.records;
-    let first = &accesses[0].reference;
-    let is_uniform = accesses.iter().all(|access| {
-        access.reference.ty == first.ty && access.reference.address.fields().is_empty()
-    });
-    let element = if is_uniform { first.ty.clone() } else { Type::Int(IntType::I8) };
-    let unit = Size::bytes(element.size(records).0);
-    let view = |access: &Occurrence| {
-        access.reference.address.axes().into_iter().map(|(axis, _)| axis).collect::<Vec<_>>()
-    };
-    let has_one_view =
-        is_uniform && accesses.iter().all(|access| view(access) == view(accesses[0]));
-    let all_terms = accesses.iter().flat_map(|access| axes::terms(&access.reference.address).0);
-    let rows = axes::moving_strides(all_terms.flat_map(|(_, terms)| terms));
-    let mut hull = Hull::default();
-    for access in accesses {
-        let address = &access.reference.address;
-        let fields =
-            address.fields().into_iter().map(|(record, at)| records[record].fields[at].offset);
-        let (offset, bytes) =
-            (Aff::constant(fields.sum::<u64>()), access.reference.ty.size(records).0 as i64);
-        let own = if is_uniform {
-            (unit.clone(), offset.clone(), offset)
-        } else {
-            (unit.clone(), offset.clone(), offset + (bytes - 1))
-        };
-        let whole = builder
-            .type_of(&address.object)
-            .and_then(|ty| ty.fixed_size(records))
-            .filter(|size| *size > 0);
-        let (bounded, cases) = match (computed_bounds(address), whole) {
-            (Some(bounded), _) => ([bounded, vec![own]].concat(), axes::terms(address)),
-            (None, Some(size)) => {
-                let last = Aff::constant(size - 1).floor_div(&unit.constant);
-                (vec![(unit.clone(), Aff::default(), last)], Cases::single(Vec::new()))
-            }
-            (None, None) => return Ok(Err(access.reference.span)),
-        };
-        for (guard, terms) in cases.0 {
-            let value = |axes::Term { axis, value }| match axis.stride.divided_by(&unit) {
-                Some(count) if !has_one_view && count.factors.is_empty() => {
-                    (unit.clone(), value * count.constant)
-                }
-                _ => (axis.stride, value),
-            };
-            let values = terms.into_iter().map(|term| value(term.in_rows(&rows))).collect();
-            let mut own_ranges = Ranges::default();
-            let ranges = if guard.is_empty() {
-                ranges.entry(Rc::as_ptr(&access.domain)).or_default()
-            } else {
-                &mut own_ranges
-            };
-            if !hull.cover(values, bounded.clone(), &constrained(&access.domain, &guard), ranges)? {
-                return Ok(Err(access.reference.span));
-            }
-        }
-    }
-    if hull.is_empty() {
-        return Ok(Ok(None));
-    }
-    builder.assume_factors_not_negative(&hull, AssumptionKind::Shape, first.span)?;
-    // The rows of a declared type exist; a recovered size is only a number.
-    let is_declared = |size: &Size| view(accesses[0]).iter().any(|axis| axis.stride == *size);
-    for term in
-        hull.terms.iter().filter(|term| !term.size.factors.is_empty() && !is_declared(&term.size))
-    {
-        for bound in [term.lower(), term.upper(0)] {
-            if bound.as_constant().is_none_or(|rows| {
-                rows != 0 && (rows.abs() > 1 << 10 || term.size.factors.len() > 1)
-            }) {
-                builder.add_assumption(
-                    AssumptionKind::NoOverflow,
-                    Test::Small(bound, term.size.clone()),
-                    first.span,
-                );
-            }
-        }
-    }
-    let layout = if has_one_view { Layout::of(&first.address) } else { Layout::default() };
-    footprints.push(Footprint { object: first.address.object.clone(), layout, hull, element });
-    Ok(Ok(Some(footprints.len() - 1)))
+/// The buffers that an object is one of, or else itself.
+fn in_model(object: &Object, occurrences: &[Occurrence]) -> Object {
+    let holds = |other: &&Object| matches!((object, other), (Object::Pointee(id), Object::Buffers(all)) if all.contains(id));
+    occurrences
+        .iter()
+        .map(|access| &access.reference.address.object)
+        .find(holds)
+        .unwrap_or(object)
+        .clone()
 }
 
-/// Strides and bounds for the computed indices: from their form, or from the row that holds them.
-fn computed_bounds(address: &Address) -> Option<Vec<(Size, Aff, Aff)>> {
-    let (steps, mut bounds) = (address.axes(), Vec::new());
-    for (position, (axis, index)) in steps.iter().enumerate() {
-        match index {
-            Index::Known(_) => {}
-            Index::Computed(_, Some((least, greatest))) => {
-                bounds.push((axis.stride.clone(), Aff::constant(*least), Aff::constant(*greatest)));
+impl Overlap {
+    /// Adds the accesses that only an inspector can bound to `targets`.
+    fn bounds<'a, 'o>(
+        &mut self,
+        builder: &mut Builder<'a>,
+        group: &Group<'o>,
+        occurrences: &[Occurrence],
+        cache: &mut Cache,
+        targets: &mut Vec<Target<'o>>,
+    ) -> Outcome<'a, Bounds> {
+        let (mut bounded, mut unbounded) = (None, group.accesses.clone());
+        if group.has_rows() {
+            if let Some(rows) = rows(builder, &group.accesses, occurrences)? {
+                self.inspection.rows.push(rows);
+                return Ok(Ok(Some(Extent::Rows(self.inspection.rows.len() - 1))));
             }
-            Index::Computed(_, None) => {
-                let row = &steps[position.checked_sub(1)?].0;
-                if !address.is_natural || row.segment != axis.segment {
-                    return None;
-                }
-                bounds.push((row.stride.clone(), Aff::default(), Aff::constant(1)));
-                bounds.push((axis.stride.clone(), Aff::default(), Aff::constant(-1)));
-            }
+        } else {
+            let own;
+            (own, unbounded) = footprint(builder, &group.accesses, cache)?;
+            bounded = own.is_some().then_some(self.footprints.len());
+            self.footprints.extend(own);
         }
+        let Some(first) = unbounded.first() else { return Ok(Ok(bounded.map(Extent::Footprint))) };
+        // One range around all the rows says nothing of how they lie to each other.
+        if matches!(group.object, Object::Rows(table) if table.changes || group.is_written) {
+            return Ok(Err(first.reference.span));
+        }
+        let extent = self.inspection.inspected.len();
+        self.inspection.inspected.push((bounded, first.reference.span));
+        targets.extend(unbounded.into_iter().map(|access| Target { access, extent }));
+        Ok(Ok(Some(Extent::Inspected(extent))))
     }
-    Some(bounds)
 }

@@ -10,9 +10,10 @@ use scoplab_presburger::{Comparison, Map, Set};
 use super::arrays::{Occurrence, Origin};
 use super::overlap::objects_may_overlap;
 use crate::build::{Builder, Clobbered, EarlyRead, Failure, InvariantUse, Outcome, ReadSite, Unit};
-use crate::function::syntax::Expressions;
+use crate::function::syntax::{Expressions, NO_SPAN, form_of};
 use crate::invariant::InvariantId;
 use crate::scop::Preload;
+use crate::symbolic::Object;
 use crate::symbolic::sets::{alternatives, empty_like};
 
 pub fn preloads<'a>(
@@ -58,8 +59,13 @@ fn stale_reads<'a>(
     let Some(&last_risk) = risks.last() else { return Ok(stale) };
     let uses = &builder.record.uses;
     let risky = &builder.invariants.all[uses[last_risk].invariant].definition;
-    for read in &builder.record.early_reads {
-        if read.uses > last_risk || read.uses == last_risk && is_plain_load(risky) {
+    // A row that changes with the iterators is no part of an invariant.
+    let reads = builder.record.early_reads.iter();
+    for read in reads.filter(|read| !read.is_row || read.reference.address.is_invariant()) {
+        if read.uses > last_risk
+            || read.uses == last_risk && is_plain_load(risky)
+            || is_only_a_base(builder, read, risks)
+        {
             continue;
         }
         for write in occurrences.iter().filter(|write| write.is_write) {
@@ -84,6 +90,23 @@ fn stale_reads<'a>(
         }
     }
     Ok(stale)
+}
+
+/// Whether it reads a swapped pointer through which no preload reads.
+fn is_only_a_base(builder: &Builder, read: &EarlyRead, risks: &[usize]) -> bool {
+    let (address, ty) = (&read.reference.address, &read.reference.ty);
+    matches!(address.object, Object::Member(_)) && {
+        let load =
+            form_of(&builder.at_entry().lower(NO_SPAN, |it| Expr::load(it.place(address, ty))));
+        let definitions = risks
+            .iter()
+            .map(|&risk| &builder.invariants.all[builder.record.uses[risk].invariant].definition);
+        let mut is_used = false;
+        definitions
+            .filter(|it| **it != load)
+            .for_each(|it| Expressions(|part: &Expr| is_used |= *part == load).expr(it));
+        !is_used
+    }
 }
 
 /// Whether a loop may repeat the read after the write, before the source first makes the use.
@@ -125,7 +148,7 @@ fn is_plain_load(definition: &Expr) -> bool {
 }
 
 /// By C's rule that an object is accessed through its own type or as characters.
-fn may_hold_same_bytes(first: &Type, second: &Type) -> bool {
+pub fn may_hold_same_bytes(first: &Type, second: &Type) -> bool {
     match (first.as_int(), second.as_int()) {
         (Some(a), Some(b)) => a.bytes() == b.bytes() || a.bytes().min(b.bytes()) == 1,
         (Some(int), None) | (None, Some(int)) => int.bytes() == 1,

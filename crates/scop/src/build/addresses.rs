@@ -8,6 +8,7 @@ use super::flow::Value;
 use super::{At, Builder, Failure, Outcome};
 use crate::RejectionKind;
 use crate::code::Operand;
+use crate::function::memory_calls::is_move_target;
 use crate::function::syntax::form_of;
 use crate::invariant::InvariantId;
 use crate::symbolic::{Address, Index, Number, Object, Size, Step, is_invariant, split_content};
@@ -58,7 +59,7 @@ impl<'a> Builder<'a> {
                 if let Type::Record(record) = base.ty {
                     address.path.push(Step::Field { record, position: *position });
                 }
-                Ok(address)
+                Ok(self.as_member(&address).map_or(address, Address::of))
             }
             PlaceKind::Pointee(pointer, index) => match self.as_reference(pointer) {
                 Some(reference) => Ok(Address::of(reference)),
@@ -77,14 +78,11 @@ impl<'a> Builder<'a> {
             result => result,
         };
         match (failure, &expr.kind) {
-            (Err(Failure::NotAffine(..)), ExprKind::Load(table))
-                if at.computes
-                    && self.function.options.approximate_subscripts
-                    && table.as_variable().is_none()
-                    && !matches!(table.kind, PlaceKind::Global(_)) =>
+            (Err(failure @ Failure::NotAffine(..)), ExprKind::Load(entry))
+                if !matches!(entry.kind, PlaceKind::Variable(_) | PlaceKind::Global(_)) =>
             {
                 self.roll_back(mark);
-                self.row_pointer(expr, table, at)
+                self.row(expr, entry, at)?.ok_or(failure)
             }
             (result, _) => result,
         }
@@ -126,22 +124,6 @@ impl<'a> Builder<'a> {
         Ok(Address { object: Object::Pointee(id), path, is_natural: true })
     }
 
-    /// A pointer that is loaded anew by each instance: somewhere among the rows of its table.
-    fn row_pointer(&mut self, expr: &'a Expr, table: &'a Place, at: &At) -> Outcome<'a, Address> {
-        let entry = self.access(table, at)?;
-        if self.tracked_type(&entry.object).is_some() {
-            return Err(Failure::NotAffine(expr, Why::Changes));
-        }
-        let object = Object::Rows(Box::new(entry.object.clone()));
-        let row = Expr::load(self.reference(entry, table, at)).cast(Type::LONG);
-        let step = Step::Index {
-            stride: self.pointee_size(expr, at)?,
-            index: Index::Computed(Box::new(row), None),
-        };
-        self.record.approximations.push(expr.span);
-        Ok(Address { object, path: vec![step], is_natural: false })
-    }
-
     /// `pointer + offset`.
     fn advance(&mut self, pointer: &'a Expr, offset: &'a Expr, at: &At) -> Outcome<'a, Address> {
         let mut address = self.pointer(pointer, at)?;
@@ -150,7 +132,8 @@ impl<'a> Builder<'a> {
             return Ok(address);
         }
         // Only a subscript of an array type is trusted to stay in its row.
-        address.is_natural &= address.path.len() == 1 || matches!(offset, Index::Known(_));
+        address.is_natural &=
+            address.path.len() == address.row_start() + 1 || matches!(offset, Index::Known(_));
         match address.path.last_mut() {
             Some(Step::Index { stride: last, index }) if *last == stride => {
                 *index = self.index_sum(index.clone(), offset, pointer.span, at)?;
@@ -240,7 +223,7 @@ impl<'a> Builder<'a> {
         Ok(address)
     }
 
-    fn pointee_size(&mut self, pointer: &Expr, at: &At) -> Outcome<'a, Size> {
+    pub(super) fn pointee_size(&mut self, pointer: &Expr, at: &At) -> Outcome<'a, Size> {
         self.size(pointer.ty.element().unwrap_or(&pointer.ty), pointer.span, at)
     }
 
@@ -302,12 +285,19 @@ impl<'a> Builder<'a> {
         at: &At,
     ) -> Outcome<'a, Number> {
         let at = &At { computes: false, ..at.clone() };
+        let is_move = is_move_target(self.function.body, left);
         let (left, right) = (self.pointer(left, at)?, self.pointer(right, at)?);
         let bytes =
             self.offset(&left).zip(self.offset(&right)).map(|(left, right)| left.minus(&right));
         let bytes = bytes.ok_or(Failure::NotAffine(expr, Why::Operation))?;
-        if left.object == right.object {
+        let (left_row, right_row) =
+            (&left.path[..left.row_start()], &right.path[..right.row_start()]);
+        if left.object == right.object && (left_row == right_row || is_move) {
             return Ok(bytes);
+        }
+        // Between objects or rows that lie apart, as the check makes sure, either direction is right.
+        if is_move {
+            return Ok(Number::constant(0));
         }
         if bytes.is_invariant()
             || at.cautious
@@ -325,17 +315,19 @@ impl<'a> Builder<'a> {
         Ok(bytes.plus(&Number::affine(self.invariants.parameter(id))))
     }
 
-    /// The bytes from the start of its object.
-    fn offset(&self, address: &Address) -> Option<Number> {
-        address.path.iter().try_fold(Number::constant(0), |sum, step| match *step {
-            Step::Index { ref stride, index: Index::Known(ref index) } => {
-                Some(sum.plus(&index.times(&Number::single(stride.to_polynomial()))?))
-            }
-            Step::Index { .. } => None,
-            Step::Field { record, position } => {
-                let offset =
-                    Int::from(self.function.program.records[record].fields[position].offset);
-                Some(sum.plus(&Number::constant(offset)))
+    /// The bytes from the start of its object, or of its row.
+    pub(super) fn offset(&self, address: &Address) -> Option<Number> {
+        address.path[address.row_start()..].iter().try_fold(Number::constant(0), |sum, step| {
+            match *step {
+                Step::Index { ref stride, index: Index::Known(ref index) } => {
+                    Some(sum.plus(&index.times(&Number::single(stride.to_polynomial()))?))
+                }
+                Step::Index { .. } | Step::Row(_) => None,
+                Step::Field { record, position } => {
+                    let offset =
+                        Int::from(self.function.program.records[record].fields[position].offset);
+                    Some(sum.plus(&Number::constant(offset)))
+                }
             }
         })
     }

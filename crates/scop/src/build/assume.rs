@@ -75,6 +75,13 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// For two sizes that the source keeps apart, but that its loops treat as one.
+    pub fn assume_equal(&mut self, first: &Aff, second: &Aff, span: Span) {
+        let differ =
+            vec![vec![Constraint::less(first, second)], vec![Constraint::less(second, first)]];
+        self.add_assumption(AssumptionKind::Shape, Test::Never(differ), span);
+    }
+
     /// Assumes that a sum of products stays within a type.
     pub(super) fn assume_within(
         &mut self,

@@ -8,8 +8,8 @@ use scoplab_presburger::{Aff, Comparison, Constraint, Set};
 use super::failure::Why;
 use super::integers::EXACT;
 use super::{At, Builder, Failure, Outcome};
-use crate::symbolic::Number;
 use crate::symbolic::sets::{constrained, empty_like, simplified, universe_like};
+use crate::symbolic::{Cases, Number};
 
 impl At<'_> {
     pub(super) fn within(&self, part: &Set) -> scoplab_presburger::Result<Self> {
@@ -65,8 +65,16 @@ impl<'a> Builder<'a> {
         expr: &'a Expr,
         at: &At,
     ) -> Outcome<'a, Set> {
-        let cases =
-            self.affine(number, &at.domain).ok_or(Failure::NotAffine(expr, Why::Product))?;
+        let (cases, comparison) = match self.affine(number, &at.domain) {
+            Some(cases) => (cases, comparison),
+            None => {
+                let count = self.without_step(number, comparison, expr.span, at)?;
+                (
+                    Cases::single(count.ok_or(Failure::NotAffine(expr, Why::Product))?),
+                    Comparison::Less,
+                )
+            }
+        };
         let mut holds = empty_like(&at.domain);
         for (guard, aff) in &cases.0 {
             let zero = Aff::default();

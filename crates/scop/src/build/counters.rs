@@ -9,6 +9,7 @@ use scoplab_ir::visit::Visitor;
 use scoplab_ir::{Expr, ExprKind, Loop, Place, PlaceKind, Statement, StatementKind};
 use scoplab_presburger::{Aff, Set, Tuple};
 
+use super::buffers::Rotation;
 use super::flow::{Flow, State, Value, never_wraps};
 use super::opaque::Assigned;
 use super::{At, Builder, Mode, Outcome};
@@ -22,6 +23,13 @@ pub(super) struct Counter {
     pub initial: Value,
     /// For a pointer, in elements.
     pub increment: Number,
+}
+
+/// The variables that have a formula in each iteration of a loop.
+#[derive(Default)]
+pub(super) struct Inductions {
+    pub counters: Vec<Counter>,
+    pub rotations: Vec<Rotation>,
 }
 
 impl Counter {
@@ -56,18 +64,23 @@ impl<'a> Builder<'a> {
         source: &'a Loop,
         flow: &Flow,
         assigned: &Assigned,
-    ) -> Outcome<'a, Vec<Counter>> {
+    ) -> Outcome<'a, Inductions> {
         let head = self.function.liveness.at_head(source);
         let mut candidates = Vec::new();
         for variable in assigned {
+            let mark = self.mark();
             if self.is_live(variable, head)
                 && let Some(initial) = self.initial_value(variable, source, flow)?
             {
                 candidates.push((variable, initial));
             }
+            // Only a rotation follows a member, and reads it once the loop is known to run.
+            if matches!(variable, Object::Member(_)) {
+                self.roll_back(mark);
+            }
         }
         if candidates.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Inductions::default());
         }
         let mut start = flow.on(flow.domain.append_dimensions(&Tuple::anonymous(candidates.len())));
         start.environment.extend(assigned.iter().map(|variable| (variable.clone(), State::Stored)));
@@ -82,16 +95,20 @@ impl<'a> Builder<'a> {
                 .and_then(|flow| this.block(&source.step, flow)),
             false => this.round_without_test(source, start.clone()),
         })?;
-        let mut counters = Vec::new();
+        let pointers =
+            candidates.iter().filter(|(_, initial)| matches!(initial, Value::Pointer(_)));
+        let pointers: Vec<_> = pointers.map(|(variable, initial)| (*variable, initial)).collect();
+        let (rotations, mut counters) = (Rotation::all(&pointers, &start, &end), Vec::new());
         for (variable, initial) in candidates {
-            if let (Some(State::Known(before)), Some(State::Known(after))) =
-                (start.environment.get(variable), end.environment.get(variable))
+            if !matches!(variable, Object::Member(_))
+                && let (Some(State::Known(before)), Some(State::Known(after))) =
+                    (start.environment.get(variable), end.environment.get(variable))
                 && let Some(increment) = increment(before, after, &end.domain, &flow.domain)?
             {
                 counters.push(Counter { variable: variable.clone(), initial, increment });
             }
         }
-        Ok(counters)
+        Ok(Inductions { counters, rotations })
     }
 
     fn initial_value(
@@ -108,6 +125,7 @@ impl<'a> Builder<'a> {
                 }
                 facts.is_control
             }
+            Object::Member(_) => true,
             _ => self.is_tested(source, variable),
         };
         let at = At { cautious: !is_control, ..flow.at() };

@@ -247,7 +247,7 @@ impl<'a> Builder<'a> {
         &mut self,
         flows: &[Flow],
         variable: &Object,
-        domain: &Set,
+        domain: &Rc<Set>,
     ) -> Outcome<'a, Option<Value>> {
         let is_known =
             |flow: &Flow| matches!(flow.environment.get(variable), Some(State::Known(_)));
@@ -261,7 +261,21 @@ impl<'a> Builder<'a> {
             let Some(value) = self.current_value(variable, &flow.at())? else { return Ok(None) };
             parts.push((flow.domain.gist(domain)?, value));
         }
-        Ok(Value::choice(&parts, domain)?)
+        let Some(ty) = self.tracked_type(variable) else { return Ok(None) };
+        self.choice(&parts, ty, &At { domain: domain.clone(), ..flows[0].at() })
+    }
+
+    /// The value that is each of these on its part of the domain.
+    pub(super) fn choice(
+        &mut self,
+        parts: &[(Set, Value)],
+        ty: &Type,
+        at: &At,
+    ) -> Outcome<'a, Option<Value>> {
+        match Value::choice(parts, &at.domain)? {
+            None if !at.cautious => self.alternation(parts, ty, at),
+            value => Ok(value),
+        }
     }
 
     /// Takes a flow out of the innermost loop, which each of its instances leaves once at most.

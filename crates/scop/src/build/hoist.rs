@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use scoplab_ir::visit::Visitor;
-use scoplab_ir::{BinaryOp, Expr, ExprKind, Place, Type, UnaryOp, VarId, print};
+use scoplab_ir::{BinaryOp, Expr, ExprKind, Place, Span, Type, UnaryOp, VarId, print};
 use scoplab_presburger::{Aff, Set};
 
 use super::failure::Why;
@@ -50,6 +50,12 @@ impl<'a> Builder<'a> {
             return self
                 .current_value(&address.object, at)?
                 .ok_or_else(|| self.unknown(expr, &address.object, at));
+        }
+        if let Some(number) = self.table_entry(&address, place, at)? {
+            return Ok(Value::Integer { number, exact: true });
+        }
+        if let Some(number) = self.same_in_all_buffers(&address, place, at)? {
+            return Ok(Value::Integer { number, exact: true });
         }
         let id = self.hoist(expr, at)?;
         self.invariant_value(id, &expr.ty, at)
@@ -134,7 +140,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The variables of an inlined callee are local even before their declarations.
-    fn is_from_outside(&self, variable: VarId) -> bool {
+    pub(super) fn is_from_outside(&self, variable: VarId) -> bool {
         let source = &self.function.program.functions[self.function.id].body;
         !self.locals.contains_key(&variable)
             && source.as_ref().is_some_and(|body| body.variables.get(variable).is_some())
@@ -184,7 +190,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Whether the source is sure to evaluate it wherever the domain has an instance.
-    fn may_evaluate_early(&self, definition: &Expr, at: &At) -> Outcome<'a, bool> {
+    pub(super) fn may_evaluate_early(&self, definition: &Expr, at: &At) -> Outcome<'a, bool> {
         if !may_fault(definition) || !at.cautious && !at.conditional {
             return Ok(true);
         }
@@ -229,11 +235,11 @@ impl<'a> Builder<'a> {
             };
             let names: Vec<String> =
                 factors.iter().flat_map(Aff::parameters).map(|name| name.to_string()).collect();
-            let product = Polynomial::monomial(factors, Aff::constant(1));
+            let product = Polynomial::monomial(factors.clone(), Aff::constant(1));
             let definition =
                 self.at_entry().lower(NO_SPAN, |lowering| lowering.polynomial(&product));
             let id = self.use_invariant(&names.join("_"), definition, domain);
-            self.invariants.products.insert(self.invariants.all[id].name.clone());
+            self.invariants.products.insert(self.invariants.all[id].name.clone(), factors);
             sum = sum + self.invariants.parameter(id) * scale;
         }
         Some(sum)
@@ -247,22 +253,29 @@ impl<'a> Builder<'a> {
             }
             Object::Reference(id) => self.function.body.variables[id].span,
             Object::Global(id) => self.function.program.globals[id].span,
+            Object::Member(ref member) => self.function.program.records[member.fields[0].0].span,
             _ => return,
         };
         let reference = Reference::new(Address::of(variable.clone()), ty.clone(), span);
         self.add_early_read(reference, None, at);
     }
 
-    fn add_early_read(&mut self, reference: Reference, source: Option<*const Place>, at: &At) {
+    pub(super) fn add_early_read(
+        &mut self,
+        reference: Reference,
+        source: Option<*const Place>,
+        at: &At,
+    ) -> &mut EarlyRead {
         let (units, uses) = (self.record.units.len(), self.record.uses.len());
-        self.record.early_reads.push(EarlyRead {
+        self.record.early_reads.push_mut(EarlyRead {
+            is_row: false,
             reference,
             domain: at.domain.clone(),
             loops: self.nest.clone(),
             source,
             units,
             uses,
-        });
+        })
     }
 
     /// An expression with the same value where the region begins.
@@ -326,8 +339,9 @@ impl<'a> Builder<'a> {
             None => {}
         }
         let is_element = !address.path.is_empty();
-        if !address.numbers().all(|number| number.as_single().is_some() && number.is_invariant())
+        if !address.is_invariant()
             || self.clobbered.contains(&ReadSite::Place(place))
+            || self.clobbered.contains(&ReadSite::Row(place))
         {
             return Err(Failure::NotAffine(
                 expr,
@@ -352,6 +366,12 @@ impl<'a> Builder<'a> {
     }
 
     fn value_in_entry_terms(&self, expr: &'a Expr, value: &Value) -> Outcome<'a, Expr> {
+        self.at_region_entry(value, &expr.ty, expr.span)
+            .ok_or(Failure::NotAffine(expr, Why::Changes))
+    }
+
+    /// An expression for a value that is the same throughout the region.
+    pub(super) fn at_region_entry(&self, value: &Value, ty: &Type, span: Span) -> Option<Expr> {
         let is_outside = match value {
             Value::Pointer(Address { object: Object::Variable(id), .. }) => {
                 !self.locals.contains_key(id)
@@ -364,11 +384,11 @@ impl<'a> Builder<'a> {
                 .iter()
                 .all(|number| number.as_single().is_some() && number.is_invariant())
         {
-            return Err(Failure::NotAffine(expr, Why::Changes));
+            return None;
         }
-        Ok(self.at_entry().lower(expr.span, |lowering| match value {
-            Value::Integer { number, .. } => lowering.number(number).cast(expr.ty.clone()),
-            Value::Pointer(address) => lowering.pointer(address, &expr.ty),
+        Some(self.at_entry().lower(span, |lowering| match value {
+            Value::Integer { number, .. } => lowering.number(number).cast(ty.clone()),
+            Value::Pointer(address) => lowering.pointer(address, ty),
         }))
     }
 }

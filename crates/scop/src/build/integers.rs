@@ -10,7 +10,7 @@ use scoplab_ir::{BinaryOp, Expr, ExprKind, IntType, Span, Type, UnaryOp};
 use scoplab_presburger::{Aff, Constraint, Int, Set, budget};
 
 use super::failure::Why;
-use super::flow::{MAX_CASES, Value, never_wraps};
+use super::flow::{Value, never_wraps};
 use super::{At, Builder, Failure, Mode, Outcome};
 use crate::AssumptionKind;
 use crate::symbolic::sets::{constrained, empty_like};
@@ -48,7 +48,7 @@ impl<'a> Builder<'a> {
         };
         let structural = |this: &mut Self| {
             let number = this.by_structure(expr, ty, bits, at)?.pruned(&at.domain)?;
-            if number.0.len() > MAX_CASES {
+            if number.0.len() > this.most_cases {
                 Err(Failure::NotAffine(expr, Why::Cases))
             } else {
                 Ok(number)
@@ -273,7 +273,7 @@ impl<'a> Builder<'a> {
             let value = evaluate(self, arm, &at.within(&part)?)?;
             parts.push((part, value));
         }
-        Value::choice(&parts, &at.domain)?.ok_or(Failure::NotAffine(expr, Why::Cases))
+        self.choice(&parts, &expr.ty, at)?.ok_or(Failure::NotAffine(expr, Why::Cases))
     }
 
     fn affine_integer(&mut self, expr: &'a Expr, bits: u32, at: &At) -> Outcome<'a, Cases<Aff>> {
@@ -282,7 +282,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Products of invariants become parameters; a product with an iterator has no affine form.
-    pub(super) fn affine(&mut self, number: &Number, domain: &Rc<Set>) -> Option<Cases<Aff>> {
+    pub fn affine(&mut self, number: &Number, domain: &Rc<Set>) -> Option<Cases<Aff>> {
         number
             .refine(|value| self.affine_polynomial(value, domain).map(Cases::single).ok_or(()))
             .ok()

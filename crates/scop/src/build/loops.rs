@@ -10,7 +10,7 @@ use scoplab_ir::{Loop, LoopForm, Statement, StatementKind};
 use scoplab_polyhedral::model::LoopId;
 use scoplab_presburger::{Aff, Set, Tuple};
 
-use super::counters::{Counter, advanced};
+use super::counters::{Counter, Inductions, advanced};
 use super::flow::{Flow, State, Value};
 use super::opaque::Assigned;
 use super::progression::Progression;
@@ -58,15 +58,22 @@ impl<'a> Builder<'a> {
         }
         let pragmas = [std::mem::take(&mut self.pragmas), source.pragmas.clone()].concat();
         self.with_assigned(std::slice::from_ref(statement), |this, assigned| {
-            let mut counters = this.counters(source, &flow, assigned)?;
+            let mut inductions = this.counters(source, &flow, assigned)?;
             let (mark, mut wraps) = (this.mark(), false);
             loop {
                 let first_loop = this.record.loops.len();
-                let attempt =
-                    this.counted_loop(statement, source, flow.clone(), assigned, &counters, wraps);
+                let attempt = this.counted_loop(
+                    statement,
+                    source,
+                    flow.clone(),
+                    assigned,
+                    &inductions,
+                    wraps,
+                );
                 match attempt.map_err(|failure| match failure {
                     Failure::Irregular(rejection) => Failure::Irregular(
-                        this.blame_step(source, &counters, &rejection).unwrap_or(rejection),
+                        this.blame_step(source, &inductions.counters, &rejection)
+                            .unwrap_or(rejection),
                     ),
                     other => other,
                 })? {
@@ -75,7 +82,8 @@ impl<'a> Builder<'a> {
                         return Ok(flow);
                     }
                     Attempt::NoCounter(variable) => {
-                        counters.retain(|counter| counter.variable != variable)
+                        inductions.counters.retain(|counter| counter.variable != variable);
+                        inductions.rotations.retain(|it| !it.variables.contains(&variable));
                     }
                     Attempt::Wraps if !wraps => wraps = true,
                     Attempt::Wraps => {
@@ -107,12 +115,14 @@ impl<'a> Builder<'a> {
         source: &'a Loop,
         mut flow: Flow,
         assigned: &Assigned,
-        counters: &[Counter],
+        Inductions { counters, rotations }: &Inductions,
         wraps: bool,
     ) -> Outcome<'a, Attempt> {
         let head = self.function.liveness.at_head(source);
-        let is_counter =
-            |variable: &Object| counters.iter().any(|counter| counter.variable == *variable);
+        let is_counter = |variable: &Object| {
+            counters.iter().any(|counter| counter.variable == *variable)
+                || rotations.iter().any(|rotation| rotation.variables.contains(variable))
+        };
         let others: Vec<&Object> =
             assigned.iter().filter(|variable| !is_counter(variable)).collect();
         others
@@ -138,11 +148,24 @@ impl<'a> Builder<'a> {
             };
             start.environment.insert(counter.variable.clone(), State::Known(value));
         }
+        let before_turns = self.mark();
+        for rotation in rotations {
+            if !self.turn(rotation, &progression.rounds(), &flow.at(), &mut start)? {
+                return Ok(Attempt::NoCounter(rotation.variables[0].clone()));
+            }
+        }
+
+        self.roll_back(before_turns);
 
         let Some(rounds) = self.rounds(source, &start, &progression, &around, has_tested, wraps)?
         else {
             return Ok(Attempt::Wraps);
         };
+        for rotation in rotations {
+            if !self.read_buffers(rotation, &rounds.going_on, &flow.at(), source.header)? {
+                return Ok(Attempt::NoCounter(rotation.variables[0].clone()));
+            }
+        }
         start.domain = Rc::new(rounds.reached.clone());
         let (id, first_jump, old_wraps) =
             (self.record.loops.len(), self.record.jumps.len(), self.wraps);
@@ -165,6 +188,10 @@ impl<'a> Builder<'a> {
                 return Ok(Attempt::NoCounter(counter.variable.clone()));
             }
         }
+        if let Some(rotation) = rotations.iter().find(|it| !it.has_turned(&start, &round.end)) {
+            return Ok(Attempt::NoCounter(rotation.variables[0].clone()));
+        }
+        self.counters.extend(rotations.iter().flat_map(|it| it.variables.clone()));
         self.counters.extend(counters.iter().map(|counter| counter.variable.clone()));
         let iterator =
             progression.counter.map(|position| self.name_of(&counters[position].variable));

@@ -8,6 +8,7 @@
 
 mod addresses;
 mod assume;
+mod buffers;
 mod conditions;
 mod counters;
 mod failure;
@@ -17,8 +18,10 @@ mod integers;
 mod loops;
 mod opaque;
 mod progression;
+mod rows;
 mod statements;
 mod steps;
+mod tables;
 mod translate;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -47,6 +50,8 @@ pub type Clobbered = BTreeSet<ReadSite>;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ReadSite {
     Place(*const Place),
+    /// A row pointer that does not change, but is one of a table whose other rows are modelled.
+    Row(*const Place),
     /// Every read of a tracked variable's first value.
     Variable(Object),
 }
@@ -60,6 +65,8 @@ pub struct Builder<'a> {
     pub locals: BTreeMap<VarId, Local>,
     /// The variables that count the rounds of some loop.
     pub counters: BTreeSet<Object>,
+    /// What the pointers of an [`Object::Buffers`] are known to point into.
+    pub behind_buffers: BTreeSet<Object>,
     /// The code of the unit that is being translated.
     code: Code,
     nest: Vec<LoopId>,
@@ -68,6 +75,8 @@ pub struct Builder<'a> {
     written: Vec<Object>,
     /// Counts the values that were modelled as wrapping around.
     wraps: usize,
+    /// The cases that a number may have; a table of subscripts raises it.
+    most_cases: usize,
     /// The `#pragma omp` lines that wait for the next loop.
     pragmas: Vec<(String, Span)>,
 }
@@ -123,6 +132,8 @@ pub struct EarlyRead {
     pub loops: Vec<LoopId>,
     /// `None` for a tracked variable, whose later values are known.
     pub source: Option<*const Place>,
+    /// It reads a pointer to a row, which generated code reads again wherever it needs it.
+    pub is_row: bool,
     /// The numbers of units and of uses of invariants that come before it.
     pub units: usize,
     pub uses: usize,
@@ -181,11 +192,13 @@ impl<'a> Builder<'a> {
             record: Record::default(),
             locals: BTreeMap::new(),
             counters: BTreeSet::new(),
+            behind_buffers: BTreeSet::new(),
             code: Code::default(),
             nest: Vec::new(),
             mode: Mode::Real,
             written: Vec::new(),
             wraps: 0,
+            most_cases: flow::MAX_CASES,
             pragmas: Vec::new(),
         }
     }
@@ -263,7 +276,8 @@ impl<'a> Builder<'a> {
             Object::Variable(variable) => Some(&body.variables[*variable].ty),
             Object::Global(global) => Some(&program.globals[*global].ty),
             Object::Reference(pointer) => body.variables[*pointer].ty.element(),
-            Object::Pointee(_) | Object::Rows(_) | Object::Result => None,
+            Object::Member(member) => Some(member.ty(&program.records)),
+            _ => None,
         }
     }
 
@@ -280,7 +294,13 @@ impl<'a> Builder<'a> {
             Object::Global(id) if program.globals[*id].is_string_literal => "string".into(),
             Object::Global(id) => program.globals[*id].name.clone(),
             Object::Pointee(id) => self.invariants.all[*id].name.to_string(),
-            Object::Rows(table) => format!("{}_rows", self.name_of(table)),
+            Object::Rows(table) if table.changes => format!("{}_rows", self.name_of(&table.object)),
+            Object::Rows(table) => self.name_of(&table.object),
+            Object::Member(_) => self.spell(object),
+            Object::Buffers(buffers) => {
+                let names = buffers.iter().map(|&id| self.name_of(&Object::Pointee(id)));
+                names.collect::<Vec<_>>().join("_")
+            }
             Object::Result => "result".into(),
         }
     }

@@ -15,7 +15,8 @@ use super::{At, Builder, Failure, Outcome};
 use crate::RejectionKind;
 use crate::code::Reference;
 use crate::function::Live;
-use crate::function::syntax::has_loop;
+use crate::function::memory_calls::is_memory_loop;
+use crate::function::syntax::{any_statement, has_loop};
 use crate::scop::Jump;
 use crate::screen::rejected_call;
 use crate::symbolic::Object;
@@ -88,7 +89,9 @@ impl<'a> Builder<'a> {
 
     /// Outside all loops, nothing is gained by hiding a loop.
     fn may_be_opaque(&self, statements: &[Statement]) -> bool {
+        let copies = |statement: &Statement| is_memory_loop(self.function.body, statement);
         self.function.options.opaque_statements
+            && !statements.iter().any(|top| any_statement(top, &copies))
             && (!self.nest.is_empty() || !statements.iter().any(has_loop))
     }
 

@@ -1,15 +1,71 @@
-//! Finds the step that is to blame when a loop has no affine domain.
+//! Steps that are known only at run time. The loop's dimension counts its iterations, and their number
+//! is a parameter. Where that fails, the step is to blame.
 
 use scoplab_ir::visit::Visitor;
-use scoplab_ir::{BinaryOp, Expr, ExprKind, Loop, Place, Statement, StatementKind};
+use scoplab_ir::{
+    BinaryOp, CompareOp, Expr, ExprKind, Loop, Place, Span, Statement, StatementKind,
+};
+use scoplab_presburger::{Aff, Comparison, Constraint};
 
-use super::Builder;
 use super::counters::{Counter, names};
-use crate::function::syntax::{Places, form_of};
-use crate::symbolic::Object;
-use crate::{Rejection, RejectionKind};
+use super::{At, Builder, Outcome};
+use crate::function::syntax::{NO_SPAN, Places, form_of, uncast};
+use crate::symbolic::{Number, Object, Polynomial, is_invariant};
+use crate::{AssumptionKind, Rejection, RejectionKind};
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    /// A loop's test `step * x + rest <= 0`, or its like, as `x - iterations`, which is then negative.
+    pub(super) fn without_step(
+        &mut self,
+        number: &Number,
+        comparison: Comparison,
+        span: Span,
+        at: &At,
+    ) -> Outcome<'a, Option<Aff>> {
+        let (sign, slack) = match comparison {
+            Comparison::LessEqual => (1, 0),
+            Comparison::Less => (1, 1),
+            Comparison::GreaterEqual => (-1, 0),
+            Comparison::Greater => (-1, 1),
+            Comparison::Equal | Comparison::NotEqual => return Ok(None),
+        };
+        let Some(value) = number.as_single().filter(|_| at.in_loop_test) else { return Ok(None) };
+        let value = value.map(|aff| aff * sign).plus(&Aff::constant(slack).into());
+        let moving: Vec<_> = value.monomials().filter(|(_, aff)| !is_invariant(aff)).collect();
+        let [(factors @ [_, ..], count)] = moving[..] else { return Ok(None) };
+        let room = Polynomial::monomial(factors.to_vec(), count.clone()).minus(&value);
+        // A loop ends only if its step leads towards the bound.
+        let direction =
+            i64::from(count.dimension_coefficient(at.domain.tuple().len() - 1).signum());
+        let step = Polynomial::monomial(factors.to_vec(), Aff::constant(direction));
+        let Some(step) = self.affine_polynomial(&step, &at.domain).filter(|_| direction != 0)
+        else {
+            return Ok(None);
+        };
+        let wrong_way = at.domain.constrain(&Constraint::less_equal(&step, &Aff::default()));
+        if !self.assume(AssumptionKind::Step, &wrong_way, &at.domain, false, span)? {
+            return Ok(None);
+        }
+        let definition = self.at_entry().lower(NO_SPAN, |lowering| {
+            let (room, step, long) =
+                (lowering.polynomial(&room), lowering.aff(&step), |it| lowering.long(it));
+            let over_step = |value| Expr::binary(BinaryOp::Divide, value, step.clone());
+            let has_room = Expr::compare(CompareOp::GreaterEqual, room.clone(), long(0));
+            let rounded_down = Expr::select(
+                has_room,
+                lowering.sum(over_step(room.clone()), long(1)),
+                over_step(lowering.sum(room, long(1))),
+            );
+            Expr::select(
+                Expr::compare(CompareOp::Greater, step.clone(), long(0)),
+                rounded_down,
+                long(0),
+            )
+        });
+        let iterations = self.use_invariant("iterations", form_of(&definition), &at.domain);
+        Ok(Some(count * direction - self.invariants.parameter(iterations)))
+    }
+
     /// In place of a rejection that blames the test of a variable whose step is not a constant.
     pub(super) fn blame_step(
         &self,
@@ -59,10 +115,6 @@ fn step_of<'e>(place: &Place, value: &'e Expr) -> Option<&'e Expr> {
         ExprKind::Binary(BinaryOp::Add, left, right) if is_old(right) => Some(left),
         _ => None,
     }
-}
-
-fn uncast(expr: &Expr) -> &Expr {
-    if let ExprKind::Cast(operand) = &expr.kind { uncast(operand) } else { expr }
 }
 
 fn is_read_at(source: &Loop, variable: &Object, rejection: &Rejection) -> bool {

@@ -12,7 +12,7 @@ use crate::code::{Cells, Operand};
 use crate::function::syntax::{as_loop, for_each_statement, has_loop};
 use crate::invariant::MAX_INVARIANTS;
 use crate::scop::Site;
-use crate::{Rejection, RejectionKind, Scop};
+use crate::{AssumptionKind, Rejection, RejectionKind, Scop};
 
 /// The steps that modelling may take for each statement at the top of a region.
 const STEPS_PER_STATEMENT: u64 = 30_000_000;
@@ -79,14 +79,22 @@ impl<'a> Detector<'_, 'a> {
     /// Why the loops inside a SCoP may have better models of their own.
     pub(super) fn flaw(&self, scop: &Scop) -> Option<Rejection> {
         let references = scop.bodies.iter().flat_map(|body| body.code.references());
-        let mut guesses = references
-            .filter(|(used, write)| used.is_write && matches!(write.cells, Cells::Approximate(_)));
+        // Inside a loop with a run-time step, its iterator is a parameter, which any subscript can hold.
+        let has_step = scop.assumptions.iter().any(|it| it.kind == AssumptionKind::Step);
+        let mut guesses = references.filter(|(used, access)| {
+            (used.is_write || has_step) && matches!(access.cells, Cells::Approximate(_))
+        });
         let guess = guesses.next().filter(|_| self.is_in_flawed || scop.max_depth > 1);
-        let message = "the subscript is not affine, so any element may be written";
-        scop.obstacle
-            .clone()
-            .or(guess
-                .map(|(_, write)| Rejection::new(RejectionKind::Subscript, write.span, message)))
+        let guess = guess.map(|(used, access)| {
+            let verb = if used.is_write { "written" } else { "read" };
+            let message = format!("the subscript is not affine, so any element may be {verb}");
+            Rejection::new(RejectionKind::Subscript, access.span, message)
+        });
+        let inspected = scop.surroundings.inspection.inspected.first().map(|(_, span)| {
+    let message = "this access has no known bounds, so a check for overlap must run its subscripts first";
+    Rejection::new(RejectionKind::Overlap, *span, message)
+});
+        scop.obstacle.clone().or(guess).or(inspected)
     }
 
     /// Cuts the range before the first statement that does not fit, and models the rest.

@@ -210,7 +210,17 @@ impl<'a> Detector<'_, 'a> {
         }
         self.is_in_flawed = was_in_flawed;
         if is_selected {
-            self.detection.scops[index].holds_scop = self.detection.scops.len() > index + 1;
+            // The loop through one sparse row has a SCoP of its own, but little to gain from it.
+            let (outer, inner) = (&self.detection.scops[index], &self.detection.scops[index + 1..]);
+            let is_row = |it: &Scop| {
+                it.max_depth == 1
+                    && it
+                        .loops
+                        .iter()
+                        .all(|own| outer.loops.iter().all(|other| other.header != own.header))
+            };
+            self.detection.scops[index].holds_scop =
+                !inner.iter().all(|it| is_row(it) && outer.has_sparse_rows());
         }
         statements.end
     }

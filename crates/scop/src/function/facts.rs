@@ -1,9 +1,11 @@
 //! What holds of each variable throughout its function.
 
+use std::collections::BTreeSet;
+
 use scoplab_ir::visit::{Visitor, walk_expr, walk_place, walk_statement};
 use scoplab_ir::{
-    BinaryOp, Body, Expr, ExprKind, IdVec, Place, PlaceKind, Program, Statement, StatementKind,
-    VarId,
+    BinaryOp, Body, Expr, ExprKind, IdVec, Place, PlaceKind, Program, RecordId, Statement,
+    StatementKind, Type, VarId,
 };
 
 use super::syntax::{
@@ -12,7 +14,8 @@ use super::syntax::{
 
 const MAX_DERIVED_SIZE: u32 = 64;
 
-pub struct Facts<'a>(IdVec<VarId, VariableFacts<'a>>);
+/// Also the pointer fields that are copied to or from another field.
+pub struct Facts<'a>(IdVec<VarId, VariableFacts<'a>>, BTreeSet<(RecordId, usize)>);
 
 #[derive(Clone, Default)]
 pub struct VariableFacts<'a> {
@@ -67,7 +70,8 @@ impl<'a> std::ops::Index<VarId> for Facts<'a> {
 
 impl<'a> Facts<'a> {
     pub fn of(program: &Program, body: &'a Body) -> Facts<'a> {
-        let mut facts = Facts(body.variables.ids().map(|_| Default::default()).collect());
+        let mut facts =
+            Facts(body.variables.ids().map(|_| Default::default()).collect(), BTreeSet::new());
         body.parameters.iter().for_each(|&parameter| facts.0[parameter].is_parameter = true);
         for extent in body.variables.values().flat_map(|variable| extent_variables(&variable.ty)) {
             facts.mark_extent(extent);
@@ -90,6 +94,10 @@ impl<'a> Facts<'a> {
         facts
     }
 
+    pub fn is_swapped(&self, field: (RecordId, usize)) -> bool {
+        self.1.contains(&field)
+    }
+
     fn note_definition(
         &mut self,
         program: &Program,
@@ -100,6 +108,18 @@ impl<'a> Facts<'a> {
             |facts: &VariableFacts| facts.writes == 1 && !facts.is_parameter && !facts.is_exposed;
         match &statement.kind {
             StatementKind::Assign(place, value) => {
+                let field = |place: &Place| match &place.kind {
+                    PlaceKind::Field(base, position) if let Type::Record(id) = base.ty => {
+                        Some((id, *position))
+                    }
+                    _ => None,
+                };
+                if let ExprKind::Load(from) = &value.kind
+                    && value.ty.is_pointer()
+                    && let Some((to, from)) = field(place).zip(field(from))
+                {
+                    self.1.extend([to, from]);
+                }
                 let Some(variable) = place.as_variable() else { return };
                 sources[variable].extend(variables_in(value));
                 self.0[variable].holds_data |= reads_array(value);

@@ -2,6 +2,7 @@
 
 mod facts;
 mod liveness;
+pub mod memory_calls;
 mod prepare;
 mod spelling;
 pub mod syntax;

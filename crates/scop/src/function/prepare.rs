@@ -1,5 +1,5 @@
 //! The body that is modelled in place of the source's: calls inlined, small aggregates taken apart
-//! and simple data-dependent branches turned into `?:`.
+//! and simple data-dependent branches turned into `?:`. Inside loops, `memcpy` and its kin are loops.
 //!
 //! Each statement is replaced by exactly one, so a position means the same in both bodies. The
 //! program itself keeps its calls.
@@ -14,12 +14,13 @@ use scoplab_ir::{
 };
 use scoplab_lean::LeanSort;
 
+use super::memory_calls::MemoryCall;
 use super::syntax::{
     Expressions, as_loop, child_blocks, child_blocks_mut, for_each_statement, form_of, has_loop,
     is_error_path, map_extent_variables, reads_array,
 };
-use crate::Options;
 use crate::screen::obstructions;
+use crate::{Options, RejectionKind};
 
 /// The statements that a function may have, with its own callees, and still be inlined.
 const MAX_INLINED_STATEMENTS: usize = 600;
@@ -41,17 +42,23 @@ pub struct Inliner<'a> {
     /// The prepared bodies of callees; `None` for one that cannot be inlined or is being prepared.
     callees: BTreeMap<FunctionId, Option<Rc<Body>>>,
     depth: usize,
+    /// The statement that is being rewritten lies in a loop.
+    is_in_loop: bool,
 }
 
 impl<'a> Inliner<'a> {
     pub fn new(program: &'a Program, options: &'a Options) -> Self {
-        Inliner { program, options, callees: BTreeMap::new(), depth: 0 }
+        Inliner { program, options, callees: BTreeMap::new(), depth: 0, is_in_loop: false }
     }
 
     pub fn prepare(&mut self, function: FunctionId, source: &Body) -> Body {
         // Outside loops, inlining a nest only helps to fuse it with others.
         if let Some(whole) = self.callee(function)
             && whole.statements.iter().filter(|statement| has_loop(statement)).count() > 1
+            && whole
+                .statements
+                .iter()
+                .all(|top| obstructions(self.program, self.options, top).is_empty())
             && self.program.functions[function].name != "main"
         {
             return Body::clone(&whole);
@@ -62,9 +69,11 @@ impl<'a> Inliner<'a> {
     fn prepared(&mut self, source: &Body, inline_nests: bool) -> Body {
         let mut body = source.clone();
         let mut statements = std::mem::take(&mut body.statements);
+        let was_in_loop = std::mem::take(&mut self.is_in_loop);
         for statement in &mut statements {
             self.rewrite(statement, &mut body, inline_nests);
         }
+        self.is_in_loop = was_in_loop;
         Body { statements, ..body }
     }
 
@@ -84,11 +93,27 @@ impl<'a> Inliner<'a> {
         self.depth -= 1;
         let mut size = 0;
         body.statements.iter().for_each(|top| for_each_statement(top, &mut |_| size += 1));
-        let is_clean = |top| obstructions(self.program, self.options, top).is_empty();
+        // Its calls of `memcpy` become loops where it is inlined into one.
+        let mut copies = Vec::new();
+        body.statements.iter().for_each(|top| {
+            for_each_statement(top, &mut |inner| {
+                copies.extend(self.memory_call(inner).map(|_| inner.span))
+            })
+        });
+        let is_clean = |top| {
+            obstructions(self.program, self.options, top)
+                .iter()
+                .all(|it| it.kind == RejectionKind::Call && copies.contains(&it.span))
+        };
         let fits = size <= MAX_INLINED_STATEMENTS && body.statements.iter().all(is_clean);
         let body = fits.then(|| Rc::new(body));
         self.callees.insert(id, body.clone());
         body
+    }
+
+    fn memory_call<'s>(&self, statement: &'s Statement) -> Option<MemoryCall<'s>> {
+        let StatementKind::Call(call) = &statement.kind else { return None };
+        MemoryCall::of(self.program, call).filter(|_| self.options.inline)
     }
 
     /// Whether every call that is not on an error path can be inlined.
@@ -96,7 +121,8 @@ impl<'a> Inliner<'a> {
         let (program, is_branch) = (self.program, matches!(statement.kind, StatementKind::If(..)));
         match &statement.kind {
             StatementKind::Call(call) => {
-                matches!(call.callee, Callee::Direct(id) if self.callee(id).is_some())
+                self.memory_call(statement).is_some()
+                    || matches!(call.callee, Callee::Direct(id) if self.callee(id).is_some())
             }
             _ => child_blocks(statement)
                 .into_iter()
@@ -109,9 +135,18 @@ impl<'a> Inliner<'a> {
     fn rewrite(&mut self, statement: &mut Statement, body: &mut Body, inline_nests: bool) {
         let inline_nests =
             inline_nests || as_loop(statement).is_some() && self.inlines_all(statement);
+        if self.is_in_loop
+            && inline_nests
+            && let Some(call) = self.memory_call(statement)
+        {
+            statement.kind = StatementKind::Block(None, call.into_loops(body, statement.span));
+        }
+        let was_in_loop = self.is_in_loop;
+        self.is_in_loop |= as_loop(statement).is_some();
         for inner in child_blocks_mut(statement).into_iter().flatten() {
             self.rewrite(inner, body, inline_nests);
         }
+        self.is_in_loop = was_in_loop;
         let replacement = match &statement.kind {
             StatementKind::Call(call) => self.inline(call, statement.span, body, inline_nests),
             StatementKind::If(condition, then, otherwise) => as_choice(condition, then, otherwise),

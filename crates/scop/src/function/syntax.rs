@@ -120,6 +120,10 @@ impl<F: FnMut(&Expr)> Visitor for Expressions<F> {
     }
 }
 
+pub fn uncast(expr: &Expr) -> &Expr {
+    if let ExprKind::Cast(operand) = &expr.kind { uncast(operand) } else { expr }
+}
+
 pub fn variables_in(expr: &Expr) -> Vec<VarId> {
     let mut variables = Vec::new();
     Places(|place: &Place| variables.extend(place.as_variable())).expr(expr);

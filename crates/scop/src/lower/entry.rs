@@ -44,7 +44,9 @@ impl Scope for AtEntry<'_> {
             Object::Pointee(id) => {
                 Root::Pointer(with_span(&self.invariants.all[*id].definition, span))
             }
-            Object::Rows(_) | Object::Result => unreachable!("it has no address before the SCoP"),
+            Object::Rows(_) | Object::Buffers(_) | Object::Member(_) | Object::Result => {
+                unreachable!("it has no address before the SCoP")
+            }
         }
     }
 }

@@ -21,6 +21,11 @@ pub trait Scope {
     /// Of any integer type.
     fn parameter(&self, name: &str, span: Span) -> Expr;
     fn root(&self, object: &Object, span: Span) -> Root;
+
+    /// An array that holds the pointers of [`Object::Buffers`], where there is one.
+    fn pointers(&self, _buffers: &Object, _span: Span) -> Option<Place> {
+        None
+    }
 }
 
 pub enum Root {
@@ -314,7 +319,22 @@ impl Lowering<'_> {
         monomials.fold(zero, |sum, monomial| self.sum(sum, monomial)).cast(Type::LONG)
     }
 
+    /// Cases that differ by constants, as a table's do, choose only among those. The choice then stays
+    /// out of the loops over the other iterators.
     pub fn number(&self, number: &Number) -> Expr {
+        if let [(_, first), _, _, ..] = &number.0[..] {
+            let shared = first.map(|aff| {
+                if first.as_affine().is_some() { aff - aff.constant_term() } else { aff.clone() }
+            });
+            let offsets = number.map(|value| value.minus(&shared));
+            if offsets.values().all(|offset| offset.as_constant().is_some()) {
+                return self.sum(self.polynomial(&shared), self.cases(&offsets));
+            }
+        }
+        self.cases(number)
+    }
+
+    fn cases(&self, number: &Number) -> Expr {
         let mut cases = number.0.iter().rev();
         let last = cases.next().map_or_else(|| self.long(0), |(_, value)| self.polynomial(value));
         cases.fold(last, |rest, (guard, value)| {

@@ -1,12 +1,51 @@
 //! From addresses back to places and pointers: by the object's own subscripts and fields where the
 //! address follows them, and otherwise by pointer arithmetic.
 
-use scoplab_ir::{Expr, ExprKind, IntType, Place, PlaceKind, Type};
+use scoplab_ir::{AliasClass, CompareOp, Expr, ExprKind, IntType, Place, PlaceKind, Type};
 
 use super::{Lowering, Root};
 use crate::symbolic::{Address, Index, Object, Size, Step};
 
+/// The run-time check makes sure that nothing writes a table of row pointers.
+const TABLES: AliasClass = AliasClass(u32::MAX);
+
 impl Lowering<'_> {
+    /// Where the last row of an address starts, and the steps from there.
+    fn start<'p>(&self, address: &'p Address) -> (Root, &'p [Step]) {
+        let (outer, inner) = address.path.split_at(address.row_start());
+        let root = match (&address.object, outer, address.entry()) {
+            (.., Some((entry, pointer))) => {
+                let place = Place { alias_class: Some(TABLES), ..self.place(&entry, pointer) };
+                Root::Pointer(Expr::load(place))
+            }
+            (Object::Buffers(buffers), [turn @ .., Step::Row(pointer)], _) => {
+                let turn = match turn {
+                    [Step::Index { index, .. }] => self.index(index),
+                    _ => self.long(0),
+                };
+                let table = self.scope.pointers(&address.object, self.span);
+                if let Some(entry) = table.and_then(|table| table.element(turn.clone())) {
+                    return (Root::Pointer(Expr::load(entry).cast(pointer.clone())), inner);
+                }
+                let buffer =
+                    |at: usize| self.base(&Object::Pointee(buffers[at])).cast(pointer.clone());
+                let choose = |others, at: usize| {
+                    let test = Expr::compare(CompareOp::Equal, turn.clone(), self.long(at as i128));
+                    Expr::select(test, buffer(at), others)
+                };
+                Root::Pointer(match turn.as_int() {
+                    Some(at) => buffer(at as usize % buffers.len()),
+                    None => (1..buffers.len()).fold(buffer(0), choose),
+                })
+            }
+            (Object::Member(member), ..) => {
+                Root::Place(self.place(&member.address(self.records), member.ty(self.records)))
+            }
+            (object, ..) => self.scope.root(object, self.span),
+        };
+        (root, inner)
+    }
+
     fn index(&self, index: &Index) -> Expr {
         match index {
             Index::Known(number) => self.number(number),
@@ -33,8 +72,9 @@ impl Lowering<'_> {
     }
 
     fn typed_place(&self, address: &Address) -> Option<Place> {
-        let mut steps = address.is_natural.then_some(&address.path)?.iter();
-        let mut place = match (self.scope.root(&address.object, self.span), &address.path[..]) {
+        let (root, path) = address.is_natural.then(|| self.start(address))?;
+        let mut steps = path.iter();
+        let mut place = match (root, path) {
             (Root::Place(place), _) => place,
             (Root::Pointer(pointer), [Step::Index { index, .. }, ..]) => {
                 steps.next();
@@ -49,29 +89,28 @@ impl Lowering<'_> {
                     let ty = self.records[record].fields[position].ty.clone();
                     Place::new(PlaceKind::Field(Box::new(place), position), ty, self.span)
                 }
-                Step::Field { .. } => return None,
+                _ => return None,
             };
         }
         Some(place)
     }
 
     pub fn base(&self, object: &Object) -> Expr {
-        match self.scope.root(object, self.span) {
-            Root::Place(place) => Expr::address(place),
-            Root::Pointer(pointer) => pointer,
-        }
+        self.scope.root(object, self.span).into_pointer()
     }
 
     /// `((T *)base)[elements]`, with the steps that are no whole elements added in bytes.
     fn raw_place(&self, address: &Address, ty: &Type) -> Place {
         let element = Size::bytes(ty.size(self.records).0);
         let (mut bytes, mut elements) = (self.long(0), self.long(0));
-        for step in &address.path {
+        let (root, path) = self.start(address);
+        for step in path {
             let (index, stride) = match *step {
                 Step::Index { ref stride, ref index } => (self.index(index), stride.clone()),
                 Step::Field { record, position } => {
                     (self.long(1), Size::bytes(self.records[record].fields[position].offset))
                 }
+                Step::Row(_) => unreachable!("these steps lie inside one row"),
             };
             match stride.divided_by(&element) {
                 Some(count) => {
@@ -80,7 +119,7 @@ impl Lowering<'_> {
                 None => bytes = self.sum(bytes, self.scaled(index, &stride, &Type::LONG)),
             }
         }
-        let mut base = self.base(&address.object);
+        let mut base = root.into_pointer();
         if bytes.as_int() != Some(0) {
             let characters = Type::Int(IntType::I8).pointer_to();
             let kind =
@@ -90,6 +129,15 @@ impl Lowering<'_> {
         let kind =
             PlaceKind::Pointee(Box::new(base.cast(ty.clone().pointer_to())), Box::new(elements));
         Place::new(kind, ty.clone(), self.span)
+    }
+}
+
+impl Root {
+    fn into_pointer(self) -> Expr {
+        match self {
+            Root::Place(place) => Expr::address(place),
+            Root::Pointer(pointer) => pointer,
+        }
     }
 }
 

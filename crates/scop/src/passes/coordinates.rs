@@ -7,7 +7,7 @@ use std::ops::{Range, RangeInclusive};
 
 use scoplab_ir::{StatementKind, VarId, Variable};
 use scoplab_polyhedral::model::{Access, AccessId, ArrayId, Model, Statement, StatementId};
-use scoplab_presburger::{Aff, Constraint, Int, Optimum, Result, Set};
+use scoplab_presburger::{Aff, Constraint, Int, Map, Optimum, Result, Set};
 
 use super::Counts;
 use crate::Scop;
@@ -16,6 +16,8 @@ use crate::symbolic::sets::{dimensions, simplified};
 
 /// Enough for the neighbors of a pixel.
 const MOST_COORDINATES: i64 = 9;
+/// For the neighbors in three dimensions, where a table gives their subscripts.
+const MOST_CASES: i64 = 27;
 /// With more, a loop over channels can run in lanes itself.
 const MOST_CHANNELS: i64 = 4;
 /// The statements that a body may have when it is unrolled.
@@ -35,7 +37,10 @@ struct Body {
 pub fn run(scop: &mut Scop) -> Result<Counts> {
     let (mut count, mut next) = (0, 0);
     while next < scop.model.statements.len() {
-        for rounds in [MOST_CHANNELS, MOST_COORDINATES] {
+        let has_cases = scop.model.statement_ids().any(|id| has_cases(scop, id));
+        for rounds in
+            [MOST_CHANNELS, MOST_COORDINATES].into_iter().chain(has_cases.then_some(MOST_CASES))
+        {
             let body = body_from(scop, StatementId(next), rounds)?.filter(|body| body.gains(scop));
             let mut code = Code::default();
             if let Some(body) = body
@@ -58,7 +63,10 @@ fn body_from(scop: &Scop, first: StatementId, rounds: i64) -> Result<Option<Body
         |position: usize, depth: usize| all[position].loops.starts_with(&own.loops[..depth]);
     let end_of =
         |depth| (first.0..all.len()).find(|&other| !is_in(other, depth)).unwrap_or(all.len());
-    let is_perfect = |end: usize| all[first.0..end].iter().all(|other| other.loops == own.loops);
+    let is_perfect = |end: usize| {
+        (first.0..end)
+            .all(|other| all[other].loops == own.loops && !has_cases(scop, StatementId(other)))
+    };
     let mut depth = own.depth();
     // Only an imperfect nest is joined, and bounds take longer to find.
     if depth == 0 || is_perfect(end_of(1)) {
@@ -75,7 +83,27 @@ fn body_from(scop: &Scop, first: StatementId, rounds: i64) -> Result<Option<Body
     Ok(Some(Body { statements: first.0..end, outer, rounds }))
 }
 
-fn few_values(domain: &Set, dimension: usize, rounds: i64) -> Result<Option<RangeInclusive<i64>>> {
+/// Whether some subscript is given case by case, as by a table.
+fn has_cases(scop: &Scop, id: StatementId) -> bool {
+    let is_piecewise = |operand: &Operand| matches!(operand, Operand::Memory(it) if matches!(it.cells, Cells::Piecewise(_)));
+    scop.code(id).operands.values().any(is_piecewise)
+}
+
+/// The one formula that a piecewise access has on some instances, if it has one.
+pub(super) fn formula_on(relation: &Map, instances: &Set) -> Result<Option<Vec<Aff>>> {
+    for (part, cell) in relation.to_function()?.pieces() {
+        if instances.is_subset(&part.with_tuple(instances.tuple().clone()))? {
+            return Ok(Some(cell.outputs().to_vec()));
+        }
+    }
+    Ok(None)
+}
+
+pub(super) fn few_values(
+    domain: &Set,
+    dimension: usize,
+    rounds: i64,
+) -> Result<Option<RangeInclusive<i64>>> {
     let counter = Aff::dimension(dimension);
     let bound =
         |found: Optimum<Int>| if let Optimum::Value(value) = found { value.to_i64() } else { None };
@@ -100,7 +128,7 @@ impl Body {
     }
 
     /// Whether it divides or takes a root, has a vector of its own, or makes each channel of a
-    /// pixel from other channels.
+    /// pixel from other channels; or whether it selects among subscripts, which then each have a formula.
     fn gains(&self, scop: &Scop) -> bool {
         let (model, depth) = (&scop.model, self.depth());
         let statements = &model.statements[self.statements.clone()];
@@ -110,6 +138,10 @@ impl Body {
         };
         let writes = || accesses().filter(|access| access.is_write() && moves(access, depth));
         let is_slow = |it: &Statement| it.depth() == depth && it.work.slow_operations > 0;
+        let selects = |id: &StatementId| model[*id].depth() > depth && has_cases(scop, *id);
+        if self.ids().iter().any(selects) || self.rounds > MOST_COORDINATES {
+            return self.ids().iter().any(selects);
+        }
         depth >= LEAST_DEPTH && statements.iter().any(is_slow)
             || writes().any(|write| !moves(write, depth - 1) && self.owns(model, write.array))
             || self.rounds <= MOST_CHANNELS
@@ -131,8 +163,9 @@ impl Body {
             let domain = &scop.model[run[0]].domain;
             let Some(inner) = loop_of(&run[0]).map(|inner| &scop.loops[inner.0]) else {
                 let fits = whole.statements.len() < MOST_INSTANCES;
-                match instantiated(scop.code(run[0]), instance) {
-                    Some(code) if fits && self.always_runs(domain, instance)? => whole.append(code),
+                let slice = self.slice(domain, instance);
+                match instantiated(scop.code(run[0]), instance, &slice)? {
+                    Some(code) if fits && self.always_runs(&slice)? => whole.append(code),
                     _ => return Ok(false),
                 }
                 continue;
@@ -159,31 +192,44 @@ impl Body {
         Ok(true)
     }
 
-    fn always_runs(&self, domain: &Set, instance: &[Aff]) -> Result<bool> {
-        let inner = self.depth()..instance.len();
-        let slice = inner.clone().fold(domain.clone(), |slice, dimension| {
+    /// The instances in which the short loops have these values.
+    fn slice(&self, domain: &Set, instance: &[Aff]) -> Set {
+        (self.depth()..instance.len()).fold(domain.clone(), |slice, dimension| {
             slice.constrain(&Constraint::equal(&Aff::dimension(dimension), &instance[dimension]))
-        });
-        slice.project_out(inner).with_tuple(self.outer.tuple().clone()).is_equal(&self.outer)
+        })
+    }
+
+    fn always_runs(&self, slice: &Set) -> Result<bool> {
+        let outer = slice.project_out(self.depth()..slice.tuple().len());
+        outer.with_tuple(self.outer.tuple().clone()).is_equal(&self.outer)
     }
 }
 
-/// `None` unless the code is assignments whose accesses each have one formula.
-fn instantiated(code: &Code, instance: &[Aff]) -> Option<Code> {
-    let mut kinds = code.statements.iter().map(|statement| &statement.kind);
-    kinds.all(|kind| matches!(kind, StatementKind::Assign(..))).then_some(())?;
+/// `None` unless the code is assignments whose accesses each have one formula on the slice.
+fn instantiated(code: &Code, instance: &[Aff], slice: &Set) -> Result<Option<Code>> {
+    if !code.statements.iter().all(|statement| matches!(statement.kind, StatementKind::Assign(..)))
+    {
+        return Ok(None);
+    }
     let (mut copy, pull) = (code.clone(), |aff: &Aff| aff.pullback(instance));
     for operand in code.uses().into_iter().map(|used| used.operand) {
         match (&code.operands[operand], &mut copy.operands[operand]) {
-            (Operand::Number(old), Operand::Number(new)) => *new = old.substitute(pull),
+            (Operand::Number(old), Operand::Number(new)) => {
+                *new = old.clone().pruned(slice)?.substitute(pull)
+            }
             (Operand::Memory(old), Operand::Memory(new)) if old.guard.is_none() => {
-                new.cells = Cells::Exact(old.subscripts()?.iter().map(pull).collect());
+                let subscripts = match &old.cells {
+                    Cells::Piecewise(relation) => formula_on(relation, slice)?,
+                    _ => old.subscripts().map(<[Aff]>::to_vec),
+                };
+                let Some(subscripts) = subscripts else { return Ok(None) };
+                new.cells = Cells::Exact(subscripts.iter().map(pull).collect());
             }
             (Operand::Outer(_) | Operand::Local(_), _) => {}
-            _ => return None,
+            _ => return Ok(None),
         }
     }
-    Some(copy)
+    Ok(Some(copy))
 }
 
 fn join(scop: &mut Scop, body: &Body, mut code: Code) -> Result<()> {

@@ -17,8 +17,17 @@ impl Scop {
             Some("its inner loops have more exact models, and are optimized on their own")
         } else if repeated().all(|statement| statement.work.scalar_only && statement.depth() == 1)
             && repeated().count() == 1
+            && !self.has_sparse_rows()
         {
             Some("its only loop holds data-dependent control flow")
+        } else if self
+            .surroundings
+            .inspection
+            .inspectors
+            .iter()
+            .any(|it| !it.repeats.is_empty() && !it.repeats.contains(&false))
+        {
+            Some("its arrays may overlap, and a check would have to run all their subscripts first")
         } else if repeated().next().is_some() && repeated().all(runs_seldom) {
             Some("its loops run only a few times")
         } else {

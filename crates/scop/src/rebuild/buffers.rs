@@ -214,7 +214,7 @@ impl Emitter<'_> {
         Expr::compare(op, read, null)
     }
 
-    fn library(&mut self, name: &str, parameters: &[Type], result: Type) -> FunctionId {
+    pub(super) fn library(&mut self, name: &str, parameters: &[Type], result: Type) -> FunctionId {
         let signature = Signature { parameters: parameters.to_vec(), result, variadic: false };
         let is_it = |function: &Function| {
             function.name == name

@@ -56,6 +56,7 @@ impl Emitter<'_> {
                 self.lower(span, |lowering| preload.when.as_ref().map(|when| lowering.any(when)))
             })
             .collect();
+        let inspection = self.inspection(before);
         let Magnitude { gain, constant } = self.largest.get();
         if constant > HEADROOM || gain > HEADROOM {
             return Expr::int(0, IntType::I32, span);
@@ -98,7 +99,10 @@ impl Emitter<'_> {
         let tests =
             tests.into_iter().enumerate().filter(|(at, _)| !is_repeated(*at)).map(|(_, test)| test);
         let tests = guards(self, &known).into_iter().chain(tests).chain(added);
-        let check = join(LogicalOp::And, tests, span);
+        let mut check = join(LogicalOp::And, tests, span);
+        if let Some((statements, passed)) = inspection {
+            before.extend(only_if(std::mem::replace(&mut check, passed), statements));
+        }
         if allocations.is_empty() {
             return check;
         }

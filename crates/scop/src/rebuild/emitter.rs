@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_ir::{
-    AliasClass, Block, Body, Expr, Place, Program, Span, Statement, StatementKind, Type, VarId,
-    Variable,
+    AliasClass, Block, Body, Expr, Extent, Place, Program, Span, Statement, StatementKind, Type,
+    VarId, Variable,
 };
 use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::{self, BufferId, Location, Loops};
@@ -30,11 +30,12 @@ pub struct Emitter<'a> {
     /// The variable that holds each invariant.
     pub invariants: BTreeMap<InvariantId, VarId>,
     /// Fresh variables for those that the region declares, and for its result.
-    objects: BTreeMap<Object, VarId>,
+    pub objects: BTreeMap<Object, VarId>,
     pub buffers: BTreeMap<BufferId, Buffer>,
     /// For a buffer with a slice for each thread, the elements from one slice to the next.
     pub slices: BTreeMap<BufferId, Expr>,
     pub is_on_threads: bool,
+    pub is_in_lanes: bool,
     /// By the dimension of the loop.
     pub counters: Vec<(Expr, Magnitude)>,
     pub largest: Cell<Magnitude>,
@@ -76,6 +77,7 @@ impl<'a> Emitter<'a> {
             buffers,
             slices,
             is_on_threads: false,
+            is_in_lanes: false,
             counters,
             largest,
         }
@@ -127,8 +129,22 @@ impl<'a> Emitter<'a> {
                 objects.insert(&address.object);
             }
         }
+        let objects: BTreeSet<&Object> =
+            objects.into_iter().map(Object::behind_rows).lean_collect();
         for object in objects {
             let variable = match object {
+                Object::Buffers(buffers) => {
+                    let pointers: Vec<Expr> = self.lower(span, |lowering| {
+                        buffers.iter().map(|&id| lowering.base(&Object::Pointee(id))).collect()
+                    });
+                    let ty = pointers[0].ty.clone().array_of(Extent::Fixed(buffers.len() as u64));
+                    let table = self.declare(block, "buffers", ty, None);
+                    for (turn, pointer) in (0..).zip(pointers) {
+                        let entry = self.body.place(table, span).element(self.long(turn));
+                        block.extend(entry.map(|entry| Statement::assign(entry, pointer)));
+                    }
+                    table
+                }
                 Object::Result => {
                     let ty = self.program.functions[scop.function].signature.result.clone();
                     self.declare(block, "result", ty, None)
@@ -253,6 +269,10 @@ impl Scope for Emitter<'_> {
             }
             _ => self.at_entry().root(object, span),
         }
+    }
+
+    fn pointers(&self, buffers: &Object, span: Span) -> Option<Place> {
+        self.objects.get(buffers).map(|&table| self.body.place(table, span))
     }
 }
 

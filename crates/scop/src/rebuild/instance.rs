@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use scoplab_ir::visit::{VisitorMut, walk_expr_mut, walk_statement_mut};
-use scoplab_ir::{Block, Expr, Label, Place, Statement, StatementKind, VarId};
+use scoplab_ir::{Block, Expr, Label, Place, Span, Statement, StatementKind, VarId};
 use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::{Instance, Location, Storage};
 
@@ -16,6 +16,10 @@ impl Emitter<'_> {
     pub(super) fn instance(&mut self, instance: &Instance) -> Block {
         let (code, span) =
             (self.scop.code(instance.statement), self.scop.statement_span(instance.statement));
+        self.instance_of(code, instance, span)
+    }
+
+    pub(super) fn instance_of(&mut self, code: &Code, instance: &Instance, span: Span) -> Block {
         let mut block = Vec::new();
         let mut locals = BTreeMap::new();
         for used in code.uses() {

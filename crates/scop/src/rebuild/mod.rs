@@ -3,9 +3,12 @@
 mod buffers;
 mod check;
 mod emitter;
+mod inspect;
 mod instance;
+mod memory_calls;
 mod nodes;
 mod stores;
+mod sweep;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

@@ -10,6 +10,7 @@ use scoplab_polyhedral::tree::Execution;
 
 use super::emitter::Emitter;
 use super::stores::if_changed;
+use crate::lower::Magnitude;
 
 impl Emitter<'_> {
     pub(super) fn nodes(&mut self, nodes: &[Node]) -> Block {
@@ -17,7 +18,10 @@ impl Emitter<'_> {
         for node in nodes {
             let span = self.span_of(node);
             match node {
-                Node::For(counted) => block.push(self.counted_loop(counted, span)),
+                Node::For(counted) => {
+                    let repeated = self.counted_loop(counted, span);
+                    block.push(self.or_memory_call(counted, repeated));
+                }
                 Node::If(condition, then, otherwise) => {
                     let condition =
                         self.lower(span, |lowering| lowering.any(&condition.alternatives));
@@ -65,7 +69,8 @@ impl Emitter<'_> {
         source.map_or(self.scop.span, |source| source.header)
     }
 
-    fn counted_loop(&mut self, counted: &For, span: Span) -> Statement {
+    /// Its start, its end, and the size of its iterator.
+    pub(super) fn bounds_of(&self, counted: &For, span: Span) -> (Expr, Expr, Magnitude) {
         let (start, end, mut magnitude) = self.lower(span, |lowering| {
             let magnitude = lowering
                 .bound_magnitude(&counted.start)
@@ -73,12 +78,26 @@ impl Emitter<'_> {
             (lowering.bound(&counted.start), lowering.bound(&counted.end), magnitude)
         });
         magnitude.constant += counted.step as f64;
-        let counter =
-            self.body.variables.push(Variable::temporary(&counted.name, Type::LONG, span));
-        let value = (self.body.read(counter, span), magnitude);
+        (start, end, magnitude)
+    }
+
+    /// Gives a loop's dimension its value. Returns the values outside the loop.
+    pub(super) fn enter_loop(
+        &mut self,
+        counted: &For,
+        value: (Expr, Magnitude),
+    ) -> Vec<(Expr, Magnitude)> {
         let outer = self.counters.clone();
         self.counters.resize(outer.len().max(counted.dimension + 1), value.clone());
         self.counters[counted.dimension] = value;
+        outer
+    }
+
+    fn counted_loop(&mut self, counted: &For, span: Span) -> Statement {
+        let (start, end, magnitude) = self.bounds_of(counted, span);
+        let counter =
+            self.body.variables.push(Variable::temporary(&counted.name, Type::LONG, span));
+        let outer = self.enter_loop(counted, (self.body.read(counter, span), magnitude));
         let origin = counted.member.map(|member| LoopOrigin { scop: self.position, member });
         let mut marks =
             LoopMarks { description: counted.description.clone(), origin, ..LoopMarks::default() };
@@ -93,11 +112,13 @@ impl Emitter<'_> {
             Execution::Unrolled { times } => marks.unroll = Some(times),
             Execution::Sequential => {}
         }
+        let was_in_lanes = self.is_in_lanes;
+        self.is_in_lanes |= marks.lanes.is_some();
         let body = match marks.threads {
             true => self.on_threads(&counted.body),
             false => self.nodes(&counted.body),
         };
-        self.counters = outer;
+        (self.counters, self.is_in_lanes) = (outer, was_in_lanes);
         marks.reductions = counted
             .reductions
             .iter()

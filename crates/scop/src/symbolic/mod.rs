@@ -8,6 +8,6 @@ mod cases;
 mod polynomial;
 pub mod sets;
 
-pub use address::{Address, Bounds, Index, Object, Size, Step};
+pub use address::{Address, Bounds, Index, Object, Size, Step, Table};
 pub use cases::{Cases, Number};
 pub use polynomial::{Polynomial, is_invariant, split_content};

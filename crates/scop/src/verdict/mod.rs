@@ -122,8 +122,10 @@ impl Scop {
         let array = self.model[source].array;
         let name = self.array_text(array);
         let [early, late] = [source, sink].map(|access| self.quote_access(sources, access));
-        let doubt = match self.reference(source).address.object {
-            Object::Rows(_) => " The rows are reached through pointers, and may overlap.",
+        let doubt = match &self.reference(source).address.object {
+            Object::Rows(table) if table.changes => {
+                " The rows are reached through pointers, and may overlap."
+            }
             _ if is_guess => " The model has no formula for the subscript.",
             _ => "",
         };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use scoplab_polyhedral::model::LoopId;
 
 use super::list;
+use crate::inspection::described;
 use crate::storage::Storage;
 use crate::symbolic::Object;
 use crate::{AssumptionKind, Scop};
@@ -63,17 +64,14 @@ impl Scop {
             if roles.contains(&Some(true)) && !roles.contains(&None) {
                 for ((_, name), role) in pair.objects.iter().zip(roles) {
                     let names = if role == Some(true) { &mut written } else { &mut read };
-                    let name = match name.strip_suffix("[]") {
-                        Some(table) => format!("the rows of `{table}`"),
-                        None => format!("`{name}`"),
-                    };
+                    let name = described(name);
                     names.extend((!names.contains(&name)).then_some(name));
                 }
             }
         }
         match &written[..] {
             [] => None,
-            [only] if read.len() > 1 => {
+            [only] if read.len() > 1 && only.starts_with('`') => {
                 Some(format!("{only} does not overlap {}", list(&read, "or")))
             }
             _ => Some(format!("{} do not overlap", list(&[written, read].concat(), "and"))),
@@ -89,9 +87,13 @@ fn clause(kind: AssumptionKind) -> Option<&'static str> {
         AssumptionKind::NoWrap => "no integer wraps around",
         AssumptionKind::LoopEnds => "the loops end",
         AssumptionKind::ErrorPath => "no error path is taken",
+        AssumptionKind::Step => "the steps lead towards the bounds",
+        AssumptionKind::Table => "the tables of subscripts keep their first values",
         AssumptionKind::NoOverlap
+        | AssumptionKind::LoopRuns
         | AssumptionKind::InvariantLoad
         | AssumptionKind::NoOverflow
+        | AssumptionKind::EnoughWork
         | AssumptionKind::Offset => return None,
     })
 }

@@ -54,7 +54,7 @@ fn each_rejection_points_at_its_construct() {
         ("for (int i = 0;; i++) B[0] = i;", "no-exit"),
         ("for (int i = 0; i < n; i++) { if (A[i]) break; B[i] = 0; }", "several-exits A[i]"),
         ("for (int i = 0; i < n; i++) { if (A[i]) return; B[i] = 0; }", "jump A[i]"),
-        ("for (int i = 0; i < n; i++) { A[i] = 0; int *T = A; A = B; B = T; }", "base-pointer A"),
+        ("for (int i = 0; i < n; i++) { A[i] = 0; if (B[i]) A = B; }", "base-pointer A"),
         ("for (int i = 0; i < n; i++) A[i] = ((char *)A)[i];", "mixed-elements"),
         ("int m; for (int i = 0; i < m; i++) A[i] = 0;", "uninitialized m"),
         ("int i = 0; if (n) goto in; while (i < n) { A[i] = 0; in: i++; }", "unstructured"),
@@ -181,7 +181,7 @@ fn generated_code_is_not_detected_again() {
 fn an_overlap_that_no_check_can_rule_out_is_an_obstacle() {
     let gather = |qualifier: &str| {
         let text = format!(
-            "void f(int n, int *{qualifier} B, int *A, int *I) {{ for (int i = 0; i < n; i++) B[i] = A[I[i]]; }}"
+            "void f(int n, int *{qualifier} B, int *A) {{ for (int i = 0; i < n; i++) B[i] = A[B[i]]; }}"
         );
         detection_with(&text, Options::default())
     };
