@@ -47,6 +47,9 @@ pub enum Command {
         /// Print the whole report as JSON
         #[arg(long)]
         json: bool,
+        /// Check the GPU code, on a simulated GPU that stops at races and stray accesses
+        #[arg(long)]
+        gpu: bool,
         /// Give a function's parameter a value; the others are chosen
         #[arg(long = "param", value_name = "NAME=NUMBER", value_parser = parameter, value_delimiter = ',')]
         parameters: Vec<(String, f64)>,
@@ -156,6 +159,10 @@ pub enum Target {
     C,
     /// A WebAssembly module with 128-bit SIMD
     Wasm,
+    /// One file for nvcc, with GPU kernels, that takes the place of the C file
+    Cuda,
+    /// The GPU kernels for WebGPU, with the host's part in a comment
+    Wgsl,
     /// The back end's low IR as text
     Low,
     /// A C program that calls the x86-64 assembly on generated inputs, and times it

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use scoplab_pipeline::report::{Diagnostic, Severity, WorkloadRequest, has_errors};
+use scoplab_pipeline::report::{
+    Diagnostic, GpuLanguage, Listing, Severity, WorkloadRequest, has_errors,
+};
 use scoplab_pipeline::{Calculator, Limits, RunOptions, Session, TextTarget};
 
 use crate::arguments::{Command, Program, Target};
@@ -21,8 +23,8 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Run { limits, program, arguments } => {
             Job::open(program)?.run(&RunOptions { arguments, limits: limits.limits() })
         }
-        Command::Check { json, parameters, limits, program } => {
-            Job::open(program)?.check(&parameters, limits.limits(), json)
+        Command::Check { json, gpu, parameters, limits, program } => {
+            Job::open(program)?.check(&parameters, limits.limits(), json, gpu)
         }
         Command::Emit { target, output, after, function, parameters, program } => {
             let request = WorkloadRequest { function, sizes: parameters.into_iter().collect() };
@@ -111,10 +113,20 @@ impl Job {
         Ok(execution.exit_status.map_or(failure, |status| ExitCode::from(status as u8)))
     }
 
-    fn check(&self, parameters: &[(String, f64)], limits: Limits, json: bool) -> Result<ExitCode> {
+    fn check(
+        &self,
+        parameters: &[(String, f64)],
+        limits: Limits,
+        json: bool,
+        gpu: bool,
+    ) -> Result<ExitCode> {
         let is_from_link = self.program.files.iter().any(|path| input::link_in(path).is_some());
-        let mut engines = Installed::new(is_from_link);
-        let found = self.session.check_on(Some(&mut engines), parameters, limits);
+        let found = match gpu {
+            true => self.session.check_gpu(parameters, limits),
+            false => {
+                self.session.check_on(Some(&mut Installed::new(is_from_link)), parameters, limits)
+            }
+        };
         let texts = found.functions.iter().map(|it| comparison::Text(it).to_string());
         match json {
             true => output::print(serde_json::to_string_pretty(&found)? + "\n")?,
@@ -157,6 +169,8 @@ impl Job {
         match target {
             Target::X86 => self.emit_text(TextTarget::X86, path),
             Target::C => self.emit_text(TextTarget::C, path),
+            Target::Cuda => self.write(self.session.emit_gpu(GpuLanguage::Cuda, false), path),
+            Target::Wgsl => self.write(self.session.emit_gpu(GpuLanguage::Wgsl, false), path),
             Target::Wasm => {
                 let (diagnostics, module) = self.session.emit_wasm();
                 let status = self.report(&diagnostics);
@@ -177,7 +191,10 @@ impl Job {
     }
 
     fn emit_text(&self, target: TextTarget, path: Option<&Path>) -> Result<ExitCode> {
-        let listing = self.session.emit(target);
+        self.write(self.session.emit(target), path)
+    }
+
+    fn write(&self, listing: Listing, path: Option<&Path>) -> Result<ExitCode> {
         let status = self.report(&listing.diagnostics);
         if !has_errors(&listing.diagnostics) {
             output::write(path, listing.text().as_bytes())?;

@@ -10,6 +10,7 @@ use scoplab_pipeline::{FloatingPoint, Host, Input, Options, Session, TextFile};
 use crate::coverage::{Coverage, seed_in, with_marks};
 use crate::engine::{Engine, Subject, interpret};
 use crate::family::Family;
+use crate::gpu;
 
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -59,11 +60,15 @@ pub fn attempt<T>(
     Err(Failure { engine, message, culprit: None })
 }
 
-/// The session of some kernels, and the first error in their script.
-pub fn open<K: Family>(kernels: &[K], options: &Options) -> (Session, Option<String>) {
+fn session_of<K: Family>(kernels: &[K], options: &Options) -> Session {
     let options = Options { script: K::script(kernels), ..options.clone() };
     let input = Input { files: vec![TextFile::new("input.c", K::program(kernels))], options };
-    let session = Session::new(input, Host::default());
+    Session::new(input, Host::default())
+}
+
+/// The session of some kernels, and the first error in their script.
+pub fn open<K: Family>(kernels: &[K], options: &Options) -> (Session, Option<String>) {
+    let session = session_of(kernels, options);
     let mut errors = session.diagnostics().into_iter().filter(|it| it.severity == Severity::Error);
     let refusal = errors.find(|it| it.range.file == "<script>").map(|it| it.message);
     (session, refusal)
@@ -76,6 +81,21 @@ pub fn compare<K: Family>(
     options: &Options,
     engines: &[Engine],
 ) -> Result<Coverage, Failure> {
+    let is_gpu = |engine: &Engine| matches!(engine, Engine::Gpu | Engine::Cuda);
+    let (on_gpu, engines): (Vec<_>, Vec<_>) = engines.iter().copied().partition(is_gpu);
+    let mut coverage = Coverage::default();
+    if let Some(&first) = on_gpu.first() {
+        let mapped = attempt(Some(first), || {
+            gpu::map(&session_of(kernels, options), kernels[0].seed() / K::BATCH)
+        })?;
+        for engine in on_gpu {
+            let output = attempt(Some(engine), || gpu::run(&mapped, engine, &mut coverage))?;
+            agree(engine, expected, &output)?;
+        }
+    }
+    if engines.is_empty() {
+        return Ok(coverage);
+    }
     let source = K::program(kernels);
     let session = attempt(None, || {
         let (session, refusal) = open(kernels, options);
@@ -97,22 +117,21 @@ pub fn compare<K: Family>(
         threads: options.threads,
         contracts: options.fp == FloatingPoint::Contract,
     };
-    let mut coverage = Coverage::default();
-    for &engine in engines {
+    for engine in engines {
         let output = attempt(Some(engine), || match engine {
             Engine::Interpreter => Ok(coverage.note_marks(&interpret(&with_marks(optimized))?)),
             _ => subject.run(engine, &mut |module| coverage.note_operations(module)),
         })?;
-        if output != expected {
-            let differing =
-                expected.lines().zip(output.lines()).find(|(wanted, got)| wanted != got);
-            let culprit = differing.and_then(|(wanted, _)| seed_in(wanted));
-            return Err(Failure {
-                engine: Some(engine),
-                message: "the results differ".into(),
-                culprit,
-            });
-        }
+        agree(engine, expected, &output)?;
     }
     Ok(coverage)
+}
+
+fn agree(engine: Engine, expected: &str, output: &str) -> Result<(), Failure> {
+    if output == expected {
+        return Ok(());
+    }
+    let differing = expected.lines().zip(output.lines()).find(|(wanted, got)| wanted != got);
+    let culprit = differing.and_then(|(wanted, _)| seed_in(wanted));
+    Err(Failure { engine: Some(engine), message: "the results differ".into(), culprit })
 }

@@ -21,6 +21,8 @@ pub struct Coverage {
     pub vectorized: BTreeSet<u64>,
     /// Its machine code has a fused multiply-add.
     pub contracted: BTreeSet<u64>,
+    /// The simulated GPU ran some of its loops.
+    pub on_gpu: BTreeSet<u64>,
 }
 
 struct Marker(Statement);

@@ -31,12 +31,17 @@ pub enum Engine {
     Avx512,
     /// Node, on the wasm module
     Wasm,
+    /// The interpreter, on the simulation of a small GPU
+    Gpu,
+    /// g++, on the emitted CUDA with a stand-in for its runtime
+    Cuda,
 }
 
 impl Engine {
     pub fn is_available(self) -> bool {
         match self {
-            Engine::Interpreter | Engine::Gcc | Engine::Rewrite | Engine::C => true,
+            Engine::Interpreter | Engine::Gcc | Engine::Rewrite | Engine::C | Engine::Gpu => true,
+            Engine::Cuda => Command::new("g++").arg("--version").output().is_ok(),
             Engine::Wasm => Command::new("node").arg("--version").output().is_ok(),
             #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
             Engine::Sse2 => true,
@@ -82,6 +87,7 @@ impl Subject<'_> {
             }
             Engine::Rewrite => return self.rewritten(),
             Engine::Wasm => return self.in_node(),
+            Engine::Gpu | Engine::Cuda => unreachable!("they run the mapped program"),
             Engine::Sse2 => Cpu::Sse2,
             Engine::Avx2 => Cpu::Avx2,
             Engine::Avx512 => Cpu::Avx512,
@@ -130,12 +136,19 @@ pub fn interpret(program: &Program) -> Result<String> {
     Ok(String::from_utf8_lossy(&capture.stdout).into_owned())
 }
 
-fn native(name: &str, text: &str, threads: bool) -> Result<String> {
+pub fn native(name: &str, text: &str, threads: bool) -> Result<String> {
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join(name), text)?;
     fs::write(folder.path().join("guard.c"), GUARD)?;
     let mut gcc = Command::new("gcc");
     gcc.args(["-O0", "-w", "-pipe", "-ffp-contract=off", name, "guard.c", "-o", "program", "-lm"]);
+    if name.ends_with(".cc") {
+        fs::write(
+            folder.path().join("cuda_runtime.h"),
+            include_str!("../../../tests/gpu/stand-in/cuda_runtime.h"),
+        )?;
+        gcc.args(["-I.", "-lstdc++"]);
+    }
     output(gcc.args(threads.then_some("-fopenmp")), folder.path()).context("gcc failed")?;
     let mut program = Command::new(folder.path().join("program"));
     output(program.env("OMP_NUM_THREADS", "3").env("OMP_WAIT_POLICY", "passive"), folder.path())

@@ -9,6 +9,7 @@ mod engine;
 mod family;
 mod forms;
 mod generate;
+mod gpu;
 mod kernel;
 mod layout;
 mod loops;
@@ -41,6 +42,8 @@ pub struct Tally {
     /// Those that agree and have a script, and those that agree and have fused multiply-adds.
     pub scripted: usize,
     pub contracted: usize,
+    /// Those that agree and ran on the simulated GPU.
+    pub on_gpu: usize,
     /// Kernels in which the interpreter finds undefined behaviour.
     pub dropped: usize,
 }
@@ -55,6 +58,7 @@ impl std::fmt::Display for Tally {
             self.agreed
         )?;
         write!(out, "; {} had a script, {} were contracted", self.scripted, self.contracted)?;
+        write!(out, "; {} ran on the GPU", self.on_gpu)?;
         write!(out, "; {} dropped for undefined behaviour", self.dropped)
     }
 }
@@ -66,6 +70,7 @@ impl std::ops::AddAssign for Tally {
         self.vectorized += other.vectorized;
         self.scripted += other.scripted;
         self.contracted += other.contracted;
+        self.on_gpu += other.on_gpu;
         self.dropped += other.dropped;
     }
 }
@@ -110,6 +115,7 @@ pub fn run_batch<K: Family>(
                 tally.vectorized += coverage.vectorized.len();
                 tally.scripted += kernels.chunks(1).filter_map(K::script).count();
                 tally.contracted += coverage.contracted.len();
+                tally.on_gpu += coverage.on_gpu.len();
                 break;
             }
         };

@@ -20,6 +20,7 @@ use machine::Machine;
 pub use memory::Origin;
 use scoplab_ir::Program;
 pub use scoplab_library::{Capture, Stream, System};
+pub use watch::Conflict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -53,6 +54,16 @@ pub struct Options {
 pub fn run(program: &Program, options: &Options, system: &mut dyn System) -> Result<i32, Fault> {
     let code = compile::compile(program, compile::Mode::Checked)?;
     Machine::new(program, &code, options.limits, system)?.run_main(&options.arguments)
+}
+
+/// Runs `main`. Gives its output, and the first two accesses whose order a marked loop does not keep.
+pub fn run_watched(
+    program: &Program,
+    limits: Limits,
+) -> Result<(Capture, Option<Conflict>), Fault> {
+    let code = compile::compile(program, compile::Mode::Watched)?;
+    let trial = inputs::Trial::of_main(program, &code, limits, None)?;
+    Ok((trial.output, trial.watch.conflicts.first))
 }
 
 /// For tests: what a program prints on standard output.

@@ -54,6 +54,13 @@ impl MathFunction {
         !is_exact && !matches!(self, Fma | Cbrt | Atan | Tanh | Asinh | Erf)
     }
 
+    /// Whether IEEE 754 fixes its result, so that all libraries agree to the last bit.
+    pub fn is_exact(self) -> bool {
+        use MathFunction::*;
+        matches!(self, Sqrt | Fabs | Floor | Ceil | Trunc | Round | Rint | NearbyInt | Fma)
+            || matches!(self, Fmin | Fmax | Fdim | Fmod | Remainder | CopySign | NextAfter)
+    }
+
     /// Whether it has a vector form that may differ from the library's in the last places.
     pub fn is_elementary(self) -> bool {
         use MathFunction::*;

@@ -158,6 +158,9 @@ pub struct LoopMarks {
     pub vector_bytes: u32,
     /// Share the iterations among threads; they are independent.
     pub threads: bool,
+    /// In the simulation of a GPU: the threads do not wait for each other at its end, and each goes
+    /// on with the same iteration of the next loop on threads.
+    pub nowait: bool,
     /// Repeat the body this many times a round.
     pub unroll: Option<u32>,
     /// Scalar variables from outside that the body only updates as `x = x op e`, and for which

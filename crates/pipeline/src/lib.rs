@@ -6,6 +6,7 @@
 mod as_written;
 mod check;
 mod emitted;
+mod gpu;
 mod host;
 mod inspection;
 mod manual;
@@ -21,11 +22,13 @@ mod typescript;
 mod views;
 
 pub use check::{Engines, Failure, NativeCall, NativeResult};
+pub use gpu::GpuContest;
 pub use host::Host;
 pub use options::*;
 pub use rewrite::{Dialect, Insertion, Preprocess, Rewritten, rewrite, rewrite_preprocessed};
 pub use scoplab_codegen::pass_names;
 pub use scoplab_frontend::{MAX_FILE_BYTES, decode};
+pub use scoplab_gpu::Runtime as GpuRuntime;
 pub use scoplab_interpreter::{Limits, Options as RunOptions, Snapshot, Stream, System};
 pub use session::Session;
 pub use views::{Calculator, Contest, Executable, first_difference, plot};

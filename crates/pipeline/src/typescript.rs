@@ -34,6 +34,7 @@ fn declarations() -> String {
     visit!(Analysis, Fix, PassHistory, Region, Listing, Calculation, IterationSpace);
     visit!(Execution, Comparison, Transformation, StepOffer, Rewriting);
     visit!(WorkloadRequest, Caches, CacheSimulation, TimedRun, Driver);
+    visit!(GpuLanguage, GpuMapping, GpuPicture, GpuShader);
     let body = all.0.into_values().collect::<Vec<_>>().join("\n");
     let text = format!("// Generated from crates/pipeline by `{UPDATE}`.\n\n{body}");
     text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()

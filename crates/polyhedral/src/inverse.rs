@@ -3,7 +3,7 @@
 
 use scoplab_presburger::{Aff, Int};
 
-pub(crate) struct Inverse {
+pub struct Inverse {
     /// Each iterator in terms of the counters. Where the schedule is not unimodular, it is right
     /// for those counter values that some instance has.
     pub iterators: Vec<Aff>,
@@ -32,7 +32,7 @@ impl Equation {
 }
 
 /// Inverts `counter k = schedule[k](iterators)`, using the outermost counters that suffice.
-pub(crate) fn invert(schedule: &[Aff], iterator_count: usize) -> Inverse {
+pub fn invert(schedule: &[Aff], iterator_count: usize) -> Inverse {
     let mut solved: Vec<Option<Equation>> = (0..iterator_count).map(|_| None).collect();
     for (counter, function) in schedule.iter().enumerate() {
         if !function.has_floors() {

@@ -4,7 +4,7 @@
 pub mod ast;
 pub mod dependences;
 pub mod generate;
-mod inverse;
+pub mod inverse;
 pub mod legality;
 pub mod model;
 pub mod openmp;

@@ -54,6 +54,17 @@ pub struct Member {
     /// On the tile loop of a short strip whose point loop is among the innermost below: how loop
     /// generation runs the strips that are full. It changes no result and needs no check.
     pub register_axis: Option<RegisterAxis>,
+    /// On a loop on threads that the user has mapped to a GPU.
+    pub grid_axis: Option<GridAxis>,
+}
+
+/// An axis of a GPU's grid of workgroups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct GridAxis {
+    /// 0 is x, along which the threads of a warp lie.
+    pub position: usize,
+    /// Of one workgroup.
+    pub threads: i64,
 }
 
 /// A side of a register tile.

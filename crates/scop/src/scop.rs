@@ -147,7 +147,7 @@ impl Scop {
         self.storage.get(array.0)?.declared_in
     }
 
-    pub(crate) fn element(&self, array: ArrayId) -> Type {
+    pub fn element(&self, array: ArrayId) -> Type {
         self.storage_like(array).map_or(Type::LONG, |storage| storage.element.clone())
     }
 

@@ -6,11 +6,13 @@
 
 mod cost;
 mod element;
+mod gpu;
 mod machine;
 pub mod nest;
 mod tally;
 
 pub use cost::{Cost, Operation, Unit};
 pub use element::Element;
+pub use gpu::Gpu;
 pub use machine::{Cpu, Machine};
 pub use tally::Tally;

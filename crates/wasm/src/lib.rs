@@ -2,6 +2,7 @@
 
 mod boundary;
 mod engine;
+mod gpu;
 
 use std::collections::BTreeMap;
 

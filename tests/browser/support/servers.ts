@@ -20,6 +20,7 @@ const LAUNCHERS = {
       // Each new window would load the address bar's pop-ups, which costs as much as a test.
       args: [
         "--disable-gpu",
+        "--enable-unsafe-webgpu",
         "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PaintHolding,Translate,MediaRouter,OptimizationHints",
       ],
       executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),

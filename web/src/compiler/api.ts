@@ -5,6 +5,9 @@ import type {
   Driver,
   Execution,
   Fix,
+  GpuLanguage,
+  GpuMapping,
+  GpuPicture,
   Input,
   IterationSpace,
   Listing,
@@ -40,6 +43,9 @@ export interface Compiler {
   plot(text: string, request: SpaceRequest): IterationSpace;
   transform(input: Input, scop?: number | null): Transformation;
   offers(input: Input, loop: string, scop?: number): StepOffer[];
+  gpu_mapping(input: Input, force: boolean): GpuMapping;
+  gpu_picture(input: Input, force: boolean, kernel: number): GpuPicture;
+  gpu_emit(input: Input, language: GpuLanguage, force: boolean): Listing;
   optimizer_script(input: Input, scop: number): string;
 }
 

@@ -323,6 +323,106 @@ message: string, runs: Array<ComparisonRun>,
  */
 unreached: Array<Label>, };
 
+export type GpuAccess = { text: string, range: Range, is_write: boolean, memory: "global" | "shared" | "register" | "argument",
+/**
+ * The elements of global memory that neighbouring threads touch.
+ */
+pattern: "coalesced" | "broadcast" | "strided" | "irregular", };
+
+export type GpuAxis = {
+/**
+ * Of the loop.
+ */
+name: string,
+/**
+ * Of a workgroup. Iteration `v` goes to thread `v mod threads`.
+ */
+threads: number,
+/**
+ * The iterations of one thread in a tile.
+ */
+points: number,
+/**
+ * The most workgroups, which take the tiles in turn.
+ */
+workgroups: number,
+/**
+ * Its threads combine partial results.
+ */
+reduces: boolean, };
+
+/**
+ * The host calls `NAME_launch` with the workgroups along each axis, the buffers, and the scalars.
+ */
+export type GpuEntry = { name: string, axes: number,
+/**
+ * For each buffer, whether the kernel writes to it.
+ */
+writes: Array<boolean>, };
+
+export type GpuKernel = { name: string, range: Range,
+/**
+ * The loops of the host around its launch, outermost first.
+ */
+host_loops: Array<string>,
+/**
+ * x first.
+ */
+axes: Array<GpuAxis>, shared_bytes: number, accesses: Array<GpuAccess>, };
+
+export type GpuLanguage = "cuda" | "wgsl";
+
+export type GpuMapping = {
+/**
+ * Faults in the input, and why loops stay on the CPU.
+ */
+diagnostics: Array<Diagnostic>,
+/**
+ * Only the cost model keeps some SCoP on the CPU.
+ */
+can_force: boolean, regions: Array<GpuRegion>,
+/**
+ * What WGSL cannot express.
+ */
+obstacles: Array<Diagnostic>,
+/**
+ * Where that is a `double`: the change of the source to `float`.
+ */
+to_float: Fix | null, };
+
+/**
+ * The iterations of one launch along x and y, at sizes that give a few tiles.
+ */
+export type GpuPicture = {
+/**
+ * The parameters, the host's loops and z, each as `n = 80`.
+ */
+values: Array<string>,
+/**
+ * `[y, first x, last x]`; they may overlap.
+ */
+runs: Array<[number, number, number]>, };
+
+/**
+ * A SCoP on the GPU.
+ */
+export type GpuRegion = { function: string, range: Range,
+/**
+ * What the cost model expects, as a sentence.
+ */
+verdict: string, transfers: Array<GpuTransfer>, kernels: Array<GpuKernel>, };
+
+/**
+ * What a page needs to launch the kernels.
+ */
+export type GpuShader = { code: string, entries: Array<GpuEntry>, };
+
+export type GpuTransfer = { array: string, upload: boolean, download: boolean,
+/**
+ * How, where that is more than one copy.
+ */
+note: string | null, };
+
 /**
  * How straight-line code is cut into statements.
  */

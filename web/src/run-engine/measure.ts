@@ -99,6 +99,10 @@ function withContest<T>(
   }
 }
 
+export function timeOptimized(question: Question): Times | Failure {
+  return withContest(question, (contest) => timeThrice(contest, "optimized"));
+}
+
 /** The two sides take turns, so that a slow spell of the machine hits both. */
 export function race(question: Question, report: (progress: Progress) => void): Race | Failure {
   report({ activity: "Building both versions", done: 0 });

@@ -82,14 +82,15 @@ function Results({ workload, original, optimized, difference, stdout, stderr }: 
   );
 }
 
-function Bar({ side, times, longest }: { side: string; times: Times; longest: number }) {
+export function Bar(props: { side: string; label?: string; times: Times; longest: number }) {
+  const { side, label = side, times, longest } = props;
   const [shortest = 0, slowest = 0] = [times[0], times.at(-1)];
   const at = (time: number) => `${(99.5 * time) / longest}%`;
   return (
     <div class={`race-side side-${side}`}>
-      <span>{side}</span>
+      <span>{label}</span>
       <b>{formatTime(shortest)}</b>
-      <span class="muted">slowest {formatTime(slowest)}</span>
+      <span class="muted">{times.length > 1 && `slowest ${formatTime(slowest)}`}</span>
       <svg height="22" aria-hidden="true">
         <rect width={at(shortest)} height="22" rx="4" />
         <line x1={at(shortest)} x2={at(slowest)} y1="11" y2="11" />

@@ -1,6 +1,7 @@
 import { expose } from "comlink";
 import init, { run, simulate_caches } from "../../../pkg/wasm/scoplab.js";
 import type { Caches, Input } from "../generated/reports.ts";
+import { raceOnGpu } from "../gpu/measure.ts";
 import { type Question, race, sweep } from "./measure.ts";
 
 const service = {
@@ -9,6 +10,7 @@ const service = {
   },
   run: (input: Input) => run(input),
   race,
+  raceOnGpu,
   sweep,
   simulate: ({ input, request }: Question, caches: Caches) =>
     simulate_caches(input, request, caches),

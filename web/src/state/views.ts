@@ -29,6 +29,7 @@ export const VIEW_GROUPS = [
       { id: "run", title: "Timing" },
       { id: "sweep", title: "Tile sizes" },
       { id: "cache", title: "Cache" },
+      { id: "gpu", title: "GPU" },
       { id: "output", title: "Output" },
     ],
   },

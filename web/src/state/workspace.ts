@@ -29,6 +29,8 @@ export const ViewSchema = v.object({
   /** The function that is measured; `null` stands for the likeliest one. */
   runFunction: v.fallback(v.nullable(v.string()), null),
   runSizes: v.fallback(Sizes, {}),
+  /** Map to the GPU what the cost model would leave on the CPU. */
+  gpuForce: v.fallback(v.boolean(), false),
   cacheSizes: v.fallback(Sizes, {}),
   cacheLine: v.fallback(v.picklist<number[]>([16, 32, 64, 128, 256]), 64),
   cacheLevels: v.fallback(v.pipe(v.array(CacheLevel), v.nonEmpty(), v.maxLength(4)), [

@@ -44,6 +44,7 @@ const COMPONENTS: Record<ViewId, FunctionComponent> = {
   run: TimingView,
   sweep: SweepView,
   cache: CacheView,
+  gpu: lazy(async () => (await import("../gpu/gpu-view.tsx")).GpuView),
   output: OutputView,
 };
 

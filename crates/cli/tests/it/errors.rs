@@ -7,7 +7,17 @@ const BROKEN: &str = "int main(void) {\n  /* é */ return missing;\n}\n";
 #[test]
 fn every_command_locates_a_fault_in_the_source() {
     let folder = Folder::with(&[("a.c", BROKEN)]);
-    for command in ["analyze", "run", "check", "emit", "emit --target wasm", "emit --target dot"] {
+    for command in [
+        "analyze",
+        "run",
+        "check",
+        "emit",
+        "emit --target wasm",
+        "emit --target dot",
+        "emit --target cuda",
+        "emit --target wgsl",
+        "check --gpu",
+    ] {
         folder.shell(&format!("scoplab {command} a.c")).assert_fails(1, &["a.c:2:18", "^^^^^^^"]);
     }
     folder.shell("scoplab run - < a.c").assert_fails(1, &["<stdin>:2:18"]);

@@ -13,8 +13,12 @@ fn engines() -> Vec<Engine> {
 }
 
 fn assert_agreement<K: Family>(family: &str, batches: u64) -> Tally {
-    let (engines, mut tally) = (engines(), Tally::default());
+    let (mut engines, mut tally) = (engines(), Tally::default());
     for batch in 0..batches {
+        // Mapping takes as long as all the rest.
+        if family != "nests" || batch > 0 {
+            engines.retain(|engine| !matches!(engine, Engine::Gpu | Engine::Cuda));
+        }
         let cases = run_batch::<K>(batch * K::BATCH..(batch + 1) * K::BATCH, &engines, &mut tally);
         let failures: Vec<_> = cases.iter().map(|it| (it.kernel.seed(), &it.failure)).collect();
         let command = format!("cargo xtask fuzz --family {family} --seed SEED --count 1");
@@ -35,6 +39,7 @@ fn all_engines_agree_on_random_nests() {
     let tally = assert_agreement::<Nest>("nests", 3);
     assert!(tally.dropped * 10 < tally.agreed, "{tally}");
     assert!(tally.rewritten * 2 > tally.agreed, "{tally}");
+    assert!(tally.on_gpu as u64 * 2 > Nest::BATCH, "{tally}");
     assert!(tally.scripted > 0, "{tally}");
     assert!(tally.contracted > 0 || !Engine::Avx2.is_available(), "{tally}");
     assert!(tally.vectorized * 4 > tally.agreed, "{tally}");

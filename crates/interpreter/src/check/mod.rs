@@ -14,7 +14,7 @@ use crate::code::{Code, Routine};
 use crate::compile::{Mode, compile};
 use crate::inputs::{Choice, Inputs, Trial, count, reachable};
 use crate::machine::main_of;
-use crate::watch::Coverage;
+use crate::watch::{Conflict, Coverage};
 use crate::{Fault, FaultKind, Limits};
 
 /// Values for parameters and globals, by name.
@@ -48,6 +48,8 @@ pub struct Run {
     pub message: String,
     /// What stopped one of the two programs, or an access that conflicts with another.
     pub fault: Option<Diagnostic>,
+    /// The first two accesses whose order a marked loop does not keep.
+    pub conflict: Option<Conflict>,
     /// What the original left, if both programs came to their end.
     pub reference: Option<Snapshot>,
     /// Of the original.
@@ -132,6 +134,7 @@ impl Run {
             message: format!("the {side} stopped: {}", fault.diagnostic.message),
             reached_limit: fault.kind == FaultKind::Limit,
             fault: Some(fault.diagnostic),
+            conflict: None,
             reference: None,
             steps: 0,
             coverage: Coverage::default(),
@@ -178,10 +181,10 @@ impl Checker<'_> {
             rounded: self.options.reordered_sums,
             coarse: false,
         };
-        let (verdict, message, fault) = match (sides.compare(), watch.conflicts.first) {
+        let (verdict, message, fault) = match (sides.compare(), &watch.conflicts.first) {
             (Err(difference), _) => (Verdict::Different, difference, None),
             (_, Some(conflict)) => {
-                let message = sides.describe(&conflict);
+                let message = sides.describe(conflict);
                 let fault = Diagnostic::error(conflict.span, &message);
                 (Verdict::Different, message, Some(fault))
             }
@@ -195,6 +198,7 @@ impl Checker<'_> {
             verdict,
             message,
             fault,
+            conflict: watch.conflicts.first,
             reference,
             steps,
             coverage,

@@ -23,6 +23,15 @@ struct Survey {
 }
 
 impl Survey {
+    /// What a whole function writes, apart from temporaries.
+    fn named_writes(body: &Body) -> Vec<(Option<VarId>, Option<AliasClass>)> {
+        let mut survey = Survey::default();
+        survey.block(&body.statements);
+        let is_array =
+            |id: VarId| !body.variables[id].temporary && !body.variables[id].ty.is_scalar();
+        survey.written.into_iter().filter(|write| write.0.is_none_or(is_array)).collect()
+    }
+
     /// What the iterations of a loop write, apart from their own variables and partial results.
     fn shared_writes(counted: &CountedLoop) -> Vec<(Option<VarId>, Option<AliasClass>)> {
         let mut survey = Survey::default();
@@ -112,12 +121,17 @@ impl Compiler<'_> {
             step,
             lanes: counted.marks.lanes,
             threads: counted.marks.threads,
+            nowait: counted.marks.nowait,
             slices: slices(counted).map(|id| self.body.variables[id].name.clone()).collect(),
             has_constant_bounds: bounds.read.is_empty(),
             bounded_by: bounding.map(|outer| outer.site).collect(),
             longest_step: step.max(outer_step.unwrap_or(1)),
         });
-        let writes = if is_concurrent(counted) { Survey::shared_writes(counted) } else { vec![] };
+        let writes = match is_concurrent(counted) {
+            true if counted.marks.nowait => Survey::named_writes(self.body),
+            true => Survey::shared_writes(counted),
+            false => Vec::new(),
+        };
         let contested = writes.into_iter().map(|write| write.1).collect();
         self.open_loops.push(OpenLoop { site, counter: counted.counter, contested });
         site

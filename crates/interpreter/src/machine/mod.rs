@@ -191,7 +191,7 @@ impl Machine<'_> {
             MachineOp::Iterate(counter) => {
                 self.watch.conflicts.iterate(self.get(counter) as i64, self.steps_taken());
             }
-            MachineOp::LeaveLoop => self.watch.conflicts.leave(),
+            MachineOp::LeaveLoop => self.watch.conflicts.leave(&self.code.loops),
         }
         Ok(self.position + 1)
     }

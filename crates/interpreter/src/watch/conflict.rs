@@ -48,6 +48,8 @@ struct Running {
 pub struct Conflicts {
     /// The marked loops that are running, outermost first.
     running: Vec<Running>,
+    /// What the threads have done in loops at whose end they did not wait.
+    unjoined: FxHashMap<(u64, u32), History>,
     pub first: Option<Conflict>,
 }
 
@@ -64,7 +66,7 @@ pub struct Touch<'a> {
 
 impl Conflicts {
     pub fn enter(&mut self, site: usize, last_shared: u64) {
-        let elements = FxHashMap::default();
+        let elements = std::mem::take(&mut self.unjoined);
         self.running.push(Running { site, last_shared, iteration: 0, steps_before: 0, elements });
     }
 
@@ -74,8 +76,9 @@ impl Conflicts {
         }
     }
 
-    pub fn leave(&mut self) {
-        self.running.pop();
+    pub fn leave(&mut self, sites: &[LoopSite]) {
+        let ended = self.running.pop().filter(|running| sites[running.site].nowait);
+        self.unjoined = ended.map(|running| running.elements).unwrap_or_default();
     }
 
     pub fn touch(&mut self, sites: &[LoopSite], touch: Touch) {

@@ -18,6 +18,7 @@ pub struct LoopSite {
     pub step: u64,
     pub lanes: Option<u32>,
     pub threads: bool,
+    pub nowait: bool,
     /// The pointers to the slices of buffers that each thread has for itself. Here one thread runs
     /// all the iterations, so they meet in its slice.
     pub slices: Vec<String>,

@@ -63,6 +63,8 @@ impl System for State {
 
 pub struct Process<I>(pub I);
 
+type Import<'a, I> = &'a mut dyn FnMut(&mut Process<I>, &[Value]) -> Result<u64, Stop>;
+
 impl<I: Instance> Process<I> {
     /// The heap may already hold inputs.
     pub fn start(&mut self, heap: Heap) -> Result<(), Stop> {
@@ -75,11 +77,15 @@ impl<I: Instance> Process<I> {
     pub fn import(&mut self, name: &str, function: Option<Function>, count: u32) -> Option<u64> {
         let missing =
             || Stop::Unsupported(format!("`{name}` is called, but has no definition to run"));
-        let result = function.ok_or_else(missing).and_then(|function| {
-            let bytes =
-                self.read(ARGUMENTS.into(), u64::from(count) * u64::from(ARGUMENT_BYTES))?;
-            crate::call(self, function, &arguments(&bytes))
-        });
+        self.serve(count, &mut |process, arguments| {
+            crate::call(process, function.ok_or_else(missing)?, arguments)
+        })
+    }
+
+    /// The same for a function that the engine provides itself.
+    pub fn serve(&mut self, count: u32, work: Import<'_, I>) -> Option<u64> {
+        let bytes = self.read(ARGUMENTS.into(), u64::from(count) * u64::from(ARGUMENT_BYTES));
+        let result = bytes.and_then(|bytes| work(self, &arguments(&bytes)));
         result.map_err(|stop| self.0.state().stop = Some(stop)).ok()
     }
 

@@ -52,7 +52,7 @@ impl Traits {
         for function in uses.functions.iter().map(|&id| &program.functions[id]) {
             match (&function.body, MathFunction::from_c_name(&function.name)) {
                 (Some(body), _) => traits.block(&body.statements),
-                (_, Some((math, _))) => traits.rounds_loosely |= !is_exact(math),
+                (_, Some((math, _))) => traits.rounds_loosely |= !math.is_exact(),
                 _ if scoplab_library::asks_the_machine(&function.name) => {
                     traits.machine_query.get_or_insert_with(|| function.name.clone());
                 }
@@ -71,17 +71,11 @@ impl Traits {
     }
 }
 
-fn is_exact(function: MathFunction) -> bool {
-    use MathFunction::*;
-    matches!(function, Sqrt | Fabs | Floor | Ceil | Trunc | Round | Rint | NearbyInt | Fma)
-        || matches!(function, Fmin | Fmax | Fdim | Fmod | Remainder | CopySign | NextAfter)
-}
-
 impl Visitor for Traits {
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Math(function, _) => {
-                self.rounds_loosely |= !is_exact(*function);
+                self.rounds_loosely |= !function.is_exact();
                 self.approximates_floats |= function.is_elementary() && expr.ty == Type::FLOAT;
             }
             ExprKind::Cast(from) if from.ty.is_pointer() && !expr.ty.is_pointer() => {

@@ -38,29 +38,50 @@ impl Session {
         if has_errors(&report.diagnostics) {
             return report;
         }
-        let options = CheckOptions {
-            parameters: parameters.to_vec(),
-            suspects: self.witness_sizes(),
-            reordered_sums: self.options().fp == FloatingPoint::Fast,
-            limits,
-        };
-        let mut comparisons =
-            interpreter::check(self.program(), &self.optimized().program, &options)
-                .and_then(|found| match found.is_empty() {
-                    true => Err("there is no function to check".into()),
-                    false => Ok(found),
-                })
-                .unwrap_or_else(|message| {
-                    let start = Span { file: FileId(0), start: 0, end: 0 };
-                    report
-                        .diagnostics
-                        .push(self.diagnostic(&ir::Diagnostic::error(start, message)));
-                    Vec::new()
-                });
+        let options = self.check_options(parameters, limits, self.witness_sizes());
+        let mut comparisons = self.compare_with(&self.optimized().program, &options, &mut report);
         self.add_latent_races(&mut comparisons, &options);
+        self.add_comparisons(&mut engines, comparisons, report)
+    }
+
+    pub(crate) fn check_options(
+        &self,
+        parameters: &[(String, f64)],
+        limits: Limits,
+        suspects: Vec<Values>,
+    ) -> CheckOptions {
+        let reordered_sums = self.options().fp == FloatingPoint::Fast;
+        CheckOptions { parameters: parameters.to_vec(), suspects, reordered_sums, limits }
+    }
+
+    /// Gives nothing after adding an error to the report.
+    pub(crate) fn compare_with(
+        &self,
+        changed: &ir::Program,
+        options: &CheckOptions,
+        report: &mut Comparison,
+    ) -> Vec<interpreter::Comparison> {
+        interpreter::check(self.program(), changed, options)
+            .and_then(|found| match found.is_empty() {
+                true => Err("there is no function to check".into()),
+                false => Ok(found),
+            })
+            .unwrap_or_else(|message| {
+                let start = Span { file: FileId(0), start: 0, end: 0 };
+                report.diagnostics.push(self.diagnostic(&ir::Diagnostic::error(start, message)));
+                Vec::new()
+            })
+    }
+
+    pub(crate) fn add_comparisons(
+        &self,
+        engines: &mut Option<&mut dyn Engines>,
+        comparisons: Vec<interpreter::Comparison>,
+        mut report: Comparison,
+    ) -> Comparison {
         let some_ran = comparisons.iter().any(|it| it.runs[0].verdict != Verdict::Skipped);
         for interpreter::Comparison { function, runs, unreached } in comparisons {
-            let (reports, decisive) = self.run_reports(&mut engines, function, &runs);
+            let (reports, decisive) = self.run_reports(engines, function, &runs);
             let (outcome, message) = summary(&reports[decisive]);
             let unreached = unreached.iter().map(|(span, text)| self.label(*span, text));
             let found = FunctionComparison {

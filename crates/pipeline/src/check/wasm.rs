@@ -3,7 +3,7 @@
 use scoplab_interpreter::inputs::Ending;
 use scoplab_interpreter::{Contents, Snapshot};
 use scoplab_ir::{FloatType, Type};
-use scoplab_library::wasm::{Instance, Process};
+use scoplab_library::wasm::{Instance, Process, Returned};
 use scoplab_library::{Host, Stop, Value};
 
 use super::Failure;
@@ -13,6 +13,15 @@ impl Executable {
     /// Makes the call in a new instance of the module.
     pub fn run(&self, process: &mut Process<impl Instance>) -> Result<Snapshot, Failure> {
         let returned = self.prepare(process).and_then(|()| process.run(self.call.as_ref()));
+        self.conclude(process, returned)
+    }
+
+    /// What a call has left.
+    pub fn conclude(
+        &self,
+        process: &mut Process<impl Instance>,
+        returned: Returned,
+    ) -> Result<Snapshot, Failure> {
         let ending = match returned {
             Ok(value) => Ending::Returned(value.map(|value| bits(value, &self.result))),
             Err(Stop::Exit(status)) => Ending::Exited(status & 0xff),

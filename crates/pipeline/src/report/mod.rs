@@ -6,6 +6,7 @@
 mod analysis;
 mod dependence;
 mod execution;
+mod gpu;
 mod listing;
 mod rewriting;
 mod schedule;
@@ -17,6 +18,7 @@ mod workload;
 pub use analysis::*;
 pub use dependence::*;
 pub use execution::*;
+pub use gpu::*;
 pub use listing::*;
 pub use rewriting::*;
 pub use schedule::*;

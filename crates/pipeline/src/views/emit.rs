@@ -1,6 +1,7 @@
 //! The program as text for each target.
 
 use scoplab_codegen::x86;
+use scoplab_ir::print;
 
 use super::inner_loops::hottest_first;
 use crate::report::{Listing, ListingLine, has_errors};
@@ -23,7 +24,7 @@ impl Session {
                 inner_loops = hottest_first(self.program(), &assembly);
                 self.assembly_lines(assembly)
             }
-            TextTarget::C => self.c_lines(),
+            TextTarget::C => located_lines(self, print::program(self.for_c().optimized_program())),
             TextTarget::Jscop | TextTarget::PollyJscop => {
                 let exported = match target {
                     TextTarget::Jscop => self.jscop(),
@@ -56,15 +57,14 @@ impl Session {
         });
         lines.collect()
     }
+}
 
-    fn c_lines(&self) -> Vec<ListingLine> {
-        let listing = scoplab_ir::print::program(self.for_c().optimized_program());
-        let mut lines = plain_lines(&listing.text);
-        for (line, span) in lines.iter_mut().zip(listing.spans) {
-            line.range = span.map(|span| self.range(span));
-        }
-        lines
+pub(crate) fn located_lines(session: &Session, listing: print::Listing) -> Vec<ListingLine> {
+    let mut lines = plain_lines(&listing.text);
+    for (line, span) in lines.iter_mut().zip(listing.spans) {
+        line.range = span.map(|span| session.range(span));
     }
+    lines
 }
 
 fn plain_lines(text: &str) -> Vec<ListingLine> {

@@ -27,7 +27,7 @@ pub struct Executable {
     /// The writable globals and the inputs, with their names.
     pub(crate) objects: Vec<(Origin, String, Range<u64>)>,
     /// With the address at which each block starts.
-    inputs: Option<(Inputs, Vec<u64>)>,
+    pub(crate) inputs: Option<(Inputs, Vec<u64>)>,
     records: ir::Records,
 }
 
@@ -62,10 +62,19 @@ impl Session {
 
     /// There is no contest if the workload's diagnostics hold an error.
     pub fn contest(&self, request: &WorkloadRequest) -> (Workload, Option<Contest>) {
+        self.contest_with(request, || &self.optimized_for(Machine::Wasm).program)
+    }
+
+    /// Between the original and another form of it.
+    pub(crate) fn contest_with<'p>(
+        &self,
+        request: &WorkloadRequest,
+        other: impl FnOnce() -> &'p Program,
+    ) -> (Workload, Option<Contest>) {
         let (mut workload, call) = self.workload(request, Machine::Wasm, TIMED, |_| Some(0));
         let contest = call.map(|call| {
             let original = self.executable(self.program(), &call)?;
-            let optimized = self.executable(&self.optimized_for(Machine::Wasm).program, &call)?;
+            let optimized = self.executable(other(), &call)?;
             let reordered_sums = self.options().fp == FloatingPoint::Fast;
             Ok(Contest { original, optimized, reordered_sums })
         });

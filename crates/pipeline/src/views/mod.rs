@@ -25,6 +25,7 @@ mod verdicts;
 mod workload;
 
 pub use calculator::Calculator;
+pub(crate) use emit::located_lines;
 pub use executable::{Contest, Executable, first_difference};
 pub(crate) use locate::Locator;
 pub(crate) use schedule::{schedule_node, transformations};

@@ -40,7 +40,7 @@ impl Node {
     }
 
     /// The locations of this node itself.
-    pub(crate) fn locations_mut(&mut self) -> Vec<&mut Location> {
+    pub fn locations_mut(&mut self) -> Vec<&mut Location> {
         match self {
             Node::Instance(instance) => instance.locations.iter_mut().flatten().collect(),
             Node::Copy { from, to } => vec![from, to],

@@ -44,7 +44,9 @@ impl Stage {
         let has_threads = |member: &Member| member.execution == Execution::Threads;
         let excludes = |outer: &&&Member| {
             is_vector(outer) && (is_vector(member) || has_threads(member))
-                || has_threads(outer) && has_threads(member)
+                || has_threads(outer)
+                    && has_threads(member)
+                    && outer.grid_axis.and(member.grid_axis).is_none()
         };
         if let Some(outer) = around.iter().find(excludes) {
             let how = |member| if is_vector(member) { "vector" } else { "parallel" };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::{Aff, Error};
+use scoplab_target::Gpu;
 
 use super::Stage;
 use super::fault::{Attempt, Fault, invalid};
@@ -12,6 +13,7 @@ use super::nest::{Nest, Node, Path, child, parent, statements};
 use super::step::{End, FORMS, Jam, Selection, Step, Strips, Value};
 use super::tokens::{LARGEST_NUMBER, Tokens};
 use crate::model::{AccessId, ArrayId, Model, StatementId};
+use crate::tree::GridAxis;
 
 const DEFAULT_TILE_SIZE: i64 = 32;
 pub(crate) const MOST_COPIES: i64 = 64;
@@ -77,6 +79,7 @@ impl<'a> Parser<'a> {
             }
             "tile" => self.tiling(Strips::Tiles),
             "stripe" => self.tiling(Strips::Stripes),
+            "map" => self.mapping(),
             "fuse" => self.fusion(),
             "distribute" => {
                 let loops = self.loops()?;
@@ -252,22 +255,45 @@ impl<'a> Parser<'a> {
 
     fn tiling(&mut self, strips: Strips) -> Attempt<Vec<Step>> {
         let list = self.loop_list()?;
-        let mut sizes = Vec::new();
-        if strips == Strips::Stripes || !self.tokens.is_at_end() {
-            sizes.push(self.amount("a size", LARGEST_NUMBER)?);
-        }
+        let sizes = match strips == Strips::Tiles && self.tokens.is_at_end() {
+            true => vec![DEFAULT_TILE_SIZE; list.len()],
+            false => self.sizes(list.len())?,
+        };
+        let step =
+            |loops: Vec<Path>| Step::Tile(loops.into_iter().zip(sizes.clone()).collect(), strips);
+        each(nested(&list)?, step)
+    }
+
+    fn sizes(&mut self, loops: usize) -> Attempt<Vec<i64>> {
+        let mut sizes = vec![self.amount("a size", LARGEST_NUMBER)?];
         while self.tokens.is_at_number() {
             sizes.push(self.tokens.count("a size", LARGEST_NUMBER)?);
         }
         match sizes[..] {
-            [] => sizes = vec![DEFAULT_TILE_SIZE; list.len()],
-            [size] => sizes = vec![size; list.len()],
-            _ if sizes.len() == list.len() => {}
-            _ => return self.tokens.reject("give one size, or one for each loop"),
+            [size] => Ok(vec![size; loops]),
+            _ if sizes.len() == loops => Ok(sizes),
+            _ => self.tokens.reject("give one size, or one for each loop"),
         }
-        let step =
-            |loops: Vec<Path>| Step::Tile(loops.into_iter().zip(sizes.clone()).collect(), strips);
-        each(nested(&list)?, step)
+    }
+
+    fn mapping(&mut self) -> Attempt<Vec<Step>> {
+        let (list, Gpu { threads, warp, .. }) = (self.loop_list()?, Gpu::PORTABLE);
+        let sizes = match list.len() {
+            4.. => return self.tokens.reject("a grid has three axes at most"),
+            count if !self.tokens.is_at_end() => self.sizes(count)?,
+            1 => vec![threads],
+            count => [1, threads / warp, warp][3 - count..].to_vec(),
+        };
+        let total = sizes.iter().fold(1, |total: i64, size| total.saturating_mul(*size));
+        if total > threads {
+            return invalid(format!("a workgroup has {threads} threads at most, not {total}"));
+        }
+        if let [depth @ (65..), _, _] = sizes[..] {
+            return invalid(format!("a workgroup has 64 threads at most along z, not {depth}"));
+        }
+        let axes = sizes.iter().rev().enumerate().rev();
+        let axes = axes.map(|(position, &threads)| GridAxis { position, threads });
+        each(nested(&list)?, |loops| Step::Map(loops.into_iter().zip(axes.clone()).collect()))
     }
 
     fn fusion(&mut self) -> Attempt<Vec<Step>> {

@@ -131,6 +131,12 @@ impl Stage {
                 candidates.extend(self.separations(&all, path)?);
                 candidates.extend(self.wavefronts(path));
             }
+            Step::Map(loops) => {
+                for (path, _) in loops {
+                    candidates.extend(self.separations(&all, path)?);
+                    candidates.extend(self.wavefronts(path));
+                }
+            }
             Step::Reverse(selection) => {
                 candidates.extend(self.separations(&all, &selection.path)?);
                 candidates.extend(self.wavefronts(&selection.path));

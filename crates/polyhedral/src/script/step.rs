@@ -6,6 +6,7 @@ use scoplab_presburger::{Aff, UnionMap};
 
 use super::nest::Path;
 use crate::model::{AccessId, LoopId, StatementId};
+use crate::tree::GridAxis;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
@@ -34,6 +35,8 @@ pub(crate) enum Step {
     /// Lets lanes read cells that later lanes of the same statement overwrite.
     ReadAhead(Path),
     Parallelize(Path),
+    /// Loops that lie inside each other, each with its axis.
+    Map(Vec<(Path, GridAxis)>),
     /// By name, since a variable that only one statement uses is no array of the model.
     Expand(String),
     Privatize(String, Vec<LoopId>),
@@ -139,6 +142,11 @@ pub const FORMS: &[Form] = &[
         "Run iterations in the lanes of vectors.",
     ),
     form("parallelize", "parallelize LOOP", "Share the iterations among threads."),
+    form(
+        "map",
+        "map LOOP... [by THREADS...]",
+        "Make nested loops a GPU kernel, the last along x, with workgroups of these sizes.",
+    ),
     form(
         "expand",
         "expand VARIABLE",

@@ -12,6 +12,7 @@ use scoplab_polyhedral::ast::{self, BufferId, Location, Loops};
 use scoplab_polyhedral::model::ArrayId;
 use scoplab_presburger::Aff;
 
+use super::Home;
 use crate::Scop;
 use crate::code::Operand;
 use crate::function::syntax::map_extent_variables;
@@ -39,6 +40,9 @@ pub struct Emitter<'a> {
     /// By the dimension of the loop.
     pub counters: Vec<(Expr, Magnitude)>,
     pub largest: Cell<Magnitude>,
+    /// What a caller that writes the loops itself has put in the place of arrays and parameters.
+    pub homes: BTreeMap<ast::Storage, Home>,
+    pub parameters: BTreeMap<String, Expr>,
 }
 
 #[derive(Clone)]
@@ -80,6 +84,8 @@ impl<'a> Emitter<'a> {
             is_in_lanes: false,
             counters,
             largest,
+            homes: BTreeMap::new(),
+            parameters: BTreeMap::new(),
         }
     }
 
@@ -117,7 +123,7 @@ impl<'a> Emitter<'a> {
         variable
     }
 
-    fn declare_locals(&mut self, block: &mut Block) {
+    pub(super) fn declare_locals(&mut self, block: &mut Block) {
         let (scop, span) = (self.scop, self.scop.span);
         let accessed =
             scop.model.accesses().filter(|(_, access)| !scop.model[access.array].temporary);
@@ -177,7 +183,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn exits(&mut self, frees: &Block) -> Block {
+    pub(super) fn exits(&mut self, frees: &Block) -> Block {
         let span = self.scop.span;
         let mut block = Vec::new();
         for exit in &self.scop.surroundings.exits {
@@ -197,14 +203,16 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn is_spared(&self, storage: ast::Storage) -> bool {
-        let ast::Storage::Array(array) = storage else { return false };
-        self.scop.storage.get(array.0).is_some_and(|storage| storage.is_spared)
+        matches!(storage, ast::Storage::Array(array) if self.scop.is_spared(array))
     }
 
     pub fn place(&self, location: &Location, span: Span) -> Place {
         let subscripts: Vec<Expr> = self.lower(span, |lowering| {
             location.subscripts.iter().map(|aff| lowering.aff(aff)).collect()
         });
+        if let Some(place) = self.at_home(location.storage, &subscripts, span) {
+            return place;
+        }
         match location.storage {
             ast::Storage::Array(array) => self.element(array, subscripts, span),
             ast::Storage::Buffer(id) => {
@@ -253,6 +261,9 @@ impl<'a> Emitter<'a> {
 
 impl Scope for Emitter<'_> {
     fn parameter(&self, name: &str, span: Span) -> Expr {
+        if let Some(value) = self.parameters.get(name) {
+            return Expr { span, ..value.clone() };
+        }
         match self.invariants.get(&self.scop.surroundings.invariants.id_of(name)) {
             Some(&variable) => self.body.read(variable, span),
             None => self.at_entry().parameter(name, span),

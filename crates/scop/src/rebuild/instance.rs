@@ -118,10 +118,11 @@ impl VisitorMut for Instantiation<'_, '_> {
             }
             Operand::Memory(reference) => {
                 let address = self.address(&reference.address);
-                classified(
-                    self.emitter.lower(span, |lowering| lowering.place(&address, &reference.ty)),
-                    reference.array.0,
-                )
+                let (emitter, array) = (&self.emitter, reference.array);
+                emitter.addressed_at_home(array, &address, span).unwrap_or_else(|| {
+                    let place = emitter.lower(span, |it| it.place(&address, &reference.ty));
+                    classified(place, array.0)
+                })
             }
             Operand::Outer(variable) => self.emitter.body.place(*variable, span),
             Operand::Local(_) => self.emitter.body.place(self.locals[&operand], span),

@@ -7,6 +7,7 @@ mod inspect;
 mod instance;
 mod memory_calls;
 mod nodes;
+mod offload;
 mod stores;
 mod sweep;
 
@@ -14,6 +15,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use emitter::{Emitter, Parts};
+pub use offload::{Home, Offload, Replacement, offload};
 use scoplab_ir::visit::Visitor;
 use scoplab_ir::{
     Block, Body, Call, Expr, ExprKind, Place, Program, Statement, StatementKind, VarId, Versioned,
@@ -27,19 +29,33 @@ use crate::function::syntax::{Places, child_blocks_mut};
 /// The program with each of these SCoPs replaced by its loops, under its run-time check. One that
 /// lies inside another takes effect in the other's fallback; one with an obstacle stays as it is.
 pub fn rebuild(program: &Program, replacements: &[(&Scop, &Loops)]) -> Program {
+    let scops: Vec<&Scop> = replacements.iter().map(|(scop, _)| *scop).collect();
+    replace_all(program, &scops, &mut |position, program, body| {
+        let (scop, loops) = replacements[position];
+        Some(Emitter::new(program, body, scop, position, loops).emit())
+    })
+}
+
+/// `emit` is given the position of a SCoP, and its function's body apart from the program.
+fn replace_all(
+    program: &Program,
+    scops: &[&Scop],
+    emit: &mut dyn FnMut(usize, &mut Program, &mut Body) -> Option<Parts>,
+) -> Program {
     let mut rebuilt = program.clone();
     let mut replacements: Vec<_> =
-        replacements.iter().enumerate().filter(|(_, (scop, _))| scop.obstacle.is_none()).collect();
+        scops.iter().enumerate().filter(|(_, scop)| scop.obstacle.is_none()).collect();
     // From the end, so that the positions of the others stay right.
-    replacements.lean_sort_by_cached_key(|(_, (scop, _))| {
+    replacements.lean_sort_by_cached_key(|(_, scop)| {
         let path = scop.site.path.iter().flat_map(|&(statement, block)| [statement, block]);
         Reverse(path.chain([scop.site.statements.start]).collect::<Vec<_>>())
     });
     let mut read_early = BTreeSet::new();
-    for (position, (scop, loops)) in replacements {
+    for (position, scop) in replacements {
         let Some(mut body) = rebuilt.functions[scop.function].body.take() else { continue };
-        let parts = Emitter::new(&mut rebuilt, &mut body, scop, position, loops).emit();
-        replace(&mut body, scop, parts);
+        if let Some(parts) = emit(position, &mut rebuilt, &mut body) {
+            replace(&mut body, scop, parts);
+        }
         for preload in &scop.surroundings.preloads {
             let definition = &scop.surroundings.invariants.all[preload.invariant].definition;
             Places(|place: &Place| {

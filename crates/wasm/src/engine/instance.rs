@@ -19,7 +19,11 @@ struct Exports {
 pub struct Instance {
     exports: OnceCell<Exports>,
     state: RefCell<State>,
+    /// Serves the imports that the library does not know.
+    pub foreign: OnceCell<Foreign>,
 }
+
+pub type Foreign = Box<dyn Fn(&mut Process<Access>, &str, &[Value]) -> Result<u64, Stop>>;
 
 fn get(object: &JsValue, key: &str) -> Result<JsValue, JsValue> {
     Reflect::get(object, &key.into())
@@ -33,7 +37,13 @@ fn import(instance: &Weak<Instance>, module: &str, name: &str) -> JsValue {
     let name = name.to_owned();
     let call = move |count: u32| {
         let instance = instance.upgrade().ok_or(JsValue::NULL)?;
-        instance.process().import(&name, function, count).ok_or(JsValue::NULL)
+        let result = match instance.foreign.get().filter(|_| function.is_none()) {
+            Some(foreign) => {
+                instance.process().serve(count, &mut |it, values| foreign(it, &name, values))
+            }
+            None => instance.process().import(&name, function, count),
+        };
+        result.ok_or(JsValue::NULL)
     };
     Closure::<dyn Fn(u32) -> Result<u64, JsValue>>::new(call).into_js_value()
 }
@@ -78,7 +88,7 @@ pub struct Access<'a> {
 }
 
 impl Access<'_> {
-    fn memory(&self) -> Uint8Array {
+    pub fn memory(&self) -> Uint8Array {
         Uint8Array::new(&self.instance.exports().memory.buffer())
     }
 

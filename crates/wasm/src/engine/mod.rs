@@ -1,5 +1,6 @@
 //! Runs the modules that the wasm back end emits, on the JavaScript engine's own WebAssembly.
 
+mod gpu;
 mod instance;
 mod timed;
 

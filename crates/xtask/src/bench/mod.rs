@@ -4,6 +4,7 @@ mod browser;
 mod code;
 mod compile;
 mod contestant;
+mod gpu;
 mod interpreter;
 mod kernel;
 mod results;
@@ -35,6 +36,8 @@ enum Suite {
     Browser,
     /// Operations on integer sets, beside isl
     Sets,
+    /// CUDA, beside cuBLAS, a plain copy and kernels without tiles; skipped without a GPU
+    Gpu,
 }
 
 #[derive(clap::Args)]
@@ -88,6 +91,7 @@ pub fn run(options: &Options) -> Result<()> {
         Suite::Scaling => scaling::run(&scoplab, options),
         Suite::Interpreter => interpreter::run(&kernels, &scoplab, options),
         Suite::Browser => browser::run(&kernels, &scoplab, options),
+        Suite::Gpu => gpu::run(&kernels, &scoplab, options),
         Suite::Sets => cargo()
             .args(["bench", "--quiet", "--package", "scoplab-presburger", "--bench", "isl"])
             .env("SCOPLAB_PYTHON", python_with_isl()?)

@@ -8,7 +8,7 @@ use crate::script::Stage;
 use crate::script::fault::{Attempt, invalid};
 use crate::script::nest::{Node, Path};
 use crate::script::parse::MOST_COPIES;
-use crate::tree::Execution;
+use crate::tree::{Execution, GridAxis};
 
 pub(super) fn lanes(count: i64) -> Attempt<u32> {
     match u32::try_from(count) {
@@ -89,6 +89,23 @@ impl Stage {
 
     pub(super) fn parallelize(&mut self, path: &Path) -> Attempt<()> {
         self.run_as(path, Execution::Threads)
+    }
+
+    pub(super) fn map_to_grid(&mut self, loops: &[(Path, GridAxis)]) -> Attempt<()> {
+        self.nest.require_perfect(&loops.iter().map(|(path, _)| path).collect::<Vec<_>>())?;
+        let is_near = |other: &Path| {
+            loops.iter().any(|(path, _)| path.starts_with(other) || other.starts_with(path))
+        };
+        let is_mapped =
+            |other: &Path| is_near(other) && self.nest.member(other).grid_axis.is_some();
+        if let Some(other) = self.nest.loops().into_iter().find(is_mapped) {
+            let name = self.nest.name_of(&self.model, &other);
+            return invalid(format!("loop {name} is mapped already; map a nest in one step"));
+        }
+        loops.iter().try_for_each(|(path, axis)| {
+            self.nest.member_mut(path).grid_axis = Some(*axis);
+            self.parallelize(path)
+        })
     }
 
     /// The copy goes around the parts of the body that make the reads.

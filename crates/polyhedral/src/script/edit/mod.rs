@@ -61,6 +61,7 @@ impl Stage {
                 Ok(())
             }
             Step::Parallelize(path) => self.parallelize(path),
+            Step::Map(loops) => self.map_to_grid(loops),
             Step::Pack(reads, path) => self.pack(reads, path),
             Step::Expand(variable) => self.expand(variable),
             Step::Privatize(variable, loops) => self.privatize(variable, loops),
@@ -97,6 +98,7 @@ impl Step {
                 paths.iter().collect()
             }
             Step::Tile(loops, _) => loops.iter().map(|(path, _)| path).collect(),
+            Step::Map(loops) => loops.iter().map(|(path, _)| path).collect(),
             Step::Reverse(selection) | Step::Add(selection, _) => {
                 vec![&selection.path]
             }

@@ -1,0 +1,5 @@
+mod checker;
+mod cuda;
+mod mapping;
+mod support;
+mod wgsl;
