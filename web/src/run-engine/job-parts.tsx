@@ -38,6 +38,7 @@ export function formatTime(milliseconds: number): string {
 /** As `4.2×`, or a bound where one time is too short to measure; `null` where that says nothing. */
 export function formatRatio(before: number, after: number): string | null {
   const ratio = Math.max(before, SHORTEST_MS) / Math.max(after, SHORTEST_MS);
+  if (ratio < 0.01) return "under 0.01×";
   const text = `${ratio.toFixed(ratio < 0.1 ? 2 : 1)}×`;
   if (Math.min(before, after) >= SHORTEST_MS) return text;
   if (ratio >= 2) return `over ${text}`;
