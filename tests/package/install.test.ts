@@ -27,12 +27,13 @@ async function installedWith(files: Record<string, string>): Promise<string> {
 }
 
 const SCRIPT = `
-  import { analyze, calc, check, emit, run } from "scoplab";
+  import { analyze, calc, check, emit, rewrite, run } from "scoplab";
   const source = ${JSON.stringify(SOURCE)};
   const failure = (promise) => promise.catch(({ name, message }) => name + ": " + message);
   console.log(JSON.stringify({
     parallel: (await analyze(source, { cpu: undefined })).loops[0].parallel,
     c: await emit(source, { target: "c" }),
+    rewritten: (await rewrite("/* kept */ void f(int n, float *x) { for (int i = 0; i < n; i++) x[i]++; }", { force: true })).text,
     check: (await check(source)).functions[0].runs[0].engines.map((it) => it.engine + " " + it.outcome),
     run: await run([
       { name: "a.c", text: '#include <stdio.h>\\n#include "n.h"\\nint main() { puts(TEXT); return N; }' },
@@ -47,6 +48,7 @@ async function expectWorksInNode(folder: string): Promise<void> {
   expect(JSON.parse(await shell(folder, process.execPath, "main.js"))).toEqual({
     parallel: false,
     c: expect.stringContaining("void kernel("),
+    rewritten: expect.stringMatching(/^\/\* kept .*scoplab_as_written/s),
     check: ["interpreter identical", "wasm identical", "x86-64 skipped"],
     run: { stdout: "hi\n", stderr: "", exit_status: 3, diagnostics: [] },
     calc: "True\n",

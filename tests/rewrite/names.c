@@ -58,6 +58,14 @@ static void hinted(int n) {
   for (int i = 0; i < n; i++) B[i] *= 3; // left: a pragma applies
 }
 
+static void unset(int n) {
+  int width;
+  if (n > 0) width = n / 2;
+  puts("");
+  for (int i = 0; i < n; i++) // left: `width`, which may have no value
+    for (int j = 0; j < width; j++) A[j][i] += 1;
+}
+
 int main(void) {
   Job all = {B, &A[0][0], 32};
   struct Body body = {points, {2}};
@@ -67,6 +75,7 @@ int main(void) {
   printf("%g\n", declared(100));
   hidden(50);
   hinted(9);
+  unset(8);
   print(1024, &A[0][0]);
   print(1024, B);
   printf("%g\n", points[9].x + points[9].y);

@@ -2,6 +2,7 @@
 //! that the back end vectorizes. A SCoP that has them is therefore priced as code, in its new order and as written.
 
 use scoplab_codegen::Machine;
+use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_polyhedral::model::{AccessKind, Array, Model, Statement};
 use scoplab_presburger::Aff;
 
@@ -14,6 +15,8 @@ const CLEAR_GAIN: f32 = 0.85;
 const FEW_ELEMENTS: i64 = 8;
 /// Each comparison compiles a function twice.
 const MOST_COMPARISONS: usize = 24;
+/// Of the functions of all comparisons together, since one function may have many SCoPs.
+const MOST_STATEMENTS: usize = 4000;
 
 pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], machine: Machine) {
     let options = session.options();
@@ -32,8 +35,14 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
     };
     // The price of the last function that was compared, with the plans as they now are.
     let mut known = None;
+    let mut statements_left = MOST_STATEMENTS;
     for index in Vec::from_iter((0..plans.len()).filter(is_doubtful).take(MOST_COMPARISONS)) {
         let function = session.detection().scops[index].function;
+        let body = session.program().functions[function].body.iter();
+        let mut size = Size(0);
+        body.for_each(|body| size.block(&body.statements));
+        let Some(left) = statements_left.checked_sub(size.0) else { continue };
+        statements_left = left;
         let cycles = |without: Option<usize>| {
             let kept = plans
                 .iter()
@@ -57,6 +66,15 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
                 "its loops are expected to run faster in their own order".into(),
             ));
         }
+    }
+}
+
+struct Size(usize);
+
+impl Visitor for Size {
+    fn statement(&mut self, statement: &scoplab_ir::Statement) {
+        self.0 += 1;
+        walk_statement(self, statement);
     }
 }
 

@@ -34,6 +34,8 @@ struct Mentions {
     variables: BTreeSet<VarId>,
     declared: BTreeSet<VarId>,
     addressed: BTreeSet<VarId>,
+    /// In conditions and bounds, which may now be evaluated where the source evaluates none.
+    tested: BTreeSet<VarId>,
     globals: BTreeSet<GlobalId>,
     fields: BTreeSet<(RecordId, usize)>,
     /// Those that casts spell.
@@ -58,6 +60,16 @@ impl Mentions {
 
 impl Visitor for Mentions {
     fn statement(&mut self, statement: &Statement) {
+        let mut tested = Mentions::default();
+        match &statement.kind {
+            StatementKind::Counted(it) => {
+                [&it.start, &it.end].into_iter().for_each(|it| tested.expr(it))
+            }
+            StatementKind::Versioned(versioned) => tested.expr(&versioned.check),
+            StatementKind::If(condition, ..) => tested.expr(condition),
+            _ => {}
+        }
+        self.tested.append(&mut tested.variables);
         match &statement.kind {
             StatementKind::Declare(variable) => _ = self.declared.insert(*variable),
             StatementKind::Counted(counted) => {
@@ -176,6 +188,8 @@ impl Context<'_> {
         Unqualify.block(&mut block);
         let mut mentions = Mentions::of(&block);
         mentions.variables.remove(&variable);
+        let before = block.iter().position(|it| matches!(it.kind, StatementKind::Versioned(_)));
+        mentions.tested.append(&mut Mentions::of(&block[..before.unwrap_or(0)]).variables);
         mentions
             .types
             .extend(mentions.declared.iter().map(|&id| here.body.variables[id].ty.clone()));
@@ -331,7 +345,7 @@ impl Here<'_> {
             let has_value = !ty.is_scalar()
                 || self.body.parameters.contains(&id)
                 || addressed.contains(&id)
-                || !self.is_read_early(id)
+                || !(mentions.tested.contains(&id) && self.is_read_early(id))
                 || header.iter().any(|token| token.is(&name))
                 || Assignment { program: written, variable: id }.precedes(source, self.span)
                     == Some(true);
