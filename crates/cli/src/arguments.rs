@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, ValueEnum};
 use scoplab_pipeline::Limits;
 
+use crate::cost::CostFlags;
 use crate::flags::Flags;
+use crate::tune::TuneFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,6 +31,8 @@ pub enum Command {
         /// Print the models in the layout of LLVM Polly
         #[arg(long, conflicts_with = "json")]
         polly: bool,
+        #[command(flatten)]
+        cost: CostFlags,
         #[command(flatten)]
         program: Program,
     },
@@ -118,6 +122,13 @@ pub enum Command {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Time the best schedules of a SCoP on this machine, and print the fastest as a script
+    Tune {
+        #[command(flatten)]
+        flags: TuneFlags,
+        #[command(flatten)]
+        program: Program,
+    },
     /// Print a link that opens the files and options in the playground
     Link {
         /// The playground's address
@@ -181,7 +192,7 @@ fn passes() -> clap::builder::PossibleValuesParser {
     scoplab_pipeline::pass_names().into_iter().chain(["all"]).into()
 }
 
-fn parameter(text: &str) -> Result<(String, f64), &'static str> {
+pub fn parameter(text: &str) -> Result<(String, f64), &'static str> {
     let parsed =
         text.split_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)));
     parsed.ok_or("write it as NAME=NUMBER, such as n=40")

@@ -19,6 +19,14 @@ pub fn perform(command: Command) -> Result<ExitCode> {
         Command::Analyze { polly: true, program, .. } => {
             Job::open(program)?.emit_text(TextTarget::Polly, None)
         }
+        Command::Analyze { json, cost, program, .. } if cost.cost => {
+            let (request, job) = (cost.request(), Job::open(program)?);
+            crate::cost::analyze(&job.session, &request, json, |found| job.report(found))
+        }
+        Command::Tune { flags, program } => {
+            let job = Job::open(program)?;
+            crate::tune::run(&job.session, &job.program, flags, |found| job.report(found))
+        }
         Command::Analyze { json, program, .. } => Job::open(program)?.analyze(json),
         Command::Run { limits, program, arguments } => {
             Job::open(program)?.run(&RunOptions { arguments, limits: limits.limits() })

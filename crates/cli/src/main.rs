@@ -4,6 +4,7 @@ mod arguments;
 mod calculator;
 mod commands;
 mod comparison;
+mod cost;
 mod diagnostics;
 mod engines;
 mod flags;
@@ -13,6 +14,7 @@ mod link;
 mod output;
 mod rewrite;
 mod summary;
+mod tune;
 
 use std::io;
 use std::process::ExitCode;

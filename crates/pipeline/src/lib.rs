@@ -5,6 +5,7 @@
 
 mod as_written;
 mod check;
+mod cost;
 mod emitted;
 mod gpu;
 mod host;

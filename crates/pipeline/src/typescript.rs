@@ -30,6 +30,7 @@ fn declarations() -> String {
     macro_rules! visit {
         ($($root:ty),*) => { $(all.visit::<$root>();)* };
     }
+    visit!(CostRequest, Cost, Tuning);
     visit!(Input, Options, TextTarget, SpaceRequest);
     visit!(Analysis, Fix, PassHistory, Region, Listing, Calculation, IterationSpace);
     visit!(Execution, Comparison, Transformation, StepOffer, Rewriting);

@@ -4,6 +4,7 @@
 //! removes dependences that come only from the way the source uses its variables. [`rebuild`] puts
 //! generated loops back, under a run-time check of all that the model assumed.
 
+mod arithmetic;
 mod assemble;
 mod assumption;
 mod build;
@@ -31,6 +32,7 @@ mod text;
 mod tidy;
 mod verdict;
 
+pub use arithmetic::Arithmetic;
 pub use assumption::{Assumption, AssumptionKind};
 pub use detect::{Detection, SourceLoop, detect};
 pub use glossary::Definition;

@@ -9,10 +9,12 @@ mod element;
 mod gpu;
 mod machine;
 pub mod nest;
+mod ports;
 mod tally;
 
 pub use cost::{Cost, Operation, Unit};
 pub use element::Element;
 pub use gpu::Gpu;
 pub use machine::{Cpu, Machine};
+pub use ports::{Core, Form, Pipeline, Ports, Timing};
 pub use tally::Tally;

@@ -1,6 +1,7 @@
 //! The pipeline's views as JavaScript functions of plain objects. It has no logic of its own.
 
 mod boundary;
+mod cost;
 mod engine;
 mod gpu;
 

@@ -2,6 +2,8 @@ import type {
   Analysis,
   Calculation,
   Comparison,
+  Cost,
+  CostRequest,
   Driver,
   Execution,
   Fix,
@@ -35,6 +37,7 @@ export interface Compiler {
   run(input: Input, steps: number): Execution;
   workload(input: Input, request: WorkloadRequest): Workload;
   cache_workload(input: Input, request: WorkloadRequest): Workload;
+  cost(input: Input, request: Partial<CostRequest>): Cost;
   check(input: Input): Comparison;
   passes(input: Input): PassHistory[];
   regions(input: Input): Region[];

@@ -37,6 +37,12 @@ plottable: boolean, };
 
 export type Argument = { name: string, value: string, };
 
+export type ArrayCost = { name: string,
+/**
+ * In bytes.
+ */
+footprint: Figure, };
+
 export type ArrayTraffic = { name: string, reads: number, writes: number,
 /**
  * For each level.
@@ -102,6 +108,8 @@ parallel: boolean,
  */
 marks: Array<string>, };
 
+export type Bottleneck = "memory" | "cache" | "port" | "front_end" | "chain" | "latency" | "unknown";
+
 export type CacheLevel = { bytes: number, ways: number, };
 
 export type CacheSimulation = { workload: Workload,
@@ -141,11 +149,19 @@ predefined: Array<string>, answers: Array<Answer>,
  */
 diagnostics: Array<Diagnostic>, };
 
+export type Candidate = { name: string, script: string,
+/**
+ * Of the SCoP alone; `null` if that ran out of budget.
+ */
+predicted_ms: number | null, };
+
 export type Cell = {
 /**
  * A position in `arrays`.
  */
 array: number, subscripts: Array<number>, write: boolean, };
+
+export type Certainty = "exact" | "at_most" | "estimate" | "out_of_budget" | "unbounded";
 
 /**
  * The original and the optimized program, run on generated inputs.
@@ -163,12 +179,62 @@ export type ComparisonRun = { parameters: Array<Argument>,
  */
 mixed_signs: boolean, engines: Array<EngineResult>, };
 
+export type CoreName = "zen3" | "skylake";
+
+export type Cost = {
+/**
+ * With an error among them, there are no SCoPs and no loops.
+ */
+diagnostics: Array<Diagnostic>, machine: CostMachine, scops: Array<ScopCost>,
+/**
+ * Those of the assembly that `emit` prints, the likeliest to be hot first.
+ */
+inner_loops: Array<LoopCycles>,
+/**
+ * The same for the program as written, if the optimizer changed it.
+ */
+original_inner_loops: Array<LoopCycles>, simulations: Array<SimulatedMisses>, };
+
+export type CostMachine = { core: CoreName, name: string, gigahertz: number, line_bytes: number,
+/**
+ * The caches, and then memory.
+ */
+levels: Array<MemoryLevel>, };
+
+export type CostRequest = {
+/**
+ * Only this SCoP, and the loops of its function.
+ */
+scop: number | null,
+/**
+ * Values for the SCoPs' parameters; the others are chosen, and unknown names are passed over.
+ */
+sizes: { [key in string]?: number },
+/**
+ * By default Skylake for AVX-512, and Zen 3 otherwise.
+ */
+core: CoreName | null,
+/**
+ * Of each cache, from the smallest. Without any, those of the core.
+ */
+cache_bytes: Array<number>,
+/**
+ * In place of the core's typical figures.
+ */
+measured: MeasuredMachine | null,
+/**
+ * Also count the misses in the cache simulator.
+ */
+simulate: boolean, };
+
 export type Count = { name: string, count: number, };
 
 /**
  * The x86-64 instruction set to tune for and to emit.
  */
 export type Cpu = "sse2" | "avx2" | "avx512";
+
+export type CycleBound = { name: string, cycles: number, };
 
 export type Decision = {
 /**
@@ -282,6 +348,27 @@ diagnostics: Array<Diagnostic>, };
  * A pass, or a feature of detection or tuning, that can be switched off.
  */
 export type Feature = "inline" | "invariant-loads" | "delinearize" | "opaque-statements" | "approximate-subscripts" | "error-paths" | "by-reference" | "reductions" | "simplify" | "forward-optree" | "delicm" | "dead-code" | "expand" | "join-coordinates" | "split-borders" | "split-sums" | "assume-offsets" | "prune" | "tile" | "vectorize";
+
+/**
+ * A number, with how far it can be trusted.
+ */
+export type Figure = { certainty: Certainty,
+/**
+ * Rounded if it has more than 53 bits.
+ */
+value: number | null,
+/**
+ * With all digits if it is a count, its unit, and `≤` or `≈` unless it is exact.
+ */
+text: string,
+/**
+ * `null` where it is a mere number, or runs out of budget. Of an estimate, the leading terms.
+ */
+formula: string | null,
+/**
+ * Where the formula holds.
+ */
+condition: string | null, };
 
 /**
  * A change that helps: the changed source has been analyzed to show it.
@@ -512,6 +599,59 @@ loop_depth: number,
  */
 explanation: string | null, };
 
+export type LoopCost = { name: string,
+/**
+ * The number of loops around it.
+ */
+depth: number,
+/**
+ * A run of it is one tile.
+ */
+is_tile: boolean, statements: Array<string>,
+/**
+ * The bytes that one run of it touches.
+ */
+working_set: Figure,
+/**
+ * That run, as the values of the loops around it: `i = 499`.
+ */
+at: string,
+/**
+ * The smallest cache that holds its lines.
+ */
+fits: string | null, };
+
+/**
+ * An estimate, for data in the first cache.
+ */
+export type LoopCycles = { function: string,
+/**
+ * As in the assembly: `.L7`, and `j, 8 lanes`.
+ */
+label: string, heading: string,
+/**
+ * It is a remainder, or runs only when a run-time check fails.
+ */
+is_minor: boolean, cycles: number, bottleneck: Bottleneck,
+/**
+ * Completes "It is bound by …".
+ */
+bound_by: string,
+/**
+ * Each bound on the cycles, the greatest first.
+ */
+bounds: Array<CycleBound>,
+/**
+ * As sentences.
+ */
+assumptions: Array<string>, instructions: Array<LoopInstruction>, };
+
+export type LoopInstruction = { text: string, range: Range | null,
+/**
+ * It lies on the dependence chain that bounds the loop.
+ */
+on_chain: boolean, };
+
 export type LoopNest = { tree: ScheduleNode,
 /**
  * Its loops, in the style of C.
@@ -554,7 +694,32 @@ causes: Array<Label>,
  */
 outcome: string | null, };
 
+export type MeasuredMachine = { gigahertz: number,
+/**
+ * From three caches and from memory.
+ */
+gigabytes_per_second: [number, number, number, number], };
+
+export type MemoryLevel = { name: string,
+/**
+ * `null` for memory.
+ */
+bytes: number | null, gigabytes_per_second: number, };
+
 export type NamedValue = { name: string, value: number, };
+
+/**
+ * All its numbers are estimates.
+ */
+export type NestCost = { statements: Array<string>, ranges: Array<Range>, operations: number,
+/**
+ * For each cache, in bytes; none if that ran out of budget.
+ */
+traffic: Array<number>, milliseconds: number | null, bottleneck: Bottleneck,
+/**
+ * Names the bottleneck, and the change that would lift it.
+ */
+sentence: string, };
 
 export type NodeKind = "band" | "sequence" | "mark" | "leaf";
 
@@ -669,6 +834,20 @@ text: string | null,
  */
 remarks: Array<LoopRemark>, };
 
+export type ScheduleCost = { statements: Array<StatementCost>, flops: Figure, arrays: Array<ArrayCost>, loops: Array<LoopCost>,
+/**
+ * For each cache, the bytes that it takes in.
+ */
+traffic: Array<Figure>,
+/**
+ * The same in lines.
+ */
+misses: Array<Figure>, milliseconds: Figure,
+/**
+ * The outermost loops.
+ */
+nests: Array<NestCost>, };
+
 export type ScheduleNode = { kind: NodeKind,
 /**
  * For a mark, its text; for a band, its role, such as "tiles", if it has one.
@@ -750,6 +929,28 @@ export type ScopArray = { name: string, element_type: string,
  */
 sizes: Array<string>, };
 
+export type ScopCost = {
+/**
+ * Its position in `Analysis.scops`.
+ */
+scop: number, function: string, range: Range, sizes: Array<WorkloadSize>,
+/**
+ * What a reader must know of these figures, as sentences.
+ */
+notes: Array<string>,
+/**
+ * It has no floating-point arithmetic, so that its operations are those on integers.
+ */
+counts_integers: boolean,
+/**
+ * The most operations of its type that the core does, in billions a second.
+ */
+peak: number, original: ScheduleCost,
+/**
+ * `null` where it is left as written.
+ */
+optimized: ScheduleCost | null, };
+
 /**
  * A `scop` line with its steps, or the steps before the first such line.
  */
@@ -762,6 +963,15 @@ range: Range, has_heading: boolean, };
 export type Severity = "error" | "warning" | "note";
 
 export type Side = "original" | "transformed";
+
+/**
+ * Of one call of a function, in fully associative caches.
+ */
+export type SimulatedMisses = { function: string, sizes: Array<WorkloadSize>,
+/**
+ * For each cache.
+ */
+original: Array<Figure>, optimized: Array<Figure>, };
 
 export type SpaceArray = {
 /**
@@ -828,6 +1038,8 @@ text: string, iterators: Array<string>, domain: string,
  * The order as written.
  */
 schedule: string, accesses: Array<Access>, };
+
+export type StatementCost = { name: string, range: Range, instances: Figure, flops_per_instance: number, };
 
 export type StepForm = { name: string,
 /**
@@ -933,6 +1145,19 @@ initial_origin: ScheduleOrigin | null, steps: Array<StepResult>,
  * The forms of all steps, for completion.
  */
 forms: Array<StepForm>, };
+
+/**
+ * The schedules of one SCoP that are worth timing.
+ */
+export type Tuning = {
+/**
+ * With an error among its diagnostics, there are no candidates.
+ */
+workload: Workload,
+/**
+ * The optimizer's own first, and then by their predicted times.
+ */
+candidates: Array<Candidate>, };
 
 export type Verdict = "parallel" | "reduction" | "sequential" | "unknown" | "rejected";
 

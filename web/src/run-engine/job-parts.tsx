@@ -1,10 +1,10 @@
-/** What the three measuring views share. */
+/** What the measuring views share. */
 
 import { Play, Square } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useAnalysis } from "../compiler/analysis.ts";
 import { useReport } from "../compiler/use-report.ts";
-import type { Diagnostic, Workload, WorkloadRequest } from "../generated/reports.ts";
+import type { Diagnostic, Workload, WorkloadRequest, WorkloadSize } from "../generated/reports.ts";
 import { useSession } from "../state/session.ts";
 import { sameData } from "../state/workspace.ts";
 import { Empty, Scroller } from "../ui/answer.tsx";
@@ -18,7 +18,7 @@ import type { Failure, Times } from "./measure.ts";
 import type { Job } from "./use-job.ts";
 
 /** The setting of the view that holds the user's sizes. */
-type SizesKey = "runSizes" | "cacheSizes";
+type SizesKey = "runSizes" | "cacheSizes" | "costSizes";
 
 export function useRequest(sizes: SizesKey): WorkloadRequest {
   const view = useSession().view.value;
@@ -54,7 +54,6 @@ export function WorkloadFields(props: { workload: Workload | undefined; sizes: S
   const { workload, sizes } = props;
   const session = useSession();
   if (!workload) return null;
-  const given = new Map(Object.entries(session.view.value[sizes]));
   return (
     <>
       {workload.functions.length > 1 && (
@@ -65,7 +64,17 @@ export function WorkloadFields(props: { workload: Workload | undefined; sizes: S
           onChange={(runFunction) => session.setView({ runFunction })}
         />
       )}
-      {workload.sizes.map(({ name, value }) => (
+      <SizeFields values={workload.sizes} sizes={sizes} />
+    </>
+  );
+}
+
+export function SizeFields({ values, sizes }: { values: WorkloadSize[]; sizes: SizesKey }) {
+  const session = useSession();
+  const given = new Map(Object.entries(session.view.value[sizes]));
+  return (
+    <>
+      {values.map(({ name, value }) => (
         <NumberField
           key={name}
           label={name}
@@ -77,7 +86,7 @@ export function WorkloadFields(props: { workload: Workload | undefined; sizes: S
           }
         />
       ))}
-      {workload.sizes.some(({ name }) => given.has(name)) && (
+      {values.some(({ name }) => given.has(name)) && (
         <Button
           tone="quiet"
           label="Default sizes"

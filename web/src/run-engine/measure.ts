@@ -77,12 +77,20 @@ function time(contest: Contest, side: Side): number {
   return meanTime(() => run(contest, side).milliseconds);
 }
 
-function timeThrice(contest: Contest, side: Side): Times {
+export function timeThrice(contest: Contest, side: Side): Times {
   warmUp(contest, side);
   return sorted([0, 1, 2].map(() => time(contest, side)));
 }
 
-function withContest<T>(
+/** Times the optimized side, and compares its results with those of a reference's original. */
+export function timeChecked(contest: Contest, reference: Contest, name: string): Times {
+  const times = timeThrice(contest, "optimized");
+  const difference = contest.difference_from(reference);
+  if (difference) throw new Stopped(`With ${name}, ${difference}.`);
+  return times;
+}
+
+export function withContest<T>(
   { input, request }: Question,
   work: (contest: Contest, workload: Workload) => T,
 ): T | Failure {
@@ -137,16 +145,9 @@ export function sweep(question: Question, report: (progress: Progress) => void):
   const steps = TILE_SIZES.length + 3;
   report({ activity: "Timing the original", done: 0 });
   return withContest(withTiles(null), (reference, workload) => {
-    function timeChecked(contest: Contest, name: string): Times {
-      const times = timeThrice(contest, "optimized");
-      const difference = contest.difference_from(reference);
-      if (difference) throw new Stopped(`With ${name}, ${difference}.`);
-      return times;
-    }
-
     const original = timeThrice(reference, "original");
     report({ activity: "Timing the cost model's choice", done: 2 / steps });
-    const automatic = timeChecked(reference, "the cost model's tiles");
+    const automatic = timeChecked(reference, reference, "the cost model's tiles");
     const sizes = Object.fromEntries(workload.sizes.map(({ name, value }) => [name, value]));
     const request = { function: workload.function, sizes };
     const timesByCode = new Map([[String(reference.module(true)), automatic]]);
@@ -154,7 +155,7 @@ export function sweep(question: Question, report: (progress: Progress) => void):
       report({ activity: `Timing tiles of ${size}`, done: (index + 3) / steps });
       const times = withContest(withTiles(size, request), (contest) => {
         const code = String(contest.module(true));
-        const times = timesByCode.get(code) ?? timeChecked(contest, `tiles of ${size}`);
+        const times = timesByCode.get(code) ?? timeChecked(contest, reference, `tiles of ${size}`);
         timesByCode.set(code, times);
         return times;
       });

@@ -2,7 +2,9 @@ import { expose } from "comlink";
 import init, { run, simulate_caches } from "../../../pkg/wasm/scoplab.js";
 import type { Caches, Input } from "../generated/reports.ts";
 import { raceOnGpu } from "../gpu/measure.ts";
+import { measureMachine } from "./machine.ts";
 import { type Question, race, sweep } from "./measure.ts";
+import { tune } from "./tune.ts";
 
 const service = {
   async start(module: WebAssembly.Module): Promise<void> {
@@ -12,6 +14,8 @@ const service = {
   race,
   raceOnGpu,
   sweep,
+  tune,
+  measureMachine,
   simulate: ({ input, request }: Question, caches: Caches) =>
     simulate_caches(input, request, caches),
 };

@@ -27,6 +27,8 @@ export const VIEW_GROUPS = [
     title: "Run",
     views: [
       { id: "run", title: "Timing" },
+      { id: "cost", title: "Cost" },
+      { id: "tune", title: "Tune" },
       { id: "sweep", title: "Tile sizes" },
       { id: "cache", title: "Cache" },
       { id: "gpu", title: "GPU" },

@@ -37,6 +37,9 @@ export const ViewSchema = v.object({
     { kibibytes: 32, ways: 8 },
     { kibibytes: 512, ways: 8 },
   ]),
+  costSizes: v.fallback(Sizes, {}),
+  /** `null` stands for the one that suits the instruction set. */
+  costCore: v.fallback(v.nullable(v.picklist(["zen3", "skylake"])), null),
   pictureSizes: v.fallback(Sizes, {}),
   /** The loops along the horizontal, vertical and depth axes. */
   axes: v.fallback(v.nullable(v.pipe(v.array(Index), v.maxLength(3))), null),

@@ -9,7 +9,7 @@ interface Props<T> {
   noun: string;
   limit: number;
   /** The element around the button. */
-  as?: "div" | "li";
+  as?: "div" | "li" | "tr";
   children(item: T, index: number): ComponentChild;
 }
 
@@ -17,12 +17,13 @@ interface Props<T> {
 export function Capped<T>({ items, noun, limit, as: Tag = "div", children }: Props<T>) {
   const [all, setAll] = useState(false);
   if (all || items.length <= limit) return <>{items.map(children)}</>;
+  const more = (
+    <Button label={`Show all ${count(items.length, noun)}`} onClick={() => setAll(true)} />
+  );
   return (
     <>
       {items.slice(0, limit).map(children)}
-      <Tag class="more">
-        <Button label={`Show all ${count(items.length, noun)}`} onClick={() => setAll(true)} />
-      </Tag>
+      <Tag class="more">{Tag === "tr" ? <td>{more}</td> : more}</Tag>
     </>
   );
 }

@@ -42,6 +42,8 @@ const COMPONENTS: Record<ViewId, FunctionComponent> = {
   jscop: JscopView,
   assembly: AssemblyView,
   run: TimingView,
+  cost: lazy(async () => (await import("../cost/cost-view.tsx")).CostView),
+  tune: lazy(async () => (await import("../cost/tune-view.tsx")).TuneView),
   sweep: SweepView,
   cache: CacheView,
   gpu: lazy(async () => (await import("../gpu/gpu-view.tsx")).GpuView),

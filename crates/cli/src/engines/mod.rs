@@ -7,6 +7,7 @@ use scoplab_pipeline::report::Engine;
 use scoplab_pipeline::{Cpu, Engines, Executable, Failure, NativeCall, NativeResult, Snapshot};
 
 use native::Workshop;
+pub use native::{gcc, lacks};
 
 pub struct Installed {
     is_from_link: bool,

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use scoplab_library::Capture;
@@ -40,21 +41,7 @@ impl Workshop {
             Ok(Workshop { folder, linked: None })
         };
         let workshop = prepare().map_err(no_files)?;
-        workshop.gcc(&["-c", "caller.c"]).map(|()| workshop)
-    }
-
-    fn gcc(&self, arguments: &[&str]) -> Result<(), String> {
-        let mut gcc = Command::new("gcc");
-        match gcc.args(arguments).current_dir(&self.folder).stdin(Stdio::null()).output() {
-            Ok(output) if output.status.success() => Ok(()),
-            Ok(output) => {
-                let complaints = String::from_utf8_lossy(&output.stderr);
-                let first = complaints.lines().find(|line| !line.ends_with(':'));
-                Err(format!("gcc failed: {}", first.unwrap_or_default()))
-            }
-            Err(error) if error.kind() == ErrorKind::NotFound => Err("gcc is not installed".into()),
-            Err(error) => Err(format!("gcc cannot be started: {error}")),
-        }
+        gcc(workshop.folder.path(), &["-c", "caller.c"]).map(|()| workshop)
     }
 
     pub fn run(&mut self, call: &NativeCall, steps: u64) -> Result<NativeResult, Failure> {
@@ -63,7 +50,7 @@ impl Workshop {
             fs::write(self.folder.path().join("code.s"), &call.assembly).map_err(unable)?;
             let threads = if call.uses_threads { "-fopenmp" } else { "-pthread" };
             let arguments = ["caller.o", "code.s", "-lm", threads, "-o", "program"];
-            self.gcc(&arguments).map_err(Failure::Stopped)?;
+            gcc(self.folder.path(), &arguments).map_err(Failure::Stopped)?;
         }
         self.linked = Some(call.assembly.clone());
         self.execute(call, steps).map_err(unable)?
@@ -87,6 +74,21 @@ impl Workshop {
         let reply = fs::read(path("reply"))?;
         let result = status.code().and_then(|code| Reply(&reply).read(call, code, output));
         Ok(result.unwrap_or_else(|| Err(Failure::Stopped(status.to_string()))))
+    }
+}
+
+/// Runs it in a folder.
+pub fn gcc(folder: &Path, arguments: &[&str]) -> Result<(), String> {
+    let mut gcc = Command::new("gcc");
+    match gcc.args(arguments).current_dir(folder).stdin(Stdio::null()).output() {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => {
+            let complaints = String::from_utf8_lossy(&output.stderr);
+            let first = complaints.lines().find(|line| !line.ends_with(':'));
+            Err(format!("gcc failed: {}", first.unwrap_or_default()))
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => Err("gcc is not installed".into()),
+        Err(error) => Err(format!("gcc cannot be started: {error}")),
     }
 }
 

@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod commands;
+mod cost;
 mod driver;
 mod errors;
 mod fast_c;

@@ -9,7 +9,7 @@ use scoplab_scop::Scop;
 use crate::Session;
 
 impl Session {
-    pub(super) fn function_name(&self, scop: &Scop) -> &str {
+    pub(crate) fn function_name(&self, scop: &Scop) -> &str {
         &self.program().functions[scop.function].name
     }
 
@@ -50,7 +50,7 @@ impl Session {
 
     /// The line that picks this SCoP and no other, where there are others. It names no line of the
     /// source, so that it outlasts edits.
-    pub(super) fn scop_heading(&self, index: usize) -> Option<String> {
+    pub(crate) fn scop_heading(&self, index: usize) -> Option<String> {
         let scops = &self.detection().scops;
         let function = self.function_name(scops.get(index).filter(|_| scops.len() > 1)?);
         let number = self.scops_in(function).position(|it| it == index)? + 1;

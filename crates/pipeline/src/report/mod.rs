@@ -4,6 +4,7 @@
 //! [`Analysis::scops`].
 
 mod analysis;
+mod cost;
 mod dependence;
 mod execution;
 mod gpu;
@@ -16,6 +17,7 @@ mod transform;
 mod workload;
 
 pub use analysis::*;
+pub use cost::*;
 pub use dependence::*;
 pub use execution::*;
 pub use gpu::*;

@@ -17,7 +17,7 @@ impl Session {
         self.simulated_call(request).0
     }
 
-    fn simulated_call(&self, request: &WorkloadRequest) -> (Workload, Option<Call>) {
+    pub(crate) fn simulated_call(&self, request: &WorkloadRequest) -> (Workload, Option<Call>) {
         self.workload(request, self.options().machine(), SIMULATED, |id| {
             // A kernel can be run at a size that suits the simulator, and `main` cannot.
             let is_main = self.program().functions[id].name == "main";

@@ -12,7 +12,7 @@ use scoplab_lean::LeanSort;
 /// The depth in the assembly says little: tiles add loops, and a register tile has fewer around it
 /// than its edges have. So the depth of a loop's statements in the source counts, and after it the
 /// lanes and the length of the body.
-pub(super) fn hottest_first(program: &Program, listing: &Listing) -> Vec<u32> {
+pub(crate) fn hottest_first(program: &Program, listing: &Listing) -> Vec<u32> {
     let mut source = SourceLoops(Vec::new());
     let bodies = program.functions.values().filter_map(|function| function.body.as_ref());
     bodies.for_each(|body| source.block(&body.statements));

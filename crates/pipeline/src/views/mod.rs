@@ -27,6 +27,8 @@ mod workload;
 pub use calculator::Calculator;
 pub(crate) use emit::located_lines;
 pub use executable::{Contest, Executable, first_difference};
+pub(crate) use inner_loops::hottest_first;
 pub(crate) use locate::Locator;
 pub(crate) use schedule::{schedule_node, transformations};
 pub use space::plot;
+pub(crate) use workload::Call;

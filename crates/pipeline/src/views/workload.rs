@@ -12,7 +12,7 @@ use crate::report::*;
 pub(super) const TIMED: Goal = Goal { steps: 3_000_000_000, bytes: 48 << 20 };
 
 /// What can be run of a workload without errors.
-pub(super) enum Call {
+pub(crate) enum Call {
     Main(FunctionId),
     Function(Inputs),
 }
@@ -89,7 +89,7 @@ impl Session {
         }
     }
 
-    pub(super) fn refuse(&self, workload: &mut Workload, message: &str) {
+    pub(crate) fn refuse(&self, workload: &mut Workload, message: &str) {
         let start = Span { file: FileId(0), start: 0, end: 0 };
         workload.diagnostics.push(self.diagnostic(&scoplab_ir::Diagnostic::error(start, message)));
     }

@@ -4,6 +4,7 @@ mod browser;
 mod code;
 mod compile;
 mod contestant;
+mod cost;
 mod gpu;
 mod interpreter;
 mod kernel;
@@ -38,6 +39,10 @@ enum Suite {
     Sets,
     /// CUDA, beside cuBLAS, a plain copy and kernels without tiles; skipped without a GPU
     Gpu,
+    /// Predicted cache misses, beside the simulator's
+    Misses,
+    /// Predicted cycles of innermost loops, beside llvm-mca's and the measured ones
+    Cycles,
 }
 
 #[derive(clap::Args)]
@@ -92,6 +97,8 @@ pub fn run(options: &Options) -> Result<()> {
         Suite::Interpreter => interpreter::run(&kernels, &scoplab, options),
         Suite::Browser => browser::run(&kernels, &scoplab, options),
         Suite::Gpu => gpu::run(&kernels, &scoplab, options),
+        Suite::Misses => cost::misses::run(&kernels, &scoplab, options),
+        Suite::Cycles => cost::cycles::run(&kernels, &scoplab, options),
         Suite::Sets => cargo()
             .args(["bench", "--quiet", "--package", "scoplab-presburger", "--bench", "isl"])
             .env("SCOPLAB_PYTHON", python_with_isl()?)
