@@ -62,6 +62,9 @@ pub enum Command {
         #[command(flatten)]
         program: Program,
     },
+    /// Prove that a rewrite does the same for all sizes, or show an input on which it differs
+    #[command(after_help = "Exit status: 0 for equivalent, 1 for different, 3 for unknown.")]
+    Equiv(crate::equivalence::Arguments),
     /// Compile the program
     Emit {
         #[arg(long, default_value = "x86-64")]

@@ -53,6 +53,7 @@ pub fn perform(command: Command) -> Result<ExitCode> {
             remarks,
         ),
         Command::Cc { command } => crate::launcher::run(&command),
+        Command::Equiv(arguments) => crate::equivalence::run(arguments),
         Command::Calc { files, .. } if files.is_empty() => calculator::run(Calculator::new(None)),
         Command::Calc { files, scop, flags } => {
             Job::open(Program { files, flags })?.calculate(scop)

@@ -9,7 +9,7 @@ use scoplab_pipeline::report::{
 /// A line with the outcome, and indented below it each run and what was left out.
 pub struct Text<'a>(pub &'a FunctionComparison);
 
-fn listed(parameters: &[Argument]) -> String {
+pub fn listed(parameters: &[Argument]) -> String {
     let given: Vec<_> = parameters.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
     given.join(", ")
 }

@@ -7,6 +7,7 @@ mod comparison;
 mod cost;
 mod diagnostics;
 mod engines;
+mod equivalence;
 mod flags;
 mod input;
 mod launcher;

@@ -118,6 +118,10 @@ pub fn compare<K: Family>(
         contracts: options.fp == FloatingPoint::Contract,
     };
     for engine in engines {
+        if engine == Engine::Prover {
+            coverage.proved = attempt(Some(engine), || crate::prover::prove(&session))?;
+            continue;
+        }
         let output = attempt(Some(engine), || match engine {
             Engine::Interpreter => Ok(coverage.note_marks(&interpret(&with_marks(optimized))?)),
             _ => subject.run(engine, &mut |module| coverage.note_operations(module)),

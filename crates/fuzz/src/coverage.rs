@@ -15,6 +15,8 @@ const MARK: char = '+';
 /// Kernels, by their seeds.
 #[derive(Default)]
 pub struct Coverage {
+    /// How many functions the prover found equivalent.
+    pub proved: usize,
     /// New loops ran in place of the kernel's own.
     pub rewritten: BTreeSet<u64>,
     /// Its machine code has vector operations.

@@ -26,6 +26,8 @@ pub enum Engine {
     C,
     /// gcc, on the source after `rewrite`
     Rewrite,
+    /// The prover of `scoplab equiv`, on the source and the emitted C
+    Prover,
     Sse2,
     Avx2,
     Avx512,
@@ -42,6 +44,7 @@ impl Engine {
         match self {
             Engine::Interpreter | Engine::Gcc | Engine::Rewrite | Engine::C | Engine::Gpu => true,
             Engine::Cuda => Command::new("g++").arg("--version").output().is_ok(),
+            Engine::Prover => true,
             Engine::Wasm => Command::new("node").arg("--version").output().is_ok(),
             #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
             Engine::Sse2 => true,
@@ -88,6 +91,7 @@ impl Subject<'_> {
             Engine::Rewrite => return self.rewritten(),
             Engine::Wasm => return self.in_node(),
             Engine::Gpu | Engine::Cuda => unreachable!("they run the mapped program"),
+            Engine::Prover => bail!("the prover runs no whole program"),
             Engine::Sse2 => Cpu::Sse2,
             Engine::Avx2 => Cpu::Avx2,
             Engine::Avx512 => Cpu::Avx512,

@@ -17,6 +17,7 @@ mod measure;
 mod nests;
 mod options;
 mod program;
+mod prover;
 mod script;
 mod shrink;
 mod tree;
@@ -44,6 +45,8 @@ pub struct Tally {
     pub contracted: usize,
     /// Those that agree and ran on the simulated GPU.
     pub on_gpu: usize,
+    /// Functions whose emitted C is proved equivalent to their source.
+    pub proved: usize,
     /// Kernels in which the interpreter finds undefined behaviour.
     pub dropped: usize,
 }
@@ -59,6 +62,7 @@ impl std::fmt::Display for Tally {
         )?;
         write!(out, "; {} had a script, {} were contracted", self.scripted, self.contracted)?;
         write!(out, "; {} ran on the GPU", self.on_gpu)?;
+        write!(out, "; {} functions proved", self.proved)?;
         write!(out, "; {} dropped for undefined behaviour", self.dropped)
     }
 }
@@ -71,6 +75,7 @@ impl std::ops::AddAssign for Tally {
         self.scripted += other.scripted;
         self.contracted += other.contracted;
         self.on_gpu += other.on_gpu;
+        self.proved += other.proved;
         self.dropped += other.dropped;
     }
 }
@@ -113,6 +118,7 @@ pub fn run_batch<K: Family>(
                 tally.agreed += kernels.len();
                 tally.rewritten += coverage.rewritten.len();
                 tally.vectorized += coverage.vectorized.len();
+                tally.proved += coverage.proved;
                 tally.scripted += kernels.chunks(1).filter_map(K::script).count();
                 tally.contracted += coverage.contracted.len();
                 tally.on_gpu += coverage.on_gpu.len();

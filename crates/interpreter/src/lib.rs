@@ -11,6 +11,7 @@ mod fault;
 pub mod inputs;
 mod machine;
 mod memory;
+pub mod replay;
 mod scalar;
 mod watch;
 
@@ -64,6 +65,11 @@ pub fn run_watched(
     let code = compile::compile(program, compile::Mode::Watched)?;
     let trial = inputs::Trial::of_main(program, &code, limits, None)?;
     Ok((trial.output, trial.watch.conflicts.first))
+}
+
+/// Whether the interpreter provides a function of the C library by this name.
+pub fn is_library_function(name: &str) -> bool {
+    scoplab_library::Function::named(name).is_some()
 }
 
 /// For tests: what a program prints on standard output.

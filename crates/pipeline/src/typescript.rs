@@ -33,6 +33,7 @@ fn declarations() -> String {
     visit!(CostRequest, Cost, Tuning);
     visit!(Input, Options, TextTarget, SpaceRequest);
     visit!(Analysis, Fix, PassHistory, Region, Listing, Calculation, IterationSpace);
+    visit!(Equivalence, EquivalenceRequest);
     visit!(Execution, Comparison, Transformation, StepOffer, Rewriting);
     visit!(WorkloadRequest, Caches, CacheSimulation, TimedRun, Driver);
     visit!(GpuLanguage, GpuMapping, GpuPicture, GpuShader);

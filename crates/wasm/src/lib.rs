@@ -3,6 +3,7 @@
 mod boundary;
 mod cost;
 mod engine;
+mod equivalence;
 mod gpu;
 
 use std::collections::BTreeMap;

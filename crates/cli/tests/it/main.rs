@@ -5,6 +5,7 @@ mod check;
 mod commands;
 mod cost;
 mod driver;
+mod equiv;
 mod errors;
 mod fast_c;
 mod headers;

@@ -3,13 +3,14 @@
 use clap::ValueEnum;
 use scoplab_fuzz::{Engine, Family, Form, Loop, Nest, Tally, run_batch};
 
+/// The prover takes too long for whole batches.
 fn engines() -> Vec<Engine> {
     let (engines, missing): (Vec<_>, Vec<_>) =
         Engine::value_variants().iter().partition(|engine| engine.is_available());
     if !missing.is_empty() {
         eprintln!("skipped, since this machine cannot run them: {missing:?}");
     }
-    engines
+    engines.into_iter().filter(|&engine| engine != Engine::Prover).collect()
 }
 
 fn assert_agreement<K: Family>(family: &str, batches: u64) -> Tally {
@@ -50,4 +51,12 @@ fn all_engines_agree_on_random_forms() {
     let tally = assert_agreement::<Form>("forms", 1);
     assert_eq!(tally.dropped, 0, "{tally}");
     assert!(tally.rewritten * 2 > tally.agreed, "{tally}");
+}
+
+#[test]
+fn the_prover_finds_no_difference_in_random_nests() {
+    let mut tally = Tally::default();
+    let cases = run_batch::<Nest>(0..3, &[Engine::Prover], &mut tally);
+    assert!(cases.is_empty(), "{:?}", cases[0].failure);
+    assert!(tally.proved > 0, "{tally}");
 }

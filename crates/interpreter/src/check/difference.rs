@@ -184,12 +184,18 @@ impl Sides<'_> {
     }
 
     fn is_same_but_for_rounding(&self, before: &str, after: &str) -> bool {
-        let words = |text| -> Vec<&str> { str::split(text, [' ', '\t', '=', ',', ':']).collect() };
-        let (before, after) = (words(before), words(after));
-        let agree = |(a, b): (&&str, &&str)| match (a.parse(), b.parse()) {
-            (Ok(x), Ok(y)) if a != b && a.contains('.') => self.is_rounding(x, y, FloatType::F32),
-            _ => a == b,
-        };
-        self.rounded && before.len() == after.len() && before.iter().zip(&after).all(agree)
+        self.rounded
+            && differ_by_rounding(before, after, &|x, y| self.is_rounding(x, y, FloatType::F32))
     }
+}
+
+/// Whether two lines are the same but for fractions that are close.
+pub fn differ_by_rounding(before: &str, after: &str, are_close: &dyn Fn(f64, f64) -> bool) -> bool {
+    let words = |text| -> Vec<&str> { str::split(text, [' ', '\t', '=', ',', ':']).collect() };
+    let (before, after) = (words(before), words(after));
+    let agree = |(a, b): (&&str, &&str)| match (a.parse(), b.parse()) {
+        (Ok(x), Ok(y)) if a != b && a.contains('.') => are_close(x, y),
+        _ => a == b,
+    };
+    before.len() == after.len() && before.iter().zip(&after).all(agree)
 }

@@ -5,6 +5,7 @@ mod search;
 mod snapshot;
 
 pub use difference::Sides;
+pub(crate) use difference::differ_by_rounding;
 use scoplab_ir::{Diagnostic, FunctionId, Program, Span, StatementKind};
 use scoplab_lean::LeanSort;
 use search::Search;

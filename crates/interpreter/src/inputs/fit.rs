@@ -6,8 +6,8 @@ use scoplab_library::Capture;
 use super::{Argument, Inputs};
 use crate::code::Code;
 use crate::machine::{Machine, Observer, Trap};
-use crate::memory::{BadAccess, Memory, Origin, OutOfMemory, global_address};
-use crate::watch::Watch;
+use crate::memory::{BadAccess, Memory, Object, Origin, OutOfMemory, global_address};
+use crate::watch::{Spy, Watch};
 use crate::{Fault, Limits};
 
 /// Bounds the blocks of endless linked structures.
@@ -55,18 +55,41 @@ enum Growth {
     Refused,
 }
 
+/// A program to run on inputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    pub program: &'a Program,
+    /// Of the program that the inputs were made for.
+    pub records: &'a Records,
+    pub code: &'a Code,
+    pub limits: Limits,
+    /// Whether an access outside a block makes that longer. Otherwise it is a fault.
+    pub grows: bool,
+    pub spy: Option<Spy>,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(program: &'a Program, code: &'a Code, limits: Limits, grows: bool) -> Self {
+        Setup { program, records: &program.records, code, limits, grows, spy: None }
+    }
+}
+
 impl Inputs {
     /// Runs the function; an access outside a block makes that longer.
     pub(crate) fn fit(
         &mut self,
         program: &Program,
         code: &Code,
-        mut limits: Limits,
+        limits: Limits,
     ) -> Result<Trial, Fault> {
+        self.run_with(Setup::new(program, code, limits, true))
+    }
+
+    pub(crate) fn run_with(&mut self, mut setup: Setup) -> Result<Trial, Fault> {
         loop {
-            match self.attempt(program, code, limits, true, None)? {
+            match self.attempt(setup, None)? {
                 Ok(trial) => return Ok(trial),
-                Err(steps) => limits.steps = limits.steps.saturating_sub(steps),
+                Err(steps) => setup.limits.steps = setup.limits.steps.saturating_sub(steps),
             }
         }
     }
@@ -79,24 +102,21 @@ impl Inputs {
         limits: Limits,
         observer: Option<Observer>,
     ) -> Result<Trial, Fault> {
-        let trial = self.clone().attempt(program, code, limits, false, observer)?;
+        let trial = self.clone().attempt(Setup::new(program, code, limits, false), observer)?;
         Ok(trial.unwrap_or_else(|_| unreachable!("only growth asks for a restart")))
     }
 
     /// The inner `Err` asks for a restart, and has the steps that were spent.
     fn attempt(
         &mut self,
-        program: &Program,
-        code: &Code,
-        limits: Limits,
-        grows: bool,
+        Setup { program, records, code, limits, grows, spy }: Setup,
         observer: Option<Observer>,
     ) -> Result<Result<Trial, u64>, Fault> {
         let mut output = Capture::default();
         let mut machine = Machine::new(program, code, limits, &mut output)?;
-        machine.invents_functions = true;
+        (machine.invents_functions, machine.watch.spy) = (true, spy);
         machine.observer = observer.map(|observer| observer as Observer);
-        let mut placed = Placed { records: &program.records, inputs: self, starts: Vec::new() };
+        let mut placed = Placed { records, inputs: self, starts: Vec::new() };
         let mut result = placed.call(&mut machine);
         let ending = loop {
             let trap = match result {
@@ -115,7 +135,19 @@ impl Inputs {
                 }
                 Err(trap) => trap,
             };
-            break Ending::Exited(machine.conclude(trap)?);
+            let missed = if let Trap::Access(it) = &trap {
+                machine.memory.nearest(it.address)
+            } else {
+                None
+            };
+            break Ending::Exited(machine.conclude(trap).map_err(|mut fault| {
+                if let Some((&Object { origin: origin @ Origin::Input(index), .. }, _)) = missed {
+                    let (message, name) =
+                        (&mut fault.diagnostic.message, &placed.inputs.blocks[index].name);
+                    *message = message.replace(&origin.describe(program).0, &format!("`{name}`"));
+                }
+                fault
+            })?);
         };
         let (steps, Machine { memory, fallbacks, watch, .. }) = (machine.steps_taken(), machine);
         Ok(Ok(Trial { ending, memory, output, steps, fallbacks, watch }))

@@ -15,7 +15,7 @@ mod uses;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use fit::Ending;
-pub(crate) use fit::Trial;
+pub(crate) use fit::{Setup, Trial};
 pub use probe::Goal;
 pub(crate) use probe::Probe;
 use scoplab_ir::{
@@ -97,6 +97,30 @@ pub enum Argument {
 pub enum Signs {
     Positive,
     Mixed,
+    /// Of many magnitudes, so that rounding and truncation show.
+    Wide,
+    /// A few small whole numbers, so that comparisons tie.
+    Ties,
+    /// Zeros of either sign.
+    Zeros,
+    /// The ends of each type's range, infinities and NaNs among ordinary numbers.
+    Extreme,
+}
+
+impl Signs {
+    /// A floating-point number for some random bits.
+    pub fn real(self, random: u64) -> f64 {
+        let (unit, pick) = ((random >> 11) as f64 / (1u64 << 53) as f64, (random & 15) as usize);
+        let extremes = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.0, -0.0, 3e38, -3e38, 1e308];
+        match self {
+            Signs::Positive => 0.125 + unit,
+            Signs::Wide => (unit - 0.5) * f64::from(1 << pick) / 16.0,
+            Signs::Ties => [0.0, 1.0, -1.0, 2.0][pick % 4],
+            Signs::Zeros => [0.0, -0.0][pick % 2],
+            Signs::Extreme if pick < extremes.len() => extremes[pick],
+            Signs::Mixed | Signs::Extreme => unit - 0.5,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,6 +131,8 @@ pub struct Inputs {
     pub arguments: Vec<Argument>,
     pub blocks: Vec<Block>,
     pub signs: Signs,
+    /// Another one gives other contents.
+    pub seed: u32,
     /// The first access that went past the bounds that the source states, and its block.
     pub overrun: Option<(usize, Diagnostic)>,
     pub(crate) fields: Box<Fields>,
@@ -133,7 +159,7 @@ pub struct Choice<'a> {
 }
 
 /// A hash of two numbers, by the finalizer of SplitMix64.
-pub(crate) fn mix(seed: u64, value: u64) -> u64 {
+pub fn mix(seed: u64, value: u64) -> u64 {
     let mut bits = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(value);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -177,6 +203,7 @@ impl Inputs {
             arguments,
             blocks,
             signs,
+            seed: 0,
             overrun: None,
             fields: Box::default(),
         };
@@ -264,7 +291,7 @@ impl Inputs {
         self.blocks.push(block);
     }
 
-    fn add_global(
+    pub(crate) fn add_global(
         &mut self,
         program: &Program,
         id: GlobalId,
@@ -373,17 +400,16 @@ impl Inputs {
         for (element, bytes) in (first..).zip(bytes.chunks_exact_mut(size as usize)) {
             for ((offset, ty), setting) in leaves.iter().zip(&sizes) {
                 let position = element * size as i64 + *offset as i64;
-                let random = mix(index as u64, position as u64);
+                let random = mix(index as u64 | u64::from(self.seed) << 32, position as u64);
                 let word = match ty {
                     Type::Int(_) if block.ascends => {
                         element.max(0) as u64 * SPARSE_ROW + random % SPARSE_ROW
                     }
                     Type::Int(int) => self.integer(*int, random, bound),
-                    Type::Float(float) => {
-                        let unit = (random >> 11) as f64 / (1u64 << 53) as f64;
-                        let low = if self.signs == Signs::Mixed { -0.5 } else { 0.125 };
-                        real_word(*float, low + unit + block.diagonal_weight(element))
+                    Type::Float(float) if matches!(self.signs, Signs::Positive | Signs::Mixed) => {
+                        real_word(*float, self.signs.real(random) + block.diagonal_weight(element))
                     }
+                    Type::Float(float) => real_word(*float, self.signs.real(random)),
                     _ => block
                         .links
                         .get(&position)
@@ -412,6 +438,15 @@ impl Inputs {
             _ if ty == IntType::Bool => random % 2,
             Signs::Positive => (random % bound).max(1).min(bound - 1),
             Signs::Mixed => (random % 16).wrapping_sub(if ty.is_signed() { 8 } else { 0 }),
+            Signs::Wide if ty.bits() < 32 => random,
+            Signs::Wide => (random % 4096).wrapping_sub(if ty.is_signed() { 2048 } else { 0 }),
+            Signs::Ties => random % 3,
+            Signs::Zeros => 0,
+            Signs::Extreme => match random >> 61 {
+                0 => ty.min_value() as u64,
+                1 => ty.max_value() as u64,
+                _ => random,
+            },
         }
     }
 }

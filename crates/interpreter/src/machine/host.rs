@@ -64,16 +64,19 @@ impl Host for Machine<'_> {
     fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Stop> {
         let length = bytes.len() as u64;
         let result = self.memory.writable(address, length).map(|to| to.copy_from_slice(bytes));
+        self.note_write(address, length);
         self.settle(result, length)
     }
 
     fn copy(&mut self, to: u64, from: u64, length: u64) -> Result<(), Stop> {
         let result = self.memory.copy(to, from, length);
+        self.note_write(to, length);
         self.settle(result, length)
     }
 
     fn fill(&mut self, address: u64, byte: u8, length: u64) -> Result<(), Stop> {
         let result = self.memory.writable(address, length).map(|bytes| bytes.fill(byte));
+        self.note_write(address, length);
         self.settle(result, length)
     }
 

@@ -14,7 +14,7 @@ use crate::code::{Code, MachineOp, Reg};
 use crate::fault::PROGRAM_START;
 use crate::memory::{BadAccess, Memory, Object, Origin, OutOfMemory};
 use crate::scalar::Scalar;
-use crate::watch::{Touch, Watch};
+use crate::watch::{Spy, Touch, Watch};
 use crate::{Fault, FaultKind, Limits};
 
 /// The callers that a fault names.
@@ -109,6 +109,7 @@ impl Machine<'_> {
             match execute(&self.code.ops, Registers(window), &mut self.memory, position, steps) {
                 Pause::Return(value) => {
                     let value = value.map(|register| self.get(register));
+                    self.watch.last_return = self.position;
                     self.leave(value)?;
                     if self.frames.len() == depth {
                         return Ok(value);
@@ -155,10 +156,12 @@ impl Machine<'_> {
             MachineOp::Release(kept) => self.end_locals(self.frame().first_local + kept as usize),
             MachineOp::Copy(to, from, size) => {
                 self.memory.copy(self.get(to), self.get(from), self.get(size))?;
+                self.note_write(self.get(to), self.get(size));
                 self.charge_bytes(self.get(size));
             }
             MachineOp::Zero(address, size) => {
                 self.memory.writable(self.get(address), self.get(size))?.fill(0);
+                self.note_write(self.get(address), self.get(size));
                 self.charge_bytes(self.get(size));
             }
             MachineOp::NextArgument(result, list, ty) => {
@@ -170,6 +173,7 @@ impl Machine<'_> {
                 let offset = self.get(cell.index).wrapping_mul(bytes.into());
                 let address = self.get(cell.base).wrapping_add(offset);
                 let (steps, span) = (self.steps_taken(), self.span());
+                self.note_write(address, if write { bytes.into() } else { 0 });
                 if let Some(object) = self.memory.object(address) {
                     let (offset, through) = (address as u32, &self.code.names[name as usize]);
                     if self.observer.as_mut().is_some_and(|it| !it(object, offset, write, through))
@@ -194,6 +198,16 @@ impl Machine<'_> {
             MachineOp::LeaveLoop => self.watch.conflicts.leave(&self.code.loops),
         }
         Ok(self.position + 1)
+    }
+
+    fn note_write(&mut self, address: u64, length: u64) {
+        if let Some(spy) = self.watch.spy
+            && let Some((object, offset)) = self.memory.nearest(address)
+            && object.origin == spy.origin
+            && spy.offset.wrapping_sub(offset as u64) < length
+        {
+            self.watch.spy = Some(Spy { last_write: Some(self.span()), ..spy });
+        }
     }
 
     fn frame(&self) -> &Frame {

@@ -8,6 +8,8 @@ pub use conflict::{Conflict, Conflicts, Touch};
 pub use coverage::{Coverage, Goal};
 use scoplab_ir::{FunctionId, Span};
 
+use crate::memory::Origin;
+
 /// A generated loop.
 #[derive(Clone, Debug)]
 pub struct LoopSite {
@@ -35,8 +37,19 @@ impl LoopSite {
     }
 }
 
+/// Looks out for the last write to one byte.
+#[derive(Clone, Copy, Debug)]
+pub struct Spy {
+    pub origin: Origin,
+    pub offset: u64,
+    pub last_write: Option<Span>,
+}
+
 #[derive(Default)]
 pub struct Watch {
+    pub spy: Option<Spy>,
+    /// The position of the last return that was run.
+    pub last_return: usize,
     pub coverage: Coverage,
     pub conflicts: Conflicts,
 }

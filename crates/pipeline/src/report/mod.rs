@@ -6,6 +6,7 @@
 mod analysis;
 mod cost;
 mod dependence;
+mod equivalence;
 mod execution;
 mod gpu;
 mod listing;
@@ -19,6 +20,7 @@ mod workload;
 pub use analysis::*;
 pub use cost::*;
 pub use dependence::*;
+pub use equivalence::*;
 pub use execution::*;
 pub use gpu::*;
 pub use listing::*;

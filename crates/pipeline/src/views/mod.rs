@@ -7,6 +7,7 @@ mod dependences;
 mod dot;
 mod driver;
 mod emit;
+mod equivalence;
 mod executable;
 mod execution;
 mod fixes;
