@@ -4,6 +4,8 @@ import type {
   Analysis,
   Comparison,
   Diagnostic,
+  Equivalence,
+  EquivalenceRequest,
   Execution,
   Input,
   Options,
@@ -91,6 +93,17 @@ export async function execute(module: Uint8Array): Promise<TimedRun> {
 export async function check(source: Source, options: CheckOptions = {}): Promise<Comparison> {
   const { parameters, max_steps, ...others } = options;
   return (await compiler()).check(inputOf(source, others), parameters, max_steps);
+}
+
+/** The report of `scoplab equiv --json`. The first version is the reference. */
+export async function equiv(
+  first: Source,
+  second: Source,
+  options: Partial<Options & EquivalenceRequest> = {},
+): Promise<Equivalence> {
+  const { function: name = null, second_function = null, proof_steps = null, ...others } = options;
+  const request = { function: name, second_function, proof_steps };
+  return (await compiler()).equiv(inputOf(first, others), inputOf(second, others), request);
 }
 
 /** What `scoplab calc` prints. Throws an {@link InputError} for a fault in the statements. */

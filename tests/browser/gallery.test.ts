@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import type { Input, Options, ScheduleNode, TextTarget } from "../../web/src/generated/reports.ts";
 import type { ExampleName } from "../../web/src/learn/catalogue.ts";
-import { EXAMPLES, exampleWorkspace } from "../../web/src/learn/examples.ts";
+import { EXAMPLES, exampleSource, exampleWorkspace } from "../../web/src/learn/examples.ts";
 import { expectText } from "./support/browser.ts";
 import { compiler } from "./support/compiler.ts";
 import { openPlayground } from "./support/playground.ts";
@@ -59,6 +59,14 @@ const does = ({ transformations }: Pick<Facts, "transformations">, ...names: str
 
 const CLAIMS: Record<ExampleName, (facts: Facts) => void> = {
   matmul: (facts) => does(facts, "tile", "vectorize"),
+  rewritten({ input }) {
+    const second = {
+      files: [{ name: "b.c", text: exampleSource("second/rewritten") }],
+      options: {},
+    };
+    const [answer] = compiler.equiv(input, second, {}).functions;
+    expect(answer?.counterexample?.agreement).toContain("n mod 4 = 0");
+  },
   snippet({ inferences, verdicts }) {
     expect(inferences.map(({ name }) => name)).toEqual(
       expect.arrayContaining(["N", "M", "A", "B"]),

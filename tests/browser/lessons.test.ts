@@ -12,6 +12,8 @@ interface Answer {
   /** In the place of the function's body. */
   body?: string;
   options?: Partial<Options>;
+  /** In the place of the body of the second version. */
+  second?: string;
 }
 
 const edit = (...edits: string[]): Answer => ({ edits });
@@ -42,6 +44,17 @@ const ANSWERS: Record<string, { right: Answer[]; wrong: [Answer, string][] }> = 
       [edit("i < 8", "i < 6", "j < 8", "j < 6"), "still there"],
       [edit("j < 8", "j <="), "Line 3 has an error"],
       [body(""), "0 points"],
+    ],
+  },
+  equivalence: {
+    right: [{ second: `double s = 0; ${tiles("i")}${points("i")}s += x[i]; return s;` }],
+    wrong: [
+      [{ second: `double s = 0; ${loop("i")}s += x[i]; return s;` }, "no blocks"],
+      [
+        { second: `double s = 0; ${tiles("i")}${loop("i", "ii")}s += x[i]; return s;` },
+        "still differ",
+      ],
+      [{ second: "return y;" }, "no proof yet"],
     ],
   },
   scops: {
@@ -177,7 +190,7 @@ const ANSWERS: Record<string, { right: Answer[]; wrong: [Answer, string][] }> = 
 const ask: Ask = async (method, question) => Reflect.apply(compiler[method], undefined, question);
 
 describe.each(LESSONS)("lesson $id", (lesson) => {
-  function hint({ edits = [], body, options }: Answer): Promise<string | null> {
+  function hint({ edits = [], body, options, second }: Answer): Promise<string | null> {
     let text = lesson.source;
     for (let index = 0; index < edits.length; index += 2) {
       expect(text).toContain(edits[index]);
@@ -185,14 +198,15 @@ describe.each(LESSONS)("lesson $id", (lesson) => {
     }
     if (body !== undefined) text = text.replace(/\{.*\}/s, `{\n${body}\n}`);
     const files = [{ name: "lesson.c", text }];
-    return hintFor(lesson, { files, options: { allow_forced: true, ...options } }, ask);
+    const other = second ? lesson.second?.replace(/\{.*\}/s, `{\n${second}\n}`) : lesson.second;
+    return hintFor(lesson, { files, options: { allow_forced: true, ...options } }, ask, other);
   }
 
   test("starts undone, and its solution does it", async () => {
-    const { files, options } = solvedWorkspace(lesson);
+    const { files, options, view } = solvedWorkspace(lesson);
     expect(await hint({})).not.toBeNull();
     expect(compiler.analyze({ files, options }).diagnostics).toEqual([]);
-    expect(await hintFor(lesson, { files, options }, ask)).toBeNull();
+    expect(await hintFor(lesson, { files, options }, ask, view.second)).toBeNull();
   });
 
   test("accepts other right answers", async () => {

@@ -5,6 +5,8 @@ import type {
   Cost,
   CostRequest,
   Driver,
+  Equivalence,
+  EquivalenceRequest,
   Execution,
   Fix,
   GpuLanguage,
@@ -39,6 +41,7 @@ export interface Compiler {
   cache_workload(input: Input, request: WorkloadRequest): Workload;
   cost(input: Input, request: Partial<CostRequest>): Cost;
   check(input: Input): Comparison;
+  equiv(first: Input, second: Input, request: Partial<EquivalenceRequest>): Equivalence;
   passes(input: Input): PassHistory[];
   regions(input: Input): Region[];
   space(input: Input, request: SpaceRequest): IterationSpace;

@@ -7,7 +7,10 @@ import { JSCOP_FILE, SCRIPT_FILE } from "../state/session.ts";
 export type Ask = <M extends Method>(method: M, question: Question<M>) => Promise<Answer<M>>;
 
 /** A hint, or `null` if the attempt has the property. */
-export type Check = (attempt: Attempt) => Promise<string | null> | string | null;
+export type Check = (
+  attempt: Attempt,
+  second: string | null,
+) => Promise<string | null> | string | null;
 
 /** Statements of the calculator, by the answer that they must give. */
 export interface Claims {
@@ -54,6 +57,14 @@ export class Attempt {
     if (!this.input.options.script) return false;
     const { steps } = await this.#ask("transform", [this.input, this.#position]);
     return steps.some(({ text }) => /^auto\b/.test(text));
+  }
+
+  /** How a second version compares with a reference, and how many loops it has. */
+  async compare(reference: string, second: string) {
+    const version = (text: string) => ({ files: [{ name: "lesson.c", text }], options: {} });
+    const { outcome } = await this.#ask("equiv", [version(reference), version(second), {}]);
+    const { loops } = await this.#ask("verdicts", [version(second)]);
+    return { outcome, loops: loops.length };
   }
 
   /** The instances as written. */

@@ -253,6 +253,12 @@ export const TOPICS = [
         note: "The pragma claims that the loop is parallel, but it carries a dependence. That is reported as a race, and the loop runs sequentially.",
       },
       {
+        name: "rewritten",
+        title: "Is it the same program?",
+        view: "compare",
+        note: "The second version is unrolled by hand, and agrees only where `n` is a multiple of 4. Add a loop for the remainder, and it is proved equivalent for all sizes.",
+      },
+      {
         name: "jscop",
         title: "JSCoP",
         view: "jscop",

@@ -130,9 +130,21 @@ export const isTiledInTime = blocks(
   "There are no tiles in time yet. A tile takes a short piece of `A` through several time steps, so both loops over tiles must lie outside both loops over points.",
 );
 
+/** The second version does what the reference does, and still in blocks. */
+export function isRepaired(reference: string): Check {
+  return async (attempt, second) => {
+    const { outcome, loops } = await attempt.compare(reference, second ?? "");
+    if (outcome === "equivalent") return loops > 1 ? null : "That is the same, but has no blocks.";
+    return outcome === "different"
+      ? "The versions still differ. Which element does the first block leave out?"
+      : "There is no proof yet. The Compare view says why.";
+  };
+}
+
 /** The property, and then that the program still computes what the reference does. */
 export function keepingResults(property: Check, reference: string, values: string): Check {
-  return async (attempt) => (await property(attempt)) ?? attempt.difference(reference, values);
+  return async (attempt, second) =>
+    (await property(attempt, second)) ?? attempt.difference(reference, values);
 }
 
 /** The positions of `i` and `j`, whichever loop is the outer one. */

@@ -6,7 +6,7 @@ import options from "./examples/options.json" with { type: "json" };
 
 const OPTIONS: Record<string, Partial<Options>> = options;
 
-const SOURCES = import.meta.glob<string>("./examples/*.c", {
+const SOURCES = import.meta.glob<string>("./examples/**/*.c", {
   query: "?raw",
   import: "default",
   eager: true,
@@ -27,7 +27,7 @@ export function exampleWorkspace(example: Example, open: ViewId = example.view):
   return {
     files: [{ name: `${example.name}.c`, text: exampleSource(example.name) }],
     options: OPTIONS[example.name] ?? {},
-    view: { ...DEFAULT_VIEW, open },
+    view: { ...DEFAULT_VIEW, open, second: exampleSource(`second/${example.name}`) || null },
   };
 }
 

@@ -7,6 +7,7 @@ import { sameData, type Workspace } from "../state/workspace.ts";
 import { Scroller } from "../ui/answer.tsx";
 import { Button, IconButton } from "../ui/controls.tsx";
 import { Prose } from "../ui/prose.tsx";
+import type { Ask } from "./attempt.ts";
 import { exampleIn } from "./examples.ts";
 import { hintFor, LESSONS, type Lesson, lessonWorkspace, solvedWorkspace } from "./lessons.ts";
 import { finishLesson } from "./progress.ts";
@@ -105,17 +106,19 @@ const PAUSE_MS = 400;
 
 /** Keeps its last answer while the next is on its way. */
 function useTaskCheck(lesson: Lesson): { done: boolean; hint?: string } {
-  const input = useSession().input.value;
+  const session = useSession();
+  const input = session.input.value;
+  const { second } = session.view.value;
   const [hint, setHint] = useState<string | null>();
   useEffect(() => {
-    const { files, options } = lessonWorkspace(lesson);
-    if (sameData(input, { files, options })) return setHint(undefined);
+    const { files, options, view } = lessonWorkspace(lesson);
+    if (sameData([input, second], [{ files, options }, view.second])) return setHint(undefined);
     const stale = new AbortController();
     const timer = setTimeout(async () => {
       try {
-        const found = await hintFor(lesson, input, (method, question) =>
-          ask(method, question, "background", stale.signal),
-        );
+        const askLater: Ask = (method, question) =>
+          ask(method, question, "background", stale.signal);
+        const found = await hintFor(lesson, input, askLater, second);
         // Saved before "Done." is painted, so that leaving at once loses nothing.
         if (found === null) finishLesson(lesson.id);
         setHint(found);
@@ -127,6 +130,6 @@ function useTaskCheck(lesson: Lesson): { done: boolean; hint?: string } {
       clearTimeout(timer);
       stale.abort();
     };
-  }, [lesson, input]);
+  }, [lesson, input, second]);
   return { done: hint === null, hint: hint ?? undefined };
 }

@@ -14,9 +14,15 @@ export interface Lesson {
   paragraphs: string[];
   task: string;
   source: string;
+  /** The second version in the Compare view. */
+  second?: string;
   view: ViewId;
   /** One way to do the task. */
-  solution: { replace?: [old: string, replacement: string]; options?: Partial<Options> };
+  solution: {
+    replace?: [old: string, replacement: string];
+    second?: string;
+    options?: Partial<Options>;
+  };
   check: Check;
 }
 
@@ -27,6 +33,23 @@ const COPY = `void copy(double B[8][8], double A[8][8]) {
 }
 `;
 const TRANSPOSITION = exampleSource("pragmas").replace(/^#pragma.*\n/m, "");
+const SUM = `double sum(int n, const double *x) {
+  double total = 0;
+  for (int i = 0; i < n; i++)
+    total += x[i];
+  return total;
+}
+`;
+const BLOCKED_SUM = `double sum(int n, const double *x) {
+  double total = 0;
+  for (int block = 0; block < n; block += 256) {
+    int end = block + 255 < n ? block + 255 : n;
+    for (int i = block; i < end; i++)
+      total += x[i];
+  }
+  return total;
+}
+`;
 
 export const LESSONS: Lesson[] = [
   {
@@ -178,29 +201,48 @@ export const LESSONS: Lesson[] = [
     solution: { options: { script: "skew i by t\ntile t i by 32\n" } },
     check: checks.keepingResults(checks.isTiledInTime, exampleSource("seidel"), "n, n, A"),
   },
+  {
+    id: "equivalence",
+    title: "Proving a rewrite",
+    paragraphs: [
+      "A test tries a few sizes. The Compare view follows each result back to the inputs through integer sets, and so covers all sizes at once.",
+      "The second version sums in blocks, and is right for every `n` below 256. The sets give the smallest size at which it is not, and the interpreter confirms it.",
+    ],
+    task: "Repair the second version, and keep its blocks.",
+    source: SUM,
+    second: BLOCKED_SUM,
+    view: "compare",
+    solution: { second: BLOCKED_SUM.replaceAll("255", "256") },
+    check: checks.isRepaired(SUM),
+  },
 ];
 
 /** What is missing from an answer, or `null` if it does the task. */
-export async function hintFor(lesson: Lesson, input: Input, ask: Ask): Promise<string | null> {
+export async function hintFor(
+  lesson: Lesson,
+  input: Input,
+  ask: Ask,
+  second: string | null = null,
+): Promise<string | null> {
   const attempt = new Attempt(input, await ask("analyze", [input]), ask);
   if (attempt.fault) return attempt.fault;
   if (await attempt.usesAuto())
     return "The step `auto` leaves the work to the optimizer, so it does not count.";
-  return lesson.check(attempt);
+  return lesson.check(attempt, second);
 }
 
-export function lessonWorkspace({ id, source, view }: Lesson): Workspace {
+export function lessonWorkspace({ id, source, second, view }: Lesson): Workspace {
   return {
     files: [{ name: "lesson.c", text: source }],
     options: {},
-    view: { ...DEFAULT_VIEW, open: view, lesson: id },
+    view: { ...DEFAULT_VIEW, open: view, lesson: id, second: second ?? null },
   };
 }
 
 export function solvedWorkspace(lesson: Lesson): Workspace {
-  const { replace: [old, replacement] = ["", ""], options = {} } = lesson.solution;
+  const { replace: [old, replacement] = ["", ""], options = {}, second } = lesson.solution;
   return {
-    ...lessonWorkspace({ ...lesson, source: lesson.source.replace(old, replacement) }),
+    ...lessonWorkspace({ ...lesson, source: lesson.source.replace(old, replacement), second }),
     options,
   };
 }

@@ -1,6 +1,6 @@
 /** Times the original and the optimized program. It blocks, so the page runs it in a worker. */
 
-import { Contest } from "../../../pkg/wasm/scoplab.js";
+import { Contest, workload as workloadOf } from "../../../pkg/wasm/scoplab.js";
 import type { Input, TimedRun, Workload, WorkloadRequest } from "../generated/reports.ts";
 import { meanTime } from "./clock.ts";
 
@@ -26,6 +26,13 @@ export interface Race {
   difference: string | null;
   stdout: string;
   stderr: string;
+}
+
+/** Two versions of one function. */
+export interface Duel {
+  workload: Workload;
+  first: Times;
+  second: Times;
 }
 
 export interface Sweep {
@@ -133,6 +140,27 @@ export function race(question: Question, report: (progress: Progress) => void): 
     const difference = contest.difference_from(contest) ?? null;
     const [original, optimized] = [sorted(times.original), sorted(times.optimized)];
     return { workload, original, optimized, difference, stdout, stderr };
+  });
+}
+
+/** Times two programs as they are written, the second with the sizes of the first. */
+export function duel(
+  one: Question,
+  other: Question,
+  report: (progress: Progress) => void,
+): Duel | Failure {
+  report({ activity: "Timing the first version", done: 0.1 });
+  return withContest(one, (contest, workload) => {
+    const first = timeThrice(contest, "original");
+    report({ activity: "Timing the second version", done: 0.5 });
+    const names = workloadOf(other.input, other.request).sizes.map(({ name }) => name);
+    const isRenamed = workload.sizes.some(({ name }) => !names.includes(name));
+    const sizes = Object.fromEntries(
+      workload.sizes.map(({ name, value }, at) => [isRenamed ? (names[at] ?? name) : name, value]),
+    );
+    const request = { ...other.request, sizes };
+    const second = withContest({ ...other, request }, (own) => timeThrice(own, "original"));
+    return "failure" in second ? second : { workload, first, second };
   });
 }
 

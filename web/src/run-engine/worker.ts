@@ -3,7 +3,7 @@ import init, { run, simulate_caches } from "../../../pkg/wasm/scoplab.js";
 import type { Caches, Input } from "../generated/reports.ts";
 import { raceOnGpu } from "../gpu/measure.ts";
 import { measureMachine } from "./machine.ts";
-import { type Question, race, sweep } from "./measure.ts";
+import { duel, type Question, race, sweep } from "./measure.ts";
 import { tune } from "./tune.ts";
 
 const service = {
@@ -13,6 +13,7 @@ const service = {
   run: (input: Input) => run(input),
   race,
   raceOnGpu,
+  duel,
   sweep,
   tune,
   measureMachine,

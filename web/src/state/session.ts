@@ -11,6 +11,7 @@ import { changedFrom, DEFAULT_VIEW, type ViewSettings, type Workspace } from "./
 export const SCRIPT_FILE = "<script>";
 export const JSCOP_FILE = "<jscop>";
 export const OPTIONS_FILE = "<options>";
+export const SECOND_FILE = "<second version>";
 export const CALCULATOR_FILE = "<calc>";
 
 /** What is pointed at: the lines of a file, and the exact ranges to mark in the editor. */

@@ -20,6 +20,7 @@ export const VIEW_GROUPS = [
       { id: "rewritten", title: "Your file" },
       { id: "transform", title: "Transform" },
       { id: "jscop", title: "JSCoP" },
+      { id: "compare", title: "Compare" },
     ],
   },
   { title: "Assembly", views: [{ id: "assembly", title: "Assembly" }] },

@@ -23,6 +23,8 @@ export const ViewSchema = v.object({
   calculator: v.fallback(v.nullable(TextSchema), null),
   /** The position of the calculator's answer that is drawn. */
   plotted: v.fallback(v.nullable(Index), null),
+  /** The second version in the Compare view. */
+  second: v.fallback(v.nullable(TextSchema), null),
   /** How many steps of the script are shown; `null` for all. */
   step: v.fallback(v.nullable(Index), null),
   lesson: v.fallback(v.nullable(v.string()), null),
@@ -96,5 +98,5 @@ export function withoutDefaults({ files, options, view }: Workspace) {
 
 /** The part that a person wrote, and would be sorry to lose. */
 export function writtenPart({ files, options, view }: Workspace) {
-  return [files, options.script ?? null, options.jscop ?? null, view.calculator];
+  return [files, options.script ?? null, options.jscop ?? null, view.calculator, view.second];
 }

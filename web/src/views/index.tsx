@@ -40,6 +40,7 @@ const COMPONENTS: Record<ViewId, FunctionComponent> = {
     </UnlessImported>
   ),
   jscop: JscopView,
+  compare: lazy(async () => (await import("../compare/compare-view.tsx")).CompareView),
   assembly: AssemblyView,
   run: TimingView,
   cost: lazy(async () => (await import("../cost/cost-view.tsx")).CostView),
