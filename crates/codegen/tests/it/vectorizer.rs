@@ -261,3 +261,27 @@ fn a_clip_by_bit_tricks_is_a_saturating_pack() {
         assert_uses(&each(BYTES, &body), Avx2, "vpackuswb !vpblendvb !vblendvps");
     }
 }
+
+#[test]
+fn a_weak_comparison_costs_no_inversion() {
+    assert_uses(short!("reduce-sum-if"), Avx2, "vpandn !vpxor");
+    assert_uses(&each("int *a, int *b", "if (a[i] >= 0) b[i] = 1;"), Avx2, "vpcmpgtd !vpxor");
+}
+
+#[test]
+fn a_sum_of_negative_parts_subtracts_minima() {
+    assert_uses(short!("reduce-two-sums"), Avx2, "vpminsd vpsubd !vpcmpgtd");
+}
+
+#[test]
+fn a_multiple_of_the_induction_variable_is_carried() {
+    let source = each("int *a, int step", "a[i] = i * step >> 3;");
+    assert_uses(&source, Avx2, "vpsrad !vpmulld");
+}
+
+#[test]
+fn channels_are_loaded_once_though_a_store_lies_between_them() {
+    let mnemonics = hot_mnemonics(short!("channels-split-pairs"), Avx2);
+    let count = |name: &str| mnemonics.iter().filter(|it| *it == name).count();
+    assert_eq!(count("vpshufb"), count("vunpcklpd") + count("vunpckhpd"), "{mnemonics:?}");
+}
