@@ -13,8 +13,8 @@ mod polly;
 use std::ops::Range;
 
 use scoplab_polyhedral::model::{ArrayId, Model};
-use scoplab_polyhedral::openmp::SourceLoop;
 use scoplab_presburger::{Name, budget};
+use scoplab_script::openmp::SourceLoop;
 
 pub use document::{Document, Fault, Text, parse, to_json};
 pub use export::export;

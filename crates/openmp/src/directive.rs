@@ -1,7 +1,7 @@
 //! What a `#pragma omp` asks of a team of threads.
 
 use scoplab_ir::{Diagnostic, Span};
-use scoplab_polyhedral::openmp::{Clause, clauses, collapsed_loops, variables};
+use scoplab_script::openmp::{Clause, clauses, collapsed_loops, variables};
 
 pub(crate) struct Directive<'a> {
     /// Such as `parallel for`.

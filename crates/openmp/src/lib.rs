@@ -3,7 +3,7 @@
 //! Without threads the directives mean nothing, and the functions report one thread. With threads,
 //! one thread runs each region, and the optimizer shares those loops that it proves parallel. That
 //! is OpenMP's result if the region computes the same for a team of any size, so every other region
-//! is refused. The loop directives are checked and applied later, by `polyhedral::openmp`.
+//! is refused. The loop directives are checked and applied later, by `script::openmp`.
 
 mod construct;
 mod directive;

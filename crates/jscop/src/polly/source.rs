@@ -1,8 +1,8 @@
 //! A model in Polly's terms: each loop counts its iterations from zero, and arrays may be flat.
 
 use scoplab_polyhedral::model::{ArrayId, Model, StatementId};
-use scoplab_polyhedral::openmp::iterators_of_rounds;
 use scoplab_presburger::{Aff, Constraint, Map, MultiAff, Result, Set, Tuple};
+use scoplab_script::openmp::iterators_of_rounds;
 
 use super::likeness::Pattern;
 use crate::Subject;

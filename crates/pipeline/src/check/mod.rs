@@ -13,8 +13,8 @@ use scoplab_interpreter::inputs::{Inputs, Signs};
 use scoplab_interpreter::{self as interpreter, CheckOptions, Limits, Run, Values, Verdict};
 use scoplab_ir::{self as ir, FileId, FunctionId, Span};
 use scoplab_polyhedral::legality::{Breach, Broken, Witness};
-use scoplab_polyhedral::script::Stage;
 use scoplab_presburger::{Int, Name};
+use scoplab_script::Stage;
 
 use crate::report::*;
 use crate::{FloatingPoint, Session, stages};

@@ -15,9 +15,9 @@ use std::collections::BTreeMap;
 use scoplab_codegen::Machine;
 use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::scheduler::Search;
-use scoplab_polyhedral::script::{Options, Stage};
 use scoplab_presburger::Result;
 use scoplab_scop::Scop;
+use scoplab_script::{Options, Stage};
 
 use crate::plan::{Order, Unchanged};
 use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use scoplab_codegen::Machine;
 use scoplab_ir::{Diagnostic, Severity, Span};
 use scoplab_lean::LeanSort;
-use scoplab_polyhedral::openmp::{self, Verdict};
+use scoplab_script::openmp::{self, Verdict};
 
 use super::survey::Survey;
 use super::{Edit, Manual};

@@ -4,8 +4,8 @@ use std::ops::Range as Bytes;
 use std::rc::Rc;
 
 use scoplab_codegen::Machine;
-use scoplab_polyhedral::script::{Forcing, Outcome, Script, Stage};
 use scoplab_scop::Scop;
+use scoplab_script::{Forcing, Outcome, Script, Stage};
 
 use super::{Edit, Manual};
 use crate::report::{Diagnostic, Range, ScheduleOrigin, Severity};

@@ -7,8 +7,8 @@ use scoplab_ir::{Body, Loop, Place, PlaceKind, Program, Span, Statement, Stateme
 use scoplab_lean::LeanCollect;
 use scoplab_openmp::{is_about_loops, thread_private_variables};
 use scoplab_polyhedral::model::LoopId;
-use scoplab_polyhedral::openmp::SourceLoop;
 use scoplab_scop::{ModelLoop, Scop};
+use scoplab_script::openmp::SourceLoop;
 
 /// Directives that order the iterations which threads run.
 const SYNCHRONIZING: [&str; 3] = ["atomic", "critical", "ordered"];

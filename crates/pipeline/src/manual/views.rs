@@ -3,8 +3,8 @@
 
 use scoplab_polyhedral::generate::outline;
 use scoplab_polyhedral::scheduler;
-use scoplab_polyhedral::script::{FORMS, Form, Outcome, Script, Stage};
 use scoplab_scop::Scop;
+use scoplab_script::{FORMS, Form, Outcome, Script, Stage};
 
 use super::script::{ScriptRun, Section};
 use crate::Session;

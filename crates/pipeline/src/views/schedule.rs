@@ -2,11 +2,11 @@
 
 use scoplab_polyhedral::model::{Model, StatementId};
 use scoplab_polyhedral::scheduler::{self, Reason, Search};
-use scoplab_polyhedral::script::loop_names;
 use scoplab_polyhedral::tree::{Execution, Member, RegisterAxis, ScheduleTree};
 use scoplab_polyhedral::tuning;
 use scoplab_presburger::{Aff, Map, MultiAff, Tuple, UnionMap};
 use scoplab_scop::Scop;
+use scoplab_script::loop_names;
 
 use super::analysis::statement_names;
 use super::outcome::distinct;

@@ -10,7 +10,7 @@ mod dataflow;
 mod distance;
 mod graph;
 mod live;
-pub(crate) mod pairs;
+pub mod pairs;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -119,7 +119,7 @@ impl Dependences {
     }
 
     /// Only those on some arrays, which do not depend on the others.
-    pub(crate) fn on_arrays(
+    pub fn on_arrays(
         model: &Model,
         options: &Options,
         is_wanted: &dyn Fn(ArrayId) -> bool,
@@ -139,11 +139,7 @@ impl Dependences {
     }
 
     /// Those of a model that differs from this one's only in which of `arrays` some accesses go to.
-    pub(crate) fn after_redirecting(
-        &self,
-        model: &Model,
-        arrays: &[ArrayId],
-    ) -> Result<Dependences> {
+    pub fn after_redirecting(&self, model: &Model, arrays: &[ArrayId]) -> Result<Dependences> {
         let options =
             Options { analysis: self.analysis, commute: self.commute, ..Options::default() };
         let mut found = Dependences::on_arrays(model, &options, &|array| arrays.contains(&array))?;
@@ -223,7 +219,7 @@ impl Dependences {
     }
 
     /// Those on other arrays.
-    pub(crate) fn without(&self, model: &Model, arrays: &[ArrayId]) -> Dependences {
+    pub fn without(&self, model: &Model, arrays: &[ArrayId]) -> Dependences {
         let mut kept = Dependences { at_root: OnceCell::new(), ..self.clone() };
         kept.all.retain(|dependence| !arrays.contains(&model[dependence.source].array));
         kept

@@ -6,14 +6,14 @@ use scoplab_presburger::{Aff, Constraint, Kind, Map, Relation, Result};
 use crate::model::{AccessId, Model};
 
 /// The same function of the second instance, where the first has `first_depth` dimensions.
-pub(crate) fn of_second(function: &Aff, first_depth: usize) -> Aff {
+pub fn of_second(function: &Aff, first_depth: usize) -> Aff {
     let depth = function.last_dimension().map_or(0, |last| last + 1);
     let moved: Vec<Aff> = (0..depth).map(|k| Aff::dimension(first_depth + k)).collect();
     function.pullback(&moved)
 }
 
 /// `second(y) - first(x)` on the pairs `x -> y` of the relation.
-pub(crate) fn difference(relation: &Map, first: &Aff, second: &Aff) -> Aff {
+pub fn difference(relation: &Map, first: &Aff, second: &Aff) -> Aff {
     of_second(second, relation.domain_tuple().len()) - first
 }
 

@@ -20,8 +20,8 @@ mod transformations;
 use scoplab_lean::LeanSort;
 use scoplab_presburger::{Error, Result, budget};
 
-pub(crate) use part::Freedom;
-pub(crate) use permutation::shifted_forwards;
+pub use part::Freedom;
+pub use permutation::shifted_forwards;
 pub use reasons::{Reason, ReasonKind};
 pub use transformations::{Transformation, transformations};
 
@@ -91,7 +91,7 @@ pub fn schedule(model: &Model, dependences: &Dependences, options: &Options) -> 
 }
 
 /// An order of some statements, which are sorted, without regard to the others.
-pub(crate) fn schedule_some(
+pub fn schedule_some(
     model: &Model,
     dependences: &Dependences,
     options: &Options,

@@ -12,7 +12,7 @@ use crate::tree::{Filter, Member};
 /// A basis of the directions in which a statement's instances still differ: the null space of the
 /// rows that are fixed.
 #[derive(Clone, Debug)]
-pub(crate) struct Freedom {
+pub struct Freedom {
     basis: Vec<Vec<Int>>,
 }
 

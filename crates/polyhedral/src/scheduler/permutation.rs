@@ -44,7 +44,7 @@ pub(super) fn is_complete(part: &Part, members: &[Member]) -> bool {
 
 /// The member's schedule with the least shifts that leave no distance negative: longest paths, by
 /// Bellman and Ford's method.
-pub(crate) fn shifted_forwards(
+pub fn shifted_forwards(
     live: &Live,
     member: &Member,
 ) -> Result<Option<BTreeMap<StatementId, Aff>>> {

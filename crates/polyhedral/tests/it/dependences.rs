@@ -1,10 +1,11 @@
 use std::collections::BTreeSet;
 
+use scoplab_enumeration::{
+    Event, Trace, dependences_of, for_each_seed, kernels, nest, random_nest,
+};
 use scoplab_polyhedral::dependences::{Analysis, Dependences, Options};
 use scoplab_polyhedral::model::{AccessKind, LoopId, Model, Reduction, ReductionOperator};
 use scoplab_presburger::Error;
-
-use crate::support::{Event, Trace, dependences_of, for_each_seed, kernels, nest, random_nest};
 
 type Pairs = BTreeSet<(Event, Event)>;
 

@@ -3,7 +3,4 @@
 
 mod dependences;
 mod loops;
-mod random_steps;
 mod scheduler;
-mod script;
-mod support;

@@ -1,42 +1,11 @@
+use scoplab_enumeration::{
+    Trace, assert_same_results, dependences_of, for_each_seed, kernels, nest, outline, random_nest,
+};
 use scoplab_polyhedral::dependences::{self, Dependences};
 use scoplab_polyhedral::legality::check;
-use scoplab_polyhedral::model::{Model, Reduction, ReductionOperator, StatementId};
+use scoplab_polyhedral::model::{Model, Reduction, ReductionOperator};
 use scoplab_polyhedral::scheduler::{Fusion, Options, Search, schedule};
-use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_presburger::budget;
-
-use crate::support::{
-    Trace, assert_same_results, dependences_of, for_each_seed, kernels, nest, random_nest,
-};
-
-/// Bands in brackets, with a `*` on coincident members, and sequences in braces.
-pub fn outline(model: &Model, tree: &ScheduleTree, statements: &[StatementId]) -> String {
-    match tree {
-        ScheduleTree::Leaf => {
-            statements.iter().map(|&id| model[id].name()).collect::<Vec<_>>().join(" ")
-        }
-        ScheduleTree::Pack(pack) => format!("pack {}", outline(model, &pack.child, statements)),
-        ScheduleTree::Band(band) => {
-            let members = band.members.iter().map(|member| {
-                let mut rows: Vec<String> =
-                    statements.iter().map(|&id| member.of(id).to_text(model[id].tuple())).collect();
-                rows.dedup();
-                format!("{}{}", if member.coincident { "*" } else { "" }, rows.join(" / "))
-            });
-            format!(
-                "[{}] {}",
-                members.collect::<Vec<_>>().join(", "),
-                outline(model, &band.child, statements)
-            )
-        }
-        ScheduleTree::Sequence(branches) => {
-            let parts = branches
-                .iter()
-                .map(|b| outline(model, &b.child, &Vec::from_iter(b.filter.keys().copied())));
-            format!("{{ {} }}", parts.collect::<Vec<_>>().join("; "))
-        }
-    }
-}
 
 fn scheduled(statements: &[&str]) -> String {
     let model = nest(statements);

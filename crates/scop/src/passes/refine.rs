@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use scoplab_ir::{Body, Type, VarId, Variable, print};
 use scoplab_polyhedral::model::{AccessId, Array, ArrayId, Element, Model, StatementId};
-use scoplab_polyhedral::script;
 use scoplab_presburger::{Result, Set};
+use scoplab_script as script;
 
 use super::edit::Copy;
 use crate::Scop;

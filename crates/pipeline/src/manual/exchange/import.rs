@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use scoplab_codegen::Machine;
 use scoplab_jscop::{self as jscop, Document, Fault, Imported, Remark};
 use scoplab_lean::LeanCollect;
-use scoplab_polyhedral::script::Stage;
 use scoplab_presburger::UnionMap;
+use scoplab_script::Stage;
 
 use super::Described;
 use crate::manual::{Edit, Manual};

@@ -2,8 +2,8 @@
 
 use scoplab_polyhedral::legality::{Breach, Witness};
 use scoplab_polyhedral::model::StatementId;
-use scoplab_polyhedral::script::Stage;
 use scoplab_presburger::{Point, Result};
+use scoplab_script::Stage;
 
 use super::sample::small;
 use crate::report::Arrow;

@@ -12,10 +12,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::model::{ArrayId, LoopId, Model, StatementId};
-use scoplab_polyhedral::script::Stage;
 use scoplab_polyhedral::tree::{Member, ScheduleTree};
 use scoplab_presburger::{Error, Point, Result, Set, budget};
 use scoplab_scop::Scop;
+use scoplab_script::Stage;
 
 use super::analysis::dimension_names;
 use super::dependences::{Part, parts};

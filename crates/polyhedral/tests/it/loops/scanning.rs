@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use scoplab_enumeration::machine::{Run, enumerate};
 use scoplab_polyhedral::generate::{from_map, generate};
 use scoplab_polyhedral::model::{Model, StatementId};
 use scoplab_polyhedral::tree::{Band, Branch, Member, ScheduleTree};
 use scoplab_presburger::Aff;
 
 use super::random::{awkward_domain, for_all};
-use crate::support::machine::{Run, enumerate};
 
 fn text(schedule: &str) -> String {
     from_map(&schedule.parse().unwrap()).unwrap()

@@ -1,6 +1,7 @@
 //! Tuned schedules are legal, compute what the source does, and use the method that suits them.
 
 use proptest::prelude::*;
+use scoplab_enumeration::machine::Run;
 use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::generate::generate;
 use scoplab_polyhedral::model::Model;
@@ -10,7 +11,6 @@ use scoplab_polyhedral::tuning::{Decision, DecisionKind, Options, Tuned, tune};
 use scoplab_polyhedral::{legality, scheduler};
 
 use super::{kernels, random};
-use crate::support::machine::Run;
 
 /// Tunes, checks the results at some sizes, and also gives the loops' text.
 fn checked(model: &Model, options: &Options, sizes: &[i64]) -> (Tuned, String) {
