@@ -42,7 +42,7 @@ pub const LU: &[&str] = &[
 pub const FLOYD_WARSHALL: &[&str] =
     &["0 0 0 0 | [k, i, j] : 0 <= k, i, j < n | P[i,j] = P[i,j] P[i,k] P[k,j]"];
 
-/// Rows count up here: cell `(i, j)` stands for the interval from `n - i` to `j`.
+/// Rows count up here: element `(i, j)` stands for the interval from `n - i` to `j`.
 pub const INTERVALS: &[&str] = &[
     "0 0 0 | [i, j] : 1 <= i <= n and n - i < j < n | P[n-i,j] = P[n-i,j] P[n-i,j-1]",
     "0 0 1 0 | [i, j, k] : 1 <= i <= n and n - i < k < j < n \

@@ -1,4 +1,4 @@
-//! Runs generated loops on symbolic values: a cell holds a hash of how it was computed.
+//! Runs generated loops on symbolic values: an element holds a hash of how it was computed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,13 +10,13 @@ use scoplab_presburger::{Aff, Point};
 
 pub type Sizes<'a> = &'a [(&'a str, i64)];
 pub type Instance = (StatementId, Vec<i64>);
-type Cell = (Storage, Vec<i64>);
+type ArrayElement = (Storage, Vec<i64>);
 
 #[derive(Default)]
 pub struct Run {
     pub instances: Vec<Instance>,
-    memory: BTreeMap<Cell, u64>,
-    touched: BTreeSet<Cell>,
+    memory: BTreeMap<ArrayElement, u64>,
+    touched: BTreeSet<ArrayElement>,
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -57,10 +57,10 @@ impl Run {
         let mut run = Run::default();
         for (statement, iterators) in enumerate(model, &model.schedule, sizes) {
             let at = point(&iterators, sizes);
-            let cells = model[statement].accesses.iter().map(|access| {
+            let elements = model[statement].accesses.iter().map(|access| {
                 (Storage::Array(access.array), values(access.subscripts.as_ref().unwrap(), &at))
             });
-            run.execute(model, (statement, iterators), cells.collect());
+            run.execute(model, (statement, iterators), elements.collect());
         }
         run
     }
@@ -68,49 +68,53 @@ impl Run {
     /// Innermost vector loops run in lockstep. Other loops in lanes or on threads run backwards.
     /// Only a dependence can notice either.
     pub fn of_loops(model: &Model, loops: &Loops, sizes: Sizes) -> Run {
-        let (run, counters, extents) = Default::default();
-        let mut machine = Machine { model, loops, sizes, run, counters, extents };
+        let (run, inductions, extents) = Default::default();
+        let mut machine = Machine { model, loops, sizes, run, inductions, extents };
         machine.block(&loops.body);
         machine.run
     }
 
-    /// Panics unless both ran the same instances to the same results, and touched the same cells.
+    /// Panics unless both ran the same instances to the same results, and touched the same
+    /// elements.
     pub fn assert_agrees_with(mut self, mut source: Run, model: &Model, context: &str) {
         self.instances.sort();
         source.instances.sort();
         assert!(self.instances == source.instances, "other instances ran\n{context}");
-        let is_kept = |cell: &Cell| matches!(cell.0, Storage::Array(ArrayId(id)) if model.arrays[id].live_out && !model.arrays[id].temporary);
+        let is_kept = |element: &ArrayElement| matches!(element.0, Storage::Array(ArrayId(id)) if model.arrays[id].live_out && !model.arrays[id].temporary);
         for run in [&mut self, &mut source] {
-            run.memory.retain(|cell, value| is_kept(cell) && *value != hash(cell));
+            run.memory.retain(|element, value| is_kept(element) && *value != hash(element));
             run.touched.retain(is_kept);
         }
-        assert!(self.touched == source.touched, "other cells were touched\n{context}");
+        assert!(self.touched == source.touched, "other elements were touched\n{context}");
         assert!(self.memory == source.memory, "results differ\n{context}");
     }
 
-    fn read(&mut self, cell: Cell) -> u64 {
-        let value = self.memory.get(&cell).copied().unwrap_or_else(|| {
-            assert!(matches!(cell.0, Storage::Array(_)), "{cell:?} is read before it is written");
-            hash(&cell)
+    fn read(&mut self, element: ArrayElement) -> u64 {
+        let value = self.memory.get(&element).copied().unwrap_or_else(|| {
+            assert!(
+                matches!(element.0, Storage::Array(_)),
+                "{element:?} is read before it is written"
+            );
+            hash(&element)
         });
-        self.touched.insert(cell);
+        self.touched.insert(element);
         value
     }
 
-    fn write(&mut self, cell: Cell, value: u64) {
-        self.touched.insert(cell.clone());
-        self.memory.insert(cell, value);
+    fn write(&mut self, element: ArrayElement, value: u64) {
+        self.touched.insert(element.clone());
+        self.memory.insert(element, value);
     }
 
-    fn execute(&mut self, model: &Model, instance: Instance, cells: Vec<Cell>) {
+    fn execute(&mut self, model: &Model, instance: Instance, elements: Vec<ArrayElement>) {
         let mut value = hash(&instance);
-        for (access, cell) in model[instance.0].accesses.iter().zip(cells) {
+        for (access, element) in model[instance.0].accesses.iter().zip(elements) {
             if access.kind == AccessKind::MayWrite && value.is_multiple_of(2) {
-                self.touched.insert(cell);
+                self.touched.insert(element);
             } else if access.is_write() {
-                self.write(cell, value);
+                self.write(element, value);
             } else {
-                value = hash((value, self.read(cell)));
+                value = hash((value, self.read(element)));
             }
         }
         self.instances.push(instance);
@@ -130,14 +134,14 @@ struct Machine<'a> {
     loops: &'a Loops,
     sizes: Sizes<'a>,
     run: Run,
-    counters: Vec<i64>,
+    inductions: Vec<i64>,
     /// Of the buffers that exist.
     extents: BTreeMap<Storage, Vec<i64>>,
 }
 
 impl Machine<'_> {
     fn values(&self, affs: &[Aff]) -> Vec<i64> {
-        values(affs, &point(&self.counters, self.sizes))
+        values(affs, &point(&self.inductions, self.sizes))
     }
 
     fn value(&self, expr: &Expr) -> i64 {
@@ -160,7 +164,7 @@ impl Machine<'_> {
         })
     }
 
-    fn cell(&self, location: &Location) -> Cell {
+    fn element(&self, location: &Location) -> ArrayElement {
         let subscripts = self.values(&location.subscripts);
         if let Storage::Buffer(_) = location.storage {
             let extents = &self.extents[&location.storage];
@@ -175,15 +179,15 @@ impl Machine<'_> {
         nodes.iter().for_each(|node| self.node(node));
     }
 
-    /// Runs each statement for all the rounds before the next; all read before any writes.
-    fn lockstep(&mut self, nodes: &[Node], dimension: usize, rounds: &[i64]) {
+    /// Runs each statement for all the iterations before the next; all read before any writes.
+    fn lockstep(&mut self, nodes: &[Node], dimension: usize, iterations: &[i64]) {
         for node in nodes {
             let (mut taken, mut passed, mut writes) = (Vec::new(), Vec::new(), Vec::new());
-            for &round in rounds {
-                self.counters[dimension] = round;
+            for &iteration in iterations {
+                self.inductions[dimension] = iteration;
                 match node {
-                    Node::If(test, ..) if self.holds(test) => taken.push(round),
-                    Node::If(..) => passed.push(round),
+                    Node::If(test, ..) if self.holds(test) => taken.push(iteration),
+                    Node::If(..) => passed.push(iteration),
                     _ => writes.extend(self.with_writes_held_back(node)),
                 }
             }
@@ -195,17 +199,18 @@ impl Machine<'_> {
         }
     }
 
-    fn with_writes_held_back(&mut self, node: &Node) -> Vec<(Cell, u64)> {
+    fn with_writes_held_back(&mut self, node: &Node) -> Vec<(ArrayElement, u64)> {
         let Node::Instance(instance) = node else { unreachable!("the body is plain") };
-        let cells: BTreeSet<Cell> =
-            instance.locations.iter().flatten().map(|at| self.cell(at)).collect();
-        let before: Vec<_> = cells.iter().map(|cell| self.run.memory.get(cell).copied()).collect();
+        let elements: BTreeSet<ArrayElement> =
+            instance.locations.iter().flatten().map(|at| self.element(at)).collect();
+        let before: Vec<_> =
+            elements.iter().map(|element| self.run.memory.get(element).copied()).collect();
         self.node(node);
         let mut writes = Vec::new();
-        for (cell, old) in cells.into_iter().zip(before) {
-            let new = self.run.memory.remove(&cell);
-            self.run.memory.extend(old.map(|value| (cell.clone(), value)));
-            writes.extend(new.filter(|_| new != old).map(|value| (cell, value)));
+        for (element, old) in elements.into_iter().zip(before) {
+            let new = self.run.memory.remove(&element);
+            self.run.memory.extend(old.map(|value| (element.clone(), value)));
+            writes.extend(new.filter(|_| new != old).map(|value| (element, value)));
         }
         writes
     }
@@ -214,17 +219,17 @@ impl Machine<'_> {
         match node {
             Node::For(counted) => {
                 let range = self.value(&counted.start)..self.value(&counted.end);
-                let mut rounds: Vec<i64> = range.step_by(counted.step as usize).collect();
-                self.counters.resize(self.counters.len().max(counted.dimension + 1), 0);
+                let mut iterations: Vec<i64> = range.step_by(counted.step as usize).collect();
+                self.inductions.resize(self.inductions.len().max(counted.dimension + 1), 0);
                 if matches!(counted.execution, Execution::Vector { .. }) && is_plain(&counted.body)
                 {
-                    return self.lockstep(&counted.body, counted.dimension, &rounds);
+                    return self.lockstep(&counted.body, counted.dimension, &iterations);
                 }
                 if matches!(counted.execution, Execution::Vector { .. } | Execution::Threads) {
-                    rounds.reverse();
+                    iterations.reverse();
                 }
-                for round in rounds {
-                    self.counters[counted.dimension] = round;
+                for iteration in iterations {
+                    self.inductions[counted.dimension] = iteration;
                     self.block(&counted.body);
                 }
             }
@@ -232,14 +237,17 @@ impl Machine<'_> {
                 self.block(if self.holds(test) { then } else { otherwise })
             }
             Node::Instance(instance) => {
-                let cells =
-                    instance.locations.iter().map(|at| self.cell(at.as_ref().unwrap())).collect();
+                let elements = instance
+                    .locations
+                    .iter()
+                    .map(|at| self.element(at.as_ref().unwrap()))
+                    .collect();
                 let iterators = self.values(&instance.iterators);
-                self.run.execute(self.model, (instance.statement, iterators), cells);
+                self.run.execute(self.model, (instance.statement, iterators), elements);
             }
             Node::Copy { from, to } => {
-                let value = self.run.read(self.cell(from));
-                self.run.write(self.cell(to), value);
+                let value = self.run.read(self.element(from));
+                self.run.write(self.element(to), value);
             }
             Node::Local(buffers, body) => {
                 for &buffer in buffers {
@@ -252,8 +260,8 @@ impl Machine<'_> {
                     self.extents.remove(&storage);
                     let own =
                         self.run.memory.range((storage, Vec::new())..(storage, vec![i64::MAX]));
-                    for cell in own.map(|(cell, _)| cell.clone()).collect::<Vec<_>>() {
-                        self.run.memory.remove(&cell);
+                    for element in own.map(|(element, _)| element.clone()).collect::<Vec<_>>() {
+                        self.run.memory.remove(&element);
                     }
                 }
             }

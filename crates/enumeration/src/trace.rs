@@ -61,22 +61,22 @@ impl Trace {
         entries.find(|(a, b)| a != b).is_some_and(|(a, b)| a.0 < b.0 && !a.1)
     }
 
-    /// For each cell its accesses, in order.
+    /// For each element its accesses, in order.
     pub fn histories(&self, model: &Model) -> BTreeMap<(ArrayId, Vec<i64>), Vec<Event>> {
         let mut histories: BTreeMap<_, Vec<Event>> = BTreeMap::new();
         for (statement, iterators) in self.in_order() {
             let at = point(iterators, self.n);
             for (id, access) in model.accesses_of(*statement) {
-                let cell =
+                let element =
                     access.subscripts.iter().flatten().map(|subscript| value(subscript, &at));
                 let event = Event { access: id, iterators: iterators.clone() };
-                histories.entry((access.array, cell.collect())).or_default().push(event);
+                histories.entry((access.array, element.collect())).or_default().push(event);
             }
         }
         histories
     }
 
-    /// The accesses of different instances to one cell, at least one a write, the earlier first.
+    /// The accesses of different instances to one element, at least one a write, the earlier first.
     pub fn conflicts(&self, model: &Model) -> Vec<(Event, Event)> {
         let mut conflicts = Vec::new();
         for history in self.histories(model).values() {

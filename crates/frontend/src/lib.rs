@@ -69,7 +69,7 @@ pub struct Inference {
 pub enum Role {
     /// An integer that is only read.
     Parameter,
-    /// The counter of a loop.
+    /// The induction variable of a loop.
     Iterator,
     /// A number that is only read, and never as a bound or a subscript.
     Scalar,

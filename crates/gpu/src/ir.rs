@@ -117,14 +117,14 @@ pub fn scope(block: Block, span: Span) -> Statement {
 }
 
 pub fn counted(
-    counter: VarId,
+    induction: VarId,
     [start, end]: [Expr; 2],
     step: i64,
     marks: LoopMarks,
     body: Block,
 ) -> Statement {
     let span = start.span;
-    let counted = CountedLoop { counter, start, end, step, body, marks };
+    let counted = CountedLoop { induction, start, end, step, body, marks };
     Statement::new(StatementKind::Counted(counted.into()), span)
 }
 

@@ -165,13 +165,16 @@ impl<'a> Launch<'a> {
             let (count, size) =
                 (self.variable("workgroups", Type::LONG), axis.threads * axis.points);
             self.body.parameters.insert(position, count);
-            let counter = self.variable(&format!("{}_tile", axis.name), Type::LONG);
+            let induction = self.variable(&format!("{}_tile", axis.name), Type::LONG);
             block.splice(
                 0..0,
-                self.set(axis.workgroup, by(BinaryOp::Divide, self.body.read(counter, span), size)),
+                self.set(
+                    axis.workgroup,
+                    by(BinaryOp::Divide, self.body.read(induction, span), size),
+                ),
             );
             let end = ir::times(self.body.read(count, span), size);
-            block = vec![ir::counted(counter, [long(0, span), end], size, on_threads(), block)];
+            block = vec![ir::counted(induction, [long(0, span), end], size, on_threads(), block)];
         }
         // As in any generated code, an accumulator may be loaded before it has a value.
         let versioned = Versioned { check: int(1, span), optimized: block, original: Vec::new() };
@@ -295,8 +298,8 @@ impl<'a> Launch<'a> {
 
     /// The IR's own counted loops are `long`, and the check would try to reach all their iterations.
     fn plain_loop(&mut self, counted: CountedLoop, span: Span) -> Statement {
-        let CountedLoop { counter, start, end, step, body, .. } = counted;
-        let (place, value) = (self.body.place(counter, span), self.body.read(counter, span));
+        let CountedLoop { induction, start, end, step, body, .. } = counted;
+        let (place, value) = (self.body.place(induction, span), self.body.read(induction, span));
         let plain = Loop {
             label: self.body.new_label(),
             form: LoopForm::For,
@@ -307,7 +310,7 @@ impl<'a> Launch<'a> {
             header: span,
             pragmas: Vec::new(),
         };
-        let mut block = Block::from(self.set(counter, start));
+        let mut block = Block::from(self.set(induction, start));
         block.push(Statement::new(StatementKind::Loop(plain.into()), span));
         ir::scope(block, span)
     }

@@ -66,7 +66,7 @@ pub struct SwitchTable {
 
 /// The address `base + index * size`, where the size is that of the value.
 #[derive(Clone, Copy)]
-pub struct Cell {
+pub struct Location {
     pub base: Reg,
     pub index: Reg,
 }
@@ -97,14 +97,14 @@ pub enum Op {
     /// `base + a * b * c`, wrapping.
     Offset(Reg, Reg, [Reg; 3]),
     /// A load whose flag is set may read bytes that have no value.
-    Load8(Reg, Cell, bool),
-    LoadInt(Reg, Cell, bool),
+    Load8(Reg, Location, bool),
+    LoadInt(Reg, Location, bool),
     /// Any narrower integer; a `float` is loaded as `unsigned`.
-    Load(IntType, Reg, Cell, bool),
-    Store8(Cell, Reg),
-    Store4(Cell, Reg),
-    Store2(Cell, Reg),
-    Store1(Cell, Reg),
+    Load(IntType, Reg, Location, bool),
+    Store8(Location, Reg),
+    Store4(Location, Reg),
+    Store2(Location, Reg),
+    Store1(Location, Reg),
     Jump(Target),
     JumpEqual(Reg, Reg, Target),
     JumpNotEqual(Reg, Reg, Target),
@@ -147,7 +147,7 @@ pub enum MachineOp {
     LeaveLoop,
     /// Reports the access that comes next; `name` is a position in [`Code::names`].
     Trace {
-        cell: Cell,
+        location: Location,
         bytes: u8,
         write: bool,
         name: u32,

@@ -18,7 +18,8 @@ pub struct Statement {
 #[derive(Clone, Debug, PartialEq)]
 pub enum StatementKind {
     /// Creates a local variable without a value, until the end of the enclosing [`Block`]. Every
-    /// variable but parameters and counters of [`CountedLoop`]s is declared before it is used.
+    /// variable but parameters and induction variables of [`CountedLoop`]s is declared before it is
+    /// used.
     Declare(VarId),
     /// The value has the place's type. `x += e` is `x = x + e`.
     Assign(Place, Expr),
@@ -98,8 +99,8 @@ impl VariadicOp {
 
 /// A loop of the source. A `for` loop's initialization comes before it, as ordinary statements.
 ///
-/// Each round runs `prelude`, tests `condition`, then runs `body` and `step`. A `do` loop enters
-/// its first round at `body`.
+/// Each iteration runs `prelude`, tests `condition`, then runs `body` and `step`. A `do` loop
+/// enters its first iteration at `body`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Loop {
     pub label: Label,
@@ -126,13 +127,13 @@ pub enum LoopForm {
     Check,
 }
 
-/// A generated loop: `for (long counter = start; counter < end; counter += step)`.
+/// A generated loop: `for (long induction = start; induction < end; induction += step)`.
 ///
-/// Both bounds are `long` and evaluated once. The body neither assigns the counter nor jumps out,
-/// and the counter is dead afterwards.
+/// Both bounds are `long` and evaluated once. The body neither assigns the induction variable nor
+/// jumps out, and the induction variable is dead afterwards.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CountedLoop {
-    pub counter: VarId,
+    pub induction: VarId,
     pub start: Expr,
     pub end: Expr,
     /// Positive.
@@ -161,7 +162,7 @@ pub struct LoopMarks {
     /// In the simulation of a GPU: the threads do not wait for each other at its end, and each goes
     /// on with the same iteration of the next loop on threads.
     pub nowait: bool,
-    /// Repeat the body this many times a round.
+    /// Repeat the body this many times an iteration.
     pub unroll: Option<u32>,
     /// Scalar variables from outside that the body only updates as `x = x op e`, and for which
     /// lanes or threads may each keep a partial result.

@@ -39,15 +39,15 @@ struct Verifier<'a> {
     /// The variables in scope, oldest first, and the same as a set.
     declared: Vec<VarId>,
     in_scope: BTreeSet<VarId>,
-    counters: Vec<VarId>,
+    inductions: Vec<VarId>,
     /// The constructs that a jump may leave, and whether each is a loop.
     targets: Vec<(Label, bool)>,
 }
 
 impl<'a> Verifier<'a> {
     fn new(program: &'a Program, function: &'a Function, body: &'a Body) -> Self {
-        let (declared, in_scope, counters, targets) = Default::default();
-        Verifier { program, function, body, declared, in_scope, counters, targets }
+        let (declared, in_scope, inductions, targets) = Default::default();
+        Verifier { program, function, body, declared, in_scope, inductions, targets }
     }
 
     fn run(mut self) -> Verdict {
@@ -155,7 +155,7 @@ impl<'a> Verifier<'a> {
                 require(encloses, span, "a continue that no loop of its label encloses")
             }
             StatementKind::Return(value) => {
-                require(self.counters.is_empty(), span, "a return from a counted loop")?;
+                require(self.inductions.is_empty(), span, "a return from a counted loop")?;
                 value.iter().try_for_each(|v| self.value(v, &self.function.signature.result))
             }
             StatementKind::Pragma(_) => Ok(()),
@@ -167,7 +167,7 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// What the prelude declares is visible in the rest of the round.
+    /// What the prelude declares is visible in the rest of the iteration.
     fn source_loop(&mut self, source_loop: &Loop) -> Verdict {
         let rest = |v: &mut Self| v.block(&source_loop.body).and(v.block(&source_loop.step));
         if source_loop.form == LoopForm::Do {
@@ -188,13 +188,13 @@ impl<'a> Verifier<'a> {
             self.visible(*variable, span)?;
         }
         let outer_targets = std::mem::take(&mut self.targets);
-        self.counters.push(counted.counter);
+        self.inductions.push(counted.induction);
         self.scoped(|verifier| {
-            verifier.declare(counted.counter, span)?;
-            verifier.expect(&verifier.body.variables[counted.counter].ty, &Type::LONG, span)?;
+            verifier.declare(counted.induction, span)?;
+            verifier.expect(&verifier.body.variables[counted.induction].ty, &Type::LONG, span)?;
             verifier.statements(&counted.body)
         })?;
-        self.counters.pop();
+        self.inductions.pop();
         self.targets = outer_targets;
         Ok(())
     }
@@ -234,8 +234,8 @@ impl<'a> Verifier<'a> {
     }
 
     fn written(&self, place: &Place) -> Verdict {
-        let is_counter = place.as_variable().is_some_and(|id| self.counters.contains(&id));
-        require(!is_counter, place.span, "a counted loop's counter is assigned")?;
+        let is_induction = place.as_variable().is_some_and(|id| self.inductions.contains(&id));
+        require(!is_induction, place.span, "a counted loop's induction variable is assigned")?;
         self.place(place)
     }
 

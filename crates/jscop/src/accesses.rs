@@ -40,10 +40,10 @@ impl Redirection<'_> {
         for change in changes {
             let array = self.target(&mut model, change)?;
             let subscripts = self.subscripts(&model, array, change)?;
-            let cells = Tuple::anonymous(subscripts.len()).with_name(&model[array].name);
+            let elements = Tuple::anonymous(subscripts.len()).with_name(&model[array].name);
             let statement = &mut model[change.access.statement];
             let relation =
-                MultiAff::new(statement.tuple().clone(), cells, subscripts.clone()).to_map();
+                MultiAff::new(statement.tuple().clone(), elements, subscripts.clone()).to_map();
             statement.accesses.iter_mut().for_each(|access| access.reduction = None);
             let access = &mut statement.accesses[change.access.position];
             (access.array, access.relation, access.subscripts) =
@@ -156,14 +156,14 @@ impl Redirection<'_> {
     /// Where an extent is unknown, only what lies between the source's own accesses surely exists.
     fn stays_inside(&self, model: &Model, id: AccessId) -> Result<bool> {
         let touched = |model: &Model, id: AccessId| {
-            let cells = model[id.statement]
+            let elements = model[id.statement]
                 .domain
                 .intersect_params(&model.context)?
                 .apply(&model[id].relation)?;
-            Ok(cells.with_tuple(Tuple::anonymous(cells.tuple().len())))
+            Ok(elements.with_tuple(Tuple::anonymous(elements.tuple().len())))
         };
-        let (cells, array) = (touched(model, id)?, &model[model[id].array]);
-        let mut known = Set::empty(cells.tuple().clone());
+        let (elements, array) = (touched(model, id)?, &model[model[id].array]);
+        let mut known = Set::empty(elements.tuple().clone());
         for (other, _) in self.subject.model.accesses().filter(|(_, a)| a.array == model[id].array)
         {
             known = known.union(&touched(self.subject.model, other)?)?;
@@ -172,7 +172,7 @@ impl Redirection<'_> {
             let alone = |set: &Set| {
                 set.project_out(dimension + 1..array.extents.len()).project_out(0..dimension)
             };
-            let (values, subscript) = (alone(&cells), Aff::dimension(0));
+            let (values, subscript) = (alone(&elements), Aff::dimension(0));
             let allowed = match extent {
                 Some(extent) => {
                     let bounds = [

@@ -181,7 +181,7 @@ pub(crate) fn generate_loops(session: &Session, order: Order, machine: Machine) 
             Err(Unchanged::Because("no one formula gives the size of an expanded variable".into()))
         }
         Ok(loops) if loops.idles && order.origin == ScheduleOrigin::Optimizer => {
-            Err(Unchanged::Because("most rounds of the new loops would do nothing".into()))
+            Err(Unchanged::Because("most iterations of the new loops would do nothing".into()))
         }
         loops => {
             let lanes_are_advice =

@@ -1,13 +1,14 @@
-//! Recovers a statement's iterators from the counters of the loops around it, by Gauss-Jordan
-//! elimination over the integers.
+//! Recovers a statement's iterators from the induction variables of the loops around it, by
+//! Gauss-Jordan elimination over the integers.
 
 use scoplab_presburger::{Aff, Int};
 
 pub struct Inverse {
-    /// Each iterator in terms of the counters. Where the schedule is not unimodular, it is right
-    /// for those counter values that some instance has.
+    /// Each iterator in terms of the induction variables. Where the schedule is not unimodular, it
+    /// is right for those induction variable values that some instance has.
     pub iterators: Vec<Aff>,
-    /// The iterators that the schedule leaves open. They count as further counters, in this order.
+    /// The iterators that the schedule leaves open. They count as further induction variables, in
+    /// this order.
     pub open: Vec<usize>,
 }
 
@@ -31,12 +32,13 @@ impl Equation {
     }
 }
 
-/// Inverts `counter k = schedule[k](iterators)`, using the outermost counters that suffice.
+/// Inverts `induction k = schedule[k](iterators)`, using the outermost induction variables that
+/// suffice.
 pub fn invert(schedule: &[Aff], iterator_count: usize) -> Inverse {
     let mut solved: Vec<Option<Equation>> = (0..iterator_count).map(|_| None).collect();
-    for (counter, function) in schedule.iter().enumerate() {
+    for (induction, function) in schedule.iter().enumerate() {
         if !function.has_floors() {
-            solve(&mut solved, function, counter);
+            solve(&mut solved, function, induction);
         }
     }
     let open: Vec<usize> = (0..iterator_count).filter(|&k| solved[k].is_none()).collect();
@@ -48,11 +50,11 @@ pub fn invert(schedule: &[Aff], iterator_count: usize) -> Inverse {
     Inverse { iterators: iterators.collect(), open }
 }
 
-fn solve(solved: &mut [Option<Equation>], function: &Aff, counter: usize) {
+fn solve(solved: &mut [Option<Equation>], function: &Aff, induction: usize) {
     let offset = function.pullback(&vec![Aff::constant(0); solved.len()]);
     let mut equation = Equation {
         factors: (0..solved.len()).map(|k| function.dimension_coefficient(k)).collect(),
-        value: Aff::dimension(counter) - offset,
+        value: Aff::dimension(induction) - offset,
     };
     for (column, pivot) in solved.iter().enumerate() {
         if let Some(pivot) = pivot {

@@ -64,15 +64,15 @@ impl Model {
             [(_, only)] => Some(only.outputs().to_vec()),
             _ => None,
         });
-        let cells = relation.range_tuple();
-        let name = cells.name().unwrap_or_default();
+        let elements = relation.range_tuple();
+        let name = elements.name().unwrap_or_default();
         let known = self.arrays.iter().position(|array| array.name == name);
         let array = ArrayId(known.unwrap_or(self.arrays.len()));
         if known.is_none() {
             self.arrays.push(Array {
                 name: name.to_owned(),
                 element: Element { bytes: 8, is_float: true },
-                extents: vec![None; cells.len()],
+                extents: vec![None; elements.len()],
                 live_out: true,
                 temporary: false,
             });

@@ -33,7 +33,8 @@ pub struct Band {
 
 #[derive(Clone, Debug, Default)]
 pub struct Member {
-    /// The generated loop's counter: the user's iterator where one fits. It need not be unique.
+    /// The generated loop's induction variable: the user's iterator where one fits. It need not be
+    /// unique.
     pub name: String,
     /// For each statement that reaches the band, a function of its dimensions.
     pub schedule: BTreeMap<StatementId, Aff>,
@@ -43,10 +44,11 @@ pub struct Member {
     pub source_loop: Option<LoopId>,
     /// In the order of the source: how far the iterator moves with each iteration.
     pub stride: Option<i64>,
-    /// On a tile loop, whose schedule is `floor(f / size)`: the generated counter steps by `size`.
+    /// On a tile loop, whose schedule is `floor(f / size)`: the generated induction variable steps
+    /// by `size`.
     pub tile_size: Option<i64>,
     pub execution: Execution,
-    /// On an innermost vector loop: a statement may read what its later rounds overwrite, since
+    /// On an innermost vector loop: a statement may read what its later iterations overwrite, since
     /// in lockstep all lanes read before any writes.
     pub reads_ahead: bool,
     /// On a loop on threads: each thread may keep a partial result of a scalar reduction.
@@ -82,12 +84,13 @@ pub enum Execution {
     #[default]
     Sequential,
     /// This many iterations in lockstep, a power of two. The loop carries no dependence, or only
-    /// those of reorderable reductions into one cell, or those that [`Member::reads_ahead`] allows.
+    /// those of reorderable reductions into one element, or those that [`Member::reads_ahead`]
+    /// allows.
     Vector { lanes: u32 },
     /// Iterations are shared among threads. The loop carries no dependence, or only those that
     /// [`Member::reduces`] allows.
     Threads,
-    /// The body is repeated this many times a round.
+    /// The body is repeated this many times an iteration.
     Unrolled { times: u32 },
 }
 

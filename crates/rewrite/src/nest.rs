@@ -73,7 +73,7 @@ impl Visitor for Mentions {
         match &statement.kind {
             StatementKind::Declare(variable) => _ = self.declared.insert(*variable),
             StatementKind::Counted(counted) => {
-                self.declared.insert(counted.counter);
+                self.declared.insert(counted.induction);
                 self.has_threads |= counted.marks.threads;
             }
             StatementKind::Loop(found) => _ = self.labels.insert(found.label),

@@ -50,11 +50,11 @@ pub struct Reference {
     pub optional: bool,
     /// Set once the shapes of the arrays are known.
     pub array: ArrayId,
-    pub cells: Cells,
+    pub elements: Elements,
 }
 
 #[derive(Clone, Debug)]
-pub enum Cells {
+pub enum Elements {
     /// One formula for each dimension; it takes the place of the address.
     Exact(Vec<Aff>),
     /// One element for each instance, by several formulas.
@@ -65,13 +65,13 @@ pub enum Cells {
 
 impl Reference {
     pub fn new(address: Address, ty: Type, span: Span) -> Reference {
-        let (array, cells) = (ArrayId(0), Cells::Exact(Vec::new()));
+        let (array, elements) = (ArrayId(0), Elements::Exact(Vec::new()));
         let (guard, conditional, kills, optional) = Default::default();
-        Reference { address, ty, span, guard, conditional, kills, optional, array, cells }
+        Reference { address, ty, span, guard, conditional, kills, optional, array, elements }
     }
 
     pub fn subscripts(&self) -> Option<&[Aff]> {
-        if let Cells::Exact(subscripts) = &self.cells { Some(subscripts) } else { None }
+        if let Elements::Exact(subscripts) = &self.elements { Some(subscripts) } else { None }
     }
 
     /// Every instance makes it.
@@ -79,7 +79,7 @@ impl Reference {
         !self.conditional && self.guard.is_none()
     }
 
-    pub fn is_same_cell(&self, other: &Reference) -> bool {
+    pub fn is_same_element(&self, other: &Reference) -> bool {
         self.array == other.array
             && self.subscripts().is_some()
             && self.subscripts() == other.subscripts()
@@ -223,7 +223,7 @@ impl Code {
         let same_operand =
             |(a, b): (&Use, &Use)| match (&self.operands[a.operand], &self.operands[b.operand]) {
                 (Operand::Memory(a), Operand::Memory(b)) => {
-                    a.is_same_cell(b)
+                    a.is_same_element(b)
                         || a.address.is_known()
                             && a.address == b.address
                             && a.subscripts().is_none()

@@ -9,12 +9,12 @@ use scoplab_polyhedral::model::{Access, AccessKind, ArrayId, StatementId, Work};
 use scoplab_polyhedral::tree::{Branch, Member, ScheduleTree};
 use scoplab_presburger::{Aff, Map, MultiAff, Result, Tuple};
 
-use crate::code::{Cells, Code, Reference};
+use crate::code::{Code, Elements, Reference};
 use crate::function::syntax::{Expressions, any_statement, as_loop};
 use crate::{Scop, reduction};
 
 impl Scop {
-    pub(crate) fn cell_tuple(&self, array: ArrayId) -> Tuple {
+    pub(crate) fn element_tuple(&self, array: ArrayId) -> Tuple {
         Tuple::anonymous(self.model[array].extents.len()).with_name(&self.model[array].name)
     }
 
@@ -29,7 +29,7 @@ impl Scop {
         let mut accesses = Vec::new();
         for (used, reference) in code.references() {
             let is_sure = (!reference.conditional || reference.kills)
-                && !matches!(reference.cells, Cells::Approximate(_));
+                && !matches!(reference.elements, Elements::Approximate(_));
             accesses.push(Access {
                 kind: match (used.is_write, is_sure) {
                     (false, _) => AccessKind::Read,
@@ -49,13 +49,14 @@ impl Scop {
     }
 
     fn relation(&self, id: StatementId, reference: &Reference) -> Result<Map> {
-        let (instance, cell) = (self.model[id].tuple().clone(), self.cell_tuple(reference.array));
-        let relation = match &reference.cells {
-            Cells::Exact(subscripts) => {
-                MultiAff::new(instance.clone(), cell, subscripts.clone()).to_map()
+        let (instance, element) =
+            (self.model[id].tuple().clone(), self.element_tuple(reference.array));
+        let relation = match &reference.elements {
+            Elements::Exact(subscripts) => {
+                MultiAff::new(instance.clone(), element, subscripts.clone()).to_map()
             }
-            Cells::Piecewise(map) | Cells::Approximate(map) => {
-                map.with_domain_tuple(instance.clone()).with_range_tuple(cell)
+            Elements::Piecewise(map) | Elements::Approximate(map) => {
+                map.with_domain_tuple(instance.clone()).with_range_tuple(element)
             }
         };
         match &reference.guard {
@@ -77,8 +78,8 @@ impl Scop {
         let branch = |group: &[StatementId]| {
             let child = loop_of(&group[0]).map(|source_loop| {
                 let step = self.loops[source_loop.0].step;
-                let counter = Aff::dimension(depth) * step.signum();
-                let schedule = group.iter().map(|&id| (id, counter.clone())).lean_collect();
+                let induction = Aff::dimension(depth) * step.signum();
+                let schedule = group.iter().map(|&id| (id, induction.clone())).lean_collect();
                 let member = Member::new(&self.loops[source_loop.0].iterator, schedule);
                 let member =
                     Member { source_loop: Some(source_loop), stride: Some(step.abs()), ..member };

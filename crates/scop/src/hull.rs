@@ -90,8 +90,9 @@ fn range(value: &Aff, domain: &Set) -> Result<Option<Range>> {
     Ok(Some(parts))
 }
 
-/// The same set. Where a counter moves in strides, its bounds also name the last value that it
-/// reaches, which elimination would not find. Arrays that lie end to end would fail a wider check.
+/// The same set. Where an induction variable moves in strides, its bounds also name the last value
+/// that it reaches, which elimination would not find. Arrays that lie end to end would fail a wider
+/// check.
 fn with_last_steps(domain: &Set) -> Result<Set> {
     let [convex] = &domain.disjuncts()?[..] else { return Ok(domain.clone()) };
     let (constraints, mut narrowed) = (convex.constraints(), domain.clone());

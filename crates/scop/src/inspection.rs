@@ -7,7 +7,7 @@ use scoplab_polyhedral::generate;
 use scoplab_presburger::{Aff, Result, Set, Tuple};
 
 use crate::assumption::Footprint;
-use crate::code::{Cells, Code, Reference, Use};
+use crate::code::{Code, Elements, Reference, Use};
 use crate::hull::{Hull, Ranges};
 use crate::symbolic::{Address, Size};
 use crate::{Assumption, AssumptionKind, Scop};
@@ -154,8 +154,9 @@ impl Scop {
     /// Whether it has a loop with bounds from memory that reads at subscripts from memory, and
     /// writes only where formulas say.
     pub fn has_sparse_rows(&self) -> bool {
-        let is_guess =
-            |(_, reference): &(Use, &Reference)| matches!(reference.cells, Cells::Approximate(_));
+        let is_guess = |(_, reference): &(Use, &Reference)| {
+            matches!(reference.elements, Elements::Approximate(_))
+        };
         let guesses = |id| self.code(id).references().into_iter().filter(is_guess);
         let mut statements = self.model.statement_ids();
         statements.clone().flat_map(guesses).all(|(used, _)| !used.is_write)

@@ -39,13 +39,13 @@ rejection_kinds! {
     Step "step"
         "Make the step a constant, as `#define` or `-D` does; or count 0, 1, 2, … in a variable of its own, and multiply that by the step.",
     Bound "bound"
-        "Compare the counter with a sum of outer counters and values that the loop leaves alone.",
-    NoExit "no-exit" "Give the loop a condition that its counter reaches.",
+        "Compare the induction variable with a sum of outer induction variables and values that the loop leaves alone.",
+    NoExit "no-exit" "Give the loop a condition that its induction variable reaches.",
     SeveralExits "several-exits"
         "Find the last iteration in a loop of its own, then run a counted loop up to it.",
     Condition "condition" "Write the choice as `?:`, or allow opaque statements.",
     Subscript "subscript"
-        "Use sums of counters times constants, or allow approximate subscripts.",
+        "Use sums of induction variables times constants, or allow approximate subscripts.",
     BasePointer "base-pointer"
         "Keep the pointer fixed or swap it in every iteration, and select the data with a subscript.",
     MixedElements "mixed-elements" "Access the memory through one element type inside the loop.",

@@ -56,8 +56,8 @@ pub struct ModelLoop {
     pub iterator: String,
     /// The variable whose values the iterator takes; without one, it counts the iterations.
     pub(crate) variable: Option<Object>,
-    /// The iterator's value in the first round, in terms of outer iterators and parameters, if one
-    /// formula gives it.
+    /// The iterator's value in the first iteration, in terms of outer iterators and parameters, if
+    /// one formula gives it.
     pub first: Option<Aff>,
     pub step: i64,
     pub pragmas: Vec<(String, Span)>,

@@ -19,8 +19,8 @@ pub struct Storage {
     pub axes: Vec<Axis>,
     pub layout: Layout,
     pub declared_in: Option<LoopId>,
-    /// A variable that is only written to keep the last value of a counter.
-    pub is_counter: bool,
+    /// A variable that is only written to keep the last value of an induction variable.
+    pub is_induction: bool,
     /// The source may leave an element alone that the model writes. It could be read-only, or in
     /// use by another thread, so generated code must store to it only where the source does.
     pub is_spared: bool,

@@ -21,7 +21,7 @@ pub fn tidy(code: &mut Code) {
     }
 }
 
-/// A branch in which every way assigns one cell becomes a single, certain write.
+/// A branch in which every way assigns one element becomes a single, certain write.
 fn join_stores(code: &mut Code, statement: &mut Statement) {
     if matches!(statement.kind, StatementKind::If(..))
         && let Some((place, value)) = as_assignment(code, std::slice::from_ref(statement))
@@ -44,8 +44,9 @@ fn as_assignment(code: &Code, block: &[Statement]) -> Option<(Place, Expr)> {
         StatementKind::If(condition, then, otherwise) => {
             let ((place, then), (other, otherwise)) =
                 (as_assignment(code, then)?, as_assignment(code, otherwise)?);
-            let cell = |place: &Place| code.reference(place.as_variable()?);
-            let is_same = cell(&place)?.is_same_cell(cell(&other)?) && place.ty == other.ty;
+            let element = |place: &Place| code.reference(place.as_variable()?);
+            let is_same =
+                element(&place)?.is_same_element(element(&other)?) && place.ty == other.ty;
             is_same.then(|| (place, Expr::select(condition.clone(), then, otherwise)))
         }
         _ => None,
@@ -78,7 +79,7 @@ impl Choices<'_> {
     fn share_certainty(&mut self, operand: VarId, tested: &[Use]) {
         let Some(read) = self.code.reference(operand) else { return };
         let mut earlier = tested.iter().filter_map(|used| self.code.reference(used.operand));
-        if earlier.any(|earlier| earlier.is_certain() && earlier.is_same_cell(read))
+        if earlier.any(|earlier| earlier.is_certain() && earlier.is_same_element(read))
             && let Some(read) = self.code.reference_mut(operand)
         {
             (read.conditional, read.guard) = (false, None);

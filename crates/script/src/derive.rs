@@ -185,17 +185,17 @@ impl Deriver {
             (!formula.has_floors() && formula.last_dimension()? < loops.len()).then_some(())?;
             formulas.insert(id, formula);
         }
-        let is_unit = |counter: &usize| {
-            formulas.values().all(|f| f.dimension_coefficient(*counter).abs().is_one())
+        let is_unit = |induction: &usize| {
+            formulas.values().all(|f| f.dimension_coefficient(*induction).abs().is_one())
         };
-        let counter = (loops.len() - chain.len()..loops.len()).rfind(is_unit)?;
-        Some((loops[counter].clone(), formulas))
+        let induction = (loops.len() - chain.len()..loops.len()).rfind(is_unit)?;
+        Some((loops[induction].clone(), formulas))
     }
 
     fn reshape(&mut self, path: &Path, formulas: &Rows) -> Option<()> {
         let loops = [self.nest().loops_around(path), self.nest().perfect_chain(path)].concat();
         let own = self.nest().loops_around(path).len();
-        let counters = Tuple::unnamed(loops.iter().map(|path| &self.nest().member(path).name));
+        let inductions = Tuple::unnamed(loops.iter().map(|path| &self.nest().member(path).name));
         let name = self.name(path);
         let mut steps: BTreeMap<(usize, String), Vec<StatementId>> = BTreeMap::new();
         for (&id, formula) in formulas {
@@ -204,7 +204,7 @@ impl Deriver {
             let is_reversed = formula.dimension_coefficient(own).is_negative();
             let add = |step, amount: Aff| {
                 (amount != Aff::default())
-                    .then(|| format!("{step} {name} by {}", amount.to_text(&counters)))
+                    .then(|| format!("{step} {name} by {}", amount.to_text(&inductions)))
             };
             let lines = [
                 is_reversed.then(|| format!("reverse {name}")),

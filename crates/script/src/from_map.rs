@@ -231,20 +231,24 @@ impl Builder<'_> {
             leaves.push(Node::Run(piece.statement, Some(subset).filter(|_| !piece.is_whole)));
         }
         let nodes = nodes_of(&self.model.schedule, &filter(&leaves)?)?;
-        self.without_single_rounds(&nodes, &mut self.outer.clone())
+        self.without_single_iterations(&nodes, &mut self.outer.clone())
     }
 
-    fn without_single_rounds(&self, nodes: &[Node], outer: &mut Vec<Member>) -> Result<Vec<Node>> {
+    fn without_single_iterations(
+        &self,
+        nodes: &[Node],
+        outer: &mut Vec<Member>,
+    ) -> Result<Vec<Node>> {
         let mut kept = Vec::new();
         for node in nodes {
             match node.member() {
                 None => kept.push(node.clone()),
                 Some(member) if self.is_decided(member, node, outer)? => {
-                    kept.extend(self.without_single_rounds(node.body(), outer)?);
+                    kept.extend(self.without_single_iterations(node.body(), outer)?);
                 }
                 Some(member) => {
                     outer.push(member.clone());
-                    kept.push(node.around(self.without_single_rounds(node.body(), outer)?));
+                    kept.push(node.around(self.without_single_iterations(node.body(), outer)?));
                     outer.pop();
                 }
             }

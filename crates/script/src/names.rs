@@ -1,5 +1,5 @@
-//! How a script names loops: `j` is every loop with that counter, `j@S1` those of them around
-//! statement `S1`, and `j@2` the second.
+//! How a script names loops: `j` is every loop with that induction variable, `j@S1` those of them
+//! around statement `S1`, and `j@2` the second.
 
 use std::collections::BTreeMap;
 
@@ -48,14 +48,15 @@ impl Nest {
 
     /// The loops that a name stands for, each before those inside it.
     pub fn loops_named(&self, model: &Model, name: &str) -> Vec<Path> {
-        let (counter, qualifier) = name.split_once('@').map_or((name, None), |(a, b)| (a, Some(b)));
+        let (induction, qualifier) =
+            name.split_once('@').map_or((name, None), |(a, b)| (a, Some(b)));
         let all = self.loops();
         // An iterator that is also a variable of the model has a number after its name.
-        let is_known = all.iter().any(|path| self.member(path).name == counter);
+        let is_known = all.iter().any(|path| self.member(path).name == induction);
         let namesakes = all.into_iter().filter(|path| {
             let own = &self.member(path).name;
             let numbered = own.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok());
-            own == counter || !is_known && numbered.is_some_and(|(stem, _)| stem == counter)
+            own == induction || !is_known && numbered.is_some_and(|(stem, _)| stem == induction)
         });
         let qualifies = |(index, path): &(usize, Path)| {
             qualifier.is_none_or(|qualifier| {

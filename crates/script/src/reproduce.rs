@@ -50,7 +50,7 @@ impl Stage {
             let member = target.member(&path);
             let execution = match member.execution {
                 Execution::Sequential => None,
-                // The `vectorize` step asks for independent rounds.
+                // The `vectorize` step asks for independent iterations.
                 Execution::Vector { lanes } if member.reads_ahead => {
                     Some(("vectorize", format!(" by {lanes} lockstep")))
                 }

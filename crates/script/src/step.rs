@@ -32,7 +32,7 @@ pub(crate) enum Step {
     /// Runs the full tiles of a tile loop as a side of a register tile.
     Registers(Path, Jam),
     Vectorize(Path, Option<i64>),
-    /// Lets lanes read cells that later lanes of the same statement overwrite.
+    /// Lets lanes read elements that later lanes of the same statement overwrite.
     ReadAhead(Path),
     Parallelize(Path),
     /// Loops that lie inside each other, each with its axis.

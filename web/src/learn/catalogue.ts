@@ -62,7 +62,7 @@ export const TOPICS = [
         name: "pointers",
         title: "Walking pointers",
         view: "scops",
-        note: "A `while` loop, a counter that runs down and two moving pointers. In the model they are one counted loop with affine subscripts.",
+        note: "A `while` loop, an induction variable that runs down and two moving pointers. In the model they are one counted loop with affine subscripts.",
       },
       {
         name: "early-exit",

@@ -38,14 +38,14 @@ pub(crate) trait Emit: Sized {
         }
         let span = self.builder().span;
         // What one side overwrites is still known on the other.
-        let mut other_cells = self.builder().known_cells.clone();
+        let mut other_locations = self.builder().known_locations.clone();
         let [then, otherwise] = [true, false].map(|holds| {
-            std::mem::swap(&mut self.builder().known_cells, &mut other_cells);
+            std::mem::swap(&mut self.builder().known_locations, &mut other_locations);
             self.builder().open(Some((condition, holds)), None);
             let yielded = arm(self, holds);
             self.builder().close(yielded)
         });
-        self.builder().known_cells.retain(|cell| other_cells.contains(cell));
+        self.builder().known_locations.retain(|location| other_locations.contains(location));
         self.builder().span = span;
         self.builder().join(If { condition, then, otherwise, results: Vec::new() }, types)
     }
@@ -78,7 +78,8 @@ pub(crate) trait Emit: Sized {
         builder.end_block(label, body, types)
     }
 
-    /// A loop over a range that is not empty; `body` gets the counter and the parameters.
+    /// A loop over a range that is not empty; `body` gets the induction variable and the
+    /// parameters.
     fn counted(
         &mut self,
         (start, end, step): (Value, Value, i64),
@@ -102,7 +103,7 @@ pub(crate) trait Emit: Sized {
         builder.body.set_range(value, Range { low, high: high.saturating_sub(1).max(low) });
         let yielded = body(self, value, &open.parameters);
         self.builder().span = span;
-        let control = Control::Count(Counter { value, start, end, step });
+        let control = Control::Count(InductionVariable { value, start, end, step });
         self.builder().end_loop(open, yielded, control, notes)
     }
 
@@ -133,7 +134,7 @@ impl Emit for Builder {
 
 impl Builder {
     pub fn begin_loop(&mut self, initial: &[Value], writes: Writes) -> OpenLoop {
-        self.forget(|cell| writes.may_overlap(cell.origin));
+        self.forget(|location| writes.may_overlap(location.origin));
         self.open(None, Some(writes));
         let parameters = initial.iter().map(|&value| self.bind(self.ty(value))).collect();
         OpenLoop { parameters, initial: initial.to_vec() }
@@ -189,7 +190,7 @@ impl Builder {
 
     fn close(&mut self, yielded: Vec<Value>) -> Region {
         let level = self.level();
-        self.known_cells.retain(|cell| cell.level < level);
+        self.known_locations.retain(|location| location.level < level);
         let OpenRegion { nodes, exit, .. } = self.open.swap_remove(level);
         Region { nodes, exit: exit.unwrap_or(Exit::Yield(yielded)) }
     }
@@ -302,17 +303,18 @@ impl Builder {
             false => (&mut branch.otherwise, &branch.then),
         };
         let (last, others) = busy.nodes.split_last()?;
-        let NodeKind::Store(cell, _) = last.kind else { return None };
-        let in_round = self.open.iter().rposition(|region| region.writes.is_some()).unwrap_or(0);
-        let earlier = self.open[in_round..].iter().flat_map(|region| &region.nodes).rev();
+        let NodeKind::Store(location, _) = last.kind else { return None };
+        let in_iteration =
+            self.open.iter().rposition(|region| region.writes.is_some()).unwrap_or(0);
+        let earlier = self.open[in_iteration..].iter().flat_map(|region| &region.nodes).rev();
         let effect = earlier.take(FARTHEST_STORE).find(|node| !computes(node))?;
-        let is_repeated = matches!(effect.kind, NodeKind::Store(access, _) if access == cell)
-            && cell.is_plain()
+        let is_repeated = matches!(effect.kind, NodeKind::Store(access, _) if access == location)
+            && location.is_plain()
             && others.iter().chain(&idle.nodes).all(computes);
         is_repeated.then(|| idle.nodes.push(effect.clone()))
     }
 
-    /// If both sides end by storing to one cell, makes them yield the value instead.
+    /// If both sides end by storing to one location, makes them yield the value instead.
     fn take_common_store(&mut self, branch: &mut If) -> Option<Access> {
         let last_effect =
             |side: &Region| side.nodes.iter().rposition(|it| !matches!(it.kind, NodeKind::Let(_)));

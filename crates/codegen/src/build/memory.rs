@@ -4,11 +4,11 @@ use super::Builder;
 use crate::low::*;
 
 /// Bounds the work of each access.
-const MOST_KNOWN_CELLS: usize = 96;
+const MOST_KNOWN_LOCATIONS: usize = 96;
 
-/// A cell whose content is `value` in the region at `level`.
+/// A location whose content is `value` in the region at `level`.
 #[derive(Clone, PartialEq)]
-pub(super) struct KnownCell {
+pub(super) struct KnownLocation {
     access: Access,
     value: Value,
     pub level: usize,
@@ -27,7 +27,7 @@ impl Writes {
         repeated.body.for_each_node(&mut |node| {
             is_opaque |= node.is_opaque();
             if let NodeKind::Store(access, _) = &node.kind {
-                let origin = repeated.origin_across_rounds(access);
+                let origin = repeated.origin_across_iterations(access);
                 if !origins.contains(&origin) {
                     origins.push(origin);
                 }
@@ -45,8 +45,8 @@ impl Writes {
 }
 
 impl Loop {
-    /// An alias class says nothing of the next round if each round runs its block anew.
-    pub(crate) fn origin_across_rounds(&self, access: &Access) -> Origin {
+    /// An alias class says nothing of the next iteration if each iteration runs its block anew.
+    pub(crate) fn origin_across_iterations(&self, access: &Access) -> Origin {
         let class = access.origin.class.filter(|class| Some(class.0) == self.notes.optimized_block);
         Origin { class, ..access.origin }
     }
@@ -55,9 +55,13 @@ impl Loop {
 impl Builder {
     pub fn load(&mut self, access: Access) -> Value {
         let access = self.normalized(access);
-        let known = self.known_cells.iter().rev().find(|cell| cell.access.is_same_cell(&access));
-        if let Some(cell) = known.filter(|_| !access.origin.volatile) {
-            return cell.value;
+        let known = self
+            .known_locations
+            .iter()
+            .rev()
+            .find(|location| location.access.is_same_location(&access));
+        if let Some(location) = known.filter(|_| !access.origin.volatile) {
+            return location.value;
         }
         let mut level = self.level();
         // Loops do not list the scratch slots among what they write.
@@ -68,16 +72,16 @@ impl Builder {
         let value = self.define(ValueData { ty: access.ty, definition: Definition::Bound }, level);
         self.push_at(level, NodeKind::Load(value, access));
         access.narrow.into_iter().for_each(|it| self.body.set_range(value, Range::of_narrow(it)));
-        self.remember(KnownCell { access, value, level });
+        self.remember(KnownLocation { access, value, level });
         value
     }
 
     pub fn store(&mut self, access: Access, value: Value) {
         let access = self.normalized(access);
-        self.forget(|cell| cell.may_overlap(&access));
+        self.forget(|location| location.may_overlap(&access));
         self.vector_stores += usize::from(access.ty.is_vector());
         self.push(NodeKind::Store(access, value));
-        self.remember(KnownCell { access, value, level: self.level() });
+        self.remember(KnownLocation { access, value, level: self.level() });
     }
 
     pub fn call(
@@ -125,20 +129,20 @@ impl Builder {
     }
 
     pub(super) fn forget(&mut self, is_lost: impl Fn(&Access) -> bool) {
-        self.known_cells.retain(|cell| !is_lost(&cell.access));
+        self.known_locations.retain(|location| !is_lost(&location.access));
     }
 
-    fn remember(&mut self, cell: KnownCell) {
-        if self.known_cells.len() == MOST_KNOWN_CELLS {
-            self.known_cells.remove(0);
+    fn remember(&mut self, location: KnownLocation) {
+        if self.known_locations.len() == MOST_KNOWN_LOCATIONS {
+            self.known_locations.remove(0);
         }
-        if cell.access.is_plain() {
-            self.known_cells.push(cell);
+        if location.access.is_plain() {
+            self.known_locations.push(location);
         }
     }
 
     fn push_opaque(&mut self, kind: NodeKind) {
-        self.known_cells.clear();
+        self.known_locations.clear();
         self.push(kind);
         self.may_leave();
     }

@@ -36,7 +36,7 @@ pub(crate) struct Builder {
     numbered: FxHashMap<ValueData, Value>,
     /// The split of each address into a base in normal form and a constant.
     addresses: FxHashMap<Value, (Value, i64)>,
-    known_cells: Vec<memory::KnownCell>,
+    known_locations: Vec<memory::KnownLocation>,
     /// For each block by its label, what the jumps so far give it.
     jumps: Vec<Vec<Vec<Value>>>,
     region_count: u32,
@@ -75,7 +75,7 @@ impl Builder {
             homes: IdVec::default(),
             numbered: FxHashMap::default(),
             addresses: FxHashMap::default(),
-            known_cells: Vec::new(),
+            known_locations: Vec::new(),
             jumps: Vec::new(),
             region_count: 0,
             vector_stores: 0,

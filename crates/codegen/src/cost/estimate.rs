@@ -241,14 +241,14 @@ impl<'a> Run<'a> {
     fn repeat(&mut self, repeated: &'a Loop) -> f32 {
         self.assign(&repeated.parameters, &repeated.initial);
         let (cycles, iterations) = match repeated.control {
-            Control::Count(counter) => {
-                let [start, end] = [counter.start, counter.end].map(|it| self.number(it).bits);
-                let count = (end.saturating_sub(start).saturating_sub(1) / counter.step)
+            Control::Count(induction) => {
+                let [start, end] = [induction.start, induction.end].map(|it| self.number(it).bits);
+                let count = (end.saturating_sub(start).saturating_sub(1) / induction.step)
                     .clamp(0, 1 << 24)
                     + 1;
                 let mut at = |iteration: i64| {
-                    let bits = start.wrapping_add(iteration.wrapping_mul(counter.step));
-                    self.numbers.insert(counter.value, Number { bits, is_data: false });
+                    let bits = start.wrapping_add(iteration.wrapping_mul(induction.step));
+                    self.numbers.insert(induction.value, Number { bits, is_data: false });
                     self.iteration(repeated)
                 };
                 // The last tile may be partial.

@@ -6,7 +6,7 @@ use scoplab_target::{Cost, Operation, Tally};
 
 use crate::Machine;
 use crate::low::*;
-use crate::rewrite::{MOST_ROUNDS_IN_FULL, excess_vectors, rounds_between};
+use crate::rewrite::{MOST_ITERATIONS_IN_FULL, excess_vectors, iterations_between};
 
 /// How often a branch on data is mispredicted.
 pub(super) const MISPREDICTED: f32 = 0.15;
@@ -35,8 +35,8 @@ struct Walk {
 }
 
 impl Pricer<'_> {
-    fn rounds(&self, repeated: &Loop) -> Option<i64> {
-        rounds_between(self.body, repeated.counter().map(|it| (it.start, it.end, it.step))?)
+    fn iterations(&self, repeated: &Loop) -> Option<i64> {
+        iterations_between(self.body, repeated.induction().map(|it| (it.start, it.end, it.step))?)
     }
 
     pub fn iteration(&self, repeated: &Loop) -> f32 {
@@ -53,7 +53,8 @@ impl Pricer<'_> {
             tally.add(self.machine.scalar_cost(operation, Scalar::I64), 1.5 * spills);
         }
         // A short loop is unrolled, and its chains overlap with those of its next run.
-        if self.rounds(repeated).is_some_and(|rounds| rounds <= MOST_ROUNDS_IN_FULL) {
+        if self.iterations(repeated).is_some_and(|iterations| iterations <= MOST_ITERATIONS_IN_FULL)
+        {
             return tally.cycles();
         }
         tally.add(self.machine.scalar_cost(Operation::Branch, Scalar::I64), 1.0);
@@ -85,8 +86,10 @@ impl Pricer<'_> {
                     self.nodes(&block.body.nodes, weight, walk);
                 }
                 NodeKind::Loop(inner) => {
-                    let rounds =
-                        inner.notes.likely_iterations.or(self.rounds(inner).map(|it| it as f32));
+                    let iterations = inner
+                        .notes
+                        .likely_iterations
+                        .or(self.iterations(inner).map(|it| it as f32));
                     let each = (self.inner)(node, inner).unwrap_or_else(|| self.iteration(inner));
                     // Lanes that are done wait for the others, and the end is hard to predict.
                     let (idle, end) = match inner.control {
@@ -97,7 +100,7 @@ impl Pricer<'_> {
                         Control::Count(_) => (1.0, 0.0),
                     };
                     walk.tally.waiting +=
-                        weight * (rounds.unwrap_or(USUAL_INNER_ITERATIONS) * each * idle + end);
+                        weight * (iterations.unwrap_or(USUAL_INNER_ITERATIONS) * each * idle + end);
                 }
                 _ => {
                     let (cost, times) = self.cost(node);

@@ -44,7 +44,7 @@ impl Lanes<'_, '_> {
         let product = y * high;
         let magnitude = product.exp_of_sum(y.mul_add(low, y.residual(high, product)));
 
-        // Rounds `|y|` so that its parity is the last bit.
+        // Iterations `|y|` so that its parity is the last bit.
         let size = y.abs().at_most(2.0 * y.integral());
         let shift = y.splat(y.integral()).only_if(size.is(Less, y.integral()), 0.0);
         let rounded = size + shift;

@@ -154,7 +154,7 @@ impl Access {
     }
 
     /// Whether both are the same bytes, read in the same way.
-    pub fn is_same_cell(&self, other: &Access) -> bool {
+    pub fn is_same_location(&self, other: &Access) -> bool {
         (self.base, self.offset, self.ty, self.narrow, self.indices)
             == (other.base, other.offset, other.ty, other.narrow, other.indices)
     }

@@ -200,8 +200,8 @@ impl Body {
                 repeated.initial.iter().copied().for_each(&mut visit);
                 match repeated.control {
                     Control::While(condition) => visit(condition),
-                    Control::Count(counter) => {
-                        [counter.start, counter.end].into_iter().for_each(visit)
+                    Control::Count(induction) => {
+                        [induction.start, induction.end].into_iter().for_each(visit)
                     }
                 }
             }

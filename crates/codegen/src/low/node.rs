@@ -18,7 +18,7 @@ pub struct Region {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Exit {
-    /// Gives the node that owns the region its results, or a loop the values of its next round.
+    /// Gives the node that owns the region its results, or a loop the values of its next iteration.
     Yield(Vec<Value>),
     /// Gives an enclosing block its results, and goes on after it.
     Jump(Label, Vec<Value>),
@@ -102,12 +102,12 @@ pub struct Block {
 /// Runs its body at least once, and tests at the bottom.
 #[derive(Clone, Debug)]
 pub struct Loop {
-    /// Hold `initial` in the first round, and then what the round before yielded.
+    /// Hold `initial` in the first iteration, and then what the iteration before yielded.
     pub parameters: Vec<Value>,
     pub initial: Vec<Value>,
     pub body: Region,
     pub control: Control,
-    /// What the last round yielded.
+    /// What the last iteration yielded.
     pub results: Vec<Value>,
     pub notes: LoopNotes,
 }
@@ -117,12 +117,12 @@ pub enum Control {
     /// Goes round again unless this `I32`, which is visible at the end of the body, is 0.
     While(Value),
     /// Never reaches a back end: the optimizer ends by turning it into `While`.
-    Count(Counter),
+    Count(InductionVariable),
 }
 
 /// An `I64` that runs from `start`, which is below `end`, in positive steps while it stays so.
 #[derive(Clone, Copy, Debug)]
-pub struct Counter {
+pub struct InductionVariable {
     pub value: Value,
     pub start: Value,
     pub end: Value,
@@ -141,9 +141,9 @@ pub struct LoopNotes {
     pub wanted_unroll: Option<u32>,
     /// The parameters, by position, of which each lane may keep a partial result.
     pub reductions: Vec<(usize, ReductionOp)>,
-    /// The iterations that one vector round does.
+    /// The iterations that one vector iteration does.
     pub lanes: Option<u32>,
-    /// The copies of the body that one round holds.
+    /// The copies of the body that one iteration holds.
     pub unrolled: Option<u32>,
     /// It runs only the few iterations that a wider loop left over.
     pub remainder: bool,
@@ -311,8 +311,8 @@ impl Region {
 }
 
 impl Loop {
-    pub fn counter(&self) -> Option<Counter> {
-        if let Control::Count(counter) = self.control { Some(counter) } else { None }
+    pub fn induction(&self) -> Option<InductionVariable> {
+        if let Control::Count(induction) = self.control { Some(induction) } else { None }
     }
 
     pub fn has_private_accesses(&self) -> bool {
@@ -320,8 +320,8 @@ impl Loop {
             .any_node(&|node| node.access().is_some_and(|it| self.notes.private_slot(it).is_some()))
     }
 
-    /// Its parameters and its counter.
+    /// Its parameters and its induction variable.
     pub fn own_values(&self) -> impl Iterator<Item = Value> {
-        self.parameters.iter().copied().chain(self.counter().map(|counter| counter.value))
+        self.parameters.iter().copied().chain(self.induction().map(|induction| induction.value))
     }
 }

@@ -131,7 +131,7 @@ impl Text<'_> {
         list(values.iter().map(|&value| self.declaration(value)))
     }
 
-    fn cell(&self, access: &Access) -> String {
+    fn location(&self, access: &Access) -> String {
         let mut text = format!("[{}", self.name(access.base));
         if access.offset != 0 {
             let sign = if access.offset < 0 { '-' } else { '+' };
@@ -151,9 +151,9 @@ impl Text<'_> {
                 let exact = if op.exact { " exact" } else { "" };
                 format!("{}{exact} {}", word(op.opcode), self.names(&op.operands))
             }),
-            NodeKind::Load(_, access) => format!("load {}", self.cell(access)),
+            NodeKind::Load(_, access) => format!("load {}", self.location(access)),
             NodeKind::Store(access, value) => {
-                format!("store {}, {}", self.cell(access), self.name(*value))
+                format!("store {}, {}", self.location(access), self.name(*value))
             }
             NodeKind::Call(call) => {
                 let callee = match call.callee {
@@ -179,7 +179,7 @@ impl Text<'_> {
         let carried = repeated.parameters.iter().zip(&repeated.initial);
         let start = |(&own, &first)| format!("{} = {}", self.declaration(own), self.name(first));
         let mut text = format!("loop ({})", list(carried.map(start)));
-        if let Some(Counter { value, start, end, step, .. }) = repeated.counter() {
+        if let Some(InductionVariable { value, start, end, step, .. }) = repeated.induction() {
             let [value, start, end] = [value, start, end].map(|value| self.name(value));
             text += &format!(" for {value} from {start} below {end} by {step}");
         }

@@ -188,12 +188,12 @@ impl<'a> Verifier<'a> {
                 let carried = body.types(&repeated.parameters);
                 self.read_all(&repeated.initial, &carried)?;
                 self.have(&repeated.results, &carried)?;
-                let Some(counter) = repeated.counter() else { return Ok(()) };
-                if counter.step <= 0 {
+                let Some(induction) = repeated.induction() else { return Ok(()) };
+                if induction.step <= 0 {
                     return Err("the step is not positive".into());
                 }
-                self.has(counter.value, Type::I64)?;
-                self.read_all(&[counter.start, counter.end], &[Type::I64; 2])
+                self.has(induction.value, Type::I64)?;
+                self.read_all(&[induction.start, induction.end], &[Type::I64; 2])
             }
         }
     }
@@ -329,13 +329,13 @@ mod tests {
 
     #[test]
     fn accesses_take_their_own_types() {
-        let cell = |base| Access::new(base, 8, Type::F64, Origin::default());
+        let location = |base| Access::new(base, 8, Type::F64, Origin::default());
         assert_eq!(
-            fault(|_| vec![NodeKind::Store(cell(ADDRESS), TEST)]),
+            fault(|_| vec![NodeKind::Store(location(ADDRESS), TEST)]),
             "v1 is i32 instead of f64, in `store [v0 + 8], v1`"
         );
         assert_eq!(
-            fault(|body| vec![NodeKind::Load(body.bind(Type::F64), cell(TEST))]),
+            fault(|body| vec![NodeKind::Load(body.bind(Type::F64), location(TEST))]),
             "v1 is i32 instead of i64, in `v3: f64 = load [v1 + 8]`"
         );
     }

@@ -4,7 +4,7 @@ use scoplab_ir::{self as ir, ExprKind, FunctionId, MathFunction};
 
 use super::Lowering;
 use super::abi::{Convention, Way};
-use super::place::Cell;
+use super::place::Location;
 use crate::Machine;
 use crate::build::Emit;
 use crate::low::*;
@@ -12,7 +12,7 @@ use crate::low::*;
 /// An argument once it is evaluated.
 pub(super) enum Argument {
     Scalar(Value, Object),
-    Record(Cell),
+    Record(Location),
 }
 
 impl Lowering<'_> {
@@ -29,7 +29,7 @@ impl Lowering<'_> {
         self.frame.result = match convention.result {
             Way::Direct => None,
             Way::Pieces(_) => Some(self.temporary(&function.signature.result)),
-            Way::Memory => incoming.next().map(Cell::at),
+            Way::Memory => incoming.next().map(Location::at),
         };
         let body = self.frame.body;
         for (&parameter, way) in body.parameters.iter().zip(&convention.arguments) {
@@ -40,7 +40,9 @@ impl Lowering<'_> {
                     let values: Vec<Value> = incoming.by_ref().take(pieces.len()).collect();
                     Some(Argument::Record(self.assemble(&variable.ty, &values)))
                 }
-                Way::Memory => incoming.next().map(|address| Argument::Record(Cell::at(address))),
+                Way::Memory => {
+                    incoming.next().map(|address| Argument::Record(Location::at(address)))
+                }
                 Way::Direct => incoming
                     .next()
                     .map(|value| Argument::Scalar(self.narrowed(value, &variable.ty), object)),
@@ -104,11 +106,11 @@ impl Lowering<'_> {
 
     /// Gives a parameter its first value.
     pub(super) fn receive(&mut self, parameter: ir::VarId, argument: Argument) {
-        let (cell, ty) = (self.declare(parameter), &self.frame.body.variables[parameter].ty);
+        let (location, ty) = (self.declare(parameter), &self.frame.body.variables[parameter].ty);
         match argument {
-            Argument::Record(source) => self.copy(cell, source, ty),
+            Argument::Record(source) => self.copy(location, source, ty),
             Argument::Scalar(value, object) => {
-                self.builder.store(cell.access(ty, 0), value);
+                self.builder.store(location.access(ty, 0), value);
                 if ty.is_pointer() {
                     self.frame.pointees.insert(parameter, object);
                 }
@@ -123,7 +125,7 @@ impl Lowering<'_> {
         signature: &ir::Signature,
         call: &ir::Call,
         arguments: Vec<Argument>,
-    ) -> Cell {
+    ) -> Location {
         let extra = call.arguments.iter().skip(signature.parameters.len());
         let extra: Vec<ir::Type> = extra.map(|argument| argument.ty.clone()).collect();
         let convention =
@@ -138,20 +140,20 @@ impl Lowering<'_> {
             let expr = &call.arguments[position];
             match (argument, way) {
                 (Argument::Scalar(value, _), _) => values.push(value),
-                (Argument::Record(cell), Way::Pieces(pieces)) => {
+                (Argument::Record(location), Way::Pieces(pieces)) => {
                     let padded = self.temporary(&expr.ty);
-                    self.copy(padded, cell, &expr.ty);
+                    self.copy(padded, location, &expr.ty);
                     values.extend(self.pieces(padded, pieces));
                 }
                 // On wasm, the callee copies only the records that are its parameters.
-                (Argument::Record(cell), _)
+                (Argument::Record(location), _)
                     if is_wasm && position >= signature.parameters.len() =>
                 {
                     let copy = self.temporary(&expr.ty);
-                    self.copy(copy, cell, &expr.ty);
+                    self.copy(copy, location, &expr.ty);
                     values.push(copy.address);
                 }
-                (Argument::Record(cell), _) => values.push(cell.address),
+                (Argument::Record(location), _) => values.push(location.address),
             }
         }
         let results = self.builder.call(callee, convention.signature, values, convention.passing);
@@ -178,7 +180,12 @@ impl Lowering<'_> {
     }
 
     /// The instruction gives the result, and the library is called only to set `errno`.
-    fn square_root(&mut self, id: FunctionId, call: &ir::Call, arguments: Vec<Argument>) -> Cell {
+    fn square_root(
+        &mut self,
+        id: FunctionId,
+        call: &ir::Call,
+        arguments: Vec<Argument>,
+    ) -> Location {
         let signature = &self.program.functions[id].signature;
         let result = self.temporary(&signature.result);
         let [Argument::Scalar(value, object)] = arguments[..] else { return result };
@@ -200,14 +207,14 @@ impl Lowering<'_> {
     }
 
     /// The eight-byte pieces of a record in a temporary.
-    fn pieces(&mut self, record: Cell, types: &[Type]) -> Vec<Value> {
+    fn pieces(&mut self, record: Location, types: &[Type]) -> Vec<Value> {
         let load = |(&ty, offset)| {
             self.builder.load(Access::new(record.address, offset, ty, record.origin))
         };
         types.iter().zip([0, 8]).map(load).collect()
     }
 
-    pub(super) fn assemble(&mut self, ty: &ir::Type, pieces: &[Value]) -> Cell {
+    pub(super) fn assemble(&mut self, ty: &ir::Type, pieces: &[Value]) -> Location {
         let record = self.temporary(ty);
         for (&piece, offset) in pieces.iter().zip([0, 8]) {
             let access = Access::new(record.address, offset, self.builder.ty(piece), record.origin);

@@ -42,8 +42,8 @@ impl Lowering<'_> {
             ExprKind::Int(value) => self.builder.bits(ty, *value as i64),
             ExprKind::Float(value) => self.builder.float(ty, *value),
             ExprKind::Load(place) => {
-                let cell = self.place(place);
-                self.builder.load(cell.access(&place.ty, 0))
+                let location = self.place(place);
+                self.builder.load(location.access(&place.ty, 0))
             }
             ExprKind::Address(place) => self.address(place),
             ExprKind::FunctionAddress(id) => self.builder.constant(ty, Constant::Function(*id)),

@@ -3,7 +3,7 @@
 use scoplab_ir::{self as ir, AliasClass, ExprKind, FunctionId, Inlining, PlaceKind};
 
 use super::call::Argument;
-use super::place::Cell;
+use super::place::Location;
 use super::roots::Root;
 use super::{Frame, Lowering, register_type};
 
@@ -60,7 +60,7 @@ impl Lowering<'_> {
     }
 
     /// Gives the temporary that holds the result.
-    pub(super) fn inline(&mut self, id: FunctionId, arguments: Vec<Argument>) -> Cell {
+    pub(super) fn inline(&mut self, id: FunctionId, arguments: Vec<Argument>) -> Location {
         let function = &self.program.functions[id];
         let result = self.temporary(&function.signature.result);
         let Some(body) = &function.body else { return result };

@@ -22,7 +22,7 @@ use scoplab_ir::{self as ir, FunctionId, IdVec, Program, VarId};
 use crate::Target;
 use crate::build::{Builder, Emit};
 use crate::low::*;
-use place::Cell;
+use place::Location;
 use survey::Survey;
 
 pub(crate) fn lower(program: &Program, target: Target) -> Module {
@@ -96,13 +96,13 @@ struct Frame<'a> {
     function: FunctionId,
     body: &'a ir::Body,
     survey: &'a Survey,
-    variables: FxHashMap<VarId, Cell>,
+    variables: FxHashMap<VarId, Location>,
     /// What the pointer parameters pointed into on entry.
     pointees: FxHashMap<VarId, Object>,
     breaks: FxHashMap<ir::Label, Destination>,
     continues: FxHashMap<ir::Label, Destination>,
     /// Where a returned value goes, if it goes to memory.
-    result: Option<Cell>,
+    result: Option<Location>,
     /// For an inlined copy: where `return` leads.
     end: Option<Destination>,
     /// For an inlined copy: the block whose alias classes stand for its `restrict`.

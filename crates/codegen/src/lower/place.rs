@@ -17,14 +17,14 @@ const CACHE_LINE: u64 = 64;
 
 /// Where an object lies.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
+pub(super) struct Location {
     pub address: Value,
     pub origin: Origin,
 }
 
-impl Cell {
-    pub fn at(address: Value) -> Cell {
-        Cell { address, origin: Origin::default() }
+impl Location {
+    pub fn at(address: Value) -> Location {
+        Location { address, origin: Origin::default() }
     }
 
     pub fn access(self, ty: &ir::Type, offset: u64) -> Access {
@@ -34,7 +34,7 @@ impl Cell {
 }
 
 impl Lowering<'_> {
-    pub(super) fn declare(&mut self, id: VarId) -> Cell {
+    pub(super) fn declare(&mut self, id: VarId) -> Location {
         let ir::Variable { ty, alignment, .. } = &self.frame.body.variables[id];
         let alignment = alignment.unwrap_or(1).max(ty.alignment(&self.program.records));
         let escapes = self.frame.survey.escaping.contains(&id);
@@ -43,26 +43,28 @@ impl Lowering<'_> {
                 && (ty.is_scalar() || self.bytes_in_scope < LARGEST_FRAME)
         };
         let size = ty.fixed_size(&self.program.records).filter(fits);
-        let mut cell = self.new_cell(size.unwrap_or(0), size.map_or(1, |_| alignment), escapes);
+        let mut location =
+            self.new_location(size.unwrap_or(0), size.map_or(1, |_| alignment), escapes);
         if size.is_none() {
             self.saved_stacks.extend(self.builder.intrinsic(Intrinsic::SaveStack, &[]));
             let bytes = self.size_of(ty);
             let slack = alignment.saturating_sub(CACHE_LINE) as i64;
             let bytes = self.builder.with_bits(Opcode::Add, bytes, slack);
-            cell.address = self.builder.intrinsic(Intrinsic::Allocate, &[bytes]).unwrap_or(bytes);
+            location.address =
+                self.builder.intrinsic(Intrinsic::Allocate, &[bytes]).unwrap_or(bytes);
             if slack > 0 {
-                let last = self.builder.with_bits(Opcode::Add, cell.address, slack);
-                cell.address = self.builder.with_bits(Opcode::And, last, -(alignment as i64));
+                let last = self.builder.with_bits(Opcode::Add, location.address, slack);
+                location.address = self.builder.with_bits(Opcode::And, last, -(alignment as i64));
             }
         }
-        self.frame.variables.insert(id, cell);
-        cell
+        self.frame.variables.insert(id, location);
+        location
     }
 
     /// A nameless variable, padded to whole registers.
-    pub(super) fn temporary(&mut self, ty: &ir::Type) -> Cell {
+    pub(super) fn temporary(&mut self, ty: &ir::Type) -> Location {
         let records = &self.program.records;
-        self.new_cell(ty.size(records).0.next_multiple_of(8), ty.alignment(records), false)
+        self.new_location(ty.size(records).0.next_multiple_of(8), ty.alignment(records), false)
     }
 
     /// Lets later variables use the bytes of all but the first `kept` slots in scope.
@@ -76,7 +78,7 @@ impl Lowering<'_> {
     }
 
     /// Inlining repeats variables, so a slot's number stands for its variable.
-    pub(super) fn new_cell(&mut self, size: u64, alignment: u64, escapes: bool) -> Cell {
+    pub(super) fn new_location(&mut self, size: u64, alignment: u64, escapes: bool) -> Location {
         let alignment = alignment.max(match size {
             0..16 => 8,
             16..256 => 16,
@@ -87,14 +89,14 @@ impl Lowering<'_> {
         self.bytes_in_scope += size + alignment;
         self.declared.push((slot, escapes));
         let object = Object::Local { variable: VarId(slot.0), escapes };
-        Cell { address, origin: Origin { object, ..Origin::default() } }
+        Location { address, origin: Origin { object, ..Origin::default() } }
     }
 
-    pub(super) fn variable(&mut self, id: VarId) -> Cell {
+    pub(super) fn variable(&mut self, id: VarId) -> Location {
         self.frame.variables.get(&id).copied().unwrap_or_else(|| self.declare(id))
     }
 
-    pub(super) fn place(&mut self, place: &ir::Place) -> Cell {
+    pub(super) fn place(&mut self, place: &ir::Place) -> Location {
         let address = self.address(place);
         let root = self.frame.survey.roots.of_place(place);
         let class = match self.optimized_block {
@@ -102,7 +104,7 @@ impl Lowering<'_> {
             None => self.restrict_class(root),
         };
         let kind = kind_of(&place.ty).filter(|_| self.keeps_types_apart);
-        Cell {
+        Location {
             address,
             origin: Origin { object: self.object_at(root), class, kind, volatile: place.volatile },
         }
@@ -163,7 +165,7 @@ impl Lowering<'_> {
     fn object_at(&self, root: Root) -> Object {
         let known = match root {
             Root::Parameter(id) => self.frame.pointees.get(&id).copied(),
-            Root::Local(id) => self.frame.variables.get(&id).map(|cell| cell.origin.object),
+            Root::Local(id) => self.frame.variables.get(&id).map(|location| location.origin.object),
             Root::Global(id) => Some(Object::Global(id)),
             Root::Nothing | Root::Unknown => None,
         };
@@ -175,7 +177,11 @@ impl Lowering<'_> {
     }
 
     /// Evaluates `value`, then `target`, and assigns.
-    pub(super) fn assign_expr(&mut self, value: &ir::Expr, target: impl FnOnce(&mut Self) -> Cell) {
+    pub(super) fn assign_expr(
+        &mut self,
+        value: &ir::Expr,
+        target: impl FnOnce(&mut Self) -> Location,
+    ) {
         match &value.kind {
             ExprKind::Load(source) if !value.ty.is_scalar() => {
                 let (from, to) = (self.place(source), target(self));
@@ -188,7 +194,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn copy(&mut self, to: Cell, from: Cell, ty: &ir::Type) {
+    pub(super) fn copy(&mut self, to: Location, from: Location, ty: &ir::Type) {
         let Some(parts) = self.parts_of(ty) else {
             let size = self.size_of(ty);
             self.builder.intrinsic(Intrinsic::Copy, &[to.address, from.address, size]);
@@ -201,14 +207,14 @@ impl Lowering<'_> {
     }
 
     pub(super) fn zero(&mut self, place: &ir::Place) {
-        let cell = self.place(place);
+        let location = self.place(place);
         let Some(parts) = self.parts_of(&place.ty) else {
             let size = self.size_of(&place.ty);
-            self.builder.intrinsic(Intrinsic::Zero, &[cell.address, size]);
+            self.builder.intrinsic(Intrinsic::Zero, &[location.address, size]);
             return;
         };
         for (offset, part) in parts {
-            let access = cell.access(&part, offset);
+            let access = location.access(&part, offset);
             let zero = self.builder.bits(access.ty, 0);
             self.builder.store(access, zero);
         }

@@ -88,8 +88,8 @@ impl Lowering<'_> {
         let body = self.frame.body;
         for (&parameter, argument) in body.parameters.iter().zip(arguments) {
             if let Argument::Scalar(value, _) = *argument {
-                let cell = self.variable(parameter).access(&body.variables[parameter].ty, 0);
-                self.builder.store(cell, value);
+                let location = self.variable(parameter).access(&body.variables[parameter].ty, 0);
+                self.builder.store(location, value);
             }
         }
         self.jump(restart);

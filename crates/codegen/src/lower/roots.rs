@@ -36,15 +36,15 @@ pub(super) struct Roots {
     has_grown: bool,
 }
 
-/// A chain of copies that runs against the order of the source takes a round for each.
-const MOST_ROUNDS: usize = 8;
+/// A chain of copies that runs against the order of the source takes an iteration for each.
+const MOST_ITERATIONS: usize = 8;
 
 impl Roots {
     pub fn of(body: &Body, escaping: &FxHashSet<VarId>) -> Roots {
         let mut roots = Roots::default();
         roots.known.extend(body.parameters.iter().map(|&id| (id, Root::Parameter(id))));
         roots.known.extend(escaping.iter().map(|&id| (id, Root::Unknown)));
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MOST_ITERATIONS {
             roots.block(&body.statements);
             if !std::mem::take(&mut roots.has_grown) {
                 return roots;

@@ -28,11 +28,11 @@ impl Lowering<'_> {
     fn statement(&mut self, statement: &ir::Statement) {
         match &statement.kind {
             StatementKind::Declare(id) => {
-                let (cell, ty) = (self.declare(*id), &self.frame.body.variables[*id].ty);
+                let (location, ty) = (self.declare(*id), &self.frame.body.variables[*id].ty);
                 if ty.is_scalar() && !self.frame.survey.escaping.contains(id) {
-                    // No value is then carried over from the last round of a loop.
+                    // No value is then carried over from the last iteration of a loop.
                     let zero = self.builder.bits(register_type(ty), 0);
-                    self.builder.store(cell.access(ty, 0), zero);
+                    self.builder.store(location.access(ty, 0), zero);
                 }
             }
             StatementKind::Assign(place, value) => {
@@ -172,10 +172,10 @@ impl Lowering<'_> {
             let again = if tests_first && !is_rotated {
                 this.statements(&source.prelude);
                 this.jump_if(&source.condition, false, this.frame.breaks[&source.label]);
-                this.round(source);
+                this.iteration(source);
                 runs
             } else {
-                this.round(source);
+                this.iteration(source);
                 this.loop_test(source)
             };
             this.builder.span = source.header;
@@ -184,7 +184,7 @@ impl Lowering<'_> {
         });
     }
 
-    fn round(&mut self, source: &ir::Loop) {
+    fn iteration(&mut self, source: &ir::Loop) {
         self.with_destination(|this, destination| {
             this.frame.continues.insert(source.label, destination);
             this.statements(&source.body);
@@ -214,17 +214,19 @@ impl Lowering<'_> {
         }
         let runs = self.builder.compare(CompareOp::Less, start, end);
         self.when(runs, &[], |this| {
-            let initial: Vec<Value> = reduced.iter().map(|&cell| this.builder.load(cell)).collect();
+            let initial: Vec<Value> =
+                reduced.iter().map(|&location| this.builder.load(location)).collect();
             let open = this.builder.begin_loop(&initial, Writes::Anything);
             let (value, first_private) = (this.builder.bind(Type::I64), this.declared.len());
-            let counter = this.declare(counted.counter);
-            this.builder.store(counter.access(&ir::Type::LONG, 0), value);
+            let induction = this.declare(counted.induction);
+            this.builder.store(induction.access(&ir::Type::LONG, 0), value);
             this.store_all(&reduced, &open.parameters);
             this.statements(&counted.body);
             this.builder.span = span;
-            let yielded = reduced.iter().map(|&cell| this.builder.load(cell)).collect();
+            let yielded = reduced.iter().map(|&location| this.builder.load(location)).collect();
             let notes = this.marked_notes(marks, first_private);
-            let control = Control::Count(Counter { value, start, end, step: counted.step });
+            let control =
+                Control::Count(InductionVariable { value, start, end, step: counted.step });
             let results = this.builder.end_loop(open, yielded, control, notes);
             this.store_all(&reduced, &results);
             Vec::new()
@@ -275,8 +277,9 @@ impl Lowering<'_> {
         }
     }
 
-    fn store_all(&mut self, cells: &[Access], values: &[Value]) {
-        std::iter::zip(cells, values).for_each(|(&cell, &value)| self.builder.store(cell, value));
+    fn store_all(&mut self, locations: &[Access], values: &[Value]) {
+        std::iter::zip(locations, values)
+            .for_each(|(&location, &value)| self.builder.store(location, value));
     }
 }
 

@@ -9,7 +9,7 @@ use scoplab_library::{variadic, wasm};
 
 use super::Lowering;
 use super::abi::{FLOAT_REGISTERS, INTEGER_REGISTERS, Way, classify};
-use super::place::Cell;
+use super::place::Location;
 use crate::Machine;
 use crate::build::Emit;
 use crate::low::*;
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         if self.builder.target.machine == Machine::Wasm {
             return self.copy_further(signature.parameters.len());
         }
-        let area = self.new_cell(BANKS[1].offset(FLOAT_REGISTERS) as u64, 16, true);
+        let area = self.new_location(BANKS[1].offset(FLOAT_REGISTERS) as u64, 16, true);
         for bank in &BANKS {
             let is_own = |it: &&Passing| matches!(it, Passing::Value(ty) if bank.takes(*ty));
             let used = signature.parameters.iter().filter(is_own).count().min(bank.count);
@@ -104,19 +104,19 @@ impl Lowering<'_> {
             }
             VariadicOp::Copy => {
                 let Some(ty) = call.arguments[0].ty.element() else { return };
-                self.copy(Cell::at(lists[0]), Cell::at(lists[1]), ty);
+                self.copy(Location::at(lists[0]), Location::at(lists[1]), ty);
             }
             VariadicOp::End => {}
         }
     }
 
-    fn next_argument(&mut self, list: Value, ty: &ir::Type) -> Cell {
+    fn next_argument(&mut self, list: Value, ty: &ir::Type) -> Location {
         let machine = self.builder.target.machine;
         if machine == Machine::Wasm {
             let next = member(list, variadic::NEXT, Type::I64);
             let entry = self.post_increment(next, wasm::ARGUMENT_BYTES.into());
             let is_direct = ty.is_scalar();
-            return Cell::at(if is_direct {
+            return Location::at(if is_direct {
                 entry
             } else {
                 self.builder.load(member(entry, 0, Type::I64))
@@ -150,7 +150,7 @@ impl Lowering<'_> {
         argument
     }
 
-    fn next_in_registers(&mut self, list: Value, ty: &ir::Type, pieces: &[Type]) -> Cell {
+    fn next_in_registers(&mut self, list: Value, ty: &ir::Type, pieces: &[Type]) -> Location {
         let area = self.builder.load(member(list, SAVE_AREA, Type::I64));
         let mut saved = Vec::new();
         for &piece in pieces {
@@ -160,14 +160,14 @@ impl Lowering<'_> {
             let offset = self.builder.convert(offset, Scalar::I64);
             let address = self.builder.binary(Opcode::Add, area, offset);
             if ty.is_scalar() {
-                return Cell::at(address);
+                return Location::at(address);
             }
             saved.push(self.builder.load(member(address, 0, piece)));
         }
         self.assemble(ty, &saved)
     }
 
-    fn next_on_stack(&mut self, list: Value, ty: &ir::Type) -> Cell {
+    fn next_on_stack(&mut self, list: Value, ty: &ir::Type) -> Location {
         let (records, next) = (&self.program.records, member(list, OVERFLOW_AREA, Type::I64));
         let (size, alignment) = (ty.size(records).0, ty.alignment(records) as i64);
         if alignment > 8 {
@@ -176,7 +176,7 @@ impl Lowering<'_> {
             let aligned = self.builder.with_bits(Opcode::And, raised, -alignment);
             self.builder.store(next, aligned);
         }
-        Cell::at(self.post_increment(next, size.next_multiple_of(8) as i64))
+        Location::at(self.post_increment(next, size.next_multiple_of(8) as i64))
     }
 
     fn post_increment(&mut self, access: Access, amount: i64) -> Value {

@@ -1,7 +1,7 @@
-//! Keeps memory cells in registers from one round of an innermost loop to the next.
+//! Keeps memory locations in registers from one iteration of an innermost loop to the next.
 //!
-//! A load of what the round before stored becomes a parameter. That covers recurrences such as
-//! `a[i - 1]` and sums into a fixed cell, whose store then moves behind the loop if it can.
+//! A load of what the iteration before stored becomes a parameter. That covers recurrences such as
+//! `a[i - 1]` and sums into a fixed location, whose store then moves behind the loop if it can.
 
 use crate::build::{Emit, Writes};
 use crate::low::*;
@@ -21,22 +21,25 @@ struct Site<'a> {
 struct Carried<'a> {
     load: Site<'a>,
     store: Site<'a>,
-    /// The cell that the first round reads.
+    /// The location that the first iteration reads.
     first: Access,
     is_store_delayed: bool,
 }
 
-pub(super) fn carry_cells<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
-    let (counter, body) = (repeated.counter()?, &repeated.body);
+pub(super) fn carry_locations<'a>(
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+) -> Option<Vec<Value>> {
+    let (induction, body) = (repeated.induction()?, &repeated.body);
     let is_obstacle = |node: &Node| node.is_opaque() || matches!(node.kind, NodeKind::Loop(_));
     if repeated.notes.wanted_lanes.is_some() || body.any_node(&is_obstacle) || !body.always_yields()
     {
         return None;
     }
-    let range = copier.range(&counter);
+    let range = copier.range(&induction);
     let carried = find(copier, repeated, range).filter(|carried| !carried.is_empty())?;
     let mut initial = copier.get_all(&repeated.initial);
-    initial.extend(carried.iter().map(|cell| copier.builder.load(cell.first)));
+    initial.extend(carried.iter().map(|location| copier.builder.load(location.first)));
     let (own, notes) = (repeated.parameters.len(), repeated.notes.clone());
     let results = copier.counted(
         range,
@@ -44,16 +47,16 @@ pub(super) fn carry_cells<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Op
         Writes::of(repeated),
         notes,
         |copier, value, parameters| {
-            copier.set(counter.value, value);
+            copier.set(induction.value, value);
             copier.set_all(&repeated.parameters, parameters);
             for (position, node) in body.nodes.iter().enumerate() {
-                if let Some(index) = carried.iter().position(|cell| cell.load.position == position)
+                if let Some(index) =
+                    carried.iter().position(|location| location.load.position == position)
                 {
                     copier.set_all(node.results(), &parameters[own + index..]);
-                } else if !carried
-                    .iter()
-                    .any(|cell| cell.is_store_delayed && cell.store.position == position)
-                {
+                } else if !carried.iter().any(|location| {
+                    location.is_store_delayed && location.store.position == position
+                }) {
                     copier.nodes(std::slice::from_ref(node));
                 }
             }
@@ -62,18 +65,18 @@ pub(super) fn carry_cells<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Op
                 yielded.extend(
                     carried
                         .iter()
-                        .filter_map(|cell| cell.store.stored())
+                        .filter_map(|location| location.store.stored())
                         .map(|value| copier.get(value)),
                 );
             }
             yielded
         },
     );
-    for (cell, &last) in
+    for (location, &last) in
         carried.iter().zip(results.iter().skip(own)).filter(|pair| pair.0.is_store_delayed)
     {
-        copier.builder.span = cell.store.node.span;
-        copier.builder.store(cell.first, last);
+        copier.builder.span = location.store.node.span;
+        copier.builder.store(location.first, last);
     }
     Some(results)
 }
@@ -104,15 +107,16 @@ fn find<'a>(
     if sites.len() > MOST_ACCESSES || sites.iter().all(|site| site.stored().is_none()) {
         return None;
     }
-    // A stand-in for the counter of any round; what is computed from it is dead code.
+    // A stand-in for the induction variable of any iteration; what is computed from it is dead
+    // code.
     let now = copier.builder.bind(Type::I64);
     let next = copier.builder.with_bits(Opcode::Add, now, step);
-    let mut cell_at = |site: &Site, counter| {
-        let base = copier.value_at(site.access.base, &inside, counter)?;
+    let mut location_at = |site: &Site, induction| {
+        let base = copier.value_at(site.access.base, &inside, induction)?;
         Some(copier.builder.normalized(Access { base, ..*site.access }))
     };
     let overlap = |first: &Site, second: &Site| {
-        let origin = repeated.origin_across_rounds(first.access);
+        let origin = repeated.origin_across_iterations(first.access);
         Access { origin, ..*first.access }.may_overlap(second.access)
     };
     let is_certain = |site: &&Site| {
@@ -125,15 +129,16 @@ fn find<'a>(
     let finals: Vec<(Site, Access)> = stores()
         .filter(is_certain)
         .filter(is_final)
-        .filter_map(|&site| Some((site, cell_at(&site, now)?)))
+        .filter_map(|&site| Some((site, location_at(&site, now)?)))
         .collect();
     let mut carried = Vec::new();
     for &load in sites.iter().filter(is_certain).filter(|site| site.stored().is_none()) {
         if stores().any(|earlier| earlier.position < load.position && overlap(earlier, &load)) {
             continue;
         }
-        let Some(cell) = cell_at(&load, next) else { continue };
-        let Some(&(store, _)) = finals.iter().find(|stored| stored.1.is_same_cell(&cell)) else {
+        let Some(location) = location_at(&load, next) else { continue };
+        let Some(&(store, _)) = finals.iter().find(|stored| stored.1.is_same_location(&location))
+        else {
             continue;
         };
         let is_other =
@@ -146,7 +151,7 @@ fn find<'a>(
         };
         let is_store_delayed =
             !inside.contains(store.access.base) && !sites.iter().filter(is_other).any(meets);
-        carried.push(Carried { load, store, first: cell_at(&load, start)?, is_store_delayed });
+        carried.push(Carried { load, store, first: location_at(&load, start)?, is_store_delayed });
     }
     Some(carried)
 }

@@ -6,7 +6,7 @@ use crate::build::{Builder, Emit, Writes, mirrored};
 use crate::low::*;
 use crate::rewrite::{Copier, Inside};
 
-/// A parameter that grows by the same amount each round.
+/// A parameter that grows by the same amount each iteration.
 #[derive(Clone, Copy)]
 struct Induction {
     position: usize,
@@ -49,10 +49,10 @@ pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Opti
     let (start, end) = test.range(&mut copier.builder, initial[test.induction.position], limit)?;
     let increments: Vec<Value> = inductions.iter().map(|it| copier.get(it.increment)).collect();
     let firsts = initial.clone();
-    let set_inductions = |builder: &mut Builder, values: &mut [Value], counter: Value| {
+    let set_inductions = |builder: &mut Builder, values: &mut [Value], iv: Value| {
         for (induction, &increment) in inductions.iter().zip(&increments) {
-            let rounds = builder.body.difference(counter, start);
-            let total = builder.body.polynomial(increment).times(&rounds);
+            let iterations = builder.body.difference(iv, start);
+            let total = builder.body.polynomial(increment).times(&iterations);
             let first = firsts[induction.position];
             let sum = builder.body.polynomial(first).plus(1, &total);
             let operands = Operands::from_slice(&[builder.evaluate_polynomial(&sum)]);
@@ -61,12 +61,11 @@ pub(super) fn recognize<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Opti
         }
     };
     let (range, notes) = ((start, end, 1), repeated.notes.clone());
-    initial =
-        copier.counted(range, &initial, Writes::of(repeated), notes, |copier, counter, values| {
-            let mut values = values.to_vec();
-            set_inductions(&mut copier.builder, &mut values, counter);
-            copier.round(repeated, counter, &values)
-        });
+    initial = copier.counted(range, &initial, Writes::of(repeated), notes, |copier, iv, values| {
+        let mut values = values.to_vec();
+        set_inductions(&mut copier.builder, &mut values, iv);
+        copier.iteration(repeated, iv, &values)
+    });
     set_inductions(&mut copier.builder, &mut initial, end);
     Some(initial)
 }
@@ -122,7 +121,7 @@ impl Test {
         Some(Test { induction, step, op, is_unsigned, limit, lead })
     }
 
-    /// The bounds of a counter that makes as many rounds, in steps of one.
+    /// The bounds of an induction variable that makes as many iterations, in steps of one.
     fn range(&self, builder: &mut Builder, first: Value, limit: Value) -> Option<(Value, Value)> {
         use CompareOp::*;
         let ty = builder.ty(limit);

@@ -31,7 +31,8 @@ struct Fusion<'a> {
 }
 
 impl Fusion<'_> {
-    /// `serial` holds the values that wait for the round before, in a loop that is bound by that.
+    /// `serial` holds the values that wait for the iteration before, in a loop that is bound by
+    /// that.
     fn region(&mut self, region: &mut Region, mut serial: FxHashSet<Value>) {
         let mut products = FxHashSet::default();
         for mut node in std::mem::take(&mut region.nodes) {

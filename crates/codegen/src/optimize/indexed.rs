@@ -9,7 +9,7 @@ pub(super) fn carry_chosen_element<'a>(
     copier: &mut Copier<'a>,
     repeated: &'a Loop,
 ) -> Option<Vec<Value>> {
-    let (old, counter, writes) = (copier.old, repeated.counter()?, Writes::of(repeated));
+    let (old, induction, writes) = (copier.old, repeated.induction()?, Writes::of(repeated));
     (!repeated.parameters.is_empty()
         && repeated.notes.wanted_lanes.is_none()
         && repeated.body.always_yields())
@@ -55,7 +55,7 @@ pub(super) fn carry_chosen_element<'a>(
         &[(parameter, initial[position])],
     )?;
     initial.push(copier.builder.load(Access { base, ..*access }));
-    let range = copier.range(&counter);
+    let range = copier.range(&induction);
     Some(copier.counted(
         range,
         &initial,
@@ -64,7 +64,7 @@ pub(super) fn carry_chosen_element<'a>(
         |copier, value, state| {
             let kept = state[state.len() - 1];
             copier.builder.body.set_range(kept, old.range(load));
-            copier.set(counter.value, value);
+            copier.set(induction.value, value);
             copier.set_all(&repeated.parameters, state);
             copier.set(load, kept);
             repeated

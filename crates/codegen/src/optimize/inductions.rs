@@ -8,10 +8,10 @@ use crate::low::*;
 use crate::rewrite::{Copier, Inside, stride};
 
 pub(super) fn carry_splats<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
-    let (old, counter) = (copier.old, repeated.counter()?);
+    let (old, induction) = (copier.old, repeated.induction()?);
     (repeated.notes.lanes.is_some() && !repeated.body.has_loop() && repeated.body.exit.is_yield())
         .then_some(())?;
-    let (inside, range) = (Inside::of(repeated), copier.range(&counter));
+    let (inside, range) = (Inside::of(repeated), copier.range(&induction));
     let mut steps: FxHashMap<Value, Value> = FxHashMap::default();
     let mut splats: Vec<(Value, Value, Value)> = Vec::new();
     for node in &repeated.body.nodes {
@@ -23,7 +23,7 @@ pub(super) fn carry_splats<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
         };
         let step = match op.opcode {
             Opcode::Splat => {
-                stride(old, op.operands[0], counter, &|it| !inside.contains(it), &mut 60)
+                stride(old, op.operands[0], induction, &|it| !inside.contains(it), &mut 60)
                     .map(|step| copier.builder.bits(old.ty(value), step))
             }
             Opcode::Add => grows(0).or_else(|| grows(1)).map(|it| it.0),
@@ -50,7 +50,7 @@ pub(super) fn carry_splats<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
         repeated.notes.clone(),
         |copier, value, state| {
             let carried = &state[repeated.parameters.len()..];
-            copier.set(counter.value, value);
+            copier.set(induction.value, value);
             copier.set_all(&repeated.parameters, state);
             for node in &repeated.body.nodes {
                 match splats.iter().position(|it| node.results() == [it.0]) {

@@ -84,7 +84,7 @@ const THREADS: &str = "threads";
 const SPECIALIZE: &[Pass] = &[
     Pass("carry", For::Loops, |context, body| {
         context.rewrite(body, &|copier, repeated| {
-            carry::carry_cells(copier, repeated)
+            carry::carry_locations(copier, repeated)
                 .or_else(|| indexed::carry_chosen_element(copier, repeated))
         })
     }),
@@ -108,7 +108,7 @@ const SPECIALIZE: &[Pass] = &[
                 None => repeated.body.nodes.iter().any(stores_vector),
             }
             .then_some(())?;
-            carry::carry_cells(copier, repeated)
+            carry::carry_locations(copier, repeated)
                 .or_else(|| inductions::carry_splats(copier, repeated))
         })
     }),

@@ -1,4 +1,4 @@
-//! Removes a store whose cell is stored again before anything can read it.
+//! Removes a store whose location is stored again before anything can read it.
 
 use crate::low::*;
 
@@ -7,7 +7,7 @@ const MOST_PENDING: usize = 64;
 
 pub(super) fn remove_overwritten(region: &mut Region) {
     region.for_each_region_mut(&mut |region| {
-        // The stores that are sure to follow, with no read of their cells on the way.
+        // The stores that are sure to follow, with no read of their locations on the way.
         let mut later: Vec<Access> = Vec::new();
         region.nodes.reverse();
         region.nodes.retain(|node| match &node.kind {

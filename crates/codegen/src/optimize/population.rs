@@ -28,18 +28,18 @@ pub(super) fn count_bits<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Opt
     let (inside, mut results) = (Inside::of(repeated), copier.get_all(&repeated.initial));
     let (builder, first) = (&mut copier.builder, results[cleared]);
     let ty = builder.ty(first);
-    let mut rounds = builder.op(Opcode::CountOnes, ty, &[first]);
+    let mut iterations = builder.op(Opcode::CountOnes, ty, &[first]);
     let has_bits = builder.compare_bits(CompareOp::NotEqual, first, 0);
     if builder.truth(has_bits) != Some(true) {
-        rounds = builder.with_bits(Opcode::Max, rounds, 1);
+        iterations = builder.with_bits(Opcode::Max, iterations, 1);
     }
     results[cleared] = builder.bits(ty, 0);
     for position in (0..yielded.len()).filter(|&position| position != cleared) {
         let increment = other_operand(position, yielded[position], Opcode::Add)
             .filter(|&it| !inside.contains(it) && !old.ty(it).is_float())?;
         let (increment, builder) = (copier.get(increment), &mut copier.builder);
-        let rounds = builder.convert(rounds, builder.ty(increment).scalar);
-        let total = builder.binary(Opcode::Multiply, rounds, increment);
+        let iterations = builder.convert(iterations, builder.ty(increment).scalar);
+        let total = builder.binary(Opcode::Multiply, iterations, increment);
         results[position] = builder.binary(Opcode::Add, results[position], total);
     }
     Some(results)

@@ -1,7 +1,7 @@
 //! Moves variables from slots into values: SSA construction, which nested regions make direct.
 //!
 //! A slot qualifies if its address is only ever the base of accesses, and any two of those touch
-//! the same cell or different bytes. Small arrays and records thus fall apart into scalars.
+//! the same location or different bytes. Small arrays and records thus fall apart into scalars.
 
 use std::collections::BTreeMap;
 
@@ -11,21 +11,21 @@ use crate::low::*;
 use crate::rewrite::substitute;
 
 /// A slot's address and an offset.
-type CellKey = (Value, i32);
+type LocationKey = (Value, i32);
 
 pub(super) fn promote_slots(body: &mut Body) {
-    let cells = promotable_cells(body);
-    if cells.is_empty() {
+    let locations = promotable_locations(body);
+    if locations.is_empty() {
         return;
     }
     let mut region = std::mem::take(&mut body.region);
     let mut current = Vec::new();
-    for access in cells.values() {
+    for access in locations.values() {
         let definition = Definition::Constant(Constant::Bits(0));
         current.push(body.values.push(ValueData { ty: access.ty, definition }));
     }
     let mut promotion = Promotion {
-        positions: cells.into_keys().zip(0..).collect(),
+        positions: locations.into_keys().zip(0..).collect(),
         current,
         body,
         blocks: FxHashMap::default(),
@@ -37,16 +37,16 @@ pub(super) fn promote_slots(body: &mut Body) {
     substitute(body, &loaded);
 }
 
-fn promotable_cells(body: &Body) -> BTreeMap<CellKey, Access> {
-    let (mut cells, mut refused) = (BTreeMap::new(), FxHashSet::default());
+fn promotable_locations(body: &Body) -> BTreeMap<LocationKey, Access> {
+    let (mut locations, mut refused) = (BTreeMap::new(), FxHashSet::default());
     let mut other_uses = body.use_counts();
     body.region.for_each_node(&mut |node| {
         let Some(access) = node.access() else { return };
         if matches!(body.constant(access.base), Some(Constant::Slot(_))) {
             other_uses[access.base] -= 1;
-            let first: &Access = cells.entry((access.base, access.offset)).or_insert(*access);
+            let first: &Access = locations.entry((access.base, access.offset)).or_insert(*access);
             // A union or `memcpy` may show a number as its bits.
-            if !first.is_same_cell(&Access { ty: first.ty, ..*access })
+            if !first.is_same_location(&Access { ty: first.ty, ..*access })
                 || first.bytes() != access.bytes()
                 || !access.is_plain()
                 || access.ty.is_vector()
@@ -55,21 +55,21 @@ fn promotable_cells(body: &Body) -> BTreeMap<CellKey, Access> {
             }
         }
     });
-    for (first, second) in cells.values().zip(cells.values().skip(1)) {
+    for (first, second) in locations.values().zip(locations.values().skip(1)) {
         if first.base == second.base && first.may_overlap(second) {
             refused.insert(first.base);
         }
     }
-    cells.retain(|(base, _), _| other_uses[*base] == 0 && !refused.contains(base));
-    cells
+    locations.retain(|(base, _), _| other_uses[*base] == 0 && !refused.contains(base));
+    locations
 }
 
 struct Promotion<'a> {
     body: &'a mut Body,
-    positions: FxHashMap<CellKey, usize>,
-    /// What each cell holds at this point.
+    positions: FxHashMap<LocationKey, usize>,
+    /// What each location holds at this point.
     current: Vec<Value>,
-    /// The cells that each enclosing block assigns.
+    /// The locations that each enclosing block assigns.
     blocks: FxHashMap<Label, Vec<usize>>,
     loaded: FxHashMap<Value, Value>,
 }
@@ -80,30 +80,30 @@ impl Promotion<'_> {
         self.positions.get(&(access.base, access.offset)).copied()
     }
 
-    /// `assigned` are the cells whose values a `Yield` hands on.
+    /// `assigned` are the locations whose values a `Yield` hands on.
     fn region(&mut self, region: &mut Region, assigned: &[usize]) {
         region.nodes.retain_mut(|node| {
-            let cell = self.position(node);
-            match (&node.kind, cell) {
-                (&NodeKind::Load(value, Access { ty, .. }), Some(cell)) => {
-                    let seen = self.seen_as(self.current[cell], ty, node);
+            let location = self.position(node);
+            match (&node.kind, location) {
+                (&NodeKind::Load(value, Access { ty, .. }), Some(location)) => {
+                    let seen = self.seen_as(self.current[location], ty, node);
                     self.loaded.insert(value, seen);
                 }
-                (NodeKind::Store(_, value), Some(cell)) => {
+                (NodeKind::Store(_, value), Some(location)) => {
                     let value = self.loaded.get(value).copied().unwrap_or(*value);
-                    self.current[cell] =
-                        self.seen_as(value, self.body.ty(self.current[cell]), node);
+                    self.current[location] =
+                        self.seen_as(value, self.body.ty(self.current[location]), node);
                 }
                 _ => self.structured(node),
             }
-            cell.is_none() || node.access().is_none()
+            location.is_none() || node.access().is_none()
         });
-        let (values, cells) = match &mut region.exit {
+        let (values, locations) = match &mut region.exit {
             Exit::Yield(values) => (values, assigned),
             Exit::Jump(label, values) => (values, &self.blocks[label][..]),
             Exit::Return(_) | Exit::Unreachable => return,
         };
-        values.extend(cells.iter().map(|&cell| self.current[cell]));
+        values.extend(locations.iter().map(|&location| self.current[location]));
     }
 
     /// Turns the node into a conversion of the bits, if the types differ.
@@ -129,11 +129,14 @@ impl Promotion<'_> {
         }
         assigned.sort_unstable();
         assigned.dedup();
-        let before: Vec<Value> = assigned.iter().map(|&cell| self.current[cell]).collect();
+        let before: Vec<Value> = assigned.iter().map(|&location| self.current[location]).collect();
         let results = match &mut node.kind {
             NodeKind::If(branch) => {
                 self.region(&mut branch.then, &assigned);
-                assigned.iter().zip(before).for_each(|(&cell, value)| self.current[cell] = value);
+                assigned
+                    .iter()
+                    .zip(before)
+                    .for_each(|(&location, value)| self.current[location] = value);
                 self.region(&mut branch.otherwise, &assigned);
                 &mut branch.results
             }
@@ -153,11 +156,11 @@ impl Promotion<'_> {
         self.renew(&assigned, results);
     }
 
-    /// Gives cells new values, and adds those to a list of definitions.
-    fn renew(&mut self, cells: &[usize], definitions: &mut Vec<Value>) {
-        for &cell in cells {
-            self.current[cell] = self.body.bind(self.body.ty(self.current[cell]));
-            definitions.push(self.current[cell]);
+    /// Gives locations new values, and adds those to a list of definitions.
+    fn renew(&mut self, locations: &[usize], definitions: &mut Vec<Value>) {
+        for &location in locations {
+            self.current[location] = self.body.bind(self.body.ty(self.current[location]));
+            definitions.push(self.current[location]);
         }
     }
 }

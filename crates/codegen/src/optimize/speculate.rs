@@ -1,8 +1,8 @@
 //! Moves the loads that cannot fault out of short branches, which the builder then turns into
 //! selections.
 //!
-//! A cell is known to exist if it was accessed on the way here with no call since, or lies inside
-//! a variable whatever its subscript is.
+//! A location is known to exist if it was accessed on the way here with no call since, or lies
+//! inside a variable whatever its subscript is.
 
 use rustc_hash::FxHashMap;
 use scoplab_ir::Program;
@@ -53,12 +53,13 @@ impl Speculation<'_> {
 
     fn can_run_both(&self, branch: &If, accessed: &[Access]) -> bool {
         let is_safe = |node: &Node| match &node.kind {
-            NodeKind::Load(_, cell) => {
+            NodeKind::Load(_, location) => {
                 let covers = |known: &Access| {
-                    (known.base, known.offset) == (cell.base, cell.offset)
-                        && known.bytes() >= cell.bytes()
+                    (known.base, known.offset) == (location.base, location.offset)
+                        && known.bytes() >= location.bytes()
                 };
-                cell.is_plain() && (accessed.iter().any(covers) || self.is_inside(cell).is_some())
+                location.is_plain()
+                    && (accessed.iter().any(covers) || self.is_inside(location).is_some())
             }
             _ => self.body.is_cheap(node),
         };
@@ -69,14 +70,14 @@ impl Speculation<'_> {
             && nodes.all(is_safe)
     }
 
-    fn is_inside(&self, cell: &Access) -> Option<()> {
+    fn is_inside(&self, location: &Access) -> Option<()> {
         let size = |object| self.body.size_of_object(self.body.constant(object)?, self.program);
-        let room = size(cell.base).or_else(|| {
-            let [left, right] = self.body.operands_of(cell.base, Opcode::Add)?;
+        let room = size(location.base).or_else(|| {
+            let [left, right] = self.body.operands_of(location.base, Opcode::Add)?;
             let (size, index) = size(left).zip(Some(right)).or(size(right).zip(Some(left)))?;
             size.checked_sub(self.greatest(index, DEEPEST_SUBSCRIPT)?)
         })?;
-        (u64::try_from(cell.offset).ok()? + u64::from(cell.bytes()) <= room).then_some(())
+        (u64::try_from(location.offset).ok()? + u64::from(location.bytes()) <= room).then_some(())
     }
 
     /// A bound on an integer that is never negative. It rests on no condition and on no promise

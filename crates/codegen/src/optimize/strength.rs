@@ -1,8 +1,8 @@
-//! Strength reduction, which also turns counters into parameters.
+//! Strength reduction, which also turns induction variables into parameters.
 //!
 //! In an innermost loop, an address that moves by a fixed stride is an invariant plus the scaled
-//! counter where the machine can scale it. Other strides get one parameter each: the pointer
-//! itself if there is only one, and else an offset that all of them share.
+//! induction variable where the machine can scale it. Other strides get one parameter each: the
+//! pointer itself if there is only one, and else an offset that all of them share.
 
 use scoplab_ir::CompareOp;
 
@@ -13,9 +13,9 @@ use crate::rewrite::{Copier, Inside};
 
 /// The addresses that move by one stride.
 struct Stream {
-    /// In bytes for each unit of the counter.
+    /// In bytes for each unit of the induction variable.
     stride: Polynomial,
-    /// Each old base, with its value where the counter is 0.
+    /// Each old base, with its value where the induction variable is 0.
     members: Vec<(Value, Polynomial)>,
 }
 
@@ -23,8 +23,8 @@ pub(super) fn reduce_strength<'a>(
     copier: &mut Copier<'a>,
     repeated: &'a Loop,
 ) -> Option<Vec<Value>> {
-    let counter = repeated.counter()?;
-    let ((start, end, step), span) = (copier.range(&counter), copier.builder.span);
+    let induction = repeated.induction()?;
+    let ((start, end, step), span) = (copier.range(&induction), copier.builder.span);
     let streams = if repeated.body.has_loop() { Vec::new() } else { streams(copier, repeated) };
     let mut initial = copier.get_all(&repeated.initial);
     let own = initial.len();
@@ -54,7 +54,8 @@ pub(super) fn reduce_strength<'a>(
             copier.bases.insert(member.0, base);
         }
     }
-    let mut yielded = copier.round(repeated, open.parameters[initial.len() - 1], &open.parameters);
+    let mut yielded =
+        copier.iteration(repeated, open.parameters[initial.len() - 1], &open.parameters);
     copier.bases.clear();
     let builder = &mut copier.builder;
     builder.span = span;
@@ -87,16 +88,16 @@ fn streams(copier: &mut Copier, repeated: &Loop) -> Vec<Stream> {
 }
 
 impl Copier<'_> {
-    /// A value of a loop's body as `stride * counter + zero`, both of them invariant.
+    /// A value of a loop's body as `stride * induction + zero`, both of them invariant.
     pub fn linear_form(
         &mut self,
         value: Value,
         inside: &Inside,
     ) -> Option<(Polynomial, Polynomial)> {
-        let counter = self.builder.bind(Type::I64);
-        let address = self.value_at(value, inside, counter)?;
-        let (stride, zero) = self.builder.body.polynomial(address).divided_by(counter);
-        let varies = |atom| self.builder.body.depends_on(atom, counter);
+        let induction = self.builder.bind(Type::I64);
+        let address = self.value_at(value, inside, induction)?;
+        let (stride, zero) = self.builder.body.polynomial(address).divided_by(induction);
+        let varies = |atom| self.builder.body.depends_on(atom, induction);
         let is_linear = !stride.atoms().chain(zero.atoms()).any(varies);
         is_linear.then_some((stride, zero))
     }

@@ -1,8 +1,8 @@
 //! Shares marked loops among threads, through the GNU OpenMP runtime.
 //!
-//! A loop becomes two functions: one runs a range of its rounds, and the other, which each thread
-//! runs, asks the runtime for ranges. What the loop reads from outside travels in a record on the
-//! stack. With little work to do, the first function is simply called.
+//! A loop becomes two functions: one runs a range of its iterations, and the other, which each
+//! thread runs, asks the runtime for ranges. What the loop reads from outside travels in a record
+//! on the stack. With little work to do, the first function is simply called.
 
 use std::collections::BTreeSet;
 
@@ -16,8 +16,8 @@ use crate::rewrite::{remove_dead, trip_count};
 
 /// Waking threads takes about as long as this many nodes do.
 const LEAST_SHARED_WORK: f64 = 30_000.0;
-/// Stands for the rounds of an inner loop whose bounds say nothing.
-const GUESSED_ROUNDS: f64 = 32.0;
+/// Stands for the iterations of an inner loop whose bounds say nothing.
+const GUESSED_ITERATIONS: f64 = 32.0;
 /// Several ranges for each thread even out triangles and wavefronts.
 const RANGES_PER_THREAD: i64 = 8;
 
@@ -43,7 +43,7 @@ struct Outliner<'m> {
     target: Target,
 }
 
-/// The cell at a position of the shared record.
+/// The location at a position of the shared record.
 fn field(record: Value, position: usize, ty: Type) -> Access {
     Access::new(record, 8 * position as i32, ty, Origin::default())
 }
@@ -69,7 +69,7 @@ fn signature(parameters: &[Type], results: &[Type]) -> Signature {
 
 impl Outliner<'_> {
     fn share<'a>(&mut self, copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
-        let counter = repeated.counter()?;
+        let induction = repeated.induction()?;
         let only_reduces = repeated.notes.reductions.len() == repeated.parameters.len();
         if !repeated.notes.wanted_threads || !only_reduces || !repeated.body.always_yields() {
             return None;
@@ -81,7 +81,7 @@ impl Outliner<'_> {
         copier.builder.body.remark(&repeated.notes, span, Deed::Threaded);
 
         // The record starts with the results of the reductions.
-        let range = copier.range(&counter);
+        let range = copier.range(&induction);
         let values = copier.get_all(&[&repeated.initial[..], &inputs.captured].concat());
         let middle = copier.builder.binary(Opcode::Add, range.0, range.1);
         let middle = copier.builder.with_bits(Opcode::ShiftRight, middle, 1);
@@ -105,17 +105,17 @@ impl Outliner<'_> {
             let threads = self.runtime(builder, "omp_get_max_threads", &[], &[Type::I32])[0];
             let threads = builder.convert(threads, Scalar::I64);
             let pieces = builder.with_bits(Opcode::Multiply, threads, RANGES_PER_THREAD);
-            let rounds = builder.binary(Opcode::DivideUnsigned, count, pieces);
+            let iterations = builder.binary(Opcode::DivideUnsigned, count, pieces);
             // Whole vectors, so that only the last range has a remainder.
             let lanes = i64::from(repeated.notes.wanted_lanes.unwrap_or(1));
-            let rounds = builder.with_bits(Opcode::Or, rounds, lanes - 1);
-            let rounds = builder.with_bits(Opcode::Add, rounds, 1);
+            let iterations = builder.with_bits(Opcode::Or, iterations, lanes - 1);
+            let iterations = builder.with_bits(Opcode::Add, iterations, 1);
             let (worker, zero, step) = (
                 builder.constant(Type::I64, Constant::Function(worker)),
                 builder.bits(Type::I32, 0),
                 builder.long(range.2),
             );
-            let arguments = [worker, record, zero, range.0, range.1, step, rounds, zero];
+            let arguments = [worker, record, zero, range.0, range.1, step, iterations, zero];
             self.runtime(builder, "GOMP_parallel_loop_dynamic", &arguments, &[])
         });
         Some(
@@ -190,18 +190,18 @@ impl Outliner<'_> {
             copier.set(value, own);
         }
         let reductions = repeated.notes.reductions.iter();
-        let cells: Vec<_> = reductions
+        let locations: Vec<_> = reductions
             .map(|&(position, op)| {
                 (field(record, position, old.ty(repeated.results[position])), op)
             })
             .collect();
-        let first = |&(cell, op): &(Access, scoplab_ir::ReductionOp)| {
-            let so_far = copier.builder.load(cell);
+        let first = |&(location, op): &(Access, scoplab_ir::ReductionOp)| {
+            let so_far = copier.builder.load(location);
             copier.builder.partial_start(op.into(), so_far)
         };
-        let initial: Vec<Value> = cells.iter().map(first).collect();
+        let initial: Vec<Value> = locations.iter().map(first).collect();
         let (step, notes) = (
-            repeated.counter().map_or(1, |it| it.step),
+            repeated.induction().map_or(1, |it| it.step),
             LoopNotes { wanted_threads: false, ..repeated.notes.clone() },
         );
         let results = copier.counted(
@@ -209,15 +209,15 @@ impl Outliner<'_> {
             &initial,
             Writes::of(repeated),
             notes,
-            |copier, counter, values| copier.round(repeated, counter, values),
+            |copier, induction, values| copier.iteration(repeated, induction, values),
         );
         let mut builder = copier.builder;
         if !results.is_empty() {
             self.runtime(&mut builder, "GOMP_atomic_start", &[], &[]);
-            for (&(cell, op), partial) in cells.iter().zip(results) {
-                let so_far = builder.load(cell);
+            for (&(location, op), partial) in locations.iter().zip(results) {
+                let so_far = builder.load(location);
                 let total = builder.combine(op.into(), so_far, partial);
-                builder.store(cell, total);
+                builder.store(location, total);
             }
             self.runtime(&mut builder, "GOMP_atomic_end", &[], &[]);
         }
@@ -297,28 +297,28 @@ impl Inputs {
     }
 }
 
-/// An estimate of the nodes that a loop runs, if every round is like the `middle` one of the loop
-/// whose values are `inside`.
+/// An estimate of the nodes that a loop runs, if every iteration is like the `middle` one of the
+/// loop whose values are `inside`.
 fn work_of(copier: &mut Copier, repeated: &Loop, inside: &Inside, middle: Value) -> Value {
-    let mut round = work_of_region(copier, &repeated.body, inside, middle);
-    let mut rounds = copier.builder.float(Type::F64, GUESSED_ROUNDS);
-    if let Some(counter) = repeated.counter() {
+    let mut iteration = work_of_region(copier, &repeated.body, inside, middle);
+    let mut iterations = copier.builder.float(Type::F64, GUESSED_ITERATIONS);
+    if let Some(induction) = repeated.induction() {
         let bounds =
-            [counter.start, counter.end].map(|bound| copier.value_at(bound, inside, middle));
+            [induction.start, induction.end].map(|bound| copier.value_at(bound, inside, middle));
         if let [Some(start), Some(end)] = bounds {
             let distance = copier.builder.binary(Opcode::Subtract, end, start);
-            let count = copier.builder.with_bits(Opcode::Divide, distance, counter.step);
+            let count = copier.builder.with_bits(Opcode::Divide, distance, induction.step);
             let (count, one) =
                 (copier.builder.convert(count, Scalar::F64), copier.builder.float(Type::F64, 1.0));
-            rounds = copier.builder.binary(Opcode::Max, count, one);
+            iterations = copier.builder.binary(Opcode::Max, count, one);
         }
     }
     if let Some(lanes) = repeated.notes.wanted_lanes {
         let together = lanes.min(copier.builder.target.machine.vector_bytes() / 8);
         let together = copier.builder.float(Type::F64, together.into());
-        round = copier.builder.binary(Opcode::Divide, round, together);
+        iteration = copier.builder.binary(Opcode::Divide, iteration, together);
     }
-    copier.builder.binary(Opcode::Multiply, rounds, round)
+    copier.builder.binary(Opcode::Multiply, iterations, iteration)
 }
 
 fn work_of_region(copier: &mut Copier, region: &Region, inside: &Inside, middle: Value) -> Value {

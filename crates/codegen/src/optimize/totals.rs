@@ -26,7 +26,7 @@ pub(super) fn depth(body: &Body) -> usize {
 }
 
 pub(super) fn sink_totals<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
-    let (old, counter) = (copier.old, repeated.counter()?);
+    let (old, induction) = (copier.old, repeated.induction()?);
     (repeated.body.nodes.iter().any(|node| is_total(old, node)) && repeated.body.always_yields())
         .then_some(())?;
     let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
@@ -45,7 +45,7 @@ pub(super) fn sink_totals<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Op
         .filter_map(sunk)
         .collect();
     sunk.first()?;
-    let (range, firsts) = (copier.range(&counter), copier.get_all(&repeated.initial));
+    let (range, firsts) = (copier.range(&induction), copier.get_all(&repeated.initial));
     let mut initial = firsts.clone();
     sunk.iter()
         .for_each(|&(position, vector)| initial[position] = copier.builder.bits(old.ty(vector), 0));
@@ -54,10 +54,10 @@ pub(super) fn sink_totals<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Op
         &initial,
         Writes::of(repeated),
         repeated.notes.clone(),
-        |copier, counter, state| {
+        |copier, induction, state| {
             let mut values = state.to_vec();
             sunk.iter().for_each(|&(position, _)| values[position] = firsts[position]);
-            let mut next = copier.round(repeated, counter, &values);
+            let mut next = copier.iteration(repeated, induction, &values);
             for &(position, vector) in &sunk {
                 let vector = copier.get(vector);
                 next[position] = copier.builder.binary(Opcode::Add, state[position], vector);

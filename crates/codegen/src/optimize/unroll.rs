@@ -3,7 +3,7 @@
 use crate::build::{Emit, Writes};
 use crate::low::*;
 use crate::rewrite::Copier;
-use crate::rewrite::{MOST_ROUNDS_IN_FULL, can_repeat, trip_count};
+use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, trip_count};
 
 /// In nodes.
 const LARGEST_UNROLLED: usize = 400;
@@ -18,18 +18,19 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
     if notes.cold || notes.wanted_lanes.is_some() || notes.wanted_threads || !can_repeat(repeated) {
         return None;
     }
-    let range = copier.range(&repeated.counter()?);
-    let rounds = trip_count(&mut copier.builder, range);
-    let rounds = copier.builder.body.bits(rounds).filter(|&rounds| rounds > 0)?;
-    let size = repeated.body.size().saturating_mul(usize::try_from(rounds).ok()?);
+    let range = copier.range(&repeated.induction()?);
+    let iterations = trip_count(&mut copier.builder, range);
+    let iterations = copier.builder.body.bits(iterations).filter(|&iterations| iterations > 0)?;
+    let size = repeated.body.size().saturating_mul(usize::try_from(iterations).ok()?);
     let is_wanted =
-        notes.wanted_unroll.is_some_and(|factor| rounds <= factor.min(MOST_COPIES).into());
-    let is_short =
-        rounds <= MOST_ROUNDS_IN_FULL && size <= LARGEST_UNROLLED && !repeated.body.has_loop();
+        notes.wanted_unroll.is_some_and(|factor| iterations <= factor.min(MOST_COPIES).into());
+    let is_short = iterations <= MOST_ITERATIONS_IN_FULL
+        && size <= LARGEST_UNROLLED
+        && !repeated.body.has_loop();
     let initial = copier.get_all(&repeated.initial);
     (is_short || (is_wanted && size <= LARGEST_MARKED)).then(|| {
         copier.builder.body.remark(notes, copier.builder.span, Deed::UnrolledFully);
-        copies(copier, repeated, range.0, rounds, &initial)
+        copies(copier, repeated, range.0, iterations, &initial)
     })
 }
 
@@ -56,17 +57,17 @@ fn factor_for_tiny(body: &Body, repeated: &Loop) -> Option<u32> {
 }
 
 pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
-    let counter = repeated.counter()?;
+    let induction = repeated.induction()?;
     let factor = repeated.notes.wanted_unroll.or_else(|| factor_for_tiny(copier.old, repeated));
     let factor = factor.filter(|&factor| factor > 1)?.min(MOST_COPIES);
     if repeated.body.size() * factor as usize > LARGEST_MARKED || !can_repeat(repeated) {
         return None;
     }
-    let (start, end, step) = copier.range(&counter);
+    let (start, end, step) = copier.range(&induction);
     let stride = step.checked_mul(factor.into())?;
     let (span, builder) = (copier.builder.span, &mut copier.builder);
-    let rounds = trip_count(builder, (start, end, step));
-    let groups = builder.with_bits(Opcode::DivideUnsigned, rounds, factor.into());
+    let iterations = trip_count(builder, (start, end, step));
+    let groups = builder.with_bits(Opcode::DivideUnsigned, iterations, factor.into());
     let covered = builder.with_bits(Opcode::Multiply, groups, stride);
     let middle = builder.binary(Opcode::Add, start, covered);
     let (initial, writes) = (copier.get_all(&repeated.initial), Writes::of(repeated));
@@ -88,7 +89,7 @@ pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<
         &values,
         &writes,
         &notes,
-        |copier, counter, values| copier.round(repeated, counter, values),
+        |copier, induction, values| copier.iteration(repeated, induction, values),
     ))
 }
 
@@ -99,14 +100,14 @@ fn copies<'a>(
     count: i64,
     initial: &[Value],
 ) -> Vec<Value> {
-    let step = repeated.counter().map_or(1, |counter| counter.step);
+    let step = repeated.induction().map_or(1, |induction| induction.step);
     let mut values = initial.to_vec();
-    for round in 0..count {
+    for iteration in 0..count {
         if copier.builder.has_exited() {
             return initial.to_vec();
         }
-        let counter = copier.builder.with_bits(Opcode::Add, first, round.wrapping_mul(step));
-        values = copier.round(repeated, counter, &values);
+        let induction = copier.builder.with_bits(Opcode::Add, first, iteration.wrapping_mul(step));
+        values = copier.iteration(repeated, induction, &values);
     }
     copier.builder.unless_exited(values, &copier.old.types(&repeated.results))
 }

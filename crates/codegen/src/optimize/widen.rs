@@ -1,5 +1,5 @@
 //! Keeps in 64 bits the `int`s that a loop carries and uses as subscripts, so that they are not
-//! extended in every round.
+//! extended in every iteration.
 //!
 //! Such a value gets a wide twin, and so do the sums, selections and results that it comes from.
 //! The narrow value becomes the twin's truncation, whose extension the builder folds away.

@@ -189,20 +189,20 @@ impl<'a> Copier<'a> {
         self.builder.apply(Op { operands, ..*op }, self.old.ty(value))
     }
 
-    /// The new bounds and the step of a counter.
-    pub fn range(&mut self, counter: &Counter) -> (Value, Value, i64) {
-        (self.get(counter.start), self.get(counter.end), counter.step)
+    /// The new bounds and the step of an induction variable.
+    pub fn range(&mut self, induction: &InductionVariable) -> (Value, Value, i64) {
+        (self.get(induction.start), self.get(induction.end), induction.step)
     }
 
     /// One copy of a counted loop's body; gives what it yields.
-    pub fn round(
+    pub fn iteration(
         &mut self,
         repeated: &'a Loop,
-        counter: Value,
+        induction: Value,
         parameters: &[Value],
     ) -> Vec<Value> {
         if let Control::Count(old) = repeated.control {
-            self.set(old.value, counter);
+            self.set(old.value, induction);
         }
         self.set_all(&repeated.parameters, parameters);
         self.region(&repeated.body)
@@ -222,13 +222,13 @@ impl<'a> Copier<'a> {
     ) -> Vec<Value> {
         let test = match repeated.control {
             Control::While(test) => test,
-            Control::Count(counter) => {
-                let range = self.range(&counter);
-                let round = |this: &mut Self, counter, values: &[Value]| {
+            Control::Count(induction) => {
+                let range = self.range(&induction);
+                let iteration = |this: &mut Self, induction, values: &[Value]| {
                     this.bound_parameters(repeated, &initial, values);
-                    this.round(repeated, counter, values)
+                    this.iteration(repeated, induction, values)
                 };
-                return self.counted(range, &initial, Writes::of(repeated), notes, round);
+                return self.counted(range, &initial, Writes::of(repeated), notes, iteration);
             }
         };
         if self.old.bits(test) == Some(0) {
@@ -260,13 +260,13 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// Builds, ahead of a loop, what a value of its body comes to with the given `counter`. That
+    /// Builds, ahead of a loop, what a value of its body comes to with the given `induction`. That
     /// needs it to depend on nothing else that the loop computes but by operations that cannot trap.
-    pub fn value_at(&mut self, value: Value, inside: &Inside, counter: Value) -> Option<Value> {
-        self.value_at_point(value, inside, inside.counter.map(|old| (old, counter)).as_slice())
+    pub fn value_at(&mut self, value: Value, inside: &Inside, induction: Value) -> Option<Value> {
+        self.value_at_point(value, inside, inside.induction.map(|old| (old, induction)).as_slice())
     }
 
-    /// The same for a nest, with a new value for each old counter.
+    /// The same for a nest, with a new value for each old induction variable.
     pub fn value_at_point(
         &mut self,
         value: Value,
@@ -283,8 +283,8 @@ impl<'a> Copier<'a> {
         point: &[(Value, Value)],
         steps: &mut u32,
     ) -> Option<Value> {
-        if let Some(&(_, counter)) = point.iter().find(|entry| entry.0 == value) {
-            return Some(counter);
+        if let Some(&(_, induction)) = point.iter().find(|entry| entry.0 == value) {
+            return Some(induction);
         }
         if !inside.contains(value) {
             return Some(self.get(value));
@@ -301,7 +301,7 @@ impl<'a> Copier<'a> {
 /// The values that a loop defines.
 pub(crate) struct Inside {
     values: rustc_hash::FxHashSet<Value>,
-    counter: Option<Value>,
+    induction: Option<Value>,
 }
 
 impl Inside {
@@ -313,7 +313,7 @@ impl Inside {
                 values.extend(inner.own_values());
             }
         });
-        Inside { values, counter: repeated.counter().map(|counter| counter.value) }
+        Inside { values, induction: repeated.induction().map(|induction| induction.value) }
     }
 
     pub fn into_values(self) -> rustc_hash::FxHashSet<Value> {

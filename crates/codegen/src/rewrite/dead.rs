@@ -48,7 +48,7 @@ fn has_effect(node: &Node) -> bool {
     match &node.kind {
         NodeKind::Let(_) | NodeKind::If(_) | NodeKind::Block(_) => false,
         NodeKind::Load(_, access) => access.origin.volatile,
-        NodeKind::Loop(repeated) => repeated.counter().is_none(),
+        NodeKind::Loop(repeated) => repeated.induction().is_none(),
         NodeKind::Store(..) | NodeKind::Call(_) | NodeKind::Intrinsic { .. } => true,
     }
 }

@@ -10,7 +10,7 @@ mod tables;
 pub(crate) use copy::{Copier, Inside};
 pub(crate) use dead::{empty_unused_slots, remove_dead};
 pub(crate) use schedule::{excess_vectors, relieve_registers};
-pub(crate) use stride::{follows_from_counter, stride};
+pub(crate) use stride::{follows_from_induction, stride};
 pub(crate) use substitute::substitute;
 pub(crate) use tables::{number_at, read_tables};
 
@@ -18,13 +18,13 @@ use crate::build::Builder;
 use crate::low::{Body, Loop, Node, Opcode, Value};
 
 /// A loop of no more iterations may be unrolled in full.
-pub(crate) const MOST_ROUNDS_IN_FULL: i64 = 16;
+pub(crate) const MOST_ITERATIONS_IN_FULL: i64 = 16;
 
 /// Builds a replacement for a loop and gives its results, or declines before building anything
 /// that has an effect.
 pub(crate) type LoopPass<'p> = &'p dyn for<'a> Fn(&mut Copier<'a>, &'a Loop) -> Option<Vec<Value>>;
 
-/// The number of rounds of a counter whose range is not empty.
+/// The number of iterations of an induction variable whose range is not empty.
 pub(crate) fn trip_count(builder: &mut Builder, (start, end, step): (Value, Value, i64)) -> Value {
     let distance = builder.body.difference(end, start);
     let distance = builder.evaluate_polynomial(&distance);
@@ -33,7 +33,10 @@ pub(crate) fn trip_count(builder: &mut Builder, (start, end, step): (Value, Valu
 }
 
 /// The same, if it is a constant.
-pub(crate) fn rounds_between(body: &Body, (start, end, step): (Value, Value, i64)) -> Option<i64> {
+pub(crate) fn iterations_between(
+    body: &Body,
+    (start, end, step): (Value, Value, i64),
+) -> Option<i64> {
     let distance = body.difference(end, start).as_constant().filter(|&distance| distance > 0)?;
     Some((distance - 1) / step + 1)
 }
@@ -42,7 +45,7 @@ pub(crate) fn rounds_between(body: &Body, (start, end, step): (Value, Value, i64
 /// copies of one optimized block.
 pub(crate) fn can_repeat(repeated: &Loop) -> bool {
     let is_foreign = |node: &Node| {
-        node.access().is_some_and(|it| repeated.origin_across_rounds(it) != it.origin)
+        node.access().is_some_and(|it| repeated.origin_across_iterations(it) != it.origin)
     };
     repeated.body.exit.is_yield() && !repeated.body.any_node(&is_foreign)
 }

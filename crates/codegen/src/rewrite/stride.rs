@@ -2,23 +2,23 @@
 
 use crate::low::*;
 
-/// What a value grows by with each step of a counter, modulo the range of its type.
+/// What a value grows by with each step of an induction variable, modulo the range of its type.
 pub(crate) fn stride(
     body: &Body,
     value: Value,
-    counter: Counter,
+    induction: InductionVariable,
     is_fixed: &impl Fn(Value) -> bool,
     steps: &mut u32,
 ) -> Option<i64> {
-    if value == counter.value {
-        return Some(counter.step);
+    if value == induction.value {
+        return Some(induction.step);
     }
     if is_fixed(value) {
         return Some(0);
     }
     *steps = steps.checked_sub(1)?;
     let op = body.op(value).filter(|_| !body.ty(value).is_float())?;
-    let mut of = |position: usize| stride(body, op.operands[position], counter, is_fixed, steps);
+    let mut of = |position: usize| stride(body, op.operands[position], induction, is_fixed, steps);
     match op.opcode {
         Opcode::Add => of(0)?.checked_add(of(1)?),
         Opcode::Subtract => of(0)?.checked_sub(of(1)?),
@@ -30,10 +30,10 @@ pub(crate) fn stride(
         {
             let count = body.bits(op.operands[1]).filter(|count| (0..31).contains(count))?;
             let whole = of(0).filter(|whole| whole % (1 << count) == 0)?;
-            never_wraps(body, op.operands[0], counter, is_fixed).then_some(whole >> count)
+            never_wraps(body, op.operands[0], induction, is_fixed).then_some(whole >> count)
         }
         Opcode::Convert if body.ty(op.operands[0]) == Type::I64 => of(0),
-        Opcode::Convert => of(0).filter(|_| never_wraps(body, op.operands[0], counter, is_fixed)),
+        Opcode::Convert => of(0).filter(|_| never_wraps(body, op.operands[0], induction, is_fixed)),
         // As in `i % 8` from one vector of eight lanes to the next.
         Opcode::And => {
             let mask = body.bits(op.operands[1]).filter(|&mask| mask > 0 && mask < 1 << 30)?;
@@ -47,23 +47,23 @@ pub(crate) fn stride(
 fn never_wraps(
     body: &Body,
     value: Value,
-    counter: Counter,
+    induction: InductionVariable,
     is_fixed: &impl Fn(Value) -> bool,
 ) -> bool {
     let is_exact = |op: &Op| {
         (op.exact
             || matches!(op.opcode, Opcode::ShiftRight | Opcode::ShiftRightUnsigned)
             || (op.opcode == Opcode::Convert && body.ty(value) == Type::I64))
-            && op.operands.iter().all(|&it| never_wraps(body, it, counter, is_fixed))
+            && op.operands.iter().all(|&it| never_wraps(body, it, induction, is_fixed))
     };
-    value == counter.value || is_fixed(value) || body.op(value).is_some_and(is_exact)
+    value == induction.value || is_fixed(value) || body.op(value).is_some_and(is_exact)
 }
 
-/// Whether operations that cannot trap give a value of a loop's body from its counter.
-pub(crate) fn follows_from_counter(
+/// Whether operations that cannot trap give a value of a loop's body from its induction variable.
+pub(crate) fn follows_from_induction(
     body: &Body,
     value: Value,
-    counter: Value,
+    induction: Value,
     is_fixed: &impl Fn(Value) -> bool,
     steps: &mut u32,
 ) -> bool {
@@ -74,7 +74,7 @@ pub(crate) fn follows_from_counter(
             && op
                 .operands
                 .iter()
-                .all(|&it| follows_from_counter(body, it, counter, is_fixed, steps))
+                .all(|&it| follows_from_induction(body, it, induction, is_fixed, steps))
     };
-    value == counter || is_fixed(value) || body.op(value).is_some_and(follows)
+    value == induction || is_fixed(value) || body.op(value).is_some_and(follows)
 }

@@ -45,7 +45,7 @@ pub(crate) fn substitute(body: &mut Body, replacements: &FxHashMap<Value, Value>
                     repeated.initial.iter_mut().for_each(replace);
                     match &mut repeated.control {
                         Control::While(test) => replace(test),
-                        Control::Count(Counter { start, end, .. }) => {
+                        Control::Count(InductionVariable { start, end, .. }) => {
                             [start, end].into_iter().for_each(replace)
                         }
                     }

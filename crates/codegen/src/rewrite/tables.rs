@@ -32,20 +32,21 @@ pub(crate) fn number_at(body: &Body, access: &Access, program: &Program) -> Opti
     content(&program.globals[id], access, &program.records)
 }
 
-/// `None` unless the cell is all zero, or exactly one number of its kind.
+/// `None` unless the location is all zero, or exactly one number of its kind.
 fn content(table: &Global, access: &Access, records: &Records) -> Option<i64> {
     let initializer =
         table.initializer.as_ref().filter(|_| table.read_only && access.is_plain())?;
     let start = u64::try_from(access.offset).ok()?;
-    let cell = start..start + u64::from(access.bytes());
-    if access.ty.is_vector() || !(cell.end..=LARGEST_TABLE).contains(&table.ty.size(records).0) {
+    let location = start..start + u64::from(access.bytes());
+    if access.ty.is_vector() || !(location.end..=LARGEST_TABLE).contains(&table.ty.size(records).0)
+    {
         return None;
     }
     let mut found = Some(0);
     initializer.for_each_leaf(&table.ty, 0, records, &mut |offset, ty: &ir::Type, leaf| {
         let own = offset..offset + ty.size(records).0;
-        if own.start < cell.end && cell.start < own.end {
-            found = number(leaf, access).filter(|_| own == cell);
+        if own.start < location.end && location.start < own.end {
+            found = number(leaf, access).filter(|_| own == location);
         }
     });
     found

@@ -20,7 +20,7 @@ pub(super) struct Cases {
     pub are_complete: bool,
 }
 
-/// `extents` are the counters of all loops, and what their bounds are made of.
+/// `extents` are the induction variables of all loops, and what their bounds are made of.
 pub(super) fn special_cases(body: &Body, repeated: &Loop, extents: &FxHashSet<Value>) -> Cases {
     let inside = Inside::of(repeated);
     let strides = if repeated.body.has_loop() {
@@ -101,12 +101,12 @@ fn run_time_strides(
         let Some(access) = node.access() else { return };
         let (address, size) = (body.polynomial(access.base), i64::from(access.bytes()));
         let mut rate =
-            repeated.counter().map(|it| address.divided_by(it.value).0).unwrap_or_default();
+            repeated.induction().map(|it| address.divided_by(it.value).0).unwrap_or_default();
         for (&parameter, &next) in repeated.parameters.iter().zip(repeated.body.exit.values()) {
             rate = rate
                 .plus(1, &address.divided_by(parameter).0.times(&body.difference(next, parameter)));
         }
-        // Beside the counter of an outer loop, it is rather the length of a row.
+        // Beside the induction variable of an outer loop, it is rather the length of a row.
         let is_outer = |it: &Value| !inside.contains(*it) && extents.contains(it);
         let is_column = address
             .atoms()

@@ -16,10 +16,10 @@ pub(super) fn all_hold(copier: &mut Copier, kernel: &Kernel, lanes: u32) -> Valu
     all
 }
 
-/// The counter at which a kernel stops: also before a store reaches an element that it has loaded
-/// ahead of its loop.
+/// The induction variable at which a kernel stops: also before a store reaches an element that it
+/// has loaded ahead of its loop.
 pub(super) fn safe_end(copier: &mut Copier, kernel: &Kernel) -> Value {
-    let (start, mut end, _) = copier.range(&kernel.counter());
+    let (start, mut end, _) = copier.range(&kernel.induction());
     for check in &kernel.checks {
         let Check::Ahead { gap, stride, meeting } = check else { continue };
         let (gap, builder) = (polynomial(copier, gap), &mut copier.builder);
@@ -89,14 +89,14 @@ fn holds(copier: &mut Copier, kernel: &Kernel, check: &Check, lanes: u32) -> Val
 
 /// The lowest and the highest byte, and the `I32` 1 if no subscript wraps on the way.
 fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Value, Value) {
-    let range = copier.range(&kernel.counter());
+    let range = copier.range(&kernel.induction());
     let (fixed, stride) = (polynomial(copier, &extent.fixed), polynomial(copier, &extent.stride));
-    let rising = |copier: &mut Copier, counter: &Polynomial| {
-        let counter = copier.builder.evaluate_polynomial(counter);
+    let rising = |copier: &mut Copier, induction: &Polynomial| {
+        let induction = copier.builder.evaluate_polynomial(induction);
         extent.rising.iter().fold(Polynomial::default(), |sum, &(atom, factor)| {
             let value = copier
-                .value_at(atom, &Inside::of(&kernel.repeated), counter)
-                .expect("it follows from the counter");
+                .value_at(atom, &Inside::of(&kernel.repeated), induction)
+                .expect("it follows from the induction variable");
             sum.plus(factor, &copier.builder.body.polynomial(value))
         })
     };
@@ -106,8 +106,8 @@ fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Valu
     let count = trip_count(builder, range);
     let (start, count) = (builder.body.polynomial(range.0), builder.body.polynomial(count));
     let last = start.clone().plus(range.2, &count).plus(-range.2, &Polynomial::constant(1));
-    let ends = [start, last].map(|counter| {
-        fixed.clone().plus(1, &stride.times(&counter)).plus(1, &rising(copier, &counter))
+    let ends = [start, last].map(|induction| {
+        fixed.clone().plus(1, &stride.times(&induction)).plus(1, &rising(copier, &induction))
     });
     let builder = &mut copier.builder;
     let [low, high] = [

@@ -12,7 +12,7 @@ use super::lanes::{Lanes, cheapest};
 use crate::Machine;
 use crate::cost::Pricer;
 use crate::low::*;
-use crate::rewrite::{MOST_ROUNDS_IN_FULL, can_repeat, rounds_between};
+use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between};
 
 /// The share of the scalar time that lanes must get below, for the model's errors.
 const CLEAR_GAIN: f32 = 0.85;
@@ -43,7 +43,7 @@ pub(super) type Chosen = Rc<Result<Choice, Refusal>>;
 pub(super) struct Planner<'a> {
     source: Source<'a>,
     chosen: RefCell<FxHashMap<*const Loop, Chosen>>,
-    /// The counters of all loops, and what their bounds are made of.
+    /// The induction variables of all loops, and what their bounds are made of.
     extents: FxHashSet<Value>,
 }
 
@@ -52,9 +52,10 @@ impl<'a> Planner<'a> {
         let mut extents = FxHashSet::default();
         source.body.region.for_each_node(&mut |node| {
             if let NodeKind::Loop(repeated) = &node.kind
-                && let Some(counter) = repeated.counter()
+                && let Some(induction) = repeated.induction()
             {
-                extents.extend(source.body.polynomial(counter.end).atoms().chain([counter.value]));
+                extents
+                    .extend(source.body.polynomial(induction.end).atoms().chain([induction.value]));
             }
         });
         Planner { source, chosen: RefCell::default(), extents }
@@ -101,16 +102,19 @@ impl<'a> Planner<'a> {
         let is_local = |access: &Access| {
             body.polynomial(access.base).atoms().any(|it| matches!(body.constant(it), Some(Constant::Slot(slot)) if body.slots[slot].size <= SMALL_ARRAY))
         };
-        self.rounds(repeated).is_some_and(|rounds| rounds <= 4)
+        self.iterations(repeated).is_some_and(|iterations| iterations <= 4)
             && repeated.body.any_node(&|node| node.access().is_some_and(is_local))
     }
 
-    fn rounds(&self, repeated: &Loop) -> Option<i64> {
-        rounds_between(self.source.body, repeated.counter().map(|it| (it.start, it.end, it.step))?)
+    fn iterations(&self, repeated: &Loop) -> Option<i64> {
+        iterations_between(
+            self.source.body,
+            repeated.induction().map(|it| (it.start, it.end, it.step))?,
+        )
     }
 
     fn is_short(&self, repeated: &Loop) -> bool {
-        self.rounds(repeated).is_some_and(|rounds| rounds <= MOST_ROUNDS_IN_FULL)
+        self.iterations(repeated).is_some_and(|iterations| iterations <= MOST_ITERATIONS_IN_FULL)
     }
 
     fn decide(&self, repeated: &Loop, span: Span) -> Result<Choice, Refusal> {

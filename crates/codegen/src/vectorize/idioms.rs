@@ -200,9 +200,9 @@ impl Matcher<'_> {
             && has(Opcode::MultiplyHigh))
         .then_some(())?;
         if let Some([product, half]) = self.body.operands_of(shifted, Opcode::Add) {
-            let rounds = (self.body.bits(half), count) == (Some(1 << 14), 15)
+            let iterations = (self.body.bits(half), count) == (Some(1 << 14), 15)
                 && has(Opcode::MultiplyRounded);
-            let factors = self.short_factors(product).filter(|_| rounds)?;
+            let factors = self.short_factors(product).filter(|_| iterations)?;
             return Some(Idiom::Instruction(
                 Opcode::MultiplyRounded,
                 Scalar::I16,

@@ -8,12 +8,12 @@ use super::widen::trial;
 use crate::Machine;
 use crate::cost::Pricer;
 use crate::low::*;
-use crate::rewrite::rounds_between;
+use crate::rewrite::iterations_between;
 
 /// The iterations of a loop whose bounds say nothing.
 const USUAL_ITERATIONS: i64 = 600;
 /// In nodes times vectors for each value.
-const LARGEST_ROUND: usize = 700;
+const LARGEST_ITERATION: usize = 700;
 const MOST_LANES: u32 = 64;
 const CYCLES_OF_A_CHECK: f32 = 1.5;
 
@@ -34,8 +34,8 @@ pub(super) fn cheapest(
     span: Span,
     scalar: f32,
 ) -> Result<Lanes, Refusal> {
-    let (counter, notes) = (kernel.counter(), &kernel.repeated.notes);
-    let known = rounds_between(&kernel.body, (counter.start, counter.end, counter.step))
+    let (induction, notes) = (kernel.induction(), &kernel.repeated.notes);
+    let known = iterations_between(&kernel.body, (induction.start, induction.end, induction.step))
         .map(|it| it - i64::from(kernel.first_iterations()));
     let most = known.or_else(|| most_iterations(kernel)).unwrap_or(i64::MAX);
     let iterations = known.unwrap_or(most.min(USUAL_ITERATIONS));
@@ -44,8 +44,8 @@ pub(super) fn cheapest(
     for has_packs in [false, true].into_iter().filter(|&it| !it || !kernel.packs.is_empty()) {
         let plan = Plan::of_kernel(kernel, source.target, has_packs)?;
         for lanes in candidates(&plan, kernel, notes, most) {
-            let (round, end) = price(source, &plan, kernel, lanes, span);
-            let cycles = round / lanes as f32;
+            let (iteration, end) = price(source, &plan, kernel, lanes, span);
+            let cycles = iteration / lanes as f32;
             let stages = stages(&plan, kernel, lanes, known, cycles * 1.5 < scalar);
             let last = i64::from(stages[stages.len() - 1]);
             let [left, one_by_one] =
@@ -69,13 +69,13 @@ pub(super) fn cheapest(
 }
 
 fn most_iterations(kernel: &Kernel) -> Option<i64> {
-    let Counter { start, end, step, .. } = kernel.counter();
+    let InductionVariable { start, end, step, .. } = kernel.induction();
     let by_range = kernel.body.range(end).high.checked_sub(kernel.body.range(start).low);
     let distance = kernel.body.greatest_distance(start, end).into_iter().chain(by_range).min()?;
     Some(distance.saturating_sub(1) / step + 1)
 }
 
-/// The cycles of one round, and of what comes after the last.
+/// The cycles of one iteration, and of what comes after the last.
 fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -> (f32, f32) {
     let (body, machine) = (trial(plan, kernel, lanes, source, span), source.target.machine);
     let pricer = Pricer { body: &body, machine, inner: &|_, _| None };
@@ -91,7 +91,8 @@ fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -
     let Some((NodeKind::Loop(main), last)) = main.map(|it| &it.kind).zip(last) else {
         return (0.0, pricer.once(&body.region.nodes));
     };
-    // A load waits for the stores that it straddles. What the round before stored stays in registers.
+    // A load waits for the stores that it straddles. What the iteration before stored stays in
+    // registers.
     let one_vector = i64::from(lanes.min(machine.lanes(plan.narrowest)));
     let wait = |&lag: &i64| match lag % one_vector {
         _ if lag == 0 || lag > 4 * i64::from(lanes) => 0.0,
@@ -137,7 +138,7 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
     };
     let (size, first) = (plan.repeated.body.size(), all[0]);
     all.retain(|&lanes| {
-        lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ROUND)
+        lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ITERATION)
     });
     all.iter_mut().for_each(|lanes| *lanes = (*lanes).clamp(least, most));
     all.sort_unstable();

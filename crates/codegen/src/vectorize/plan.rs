@@ -28,7 +28,7 @@ pub(super) enum Variance {
     Varying,
 }
 
-/// How the cells of the lanes lie.
+/// How the locations of the lanes lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layout {
     Shared,
@@ -42,13 +42,14 @@ pub(super) enum Layout {
 pub(super) struct Plan<'a> {
     pub old: &'a Body,
     pub repeated: &'a Loop,
-    pub counter: Counter,
+    pub induction: InductionVariable,
     pub target: Target,
     /// `None` for a marked loop, which is widened as it stands.
     pub kernel: Option<&'a Kernel>,
     /// Those of a marked loop.
     pub lanes: u32,
-    /// The first lane has the last iteration of a round, so that falling addresses need no shuffles.
+    /// The first lane has the last iteration of an iteration, so that falling addresses need no
+    /// shuffles.
     pub is_mirrored: bool,
     pub roles: Vec<Role>,
     /// Those of the kernel, if they are to be used.
@@ -161,8 +162,8 @@ impl<'a> Plan<'a> {
         packs: &'a [Pack],
     ) -> Result<Plan<'a>, Refusal> {
         let lanes = repeated.notes.wanted_lanes.unwrap_or(1).min(MOST_LANES);
-        let counter = repeated
-            .counter()
+        let induction = repeated
+            .induction()
             .filter(|it| {
                 it.step.checked_mul(MOST_LANES.into()).is_some() && lanes.is_power_of_two()
             })
@@ -170,7 +171,7 @@ impl<'a> Plan<'a> {
         let mut plan = Plan {
             old,
             repeated,
-            counter,
+            induction,
             target,
             kernel,
             lanes,
@@ -187,7 +188,7 @@ impl<'a> Plan<'a> {
             accesses: Vec::new(),
             has_changed: true,
         };
-        plan.variances.insert(counter.value, Variance::Deferred(0));
+        plan.variances.insert(induction.value, Variance::Deferred(0));
         while std::mem::take(&mut plan.has_changed) {
             plan.accesses.clear();
             plan.region(&repeated.body, false)?;
@@ -279,24 +280,24 @@ impl<'a> Plan<'a> {
         accesses.any(|it| self.layout(it) == Layout::Scattered && self.stride(it.base).is_some())
     }
 
-    /// For `(rate * counter + c) >> count` in a loop whose rounds start at multiples of their
+    /// For `(rate * induction + c) >> count` in a loop whose iterations start at multiples of their
     /// lanes: the dividend in the first iteration, what it grows by, and the count.
     pub fn block_number(&self, value: Value) -> Option<(i64, i64, i64)> {
-        let (body, counter) = (self.old, self.counter);
+        let (body, induction) = (self.old, self.induction);
         let op = body.op(value).filter(|op| {
             op.opcode == Opcode::ShiftRight
                 || (op.opcode == Opcode::ShiftRightUnsigned && body.range(op.operands[0]).low >= 0)
         })?;
         self.kernel.filter(|kernel| kernel.first_iterations() == 0 && !self.is_mirrored)?;
-        let (rate, rest) = body.polynomial(op.operands[0]).divided_by(counter.value);
+        let (rate, rest) = body.polynomial(op.operands[0]).divided_by(induction.value);
         let rate = rate
             .as_constant()
             .filter(|it| (1..64).contains(it) && body.range(op.operands[0]).signed_bits() < 64)?;
         let first =
-            body.bits(counter.start)?.checked_mul(rate)?.checked_add(rest.as_constant()?)?;
+            body.bits(induction.start)?.checked_mul(rate)?.checked_add(rest.as_constant()?)?;
         Some((
             first,
-            rate * counter.step,
+            rate * induction.step,
             body.bits(op.operands[1]).filter(|it| (1..30).contains(it))?,
         ))
     }
@@ -339,18 +340,18 @@ impl<'a> Plan<'a> {
 
     /// The same from any lane to the one so many after it.
     pub fn stride_over(&self, lanes: i64, value: Value) -> Option<i64> {
-        let counter = Counter {
-            step: self.counter.step * if self.is_mirrored { -lanes } else { lanes },
-            ..self.counter
+        let induction = InductionVariable {
+            step: self.induction.step * if self.is_mirrored { -lanes } else { lanes },
+            ..self.induction
         };
-        stride(self.old, value, counter, &|value| self.is_uniform(value), &mut 200)
+        stride(self.old, value, induction, &|value| self.is_uniform(value), &mut 200)
     }
 
-    /// Whether a value follows from the counter and shared values alone.
+    /// Whether a value follows from the induction variable and shared values alone.
     pub fn is_affine(&self, value: Value) -> bool {
         let (mut pending, mut seen) = (vec![value], FxHashSet::default());
         while let Some(value) = pending.pop() {
-            if self.is_uniform(value) || value == self.counter.value || !seen.insert(value) {
+            if self.is_uniform(value) || value == self.induction.value || !seen.insert(value) {
                 continue;
             }
             match self.old.op(value) {
@@ -526,8 +527,8 @@ impl<'a> Plan<'a> {
     fn has_shared_bounds(&self, inner: &Loop) -> bool {
         match inner.control {
             Control::While(test) => self.is_uniform(test),
-            Control::Count(counter) => {
-                self.is_uniform(counter.start) && self.is_uniform(counter.end)
+            Control::Count(induction) => {
+                self.is_uniform(induction.start) && self.is_uniform(induction.end)
             }
         }
     }

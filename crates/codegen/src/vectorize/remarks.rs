@@ -55,7 +55,7 @@ pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version
         kernel
             .repeated
             .body
-            .any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.counter().is_none())),
+            .any_node(&|node| matches!(&node.kind, NodeKind::Loop(it) if it.induction().is_none())),
     );
     summary
 }

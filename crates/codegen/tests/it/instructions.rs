@@ -110,14 +110,14 @@ fn a_diagonal_of_lanes_passes_its_results_on_in_registers() {
     for (cpu, slide, vectors) in [(Cpu::Avx2, "vpalignr", 2), (Cpu::Avx512, "valignd", 1)] {
         let instructions = hot_loop(source, cpu, FloatMode::Strict);
         let count = |name| mnemonics(&instructions).into_iter().filter(|&it| it == name).count();
-        // In four rounds, only the first lane loads.
+        // In four iterations, only the first lane loads.
         let counts = [slide, "vaddps", "vbroadcastss", "vmovss"].map(count);
         assert_eq!(counts, [4 * vectors, 4 * vectors, 4, 0], "{instructions:#?}");
     }
 }
 
 #[test]
-fn a_cell_that_was_just_stored_is_improved_without_a_branch() {
+fn a_location_that_was_just_stored_is_improved_without_a_branch() {
     let source = "void f(long n, int *restrict a, int *b, int *c) {
         for (long i = 0; i < n; i++) { a[i] = b[i]; if (c[i] & 1) a[i] = 3; } }";
     let instructions = hot_loop(source, Cpu::Sse2, FloatMode::Strict);
@@ -150,12 +150,15 @@ fn products_fuse_only_when_allowed_and_off_a_serial_sum() {
 }
 
 #[test]
-fn a_small_function_is_inlined_and_a_fixed_cell_stays_in_a_register() {
+fn a_small_function_is_inlined_and_a_fixed_location_stays_in_a_register() {
     let source = "static int larger(int a, int b) { if (a > b) return a; return b; }
         void f(int n, int *restrict best, int *a) { for (int i = 0; i < n; i++) *best = larger(*best, a[i]); }";
     let instructions = hot_loop(source, Cpu::Sse2, FloatMode::Strict);
-    let round = ["movl", "cmpl", "cmovl"];
-    assert_eq!(mnemonics(&instructions), [&round.repeat(4)[..], &["addq", "cmpq", "jl"]].concat());
+    let iteration = ["movl", "cmpl", "cmovl"];
+    assert_eq!(
+        mnemonics(&instructions),
+        [&iteration.repeat(4)[..], &["addq", "cmpq", "jl"]].concat()
+    );
 }
 
 #[test]

@@ -116,8 +116,8 @@ impl Marker<'_> {
         let StatementKind::Assign(place, next) = &source.step[0].kind else { panic!("no step") };
         let ExprKind::Binary(BinaryOp::Add, _, step) = &next.kind else { panic!("no `+=`") };
         assert_eq!(place.ty, Type::LONG);
-        let counter = self.variables.push(Variable::temporary("counter", Type::LONG, place.span));
-        let value = Expr::load(Place::new(PlaceKind::Variable(counter), Type::LONG, place.span));
+        let induction = self.variables.push(Variable::temporary("i", Type::LONG, place.span));
+        let value = Expr::load(Place::new(PlaceKind::Variable(induction), Type::LONG, place.span));
         let label = source.label;
         let mut body = vec![Statement::assign(place.clone(), value)];
         let mut rest = source.body.clone();
@@ -125,7 +125,7 @@ impl Marker<'_> {
         body.push(Statement::new(StatementKind::Block(Some(label), rest), place.span));
         let (start, end, step) =
             (Expr::clone(iterator), Expr::clone(end), step.as_int().unwrap() as i64);
-        CountedLoop { counter, start, end, step, body, marks: self.marks(pragma) }
+        CountedLoop { induction, start, end, step, body, marks: self.marks(pragma) }
     }
 
     fn marks(&self, pragma: &str) -> LoopMarks {

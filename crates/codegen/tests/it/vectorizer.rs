@@ -222,13 +222,13 @@ fn a_pointer_variable_keeps_what_is_known_of_its_one_array() {
 }
 
 #[test]
-fn neighboring_cells_are_gathered_in_one_load() {
+fn neighboring_locations_are_gathered_in_one_load() {
     let parameters = "int *restrict k, float *restrict t, float *restrict y";
     assert_uses(&each(parameters, "y[i] = t[k[i] + 1] - t[k[i]];"), Avx2, "vmovhps !vinsertps");
 }
 
 #[test]
-fn half_of_an_even_counter_is_consecutive() {
+fn half_of_an_even_induction_is_consecutive() {
     let source = "void f(int n, float *restrict a, float *restrict b) {
         for (int i = 0; i < n; i += 2) a[i / 2] = b[i / 2] + 1; }";
     assert_uses(source, Avx2, "vaddps !vinsertps !vextractps !vmovss");

@@ -91,17 +91,18 @@ impl Integers {
         }
     }
 
-    /// A loop's counter is an integer unless it is given fractions, and so then are its bounds.
-    pub fn count(&mut self, counter: &Name, step: &Expr, condition: Option<&Expr>) {
+    /// A loop's induction variable is an integer unless it is given fractions, and so then are its
+    /// bounds.
+    pub fn count(&mut self, induction: &Name, step: &Expr, condition: Option<&Expr>) {
         let has_fraction =
             |expr: &Expr| expr.any(&|it| matches!(it.kind, ExprKind::Number(Number::Float(..))));
-        if self.floating.contains(counter) || has_fraction(step) {
+        if self.floating.contains(induction) || has_fraction(step) {
             return;
         }
-        self.known.insert(counter.clone());
+        self.known.insert(induction.clone());
         if let Some(ExprKind::Binary(Operator::Compare(_), left, right)) =
             condition.map(|it| &it.kind)
-            && left.as_name() == Some(counter)
+            && left.as_name() == Some(induction)
             && !Operands::of(right).is_floating
         {
             self.require(right);

@@ -56,25 +56,25 @@ impl Range {
 /// What is known at a point of the snippet.
 #[derive(Default)]
 pub struct Ranges {
-    /// The counters of the loops around it, from the outside in.
-    pub counters: Vec<(Name, Range)>,
+    /// The induction variables of the loops around it, from the outside in.
+    pub inductions: Vec<(Name, Range)>,
     /// What other variables were last given.
     pub values: HashMap<Name, Range>,
 }
 
 impl Ranges {
-    fn is_counter(&self, name: &Name) -> bool {
-        self.counters.iter().any(|(counter, _)| counter == name)
+    fn is_induction(&self, name: &Name) -> bool {
+        self.inductions.iter().any(|(induction, _)| induction == name)
     }
 
-    /// In terms of counters and of names of which nothing is known.
+    /// In terms of induction variables and of names of which nothing is known.
     pub fn of(&self, expr: &Expr) -> Range {
         match &expr.kind {
             ExprKind::Number(Number::Int(value, _)) => {
                 Range::exactly(Polynomial::constant(*value as f64))
             }
             ExprKind::Name(name) => {
-                match self.values.get(name).filter(|_| !self.is_counter(name)) {
+                match self.values.get(name).filter(|_| !self.is_induction(name)) {
                     Some(value) => value.clone(),
                     None => Range::exactly(Polynomial::name(name)),
                 }
@@ -114,19 +114,20 @@ impl Ranges {
         range
     }
 
-    /// Of two bounds that both hold, the one with fewer counters.
+    /// Of two bounds that both hold, the one with fewer induction variables.
     fn simpler(&self, first: Option<Polynomial>, second: Option<Polynomial>) -> Option<Polynomial> {
-        let counters = |bound: &Polynomial| bound.names().filter(|it| self.is_counter(it)).count();
-        first.into_iter().chain(second).min_by_key(counters)
+        let inductions =
+            |bound: &Polynomial| bound.names().filter(|it| self.is_induction(it)).count();
+        first.into_iter().chain(second).min_by_key(inductions)
     }
 
-    /// What a loop's condition says about its counter.
-    pub fn limits(&self, counter: &Name, condition: &Expr, rises: bool) -> Option<Polynomial> {
+    /// What a loop's condition says about its induction variable.
+    pub fn limits(&self, induction: &Name, condition: &Expr, rises: bool) -> Option<Polynomial> {
         let (small, large, strict) = match &condition.kind {
             ExprKind::Binary(Operator::Logical(LogicalOp::And), left, right) => {
                 return self.simpler(
-                    self.limits(counter, left, rises),
-                    self.limits(counter, right, rises),
+                    self.limits(induction, left, rises),
+                    self.limits(induction, right, rises),
                 );
             }
             ExprKind::Binary(Operator::Compare(CompareOp::NotEqual), left, right) => {
@@ -140,19 +141,19 @@ impl Ranges {
         };
         let room = arithmetic(BinaryOp::Subtract, self.of(large), self.of(small)).high?;
         let room = room.shifted(-f64::from(u8::from(strict)));
-        // The condition is `rest + slope * counter >= 0`.
+        // The condition is `rest + slope * induction >= 0`.
         let at = |value| {
             let value = Polynomial::constant(value);
-            room.substitute(counter, Some(&value), Some(&value))
+            room.substitute(induction, Some(&value), Some(&value))
         };
         let rest = at(0.0)?;
         let slope = at(1.0)?.plus(&rest.scaled(-1.0)).as_constant()?;
         (slope != 0.0 && rises == (slope < 0.0)).then(|| rest.scaled(-1.0 / slope))
     }
 
-    /// The same range without counters.
+    /// The same range without induction variables.
     pub fn closed(&self, mut range: Range) -> Range {
-        for (name, Range { low, high }) in self.counters.iter().rev() {
+        for (name, Range { low, high }) in self.inductions.iter().rev() {
             range = Range {
                 low: range.low.and_then(|it| it.substitute(name, low.as_ref(), high.as_ref())),
                 high: range.high.and_then(|it| it.substitute(name, high.as_ref(), low.as_ref())),

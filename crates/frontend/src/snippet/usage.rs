@@ -19,7 +19,7 @@ pub struct Usage {
     /// Its first use gives it a value.
     pub starts_assigned: bool,
     pub is_assigned: bool,
-    /// It counts a loop's rounds, or is in a subscript.
+    /// It counts a loop's iterations, or is in a subscript.
     pub is_index: bool,
     pub accesses: Vec<Access>,
     /// The arguments of its first call.
@@ -199,18 +199,18 @@ impl Survey {
         {
             steps.push(last);
         }
-        let outer = self.ranges.counters.len();
+        let outer = self.ranges.inductions.len();
         for step in steps {
-            self.counter(step, source.condition.as_ref());
+            self.induction(step, source.condition.as_ref());
         }
         self.ranges.values.retain(|name, _| !self.accumulated.contains(name));
         source.condition.iter().for_each(|condition| self.expr(condition));
         self.statement(&source.body);
         source.step.iter().for_each(|step| self.expr(step));
-        self.ranges.counters.truncate(outer);
+        self.ranges.inductions.truncate(outer);
     }
 
-    fn counter(&mut self, step: &Expr, condition: Option<&Expr>) {
+    fn induction(&mut self, step: &Expr, condition: Option<&Expr>) {
         let Some((name, rises)) = progress(step) else { return };
         let start = self.ranges.values.remove(name).unwrap_or_default();
         let limit = condition.and_then(|condition| self.ranges.limits(name, condition, rises));
@@ -218,7 +218,7 @@ impl Survey {
             true => Range { low: start.low.or(Some(Polynomial::default())), high: limit },
             false => Range { low: limit.or(Some(Polynomial::default())), high: start.high },
         };
-        self.ranges.counters.push((name.clone(), range));
+        self.ranges.inductions.push((name.clone(), range));
         self.integers.count(name, step, condition);
         if let Some(usage) = self.mention(name, step.span, false) {
             usage.is_index = true;

@@ -1,11 +1,11 @@
 //! Array accesses. Every subscript lies below [`extent`](crate::kernel::extent).
 
 use super::Generator;
-use super::loops::Counter;
+use super::loops::InductionVariable;
 use crate::kernel::{Array, Shape};
 use crate::tree::Node;
 
-pub fn matrix_cell(array: &Array, subscripts: [&str; 2]) -> Node {
+pub fn matrix_element(array: &Array, subscripts: [&str; 2]) -> Node {
     element(array, subscripts.map(Node::text).into())
 }
 
@@ -29,30 +29,35 @@ impl Generator {
         self.pick(&self.arrays.clone())
     }
 
-    /// A counter plus a small offset.
-    pub(super) fn near(&mut self, counter: &Counter) -> Node {
+    /// An induction variable plus a small offset.
+    pub(super) fn near(&mut self, induction: &InductionVariable) -> Node {
         Node::text(match self.random.u32(..6) {
-            0 | 1 => counter.name.clone(),
-            2 | 3 if counter.least > 0 => {
-                format!("{} - {}", counter.name, self.random.u32(1..=counter.least))
+            0 | 1 => induction.name.clone(),
+            2 | 3 if induction.least > 0 => {
+                format!("{} - {}", induction.name, self.random.u32(1..=induction.least))
             }
-            _ => format!("{} + {}", counter.name, self.pick(&[1, 1, 1, 2, 3])),
+            _ => format!("{} + {}", induction.name, self.pick(&[1, 1, 1, 2, 3])),
         })
     }
 
-    fn subscript(&mut self, natural: Option<Counter>, shift: f64) -> Node {
+    fn subscript(&mut self, natural: Option<InductionVariable>, shift: f64) -> Node {
         if !self.indices.is_empty() && self.chance(0.2) {
             return Node::text(self.pick(&self.indices.clone()));
         }
-        let counter = if self.wild(0.15) { self.some_counter() } else { natural };
-        let Some(counter) = counter else {
+        let induction = if self.wild(0.15) { self.some_induction() } else { natural };
+        let Some(induction) = induction else {
             return Node::text(self.pick(&["0", "0", "1", "2", "n"]));
         };
         if !(self.wild(0.25) || self.chance(0.03)) {
-            return if self.chance(shift) { self.near(&counter) } else { Node::text(counter.name) };
+            return if self.chance(shift) {
+                self.near(&induction)
+            } else {
+                Node::text(induction.name)
+            };
         }
-        let (name, other) = (&counter.name, self.some_counter().map_or("0".into(), |it| it.name));
-        Node::text(match (self.random.u8(..16), &counter.most) {
+        let (name, other) =
+            (&induction.name, self.some_induction().map_or("0".into(), |it| it.name));
+        Node::text(match (self.random.u8(..16), &induction.most) {
             (0..3, Some(most)) => format!("{most} - {name}"),
             (3 | 4, _) => format!("{name} + {other}"),
             (5 | 6, _) => format!("2 * {name} + {}", self.random.u8(..2)),
@@ -71,23 +76,27 @@ impl Generator {
     fn indirect(&mut self) -> Node {
         let array = self.some_array();
         let template = if array.element.is_float() { "($ > 0)" } else { "($ & 7)" };
-        let counter = self.counters.last().map_or("0".into(), |it| it.name.clone());
+        let induction = self.inductions.last().map_or("0".into(), |it| it.name.clone());
         Node::expression(
             template,
-            [element(&array, vec![Node::text(counter); array.rank as usize])],
+            [element(&array, vec![Node::text(induction); array.rank as usize])],
         )
     }
 
-    /// Mostly the innermost counters in their order, each shifted with probability `shift`.
+    /// Mostly the innermost induction variables in their order, each shifted with probability
+    /// `shift`.
     pub(super) fn access(&mut self, array: &Array, shift: f64) -> Node {
-        let mut counters = self.counters.clone();
+        let mut inductions = self.inductions.clone();
         if self.chance(0.2) {
-            self.random.shuffle(&mut counters);
+            self.random.shuffle(&mut inductions);
         }
-        let mut natural: Vec<_> = (0..array.rank).map(|_| counters.pop()).collect();
+        let mut natural: Vec<_> = (0..array.rank).map(|_| inductions.pop()).collect();
         if self.chance(0.85) {
             natural.reverse();
         }
-        element(array, natural.into_iter().map(|counter| self.subscript(counter, shift)).collect())
+        element(
+            array,
+            natural.into_iter().map(|induction| self.subscript(induction, shift)).collect(),
+        )
     }
 }

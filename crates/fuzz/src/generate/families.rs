@@ -2,14 +2,14 @@
 //! treatment for, with random departures.
 
 use super::Generator;
-use super::access::{element, matrix_cell};
-use super::loops::Counter;
+use super::access::{element, matrix_element};
+use super::loops::InductionVariable;
 use super::values::converted;
 use crate::kernel::{Array, Scalar};
 use crate::tree::Node;
 
-fn exactly(counters: &[Counter]) -> Vec<Node> {
-    counters.iter().map(|counter| Node::text(&counter.name)).collect()
+fn exactly(inductions: &[InductionVariable]) -> Vec<Node> {
+    inductions.iter().map(|induction| Node::text(&induction.name)).collect()
 }
 
 impl Generator {
@@ -71,32 +71,39 @@ impl Generator {
         })
     }
 
-    /// A read of a new array at some of the counters.
-    fn factor(&mut self, among: &[Counter], always: &Counter, ty: Scalar) -> Node {
-        let mut counters: Vec<_> =
+    /// A read of a new array at some of the induction variables.
+    fn factor(
+        &mut self,
+        among: &[InductionVariable],
+        always: &InductionVariable,
+        ty: Scalar,
+    ) -> Node {
+        let mut inductions: Vec<_> =
             among.iter().filter(|it| it.name != always.name).cloned().collect();
-        self.random.shuffle(&mut counters);
-        counters.truncate(
+        self.random.shuffle(&mut inductions);
+        inductions.truncate(
             self.pick(&[0, 1, 1, 1, 1, 1]) + usize::from(among.len() > 3 && self.random.bool()),
         );
-        counters.push(always.clone());
-        self.random.shuffle(&mut counters);
-        let same = self.arrays.iter().rev().find(|it| it.rank as usize == counters.len()).cloned();
+        inductions.push(always.clone());
+        self.random.shuffle(&mut inductions);
+        let same =
+            self.arrays.iter().rev().find(|it| it.rank as usize == inductions.len()).cloned();
         let array = same
             .filter(|_| self.chance(0.12))
-            .unwrap_or_else(|| self.new_array(counters.len() as u32));
-        let mut subscripts = exactly(&counters);
+            .unwrap_or_else(|| self.new_array(inductions.len() as u32));
+        let mut subscripts = exactly(&inductions);
         if self.chance(0.2) {
-            subscripts[0] = Node::text(format!("{} + {}", counters[0].name, self.pick(among).name));
+            subscripts[0] =
+                Node::text(format!("{} + {}", inductions[0].name, self.pick(among).name));
         }
         converted(element(&array, subscripts), array.element, ty)
     }
 
     fn product(&mut self, ty: Scalar) -> Node {
-        let counters = self.counters.clone();
-        let inner = &counters[counters.len() - 1];
-        let other = if self.chance(0.8) { inner.clone() } else { self.pick(&counters) };
-        let factors = [self.factor(&counters, inner, ty), self.factor(&counters, &other, ty)];
+        let inductions = self.inductions.clone();
+        let inner = &inductions[inductions.len() - 1];
+        let other = if self.chance(0.8) { inner.clone() } else { self.pick(&inductions) };
+        let factors = [self.factor(&inductions, inner, ty), self.factor(&inductions, &other, ty)];
         let plain = if matches!(ty, Scalar::U16 | Scalar::U32 | Scalar::U64) {
             "1u * $ * $"
         } else {
@@ -111,7 +118,7 @@ impl Generator {
         let result = self.new_array(free as u32);
         let ty = result.element;
         let nest = self.nest(free, |generator| {
-            let cell = element(&result, exactly(&generator.counters));
+            let element = element(&result, exactly(&generator.inductions));
             let sum = match generator.random.u8(..6) {
                 0 => Some(generator.new_scalar())
                     .filter(|it| it.ty == ty)
@@ -119,13 +126,13 @@ impl Generator {
                 1 | 2 => Some((format!("{} ", ty.c_name()), "sum".into())),
                 _ => None,
             };
-            let target = sum.as_ref().map_or(cell.to_string(), |(_, name)| name.clone());
+            let target = sum.as_ref().map_or(element.to_string(), |(_, name)| name.clone());
             let mut statements = Vec::new();
             if sum.is_some() || generator.random.bool() {
                 let first = if generator.random.bool() {
                     Node::text("0")
                 } else {
-                    Node::text(format!("{cell} / 2"))
+                    Node::text(format!("{element} / 2"))
                 };
                 let declared = sum.as_ref().map_or("", |(declared, _)| declared);
                 statements.push(Node::statement(format!("{declared}{target} = $;"), [first]));
@@ -136,7 +143,7 @@ impl Generator {
             }));
             if sum.is_some() {
                 let updates = generator.chance(0.3);
-                statements.push(generator.store(cell, ty, Node::text(target), updates));
+                statements.push(generator.store(element, ty, Node::text(target), updates));
             }
             statements
         });
@@ -147,25 +154,27 @@ impl Generator {
         nests
     }
 
-    /// Stores in `to` a mean of neighbours in `from`. `outer` are subscripts before the counters'.
+    /// Stores in `to` a mean of neighbours in `from`. `outer` are subscripts before the induction
+    /// variables'.
     fn sweep(&mut self, [to, from]: [&Array; 2], dimensions: usize, outer: &[[String; 2]]) -> Node {
         self.nest(dimensions, |generator| {
-            let counters = generator.counters[generator.counters.len() - dimensions..].to_vec();
+            let inductions =
+                generator.inductions[generator.inductions.len() - dimensions..].to_vec();
             let leading = |side: usize| outer.iter().map(move |both| Node::text(&both[side]));
             let neighbours: Vec<_> = (0..generator.random.u8(2..5))
                 .map(|_| {
                     let subscripts =
-                        leading(1).chain(counters.iter().map(|it| generator.near(it))).collect();
+                        leading(1).chain(inductions.iter().map(|it| generator.near(it))).collect();
                     converted(element(from, subscripts), from.element, to.element)
                 })
                 .collect();
             let template =
                 format!("({}) / {}", vec!["$"; neighbours.len()].join(" + "), neighbours.len());
             let shift = generator.pick(&["", " + 1"]);
-            let cell = leading(0)
-                .chain(counters.iter().map(|it| Node::text(format!("{}{shift}", it.name))));
+            let written = leading(0)
+                .chain(inductions.iter().map(|it| Node::text(format!("{}{shift}", it.name))));
             let mean = Node::expression(template, neighbours);
-            vec![Node::statement(format!("{} = $;", element(to, cell.collect())), [mean])]
+            vec![Node::statement(format!("{} = $;", element(to, written.collect())), [mean])]
         })
     }
 
@@ -174,7 +183,7 @@ impl Generator {
         let (dimensions, form) = (self.pick(&[1, 1, 2, 2, 2]), self.random.u8(..6));
         let first = self.new_array(dimensions as u32 + u32::from(form < 2));
         vec![self.nest(1, |generator| {
-            let time = &generator.counters[0].name;
+            let time = &generator.inductions[0].name;
             let rows = [
                 [format!("({time} + 1) % 2"), format!("{time} % 2")],
                 [format!("{time} + 1"), time.clone()],
@@ -214,12 +223,12 @@ impl Generator {
         stages.collect()
     }
 
-    /// A table whose cells are the best of some earlier ones.
+    /// A table whose elements are the best of some earlier ones.
     fn dynamic_program(&mut self) -> Vec<Node> {
         let table = self.new_array(2);
-        let cell = |row: &str, column: &str| matrix_cell(&table, [row, column]);
+        let element = |row: &str, column: &str| matrix_element(&table, [row, column]);
         let best = self.pick(&["MIN", "MAX"]);
-        let target = cell("i", "j");
+        let target = element("i", "j");
         let update =
             |value: Node| Node::statement(format!("{target} = {best}({target}, $);"), [value]);
         let sum = |a, b| Node::expression("($ + $) / 2", [a, b]);
@@ -227,22 +236,23 @@ impl Generator {
         let (template, statements) = match self.random.u8(..3) {
             0 => (
                 "for (int k = 0; k < n; k++)\nfor (int i = 0; i < n; i++)\nfor (int j = 0; j < m; j++) {$}",
-                vec![update(sum(cell("i", "k"), cell("k", "j")))],
+                vec![update(sum(element("i", "k"), element("k", "j")))],
             ),
             1 => (
                 "for (int i = 1; i < n; i++)\nfor (int j = 1; j < m; j++) {$}",
                 vec![
-                    update(sum(cell("i - 1", "j"), cell("i", "j - 1"))),
-                    update(cell("i - 1", "j - 1")),
+                    update(sum(element("i - 1", "j"), element("i", "j - 1"))),
+                    update(element("i - 1", "j - 1")),
                 ],
             ),
             _ => {
                 let [last, right] =
                     self.pick(&[["<", "k + 1"], ["<", "k + 1"], ["<=", "k + 1"], ["<", "k"]]);
-                let split = Node::sequence(vec![update(sum(cell("i", "k"), cell(right, "j")))]);
+                let split =
+                    Node::sequence(vec![update(sum(element("i", "k"), element(right, "j")))]);
                 let mut statements = vec![
-                    update(cell("i", "j - 1")),
-                    update(Node::expression("$ + 1", [cell("i + 1", "j - 1")])),
+                    update(element("i", "j - 1")),
+                    update(Node::expression("$ + 1", [element("i + 1", "j - 1")])),
                     Node::statement(format!("for (int k = i + 1; k {last} j; k++) {{$}}"), [split]),
                 ];
                 self.random.shuffle(&mut statements);
@@ -259,7 +269,7 @@ impl Generator {
     fn factorization(&mut self) -> Vec<Node> {
         let matrix = self.new_array(2);
         let ty = matrix.element;
-        let cell = |at: [&str; 2]| matrix_cell(&matrix, at);
+        let element = |at: [&str; 2]| matrix_element(&matrix, at);
         let product = match ty {
             Scalar::F32 | Scalar::F64 => "$ * $ / 8",
             _ => "(char)$ * (char)$ / 8",
@@ -272,8 +282,9 @@ impl Generator {
             let (end, right) =
                 (self.pick(&["i", "j", "MIN(i, j)"]), self.pick(&[["k", "j"], ["j", "k"]]));
             let through_scalar = self.chance(0.3);
-            let target = if through_scalar { "sum".into() } else { cell(["i", "j"]).to_string() };
-            let term = Node::expression(product, [cell(["i", "k"]), cell(right)]);
+            let target =
+                if through_scalar { "sum".into() } else { element(["i", "j"]).to_string() };
+            let term = Node::expression(product, [element(["i", "k"]), element(right)]);
             let mut body = vec![Node::statement(
                 format!("for (int k = 0; k < {end}; k++) {target} -= $;"),
                 [term],
@@ -281,12 +292,12 @@ impl Generator {
             if through_scalar {
                 body.insert(
                     0,
-                    Node::statement(format!("{} sum = $;", ty.c_name()), [cell(["i", "j"])]),
+                    Node::statement(format!("{} sum = $;", ty.c_name()), [element(["i", "j"])]),
                 );
             }
             if through_scalar || self.random.bool() {
-                let scaled = Node::expression(format!("({target} + $) / 2"), [cell(["j", "j"])]);
-                body.push(Node::statement(format!("{} = $;", cell(["i", "j"])), [scaled]));
+                let scaled = Node::expression(format!("({target} + $) / 2"), [element(["j", "j"])]);
+                body.push(Node::statement(format!("{} = $;", element(["i", "j"])), [scaled]));
             }
             parts.push(Node::statement(
                 format!("for (int j = {columns}; j++) {{$}}"),

@@ -1,7 +1,7 @@
 //! Short sums over a window, with each of the usual treatments of an image's edge.
 
 use super::Generator;
-use super::access::{element, matrix_cell};
+use super::access::{element, matrix_element};
 use super::values::converted;
 use crate::kernel::Scalar;
 use crate::tree::Node;
@@ -25,14 +25,14 @@ impl Generator {
             (to.element, self.pick(&[Padded, Padded, Skipped, Zero, Clamped, Wrapped]));
         let nest = self.nest(rank as usize, |generator| {
             let (mut headers, mut subscripts, mut inside) = (String::new(), Vec::new(), Vec::new());
-            for (counter, offset) in generator.counters.clone().iter().zip(["a", "b"]) {
-                let (name, size) = (&counter.name, generator.size());
+            for (induction, offset) in generator.inductions.clone().iter().zip(["a", "b"]) {
+                let (name, size) = (&induction.name, generator.size());
                 let [before, after] = [(); 2].map(|()| generator.pick(&[0, 1, 1, 2]));
                 headers +=
                     &format!("for (int {offset} = -{before}; {offset} <= {after}; {offset}++)\n");
                 let place = format!("((int){name} + {offset})");
                 inside.push(format!("{place} >= 0 && {place} < (int){size}"));
-                subscripts.push(Node::text(match (edge, counter.most.as_deref()) {
+                subscripts.push(Node::text(match (edge, induction.most.as_deref()) {
                     (Wrapped, Some(size @ ("n" | "m"))) => {
                         format!("({place} + (int){size} + {}) % (int){size}", before.max(1) - 1)
                     }
@@ -53,14 +53,15 @@ impl Generator {
                 }
                 _ => {}
             }
-            let counters = generator.counters.iter().map(|counter| Node::text(&counter.name));
-            let cell = element(&to, counters.collect());
+            let inductions =
+                generator.inductions.iter().map(|induction| Node::text(&induction.name));
+            let element = element(&to, inductions.collect());
             let update = Node::sequence(vec![generator.store(Node::text("sum"), ty, term, true)]);
             let finish = generator.pick(&["sum", "sum / 9", "MAX(sum, 0)"]);
             vec![
                 Node::statement(format!("{} sum = $;", ty.c_name()), [generator.value(ty, 0)]),
                 Node::statement(headers + "{$}", [update]),
-                Node::statement(format!("{cell} = $;"), [Node::text(finish)]),
+                Node::statement(format!("{element} = $;"), [Node::text(finish)]),
             ]
         });
         vec![nest]
@@ -85,8 +86,8 @@ impl Generator {
                 };
                 converted(element(&from, vec![Node::text(subscript)]), from.element, to.element)
             });
-            let cell = element(&to, vec![Node::text(format!("{count} * i + {channel}"))]);
-            Node::statement(format!("{cell} = $;"), [Node::expression("($ - $) / 2", terms)])
+            let element = element(&to, vec![Node::text(format!("{count} * i + {channel}"))]);
+            Node::statement(format!("{element} = $;"), [Node::expression("($ - $) / 2", terms)])
         };
         let stores = Node::sequence(channels.into_iter().map(store).collect());
         let first = self.random.u8(..2);
@@ -98,16 +99,16 @@ impl Generator {
         let [from, weights, to] = [(); 3].map(|()| self.new_array(2));
         let ty = to.element;
         let nest = self.nest(2, |generator| {
-            let [y, x] = [0, 1].map(|depth| generator.counters[depth].name.clone());
-            let cell = |array, row: &str, column: &str| matrix_cell(array, [row, column]);
+            let [y, x] = [0, 1].map(|depth| generator.inductions[depth].name.clone());
+            let element = |array, row: &str, column: &str| matrix_element(array, [row, column]);
             let headers = ["a", "b"].map(|offset| {
                 let end = generator.pick(&["2", "3", "5", "(int)(m % 5)"]);
                 format!("for (int {offset} = 0; {offset} < {end}; {offset}++)\n")
             });
             generator.deepest += 2;
-            let pixel = converted(cell(&from, &y, &x), from.element, ty);
-            let weight = converted(cell(&weights, "a", "b"), weights.element, ty);
-            let target = cell(&to, &format!("{y} + a"), &format!("{x} + b"));
+            let pixel = converted(element(&from, &y, &x), from.element, ty);
+            let weight = converted(element(&weights, "a", "b"), weights.element, ty);
+            let target = element(&to, &format!("{y} + a"), &format!("{x} + b"));
             let update = generator.store(target, ty, product(ty, [pixel, weight]), true);
             vec![Node::statement(headers.concat() + "{$}", [Node::sequence(vec![update])])]
         });

@@ -1,22 +1,23 @@
-//! Loops and conditions. Every counter stays between 0 and one more than the largest size.
+//! Loops and conditions. Every induction variable stays between 0 and one more than the largest
+//! size.
 
 use super::Generator;
 use crate::tree::Node;
 
 #[derive(Clone)]
-pub struct Counter {
+pub struct InductionVariable {
     pub name: String,
     /// It is never below this.
     pub least: u32,
-    /// It is never above this size or outer counter.
+    /// It is never above this size or outer induction variable.
     pub most: Option<String>,
 }
 
-/// A loop's counter runs from `first` to just below `end`.
+/// A loop's induction variable runs from `first` to just below `end`.
 struct Bounds {
     first: String,
     end: String,
-    counter: Counter,
+    induction: InductionVariable,
 }
 
 impl Generator {
@@ -24,27 +25,29 @@ impl Generator {
         self.pick(&["n", "m"])
     }
 
-    pub(super) fn some_counter(&mut self) -> Option<Counter> {
-        (!self.counters.is_empty()).then(|| self.pick(&self.counters.clone()))
+    pub(super) fn some_induction(&mut self) -> Option<InductionVariable> {
+        (!self.inductions.is_empty()).then(|| self.pick(&self.inductions.clone()))
     }
 
     fn bounds(&mut self, name: String, size: &str) -> Bounds {
         let least = self.pick(&[0, 0, 0, 0, 1, 1, 2]);
         let (mut first, mut end) = (least.to_string(), size.to_string());
-        let mut counter = Counter { name, least, most: Some(size.to_string()) };
-        let outer = self.some_counter().filter(|_| self.chance(0.15) || self.wild(0.3));
+        let mut induction = InductionVariable { name, least, most: Some(size.to_string()) };
+        let outer = self.some_induction().filter(|_| self.chance(0.15) || self.wild(0.3));
         let is_signed = matches!(self.size_type, "int" | "long");
         match (outer.map(|outer| outer.name), self.random.u8(..12)) {
-            (Some(outer), ..4) => (end, counter.most) = (outer.clone(), Some(outer)),
-            (Some(outer), 4..6) => (end, counter.most) = (format!("{outer} + 1"), Some(outer)),
-            (Some(outer), 6..8) => (first, counter.least) = (format!("{outer} + 1"), 1),
-            (Some(outer), 8) => (first, counter.least) = (outer, 0),
+            (Some(outer), ..4) => (end, induction.most) = (outer.clone(), Some(outer)),
+            (Some(outer), 4..6) => (end, induction.most) = (format!("{outer} + 1"), Some(outer)),
+            (Some(outer), 6..8) => (first, induction.least) = (format!("{outer} + 1"), 1),
+            (Some(outer), 8) => (first, induction.least) = (outer, 0),
             (Some(outer), 9) => end = format!("MIN({size}, {outer} + {})", self.random.u8(1..6)),
-            (Some(outer), 10) => (first, counter.least) = (format!("MAX(0, (int){outer} - 3)"), 0),
-            (Some(outer), _) => (first, counter.least) = (format!("{outer} / 2"), 0),
+            (Some(outer), 10) => {
+                (first, induction.least) = (format!("MAX(0, (int){outer} - 3)"), 0)
+            }
+            (Some(outer), _) => (first, induction.least) = (format!("{outer} / 2"), 0),
             (None, 0) if is_signed => end = format!("{size} - {}", self.random.u8(1..3)),
             (None, 1) if self.chance(0.5) => {
-                (end, counter.most) = (self.random.u8(2..6).to_string(), None)
+                (end, induction.most) = (self.random.u8(2..6).to_string(), None)
             }
             (None, 2) if self.wild(1.0) => {
                 end = self.pick(&["MIN(n, m)".into(), format!("{size} / 2")])
@@ -52,7 +55,7 @@ impl Generator {
             (None, 3) if self.wild(1.0) => end = self.loaded_size(size),
             _ => {}
         }
-        Bounds { first, end, counter }
+        Bounds { first, end, induction }
     }
 
     /// A size that is read from memory in every round.
@@ -69,25 +72,25 @@ impl Generator {
         size: &str,
         body: impl FnOnce(&mut Self) -> Vec<Node>,
     ) -> Node {
-        let name = ["i", "j", "k", "l", "p", "q"][self.counters.len()].to_string();
+        let name = ["i", "j", "k", "l", "p", "q"][self.inductions.len()].to_string();
         let escapes = self.chance(0.05) || self.wild(0.15);
         let name = if escapes { self.fresh_name(&name) } else { name };
         let ty = match self.wild(0.25) {
             true => self.pick(&["int", "long", "unsigned", "size_t", "short", "uint8_t"]),
             false => self.size_type,
         };
-        let Bounds { mut first, mut end, mut counter } = self.bounds(name.clone(), size);
-        // A size below zero would be huge to an unsigned counter.
+        let Bounds { mut first, mut end, mut induction } = self.bounds(name.clone(), size);
+        // A size below zero would be huge to an unsigned induction variable.
         let ty = if end.contains(" - ") { self.size_type } else { ty };
         if !matches!(ty, "short" | "uint8_t") && self.wild(0.15) {
-            // The counter itself is negative, or near the end of its type.
+            // The induction variable itself is negative, or near the end of its type.
             let offset = match ty {
                 "int" | "long" => self.pick(&["-5", "-40", "2147483400"]),
                 _ => self.pick(&["7", "4294967100"]),
             };
             (first, end) =
                 (format!("{offset} + ({ty})({first})"), format!("{offset} + ({ty})({end})"));
-            counter.name = format!("({name} - {offset})");
+            induction.name = format!("({name} - {offset})");
         }
         if escapes {
             self.prologue.push(Node::statement(format!("{ty} {name} = 77;"), []));
@@ -106,12 +109,12 @@ impl Generator {
             template
         };
         let outer = self.locals.len();
-        self.counters.push(counter);
-        self.deepest = self.deepest.max(self.counters.len());
+        self.inductions.push(induction);
+        self.deepest = self.deepest.max(self.inductions.len());
         let could_continue = std::mem::replace(&mut self.may_continue, !template.contains("while"));
         let body = body(self);
         self.may_continue = could_continue;
-        self.counters.pop();
+        self.inductions.pop();
         self.locals.truncate(outer);
         Node::statement(template, [Node::sequence(body)])
     }
@@ -176,10 +179,11 @@ impl Generator {
         }
     }
 
-    /// A condition on counters and sizes. With unsigned ones, its differences wrap around.
+    /// A condition on induction variables and sizes. With unsigned ones, its differences wrap
+    /// around.
     pub(super) fn affine_condition(&mut self) -> Node {
         let [a, b] =
-            [(); 2].map(|()| self.some_counter().map_or("n".into(), |counter| counter.name));
+            [(); 2].map(|()| self.some_induction().map_or("n".into(), |induction| induction.name));
         let (size, number) = (self.size(), self.random.u8(..5));
         let relation = self.pick(&["<", "<=", ">", ">=", "==", "!="]);
         Node::text(match self.random.u8(..9) {

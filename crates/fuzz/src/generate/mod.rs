@@ -14,7 +14,7 @@ mod tables;
 mod values;
 
 use fastrand::Rng;
-use loops::Counter;
+use loops::InductionVariable;
 
 use crate::kernel::{Array, Call, Kernel, Placement, RowOrder, Scalar, Shape};
 use crate::tree::Node;
@@ -42,7 +42,7 @@ struct Generator {
     size_type: &'static str,
     arrays: Vec<Array>,
     /// What is in scope.
-    counters: Vec<Counter>,
+    inductions: Vec<InductionVariable>,
     locals: Vec<Variable>,
     /// The variables of the whole function.
     scalars: Vec<Variable>,
@@ -114,7 +114,7 @@ impl Generator {
             has_whole_numbers: false,
             random,
             arrays: Vec::new(),
-            counters: Vec::new(),
+            inductions: Vec::new(),
             locals: Vec::new(),
             scalars: Vec::new(),
             indices: Vec::new(),

@@ -12,7 +12,7 @@ impl Generator {
         let ty = if forces.element.is_float() { forces.element } else { Scalar::F64 };
         let energy = self.new_scalar();
         let nest = self.nest(2, |generator| {
-            let names = [0, 1].map(|depth| generator.counters[depth].name.clone());
+            let names = [0, 1].map(|depth| generator.inductions[depth].name.clone());
             let at = |array, side: usize| element(array, vec![Node::text(&names[side])]);
             let ends = [0, 1].map(|side| converted(at(&points, side), points.element, ty));
             if generator.chance(0.4) {

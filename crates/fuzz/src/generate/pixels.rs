@@ -1,7 +1,7 @@
 //! Bodies that loop over a few channels or neighbors, and nests that are cut into blocks by hand.
 
 use super::Generator;
-use super::access::matrix_cell;
+use super::access::matrix_element;
 use super::filters::product;
 use super::values::converted;
 use crate::kernel::Array;
@@ -14,14 +14,14 @@ impl Generator {
         let from = if self.chance(0.2) { to.clone() } else { self.new_array(2) };
         let (ty, count) = (to.element, self.pick(&[2, 3, 3, 4, 4, 5, 9]));
         let (name, pixel) = (ty.c_name(), self.pick(&[1, count, count, count + 1]));
-        let cell = |array: &Array, channel: &str| {
-            matrix_cell(array, ["i", &format!("{pixel} * j + {channel}")])
+        let element = |array: &Array, channel: &str| {
+            matrix_element(array, ["i", &format!("{pixel} * j + {channel}")])
         };
-        let read = |channel: &str| converted(cell(&from, channel), from.element, ty);
-        let mut each = |counter: &str, most: i32| match self.random.u8(..6) {
-            0 => format!("for (int {counter} = {most} - 1; {counter} >= 0; {counter}--)"),
-            1 => format!("for (int {counter} = 0; {counter} < {most} - 1; {counter}++)"),
-            _ => format!("for (int {counter} = 0; {counter} < {most}; {counter}++)"),
+        let read = |channel: &str| converted(element(&from, channel), from.element, ty);
+        let mut each = |induction: &str, most: i32| match self.random.u8(..6) {
+            0 => format!("for (int {induction} = {most} - 1; {induction} >= 0; {induction}--)"),
+            1 => format!("for (int {induction} = 0; {induction} < {most} - 1; {induction}++)"),
+            _ => format!("for (int {induction} = 0; {induction} < {most}; {induction}++)"),
         };
         let [summing, writing, mixing] =
             [each("c", count), each("c", pixel.min(count)), each("d", count)];
@@ -32,14 +32,14 @@ impl Generator {
             |value: Node, at: &str| product(ty, [value, Node::text(format!("weight[{at}]"))]);
         let result = match self.random.u8(..3) {
             0 => vec![Node::statement(
-                format!("{} = $;", cell(&to, "c")),
+                format!("{} = $;", element(&to, "c")),
                 [Node::text("(own[c] - sum) / 2")],
             )],
-            1 => vec![self.store(cell(&to, "c"), ty, weighted(read("0"), "c"), true)],
+            1 => vec![self.store(element(&to, "c"), ty, weighted(read("0"), "c"), true)],
             _ => vec![
                 Node::statement(format!("{name} mixed = $;"), [Node::text("sum")]),
                 Node::statement(format!("{mixing} mixed += $;"), [weighted(read("d"), "d")]),
-                Node::statement(format!("{} = $;", cell(&to, "c")), [Node::text("mixed / 8")]),
+                Node::statement(format!("{} = $;", element(&to, "c")), [Node::text("mixed / 8")]),
             ],
         };
         let body = vec![
@@ -63,9 +63,9 @@ impl Generator {
         let [pixel, weight] =
             self.pick(&[[["y + k", "x + j"], ["i", "k"]], [["y + i", "x + k"], ["j", "k"]]]);
         let factors = [(&from, pixel), (&weights, weight)]
-            .map(|(array, at)| converted(matrix_cell(array, at), array.element, ty));
+            .map(|(array, at)| converted(matrix_element(array, at), array.element, ty));
         let update =
-            self.store(matrix_cell(&to, ["y + i", "x + j"]), ty, product(ty, factors), true);
+            self.store(matrix_element(&to, ["y + i", "x + j"]), ty, product(ty, factors), true);
         let first = self.random.u8(..2);
         let outer = [("y", "n"), ("x", "m")].map(|(name, size)| {
             format!(
@@ -84,14 +84,15 @@ impl Generator {
     /// A product or a sweep, some of whose loops are tiled or unrolled by hand.
     pub(super) fn tiled_by_hand(&mut self) -> Vec<Node> {
         let [left, right, to] = [(); 3].map(|()| self.new_array(2));
-        let read = |array: &Array, at| converted(matrix_cell(array, at), array.element, to.element);
+        let read =
+            |array: &Array, at| converted(matrix_element(array, at), array.element, to.element);
         let (first, is_product) = (if self.chance(0.3) { &to } else { &left }, self.chance(0.7));
         let factors = match is_product {
             true => [read(first, ["i", "k"]), read(&right, ["k", "j"])],
             false => [read(first, ["i + 1", "j"]), read(first, ["i", "j + 1"])],
         };
-        let cell = matrix_cell(&to, ["i", "j"]);
-        let update = self.store(cell, to.element, product(to.element, factors), true);
+        let element = matrix_element(&to, ["i", "j"]);
+        let update = self.store(element, to.element, product(to.element, factors), true);
         let mut names = if is_product { vec!["i", "j", "k"] } else { vec!["i", "j"] };
         self.random.shuffle(&mut names);
         let (mut tiles, mut points) = (String::new(), String::new());

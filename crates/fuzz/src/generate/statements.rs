@@ -26,7 +26,7 @@ impl Generator {
     pub(super) fn array_assignment(&mut self) -> Node {
         let array = self.some_array();
         let updates =
-            self.chance(if (array.rank as usize) < self.counters.len() { 0.75 } else { 0.25 });
+            self.chance(if (array.rank as usize) < self.inductions.len() { 0.75 } else { 0.25 });
         let depth = self.random.u32(1..3);
         let (target, value) = (self.access(&array, 0.15), self.value(array.element, depth));
         self.store(target, array.element, value, updates)
@@ -72,19 +72,19 @@ impl Generator {
         }
     }
 
-    /// A loop with a walking pointer or a second counter, or one inside a helper.
+    /// A loop with a walking pointer or a second induction variable, or one inside a helper.
     fn row_operation(&mut self) -> Option<Node> {
         let (to, from, size) = (self.some_array(), self.some_array(), self.size());
-        if to.element != self.theme || from.element != self.theme || self.counters.len() > 2 {
+        if to.element != self.theme || from.element != self.theme || self.inductions.len() > 2 {
             return None;
         }
         let [to, from] = [to, from].map(|array| {
-            let outer = self.counters.last().map_or("1".into(), |it| it.name.clone());
+            let outer = self.inductions.last().map_or("1".into(), |it| it.name.clone());
             let mut subscripts = vec![Node::text(outer); array.rank as usize - 1];
             subscripts.push(Node::text(self.random.u8(..2).to_string()));
             format!("&{}", element(&array, subscripts))
         });
-        self.deepest = self.deepest.max(self.counters.len() + 1);
+        self.deepest = self.deepest.max(self.inductions.len() + 1);
         let ty = self.theme.c_name();
         let text = match self.random.u8(..4) {
             0 => format!(
@@ -127,23 +127,23 @@ impl Generator {
     fn scratch_array(&mut self) -> Node {
         let (name, ty, size) = (self.fresh_name("scratch"), self.theme, self.size());
         let length = self.pick(&["w", "140"]);
-        let counter = self.fresh_name("x");
-        self.counters.push(super::Counter {
-            name: counter.clone(),
+        let induction = self.fresh_name("x");
+        self.inductions.push(super::InductionVariable {
+            name: induction.clone(),
             least: 0,
             most: Some(size.into()),
         });
-        self.deepest = self.deepest.max(self.counters.len());
-        let header = format!("for (int {counter} = 0; {counter} < {size}; {counter}++)");
+        self.deepest = self.deepest.max(self.inductions.len());
+        let header = format!("for (int {induction} = 0; {induction} < {size}; {induction}++)");
         let (produced, array) = (self.value(ty, 1), self.some_array());
-        let index = self.pick(&[counter.clone(), format!("{size} - 1 - {counter}")]);
+        let index = self.pick(&[induction.clone(), format!("{size} - 1 - {induction}")]);
         let read =
             super::values::converted(Node::text(format!("{name}[{index}]")), ty, array.element);
         let (target, updates) = (self.access(&array, 0.1), self.random.bool());
         let consumer = Node::sequence(vec![self.store(target, array.element, read, updates)]);
-        self.counters.pop();
+        self.inductions.pop();
         let template = format!(
-            "{} {name}[{length}];\n{header} {name}[{counter}] = $;\n{header} {{$}}",
+            "{} {name}[{length}];\n{header} {name}[{induction}] = $;\n{header} {{$}}",
             ty.c_name()
         );
         Node::statement(template, [produced, consumer])
@@ -157,7 +157,7 @@ impl Generator {
             self.epilogue.push(Node::statement(format!("keep({name});"), []));
             self.indices.push(name);
         }
-        let counter = self.some_counter().map_or("n".into(), |it| it.name);
+        let induction = self.some_induction().map_or("n".into(), |it| it.name);
         let forms = [
             "@ = ~;",
             "@ = ~ + 2;",
@@ -169,7 +169,7 @@ impl Generator {
             "if ($) @ = ~;",
             "if (n > 1) n--;",
         ];
-        let template = self.pick(&forms).replace('@', &self.indices[0]).replace('~', &counter);
+        let template = self.pick(&forms).replace('@', &self.indices[0]).replace('~', &induction);
         let conditions: Vec<_> = template.matches('$').map(|_| self.condition()).collect();
         Node::statement(template, conditions)
     }
@@ -178,10 +178,10 @@ impl Generator {
     fn jump(&mut self) -> Node {
         let [first, second] = [(); 2].map(|()| Node::sequence(vec![self.array_assignment()]));
         let label = self.fresh_name("skip");
-        match (self.random.u8(..4), self.some_counter()) {
-            (0, Some(counter)) => {
+        match (self.random.u8(..4), self.some_induction()) {
+            (0, Some(induction)) => {
                 let template =
-                    format!("switch ({} % 3) {{\ncase 0: {{$}}\ncase 2: {{$}}\n}}", counter.name);
+                    format!("switch ({} % 3) {{\ncase 0: {{$}}\ncase 2: {{$}}\n}}", induction.name);
                 Node::statement(template, [first, second])
             }
             (1 | 2, _) if self.may_continue => {
@@ -216,8 +216,8 @@ impl Generator {
             3 | 4 if self.wild(1.0) => Some(self.scalar_assignment()),
             5 if self.chance(0.5) => self.row_operation(),
             6 if self.chance(0.5) => self.update_by_reference(),
-            7 if self.counters.len() < 3 && self.chance(0.4) => Some(self.scratch_array()),
-            8 if !self.counters.is_empty() && self.wild(0.6) => Some(self.obstacle()),
+            7 if self.inductions.len() < 3 && self.chance(0.4) => Some(self.scratch_array()),
+            8 if !self.inductions.is_empty() && self.wild(0.6) => Some(self.obstacle()),
             9 | 10 if self.wild(1.0) => Some(self.index_assignment()),
             11 if self.wild(1.0) => Some(self.jump()),
             12 | 13 => Some(self.clamp()),

@@ -1,4 +1,4 @@
-//! Tables that are filled from the neighbors of each cell, as in sequence alignment.
+//! Tables that are filled from the neighbors of each element, as in sequence alignment.
 
 use super::Generator;
 use super::access::element;
@@ -6,7 +6,7 @@ use super::values::converted;
 use crate::kernel::{Array, Scalar};
 use crate::tree::Node;
 
-/// Rows and columns from a cell, in the direction of the loops.
+/// Rows and columns from an element, in the direction of the loops.
 const NEIGHBORS: &[[i32; 2]] = &[
     [-1, 0],
     [-1, 0],
@@ -33,7 +33,7 @@ struct Sweep {
 }
 
 impl Sweep {
-    fn cell(&self, table: &Array, [rows, columns]: [i32; 2]) -> Node {
+    fn element(&self, table: &Array, [rows, columns]: [i32; 2]) -> Node {
         let steps = [("i", rows * self.directions[0]), ("j", columns * self.directions[1])];
         element(table, steps.map(|(name, step)| Node::text(format!("{name} + {step}"))).into())
     }
@@ -60,7 +60,7 @@ impl Generator {
     }
 
     fn fill(&mut self, sweep: &Sweep, table: &Array) -> Vec<Node> {
-        let (target, ty) = (sweep.cell(table, [0, 0]), table.element);
+        let (target, ty) = (sweep.element(table, [0, 0]), table.element);
         let assignment = |value| Node::statement(format!("{target} = $;"), [value]);
         let [first, second, third] = [(); 3].map(|()| self.candidate(sweep, ty));
         if sweep.has_edges {
@@ -101,7 +101,7 @@ impl Generator {
 
     fn candidate(&mut self, sweep: &Sweep, ty: Scalar) -> Node {
         let (table, place) = (self.pick(&sweep.tables), self.pick(NEIGHBORS));
-        let neighbor = converted(sweep.cell(&table, place), table.element, ty);
+        let neighbor = converted(sweep.element(&table, place), table.element, ty);
         match self.random.u8(..3) {
             0 => neighbor,
             1 => Node::expression("($ + 1)", [neighbor]),

@@ -48,9 +48,9 @@ impl Generator {
         if let Some(variable) = self.some_variable().filter(|_| self.chance(eagerness)) {
             return converted(Node::text(variable.name), variable.ty, ty);
         }
-        match (self.random.u8(..12), self.some_counter()) {
+        match (self.random.u8(..12), self.some_induction()) {
             (0, _) => self.constant(ty),
-            (1, Some(counter)) => Node::text(format!("({}){}", ty.c_name(), counter.name)),
+            (1, Some(induction)) => Node::text(format!("({}){}", ty.c_name(), induction.name)),
             _ => {
                 let array = self.some_array();
                 converted(self.access(&array, 0.35), array.element, ty)

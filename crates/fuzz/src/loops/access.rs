@@ -178,7 +178,7 @@ impl Generator {
     pub fn at_cursor(&mut self, role: Role) -> Option<Value> {
         let position = self.some_table(role).filter(|_| self.inner_trips.is_none())?;
         self.arrays[position].is_written |= role == Role::Output;
-        let (name, ty) = (self.fresh_name("at"), self.header.counter_type.c_name());
+        let (name, ty) = (self.fresh_name("at"), self.header.induction_type.c_name());
         self.row.before.push(Node::statement(format!("{ty} {name} = 0;"), []));
         if !self.has(Feature::Rows) {
             self.row.after.push(Node::statement(format!("keep({name});"), []));
@@ -293,7 +293,7 @@ impl Generator {
         self.element_at(position, index)
     }
 
-    /// Some cells near one computed subscript, as in interpolation.
+    /// Some elements near one computed subscript, as in interpolation.
     fn computed_neighbors(&mut self, position: usize) -> Value {
         let index = self.computed_subscript().cast(Scalar::I64);
         let mut all = self.element_at(position, index.clone());

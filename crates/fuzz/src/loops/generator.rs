@@ -90,7 +90,7 @@ pub struct Generator {
     /// What is in scope.
     pub variables: Vec<Variable>,
     pub labels_ahead: Vec<String>,
-    /// Inside an inner loop, whose counter is `j`: the most iterations.
+    /// Inside an inner loop, whose induction variable is `j`: the most iterations.
     pub inner_trips: Option<u32>,
     /// Induction variables, each with the greatest value for `n` iterations as `a * n + b`.
     pub inductions: Vec<(String, u32, u32)>,

@@ -26,7 +26,7 @@ pub enum Form {
 #[derive(Clone, Copy)]
 pub struct Header {
     pub form: Form,
-    pub counter_type: Scalar,
+    pub induction_type: Scalar,
     pub size_type: Scalar,
     /// The least `i`.
     pub first: u32,
@@ -36,8 +36,8 @@ pub struct Header {
 
 impl Default for Header {
     fn default() -> Header {
-        let (counter_type, size_type) = (Scalar::I32, Scalar::I32);
-        Header { form: Form::Up, counter_type, size_type, first: 0, fixed_size: None }
+        let (induction_type, size_type) = (Scalar::I32, Scalar::I32);
+        Header { form: Form::Up, induction_type, size_type, first: 0, fixed_size: None }
     }
 }
 
@@ -53,8 +53,8 @@ impl Header {
         Some(self.first + sizes.n.checked_sub(self.first + span)? / step * step)
     }
 
-    pub fn counter(&self) -> Value {
-        Value::named("i", self.counter_type).within(0, MOST_TRIPS.into())
+    pub fn induction(&self) -> Value {
+        Value::named("i", self.induction_type).within(0, MOST_TRIPS.into())
     }
 
     /// Whether a `continue` would still advance the loop.
@@ -78,21 +78,21 @@ impl Generator {
         } else {
             Form::Up
         };
-        let counter_type = self.pick(&[I32, I32, I32, I32, U32, I64, U64, U64]);
+        let induction_type = self.pick(&[I32, I32, I32, I32, U32, I64, U64, U64]);
         let size = self.pick(&[3, 4, 8, 8, 16, 16, 24, 32, 64, 100, 128]);
         Header {
             form,
-            counter_type,
-            size_type: if self.chance(0.8) { counter_type } else { self.pick(&[I32, U32, U64]) },
+            induction_type,
+            size_type: if self.chance(0.8) { induction_type } else { self.pick(&[I32, U32, U64]) },
             first: if form == Form::Terminated { 0 } else { self.pick(&[0, 0, 0, 0, 1, 1, 2, 5]) },
             fixed_size: self.chance(0.15).then_some(size),
         }
     }
 
     pub fn inner_loop_around(&mut self, statements: Vec<Node>) -> Node {
-        let Header { form, counter_type, first, fixed_size, .. } = self.header;
+        let Header { form, induction_type, first, fixed_size, .. } = self.header;
         let bound = fixed_size.map_or("n".into(), |size| size.to_string());
-        let ty = counter_type.c_name();
+        let ty = induction_type.c_name();
         let mut advance = String::new();
         for array in self.arrays.iter().filter(|it| it.style == Style::Walking) {
             advance += &format!(", {} += {}", array.pointer(), array.spacing);
@@ -121,7 +121,7 @@ impl Generator {
                 let test = self.pick(&["Z[i]", "i < n + 999 && Z[i] != 0", "i < n && Z[i]"]);
                 format!("{start};\nfor (; {test}; i++{advance}) {{$}}\nkeep(i);")
             }
-            Form::Down if counter_type.overflows() => {
+            Form::Down if induction_type.overflows() => {
                 format!("for ({ty} i = ({ty}){bound} - 1; i >= {first}; i--{advance}) {{$}}")
             }
             Form::Down => {

@@ -197,7 +197,7 @@ impl Generator {
             0 => Value::literal(1),
             1 => self.expression(1),
             2 => self.load(),
-            _ => self.header.counter(),
+            _ => self.header.induction(),
         };
         let ty = if value.ty.is_float() { value.ty } else { self.pick(&[value.ty, I32, I32, U8]) };
         let first = Value::literal(self.pick(&[-1, 0]));

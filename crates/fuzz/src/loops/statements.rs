@@ -151,7 +151,7 @@ impl Generator {
     fn switch(&mut self) -> Node {
         let selector = match self.random.u8(..6) {
             0 => Value::named("t", Scalar::I32),
-            1 => self.header.counter().divide("%", 3),
+            1 => self.header.induction().divide("%", 3),
             2 | 3 => self.load().integer(),
             _ => self.expression(1).integer().apply("&", Value::literal(self.pick(&[3, 7]))),
         };
@@ -246,8 +246,8 @@ impl Generator {
             }
             _ => (format!("int u = {limit} % {}; ", trips + 1), "j < u".into(), ""),
         };
-        let counter = Value::named("j", Scalar::I32).within(0, trips.into());
-        self.variables.push(Variable { value: counter, is_assignable: false });
+        let induction = Value::named("j", Scalar::I32).within(0, trips.into());
+        self.variables.push(Variable { value: induction, is_assignable: false });
         self.inner_trips = Some(trips);
         let next = state_value.clone().apply(self.pick(&["+", "+", "*", "-"]), self.value());
         let next = self.fitted(next, &state_value).node;

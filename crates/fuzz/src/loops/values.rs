@@ -32,7 +32,7 @@ impl Generator {
 
     fn leaf(&mut self) -> Value {
         match self.random.u8(..20) {
-            0 => self.header.counter(),
+            0 => self.header.induction(),
             1 => self.parameter(),
             2..9 if !self.variables.is_empty() => self.pick(&self.variables.clone()).value,
             _ => self.load(),

@@ -41,13 +41,13 @@ pub fn device_model(model: &Model, device: &Filter) -> Result<Model> {
     Ok(own)
 }
 
-fn cells(model: &Model, array: ArrayId) -> Tuple {
+fn elements(model: &Model, array: ArrayId) -> Tuple {
     Tuple::anonymous(model[array].extents.len())
 }
 
 pub fn touched(model: &Model, array: ArrayId, accesses: &[AccessId]) -> Result<Set> {
     let sets = accesses.iter().map(|&id| model[id.statement].domain.apply(&model[id].relation));
-    union(cells(model, array), sets)
+    union(elements(model, array), sets)
 }
 
 /// The elements whose value from before the kernels some of these reads may see.
@@ -59,7 +59,7 @@ pub fn live_in(
 ) -> Result<Set> {
     let sets =
         reads.iter().map(|&id| dataflow.last_writes(id)?.unmatched.apply(&model[id].relation));
-    union(cells(model, array), sets)
+    union(elements(model, array), sets)
 }
 
 /// The range of each subscript.

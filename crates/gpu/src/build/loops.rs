@@ -32,10 +32,10 @@ impl<'s, 'a> Builder<'s, 'a> {
             match node {
                 Node::For(inner) => {
                     let bounds = [&inner.start, &inner.end].map(|bound| self.bound(bound));
-                    let counter = self.counter(&inner.name, &bounds, inner.step)?;
-                    self.site.set_counter(inner.dimension, self.read(counter));
+                    let induction = self.induction(&inner.name, &bounds, inner.step)?;
+                    self.site.set_induction(inner.dimension, self.read(induction));
                     let body = self.nodes(loops, &inner.body, leaf)?;
-                    block.push(self.counted(counter, bounds, inner.step, false, body));
+                    block.push(self.counted(induction, bounds, inner.step, false, body));
                 }
                 Node::If(condition, then, otherwise) => {
                     let condition = self.site.condition(condition, self.span);
@@ -70,27 +70,27 @@ impl<'s, 'a> Builder<'s, 'a> {
     }
 
     /// The induction variable of a loop between these bounds, which are `long`.
-    pub(super) fn counter(&mut self, name: &str, bounds: &[Expr; 2], step: i64) -> Built<VarId> {
-        let counter = self.variable(name, if self.is_in_kernel { Type::INT } else { Type::LONG });
+    pub(super) fn induction(&mut self, name: &str, bounds: &[Expr; 2], step: i64) -> Built<VarId> {
+        let induction = self.variable(name, if self.is_in_kernel { Type::INT } else { Type::LONG });
         if self.is_in_kernel {
-            self.magnitudes.note(counter, bounds, step)?;
+            self.magnitudes.note(induction, bounds, step)?;
         }
-        Ok(counter)
+        Ok(induction)
     }
 
     pub(super) fn counted(
         &self,
-        counter: VarId,
+        induction: VarId,
         bounds: [Expr; 2],
         step: i64,
         unrolls: bool,
         body: Block,
     ) -> Statement {
         let bounds =
-            bounds.map(|bound| Expr { span: self.span, ..bound }.cast(self.read(counter).ty));
+            bounds.map(|bound| Expr { span: self.span, ..bound }.cast(self.read(induction).ty));
         let count = bounds[1].as_int().filter(|_| unrolls).map(|end| end as u32);
         ir::counted(
-            counter,
+            induction,
             bounds,
             step,
             LoopMarks { unroll: count, ..LoopMarks::default() },
@@ -106,10 +106,10 @@ impl<'s, 'a> Builder<'s, 'a> {
         step: i64,
         inside: Inside<'_, 's, 'a>,
     ) -> Built<Statement> {
-        let counter = self.counter(text, &bounds, step)?;
-        self.site.set_parameter(&name.text(), Some(self.read(counter)));
+        let induction = self.induction(text, &bounds, step)?;
+        self.site.set_parameter(&name.text(), Some(self.read(induction)));
         let body = inside(self)?;
-        Ok(self.counted(counter, bounds, step, false, body))
+        Ok(self.counted(induction, bounds, step, false, body))
     }
 
     /// The statements for each number below `count`, which they are given as a `long`.
@@ -124,9 +124,9 @@ impl<'s, 'a> Builder<'s, 'a> {
             return Ok(vec![ir::scope(inside(self, self.long(0))?, self.span)]);
         }
         let bounds = [self.long(0), self.long(count)];
-        let counter = self.counter(name, &bounds, 1)?;
-        let body = inside(self, self.read(counter).cast(Type::LONG))?;
-        Ok(vec![self.counted(counter, bounds, 1, unrolls, body)])
+        let induction = self.induction(name, &bounds, 1)?;
+        let body = inside(self, self.read(induction).cast(Type::LONG))?;
+        Ok(vec![self.counted(induction, bounds, 1, unrolls, body)])
     }
 
     /// Declares an `int` of a kernel with the value of a `long`, and gives it as a `long`.

@@ -192,7 +192,7 @@ impl VisitorMut for Moving<'_> {
     fn statement(&mut self, statement: &mut Statement) {
         match &mut statement.kind {
             StatementKind::Declare(variable) => self.declare(variable),
-            StatementKind::Counted(counted) => self.declare(&mut counted.counter),
+            StatementKind::Counted(counted) => self.declare(&mut counted.induction),
             _ => {}
         }
         walk_statement_mut(self, statement);

@@ -176,10 +176,10 @@ impl Builder<'_, '_> {
         let (nest, mut block) = (&draft.launch.nest, Vec::new());
         let depth = nest.coordinate(nest.loops.parallel);
         for reduced in all {
-            let cell = nest.own_element(reduced.array).unwrap_or_default().iter();
-            let subscripts = cell.map(|aff| aff.pullback(&coordinates(depth))).collect();
-            let cell = Location { storage: Storage::Array(reduced.array), subscripts };
-            let old = Expr::load(self.site.place(&cell, self.span));
+            let element = nest.own_element(reduced.array).unwrap_or_default().iter();
+            let subscripts = element.map(|aff| aff.pullback(&coordinates(depth))).collect();
+            let element = Location { storage: Storage::Array(reduced.array), subscripts };
+            let old = Expr::load(self.site.place(&element, self.span));
             let new = combined(reduced.operator, old, self.total(draft, reduced));
             let is_sure = nest.uses_of(reduced.array).all(|it| !it.is_conditional);
             let made = self.where_made(
@@ -189,7 +189,7 @@ impl Builder<'_, '_> {
             )?;
             block.extend(ir::when(
                 self.holds(&made)?,
-                vec![self.site.store(&cell, new, is_sure, self.span)],
+                vec![self.site.store(&element, new, is_sure, self.span)],
             ));
         }
         Ok(block)

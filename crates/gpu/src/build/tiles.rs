@@ -146,12 +146,12 @@ impl<'s, 'a> Builder<'s, 'a> {
                 }
                 written = written.union(&made(true)?)?;
             }
-            let cell = nest.own_element(original).unwrap_or_default().iter();
-            let cell =
-                location(original, cell.map(|aff| aff.pullback(&coordinates(depth))).collect());
+            let element = nest.own_element(original).unwrap_or_default().iter();
+            let element =
+                location(original, element.map(|aff| aff.pullback(&coordinates(depth))).collect());
             let register = location(own, draft.register());
             let (points, from, to) =
-                if stores { (written, register, cell) } else { (loaded, cell, register) };
+                if stores { (written, register, element) } else { (loaded, element, register) };
             if !points.intersect_params(&self.model.context)?.is_empty()? {
                 moves.push((points, from, to));
             }

@@ -165,17 +165,17 @@ impl Builder<'_, '_> {
         let [(copy, discard), (marks, discard_marks)] =
             [buffer, marks].map(|it| self.fetch(it, buffered, stretch, &mut block));
         let bounds = [self.long(0), stretch.length()];
-        let counter = self.counter("element", &bounds, 1)?;
+        let induction = self.induction("element", &bounds, 1)?;
         let target = at(
             &self.host_pointer(buffered.array),
-            ir::plus(stretch.first.clone(), self.read(counter)),
+            ir::plus(stretch.first.clone(), self.read(induction)),
         );
-        let [value, mark] = [copy, marks].map(|it| Expr::load(at(&it, self.read(counter))));
+        let [value, mark] = [copy, marks].map(|it| Expr::load(at(&it, self.read(induction))));
         let body = ir::when(
             compared(CompareOp::NotEqual, mark, 0),
             vec![Statement::assign(target, value)],
         );
-        block.extend([self.counted(counter, bounds, 1, false, body), discard, discard_marks]);
+        block.extend([self.counted(induction, bounds, 1, false, body), discard, discard_marks]);
         Ok(block)
     }
 }

@@ -143,7 +143,7 @@ impl Printer<'_> {
                 let scope = self.out.scope();
                 let (start, end) =
                     (self.expr(&counted.start).text, self.expr(&counted.end).at(Precedence::Sum));
-                let name = self.bind(counted.counter);
+                let name = self.bind(counted.induction);
                 let step =
                     if counted.step == 1 { "++".into() } else { format!(" += {}", counted.step) };
                 counted.marks.unroll.iter().for_each(|_| self.out.line(span, "#pragma unroll"));
@@ -251,13 +251,13 @@ impl Printer<'_> {
             ExprKind::Binary(op, left, right) => {
                 let operands = [self.expr(left), self.expr(right)];
                 // nvcc never fuses these.
-                let rounds = ty.as_float().is_some() && (expr.strict || !self.contracts);
+                let iterations = ty.as_float().is_some() && (expr.strict || !self.contracts);
                 let letter = if is_float { 'f' } else { 'd' };
                 match (op, operator(*op), operands) {
-                    (BinaryOp::Multiply, _, operands) if rounds => {
+                    (BinaryOp::Multiply, _, operands) if iterations => {
                         Code::call(&format!("__{letter}mul_rn"), operands)
                     }
-                    (BinaryOp::Divide, _, operands) if rounds => {
+                    (BinaryOp::Divide, _, operands) if iterations => {
                         Code::call(&format!("__{letter}div_rn"), operands)
                     }
                     (_, Some(operator), [left, right]) => Code::infix(left, operator, right),

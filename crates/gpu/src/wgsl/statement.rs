@@ -79,7 +79,7 @@ impl Printer<'_> {
                 let scope = self.out.scope();
                 let name = self
                     .out
-                    .bind(counted.counter, &self.kernel.body.variables[counted.counter].name);
+                    .bind(counted.induction, &self.kernel.body.variables[counted.induction].name);
                 let step =
                     if counted.step == 1 { "++".into() } else { format!(" += {}", counted.step) };
                 self.braced(

@@ -55,7 +55,7 @@ impl Sides<'_> {
     pub(super) fn describe(&self, conflict: &Conflict) -> String {
         let Conflict { site, origin, offset, through, accesses: [first, second], .. } = conflict;
         let element = match origin {
-            Origin::Input(_) | Origin::Global(_) => self.cell_at(*origin, (*offset).into()).0,
+            Origin::Input(_) | Origin::Global(_) => self.location_at(*origin, (*offset).into()).0,
             Origin::Local(..) if *offset == 0 => format!("`{through}`"),
             _ => format!("byte {offset} of `{through}`"),
         };
@@ -95,8 +95,8 @@ impl Sides<'_> {
         let mut offset = 0;
         let differs = |&at: &usize| before.bytes[at] != after.bytes[at] && before.has_value(at);
         while let Some(found) = (offset..before.bytes.len().min(after.bytes.len())).find(differs) {
-            let (name, cell) = self.cell_at(origin, found as u64);
-            let (start, ty) = cell.unwrap_or((found as u64 & !7, Type::Void));
+            let (name, location) = self.location_at(origin, found as u64);
+            let (start, ty) = location.unwrap_or((found as u64 & !7, Type::Void));
             let (start, length) = (start as usize, Scalar::of(&ty).bytes() as usize);
             let words = [before, after].map(|object| word_at(object.bytes, start, length));
             self.compare_words(&name, &ty, words)?;
@@ -105,20 +105,20 @@ impl Sides<'_> {
         Ok(())
     }
 
-    /// The name of the cell that holds a byte, and its offset and type if they are known.
-    fn cell_at(&self, origin: Origin, offset: u64) -> (String, Option<(u64, Type)>) {
+    /// The name of the location that holds a byte, and its offset and type if they are known.
+    fn location_at(&self, origin: Origin, offset: u64) -> (String, Option<(u64, Type)>) {
         let records = &self.program.records;
         match (origin, self.inputs) {
             (Origin::Input(index), Some(inputs)) => {
                 let block = &inputs.blocks[index];
                 let lead = (block.lead * block.element_bytes(records)) as i64;
-                let (name, cell) = block.cell_at(offset as i64 - lead, records);
-                (format!("`{name}`"), cell.map(|(start, ty)| ((start + lead) as u64, ty)))
+                let (name, location) = block.location_at(offset as i64 - lead, records);
+                (format!("`{name}`"), location.map(|(start, ty)| ((start + lead) as u64, ty)))
             }
             (Origin::Global(id), _) => {
                 let global = &self.program.globals[id];
-                let (suffix, cell) = path(&global.ty, offset, records);
-                (format!("`{}{suffix}`", global.name), cell)
+                let (suffix, location) = path(&global.ty, offset, records);
+                (format!("`{}{suffix}`", global.name), location)
             }
             _ => (format!("the word at byte {} of an allocated block", offset & !7), None),
         }

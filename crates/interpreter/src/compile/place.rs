@@ -3,7 +3,7 @@
 use scoplab_ir::{Expr, ExprKind, FloatType, IntType, Place, PlaceKind, Span, Type, VarId};
 
 use super::{Compiler, Mode, Storage};
-use crate::code::{Cell, MachineOp, Op, Reg};
+use crate::code::{Location, MachineOp, Op, Reg};
 use crate::memory::global_address;
 use crate::scalar::Scalar;
 
@@ -83,20 +83,20 @@ impl Compiler<'_> {
     }
 
     /// The operands of an access to a scalar in memory.
-    fn cell(&mut self, place: &Place, write: bool) -> Cell {
-        let cell = match &place.kind {
+    fn location(&mut self, place: &Place, write: bool) -> Location {
+        let location = match &place.kind {
             PlaceKind::Element(array, index) => {
-                Cell { base: self.address(array), index: self.value(index) }
+                Location { base: self.address(array), index: self.value(index) }
             }
             PlaceKind::Pointee(pointer, index) => {
-                Cell { base: self.value(pointer), index: self.value(index) }
+                Location { base: self.value(pointer), index: self.value(index) }
             }
-            _ => Cell { base: self.address(place), index: self.constant(0) },
+            _ => Location { base: self.address(place), index: self.constant(0) },
         };
         if self.mode == Mode::Traced || self.may_conflict(place) {
-            self.trace(place, cell, write);
+            self.trace(place, location, write);
         }
-        cell
+        location
     }
 
     /// The address of a record. It conflicts as its first byte would.
@@ -104,16 +104,16 @@ impl Compiler<'_> {
         let base = self.address(place);
         if self.may_conflict(place) {
             let index = self.constant(0);
-            self.trace(place, Cell { base, index }, write);
+            self.trace(place, Location { base, index }, write);
         }
         base
     }
 
-    fn trace(&mut self, place: &Place, cell: Cell, write: bool) {
+    fn trace(&mut self, place: &Place, location: Location, write: bool) {
         let bytes = Scalar::of(&place.ty).bytes() as u8;
         let name = self.code.names.len() as u32;
         self.code.names.push(self.root_name(place).into());
-        self.emit_machine(MachineOp::Trace { cell, bytes, write, name }, place.span);
+        self.emit_machine(MachineOp::Trace { location, bytes, write, name }, place.span);
     }
 
     /// The variable from which a place is reached.
@@ -147,13 +147,13 @@ impl Compiler<'_> {
         if !place.ty.is_scalar() {
             return self.record(place, false);
         }
-        let (cell, lenient) = (self.cell(place, false), self.lenient);
+        let (location, lenient) = (self.location(place, false), self.lenient);
         let result = wanted.unwrap_or_else(|| self.temporary());
         let op = match Scalar::of(&place.ty) {
-            Scalar::Int(IntType::I32) => Op::LoadInt(result, cell, lenient),
-            Scalar::Float(FloatType::F32) => Op::Load(IntType::U32, result, cell, lenient),
-            Scalar::Int(int) if int.bytes() < 8 => Op::Load(int, result, cell, lenient),
-            _ => Op::Load8(result, cell, lenient),
+            Scalar::Int(IntType::I32) => Op::LoadInt(result, location, lenient),
+            Scalar::Float(FloatType::F32) => Op::Load(IntType::U32, result, location, lenient),
+            Scalar::Int(int) if int.bytes() < 8 => Op::Load(int, result, location, lenient),
+            _ => Op::Load8(result, location, lenient),
         };
         self.emit(op, place.span);
         result
@@ -177,8 +177,8 @@ impl Compiler<'_> {
                 4 => Op::Store4,
                 _ => Op::Store8,
             };
-            let cell = self.cell(place, true);
-            self.emit(store(cell, value), place.span);
+            let location = self.location(place, true);
+            self.emit(store(location, value), place.span);
         } else {
             let (address, size) = (self.record(place, true), self.size(&place.ty, place.span));
             self.emit_machine(MachineOp::Copy(address, value, size), place.span);

@@ -169,7 +169,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// The test comes last, so that a round takes one jump.
+    /// The test comes last, so that an iteration takes one jump.
     fn source_loop(&mut self, source: &Loop) {
         self.labelled(source.label, |compiler| {
             let is_do = source.form == LoopForm::Do;
@@ -202,23 +202,23 @@ impl Compiler<'_> {
     }
 
     fn counted_loop(&mut self, counted: &CountedLoop, span: Span) {
-        let (counter, end) = (self.home(counted.counter), self.temporary());
+        let (induction, end) = (self.home(counted.induction), self.temporary());
         self.value_into(&counted.end, end);
-        self.value_into(&counted.start, counter);
+        self.value_into(&counted.start, induction);
         let site = (self.mode == Mode::Watched).then(|| self.open_loop(counted, span));
         let is_concurrent = site.is_some_and(|site| self.code.loops[site].is_concurrent());
         if let Some(site) = site {
-            self.emit_machine(MachineOp::EnterLoop(site as u32, counter, end), span);
+            self.emit_machine(MachineOp::EnterLoop(site as u32, induction, end), span);
         }
-        let empty = self.emit(Op::JumpLessEqual(end, counter, 0), span);
+        let empty = self.emit(Op::JumpLessEqual(end, induction, 0), span);
         let top = self.here();
         if is_concurrent {
-            self.emit_machine(MachineOp::Iterate(counter), span);
+            self.emit_machine(MachineOp::Iterate(induction), span);
         }
         self.block(&counted.body);
         let step = self.constant(counted.step as u64);
-        self.emit(Op::AddLong(counter, counter, step), span);
-        self.emit(Op::JumpLess(counter, end, top), span);
+        self.emit(Op::AddLong(induction, induction, step), span);
+        self.emit(Op::JumpLess(induction, end, top), span);
         self.point_here(vec![empty]);
         if is_concurrent {
             self.emit_machine(MachineOp::LeaveLoop, span);

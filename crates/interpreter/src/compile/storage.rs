@@ -31,7 +31,7 @@ pub fn choose(body: &Body) -> IdVec<VarId, Storage> {
 /// The variables that may have no value. It is empty where control never gets.
 type Unset = BTreeSet<VarId>;
 
-/// One pass is enough for a loop: a later round has no variable unset that the first has set.
+/// One pass is enough for a loop: a later iteration has no variable unset that the first has set.
 struct Flow {
     storage: IdVec<VarId, Storage>,
     unset: Unset,
@@ -98,7 +98,7 @@ impl Visitor for Flow {
             }
             StatementKind::Counted(counted) => {
                 let before = self.unset.clone();
-                self.unset.remove(&counted.counter);
+                self.unset.remove(&counted.induction);
                 walk_statement(self, statement);
                 self.unset = before;
             }

@@ -4,7 +4,7 @@ use scoplab_ir::{Call, Span, VariadicOp};
 use scoplab_library::variadic::{END, LIST_BYTES, NEXT};
 
 use super::Compiler;
-use crate::code::{Cell, MachineOp, Op, Reg};
+use crate::code::{Location, MachineOp, Op, Reg};
 use crate::scalar::Scalar;
 
 impl Compiler<'_> {
@@ -15,8 +15,8 @@ impl Compiler<'_> {
             VariadicOp::Start => {
                 let bounds = self.further_arguments.into_iter().flatten();
                 for (bound, offset) in bounds.zip([NEXT, END]) {
-                    let cell = Cell { base: list, index: self.constant(offset / 8) };
-                    self.emit(Op::Store8(cell, bound), span);
+                    let location = Location { base: list, index: self.constant(offset / 8) };
+                    self.emit(Op::Store8(location, bound), span);
                 }
             }
             VariadicOp::Next => {

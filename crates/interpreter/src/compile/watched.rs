@@ -100,7 +100,7 @@ fn slices(counted: &CountedLoop) -> impl Iterator<Item = VarId> {
 /// A generated loop whose body is being compiled.
 pub(super) struct OpenLoop {
     site: usize,
-    counter: VarId,
+    induction: VarId,
     /// The classes of the accesses that may conflict in it.
     contested: Vec<Option<AliasClass>>,
 }
@@ -111,13 +111,13 @@ impl Compiler<'_> {
         let mut bounds = Survey::default();
         bounds.expr(&counted.start);
         bounds.expr(&counted.end);
-        let bounding = self.open_loops.iter().filter(|it| bounds.read.contains(&it.counter));
+        let bounding = self.open_loops.iter().filter(|it| bounds.read.contains(&it.induction));
         let (site, step) = (self.code.loops.len(), counted.step as u64);
         let outer_step = self.open_loops.last().map(|it| self.code.loops[it.site].longest_step);
         self.code.loops.push(LoopSite {
             function: scoplab_ir::FunctionId(self.code.functions.len() as u32),
             span,
-            name: self.body.variables[counted.counter].name.clone(),
+            name: self.body.variables[counted.induction].name.clone(),
             step,
             lanes: counted.marks.lanes,
             threads: counted.marks.threads,
@@ -133,7 +133,7 @@ impl Compiler<'_> {
             false => Vec::new(),
         };
         let contested = writes.into_iter().map(|write| write.1).collect();
-        self.open_loops.push(OpenLoop { site, counter: counted.counter, contested });
+        self.open_loops.push(OpenLoop { site, induction: counted.induction, contested });
         site
     }
 

@@ -365,7 +365,7 @@ impl Inputs {
             for offset in elements.clone().map(|element| element * bytes + offset as i64) {
                 let block = &self.blocks[index];
                 if !block.links.contains_key(&offset) {
-                    let (name, _) = block.cell_at(offset, records);
+                    let (name, _) = block.location_at(offset, records);
                     let target = self.blocks.len();
                     self.blocks[index].links.insert(offset, target);
                     self.blocks.push(Block {

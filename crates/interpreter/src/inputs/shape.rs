@@ -1,4 +1,4 @@
-//! The shapes of generated arrays, and the names of their cells.
+//! The shapes of generated arrays, and the names of their locations.
 
 use std::collections::BTreeMap;
 
@@ -114,7 +114,7 @@ impl Block {
     }
 
     /// The C name of the scalar at a byte offset from element 0, then its own offset and type.
-    pub fn cell_at(&self, offset: i64, records: &Records) -> (String, Option<(i64, Type)>) {
+    pub fn location_at(&self, offset: i64, records: &Records) -> (String, Option<(i64, Type)>) {
         let bytes = self.element_bytes(records) as i64;
         let (mut index, within) = (offset.div_euclid(bytes), offset.rem_euclid(bytes));
         let (mut suffix, leaf) = path(&self.element, within as u64, records);

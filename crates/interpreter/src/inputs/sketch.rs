@@ -1,4 +1,4 @@
-//! A *sketch* of a program runs only the first and the last rounds of its counted loops. Affine
+//! A *sketch* of a program runs only the first and the last iterations of its counted loops. Affine
 //! subscripts are extreme there, so it finds how long arrays must be in next to no time.
 
 use std::collections::BTreeSet;
@@ -11,8 +11,8 @@ use scoplab_ir::{
     StatementKind, Type, VarId,
 };
 
-/// The rounds that are left after the leap.
-const LAST_ROUNDS: i128 = 2;
+/// The iterations that are left after the leap.
+const LAST_ITERATIONS: i128 = 2;
 
 pub fn sketch(program: &Program) -> Program {
     let mut program = program.clone();
@@ -41,23 +41,24 @@ impl VisitorMut for Shortener {
 }
 
 impl Shortener {
-    /// `i += max((bound - i) / step - 2, 0) * step`, unless an address depends on skipped rounds.
+    /// `i += max((bound - i) / step - 2, 0) * step`, unless an address depends on skipped
+    /// iterations.
     fn leap(&self, source: &Loop) -> Option<Statement> {
-        let [Statement { kind: StatementKind::Assign(counter, next), .. }] = &source.step[..]
+        let [Statement { kind: StatementKind::Assign(induction, next), .. }] = &source.step[..]
         else {
             return None;
         };
-        let (variable, span) = (counter.as_variable()?, counter.span);
-        let is_counter = |expr: &Expr| uncast(expr).as_variable() == Some(variable);
+        let (variable, span) = (induction.as_variable()?, induction.span);
+        let is_induction = |expr: &Expr| uncast(expr).as_variable() == Some(variable);
         let step = match &uncast(next).kind {
-            ExprKind::Binary(BinaryOp::Add, from, by) if is_counter(from) => by.as_int()?,
-            ExprKind::Binary(BinaryOp::Subtract, from, by) if is_counter(from) => -by.as_int()?,
+            ExprKind::Binary(BinaryOp::Add, from, by) if is_induction(from) => by.as_int()?,
+            ExprKind::Binary(BinaryOp::Subtract, from, by) if is_induction(from) => -by.as_int()?,
             _ => return None,
         };
         let bound = match &source.condition.kind {
             ExprKind::Compare(CompareOp::Equal, ..) => return None,
-            ExprKind::Compare(_, left, right) if is_counter(left) => right,
-            ExprKind::Compare(_, left, right) if is_counter(right) => left,
+            ExprKind::Compare(_, left, right) if is_induction(left) => right,
+            ExprKind::Compare(_, left, right) if is_induction(right) => left,
             _ => return None,
         };
         let mut inside = Survey::default();
@@ -68,15 +69,15 @@ impl Shortener {
             return None;
         }
         let long = |value| Expr::int(value, IntType::I64, span);
-        let now = Expr::load(counter.clone()).cast(Type::LONG);
+        let now = Expr::load(induction.clone()).cast(Type::LONG);
         let distance =
             Expr::binary(BinaryOp::Subtract, bound.clone().cast(Type::LONG), now.clone());
-        let rounds = Expr::binary(BinaryOp::Divide, distance, long(step));
-        let skipped = Expr::binary(BinaryOp::Subtract, rounds, long(LAST_ROUNDS));
+        let iterations = Expr::binary(BinaryOp::Divide, distance, long(step));
+        let skipped = Expr::binary(BinaryOp::Subtract, iterations, long(LAST_ITERATIONS));
         let skipped = Expr::binary(BinaryOp::Max, skipped, long(0));
         let advance = Expr::binary(BinaryOp::Multiply, skipped, long(step));
-        let later = Expr::binary(BinaryOp::Add, now, advance).cast(counter.ty.clone());
-        Some(Statement::assign(counter.clone(), later))
+        let later = Expr::binary(BinaryOp::Add, now, advance).cast(induction.ty.clone());
+        Some(Statement::assign(induction.clone(), later))
     }
 }
 

@@ -3,7 +3,7 @@
 use scoplab_ir::{BinaryOp, FloatType, IntType, VarId};
 use scoplab_library::math;
 
-use crate::code::{Cell, MachineOp, Op, Reg, WINDOW};
+use crate::code::{Location, MachineOp, Op, Reg, WINDOW};
 use crate::memory::{BadAccess, Memory};
 use crate::scalar::{self, single};
 
@@ -31,8 +31,8 @@ impl Registers<'_> {
     }
 
     #[inline(always)]
-    fn address(&self, cell: Cell, bytes: u64) -> u64 {
-        self.get(cell.base).wrapping_add(self.get(cell.index).wrapping_mul(bytes))
+    fn address(&self, location: Location, bytes: u64) -> u64 {
+        self.get(location.base).wrapping_add(self.get(location.index).wrapping_mul(bytes))
     }
 }
 
@@ -62,9 +62,9 @@ pub fn execute(
             }};
         }
         macro_rules! access {
-            ($ty:ty, $cell:expr, $write:expr, |$address:ident| $attempt:expr) => {{
+            ($ty:ty, $location:expr, $write:expr, |$address:ident| $attempt:expr) => {{
                 let length = size_of::<$ty>() as u64;
-                let $address = registers.address($cell, length);
+                let $address = registers.address($location, length);
                 let refused = BadAccess { address: $address, length, write: $write };
                 match $attempt {
                     Some(result) => result,
@@ -73,15 +73,16 @@ pub fn execute(
             }};
         }
         macro_rules! load {
-            ($ty:ty, $result:expr, $cell:expr, $lenient:expr) => {{
-                let bytes = access!($ty, $cell, false, |address| memory.load(address, $lenient));
+            ($ty:ty, $result:expr, $location:expr, $lenient:expr) => {{
+                let bytes =
+                    access!($ty, $location, false, |address| memory.load(address, $lenient));
                 registers.set($result, <$ty>::from_le_bytes(bytes) as u64);
             }};
         }
         macro_rules! store {
-            ($ty:ty, $cell:expr, $value:expr) => {{
+            ($ty:ty, $location:expr, $value:expr) => {{
                 let bytes = (registers.get($value) as $ty).to_le_bytes();
-                access!($ty, $cell, true, |address| memory.store(address, bytes))
+                access!($ty, $location, true, |address| memory.store(address, bytes))
             }};
         }
         macro_rules! jump {
@@ -143,19 +144,19 @@ pub fn execute(
                 let offset = stride.wrapping_mul(registers.get(c));
                 registers.set(to, registers.get(base).wrapping_add(offset));
             }
-            Op::Load8(to, cell, lenient) => load!(u64, to, cell, lenient),
-            Op::LoadInt(to, cell, lenient) => load!(i32, to, cell, lenient),
-            Op::Load(ty, to, cell, lenient) => match ty {
-                I8 => load!(i8, to, cell, lenient),
-                Bool | U8 => load!(u8, to, cell, lenient),
-                I16 => load!(i16, to, cell, lenient),
-                U16 => load!(u16, to, cell, lenient),
-                _ => load!(u32, to, cell, lenient),
+            Op::Load8(to, location, lenient) => load!(u64, to, location, lenient),
+            Op::LoadInt(to, location, lenient) => load!(i32, to, location, lenient),
+            Op::Load(ty, to, location, lenient) => match ty {
+                I8 => load!(i8, to, location, lenient),
+                Bool | U8 => load!(u8, to, location, lenient),
+                I16 => load!(i16, to, location, lenient),
+                U16 => load!(u16, to, location, lenient),
+                _ => load!(u32, to, location, lenient),
             },
-            Op::Store8(cell, value) => store!(u64, cell, value),
-            Op::Store4(cell, value) => store!(u32, cell, value),
-            Op::Store2(cell, value) => store!(u16, cell, value),
-            Op::Store1(cell, value) => store!(u8, cell, value),
+            Op::Store8(location, value) => store!(u64, location, value),
+            Op::Store4(location, value) => store!(u32, location, value),
+            Op::Store2(location, value) => store!(u16, location, value),
+            Op::Store1(location, value) => store!(u8, location, value),
             Op::Jump(target) => jump!(true, target),
             Op::JumpEqual(a, b, target) => jump!(registers.get(a) == registers.get(b), target),
             Op::JumpNotEqual(a, b, target) => jump!(registers.get(a) != registers.get(b), target),

@@ -169,9 +169,9 @@ impl Machine<'_> {
                 self.set(result, word);
             }
             MachineOp::Fallback => self.fallbacks += 1,
-            MachineOp::Trace { cell, bytes, write, name } => {
-                let offset = self.get(cell.index).wrapping_mul(bytes.into());
-                let address = self.get(cell.base).wrapping_add(offset);
+            MachineOp::Trace { location, bytes, write, name } => {
+                let offset = self.get(location.index).wrapping_mul(bytes.into());
+                let address = self.get(location.base).wrapping_add(offset);
                 let (steps, span) = (self.steps_taken(), self.span());
                 self.note_write(address, if write { bytes.into() } else { 0 });
                 if let Some(object) = self.memory.object(address) {
@@ -192,8 +192,8 @@ impl Machine<'_> {
                     self.watch.conflicts.enter(site as usize, self.memory.last_serial());
                 }
             }
-            MachineOp::Iterate(counter) => {
-                self.watch.conflicts.iterate(self.get(counter) as i64, self.steps_taken());
+            MachineOp::Iterate(induction) => {
+                self.watch.conflicts.iterate(self.get(induction) as i64, self.steps_taken());
             }
             MachineOp::LeaveLoop => self.watch.conflicts.leave(&self.code.loops),
         }

@@ -182,7 +182,7 @@ impl Replay<'_> {
                 let words = [first, second].map(|bytes| word(bytes, offset, ty));
                 if let Some(values) = self.differing(inputs, trials, ty, words) {
                     let (what, _) =
-                        block.cell_at(offset as i64 - (block.lead * size) as i64, records);
+                        block.location_at(offset as i64 - (block.lead * size) as i64, records);
                     return Some(Finding::Values {
                         what,
                         is_element: true,

@@ -46,13 +46,13 @@ fn arrays_of_every_kind_are_generated_and_compared() {
         ("double *A", "if (A[i] < 0) A[i] += 1", "`A["),
         ("double *A", "A[i] = f(A[i] += 1)", "`A[0]`"),
     ];
-    for (parameters, statement, cell) in cases {
+    for (parameters, statement, location) in cases {
         let source = format!(
-            "struct grid {{ struct {{ int x; double y; }} *cells; }};
+            "struct grid {{ struct {{ int x; double y; }} *locations; }};
              short G[20][2]; extern double open[]; double f(double);
              void kernel(int n, {parameters}) {{ for (int i = 0; i < n; i++) {statement}; }}"
         );
-        assert_notices(&source, ("+= 1", "+= 2"), cell);
+        assert_notices(&source, ("+= 1", "+= 2"), location);
     }
 }
 

@@ -148,7 +148,7 @@ impl Printer<'_> {
     }
 
     /// No jump may enter the scope of a variable-length array, so a body that declares one ends
-    /// before the label of the next round.
+    /// before the label of the next iteration.
     fn loop_body(&mut self, source_loop: &Loop, span: Span) {
         let has_variable_length = source_loop.body.iter().any(|statement| match statement.kind {
             StatementKind::Declare(variable) => extents(&self.body.variables[variable].ty)
@@ -179,7 +179,7 @@ impl Printer<'_> {
         }
         self.line(span, "{");
         self.indented(|printer| {
-            let wanted = format!("{}_end", printer.body.variables[counted.counter].name);
+            let wanted = format!("{}_end", printer.body.variables[counted.induction].name);
             let name = printer.locals.new_name(&wanted);
             printer.line(span, format!("long {name} = {};", end.text));
             printer.marked_loop(counted, &name, &body, span);
@@ -192,12 +192,15 @@ impl Printer<'_> {
         self.marks(counted, body, span);
         let scope = self.locals.open_scope();
         let start = self.value(&counted.start).text;
-        let counter = self.bind(counted.counter);
+        let induction = self.bind(counted.induction);
         let step = match counted.step {
-            1 => format!("{counter}++"),
-            step => format!("{counter} += {step}"),
+            1 => format!("{induction}++"),
+            step => format!("{induction} += {step}"),
         };
-        self.line(span, format!("for (long {counter} = {start}; {counter} < {end}; {step}) {{"));
+        self.line(
+            span,
+            format!("for (long {induction} = {start}; {induction} < {end}; {step}) {{"),
+        );
         self.indented(|printer| printer.counted_body(counted));
         self.close(span);
         self.locals.close_scope(scope);
@@ -232,7 +235,7 @@ impl Printer<'_> {
     }
 
     fn describe(&mut self, counted: &CountedLoop, span: Span) {
-        let (marks, name) = (&counted.marks, &self.body.variables[counted.counter].name);
+        let (marks, name) = (&counted.marks, &self.body.variables[counted.induction].name);
         let notes = [
             Some(marks.description.clone()).filter(|text| !text.is_empty() && text != name),
             marks.threads.then(|| "on threads".to_string()),

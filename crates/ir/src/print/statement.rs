@@ -352,7 +352,7 @@ impl Printer<'_> {
         }
     }
 
-    /// The label that jumps to the innermost loop's next round have asked for.
+    /// The label that jumps to the innermost loop's next iteration have asked for.
     pub(super) fn take_next_label(&mut self) -> Option<String> {
         self.jumps.last_mut()?.next.take()
     }

@@ -85,8 +85,8 @@ impl Nest {
         if self.current.depth > self.deepest.depth {
             self.deepest = self.current.clone();
         }
-        self.varying.insert(counted.counter);
-        self.tiles.extend((counted.step > 1).then_some(counted.counter));
+        self.varying.insert(counted.induction);
+        self.tiles.extend((counted.step > 1).then_some(counted.induction));
         self.block(&counted.body);
         self.current = outer;
     }

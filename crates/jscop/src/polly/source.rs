@@ -2,7 +2,7 @@
 
 use scoplab_polyhedral::model::{ArrayId, Model, StatementId};
 use scoplab_presburger::{Aff, Constraint, Map, MultiAff, Result, Set, Tuple};
-use scoplab_script::openmp::iterators_of_rounds;
+use scoplab_script::openmp::iterators_of_iterations;
 
 use super::likeness::Pattern;
 use crate::Subject;
@@ -30,7 +30,7 @@ impl Source {
 impl Statement {
     fn of(subject: &Subject, id: StatementId) -> Result<Statement> {
         let model = subject.model;
-        let instances = match iterators_of_rounds(&model[id], &subject.loops) {
+        let instances = match iterators_of_iterations(&model[id], &subject.loops) {
             Some(iterators) => iterators.to_map(),
             None => instances_by_cases(subject, id)?,
         };

@@ -105,7 +105,7 @@ impl<'a> Runner<'a> {
             Failure::Unable(format!("the original stops there too: {why}"))
         })?;
         let reference =
-            if is_native && self.traits.rounds_loosely { &original } else { interpreted };
+            if is_native && self.traits.iterations_loosely { &original } else { interpreted };
         let fuses = is_native
             && session.options().fp != FloatingPoint::Strict
             && session.options().cpu != Cpu::Sse2;

@@ -37,7 +37,7 @@ pub(crate) fn isolate(whole: &Program, function: FunctionId, inputs: Option<&Inp
 #[derive(Default)]
 pub(super) struct Traits {
     /// It uses a math function whose last bit is each library's own.
-    pub rounds_loosely: bool,
+    pub iterations_loosely: bool,
     /// It calls a function of `float` whose vector form differs in the last places.
     pub approximates_floats: bool,
     /// It turns a pointer into an integer, or prints one.
@@ -52,7 +52,7 @@ impl Traits {
         for function in uses.functions.iter().map(|&id| &program.functions[id]) {
             match (&function.body, MathFunction::from_c_name(&function.name)) {
                 (Some(body), _) => traits.block(&body.statements),
-                (_, Some((math, _))) => traits.rounds_loosely |= !math.is_exact(),
+                (_, Some((math, _))) => traits.iterations_loosely |= !math.is_exact(),
                 _ if scoplab_library::asks_the_machine(&function.name) => {
                     traits.machine_query.get_or_insert_with(|| function.name.clone());
                 }
@@ -75,7 +75,7 @@ impl Visitor for Traits {
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Math(function, _) => {
-                self.rounds_loosely |= !function.is_exact();
+                self.iterations_loosely |= !function.is_exact();
                 self.approximates_floats |= function.is_elementary() && expr.ty == Type::FLOAT;
             }
             ExprKind::Cast(from) if from.ty.is_pointer() && !expr.ty.is_pointer() => {

@@ -24,7 +24,7 @@ struct Facts {
     followers: Vec<Span>,
     is_synchronized: bool,
     assigned: Vec<String>,
-    counters: Vec<(String, usize)>,
+    inductions: Vec<(String, usize)>,
     private: Vec<String>,
 }
 
@@ -55,7 +55,7 @@ impl Survey {
                 followers: facts.followers.iter().filter_map(id_of).map(LoopId).collect(),
                 is_synchronized: facts.is_synchronized,
                 assigned: facts.assigned.clone(),
-                counters: facts.counters.clone(),
+                inductions: facts.inductions.clone(),
                 private: facts.private.clone(),
             }
         };
@@ -92,8 +92,8 @@ impl Visitor for Surveyor<'_> {
                     is_shared.then(|| variable.name.clone())
                 };
                 let assigned =
-                    contents.assigned.iter().filter(|id| !contents.counters.contains_key(id));
-                let counters = contents.counters.iter();
+                    contents.assigned.iter().filter(|id| !contents.inductions.contains_key(id));
+                let inductions = contents.inductions.iter();
                 let facts = self.survey.0.entry(found.header).or_default();
                 facts.pragmas = found.pragmas.clone();
                 facts.pragmas.retain(|(text, span)| is_about_loops(text, *span));
@@ -106,8 +106,8 @@ impl Visitor for Surveyor<'_> {
                     .collect();
                 facts.is_synchronized = contents.is_synchronized;
                 facts.assigned = assigned.filter_map(shared).collect();
-                facts.counters =
-                    counters.filter_map(|(id, &depth)| Some((shared(id)?, depth?))).collect();
+                facts.inductions =
+                    inductions.filter_map(|(id, &depth)| Some((shared(id)?, depth?))).collect();
             }
             StatementKind::Block(_, block) => {
                 let mut loops = block.iter().filter_map(loop_of);
@@ -128,7 +128,7 @@ struct Contents {
     assigned: BTreeSet<VarId>,
     declared: BTreeSet<VarId>,
     /// With the depth of the loop, unless a pragma inside the outermost loop covers it.
-    counters: BTreeMap<VarId, Option<usize>>,
+    inductions: BTreeMap<VarId, Option<usize>>,
     depth: usize,
     is_under_inner_pragma: bool,
     is_synchronized: bool,
@@ -144,8 +144,8 @@ impl Visitor for Contents {
                 let outside = (self.depth, self.is_under_inner_pragma);
                 self.is_under_inner_pragma |= self.depth > 0 && !found.pragmas.is_empty();
                 let depth = Some(self.depth).filter(|_| !self.is_under_inner_pragma);
-                for counter in step.assigned {
-                    self.counters.entry(counter).or_insert(depth);
+                for induction in step.assigned {
+                    self.inductions.entry(induction).or_insert(depth);
                 }
                 self.depth += 1;
                 walk_statement(self, statement);

@@ -42,7 +42,7 @@ impl Session {
                 Kind::Anti => DependenceKind::War,
                 Kind::Output => DependenceKind::Waw,
             },
-            cell: scop.in_source_terms(&witness.cell_text(model)),
+            cell: scop.in_source_terms(&witness.element_text(model)),
             source: instance(&witness.source),
             target: instance(&witness.sink),
             message: message.into(),

@@ -168,24 +168,24 @@ impl Driver<'_> {
             let before = if lead > 0 { format!(" + {lead} * {size}") } else { String::new() };
             _ = writeln!(text, "{indent}{pointer} = allocate({}, {size}){before};", lead + length);
         }
-        let (counter, first) = (format!("i{depth}"), -(lead as i64));
+        let (induction, first) = (format!("i{depth}"), -(lead as i64));
         _ = writeln!(
             text,
-            "{indent}for (long {counter} = {first}; {counter} < {length}; {counter}++) {{"
+            "{indent}for (long {induction} = {first}; {induction} < {length}; {induction}++) {{"
         );
         for (offset, ty) in leaves(&block.element, records) {
             let field = if offset > 0 { format!(" + {offset}") } else { String::new() };
             let held = if ty.is_pointer() { "char *".into() } else { self.name(&ty) };
-            let cell = format!("AT({held}, {pointer} + {counter} * {size}{field})");
+            let cell = format!("AT({held}, {pointer} + {induction} * {size}{field})");
             let setting = self.inputs.settings.iter().find(|it| it.name == block.name);
             let value = match (&ty, block.row.as_deref(), block.setting.and(setting)) {
                 (_, _, Some(setting)) => setting.to_text(),
-                (Type::Float(_), Some([row]), _) => format!("in_matrix({counter}, {row})"),
+                (Type::Float(_), Some([row]), _) => format!("in_matrix({induction}, {row})"),
                 (Type::Float(_), ..) => "real()".into(),
                 _ if let Some(size) = self.inputs.size_in(records, block, offset) => {
                     (size as i64).to_string()
                 }
-                (Type::Int(_), ..) if block.ascends => format!("{counter} * {SPARSE_ROW}"),
+                (Type::Int(_), ..) if block.ascends => format!("{induction} * {SPARSE_ROW}"),
                 (Type::Int(_), ..) => format!("below({})", self.inputs.integer_bound()),
                 _ => {
                     // The longest block that this pointer leads to in any element stands for all.

@@ -167,8 +167,8 @@ fn loops_over_tiles_that_are_cut_by_hand_stay_outside() {
             c[i][j] += a[i][k] * b[k][j]; }";
     let lines = session(source).emit(TextTarget::C).lines;
     let headers = lines.iter().filter_map(|line| line.text.trim().strip_prefix("for (long "));
-    let counters: Vec<_> = headers.filter_map(|header| header.split(' ').next()).collect();
-    assert_eq!(counters[..2], ["J", "K"]);
+    let inductions: Vec<_> = headers.filter_map(|header| header.split(' ').next()).collect();
+    assert_eq!(inductions[..2], ["J", "K"]);
     assert!(loops_around(source, "c_cell +=").starts_with("sV"));
 }
 

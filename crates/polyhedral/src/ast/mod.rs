@@ -1,7 +1,7 @@
 //! Generated loops, in no programming language.
 //!
-//! In every [`Aff`] here, a parameter is one of the model's, and dimension `d` is the counter of
-//! the enclosing [`For`] whose `dimension` is `d`.
+//! In every [`Aff`] here, a parameter is one of the model's, and dimension `d` is the induction
+//! variable of the enclosing [`For`] whose `dimension` is `d`.
 
 mod from_sets;
 mod rewrite;
@@ -45,7 +45,7 @@ pub struct Buffer {
     pub name: String,
     /// The array whose element type it has.
     pub array: ArrayId,
-    /// Outermost first; none for a scalar. Each is at least 1, and involves no counter.
+    /// Outermost first; none for a scalar. Each is at least 1, and involves no induction variable.
     pub extents: Vec<Expr>,
 }
 
@@ -63,13 +63,13 @@ pub enum Node {
     Local(Vec<BufferId>, Vec<Node>),
 }
 
-/// `for (counter = start; counter < end; counter += step)`.
+/// `for (induction = start; induction < end; induction += step)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct For {
     pub dimension: usize,
     /// The member of the tree that it runs through; `None` for a loop that copies.
     pub member: Option<usize>,
-    /// A suggestion for the counter; it need not be unique.
+    /// A suggestion for the induction variable; it need not be unique.
     pub name: String,
     /// For listings: "tiles of 32 along i".
     pub description: String,

@@ -9,7 +9,8 @@ use crate::tree::Execution;
 
 impl Loops {
     pub fn to_text(&self, model: &Model) -> String {
-        let mut printer = Printer { loops: self, model, counters: Vec::new(), text: String::new() };
+        let mut printer =
+            Printer { loops: self, model, inductions: Vec::new(), text: String::new() };
         printer.block(&self.body, 0);
         printer.text
     }
@@ -19,7 +20,7 @@ struct Printer<'a> {
     loops: &'a Loops,
     model: &'a Model,
     /// The dimension and the name of each enclosing loop.
-    counters: Vec<(usize, String)>,
+    inductions: Vec<(usize, String)>,
     text: String,
 }
 
@@ -72,7 +73,7 @@ impl Printer<'_> {
 
     fn for_loop(&mut self, inner: &For, indent: usize) {
         let mut name = inner.name.clone();
-        while self.counters.iter().any(|(_, outer)| *outer == name)
+        while self.inductions.iter().any(|(_, outer)| *outer == name)
             || self.model.parameters.iter().any(|parameter| **parameter == name)
         {
             name.push('_');
@@ -86,9 +87,9 @@ impl Printer<'_> {
         };
         let step = inner.step;
         let header = format!("for (int {name} = {start}; {name} < {end}; {name} += {step}){mark}");
-        self.counters.push((inner.dimension, name));
+        self.inductions.push((inner.dimension, name));
         self.nested(&header, &inner.body, indent, false);
-        self.counters.pop();
+        self.inductions.pop();
     }
 
     fn declaration(&self, id: BufferId) -> String {
@@ -143,10 +144,11 @@ impl Printer<'_> {
 
     /// Each term's factor and what it multiplies, which is empty for the constant.
     fn terms(&self, aff: &Aff) -> Vec<(Int, String)> {
-        let counter = |dimension| self.counters.iter().find(|(d, _)| *d == dimension);
+        let induction = |dimension| self.inductions.iter().find(|(d, _)| *d == dimension);
         let mut terms = Vec::new();
         for (dimension, factor) in aff.dimension_terms() {
-            let name = counter(dimension).map_or(format!("c{dimension}"), |(_, name)| name.clone());
+            let name =
+                induction(dimension).map_or(format!("c{dimension}"), |(_, name)| name.clone());
             terms.push((factor.clone(), name));
         }
         terms

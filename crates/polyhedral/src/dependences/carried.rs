@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use scoplab_lean::{LeanCollect, LeanSort};
 use scoplab_presburger::{Aff, Comparison, Constraint, Map, Result};
 
-use super::pairs::{difference, same_cell};
+use super::pairs::{difference, same_element};
 use super::{DependenceId, DependenceKind, Dependences};
 use crate::model::{AccessId, AccessKind, ArrayId, LoopId, Model, StatementId};
 
@@ -99,8 +99,8 @@ impl Dependences {
 }
 
 /// Whether, for fixed values of the `outer` loops, nothing in the body but updates with the same
-/// operator touches a cell that such an update touches. Value-based dependences cannot tell: they
-/// tie a read of the sum to the last update only.
+/// operator touches an element that such an update touches. Value-based dependences cannot tell:
+/// they tie a read of the sum to the last update only.
 pub(crate) fn reduction_is_isolated(
     model: &Model,
     update: AccessId,
@@ -113,7 +113,7 @@ pub(crate) fn reduction_is_isolated(
         .partition(|(_, access)| access.reduction == model[update].reduction);
     for &(write, _) in updates.iter().filter(|(_, access)| access.is_write()) {
         for &(other, _) in &others {
-            let mut pairs = same_cell(model, write, other)?;
+            let mut pairs = same_element(model, write, other)?;
             for (first, second) in outer(write.statement).iter().zip(&outer(other.statement)) {
                 pairs = pairs.constrain(&Constraint::zero(difference(&pairs, first, second)));
             }

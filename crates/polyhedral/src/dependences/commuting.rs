@@ -1,13 +1,13 @@
-//! Updates that may change places. The cells of a dynamic program are the minimum or maximum of
-//! several terms, which are read from other cells. The order of the terms does not matter, and
-//! without it the loop over the terms can be interchanged with the loop over the cells.
+//! Updates that may change places. The elements of a dynamic program are the minimum or maximum of
+//! several terms, which are read from other elements. The order of the terms does not matter, and
+//! without it the loop over the terms can be interchanged with the loop over the elements.
 
 use std::collections::BTreeSet;
 
 use crate::model::{Access, ArrayId, Model, ReductionOperator, Statement};
 
 /// The arrays that several statements update with one exact operator, of which one reads other
-/// cells of the array in an inner loop.
+/// elements of the array in an inner loop.
 pub(super) fn tables(model: &Model) -> BTreeSet<ArrayId> {
     let mut tables = BTreeSet::new();
     for statement in &model.statements {

@@ -1,4 +1,4 @@
-//! Array dataflow: for each instance of an access, the nearest writes of its cell (Feautrier,
+//! Array dataflow: for each instance of an access, the nearest writes of its element (Feautrier,
 //! "Dataflow analysis of array and scalar references").
 //!
 //! A write precedes an access at *level* `l` if their times agree before `l` and differ at `l`. The
@@ -37,7 +37,7 @@ pub struct NearestWrites {
     pub writes: Vec<(AccessId, Map)>,
     /// The instances in which the nearest write is another access of the same instance.
     pub own_writes: Vec<(AccessId, Set)>,
-    /// The instances for which some cell has no must-write on that side.
+    /// The instances for which some element has no must-write on that side.
     pub unmatched: Set,
 }
 
@@ -64,14 +64,14 @@ struct Site {
     directions: Option<Vec<i64>>,
 }
 
-/// The access whose nearest writes are sought. Where an instance may touch several cells, a point
-/// is an instance followed by a cell.
+/// The access whose nearest writes are sought. Where an instance may touch several elements, a
+/// point is an instance followed by an element.
 struct Target<'a> {
     site: &'a Site,
     points: Set,
     /// A convex superset of the points.
     hull: Set,
-    cell: Vec<Aff>,
+    element: Vec<Aff>,
     search: Search,
 }
 
@@ -152,8 +152,8 @@ impl<'a> Dataflow<'a> {
         for site in self.sites(access)? {
             let target = self.target(&site, search)?;
             let left = self.search_levels(&target, analysis, &mut found)?;
-            let cells = tuple.len()..left.tuple().len();
-            unmatched = unmatched.union(&left.project_out(cells).with_tuple(tuple.clone()))?;
+            let elements = tuple.len()..left.tuple().len();
+            unmatched = unmatched.union(&left.project_out(elements).with_tuple(tuple.clone()))?;
         }
         let own_writes = found.own.into_iter().map(|(id, pairs)| (id, pairs.domain())).collect();
         let tidy = |(id, pairs): (AccessId, Map)| {
@@ -165,19 +165,19 @@ impl<'a> Dataflow<'a> {
 
     fn target<'s>(&self, site: &'s Site, search: Search) -> Result<Target<'s>> {
         let access = &self.model[site.access];
-        let (points, cell) = match &access.subscripts {
+        let (points, element) = match &access.subscripts {
             Some(subscripts) => (site.instances.clone(), subscripts.clone()),
             None => {
                 let points = access.relation.intersect_domain(&site.instances)?.flatten();
-                let cells = site.instances.tuple().len()..points.tuple().len();
-                (points, cells.map(Aff::dimension).collect())
+                let elements = site.instances.tuple().len()..points.tuple().len();
+                (points, elements.map(Aff::dimension).collect())
             }
         };
         let hull = match points.disjunct_count() {
             0 | 1 => points.clone(),
             _ => points.unshifted_simple_hull()?.to_relation(),
         };
-        Ok(Target { site, points, hull, cell, search })
+        Ok(Target { site, points, hull, element, search })
     }
 
     /// Returns the points for which there is no must-write.
@@ -235,7 +235,7 @@ impl<'a> Dataflow<'a> {
         let mut candidates = Vec::new();
         for write in &self.writes[array.0] {
             let subscripts = self.model[write.access].subscripts.iter().flatten();
-            let constants = subscripts.zip(&target.cell).map(|(a, b)| constant_difference(a, b));
+            let constants = subscripts.zip(&target.element).map(|(a, b)| constant_difference(a, b));
             if constants.flatten().any(|difference| !difference.is_zero()) {
                 continue;
             }
@@ -264,7 +264,8 @@ impl<'a> Dataflow<'a> {
         candidates
     }
 
-    /// From points of the target to the instances that write their cell, at the candidate's level.
+    /// From points of the target to the instances that write their element, at the candidate's
+    /// level.
     fn conflicts(&self, target: &Target, candidate: &Candidate) -> Result<Map> {
         let Candidate { write, level, .. } = *candidate;
         let (from, to) = (target.points.tuple(), write.instances.tuple());
@@ -274,16 +275,17 @@ impl<'a> Dataflow<'a> {
         let mut constraints: Vec<Constraint> = (0..level).map(lead).map(Constraint::zero).collect();
         constraints.push(Constraint::non_negative(lead(level) - 1));
         let access = &self.model[write.access];
-        let subscripts = access.subscripts.iter().flatten().zip(&target.cell);
-        constraints
-            .extend(subscripts.map(|(written, cell)| Constraint::equal(&theirs(written), cell)));
+        let subscripts = access.subscripts.iter().flatten().zip(&target.element);
+        constraints.extend(
+            subscripts.map(|(written, element)| Constraint::equal(&theirs(written), element)),
+        );
         let mut pairs = Map::from_constraints(from.clone(), to.clone(), constraints);
         if pairs.is_plainly_empty() {
             return Ok(pairs);
         }
         if access.subscripts.is_none() {
-            let cells = access.relation.range_tuple().clone();
-            let touched = MultiAff::new(from.clone(), cells, target.cell.clone()).to_map();
+            let elements = access.relation.range_tuple().clone();
+            let touched = MultiAff::new(from.clone(), elements, target.element.clone()).to_map();
             pairs = pairs.intersect(&touched.apply_range(&access.relation.inverse())?)?;
         }
         pairs.intersect_range(&write.instances)
@@ -304,8 +306,8 @@ impl Found {
         }
         let tuple = target.site.instances.tuple();
         if pairs.domain_tuple() != tuple {
-            let cells = tuple.len()..pairs.domain_tuple().len();
-            pairs = pairs.project_out(cells).with_domain_tuple(tuple.clone());
+            let elements = tuple.len()..pairs.domain_tuple().len();
+            pairs = pairs.project_out(elements).with_domain_tuple(tuple.clone());
         }
         let is_own = level + 1 == write.time.len();
         let relations = if is_own { &mut self.own } else { &mut self.others };

@@ -1,8 +1,8 @@
 //! Dependences: the pairs of statement instances whose order a schedule must keep.
 //!
-//! Value-based dependences tie each access to the nearest writes of its cell only, before it (flow,
-//! output) and after it (anti). Every other conflict follows from those by transitivity, so they
-//! allow the same schedules as memory-based ones while their distances are shorter.
+//! Value-based dependences tie each access to the nearest writes of its element only, before it
+//! (flow, output) and after it (anti). Every other conflict follows from those by transitivity, so
+//! they allow the same schedules as memory-based ones while their distances are shorter.
 
 mod carried;
 mod commuting;
@@ -37,7 +37,7 @@ pub enum Analysis {
     /// A write that is certain hides the accesses beyond it.
     #[default]
     Value,
-    /// Every two accesses to one cell, of which one is a write.
+    /// Every two accesses to one element, of which one is a write.
     Memory,
 }
 

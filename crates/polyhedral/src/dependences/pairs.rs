@@ -17,8 +17,8 @@ pub fn difference(relation: &Map, first: &Aff, second: &Aff) -> Aff {
     of_second(second, relation.domain_tuple().len()) - first
 }
 
-/// The pairs of instances in which the two accesses touch one cell, in either order.
-pub(crate) fn same_cell(model: &Model, first: AccessId, second: AccessId) -> Result<Map> {
+/// The pairs of instances in which the two accesses touch one element, in either order.
+pub(crate) fn same_element(model: &Model, first: AccessId, second: AccessId) -> Result<Map> {
     let touched = |id: AccessId| model[id].relation.intersect_domain(&model[id.statement].domain);
     touched(first)?.apply_range(&touched(second)?.inverse())
 }

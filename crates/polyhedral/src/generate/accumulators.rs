@@ -1,26 +1,26 @@
-//! Scalar replacement: a cell that a perfect nest of loops keeps returning to is loaded before
+//! Scalar replacement: an element that a perfect nest of loops keeps returning to is loaded before
 //! the nest and stored after it, so that it can stay in a register.
 
 use scoplab_lean::LeanSort;
 use scoplab_presburger::{Aff, Constraint, Result};
 
 use super::Generator;
-use super::conflict::{Touch, same_cell, touches};
+use super::conflict::{Touch, same_element, touches};
 use super::facts::{Facts, involves_from, truth};
 use super::guards::{guarded, with_guards_outside};
 use crate::ast::{BufferId, Expr, For, Location, Node, Storage};
 use crate::model::ReductionOperator;
 use crate::tree::Execution;
 
-/// A cell to keep in a scalar.
-struct Cell {
+/// An element to keep in a scalar.
+struct ArrayElement {
     location: Location,
     is_written: bool,
     /// Set where the lanes or threads of a loop all update it.
     reduction: Option<ReductionOperator>,
 }
 
-/// The scalars that stand for cells inside a nest, and the copies to and from them.
+/// The scalars that stand for elements inside a nest, and the copies to and from them.
 #[derive(Default)]
 struct Scalars {
     buffers: Vec<BufferId>,
@@ -66,13 +66,13 @@ impl Generator<'_> {
     }
 
     fn promote_in(&mut self, mut nest: For, facts: &Facts) -> Result<Vec<Node>> {
-        let mut cells = Vec::new();
+        let mut elements = Vec::new();
         let mut runs = Vec::new();
         if let Some(perfect) = PerfectNest::of(&nest) {
-            cells = self.cells(&nest, &perfect, facts)?;
+            elements = self.elements(&nest, &perfect, facts)?;
             runs = perfect.runs;
         }
-        let scalars = self.scalars_for(cells, &mut nest);
+        let scalars = self.scalars_for(elements, &mut nest);
         if matches!(nest.execution, Execution::Vector { .. }) && self.lanes_share_a_write(&nest)? {
             let reason = "its reduction cannot be split among lanes, since it is made under a \
                           condition or its element is also used otherwise";
@@ -80,7 +80,7 @@ impl Generator<'_> {
             nest.execution = Execution::Sequential;
             nest.reductions.clear();
         }
-        let inside = facts.with(&counter_bounds(&nest));
+        let inside = facts.with(&induction_bounds(&nest));
         nest.body = self.keep_in_registers(nest.body, &inside)?;
         if scalars.buffers.is_empty() {
             return Ok(with_guards_outside(nest));
@@ -98,15 +98,15 @@ impl Generator<'_> {
         let reduced = |location: &Location| {
             let own: Vec<&Touch> = all.iter().filter(|it| it.location == Some(location)).collect();
             let reduction = Some(self.reduction_of(&own)?);
-            Some(Cell { location: location.clone(), is_written: true, reduction })
+            Some(ArrayElement { location: location.clone(), is_written: true, reduction })
         };
-        let cells = locations.into_iter().filter_map(reduced).collect();
-        self.scalars_for(cells, &mut nest).around(nest)
+        let elements = locations.into_iter().filter_map(reduced).collect();
+        self.scalars_for(elements, &mut nest).around(nest)
     }
 
-    fn scalars_for(&mut self, cells: Vec<Cell>, nest: &mut For) -> Scalars {
+    fn scalars_for(&mut self, elements: Vec<ArrayElement>, nest: &mut For) -> Scalars {
         let mut scalars = Scalars::default();
-        for Cell { location, is_written, reduction } in cells {
+        for ArrayElement { location, is_written, reduction } in elements {
             let buffer = self.replace(nest, &location);
             let scalar = Location { storage: Storage::Buffer(buffer), subscripts: Vec::new() };
             scalars.loads.push(Node::Copy { from: location.clone(), to: scalar.clone() });
@@ -117,15 +117,15 @@ impl Generator<'_> {
         scalars
     }
 
-    fn replace(&mut self, nest: &mut For, cell: &Location) -> BufferId {
-        let array = match cell.storage {
+    fn replace(&mut self, nest: &mut For, element: &Location) -> BufferId {
+        let array = match element.storage {
             Storage::Array(array) => array,
             Storage::Buffer(buffer) => self.loops.buffers[buffer.0].array,
         };
         let buffer = self.new_buffer(format!("{}_cell", self.model[array].name), array, Vec::new());
         for node in &mut nest.body {
             node.for_each_mut(&mut |node| {
-                for location in node.locations_mut().into_iter().filter(|at| **at == *cell) {
+                for location in node.locations_mut().into_iter().filter(|at| **at == *element) {
                     *location =
                         Location { storage: Storage::Buffer(buffer), subscripts: Vec::new() };
                 }
@@ -134,8 +134,13 @@ impl Generator<'_> {
         buffer
     }
 
-    /// The cells that are worth keeping, and that nothing else in the nest can touch.
-    fn cells(&self, nest: &For, perfect: &PerfectNest, facts: &Facts) -> Result<Vec<Cell>> {
+    /// The elements that are worth keeping, and that nothing else in the nest can touch.
+    fn elements(
+        &self,
+        nest: &For,
+        perfect: &PerfectNest,
+        facts: &Facts,
+    ) -> Result<Vec<ArrayElement>> {
         let all = touches(self.model, &nest.body);
         let inside = facts.with(&perfect.bounds);
         let private = declared_in(&nest.body);
@@ -145,7 +150,7 @@ impl Generator<'_> {
         locations.retain(|at| !private.contains(&at.storage));
         locations.lean_sort();
         locations.dedup();
-        let mut cells = Vec::new();
+        let mut elements = Vec::new();
         for location in locations {
             let same_storage = all.iter().filter(|touch| touch.storage == location.storage);
             let (own, others): (Vec<&Touch>, Vec<&Touch>) =
@@ -162,13 +167,13 @@ impl Generator<'_> {
                 && self.always_holds_a_value(&own)
                 && stands_alone(location, is_written, &others, &inside)?
             {
-                cells.push(Cell { location: location.clone(), is_written, reduction });
+                elements.push(ArrayElement { location: location.clone(), is_written, reduction });
             }
         }
-        Ok(cells)
+        Ok(elements)
     }
 
-    /// Whether every run of the body starts by reading the cell, so that loading it is defined.
+    /// Whether every run of the body starts by reading the element, so that loading it is defined.
     fn always_holds_a_value(&self, own: &[&Touch]) -> bool {
         let is_certain = |touch: &Touch| touch.access.is_none_or(|id| !self.model[id].conditional);
         own.iter().take_while(|touch| !touch.is_write).any(|touch| is_certain(touch))
@@ -197,26 +202,28 @@ impl Generator<'_> {
     }
 }
 
-/// Whether two rounds of a loop can reach the same cell.
-fn repeats(cell: &Location, counter: usize) -> Result<bool> {
-    let last = cell.subscripts.iter().filter_map(Aff::last_dimension).fold(counter, usize::max);
+/// Whether two iterations of a loop can reach the same element.
+fn repeats(element: &Location, induction: usize) -> Result<bool> {
+    let last =
+        element.subscripts.iter().filter_map(Aff::last_dimension).fold(induction, usize::max);
     let later = Aff::dimension(last + 1);
-    let again = cell.subscripts.iter().map(|index| index.substitute_dimension(counter, &later));
-    let mut both = same_cell(&cell.subscripts, &again.collect::<Vec<_>>());
-    both.push(Constraint::less(&Aff::dimension(counter), &later));
+    let again =
+        element.subscripts.iter().map(|index| index.substitute_dimension(induction, &later));
+    let mut both = same_element(&element.subscripts, &again.collect::<Vec<_>>());
+    both.push(Constraint::less(&Aff::dimension(induction), &later));
     Ok(!Facts::new(both).is_impossible()?)
 }
 
-/// Whether no other access can disturb the cell, or see that it is kept elsewhere.
+/// Whether no other access can disturb the element, or see that it is kept elsewhere.
 fn stands_alone(
-    cell: &Location,
+    element: &Location,
     is_written: bool,
     others: &[&Touch],
     inside: &Facts,
 ) -> Result<bool> {
     for other in others.iter().filter(|other| is_written || other.is_write) {
         let Some(location) = other.location else { return Ok(false) };
-        let same = same_cell(&cell.subscripts, &location.subscripts);
+        let same = same_element(&element.subscripts, &location.subscripts);
         let plainly_differs = same.iter().any(|constraint| truth(constraint) == Some(false));
         if !plainly_differs && !inside.with(&same).is_impossible()? {
             return Ok(false);
@@ -239,9 +246,9 @@ fn declared_in(nodes: &[Node]) -> Vec<Storage> {
 
 /// Loops directly inside each other around straight-line code.
 struct PerfectNest {
-    /// What holds of their counters.
+    /// What holds of their induction variables.
     bounds: Vec<Constraint>,
-    /// Exactly when the code runs at least once, in terms of the counters outside.
+    /// Exactly when the code runs at least once, in terms of the induction variables outside.
     runs: Vec<Constraint>,
     has_parallel_loop: bool,
 }
@@ -259,7 +266,7 @@ impl PerfectNest {
             for start in &starts {
                 nest.runs.extend(ends.iter().map(|end| Constraint::less(start, end)));
             }
-            nest.bounds.extend(counter_bounds(current));
+            nest.bounds.extend(induction_bounds(current));
             nest.has_parallel_loop |=
                 matches!(current.execution, Execution::Vector { .. } | Execution::Threads);
             match &current.body[..] {
@@ -293,10 +300,10 @@ fn upper_bounds(end: &Expr) -> Option<Vec<&Aff>> {
     }
 }
 
-fn counter_bounds(counted: &For) -> Vec<Constraint> {
-    let counter = Aff::dimension(counted.dimension);
+fn induction_bounds(counted: &For) -> Vec<Constraint> {
+    let induction = Aff::dimension(counted.dimension);
     let starts = lower_bounds(&counted.start).into_iter().flatten();
     let ends = upper_bounds(&counted.end).into_iter().flatten();
-    let from = starts.map(|start| Constraint::less_equal(start, &counter));
-    from.chain(ends.map(|end| Constraint::less(&counter, end))).collect()
+    let from = starts.map(|start| Constraint::less_equal(start, &induction));
+    from.chain(ends.map(|end| Constraint::less(&induction, end))).collect()
 }

@@ -8,7 +8,7 @@ use super::facts::{Facts, inequalities, is_inside_floor, set_of};
 use super::piece::{Piece, Shadow};
 use crate::ast::Expr;
 
-/// A superset of the values of one counter, given those before it.
+/// A superset of the values of one induction variable, given those before it.
 pub(super) struct Bounds {
     /// What holds of every value.
     pub constraints: Vec<Constraint>,
@@ -32,54 +32,55 @@ pub(super) enum Values {
 type Side = fn(&[Constraint], usize) -> Option<Expr>;
 type Extremum = fn(Vec<Expr>) -> Option<Expr>;
 
-/// The different shadows that the pieces have on the counters up to `counter`.
-pub(super) fn distinct_shadows(pieces: &[Piece], counter: usize) -> Vec<Shadow> {
+/// The different shadows that the pieces have on the induction variables up to `induction`.
+pub(super) fn distinct_shadows(pieces: &[Piece], induction: usize) -> Vec<Shadow> {
     let mut shadows = Vec::new();
     for piece in pieces {
-        if !shadows.contains(piece.shadow(counter + 1)) {
-            shadows.push(piece.shadow(counter + 1).clone());
+        if !shadows.contains(piece.shadow(induction + 1)) {
+            shadows.push(piece.shadow(induction + 1).clone());
         }
     }
     shadows
 }
 
 impl Bounds {
-    pub fn covering(pieces: &[Piece], counter: usize, facts: &Facts) -> Result<Bounds> {
-        let shadows = distinct_shadows(pieces, counter);
-        let own = shadows.iter().map(|shadow| bounds_in(shadow, counter));
+    pub fn covering(pieces: &[Piece], induction: usize, facts: &Facts) -> Result<Bounds> {
+        let shadows = distinct_shadows(pieces, induction);
+        let own = shadows.iter().map(|shadow| bounds_in(shadow, induction));
         let own: Vec<Vec<Constraint>> = own.collect::<Result<_>>()?;
         let mut constraints = common_bounds(&shadows, &own, facts)?;
-        if let Some(single) = single_value(&constraints, counter, facts)? {
+        if let Some(single) = single_value(&constraints, induction, facts)? {
             return Ok(single);
         }
         constraints = facts.simplify(&constraints)?;
         let side = |side: Side, widest: Extremum, tightest: Extremum| -> Result<Expr> {
-            let Some(shared) = side(&constraints, counter) else {
-                let each = own.iter().map(|bounds| side(bounds, counter)).collect::<Option<_>>();
+            let Some(shared) = side(&constraints, induction) else {
+                let each = own.iter().map(|bounds| side(bounds, induction)).collect::<Option<_>>();
                 return each.and_then(widest).ok_or(Error::Unbounded);
             };
-            let each = own_limits(&own, &constraints, side, counter, facts)?;
+            let each = own_limits(&own, &constraints, side, induction, facts)?;
             tightest([shared].into_iter().chain(widest(each)).collect()).ok_or(Error::Unbounded)
         };
         let mut start = side(start_of, Expr::min, Expr::max)?;
         let end = side(end_of, Expr::max, Expr::min)?;
         let mut step = 1;
-        if let Some(Stride { stride, offset }) = common_stride(&shadows, counter, facts)?
+        if let Some(Stride { stride, offset }) = common_stride(&shadows, induction, facts)?
             && let Some(small) = stride.to_i64()
         {
             start.map_affs(&|first| (first - &offset).ceil_div(&stride) * &stride + &offset);
-            constraints.push(Constraint::zero((Aff::dimension(counter) - &offset).modulo(&stride)));
+            constraints
+                .push(Constraint::zero((Aff::dimension(induction) - &offset).modulo(&stride)));
             step = small;
         }
         Ok(Bounds { constraints, values: Values::Range { start, end, step } })
     }
 }
 
-/// Whether each piece has one value of the counter, and these are not a constant apart.
-pub(super) fn are_far_points(pieces: &[Piece], counter: usize, facts: &Facts) -> Result<bool> {
-    let (shadows, mut points) = (distinct_shadows(pieces, counter), Vec::new());
+/// Whether each piece has one value of the induction variable, and these are not a constant apart.
+pub(super) fn are_far_points(pieces: &[Piece], induction: usize, facts: &Facts) -> Result<bool> {
+    let (shadows, mut points) = (distinct_shadows(pieces, induction), Vec::new());
     for shadow in shadows.iter().filter(|_| shadows.len() > 1) {
-        match single_value(&bounds_in(shadow, counter)?, counter, facts)? {
+        match single_value(&bounds_in(shadow, induction)?, induction, facts)? {
             Some(Bounds { values: Values::Single { value, .. }, .. }) => points.push(value),
             _ => return Ok(false),
         }
@@ -87,15 +88,16 @@ pub(super) fn are_far_points(pieces: &[Piece], counter: usize, facts: &Facts) ->
     Ok(points.windows(2).any(|pair| (&pair[0] - &pair[1]).as_constant().is_none()))
 }
 
-/// The inequalities of a shadow that bound the counter and do not hold it inside a floor.
-pub(super) fn bounds_in(shadow: &[Constraint], counter: usize) -> Result<Vec<Constraint>> {
+/// The inequalities of a shadow that bound the induction variable and do not hold it inside a
+/// floor.
+pub(super) fn bounds_in(shadow: &[Constraint], induction: usize) -> Result<Vec<Constraint>> {
     let mut all = inequalities(shadow);
-    if all.iter().any(|bound| is_inside_floor(&bound.expression, counter)) {
-        let relaxed = set_of(shadow, counter + 1).drop_floors_approximately()?;
+    if all.iter().any(|bound| is_inside_floor(&bound.expression, induction)) {
+        let relaxed = set_of(shadow, induction + 1).drop_floors_approximately()?;
         all.extend(inequalities(&relaxed.constraints()));
     }
     all.retain(|Constraint { expression, .. }| {
-        expression.involves_dimension(counter) && !is_inside_floor(expression, counter)
+        expression.involves_dimension(induction) && !is_inside_floor(expression, induction)
     });
     Ok(all)
 }
@@ -132,7 +134,7 @@ fn own_limits(
     own: &[Vec<Constraint>],
     shared: &[Constraint],
     side: Side,
-    counter: usize,
+    induction: usize,
     facts: &Facts,
 ) -> Result<Vec<Expr>> {
     let is_near_shared = |bound: &Constraint| {
@@ -144,8 +146,8 @@ fn own_limits(
     let (known, mut limits) = (facts.with(shared), Vec::new());
     for bounds in own {
         let mut far = bounds.clone();
-        far.retain(|bound| !is_near_shared(bound) && side(from_ref(bound), counter).is_some());
-        match side(&known.simplify(&far)?, counter) {
+        far.retain(|bound| !is_near_shared(bound) && side(from_ref(bound), induction).is_some());
+        match side(&known.simplify(&far)?, induction) {
             Some(limit) => limits.push(limit),
             None => return Ok(Vec::new()),
         }
@@ -153,27 +155,29 @@ fn own_limits(
     Ok(limits)
 }
 
-/// A bound as `factor * counter + rest >= 0`.
-fn split(bound: &Constraint, counter: usize) -> (Int, Aff) {
-    let factor = bound.expression.dimension_coefficient(counter);
-    let rest = &bound.expression - Aff::dimension(counter) * &factor;
+/// A bound as `factor * induction + rest >= 0`.
+fn split(bound: &Constraint, induction: usize) -> (Int, Aff) {
+    let factor = bound.expression.dimension_coefficient(induction);
+    let rest = &bound.expression - Aff::dimension(induction) * &factor;
     (factor, rest)
 }
 
-fn start_of(bounds: &[Constraint], counter: usize) -> Option<Expr> {
-    let lower = bounds.iter().map(|b| split(b, counter)).filter(|(factor, _)| factor.is_positive());
+fn start_of(bounds: &[Constraint], induction: usize) -> Option<Expr> {
+    let lower =
+        bounds.iter().map(|b| split(b, induction)).filter(|(factor, _)| factor.is_positive());
     Expr::max(lower.map(|(factor, rest)| Expr::Affine((-rest).ceil_div(factor))).collect())
 }
 
-fn end_of(bounds: &[Constraint], counter: usize) -> Option<Expr> {
-    let upper = bounds.iter().map(|b| split(b, counter)).filter(|(factor, _)| factor.is_negative());
+fn end_of(bounds: &[Constraint], induction: usize) -> Option<Expr> {
+    let upper =
+        bounds.iter().map(|b| split(b, induction)).filter(|(factor, _)| factor.is_negative());
     Expr::min(upper.map(|(factor, rest)| Expr::Affine(rest.floor_div(-factor) + 1)).collect())
 }
 
 /// Finds two opposite bounds that leave room for one value at most.
-fn single_value(bounds: &[Constraint], counter: usize, facts: &Facts) -> Result<Option<Bounds>> {
+fn single_value(bounds: &[Constraint], induction: usize, facts: &Facts) -> Result<Option<Bounds>> {
     for upper in bounds {
-        let (factor, rest) = split(upper, counter);
+        let (factor, rest) = split(upper, induction);
         let width = -factor;
         let is_close = |lower: &Constraint| {
             (&lower.expression + &upper.expression).as_constant().is_some_and(|gap| *gap < width)
@@ -191,19 +195,19 @@ fn single_value(bounds: &[Constraint], counter: usize, facts: &Facts) -> Result<
     Ok(None)
 }
 
-fn common_stride(shadows: &[Shadow], counter: usize, facts: &Facts) -> Result<Option<Stride>> {
+fn common_stride(shadows: &[Shadow], induction: usize, facts: &Facts) -> Result<Option<Stride>> {
     let may_skip = |shadow: &Shadow| {
         shadow.iter().any(|Constraint { expression, .. }| {
-            expression.has_floors() && expression.involves_dimension(counter)
+            expression.has_floors() && expression.involves_dimension(induction)
         })
     };
     if !shadows.iter().all(may_skip) {
         return Ok(None);
     }
-    let mut all = Set::empty(Tuple::anonymous(counter + 1));
+    let mut all = Set::empty(Tuple::anonymous(induction + 1));
     for shadow in shadows {
         let known = facts.with(shadow.iter());
-        all = all.union(&set_of(known.constraints(), counter + 1).to_relation())?;
+        all = all.union(&set_of(known.constraints(), induction + 1).to_relation())?;
     }
-    Ok(Some(all.stride(counter)?).filter(|found| found.stride > 1))
+    Ok(Some(all.stride(induction)?).filter(|found| found.stride > 1))
 }

@@ -1,8 +1,8 @@
-//! Whether two accesses of generated code can touch the same cell.
+//! Whether two accesses of generated code can touch the same element.
 
 use scoplab_presburger::{Aff, Constraint, Result};
 
-use super::facts::{Facts, involves_from, pulled_back, second_counters};
+use super::facts::{Facts, involves_from, pulled_back, second_inductions};
 use super::piece::Piece;
 use crate::ast::{Location, Node, Storage};
 use crate::model::{AccessId, Model};
@@ -11,7 +11,7 @@ use crate::model::{AccessId, Model};
 #[derive(Clone, Copy)]
 pub(super) struct Touch<'a> {
     pub storage: Storage,
-    /// `None` where the cell is not known.
+    /// `None` where the element is not known.
     pub location: Option<&'a Location>,
     pub is_write: bool,
     /// `None` in a copy.
@@ -45,43 +45,44 @@ pub(super) fn touches<'a>(model: &Model, nodes: &'a [Node]) -> Vec<Touch<'a>> {
 }
 
 /// The constraints under which two lists of subscripts are equal.
-pub(super) fn same_cell(first: &[Aff], second: &[Aff]) -> Vec<Constraint> {
+pub(super) fn same_element(first: &[Aff], second: &[Aff]) -> Vec<Constraint> {
     first.iter().zip(second).map(|(a, b)| Constraint::equal(a, b)).collect()
 }
 
-/// The pairs of points of two pieces that share the first `shared` counters and touch the same
-/// cell. The second's other counters come after all those of the first.
+/// The pairs of points of two pieces that share the first `shared` induction variables and touch
+/// the same element. The second's other induction variables come after all those of the first.
 pub(super) fn meetings(
     first: (&Piece, &Location),
     second: (&Piece, &Location),
     shared: usize,
     facts: &Facts,
 ) -> Facts {
-    let counters = second_counters(second.0.depth(), shared, first.0.depth() - shared);
-    let cell: Vec<Aff> = second.1.subscripts.iter().map(|aff| aff.pullback(&counters)).collect();
+    let inductions = second_inductions(second.0.depth(), shared, first.0.depth() - shared);
+    let element: Vec<Aff> =
+        second.1.subscripts.iter().map(|aff| aff.pullback(&inductions)).collect();
     let (other, same) =
-        (pulled_back(second.0.exact(), &counters), same_cell(&first.1.subscripts, &cell));
+        (pulled_back(second.0.exact(), &inductions), same_element(&first.1.subscripts, &element));
     facts.with(first.0.exact().iter().chain(&other).chain(&same))
 }
 
-/// Whether two accesses that share the first `shared` counters and touch the same cell can differ
-/// in `counter`.
+/// Whether two accesses that share the first `shared` induction variables and touch the same
+/// element can differ in `induction`.
 pub(super) fn meet_across(
     first: (&Piece, &Location),
     second: (&Piece, &Location),
     shared: usize,
-    counter: usize,
+    induction: usize,
     facts: &Facts,
 ) -> Result<bool> {
-    let fixes_counter = |(a, b): (&Aff, &Aff)| {
-        let rest = a - Aff::dimension(counter) * a.dimension_coefficient(counter);
+    let fixes_induction = |(a, b): (&Aff, &Aff)| {
+        let rest = a - Aff::dimension(induction) * a.dimension_coefficient(induction);
         a == b && rest != *a && !involves_from(&rest, shared)
     };
-    if first.1.subscripts.iter().zip(&second.1.subscripts).any(fixes_counter) {
+    if first.1.subscripts.iter().zip(&second.1.subscripts).any(fixes_induction) {
         return Ok(false);
     }
-    let other = Aff::dimension(counter + first.0.depth() - shared);
+    let other = Aff::dimension(induction + first.0.depth() - shared);
     let pairs = meetings(first, second, shared, facts);
     Ok(!pairs.is_impossible()?
-        && !pairs.implies(&Constraint::equal(&Aff::dimension(counter), &other))?)
+        && !pairs.implies(&Constraint::equal(&Aff::dimension(induction), &other))?)
 }

@@ -1,4 +1,4 @@
-//! Conjunctions of constraints on parameters and loop counters.
+//! Conjunctions of constraints on parameters and loop induction variables.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -128,9 +128,9 @@ pub(super) fn pulled_back(constraints: &[Constraint], values: &[Aff]) -> Vec<Con
     constraints.iter().map(pull).filter(|constraint| truth(constraint) != Some(true)).collect()
 }
 
-/// Dimensions `0..count` with those from `first` on moved up by `distance`: the counters of a
-/// second instance that shares the first loops.
-pub(super) fn second_counters(count: usize, first: usize, distance: usize) -> Vec<Aff> {
+/// Dimensions `0..count` with those from `first` on moved up by `distance`: the induction variables
+/// of a second instance that shares the first loops.
+pub(super) fn second_inductions(count: usize, first: usize, distance: usize) -> Vec<Aff> {
     (0..count).map(|d| Aff::dimension(if d < first { d } else { d + distance })).collect()
 }
 

@@ -25,7 +25,7 @@ pub(super) fn guarded(mut constraints: Vec<Constraint>, body: Vec<Node>) -> Vec<
     }
 }
 
-/// The loop, inside those guards of its body that are the same in every round.
+/// The loop, inside those guards of its body that are the same in every iteration.
 pub(super) fn with_guards_outside(counted: For) -> Vec<Node> {
     let (guard, body) = take_common_guard(counted.body);
     let varies = |c: &Constraint| c.expression.involves_dimension(counted.dimension);
@@ -41,12 +41,12 @@ pub(super) fn with_guards_outside(counted: For) -> Vec<Node> {
 /// such a guard the loop would go through its whole range around inner loops that are empty.
 pub(super) fn sizes_needed_inside(
     pieces: &[Piece],
-    counter: usize,
+    induction: usize,
     facts: &Facts,
 ) -> Result<Vec<Constraint>> {
-    let shadows = distinct_shadows(pieces, counter);
+    let shadows = distinct_shadows(pieces, induction);
     let mut needed = Vec::new();
-    if pieces.iter().all(|piece| piece.depth() <= counter + 1) {
+    if pieces.iter().all(|piece| piece.depth() <= induction + 1) {
         return Ok(needed);
     }
     let (bounds, sizes): (Vec<&Constraint>, Vec<_>) =

@@ -37,7 +37,7 @@ pub fn generate(model: &Model, tree: &ScheduleTree) -> Result<Loops> {
     loops_of(model, tree, Purpose::Running)
 }
 
-/// The text of the same loops, without the scalars that keep cells in registers.
+/// The text of the same loops, without the scalars that keep elements in registers.
 pub fn outline(model: &Model, tree: &ScheduleTree) -> Result<String> {
     Ok(loops_of(model, tree, Purpose::Reading)?.to_text(model))
 }
@@ -78,10 +78,11 @@ pub fn scan(schedule: &UnionMap) -> Result<(Model, Loops)> {
         let name = map.domain_tuple().name().unwrap_or_default();
         timed.with_tuple(Tuple::with_name(timed.tuple(), name))
     }));
-    let member = |counter: usize| {
-        let timed = model.statement_ids().filter(|id| counter < lengths[id.0]);
-        let schedule: BTreeMap<_, _> = timed.map(|id| (id, Aff::dimension(counter))).lean_collect();
-        Member::new(format!("c{counter}"), schedule)
+    let member = |induction: usize| {
+        let timed = model.statement_ids().filter(|id| induction < lengths[id.0]);
+        let schedule: BTreeMap<_, _> =
+            timed.map(|id| (id, Aff::dimension(induction))).lean_collect();
+        Member::new(format!("c{induction}"), schedule)
     };
     let members = (0..lengths.iter().copied().max().unwrap_or(0)).map(member).collect();
     model.schedule = ScheduleTree::band(members, false, ScheduleTree::Leaf);
@@ -108,7 +109,7 @@ struct Generator<'a> {
 #[derive(Clone, Copy, Default)]
 struct Position {
     step: usize,
-    /// The loops among those steps: the dimension of the next counter.
+    /// The loops among those steps: the dimension of the next induction variable.
     depth: usize,
 }
 
@@ -193,7 +194,7 @@ impl Generator<'_> {
         Ok(nodes)
     }
 
-    /// Whether two pieces run one statement that reads other cells of the array that it writes.
+    /// Whether two pieces run one statement that reads other elements of the array that it writes.
     fn repeats_a_shift(&self, pieces: &[Piece]) -> bool {
         let mut shifts = Vec::new();
         for all in pieces.iter().map(|piece| touches(self.model, &piece.action)) {

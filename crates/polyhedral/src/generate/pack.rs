@@ -1,7 +1,7 @@
 //! Packed copies (Goto and van de Geijn).
 //!
-//! The buffer has one dimension for each inner counter that the read depends on, so the loops
-//! inside walk through it in order whatever the array's own layout is.
+//! The buffer has one dimension for each inner induction variable that the read depends on, so the
+//! loops inside walk through it in order whatever the array's own layout is.
 
 use std::rc::Rc;
 
@@ -34,7 +34,8 @@ impl Generator<'_> {
         if writes.is_empty() {
             return self.with_copies(pieces, reads, &sources, at, facts);
         }
-        // In a factorization, the first or last rounds of the next loop write what the rest read.
+        // In a factorization, the first or last iterations of the next loop write what the rest
+        // read.
         let Some(writing) = separating_bound(&pieces, &writes, at, facts)? else {
             return self.walk(pieces, at, facts);
         };
@@ -65,8 +66,8 @@ impl Generator<'_> {
         wanted.filter_map(|touch| touch.location).collect()
     }
 
-    /// For each write that can hit a cell to be packed, the values of the counters up to the next
-    /// loop's at which it does; `None` if a write cannot be located.
+    /// For each write that can hit an element to be packed, the values of the induction variables
+    /// up to the next loop's at which it does; `None` if a write cannot be located.
     fn overwrites(
         &self,
         pieces: &[Piece],
@@ -83,8 +84,8 @@ impl Generator<'_> {
                 }
                 let Some(written) = write.location else { return Ok(None) };
                 for reader in pieces {
-                    let cells = self.read_by(reader, reads).into_iter();
-                    for read in cells.filter(|read| read.storage == write.storage) {
+                    let elements = self.read_by(reader, reads).into_iter();
+                    for read in elements.filter(|read| read.storage == write.storage) {
                         let pairs = meetings((writer, written), (reader, read), at.depth, facts);
                         if !pairs.is_impossible()? {
                             let inner =
@@ -116,7 +117,7 @@ impl Generator<'_> {
                 Storage::Array(array) => array,
                 Storage::Buffer(buffer) => self.loops.buffers[buffer.0].array,
             };
-            if layout.cells() > MOST_BYTES / i64::from(self.model[array].element.bytes) {
+            if layout.elements() > MOST_BYTES / i64::from(self.model[array].element.bytes) {
                 continue;
             }
             let extents = layout.windows.iter().map(|window| window.size.clone()).collect();
@@ -124,7 +125,14 @@ impl Generator<'_> {
                 self.new_buffer(format!("{}_packed", self.model[array].name), array, extents);
             let copy =
                 Location { storage: Storage::Buffer(buffer), subscripts: layout.subscripts() };
-            nodes.extend(self.copy_loops(source, &copy, &layout.counters, &readers, at, facts)?);
+            nodes.extend(self.copy_loops(
+                source,
+                &copy,
+                &layout.inductions,
+                &readers,
+                at,
+                facts,
+            )?);
             let model = self.model;
             for piece in &mut pieces {
                 piece.redirect(|id, location| {
@@ -140,36 +148,36 @@ impl Generator<'_> {
         Ok(buffers.into_iter().rev().fold(nodes, |nodes, buffer| with_local(buffer, nodes)))
     }
 
-    /// Loops over exactly the values of the counters at which some reader reads.
+    /// Loops over exactly the values of the induction variables at which some reader reads.
     fn copy_loops(
         &mut self,
         from: &Location,
         to: &Location,
-        counters: &[usize],
+        inductions: &[usize],
         readers: &[Piece],
         at: Position,
         facts: &Facts,
     ) -> Result<Vec<Node>> {
-        let width = at.depth + counters.len();
+        let width = at.depth + inductions.len();
         let deepest = readers.iter().map(Piece::depth).max().unwrap_or(width);
-        let place = |d: usize| match counters.iter().position(|&kept| kept == d) {
+        let place = |d: usize| match inductions.iter().position(|&kept| kept == d) {
             Some(position) => at.depth + position,
             None if d < at.depth => d,
             None => width + d - at.depth,
         };
         let moved: Vec<Aff> = (0..deepest).map(|d| Aff::dimension(place(d))).collect();
-        let mut cells = Set::empty(Tuple::anonymous(width));
+        let mut elements = Set::empty(Tuple::anonymous(width));
         for reader in readers {
             let all = width + deepest - at.depth;
             let points = set_of(&pulled_back(reader.exact(), &moved), all).to_relation();
-            cells = cells.union(&points.project_out(width..all))?;
+            elements = elements.union(&points.project_out(width..all))?;
         }
         let mut copy = Node::Copy { from: from.clone(), to: to.clone() };
         copy.map_affs(&|aff| aff.pullback(&moved));
         let styles: Vec<&Style> = readers[0].styles().collect();
         let mut steps = readers[0].steps[..at.step].to_vec();
-        steps.extend(counters.iter().map(|&counter| {
-            let Style { name, description, tile_size, execution, .. } = styles[counter].clone();
+        steps.extend(inductions.iter().map(|&induction| {
+            let Style { name, description, tile_size, execution, .. } = styles[induction].clone();
             let is_vector = matches!(execution, Execution::Vector { .. });
             let execution = if is_vector { execution } else { Execution::Sequential };
             let description = format!("packing: {description}");
@@ -177,7 +185,7 @@ impl Generator<'_> {
         }));
         let (steps, action) = (Rc::new(steps), Rc::new(vec![copy]));
         let mut pieces = Vec::new();
-        for part in disjoint_parts(&cells)? {
+        for part in disjoint_parts(&elements)? {
             if !facts.with(&part).is_impossible()? {
                 pieces.push(self.maker.piece(steps.clone(), &part, action.clone())?);
             }
@@ -186,8 +194,8 @@ impl Generator<'_> {
     }
 }
 
-/// A constraint on the counters up to the next loop's that holds of all the writes, but not of
-/// all the pieces.
+/// A constraint on the induction variables up to the next loop's that holds of all the writes, but
+/// not of all the pieces.
 fn separating_bound(
     pieces: &[Piece],
     writes: &[Vec<Constraint>],
@@ -203,7 +211,7 @@ fn separating_bound(
     candidates.retain(|bound| {
         bound.expression.involves_dimension(at.depth) && !bound.expression.has_floors()
     });
-    // A bound without parameters cuts off a tile's worth of rounds, not a share of the problem.
+    // A bound without parameters cuts off a tile's worth of iterations, not a share of the problem.
     candidates.lean_sort_by_key(|bound| (bound.expression.parameters().len(), bound.clone()));
     candidates.dedup();
     'candidates: for candidate in candidates {
@@ -212,29 +220,29 @@ fn separating_bound(
                 continue 'candidates;
             }
         }
-        if has_many_rounds(pieces, &negated(&candidate), at.depth, facts)? {
+        if has_many_iterations(pieces, &negated(&candidate), at.depth, facts)? {
             return Ok(Some(candidate));
         }
     }
     Ok(None)
 }
 
-/// Whether enough rounds of the loop can lie beyond a bound to pay for a copy.
-fn has_many_rounds(
+/// Whether enough iterations of the loop can lie beyond a bound to pay for a copy.
+fn has_many_iterations(
     pieces: &[Piece],
     bound: &Constraint,
-    counter: usize,
+    induction: usize,
     facts: &Facts,
 ) -> Result<bool> {
-    const ROUNDS: i64 = 8;
-    let distance = bound.expression.dimension_coefficient(counter).abs() * ROUNDS;
+    const ITERATIONS: i64 = 8;
+    let distance = bound.expression.dimension_coefficient(induction).abs() * ITERATIONS;
     let far = Constraint::non_negative(&bound.expression - distance);
     Ok(!restrict_all(pieces, &[far], facts)?.is_empty())
 }
 
-/// The counters that index a buffer, and the values that each takes.
+/// The induction variables that index a buffer, and the values that each takes.
 struct Layout {
-    counters: Vec<usize>,
+    inductions: Vec<usize>,
     windows: Vec<Window>,
 }
 
@@ -247,34 +255,35 @@ impl Layout {
     ) -> Result<Option<Layout>> {
         let Some(first) = readers.first() else { return Ok(None) };
         let varies = |d: usize| source.subscripts.iter().any(|aff| aff.involves_dimension(d));
-        let mut counters: Vec<usize> = (depth..first.depth()).filter(|&d| varies(d)).collect();
+        let mut inductions: Vec<usize> = (depth..first.depth()).filter(|&d| varies(d)).collect();
         for step in first.steps.iter() {
             if let Step::RegisterTile(strips) = step {
                 let strips =
                     strips.iter().filter(|strip| strip.tile >= depth && varies(strip.point));
-                counters.extend(strips.map(|strip| strip.tile));
+                inductions.extend(strips.map(|strip| strip.tile));
             }
         }
-        counters.lean_sort();
-        counters.dedup();
+        inductions.lean_sort();
+        inductions.dedup();
         let mut outer: Vec<usize> = (0..depth).collect();
         let mut windows = Vec::new();
-        for &counter in &counters {
-            let values: Vec<Value> = readers.iter().map(|p| (p, Aff::dimension(counter))).collect();
+        for &induction in &inductions {
+            let values: Vec<Value> =
+                readers.iter().map(|p| (p, Aff::dimension(induction))).collect();
             let Some(window) = sliding_window(&values, &outer, facts)? else { return Ok(None) };
             windows.push(window);
-            outer.push(counter);
+            outer.push(induction);
         }
-        Ok((!counters.is_empty()).then_some(Layout { counters, windows }))
+        Ok((!inductions.is_empty()).then_some(Layout { inductions, windows }))
     }
 
-    fn cells(&self) -> i64 {
+    fn elements(&self) -> i64 {
         let sizes = self.windows.iter().map(|window| window.size.as_constant().unwrap_or(i64::MAX));
         sizes.fold(1, i64::saturating_mul)
     }
 
     fn subscripts(&self) -> Vec<Aff> {
-        let indexed = self.counters.iter().zip(&self.windows);
-        indexed.map(|(&counter, window)| Aff::dimension(counter) - &window.first).collect()
+        let indexed = self.inductions.iter().zip(&self.windows);
+        indexed.map(|(&induction, window)| Aff::dimension(induction) - &window.first).collect()
     }
 }

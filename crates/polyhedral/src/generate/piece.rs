@@ -13,14 +13,14 @@ use crate::tree::{Execution, Member, RegisterAxis, ScheduleTree};
 
 pub(super) type Shadow = Rc<Vec<Constraint>>;
 
-/// A convex set of counter values, and what to run at each.
+/// A convex set of induction variable values, and what to run at each.
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
     /// The way from the root of the schedule tree. Pieces that have taken the same branches so
     /// far have the same next step.
     pub steps: Rc<Vec<Step>>,
-    /// Entry `d` is a superset of the piece that constrains the first `d` counters only. The last
-    /// is the piece itself.
+    /// Entry `d` is a superset of the piece that constrains the first `d` induction variables only.
+    /// The last is the piece itself.
     shadows: Vec<Shadow>,
     pub action: Rc<Vec<Node>>,
 }
@@ -46,7 +46,8 @@ pub(super) struct Style {
     pub reduces: bool,
 }
 
-/// Counter `point` runs from `size` times counter `tile` through `size` values.
+/// Induction variable `point` runs from `size` times induction variable `tile` through `size`
+/// values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Strip {
     pub tile: usize,
@@ -61,8 +62,8 @@ impl Piece {
         self.shadows.len() - 1
     }
 
-    pub fn shadow(&self, counters: usize) -> &Shadow {
-        &self.shadows[counters]
+    pub fn shadow(&self, inductions: usize) -> &Shadow {
+        &self.shadows[inductions]
     }
 
     pub fn exact(&self) -> &Shadow {
@@ -129,11 +130,11 @@ impl PieceMaker {
         let depth = steps.iter().filter(|step| matches!(step, Step::Loop(_))).count();
         let mut shadow = Rc::new(set_of(constraints, depth).constraints());
         let mut shadows = vec![shadow.clone()];
-        for counter in (1..depth).rev() {
-            let key = (counter, shadow);
+        for induction in (1..depth).rev() {
+            let key = (induction, shadow);
             shadow = match self.projections.get(&key) {
                 Some(known) => known.clone(),
-                None => Rc::new(shadow_of(&key.1, counter..counter + 1)?),
+                None => Rc::new(shadow_of(&key.1, induction..induction + 1)?),
             };
             self.projections.insert(key, shadow.clone());
             shadows.push(shadow.clone());
@@ -173,8 +174,8 @@ impl PieceMaker {
             steps.push(Step::Loop(Style { description: name.clone(), name, ..Style::default() }));
         }
         let values: Vec<Aff> = schedule.iter().map(|f| f.pullback(&inverse.iterators)).collect();
-        let timing = values.iter().enumerate().flat_map(|(counter, value)| {
-            equals(&Aff::dimension(counter), &with_one_floor(value, &values))
+        let timing = values.iter().enumerate().flat_map(|(induction, value)| {
+            equals(&Aff::dimension(induction), &with_one_floor(value, &values))
         });
         let timing: Vec<Constraint> = timing.filter(|c| truth(c) != Some(true)).collect();
         let steps = Rc::new(steps);
@@ -198,29 +199,30 @@ pub(super) fn disjoint_parts(set: &Set) -> Result<Vec<Vec<Constraint>>> {
     Ok(parts.iter().map(|part| part.constraints()).collect())
 }
 
-/// A sum of floors, as in a wavefront of tiles, with the counters of those that have their own.
-fn with_one_floor(sum: &Aff, counters: &[Aff]) -> Aff {
+/// A sum of floors, as in a wavefront of tiles, with the induction variables of those that have
+/// their own.
+fn with_one_floor(sum: &Aff, inductions: &[Aff]) -> Aff {
     let mut result = sum.clone();
-    for (counter, value) in counters.iter().enumerate() {
+    for (induction, value) in inductions.iter().enumerate() {
         let rest = &result - value;
         let (before, after) = (result.floor_terms().count(), rest.floor_terms().count());
-        // A counter with several floors would be defined by this one in turn.
+        // An induction variable with several floors would be defined by this one in turn.
         if value.floor_terms().count() == 1 && (1..before).contains(&after) {
-            result = rest + Aff::dimension(counter);
+            result = rest + Aff::dimension(induction);
         }
     }
     result
 }
 
-/// `counter = value`. One floor becomes two plain inequalities, which projection can work with.
-fn equals(counter: &Aff, value: &Aff) -> Vec<Constraint> {
+/// `induction = value`. One floor becomes two plain inequalities, which projection can work with.
+fn equals(induction: &Aff, value: &Aff) -> Vec<Constraint> {
     let floors: Vec<_> = value.floor_terms().collect();
-    let [(floor, sign)] = floors[..] else { return vec![Constraint::equal(counter, value)] };
+    let [(floor, sign)] = floors[..] else { return vec![Constraint::equal(induction, value)] };
     if !sign.abs().is_one() {
-        return vec![Constraint::equal(counter, value)];
+        return vec![Constraint::equal(induction, value)];
     }
     let rest = value - floor.numerator.floor_div(&floor.denominator) * sign;
-    let first = (counter - rest) * sign * &floor.denominator;
+    let first = (induction - rest) * sign * &floor.denominator;
     let end = &first + &floor.denominator;
     vec![Constraint::less_equal(&first, &floor.numerator), Constraint::less(&floor.numerator, &end)]
 }
@@ -313,19 +315,19 @@ impl Route<'_> {
         let members: Vec<&Member> = self.members().collect();
         let last_strip = members.iter().rposition(|member| member.register_axis.is_some());
         let mut steps = Vec::new();
-        let mut counter = 0;
+        let mut induction = 0;
         for stop in &self.stops {
             match stop {
                 Stop::Other(step) => steps.push(step.clone()),
                 Stop::Member(position, member) => {
                     steps.push(Step::Loop(style(*position, member)));
-                    if last_strip == Some(counter) {
+                    if last_strip == Some(induction) {
                         steps.push(Step::RegisterTile(strips(&members, schedule)));
                     } else if member.register_axis.is_some() {
                         // It may be the last for another statement, whose steps must match these.
                         steps.push(Step::RegisterTile(Vec::new()));
                     }
-                    counter += 1;
+                    induction += 1;
                 }
             }
         }

@@ -31,7 +31,7 @@ struct Kernel {
     strips: Vec<Strip>,
     /// Temporaries that are private to one point.
     locals: Vec<BufferId>,
-    /// Where the tile is full, in terms of the counters outside.
+    /// Where the tile is full, in terms of the induction variables outside.
     condition: Vec<Constraint>,
     /// The bounds of the first streaming loop between which it is full.
     range: Vec<Constraint>,
@@ -158,15 +158,15 @@ impl Generator<'_> {
         let members = |strip: &Strip| styles[strip.tile].member.zip(styles[strip.point].member);
         self.loops.strips.extend(kernel.strips.iter().filter_map(members));
         let mut steps = leader.steps[..at.step].to_vec();
-        let mut counters: Vec<Aff> = (0..leader.depth()).map(Aff::dimension).collect();
+        let mut inductions: Vec<Aff> = (0..leader.depth()).map(Aff::dimension).collect();
         let streaming = at.depth..leader.depth() - kernel.strips.len();
         let mut order: Vec<usize> = streaming.collect();
         if let Some(lanes) = kernel.lanes() {
             order.insert(if kernel.is_diagonal { order.len() } else { 0 }, lanes.point);
         }
-        for (position, counter) in order.into_iter().enumerate() {
-            counters[counter] = Aff::dimension(at.depth + position);
-            let mut style = styles[counter].clone();
+        for (position, induction) in order.into_iter().enumerate() {
+            inductions[induction] = Aff::dimension(at.depth + position);
+            let mut style = styles[induction].clone();
             if let Some(lanes) = kernel.lanes().filter(|_| !kernel.is_diagonal) {
                 style.execution = match style.execution {
                     _ if position == 0 => Execution::Vector { lanes: lanes.size as u32 },
@@ -176,12 +176,12 @@ impl Generator<'_> {
             }
             steps.push(Step::Loop(style));
         }
-        let constraints = pulled_back(&[&kernel.range[..], &kernel.inner].concat(), &counters);
+        let constraints = pulled_back(&[&kernel.range[..], &kernel.inner].concat(), &inductions);
         let mut body: Vec<Node> = kernel.pieces.iter().flat_map(|p| p.action.to_vec()).collect();
         if !kernel.locals.is_empty() {
             body = vec![Node::Local(kernel.locals.clone(), body)];
         }
-        let mut points = vec![counters];
+        let mut points = vec![inductions];
         for strip in kernel.strips.iter().filter(|strip| strip.axis == RegisterAxis::Unrolled) {
             let row = |(point, offset): (&Vec<Aff>, i64)| {
                 let mut point = point.clone();
@@ -289,10 +289,11 @@ impl Kernel {
 
     /// Makes `expression >= 0` hold throughout the tile, by asking it of the worst corner.
     fn require(&mut self, expression: Aff, depth: usize) -> Option<()> {
-        let inner_counters: Vec<usize> =
+        let inner_inductions: Vec<usize> =
             expression.dimension_terms().map(|(d, _)| d).filter(|&d| d >= depth).collect();
         // A vector loop deals with its own remainder.
-        if !self.is_diagonal && self.lanes().is_some_and(|lanes| inner_counters == [lanes.point]) {
+        if !self.is_diagonal && self.lanes().is_some_and(|lanes| inner_inductions == [lanes.point])
+        {
             self.inner.push(Constraint::non_negative(expression));
             return Some(());
         }
@@ -304,7 +305,7 @@ impl Kernel {
         }
         // Only the first streaming loop is split, so the others must be the same throughout.
         while worst != expression && involves_from(&worst, depth + 1) {
-            worst = self.at_worst_round(&worst)?;
+            worst = self.at_worst_iteration(&worst)?;
         }
         let list = if involves_from(&worst, depth + 1) {
             &mut self.inner
@@ -317,13 +318,13 @@ impl Kernel {
         Some(())
     }
 
-    /// A lower bound of the expression over the rounds of its innermost streaming loop.
-    fn at_worst_round(&self, expression: &Aff) -> Option<Aff> {
-        let counter = expression.last_dimension()?;
-        let factor = expression.dimension_coefficient(counter);
+    /// A lower bound of the expression over the iterations of its innermost streaming loop.
+    fn at_worst_iteration(&self, expression: &Aff) -> Option<Aff> {
+        let induction = expression.last_dimension()?;
+        let factor = expression.dimension_coefficient(induction);
         let bounds = self.inner.iter().map(|bound| &bound.expression).filter(|bound| {
-            bound.last_dimension() == Some(counter)
-                && bound.dimension_coefficient(counter) == i64::from(factor.signum())
+            bound.last_dimension() == Some(induction)
+                && bound.dimension_coefficient(induction) == i64::from(factor.signum())
         });
         let simplest = bounds.min_by_key(|bound| bound.dimension_terms().count())?;
         Some(expression - simplest * factor.abs())

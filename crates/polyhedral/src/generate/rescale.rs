@@ -5,7 +5,8 @@ use scoplab_presburger::{Aff, Floor, Int};
 use crate::ast::{For, Node};
 
 pub(super) fn count_tiles_in_points(node: &mut Node) {
-    // Inner loops go first: scaling their bounds makes the outer counters' factors divisible.
+    // Inner loops go first: scaling their bounds makes the outer induction variables' factors
+    // divisible.
     node.blocks_mut().into_iter().flatten().for_each(count_tiles_in_points);
     let Node::For(For { tile_size: Some(size), dimension, start, end, step, body, .. }) = node
     else {
@@ -28,7 +29,8 @@ pub(super) fn count_tiles_in_points(node: &mut Node) {
     }
 }
 
-/// An end for `size * counter` that lets through the same values as `end` does for the counter.
+/// An end for `size * induction` that lets through the same values as `end` does for the induction
+/// variable.
 fn scaled_end(end: &Aff, size: &Int) -> Aff {
     let floors: Vec<_> = end.floor_terms().collect();
     match floors[..] {
@@ -40,14 +42,14 @@ fn scaled_end(end: &Aff, size: &Int) -> Aff {
     }
 }
 
-/// Replaces the counter with `counter / size`, which is exact.
+/// Replaces the induction variable with `induction / size`, which is exact.
 fn in_points(aff: &Aff, dimension: usize, size: &Int) -> Aff {
     if !aff.involves_dimension(dimension) {
         return aff.clone();
     }
-    let counter = Aff::dimension(dimension);
+    let induction = Aff::dimension(dimension);
     let factor = aff.dimension_coefficient(dimension);
-    let mut result = aff - &counter * &factor;
+    let mut result = aff - &induction * &factor;
     for (floor, weight) in aff.floor_terms() {
         let inner = floor.numerator.dimension_coefficient(dimension);
         let widen = size.floor_div(&size.gcd(&inner));
@@ -56,7 +58,7 @@ fn in_points(aff: &Aff, dimension: usize, size: &Int) -> Aff {
         result = result + (new - floor.numerator.floor_div(&floor.denominator)) * weight;
     }
     if factor.modulo(size).is_zero() {
-        return result + counter * factor.floor_div(size);
+        return result + induction * factor.floor_div(size);
     }
     // A floor that is there already can take the exact quotient in.
     let fits = |(floor, weight): &(&Floor, &Int)| {
@@ -64,9 +66,9 @@ fn in_points(aff: &Aff, dimension: usize, size: &Int) -> Aff {
     };
     match result.floor_terms().find(fits) {
         Some((Floor { numerator, denominator }, _)) => {
-            let widened = numerator + counter * (&factor * denominator).floor_div(size);
+            let widened = numerator + induction * (&factor * denominator).floor_div(size);
             &result - numerator.floor_div(denominator) + widened.floor_div(denominator)
         }
-        None => &result + counter.floor_div(size) * &factor,
+        None => &result + induction.floor_div(size) * &factor,
     }
 }

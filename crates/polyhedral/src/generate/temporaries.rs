@@ -1,7 +1,7 @@
 //! Storage for temporary arrays (array contraction).
 //!
-//! Where every cell of a temporary is touched by a single iteration of a loop, its iterations can
-//! all use the same storage, which then only needs to hold what one of them touches.
+//! Where every element of a temporary is touched by a single iteration of a loop, its iterations
+//! can all use the same storage, which then only needs to hold what one of them touches.
 
 use std::rc::Rc;
 
@@ -18,11 +18,11 @@ use crate::tree::Execution;
 
 type Use = (Piece, Location);
 
-/// Uses of a temporary that share no cell with its other uses, and so get a buffer of their own.
+/// Uses of a temporary that share no element with its other uses, and so get a buffer of their own.
 struct Web {
     /// All those inside `scope`.
     uses: Vec<Use>,
-    /// The innermost position such that each cell is touched during one visit of it.
+    /// The innermost position such that each element is touched during one visit of it.
     scope: Position,
 }
 
@@ -35,8 +35,8 @@ impl Web {
         while let Some(step) = steps.get(scope.step) {
             let stays = |(piece, _): &Use| shares(piece, &steps, scope.step + 1);
             let is_loop = matches!(step, Step::Loop(_));
-            if leave_a_shared_cell(&uses, stays, scope.depth, facts)?
-                || is_loop && carry_a_cell(&uses, scope.depth, facts)?
+            if leave_a_shared_element(&uses, stays, scope.depth, facts)?
+                || is_loop && carry_a_element(&uses, scope.depth, facts)?
             {
                 break;
             }
@@ -129,8 +129,8 @@ fn loops(steps: &[Step], end: Position) -> impl Iterator<Item = (Position, Execu
     loops.enumerate().map(|(depth, (step, execution))| (Position { step, depth }, execution))
 }
 
-/// Whether a use that `stays` shares a cell with one that does not, inside `depth` loops.
-fn leave_a_shared_cell(
+/// Whether a use that `stays` shares an element with one that does not, inside `depth` loops.
+fn leave_a_shared_element(
     uses: &[Use],
     stays: impl Fn(&Use) -> bool,
     depth: usize,
@@ -138,8 +138,8 @@ fn leave_a_shared_cell(
 ) -> Result<bool> {
     let (staying, leaving): (Vec<&Use>, Vec<&Use>) = uses.iter().partition(|used| stays(used));
     for (piece, location) in staying {
-        for (other, cell) in &leaving {
-            if !meetings((piece, location), (other, cell), depth, facts).is_impossible()? {
+        for (other, element) in &leaving {
+            if !meetings((piece, location), (other, element), depth, facts).is_impossible()? {
                 return Ok(true);
             }
         }
@@ -147,11 +147,11 @@ fn leave_a_shared_cell(
     Ok(false)
 }
 
-/// Whether two rounds of the loop inside `depth` others touch the same cell.
-fn carry_a_cell(uses: &[Use], depth: usize, facts: &Facts) -> Result<bool> {
+/// Whether two iterations of the loop inside `depth` others touch the same element.
+fn carry_a_element(uses: &[Use], depth: usize, facts: &Facts) -> Result<bool> {
     for (position, (piece, location)) in uses.iter().enumerate() {
-        for (other, cell) in &uses[position..] {
-            if meet_across((piece, location), (other, cell), depth, depth, facts)? {
+        for (other, element) in &uses[position..] {
+            if meet_across((piece, location), (other, element), depth, depth, facts)? {
                 return Ok(true);
             }
         }

@@ -13,17 +13,17 @@ pub(super) struct Window {
     pub size: Expr,
 }
 
-/// An expression in the counters of a piece.
+/// An expression in the induction variables of a piece.
 pub(super) type Value<'a> = (&'a Piece, Aff);
 
-/// The narrowest window of constant size whose start depends on the given counters only.
+/// The narrowest window of constant size whose start depends on the given induction variables only.
 pub(super) fn sliding_window(
     values: &[Value],
-    counters: &[usize],
+    inductions: &[usize],
     facts: &Facts,
 ) -> Result<Option<Window>> {
     let mut best: Option<(i64, Aff)> = None;
-    for (candidate, _) in candidate_bounds(&values[..1], counters, facts)? {
+    for (candidate, _) in candidate_bounds(&values[..1], inductions, facts)? {
         let Some((least, most)) = offsets(values, &candidate, facts)? else { continue };
         let Some(size) = most.checked_sub(least).and_then(|span| span.checked_add(1)) else {
             continue;
@@ -61,18 +61,20 @@ pub(super) fn fixed_window(values: &[Value], facts: &Facts) -> Result<Option<Win
     Ok(Expr::max(sizes).map(|size| Window { first, size }))
 }
 
-/// Bounds that each hold of one of the values, in terms of the given counters, and whether each
-/// is a lower one.
+/// Bounds that each hold of one of the values, in terms of the given induction variables, and
+/// whether each is a lower one.
 fn candidate_bounds(
     values: &[Value],
-    counters: &[usize],
+    inductions: &[usize],
     facts: &Facts,
 ) -> Result<Vec<(Aff, bool)>> {
     let mut candidates = Vec::new();
     for (piece, value) in values {
-        // The kept counters come first, then the value, then the counters to eliminate.
-        let slot = counters.len();
-        let place = |d: usize| counters.iter().position(|&kept| kept == d).unwrap_or(slot + 1 + d);
+        // The kept induction variables come first, then the value, then the induction variables to
+        // eliminate.
+        let slot = inductions.len();
+        let place =
+            |d: usize| inductions.iter().position(|&kept| kept == d).unwrap_or(slot + 1 + d);
         let moved: Vec<Aff> = (0..piece.depth()).map(|d| Aff::dimension(place(d))).collect();
         let mut graph = pulled_back(facts.with(piece.exact().iter()).constraints(), &moved);
         graph.push(Constraint::equal(&Aff::dimension(slot), &value.pullback(&moved)));
@@ -80,7 +82,7 @@ fn candidate_bounds(
         if shadow.iter().any(|bound| is_inside_floor(&bound.expression, slot)) {
             shadow = set_of(&shadow, slot + 1).drop_floors_approximately()?.constraints();
         }
-        let mut back: Vec<Aff> = counters.iter().map(|&d| Aff::dimension(d)).collect();
+        let mut back: Vec<Aff> = inductions.iter().map(|&d| Aff::dimension(d)).collect();
         back.push(Aff::constant(0));
         for Constraint { expression, .. } in inequalities(&shadow) {
             let (factor, rest) =

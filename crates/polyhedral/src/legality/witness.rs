@@ -15,7 +15,7 @@ pub struct Witness {
     pub source: (AccessId, Vec<Int>),
     pub sink: (AccessId, Vec<Int>),
     /// The subscripts of the element that both touch.
-    pub cell: Vec<Int>,
+    pub element: Vec<Int>,
 }
 
 impl Witness {
@@ -30,12 +30,12 @@ impl Witness {
         let dependence = &dependences[id];
         let (source, sink) = (dependence.source, dependence.sink);
         let (ours, theirs) = (model[source.statement].depth(), model[sink.statement].depth());
-        let cells = model[source].relation.range_tuple();
+        let elements = model[source].relation.range_tuple();
         let touched_first = model[source].relation.flatten();
         let touched_first = touched_first.insert_dimensions(ours, model[sink.statement].tuple());
         let touched_second = model[sink].relation.flatten();
         let touched_second = touched_second.insert_dimensions(0, model[source.statement].tuple());
-        let all = pairs.intersect_params(&model.context)?.flatten().append_dimensions(cells);
+        let all = pairs.intersect_params(&model.context)?.flatten().append_dimensions(elements);
         let tuple = all.tuple().clone();
         let all = all
             .intersect(&touched_first.with_tuple(tuple.clone()))?
@@ -54,7 +54,7 @@ impl Witness {
             parameters: parameters.filter(matters).collect(),
             source: (source, values.drain(..ours).collect()),
             sink: (sink, values.drain(..theirs).collect()),
-            cell: values,
+            element: values,
         }))
     }
 
@@ -75,12 +75,12 @@ impl Witness {
     }
 
     /// `A[1][1]`.
-    pub fn cell_text(&self, model: &Model) -> String {
+    pub fn element_text(&self, model: &Model) -> String {
         let name = model[model[self.source.0].array].name.clone();
-        self.cell.iter().fold(name, |text, subscript| format!("{text}[{subscript}]"))
+        self.element.iter().fold(name, |text, subscript| format!("{text}[{subscript}]"))
     }
 
-    /// Whether both accesses are sure to happen and to touch the cell.
+    /// Whether both accesses are sure to happen and to touch the element.
     pub fn is_certain(&self, model: &Model) -> bool {
         is_certain(&model[self.source.0]) && is_certain(&model[self.sink.0])
     }
@@ -112,7 +112,7 @@ impl Witness {
             "{}{sizes}{} {first} {} and {} {second} it ({kind} dependence)",
             if sizes.is_empty() { "" } else { "with " },
             Witness::instance_text(model, &self.source),
-            self.cell_text(model),
+            self.element_text(model),
             Witness::instance_text(model, &self.sink),
         )
     }

@@ -12,7 +12,7 @@ use scoplab_presburger::{Aff, Constraint, Error, Map, Result, budget};
 use super::formulation::{NEAR, Rows};
 use super::part::Part;
 use super::{Fusion, ReasonKind, Scheduler};
-use crate::dependences::pairs::{difference, same_cell};
+use crate::dependences::pairs::{difference, same_element};
 use crate::dependences::{DependenceKind, Distance, Live};
 use crate::model::{AccessId, ArrayId, StatementId};
 use crate::tree::{Filter, Member};
@@ -129,7 +129,7 @@ impl Scheduler<'_> {
         // Channels such as `y[2 * i]` and `y[2 * i + 1]` share no element, but every cache line.
         if let Motive::Stream(ours, theirs) = motive
             && self.is_one_body(first, second)
-            && same_cell(self.model, ours, theirs)?.is_empty()?
+            && same_element(self.model, ours, theirs)?.is_empty()?
         {
             motive = Motive::SameBody;
         }
@@ -306,7 +306,7 @@ struct Reuse {
 impl Reuse {
     fn new(scheduler: &Scheduler, part: &Part, ours: AccessId, theirs: AccessId) -> Result<Reuse> {
         let (first, second) = (ours.statement, theirs.statement);
-        let mut pairs = same_cell(scheduler.model, ours, theirs)?;
+        let mut pairs = same_element(scheduler.model, ours, theirs)?;
         for (a, b) in part.live.outer_schedule(first).iter().zip(&part.live.outer_schedule(second))
         {
             pairs = pairs.constrain(&Constraint::zero(difference(&pairs, a, b)));

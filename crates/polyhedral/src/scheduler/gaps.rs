@@ -13,9 +13,9 @@ use crate::model::{Model, StatementId};
 /// Rows are tried with all parameters small, and with each in turn huge.
 const SMALL: i64 = 64;
 const HUGE: i64 = 1 << 24;
-/// A gap may be this long, plus a multiple of the rounds that do work.
+/// A gap may be this long, plus a multiple of the iterations that do work.
 const HARMLESS_GAP: i64 = 1 << 12;
-const GAP_PER_ROUND: i64 = 16;
+const GAP_PER_ITERATION: i64 = 16;
 
 type Extent = Option<(Int, Int)>;
 
@@ -67,9 +67,9 @@ fn extent(instances: &Set, place: &Aff, huge: Option<&str>) -> Result<Extent> {
 
 fn is_sparse(extents: &[Extent]) -> bool {
     let known = || extents.iter().flatten();
-    let rounds = known().fold(Int::from(0), |sum, (least, greatest)| sum + (greatest - least));
+    let iterations = known().fold(Int::from(0), |sum, (least, greatest)| sum + (greatest - least));
     let (first, last) = (known().map(|it| &it.0).min(), known().map(|it| &it.1).max());
     first
         .zip(last)
-        .is_some_and(|(first, last)| last - first > rounds * GAP_PER_ROUND + HARMLESS_GAP)
+        .is_some_and(|(first, last)| last - first > iterations * GAP_PER_ITERATION + HARMLESS_GAP)
 }

@@ -19,8 +19,8 @@ use super::stream::{CROSSED_WALKS, power_of_two_below};
 use crate::model::AccessId;
 use crate::tree::{Member, RegisterAxis, ScheduleTree};
 
-/// Rounds of the streaming loops for each load and store of the accumulators. The rows' operands
-/// for that many rounds stay in the level-1 cache.
+/// Iterations of the streaming loops for each load and store of the accumulators. The rows'
+/// operands for that many iterations stay in the level-1 cache.
 const DEPTH: i64 = 256;
 const PREFETCHED_ROWS: i64 = scoplab_target::Machine::PREFETCHED_ROWS;
 /// The side of a cache tile that is transposed in registers.
@@ -28,7 +28,7 @@ const TRANSPOSED_TILE: i64 = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Side {
-    pub counter: usize,
+    pub induction: usize,
     pub size: i64,
 }
 
@@ -53,10 +53,10 @@ impl Block {
     }
 
     pub fn streams_through(&self, stream: &Stream) -> bool {
-        self.streaming.iter().any(|&counter| stream.motion[counter] != Motion::Still)
+        self.streaming.iter().any(|&induction| stream.motion[induction] != Motion::Still)
     }
 
-    /// The side whose rounds lag behind each other.
+    /// The side whose iterations lag behind each other.
     fn lagging(&self) -> Option<Side> {
         self.sides().next().filter(|_| self.is_wavefront)
     }
@@ -73,12 +73,13 @@ impl Tuner<'_> {
         block: &Block,
         decisions: &mut Vec<Decision>,
     ) -> Result<Option<ScheduleTree>> {
-        let is_side = |counter: usize| block.sides().any(|side| side.counter == counter);
+        let is_side = |induction: usize| block.sides().any(|side| side.induction == induction);
         let rest = nest
-            .by_stride(nest.counters().filter(|c| !is_side(*c) && !block.streaming.contains(c)));
-        let reuses_copy = |&counter: &usize| {
+            .by_stride(nest.inductions().filter(|c| !is_side(*c) && !block.streaming.contains(c)));
+        let reuses_copy = |&induction: &usize| {
             let mut packed = nest.streams().filter(|stream| block.packs(stream));
-            !block.packed.is_empty() && packed.all(|stream| stream.motion[counter] == Motion::Still)
+            !block.packed.is_empty()
+                && packed.all(|stream| stream.motion[induction] == Motion::Still)
         };
         let (inside, outside): (Vec<usize>, Vec<usize>) = rest.into_iter().partition(reuses_copy);
         let (hoisted, depth_tile) = self.depth_tile(nest, block);
@@ -87,8 +88,8 @@ impl Tuner<'_> {
 
         let mut layers = Layers::new(nest.scope);
         let tile = |layers: &mut Layers, side: Option<Side>| match side {
-            Some(Side { counter, size }) => {
-                layers.push_tile(&nest.loops[counter], nest.loops[counter].tiles(size))
+            Some(Side { induction, size }) => {
+                layers.push_tile(&nest.loops[induction], nest.loops[induction].tiles(size))
             }
             None => Ok(true),
         };
@@ -97,8 +98,8 @@ impl Tuner<'_> {
             // No loop is parallel, but the tiles of two of them can run in a wavefront.
             let strips = Side { size: 8 * rows.size, ..rows };
             let sides = match outside.last() {
-                Some(&counter) => [Side { counter, size: 8 }, strips],
-                None => [strips, Side { counter: streaming[0], size: 4 * DEPTH }],
+                Some(&induction) => [Side { induction, size: 8 }, strips],
+                None => [strips, Side { induction: streaming[0], size: 4 * DEPTH }],
             };
             for side in sides {
                 tile(&mut layers, Some(side))?;
@@ -115,32 +116,34 @@ impl Tuner<'_> {
         for (side, axis) in
             [(block.rows, RegisterAxis::Unrolled), (block.lanes, RegisterAxis::Lanes)]
         {
-            if let Some(Side { counter, size }) = side {
+            if let Some(Side { induction, size }) = side {
                 is_legal &= layers
-                    .push_tile(&nest.loops[counter], nest.loops[counter].strips(size, axis))?;
+                    .push_tile(&nest.loops[induction], nest.loops[induction].strips(size, axis))?;
             }
         }
-        for &counter in streaming {
+        for &induction in streaming {
             let member = match block.lagging() {
-                Some(rows) => Member::wavefront(&nest.loops[rows.counter], &nest.loops[counter]),
-                None => nest.loops[counter].clone(),
+                Some(rows) => {
+                    Member::wavefront(&nest.loops[rows.induction], &nest.loops[induction])
+                }
+                None => nest.loops[induction].clone(),
             };
-            is_legal &= layers.push_as(&member, nest.unrolling(counter))?;
+            is_legal &= layers.push_as(&member, nest.unrolling(induction))?;
         }
         if !is_legal {
             return Ok(None);
         }
         self.explain(nest, block, [width_tile, depth_tile], decisions);
         if let Some(rows) = block.rows
-            && !layers.push(&nest.loops[rows.counter])?
+            && !layers.push(&nest.loops[rows.induction])?
         {
             return Ok(None);
         }
         match block.lanes {
             Some(side) if block.is_wavefront => self.close_diagonal(nest, side, layers, decisions),
-            Some(Side { counter, size }) => {
+            Some(Side { induction, size }) => {
                 let lanes = |kind| if kind == GroupKind::Parallel { size } else { 1 };
-                self.close(nest, counter, layers, lanes, decisions)
+                self.close(nest, induction, layers, lanes, decisions)
             }
             None => Ok(Some(layers.around(nest.body.clone()))),
         }
@@ -152,26 +155,26 @@ impl Tuner<'_> {
             return (0, None);
         };
         let changes_rows = |stream: &Stream| {
-            stream.motion[lanes.counter] == Motion::Unit
+            stream.motion[lanes.induction] == Motion::Unit
                 && block.streaming.iter().any(|&k| stream.motion[k].is_far())
         };
         let mut room = match block.rows {
             Some(_) => self.options.tile_size.unwrap_or(DEPTH),
             None if block.is_transposition => TRANSPOSED_TILE,
-            None if nest.extent(lanes.counter).may_exceed(lanes.size)
+            None if nest.extent(lanes.induction).may_exceed(lanes.size)
                 && nest.streams().any(changes_rows)
-                && !nest.streams().any(|stream| stream.motion[lanes.counter].is_far()) =>
+                && !nest.streams().any(|stream| stream.motion[lanes.induction].is_far()) =>
             {
                 PREFETCHED_ROWS
             }
             None => return (0, None),
         };
-        for (position, &counter) in block.streaming.iter().enumerate().rev() {
-            let extent = nest.extent(counter);
+        for (position, &induction) in block.streaming.iter().enumerate().rev() {
+            let extent = nest.extent(induction);
             if extent == Extent::Window || !is_long(extent) || !extent.may_exceed(room + room / 2) {
                 room = (room / extent.estimate()).max(1);
             } else if room > 1 || position + 1 == block.streaming.len() {
-                return (position, Some(Side { counter, size: power_of_two_below(room) }));
+                return (position, Some(Side { induction, size: power_of_two_below(room) }));
             } else {
                 return (position + 1, None);
             }
@@ -181,7 +184,7 @@ impl Tuner<'_> {
 
     /// The tile along the lanes: the operands that all rows share fill half of the cache.
     fn width_tile(&self, nest: &Nest, block: &Block, has_depth_tile: bool) -> Option<Side> {
-        let Side { counter, size: lanes } = block.lanes?;
+        let Side { induction, size: lanes } = block.lanes?;
         let operands = nest.streams().filter(|stream| block.packs(stream)).count().max(1) as i64;
         let size = match self.options.tile_size {
             _ if block.is_panel => lanes,
@@ -194,7 +197,7 @@ impl Tuner<'_> {
             _ => return None,
         };
         let size = (size / lanes).max(1) * lanes;
-        nest.extent(counter).may_exceed(size).then_some(Side { counter, size })
+        nest.extent(induction).may_exceed(size).then_some(Side { induction, size })
     }
 
     fn explain(
@@ -208,9 +211,11 @@ impl Tuner<'_> {
             decisions.push(kind.on(&nest.scope.statements, action, reason));
         };
         let sizes = |sides: Vec<Side>| {
-            listed(sides.iter().map(|side| format!("{} by {}", nest.name(side.counter), side.size)))
+            listed(
+                sides.iter().map(|side| format!("{} by {}", nest.name(side.induction), side.size)),
+            )
         };
-        let along = listed(block.streaming.iter().map(|&counter| nest.name(counter)));
+        let along = listed(block.streaming.iter().map(|&induction| nest.name(induction)));
         if tiles.iter().any(Option::is_some) {
             let reason = match block.rows {
                 _ if self.options.tile_size.is_some() => "this size was asked for".to_owned(),
@@ -252,12 +257,12 @@ impl Tuner<'_> {
         if let Some(rows) = block.lagging() {
             decide(
                 DecisionKind::Skew,
-                format!("skew {along} by {}", nest.name(rows.counter)),
+                format!("skew {along} by {}", nest.name(rows.induction)),
                 "each row needs results of the row before, so it follows a step behind".to_owned(),
             );
         }
         if let Some(rows) = block.rows {
-            let name = nest.name(rows.counter);
+            let name = nest.name(rows.induction);
             let reason =
                 "the rows' chains of operations overlap, and they share what they load".to_owned();
             decide(

@@ -12,7 +12,7 @@ use crate::tree::Member;
 
 impl Tuner<'_> {
     pub(super) fn collapsed(&self, nest: &Nest) -> Result<Option<Outcome>> {
-        let mut pairs = nest.counters().flat_map(|a| nest.counters().map(move |b| (a, b)));
+        let mut pairs = nest.inductions().flat_map(|a| nest.inductions().map(move |b| (a, b)));
         let found = pairs.find_map(|(a, b)| Some((a, b, self.channels(nest, a, b)?)));
         let Some((pixel, channel, count)) = found else { return Ok(None) };
         let (pixels, channels) = (&nest.loops[pixel], &nest.loops[channel]);
@@ -33,13 +33,14 @@ impl Tuner<'_> {
         Ok(Some(outcome))
     }
 
-    /// The rounds of `channel`, if one round of `pixel` moves every access past as many elements.
+    /// The iterations of `channel`, if one iteration of `pixel` moves every access past as many
+    /// elements.
     fn channels(&self, nest: &Nest, pixel: usize, channel: usize) -> Option<i64> {
         let count = nest.extent(channel).bound().filter(|count| (2..8).contains(count))?;
-        let is_plain = |counter: usize| {
+        let is_plain = |induction: usize| {
             let is_iterator =
                 |row: &Aff| row.last_dimension().is_some_and(|d| *row == Aff::dimension(d));
-            nest.loops[counter].schedule.values().all(is_iterator)
+            nest.loops[induction].schedule.values().all(is_iterator)
         };
         let is_dense = |stream: &Stream| match (stream.motion[pixel], stream.motion[channel]) {
             (Motion::Still, Motion::Still) => true,

@@ -1,4 +1,4 @@
-//! How many rounds each source loop makes, as far as can be told before it runs.
+//! How many iterations each source loop makes, as far as can be told before it runs.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use scoplab_presburger::{Aff, Constraint, Optimum, Result};
 use crate::model::{Model, Statement, StatementId};
 use crate::tree::Member;
 
-pub(super) const TYPICAL_ROUNDS: i64 = 1000;
+pub(super) const TYPICAL_ITERATIONS: i64 = 1000;
 /// A narrower range is a window, around which the outer loop may run in lanes.
 const SMALLEST_TILE: i64 = 8;
 
@@ -24,17 +24,17 @@ pub(super) enum Extent {
 impl Extent {
     pub fn estimate(self) -> i64 {
         match self {
-            Extent::AtMost(rounds) | Extent::Guess(rounds) => rounds,
+            Extent::AtMost(iterations) | Extent::Guess(iterations) => iterations,
             Extent::Window => 5,
         }
     }
 
     pub fn bound(self) -> Option<i64> {
-        if let Extent::AtMost(rounds) = self { Some(rounds) } else { None }
+        if let Extent::AtMost(iterations) = self { Some(iterations) } else { None }
     }
 
-    pub fn may_exceed(self, rounds: i64) -> bool {
-        self.bound().is_none_or(|bound| bound > rounds)
+    pub fn may_exceed(self, iterations: i64) -> bool {
+        self.bound().is_none_or(|bound| bound > iterations)
     }
 }
 
@@ -101,7 +101,7 @@ fn step_of(statement: &Statement, dimension: usize) -> Result<i64> {
     Ok(statement.domain.stride(dimension)?.stride.to_i64().unwrap_or(i64::MAX))
 }
 
-/// The loops that in each round move the range of an inner loop by its whole width.
+/// The loops that in each iteration move the range of an inner loop by its whole width.
 fn tile_loops(
     statement: &Statement,
     hull: &[Constraint],
@@ -124,23 +124,23 @@ fn extents_of(statement: &Statement, constraints: &[Constraint]) -> Result<Vec<E
     let is_constant = constraints.iter().all(|bound| bound.expression.parameters().is_empty());
     let mut extents = Vec::new();
     for dimension in 0..statement.depth() {
-        let mut rounds = between_parallel_bounds(constraints, dimension);
-        if rounds.is_none() && is_constant {
-            rounds = range_of(statement, dimension)?;
+        let mut iterations = between_parallel_bounds(constraints, dimension);
+        if iterations.is_none() && is_constant {
+            iterations = range_of(statement, dimension)?;
         }
-        extents.push(match rounds {
-            Some(rounds) => Extent::AtMost(rounds.clamp(1, 1 << 40)),
+        extents.push(match iterations {
+            Some(iterations) => Extent::AtMost(iterations.clamp(1, 1 << 40)),
             None if slides_window(statement, dimension) && !grows(constraints, dimension) => {
                 Extent::Window
             }
-            None => Extent::Guess(typical_rounds(statement)),
+            None => Extent::Guess(typical_iterations(statement)),
         });
     }
     Ok(extents)
 }
 
 /// Arrays tend to fill megabytes, so those with more dimensions have shorter ones.
-fn typical_rounds(statement: &Statement) -> i64 {
+fn typical_iterations(statement: &Statement) -> i64 {
     let moving = |subscripts: &Vec<Aff>| {
         subscripts.iter().filter(|aff| aff.last_dimension().is_some()).count()
     };
@@ -153,11 +153,11 @@ fn typical_rounds(statement: &Statement) -> i64 {
     {
         Some(4..) => 64,
         Some(3) => 200,
-        _ => TYPICAL_ROUNDS,
+        _ => TYPICAL_ITERATIONS,
     }
 }
 
-/// The rounds between two bounds of a dimension that are a constant apart.
+/// The iterations between two bounds of a dimension that are a constant apart.
 fn between_parallel_bounds(constraints: &[Constraint], dimension: usize) -> Option<i64> {
     let fixes = |bound: &Constraint| bound.is_equality && !bound.expression.has_floors();
     if bounds_of(constraints, dimension).any(fixes) {
@@ -190,7 +190,7 @@ fn range_of(statement: &Statement, dimension: usize) -> Result<Option<i64>> {
     })
 }
 
-/// Whether a read adds the dimension to one that tells the written cells apart, or the write is
+/// Whether a read adds the dimension to one that tells the written elements apart, or the write is
 /// spread over a window of several dimensions, of which this is one.
 fn slides_window(statement: &Statement, dimension: usize) -> bool {
     let subscripts = |of_writes: bool| {

@@ -23,12 +23,13 @@ pub(super) struct Group {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum GroupKind {
-    /// The outer loops leave it one round.
+    /// The outer loops leave it one iteration.
     Single,
     Parallel,
     /// The loop carries only reductions that may be reordered.
     Reduction,
-    /// The loop carries only reads of what later rounds overwrite, which lockstep keeps in order.
+    /// The loop carries only reads of what later iterations overwrite, which lockstep keeps in
+    /// order.
     Lockstep,
     Serial,
     /// The loop carries nothing, but the statements gain nothing from lanes.
@@ -156,16 +157,16 @@ impl Tuner<'_> {
     pub(super) fn close(
         &self,
         nest: &Nest,
-        counter: usize,
+        induction: usize,
         mut layers: Layers,
         lanes: impl Fn(GroupKind) -> i64,
         decisions: &mut Vec<Decision>,
     ) -> Result<Option<ScheduleTree>> {
-        let member = &nest.loops[counter];
-        let Some(groups) = &nest.innermost[counter] else { return Ok(None) };
+        let member = &nest.loops[induction];
+        let Some(groups) = &nest.innermost[induction] else { return Ok(None) };
         let execution = |group: &Group| match lanes(group.kind) {
             lanes @ 2.. if group.kind.has_lanes() => Execution::Vector { lanes: lanes as u32 },
-            _ => nest.unrolling(counter),
+            _ => nest.unrolling(induction),
         };
         let executions: Vec<Execution> = groups.iter().map(execution).collect();
         for (group, execution) in groups.iter().zip(&executions) {
@@ -185,7 +186,7 @@ impl Tuner<'_> {
         }
         let statements = &nest.scope.statements;
         if self.hands_over(groups)
-            && nest.extent(counter).may_exceed(HANDOVER_STRIP)
+            && nest.extent(induction).may_exceed(HANDOVER_STRIP)
             && strip_around(member, statements[0], &layers.scope.outer).is_none()
             && layers.push_tile(member, member.tiles(HANDOVER_STRIP))?
         {
@@ -213,10 +214,10 @@ fn running(member: &Member, kind: GroupKind, execution: Execution) -> Member {
 }
 
 impl Nest<'_> {
-    /// A loop of a few rounds disappears, so that its subscripts become constants.
-    pub(super) fn unrolling(&self, counter: usize) -> Execution {
-        match self.extent(counter).bound() {
-            Some(rounds @ 2..=7) => Execution::Unrolled { times: rounds as u32 },
+    /// A loop of a few iterations disappears, so that its subscripts become constants.
+    pub(super) fn unrolling(&self, induction: usize) -> Execution {
+        match self.extent(induction).bound() {
+            Some(iterations @ 2..=7) => Execution::Unrolled { times: iterations as u32 },
             _ => Execution::Sequential,
         }
     }

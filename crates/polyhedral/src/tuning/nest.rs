@@ -18,7 +18,7 @@ use crate::tree::{Member, ScheduleTree};
 pub(super) const NEGLIGIBLE: f64 = 12.0;
 
 pub(super) struct Nest<'a> {
-    /// In an order that respects the dependences. A position in it is called a counter.
+    /// In an order that respects the dependences. A position in it is called an induction variable.
     pub loops: Vec<Member>,
     pub body: &'a ScheduleTree,
     pub scope: &'a Scope,
@@ -39,9 +39,9 @@ impl<'a> Nest<'a> {
     ) -> Result<Nest<'a>> {
         let leads = leads(tuner, &loops, scope);
         let mut innermost = Vec::new();
-        for (counter, member) in loops.iter().enumerate() {
+        for (induction, member) in loops.iter().enumerate() {
             let mut layers = Layers::new(scope);
-            let is_possible = layers.push_in_any_order(&without(&loops, counter))?.is_some()
+            let is_possible = layers.push_in_any_order(&without(&loops, induction))?.is_some()
                 && layers.scope.live.is_forward(member)?;
             innermost.push(is_possible.then(|| tuner.groups(member, &layers.scope)).transpose()?);
         }
@@ -49,25 +49,25 @@ impl<'a> Nest<'a> {
         Ok(Nest { loops, body, scope, leads, innermost, distinct_streams })
     }
 
-    pub fn counters(&self) -> std::ops::Range<usize> {
+    pub fn inductions(&self) -> std::ops::Range<usize> {
         0..self.loops.len()
     }
 
-    pub fn members(&self, counters: &[usize]) -> Vec<&Member> {
-        counters.iter().map(|&counter| &self.loops[counter]).collect()
+    pub fn members(&self, inductions: &[usize]) -> Vec<&Member> {
+        inductions.iter().map(|&induction| &self.loops[induction]).collect()
     }
 
-    pub fn name(&self, counter: usize) -> &str {
-        &self.loops[counter].name
+    pub fn name(&self, induction: usize) -> &str {
+        &self.loops[induction].name
     }
 
-    /// One for each cell that the leading statements touch; a written one if there is one.
+    /// One for each element that the leading statements touch; a written one if there is one.
     pub fn streams(&self) -> impl Iterator<Item = &Stream> {
         self.distinct_streams.iter().map(|&(lead, position)| &self.leads[lead].streams[position])
     }
 
-    pub fn extent(&self, counter: usize) -> Extent {
-        let extents = self.leads.iter().map(|shape| shape.extents[counter]);
+    pub fn extent(&self, induction: usize) -> Extent {
+        let extents = self.leads.iter().map(|shape| shape.extents[induction]);
         extents.max_by_key(|extent| extent.estimate()).unwrap_or(Extent::AtMost(1))
     }
 
@@ -82,23 +82,23 @@ impl<'a> Nest<'a> {
     }
 
     /// How a statement would run with this loop innermost.
-    pub fn kind(&self, counter: usize, statement: StatementId) -> Option<GroupKind> {
-        let groups = self.innermost[counter].as_ref()?;
+    pub fn kind(&self, induction: usize, statement: StatementId) -> Option<GroupKind> {
+        let groups = self.innermost[induction].as_ref()?;
         groups.iter().find(|group| group.statements.contains(&statement)).map(|group| group.kind)
     }
 
     /// Whether the loop, if innermost, carries no dependence of the leading statements.
-    pub fn is_parallel(&self, counter: usize) -> bool {
+    pub fn is_parallel(&self, induction: usize) -> bool {
         self.leads
             .iter()
-            .all(|shape| self.kind(counter, shape.statement) == Some(GroupKind::Parallel))
+            .all(|shape| self.kind(induction, shape.statement) == Some(GroupKind::Parallel))
     }
 
     /// These loops in the best order for the caches: those with the longest strides outermost.
-    pub fn by_stride(&self, counters: impl IntoIterator<Item = usize>) -> Vec<usize> {
-        let mut counters: Vec<usize> = counters.into_iter().collect();
-        counters.lean_sort_by_key(|&counter| Reverse(farness(&self.leads, counter)));
-        counters
+    pub fn by_stride(&self, inductions: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut inductions: Vec<usize> = inductions.into_iter().collect();
+        inductions.lean_sort_by_key(|&induction| Reverse(farness(&self.leads, induction)));
+        inductions
     }
 }
 
@@ -114,14 +114,14 @@ fn distinct_streams(shapes: &[Shape]) -> Vec<(usize, usize)> {
     for (lead, shape) in shapes.iter().enumerate() {
         all.extend(shape.streams.iter().enumerate().map(|(at, stream)| ((lead, at), stream)));
     }
-    all.lean_sort_by_key(|(_, stream)| (stream.array, &stream.cell, !stream.is_written));
+    all.lean_sort_by_key(|(_, stream)| (stream.array, &stream.element, !stream.is_written));
     all.dedup_by(|later, first| first.1.is_twin_of(later.1));
     all.into_iter().map(|(position, _)| position).collect()
 }
 
-pub(super) fn farness(shapes: &[Shape], counter: usize) -> usize {
+pub(super) fn farness(shapes: &[Shape], induction: usize) -> usize {
     let streams = shapes.iter().flat_map(|shape| &shape.streams);
-    let stride = |stream: &Stream| match stream.motion[counter] {
+    let stride = |stream: &Stream| match stream.motion[induction] {
         Motion::Still => 0,
         Motion::Unit => 1,
         Motion::Near => 2,
@@ -135,8 +135,8 @@ pub(super) fn arrays_of<'a>(streams: impl Iterator<Item = &'a Stream>) -> Vec<Ar
     streams.map(|stream| stream.array).lean_collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-pub(super) fn without(loops: &[Member], counter: usize) -> Vec<&Member> {
-    loops[..counter].iter().chain(&loops[counter + 1..]).collect()
+pub(super) fn without(loops: &[Member], induction: usize) -> Vec<&Member> {
+    loops[..induction].iter().chain(&loops[induction + 1..]).collect()
 }
 
 /// The members of the bands at the top of a tree, and what is inside them.

@@ -31,18 +31,18 @@ impl Tuner<'_> {
             let all: Vec<Member> =
                 own.chain(loops_and_body(&branch.child, &statements).0).collect();
             let shapes = leads(self, &all, &layers.scope.restricted_to(&statements));
-            let writes_along = |&counter: &usize| {
+            let writes_along = |&induction: &usize| {
                 shapes
                     .iter()
                     .flat_map(Shape::writes)
-                    .any(|write| write.motion[counter] == Motion::Unit)
+                    .any(|write| write.motion[induction] == Motion::Unit)
             };
-            let Some(counter) = (loops.len()..all.len()).find(writes_along) else {
+            let Some(induction) = (loops.len()..all.len()).find(writes_along) else {
                 return Ok(None);
             };
             let is_read_again = |stream: &Stream| {
                 stream.rank > 1
-                    && stream.motion[counter] == Motion::Unit
+                    && stream.motion[induction] == Motion::Unit
                     && stream.motion[loops.len() - 1] == Motion::Still
             };
             let reusing = shapes.iter().find(|shape| shape.streams.iter().any(is_read_again));
@@ -51,8 +51,8 @@ impl Tuner<'_> {
             {
                 width = Some(PANEL_BYTES / shape.bytes);
             }
-            columns.name.clone_from(&all[counter].name);
-            columns.schedule.extend(all[counter].schedule.clone());
+            columns.name.clone_from(&all[induction].name);
+            columns.schedule.extend(all[induction].schedule.clone());
         }
         let Some(width) = width.filter(|_| self.options.tile) else { return Ok(None) };
         let is_whole =

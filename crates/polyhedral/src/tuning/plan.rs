@@ -27,10 +27,10 @@ pub(super) enum Plan {
 impl Tuner<'_> {
     pub(super) fn cheapest(&self, nest: &Nest) -> Result<Outcome> {
         let mut plans: Vec<(f64, Plan)> = Vec::new();
-        let mut candidates: Vec<usize> = nest.counters().rev().collect();
-        candidates.retain(|&counter| nest.innermost[counter].is_some());
-        if candidates.iter().any(|&counter| nest.extent(counter).may_exceed(1)) {
-            candidates.retain(|&counter| nest.extent(counter).may_exceed(1));
+        let mut candidates: Vec<usize> = nest.inductions().rev().collect();
+        candidates.retain(|&induction| nest.innermost[induction].is_some());
+        if candidates.iter().any(|&induction| nest.extent(induction).may_exceed(1)) {
+            candidates.retain(|&induction| nest.extent(induction).may_exceed(1));
         }
         for innermost in candidates {
             for in_lanes in
@@ -73,9 +73,9 @@ impl Tuner<'_> {
     }
 
     /// As many lanes as some machine vectors have, or as the loop can fill.
-    pub(super) fn lanes(&self, nest: &Nest, counter: usize, vectors: i64) -> i64 {
+    pub(super) fn lanes(&self, nest: &Nest, induction: usize, vectors: i64) -> i64 {
         let most = self.width(nest) * vectors;
-        nest.extent(counter).bound().map_or(most, |rounds| most.min(1 << rounds.ilog2()))
+        nest.extent(induction).bound().map_or(most, |iterations| most.min(1 << iterations.ilog2()))
     }
 
     /// Cycles for an instance, with one loop innermost.
@@ -87,14 +87,14 @@ impl Tuner<'_> {
         in_lanes: bool,
     ) -> f64 {
         let kind = nest.kind(innermost, shape.statement).unwrap_or(GroupKind::Serial);
-        let rounds = shape.extents[innermost];
-        let is_vector = in_lanes && kind.has_lanes() && rounds.estimate() >= 4;
+        let iterations = shape.extents[innermost];
+        let is_vector = in_lanes && kind.has_lanes() && iterations.estimate() >= 4;
         let lanes = if is_vector { self.lanes(nest, innermost, 1) as f64 } else { 1.0 };
         let step = match nest.is_source_innermost(self.model, innermost) {
             true => self.extents.step(shape.statement),
             false => 1,
         };
-        // Other statements that skip rounds may share a loop, and would then need masks.
+        // Other statements that skip iterations may share a loop, and would then need masks.
         let halves =
             step == 2 && shape.writes().all(|write| write.is_halved(self.model, innermost));
         let access = |stream: &Stream| {
@@ -117,7 +117,7 @@ impl Tuner<'_> {
                 Motion::Near if is_vector => LANE_ACCESS,
                 Motion::Unit | Motion::Near => ACCESS,
                 Motion::Far(_) => {
-                    let line = match is_long(rounds) {
+                    let line = match is_long(iterations) {
                         true if is_tiled => TILED_FAR_ACCESS,
                         true => FAR_ACCESS,
                         false => 2.0 * ACCESS,
@@ -127,35 +127,35 @@ impl Tuner<'_> {
             };
             each * stream.trips()
         };
-        let entry = match rounds {
+        let entry = match iterations {
             Extent::AtMost(..=7) if kind != GroupKind::Reduction || !is_vector => 0.0,
             // A vector or two leave no loop.
             Extent::AtMost(8 | 16) if is_vector && kind != GroupKind::Reduction => 0.0,
-            _ if is_vector => 3.0 * LOOP / rounds.estimate() as f64,
-            _ => LOOP / rounds.estimate() as f64,
+            _ if is_vector => 3.0 * LOOP / iterations.estimate() as f64,
+            _ => LOOP / iterations.estimate() as f64,
         };
         let throughput =
             arithmetic(shape, lanes) + shape.streams.iter().map(access).sum::<f64>() + entry;
         let is_chained = !is_vector && matches!(kind, GroupKind::Serial | GroupKind::Reduction);
         // The chains of short loops overlap.
-        if is_chained && is_long(rounds) { throughput.max(latency(shape)) } else { throughput }
+        if is_chained && is_long(iterations) { throughput.max(latency(shape)) } else { throughput }
     }
 
     /// What a stream costs in accesses to whole vectors, where shuffles can sort its lanes.
-    fn covering_vectors(&self, nest: &Nest, stream: &Stream, counter: usize) -> Option<f64> {
-        let cell = stream.cell.as_ref().filter(|_| stream.is_certain)?;
-        let step = stream.step(self.model, counter)?;
+    fn covering_vectors(&self, nest: &Nest, stream: &Stream, induction: usize) -> Option<f64> {
+        let element = stream.element.as_ref().filter(|_| stream.is_certain)?;
+        let step = stream.step(self.model, induction)?;
         if stream.is_written {
             let channels =
                 nest.streams().filter(|s| s.is_written && s.array == stream.array).count();
             let fits = step != 3 || self.options.machine.has(Operation::ShuffleBytes, Element::I8);
             return ((2..=4).contains(&step) && channels as i64 == step && fits).then_some(3.0);
         }
-        let is_floored = floors_along(cell, counter).next().is_some();
+        let is_floored = floors_along(element, induction).next().is_some();
         match step {
             2 if !is_floored => Some(2.0),
             3 | 4 if !is_floored && self.width(nest) >= 8 => Some(3.0),
-            _ => stream.is_halved(self.model, counter).then_some(3.0),
+            _ => stream.is_halved(self.model, induction).then_some(3.0),
         }
     }
 
@@ -164,20 +164,20 @@ impl Tuner<'_> {
         let rows = block.rows.map_or(1, |side| side.size) as f64;
         let tile = block.lanes.map_or(1, |side| side.size) as f64;
         let lanes = tile.min(self.width(nest) as f64);
-        let rounds: f64 =
+        let iterations: f64 =
             block.streaming.iter().map(|&k| shape.extents[k].estimate() as f64).product();
         let is_recalled = |stream: &Stream| {
             let diagonal = block.lanes.filter(|_| block.is_wavefront);
-            diagonal.and_then(|side| nest.lag(stream, block.streaming[0], side.counter)) > Some(0)
+            diagonal.and_then(|side| nest.lag(stream, block.streaming[0], side.induction)) > Some(0)
         };
         let access = |stream: &Stream| {
             let along =
-                |counter: Option<usize>| counter.map_or(Motion::Still, |c| stream.motion[c]);
+                |induction: Option<usize>| induction.map_or(Motion::Still, |c| stream.motion[c]);
             let is_held = !block.streams_through(stream);
             let walks_row = along(block.streaming.last().copied()) <= Motion::Near;
-            let each = match along(block.lanes.map(|side| side.counter)) {
+            let each = match along(block.lanes.map(|side| side.induction)) {
                 Motion::Still if walks_row || block.lanes.is_some() => ACCESS / tile,
-                Motion::Still if along(block.rows.map(|side| side.counter)) <= Motion::Near => {
+                Motion::Still if along(block.rows.map(|side| side.induction)) <= Motion::Near => {
                     2.0 * ACCESS
                 }
                 Motion::Still => FAR_ACCESS,
@@ -192,14 +192,14 @@ impl Tuner<'_> {
                 _ if walks_row => TRANSPOSED_BYTE * shape.bytes as f64,
                 _ => FAR_ACCESS,
             };
-            let sharing = if along(block.rows.map(|side| side.counter)) == Motion::Still {
+            let sharing = if along(block.rows.map(|side| side.induction)) == Motion::Still {
                 rows
             } else {
                 1.0
             };
-            each * stream.trips() / sharing / if is_held { rounds } else { 1.0 }
+            each * stream.trips() / sharing / if is_held { iterations } else { 1.0 }
         };
-        let entry = LOOP / (rounds * rows * tile);
+        let entry = LOOP / (iterations * rows * tile);
         let throughput =
             arithmetic(shape, lanes) + shape.streams.iter().map(access).sum::<f64>() + entry;
         let wait = if block.is_transposition { 0.0 } else { latency(shape) / (rows * tile) };
@@ -209,15 +209,15 @@ impl Tuner<'_> {
 }
 
 impl Stream {
-    /// Whether it moves to the next element in every second round.
-    fn is_halved(&self, model: &Model, counter: usize) -> bool {
-        let mut floors = floors_along(self.cell.as_deref().unwrap_or_default(), counter);
+    /// Whether it moves to the next element in every second iteration.
+    fn is_halved(&self, model: &Model, induction: usize) -> bool {
+        let mut floors = floors_along(self.element.as_deref().unwrap_or_default(), induction);
         let is_half = |(floor, factor): (&Floor, &Int)| {
             floor.denominator == 2
                 && factor.is_one()
-                && floor.numerator.dimension_coefficient(counter).is_one()
+                && floor.numerator.dimension_coefficient(induction).is_one()
         };
-        self.step(model, counter) == Some(0)
+        self.step(model, induction) == Some(0)
             && floors.next().is_some_and(is_half)
             && floors.next().is_none()
     }

@@ -57,7 +57,7 @@ impl Tuner<'_> {
         }
         let are_sweeps = statements.iter().all(|&id| self.model[id].depth() <= level + 2);
         let reason = if self.is_short_sum(&statements) {
-            "a short sum then starts and ends while its cells are in the cache"
+            "a short sum then starts and ends while its elements are in the cache"
         } else if are_sweeps && self.pass_a_matrix(branches, level + 1) {
             "the temporaries between the sweeps then stay in the cache"
         } else {

@@ -10,7 +10,7 @@ use crate::tree::Member;
 
 const CACHE_LINE: i64 = scoplab_target::Machine::CACHE_LINE_BYTES as i64;
 
-/// Where an access goes in the next round of a loop, if the others stand still.
+/// Where an access goes in the next iteration of a loop, if the others stand still.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Motion {
     Still,
@@ -28,19 +28,19 @@ impl Motion {
     }
 }
 
-/// The accesses of a statement to one cell.
+/// The accesses of a statement to one element.
 pub(super) struct Stream {
     pub accesses: Vec<AccessId>,
     pub array: ArrayId,
-    /// The subscripts in the nest's counters.
-    pub cell: Option<Vec<Aff>>,
+    /// The subscripts in the nest's induction variables.
+    pub element: Option<Vec<Aff>>,
     pub is_written: bool,
     pub is_read: bool,
-    /// Every instance touches the one cell that its subscripts name.
+    /// Every instance touches the one element that its subscripts name.
     pub is_certain: bool,
     /// One for each loop of the nest.
     pub motion: Vec<Motion>,
-    /// The number of dimensions of the cells that the nest's long loops reach.
+    /// The number of dimensions of the elements that the nest's long loops reach.
     pub rank: usize,
 }
 
@@ -62,9 +62,9 @@ impl Shape {
         let model = tuner.model;
         let iterators = iterators_in(tuner, statement, &scope.outer, loops);
         let source = tuner.extents.dimensions(statement);
-        let extent = |(counter, member)| {
+        let extent = |(induction, member)| {
             let whole = collapsed_extent(&Member::of(member, statement), source)
-                .unwrap_or_else(|| extent_of(counter, &iterators, source));
+                .unwrap_or_else(|| extent_of(induction, &iterators, source));
             strip_around(member, statement, &scope.outer)
                 .filter(|&size| whole.may_exceed(size))
                 .map_or(whole, Extent::AtMost)
@@ -98,9 +98,9 @@ impl Shape {
         self.streams.iter().filter(|stream| stream.is_written)
     }
 
-    /// Whether all rounds of the loop update the same cells.
-    pub fn accumulates_along(&self, counter: usize) -> bool {
-        self.writes().all(|stream| stream.motion[counter] == Motion::Still)
+    /// Whether all iterations of the loop update the same elements.
+    pub fn accumulates_along(&self, induction: usize) -> bool {
+        self.writes().all(|stream| stream.motion[induction] == Motion::Still)
     }
 }
 
@@ -113,10 +113,11 @@ impl Stream {
         extents: &[Extent],
     ) -> Stream {
         let subscripts = access.subscripts.as_ref();
-        let cell =
+        let element =
             subscripts.map(|all| all.iter().map(|aff| aff.pullback(iterators)).collect::<Vec<_>>());
-        let along =
-            |counter| cell.as_ref().map_or(Motion::Far(0), |cell| motion(cell, array, counter));
+        let along = |induction| {
+            element.as_ref().map_or(Motion::Far(0), |element| motion(element, array, induction))
+        };
         let mut stream = Stream {
             accesses: Vec::new(),
             array: access.array,
@@ -124,19 +125,19 @@ impl Stream {
             is_read: false,
             is_certain: true,
             motion: (0..extents.len()).map(along).collect(),
-            rank: cell.as_ref().map_or(extents.len(), |cell| rank(cell, extents)),
-            cell,
+            rank: element.as_ref().map_or(extents.len(), |element| rank(element, extents)),
+            element,
         };
         stream.add(id, access);
         stream
     }
 
-    pub fn step(&self, model: &Model, counter: usize) -> Option<i64> {
-        step(self.cell.as_ref()?, &model[self.array], counter)?.to_i64()
+    pub fn step(&self, model: &Model, induction: usize) -> Option<i64> {
+        step(self.element.as_ref()?, &model[self.array], induction)?.to_i64()
     }
 
     pub fn is_twin_of(&self, other: &Stream) -> bool {
-        self.array == other.array && self.cell.is_some() && self.cell == other.cell
+        self.array == other.array && self.element.is_some() && self.element == other.element
     }
 
     fn add(&mut self, id: AccessId, access: &Access) {
@@ -146,7 +147,8 @@ impl Stream {
         self.is_certain &= !access.conditional && access.subscripts.is_some();
     }
 
-    /// Whether it is to a temporary that only this nest uses, with a new cell in every round.
+    /// Whether it is to a temporary that only this nest uses, with a new element in every
+    /// iteration.
     fn is_private(&self, tuner: &Tuner, extents: &[Extent], nest: &[StatementId]) -> bool {
         let moves = |(motion, extent): (&Motion, &Extent)| {
             *motion != Motion::Still || !extent.may_exceed(1)
@@ -160,7 +162,8 @@ impl Stream {
     }
 }
 
-/// The statement's iterators in the counters of `loops`, with all other counters at zero.
+/// The statement's iterators in the induction variables of `loops`, with all other induction
+/// variables at zero.
 pub(super) fn iterators_in(
     tuner: &Tuner,
     statement: StatementId,
@@ -169,29 +172,31 @@ pub(super) fn iterators_in(
 ) -> Vec<Aff> {
     let schedule: Vec<Aff> = outer.iter().chain(loops).map(|member| member.of(statement)).collect();
     let inverse = invert(&schedule, tuner.model[statement].depth());
-    let own = |counter: usize| counter.checked_sub(outer.len()).filter(|&own| own < loops.len());
-    let counters = (0..schedule.len() + inverse.open.len()).map(own);
-    let counters: Vec<Aff> =
-        counters.map(|own| own.map_or(Aff::constant(0), Aff::dimension)).collect();
-    inverse.iterators.iter().map(|iterator| iterator.pullback(&counters)).collect()
+    let own =
+        |induction: usize| induction.checked_sub(outer.len()).filter(|&own| own < loops.len());
+    let inductions = (0..schedule.len() + inverse.open.len()).map(own);
+    let inductions: Vec<Aff> =
+        inductions.map(|own| own.map_or(Aff::constant(0), Aff::dimension)).collect();
+    inverse.iterators.iter().map(|iterator| iterator.pullback(&inductions)).collect()
 }
 
 /// A loop ends when the first of the iterators that it moves does.
-fn extent_of(counter: usize, iterators: &[Aff], source: &[Extent]) -> Extent {
-    let moved = iterators.iter().zip(source).filter(|(aff, _)| aff.involves_dimension(counter));
+fn extent_of(induction: usize, iterators: &[Aff], source: &[Extent]) -> Extent {
+    let moved = iterators.iter().zip(source).filter(|(aff, _)| aff.involves_dimension(induction));
     moved
         .map(|(_, &extent)| extent)
         .min_by_key(|extent| extent.estimate())
         .unwrap_or(Extent::AtMost(1))
 }
 
-/// The rounds of a loop `count * pixel + channel`.
+/// The iterations of a loop `count * pixel + channel`.
 fn collapsed_extent(row: &Aff, source: &[Extent]) -> Option<Extent> {
     let [(pixel, count), (channel, one)] = row.dimension_terms().collect::<Vec<_>>()[..] else {
         return None;
     };
-    let count =
-        source[channel].bound().filter(|&rounds| rounds > 1 && *count == rounds && one.is_one())?;
+    let count = source[channel]
+        .bound()
+        .filter(|&iterations| iterations > 1 && *count == iterations && one.is_one())?;
     Some(source[pixel].bound().map_or(source[pixel], |pixels| Extent::AtMost(pixels * count)))
 }
 
@@ -207,14 +212,15 @@ pub(super) fn strip_around(
     outer.iter().rev().find_map(size)
 }
 
-fn motion(cell: &[Aff], array: &Array, counter: usize) -> Motion {
-    let Some(outermost) = cell.iter().position(|index| index.involves_dimension(counter)) else {
+fn motion(element: &[Aff], array: &Array, induction: usize) -> Motion {
+    let Some(outermost) = element.iter().position(|index| index.involves_dimension(induction))
+    else {
         return Motion::Still;
     };
-    let far = Motion::Far(cell.len() - 1 - outermost);
-    let Some(elements) = step(cell, array, counter) else { return far };
+    let far = Motion::Far(element.len() - 1 - outermost);
+    let Some(elements) = step(element, array, induction) else { return far };
     match elements.abs() {
-        _ if floors_along(cell, counter).next().is_some() => {
+        _ if floors_along(element, induction).next().is_some() => {
             if far == Motion::Far(0) {
                 Motion::Near
             } else {
@@ -228,30 +234,33 @@ fn motion(cell: &[Aff], array: &Array, counter: usize) -> Motion {
 }
 
 /// The floors in the subscripts that change with a loop, each with its factor.
-pub(super) fn floors_along(cell: &[Aff], counter: usize) -> impl Iterator<Item = (&Floor, &Int)> {
-    let floors = cell.iter().flat_map(Aff::floor_terms);
-    floors.filter(move |(floor, _)| floor.numerator.involves_dimension(counter))
+pub(super) fn floors_along(
+    element: &[Aff],
+    induction: usize,
+) -> impl Iterator<Item = (&Floor, &Int)> {
+    let floors = element.iter().flat_map(Aff::floor_terms);
+    floors.filter(move |(floor, _)| floor.numerator.involves_dimension(induction))
 }
 
-/// How many elements further the cell lies in the next round, where that is a constant.
-fn step(cell: &[Aff], array: &Array, counter: usize) -> Option<Int> {
+/// How many elements further the element lies in the next iteration, where that is a constant.
+fn step(element: &[Aff], array: &Array, induction: usize) -> Option<Int> {
     let mut elements = Int::from(0);
-    for (position, index) in cell.iter().enumerate() {
+    for (position, index) in element.iter().enumerate() {
         if !elements.is_zero() {
             elements = elements * array.extents.get(position)?.as_ref()?.as_constant()?;
         }
-        elements = elements + index.dimension_coefficient(counter);
+        elements = elements + index.dimension_coefficient(induction);
     }
     Some(elements)
 }
 
-fn rank(cell: &[Aff], extents: &[Extent]) -> usize {
-    let long = |(counter, extent): (usize, &Extent)| {
-        if is_long(*extent) { Aff::dimension(counter) } else { Aff::constant(0) }
+fn rank(element: &[Aff], extents: &[Extent]) -> usize {
+    let long = |(induction, extent): (usize, &Extent)| {
+        if is_long(*extent) { Aff::dimension(induction) } else { Aff::constant(0) }
     };
-    let counters: Vec<Aff> = extents.iter().enumerate().map(long).collect();
-    let cell: Vec<Aff> = cell.iter().map(|index| index.pullback(&counters)).collect();
-    extents.len() - invert(&cell, extents.len()).open.len()
+    let inductions: Vec<Aff> = extents.iter().enumerate().map(long).collect();
+    let element: Vec<Aff> = element.iter().map(|index| index.pullback(&inductions)).collect();
+    extents.len() - invert(&element, extents.len()).open.len()
 }
 
 /// Whether a loop runs long enough to matter to the caches.

@@ -1,8 +1,8 @@
 //! One vector loop around a body that starts, computes and finishes short sums, as a small filter
 //! does. The sums then never leave their registers.
 //!
-//! Inner loops must make the same rounds in every lane. Where a window is cut off at the edge of an
-//! image they do not, so that border runs apart and in the order of the source.
+//! Inner loops must make the same iterations in every lane. Where a window is cut off at the edge
+//! of an image they do not, so that border runs apart and in the order of the source.
 
 use scoplab_presburger::{Result, Set};
 
@@ -16,8 +16,8 @@ use crate::inverse::invert;
 use crate::model::StatementId;
 use crate::tree::{Branch, Execution, Filter, Member, ScheduleTree};
 
-/// A loop with fewer rounds fills too few lanes.
-const LEAST_ROUNDS: i64 = 8;
+/// A loop with fewer iterations fills too few lanes.
+const LEAST_ITERATIONS: i64 = 8;
 
 /// A part of the body, which is a perfect nest.
 struct Part<'a> {
@@ -109,19 +109,19 @@ impl Tuner<'_> {
         let nests = || parts.iter().map(|part| &part.nest);
         let streams = || nests().flat_map(Nest::streams);
         let widest = nests().max_by_key(|nest| nest.bytes())?;
-        let is_possible = widest.extent(0).estimate() >= LEAST_ROUNDS
+        let is_possible = widest.extent(0).estimate() >= LEAST_ITERATIONS
             && nests().all(|nest| nest.is_parallel(0))
             && !streams().any(|stream| stream.motion[0].is_far());
         let is_heavy = streams().any(|stream| stream.motion[0] == Motion::Near)
             || nests().flat_map(|nest| &nest.leads).any(|shape| shape.work.slow_operations > 0);
-        // Without loops in the body, the processor overlaps one round's sums with the next's.
+        // Without loops in the body, the processor overlaps one iteration's sums with the next's.
         let is_straight = nests().all(|nest| {
-            nest.counters().skip(1).all(|inner| nest.unrolling(inner) != Execution::Sequential)
+            nest.inductions().skip(1).all(|inner| nest.unrolling(inner) != Execution::Sequential)
         });
         is_possible.then(|| self.lanes(widest, 0, if is_heavy || is_straight { 2 } else { 4 }))
     }
 
-    /// The instances whose inner loops make the same rounds in every lane, and the others.
+    /// The instances whose inner loops make the same iterations in every lane, and the others.
     fn interior_and_border(
         &self,
         parts: &[Part],
@@ -178,12 +178,12 @@ impl Tuner<'_> {
     }
 
     fn cycles_in_lanes(&self, nest: &Nest, lanes: i64) -> f64 {
-        let streaming: Vec<usize> = nest.counters().skip(1).collect();
+        let streaming: Vec<usize> = nest.inductions().skip(1).collect();
         if streaming.is_empty() {
             // Half of its accesses are to the sum, which is in a register.
             return nest.total(|shape| self.streaming(nest, shape, 0, true)) / 2.0;
         }
-        let lanes = Some(Side { counter: 0, size: lanes });
+        let lanes = Some(Side { induction: 0, size: lanes });
         let block = Block { streaming, lanes, ..Block::default() };
         nest.total(|shape| self.blocked(nest, shape, &block))
     }
@@ -192,10 +192,15 @@ impl Tuner<'_> {
 impl Part<'_> {
     fn unrolled(&self) -> Branch {
         let Nest { loops, body, .. } = &self.nest;
-        let child = self.nest.counters().skip(1).rev().fold((*body).clone(), |child, counter| {
-            let execution = self.nest.unrolling(counter);
-            ScheduleTree::band(vec![Member { execution, ..loops[counter].clone() }], true, child)
-        });
+        let child =
+            self.nest.inductions().skip(1).rev().fold((*body).clone(), |child, induction| {
+                let execution = self.nest.unrolling(induction);
+                ScheduleTree::band(
+                    vec![Member { execution, ..loops[induction].clone() }],
+                    true,
+                    child,
+                )
+            });
         Branch { filter: self.branch.filter.clone(), child }
     }
 }

@@ -41,9 +41,9 @@ impl Tuner<'_> {
     ) -> Result<Outcome> {
         let shapes = leads(self, loops, scope);
         let mut order: Vec<usize> = (0..loops.len()).collect();
-        order.lean_sort_by_key(|&counter| std::cmp::Reverse(farness(&shapes, counter)));
+        order.lean_sort_by_key(|&induction| std::cmp::Reverse(farness(&shapes, induction)));
         let mut layers = Layers::new(scope);
-        let ordered: Vec<&Member> = order.iter().map(|&counter| &loops[counter]).collect();
+        let ordered: Vec<&Member> = order.iter().map(|&induction| &loops[induction]).collect();
         let panels = self.panels(loops, body, &mut layers)?;
         layers.push_in_any_order(&ordered)?;
         let mut inner = self.tree(body, &layers.scope)?;
@@ -61,23 +61,23 @@ impl Tuner<'_> {
             branches.iter().map(|b| b.filter.keys().copied().collect()).collect();
         let last_two = &order[order.len().saturating_sub(2)..];
         let choices = last_two.chunks(1).rev().chain((last_two.len() == 2).then_some(last_two));
-        for counters in choices {
-            let staying = order.iter().filter(|counter| !counters.contains(counter));
-            let staying: Vec<&Member> = staying.map(|&counter| &loops[counter]).collect();
+        for inductions in choices {
+            let staying = order.iter().filter(|induction| !inductions.contains(induction));
+            let staying: Vec<&Member> = staying.map(|&induction| &loops[induction]).collect();
             let mut layers = Layers::new(scope);
             let mut members = Vec::new();
-            for &counter in counters {
-                let member = &loops[counter];
+            for &induction in inductions {
+                let member = &loops[induction];
                 let mut is_panel = false;
-                for other in staying.iter().filter(|_| walks_rows(&shapes, counter)) {
+                for other in staying.iter().filter(|_| walks_rows(&shapes, induction)) {
                     is_panel |=
                         !scope.live.is_coincident(other)? && scope.live.is_forward(member)?;
                 }
                 let bytes = shapes.iter().map(|shape| shape.bytes).max().unwrap_or(8);
-                let size = match walks_rows(&shapes, counter) {
+                let size = match walks_rows(&shapes, induction) {
                     true if is_panel => PANEL_BYTES / bytes,
                     true => ROW_BYTES / bytes,
-                    false if is_deep || counters.len() > 1 => PRODUCT_ROWS,
+                    false if is_deep || inductions.len() > 1 => PRODUCT_ROWS,
                     false => ROWS,
                 };
                 let mut strip = self.options.tile.then_some(size);
@@ -114,7 +114,7 @@ impl Tuner<'_> {
     /// A perfect nest as several, if its statements accumulate along different loops.
     pub(super) fn apart(&self, nest: &Nest) -> Result<Option<Outcome>> {
         let along = |shape: &Shape| -> Vec<bool> {
-            nest.counters().map(|c| shape.accumulates_along(c)).collect()
+            nest.inductions().map(|c| shape.accumulates_along(c)).collect()
         };
         let mut kinds: Vec<(Vec<bool>, Vec<StatementId>)> = Vec::new();
         for shape in nest.leads.iter().filter(|shape| shape.writes().next().is_some()) {
@@ -126,12 +126,12 @@ impl Tuner<'_> {
         if kinds.len() < 2 || nest.loops.len() < 2 {
             return Ok(None);
         }
-        let counter = nest.by_stride(nest.counters())[0];
-        let inner = without(&nest.loops, counter).into_iter().cloned().collect();
+        let induction = nest.by_stride(nest.inductions())[0];
+        let inner = without(&nest.loops, induction).into_iter().cloned().collect();
         let body = ScheduleTree::band(inner, false, nest.body.clone());
         let strip = (nest.loops.len() == 2 && self.options.tile).then_some(ROWS / 2);
         let ties: Vec<_> = kinds.into_iter().map(|(_, statements)| statements).collect();
-        let descent = Descent { members: vec![(&nest.loops[counter], strip)], ties: &ties };
+        let descent = Descent { members: vec![(&nest.loops[induction], strip)], ties: &ties };
         self.sink(descent, &body, Layers::new(nest.scope))
     }
 
@@ -184,9 +184,9 @@ impl Tuner<'_> {
 }
 
 /// Whether the loop walks along the rows of at least as many streams as it walks across.
-fn walks_rows(shapes: &[Shape], counter: usize) -> bool {
+fn walks_rows(shapes: &[Shape], induction: usize) -> bool {
     let motions =
-        || shapes.iter().flat_map(|shape| &shape.streams).map(|stream| stream.motion[counter]);
+        || shapes.iter().flat_map(|shape| &shape.streams).map(|stream| stream.motion[induction]);
     let across = motions().filter(|motion| motion.is_far()).count();
     across == 0 || motions().filter(|&motion| motion == Motion::Unit).count() > 2 * across + 2
 }

@@ -40,15 +40,15 @@ impl Tuner<'_> {
         decisions: &mut Vec<Decision>,
     ) -> Result<Option<ScheduleTree>> {
         let statements = &nest.scope.statements;
-        let outer = nest.by_stride(nest.counters().filter(|&counter| counter != innermost));
+        let outer = nest.by_stride(nest.inductions().filter(|&induction| induction != innermost));
         let mut layers = Layers::new(nest.scope);
         if let Some(Tiling { sizes, reason }) = self.tiling(nest, &outer, innermost, in_lanes)? {
             let diamonds = self.diamonds(nest, &sizes, &mut layers, decisions)?;
-            for &(counter, size) in &sizes[diamonds..] {
-                layers.push_tile(&nest.loops[counter], nest.loops[counter].tiles(size))?;
+            for &(induction, size) in &sizes[diamonds..] {
+                layers.push_tile(&nest.loops[induction], nest.loops[induction].tiles(size))?;
             }
             let text =
-                |&(counter, size): &(usize, i64)| format!("{} by {size}", nest.name(counter));
+                |&(induction, size): &(usize, i64)| format!("{} by {size}", nest.name(induction));
             let action = format!("tile {}", listed(sizes[diamonds..].iter().map(text)));
             let decision = DecisionKind::Tile.on(statements, action, reason);
             decisions.extend((sizes.len() > diamonds).then_some(decision));
@@ -58,8 +58,7 @@ impl Tuner<'_> {
         }
         if !outer.is_empty() && !nest.is_source_innermost(self.model, innermost) {
             let action = format!("move {} innermost", nest.name(innermost));
-            let reason =
-                "its accesses have the shortest strides, or its rounds wait least for each other";
+            let reason = "its accesses have the shortest strides, or its iterations wait least for each other";
             decisions.push(DecisionKind::Interchange.on(statements, action, reason));
         }
         let is_small = nest.leads.iter().map(|shape| shape.work.operations).sum::<u32>() <= 6;
@@ -122,16 +121,18 @@ impl Tuner<'_> {
         in_lanes: bool,
     ) -> Result<Option<Tiling>> {
         let mut free = Vec::new();
-        for &counter in outer.iter().chain([&innermost]) {
-            if is_long(nest.extent(counter)) && nest.scope.live.is_forward(&nest.loops[counter])? {
-                free.push(counter);
+        for &induction in outer.iter().chain([&innermost]) {
+            if is_long(nest.extent(induction))
+                && nest.scope.live.is_forward(&nest.loops[induction])?
+            {
+                free.push(induction);
             }
         }
         if free.len() < 2 || !self.options.tile {
             return Ok(None);
         }
         let square = |size: i64, reason: &str| Tiling {
-            sizes: free.iter().map(|&counter| (counter, size)).collect(),
+            sizes: free.iter().map(|&induction| (induction, size)).collect(),
             reason: reason.to_owned(),
         };
         let mut tiling = match self.options.tile_size {
@@ -143,13 +144,13 @@ impl Tuner<'_> {
                 None => return Ok(None),
             },
         };
-        tiling.sizes.retain(|&(counter, size)| nest.extent(counter).may_exceed(size));
+        tiling.sizes.retain(|&(induction, size)| nest.extent(induction).may_exceed(size));
         Ok((!tiling.sizes.is_empty()).then_some(tiling))
     }
 
     /// Tiles with long rows, whose data fills half of the cache.
     fn for_reuse(&self, nest: &Nest, free: &[usize], innermost: usize) -> Option<Tiling> {
-        let long = nest.counters().filter(|&counter| is_long(nest.extent(counter))).count();
+        let long = nest.inductions().filter(|&induction| is_long(nest.extent(induction))).count();
         let is_reused = |stream: &&Stream| (1..long).contains(&stream.rank);
         let rank = nest.streams().filter(is_reused).map(|stream| stream.rank).max()?;
         // A reused vector matters little beside a matrix that streams past it.
@@ -157,22 +158,22 @@ impl Tuner<'_> {
             return None;
         }
         let arrays = arrays_of(nest.streams().filter(|stream| stream.rank >= rank));
-        let cell_bytes = nest.bytes() * arrays.len() as i64;
+        let element_bytes = nest.bytes() * arrays.len() as i64;
         let (mut others, mut sizes) = (free.to_vec(), Vec::new());
-        others.retain(|&counter| counter != innermost);
+        others.retain(|&induction| induction != innermost);
         let row = match rank {
-            1 => power_of_two_below(LINE_TILE_BYTES / cell_bytes),
+            1 => power_of_two_below(LINE_TILE_BYTES / element_bytes),
             2 => ROW_BYTES / nest.bytes(),
             // Volumes have short rows, which are better left whole.
             _ => nest.extent(innermost).estimate(),
         };
-        let rows = (i64::from(Machine::LEVEL_2_BYTES) / 2 / (cell_bytes * row)).max(1);
+        let rows = (i64::from(Machine::LEVEL_2_BYTES) / 2 / (element_bytes * row)).max(1);
         let mut side: i64 = 64;
         while side > 4 && side.saturating_pow(rank as u32 - 1) > rows {
             side /= 2;
         }
         sizes.extend(
-            others.iter().map(|&counter| (counter, side.min(if rank == 1 { 64 } else { 32 }))),
+            others.iter().map(|&induction| (induction, side.min(if rank == 1 { 64 } else { 32 }))),
         );
         if rank <= 2 && free.contains(&innermost) {
             sizes.push((innermost, row));
@@ -191,20 +192,20 @@ impl Nest<'_> {
     pub(super) fn is_transposing(&self) -> bool {
         let is_matrix =
             |stream: &&Stream| stream.rank >= 2 && stream.motion.contains(&Motion::Unit);
-        let crosses = |counter: usize| {
-            let along = || self.streams().filter(is_matrix).map(|stream| stream.motion[counter]);
-            is_long(self.extent(counter))
+        let crosses = |induction: usize| {
+            let along = || self.streams().filter(is_matrix).map(|stream| stream.motion[induction]);
+            is_long(self.extent(induction))
                 && along().any(|m| m == Motion::Unit)
                 && along().any(Motion::is_far)
         };
-        self.counters().filter(|&counter| crosses(counter)).count() >= 2
+        self.inductions().filter(|&induction| crosses(induction)).count() >= 2
     }
 
     /// Whether the loop is the innermost of the source for the leading statements.
-    pub(super) fn is_source_innermost(&self, model: &Model, counter: usize) -> bool {
+    pub(super) fn is_source_innermost(&self, model: &Model, induction: usize) -> bool {
         self.leads.iter().all(|shape| {
             let last = model[shape.statement].depth().checked_sub(1);
-            self.loops[counter].of(shape.statement).last_dimension() == last
+            self.loops[induction].of(shape.statement).last_dimension() == last
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Tuner;
 use super::decision::{Decision, DecisionKind};
-use super::extent::{Extent, TYPICAL_ROUNDS};
+use super::extent::{Extent, TYPICAL_ITERATIONS};
 use crate::inverse::invert;
 use crate::model::StatementId;
 use crate::tree::{Band, Execution, Member, ScheduleTree};
@@ -11,7 +11,7 @@ use crate::tree::{Band, Execution, Member, ScheduleTree};
 const ENOUGH_WORK: f64 = 50_000.0;
 /// A wavefront wakes them once for each diagonal.
 const WAVEFRONT_WORK: f64 = 100.0 * ENOUGH_WORK;
-/// The rounds of a vector loop that one thread takes at a time.
+/// The iterations of a vector loop that one thread takes at a time.
 const CHUNK: i64 = 1 << 15;
 
 impl Tuner<'_> {
@@ -75,7 +75,7 @@ impl Tuner<'_> {
         None
     }
 
-    /// The instances in one round of the outer loops.
+    /// The instances in one iteration of the outer loops.
     fn work(&self, statements: &[StatementId], outer: &[Member]) -> f64 {
         let instances = |&id: &StatementId| {
             let schedule: Vec<_> = outer.iter().map(|member| member.of(id)).collect();
@@ -84,7 +84,7 @@ impl Tuner<'_> {
             let open: Vec<Extent> = open.collect();
             let tiles = outer.iter().filter_map(|member| member.tile_size);
             let share: f64 =
-                tiles.map(|size| (size as f64 / TYPICAL_ROUNDS as f64).min(1.0)).product();
+                tiles.map(|size| (size as f64 / TYPICAL_ITERATIONS as f64).min(1.0)).product();
             let instances: f64 = open.iter().map(|extent| extent.estimate() as f64).product();
             // Outside all loops, a check at run time costs nothing.
             let is_open = outer.is_empty() && open.iter().any(|extent| extent.bound().is_none());
@@ -93,13 +93,13 @@ impl Tuner<'_> {
         statements.iter().map(instances).sum()
     }
 
-    /// Whether the loop is known to have too few rounds to share out evenly.
+    /// Whether the loop is known to have too few iterations to share out evenly.
     fn is_short(&self, member: &Member) -> bool {
-        let rounds = 4 * member.tile_size.map_or(1, |size| (size / 4).max(1));
+        let iterations = 4 * member.tile_size.map_or(1, |size| (size / 4).max(1));
         member.schedule.iter().all(|(&id, row)| {
             let mut dimensions = self.extents.dimensions(id).iter().enumerate();
             !dimensions
-                .any(|(d, extent)| row.involves_dimension(d) && extent.may_exceed(rounds - 1))
+                .any(|(d, extent)| row.involves_dimension(d) && extent.may_exceed(iterations - 1))
         })
     }
 }

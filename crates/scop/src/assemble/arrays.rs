@@ -8,10 +8,10 @@ use scoplab_polyhedral::model::{Array, ArrayId, Element};
 use scoplab_presburger::{Aff, Map, MultiAff, Set, Tuple};
 
 use super::axes::{self, Dimension};
-use super::cells::{Shaper, Site};
+use super::elements::{Shaper, Site};
 use super::fields::assume_inside_fields;
 use crate::build::{Builder, Clobbered, Failure, Outcome, ReadSite, Unit};
-use crate::code::{Cells, Reference};
+use crate::code::{Elements, Reference};
 use crate::function::Live;
 use crate::storage::{Layout, Storage};
 use crate::symbolic::{Index, Object, Size, Step, is_invariant};
@@ -77,7 +77,7 @@ pub struct Arrays {
     pub obstacle: Option<Rejection>,
 }
 
-/// The arrays that statements access; their references are told their array and their cells.
+/// The arrays that statements access; their references are told their array and their elements.
 pub fn arrays<'a>(
     builder: &mut Builder<'a>,
     statements: &mut [Unit],
@@ -112,26 +112,26 @@ pub fn arrays<'a>(
                 .iter()
                 .map(|member| Site { reference: &member.reference, domain: member.domain.clone() })
                 .collect();
-            let cells = shaper.cells(&sites)?;
+            let elements = shaper.elements(&sites)?;
             let Shaper { dimensions, crossing, .. } = shaper;
             has_lost_rows |= crossing.is_some();
-            if let Some(span) = crossing
-                .filter(|_| cells.iter().any(|cells| matches!(cells, Cells::Approximate(_))))
-            {
+            if let Some(span) = crossing.filter(|_| {
+                elements.iter().any(|elements| matches!(elements, Elements::Approximate(_)))
+            }) {
                 let message = "this access runs across the rows in which the others see the array";
                 obstacle = Some(Rejection::new(RejectionKind::Subscript, span, message));
             }
-            clobbered.extend(clobbered_reads(builder, &members, &cells)?);
+            clobbered.extend(clobbered_reads(builder, &members, &elements)?);
             if !members.iter().any(|member| matches!(member.origin, Origin::Statement(..))) {
                 continue;
             }
-            for (member, cells) in members.iter().zip(cells) {
+            for (member, elements) in members.iter().zip(elements) {
                 let Origin::Statement(statement, operand) = member.origin else { continue };
-                if matches!(cells, Cells::Approximate(_)) {
+                if matches!(elements, Elements::Approximate(_)) {
                     check_approximation(builder, &member.reference, &element)?;
                 }
                 if let Some(reference) = statements[statement].code.reference_mut(operand) {
-                    (reference.array, reference.cells) = (ArrayId(arrays.len()), cells);
+                    (reference.array, reference.elements) = (ArrayId(arrays.len()), elements);
                 }
             }
             let keeps_rows =
@@ -149,9 +149,9 @@ pub fn arrays<'a>(
                 !member.is_write
                     || matches!(member.origin, Origin::Statement(at, _) if statements[at].live_after.is_none())
             };
-            let is_counter = builder.counters.contains(&first.address.object)
+            let is_induction = builder.inductions.contains(&first.address.object)
                 && members.iter().all(keeps_closed_form);
-            let storage = storage(builder, first, &dimensions, layout, is_counter);
+            let storage = storage(builder, first, &dimensions, layout, is_induction);
             arrays.push((
                 array(
                     builder,
@@ -253,28 +253,29 @@ fn check_approximation<'a>(
 fn clobbered_reads<'a>(
     builder: &Builder<'a>,
     members: &[&Occurrence],
-    cells: &[Cells],
+    elements: &[Elements],
 ) -> Outcome<'a, Clobbered> {
-    let touched = |member: &Occurrence, cells: &Cells| {
-        let relation: Map = match cells {
-            Cells::Exact(subscripts) => MultiAff::new(
+    let touched = |member: &Occurrence, elements: &Elements| {
+        let relation: Map = match elements {
+            Elements::Exact(subscripts) => MultiAff::new(
                 member.domain.tuple().clone(),
                 Tuple::anonymous(subscripts.len()),
                 subscripts.clone(),
             )
             .to_map(),
-            Cells::Piecewise(relation) | Cells::Approximate(relation) => relation.clone(),
+            Elements::Piecewise(relation) | Elements::Approximate(relation) => relation.clone(),
         };
         member.domain.apply(&relation)
     };
     let mut clobbered = Clobbered::new();
-    for (read, read_cells) in members.iter().zip(cells) {
+    for (read, read_elements) in members.iter().zip(elements) {
         let Origin::Early(Some(source)) = read.origin else { continue };
-        for (write, write_cells) in members.iter().zip(cells).filter(|(member, _)| member.is_write)
+        for (write, write_elements) in
+            members.iter().zip(elements).filter(|(member, _)| member.is_write)
         {
             if !clobbered.contains(&ReadSite::Place(source))
                 && builder.is_possible(
-                    &touched(read, read_cells)?.intersect(&touched(write, write_cells)?)?,
+                    &touched(read, read_elements)?.intersect(&touched(write, write_elements)?)?,
                 )?
             {
                 clobbered.insert(ReadSite::Place(source));
@@ -289,7 +290,7 @@ fn storage(
     first: &Reference,
     dimensions: &[Dimension],
     layout: Layout,
-    is_counter: bool,
+    is_induction: bool,
 ) -> Storage {
     let object = &first.address.object;
     let local = if let Object::Variable(id) = object { builder.locals.get(id) } else { None };
@@ -306,7 +307,7 @@ fn storage(
         axes: dimensions.iter().map(|dimension| dimension.axis.clone()).collect(),
         layout,
         declared_in: local.and_then(|local| local.declared_in),
-        is_counter,
+        is_induction,
         is_spared: false,
     }
 }

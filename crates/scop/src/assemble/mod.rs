@@ -2,7 +2,7 @@
 
 mod arrays;
 mod axes;
-mod cells;
+mod elements;
 mod fields;
 mod footprint;
 mod grouping;

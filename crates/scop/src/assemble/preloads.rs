@@ -123,8 +123,8 @@ fn is_read_again_before<'a>(
     if shared(&read.loops) == 0 || is_after_the_loop {
         return Ok(is_after_the_loop);
     }
-    let rounds = |domain: &Set| domain.project_out(depth..domain.dimension_count());
-    let (uses, writes) = (rounds(&used.domain), rounds(&writer.domain));
+    let iterations = |domain: &Set| domain.project_out(depth..domain.dimension_count());
+    let (uses, writes) = (iterations(&used.domain), iterations(&writer.domain));
     let mut too_early = writes.intersect_params(&uses.params())?;
     let mut pairs = Map::from_domain_and_range(&uses, &writes)?;
     for (level, id) in writer.loops[..depth].iter().enumerate() {

@@ -44,7 +44,7 @@ fn is_written_anyway(scop: &Scop, array: ArrayId) -> Result<bool> {
     if unsure.is_empty() || sure.is_empty() {
         return Ok(unsure.is_empty());
     }
-    let mut written = Set::empty(scop.cell_tuple(array));
+    let mut written = Set::empty(scop.element_tuple(array));
     for (domain, relation) in sure {
         written = written.union(&relation.intersect_domain(domain)?.range())?;
     }

@@ -47,8 +47,8 @@ impl Why {
             Why::Loaded => "is read from memory and may differ between iterations",
             Why::Unsafe => "cannot be evaluated before the loop",
             Why::Uninitialized => "is never given a value",
-            Why::Product => "multiplies a counter by something that is not a constant",
-            Why::Operation => "is not a sum of integer counters times constants",
+            Why::Product => "multiplies an induction variable by something that is not a constant",
+            Why::Operation => "is not a sum of integer induction variables times constants",
             Why::Wraps => "may wrap around",
             Why::Cases => "has too many cases",
         }

@@ -317,7 +317,8 @@ impl<'a> Builder<'a> {
         if at.cautious {
             return Ok(None);
         }
-        // Narrow types wrap in ordinary programs, but a loop would not end if its counter did.
+        // Narrow types wrap in ordinary programs, but a loop would not end if its induction
+        // variable did.
         let is_unlikely = self.mode == Mode::Real && (ty.bits() >= 32 || at.in_loop_test);
         if is_unlikely && self.assume(AssumptionKind::NoWrap, &outside, &at.domain, true, span)? {
             return Ok(Some(number));

@@ -1,8 +1,8 @@
 //! The iteration domain of a loop of any form.
 //!
-//! The loop's dimension takes the values of one of its counters. A rehearsal on all values from the
-//! first on shows which rounds lead to another; the loop reaches the rounds that have no stopping
-//! round before them. The real run then covers those rounds only.
+//! The loop's dimension takes the values of one of its induction variables. A rehearsal on all
+//! values from the first on shows which iterations lead to another; the loop reaches the iterations
+//! that have no stopping iteration before them. The real run then covers those iterations only.
 
 use std::rc::Rc;
 
@@ -10,8 +10,8 @@ use scoplab_ir::{Loop, LoopForm, Statement, StatementKind};
 use scoplab_polyhedral::model::LoopId;
 use scoplab_presburger::{Aff, Set, Tuple};
 
-use super::counters::{Counter, Inductions, advanced};
 use super::flow::{Flow, State, Value};
+use super::inductions::{InductionVariable, Inductions, advanced};
 use super::opaque::Assigned;
 use super::progression::Progression;
 use super::statements::escaping_jumps;
@@ -23,16 +23,16 @@ use crate::{AssumptionKind, Rejection, RejectionKind};
 
 const MAX_DEPTH: usize = 16;
 
-/// The rounds that begin, and what the rehearsal says of them.
-struct Rounds {
+/// The iterations that begin, and what the rehearsal says of them.
+struct Iterations {
     reached: Set,
-    /// Among the rounds that are reached, those that lead to another.
+    /// Among the iterations that are reached, those that lead to another.
     going_on: Set,
-    /// `going_on` is convex, and is exactly the rounds that pass the test.
+    /// `going_on` is convex, and is exactly the iterations that pass the test.
     is_plain: bool,
 }
 
-struct Round {
+struct Iteration {
     end: Flow,
     /// At the test, and where that passes.
     tested: Flow,
@@ -41,7 +41,7 @@ struct Round {
 
 enum Attempt {
     Done(Flow),
-    NoCounter(Object),
+    NoInduction(Object),
     Wraps,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Builder<'a> {
         }
         let pragmas = [std::mem::take(&mut self.pragmas), source.pragmas.clone()].concat();
         self.with_assigned(std::slice::from_ref(statement), |this, assigned| {
-            let mut inductions = this.counters(source, &flow, assigned)?;
+            let mut inductions = this.inductions(source, &flow, assigned)?;
             let (mark, mut wraps) = (this.mark(), false);
             loop {
                 let first_loop = this.record.loops.len();
@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
                 );
                 match attempt.map_err(|failure| match failure {
                     Failure::Irregular(rejection) => Failure::Irregular(
-                        this.blame_step(source, &inductions.counters, &rejection)
+                        this.blame_step(source, &inductions.inductions, &rejection)
                             .unwrap_or(rejection),
                     ),
                     other => other,
@@ -81,14 +81,14 @@ impl<'a> Builder<'a> {
                         this.record.loops[first_loop].1.pragmas = pragmas.clone();
                         return Ok(flow);
                     }
-                    Attempt::NoCounter(variable) => {
-                        inductions.counters.retain(|counter| counter.variable != variable);
+                    Attempt::NoInduction(variable) => {
+                        inductions.inductions.retain(|induction| induction.variable != variable);
                         inductions.rotations.retain(|it| !it.variables.contains(&variable));
                     }
                     Attempt::Wraps if !wraps => wraps = true,
                     Attempt::Wraps => {
                         let message =
-                            "the loop does not end, or only after its counter has wrapped around";
+                            "the loop does not end, or only after its induction variable has wrapped around";
                         return Err(Failure::Irregular(Rejection::new(
                             RejectionKind::NoExit,
                             source.header,
@@ -115,123 +115,131 @@ impl<'a> Builder<'a> {
         source: &'a Loop,
         mut flow: Flow,
         assigned: &Assigned,
-        Inductions { counters, rotations }: &Inductions,
+        Inductions { inductions, rotations }: &Inductions,
         wraps: bool,
     ) -> Outcome<'a, Attempt> {
         let head = self.function.liveness.at_head(source);
-        let is_counter = |variable: &Object| {
-            counters.iter().any(|counter| counter.variable == *variable)
+        let is_induction = |variable: &Object| {
+            inductions.iter().any(|induction| induction.variable == *variable)
                 || rotations.iter().any(|rotation| rotation.variables.contains(variable))
         };
         let others: Vec<&Object> =
-            assigned.iter().filter(|variable| !is_counter(variable)).collect();
+            assigned.iter().filter(|variable| !is_induction(variable)).collect();
         others
             .iter()
             .for_each(|variable| self.store_if_live(&mut flow, variable, head, source.header));
 
-        let has_tested = counters.iter().any(|counter| self.is_tested(source, &counter.variable));
-        let prefers = |counter: &Counter| !has_tested || self.is_tested(source, &counter.variable);
-        let progression = Progression::of(counters, prefers, flow.depth());
+        let has_tested =
+            inductions.iter().any(|induction| self.is_tested(source, &induction.variable));
+        let prefers = |induction: &InductionVariable| {
+            !has_tested || self.is_tested(source, &induction.variable)
+        };
+        let progression = Progression::of(inductions, prefers, flow.depth());
         let around = flow.domain.append_dimensions(&Tuple::anonymous(1));
         let mut start = flow.on(progression.values(&around, false)?);
-        for (position, counter) in counters.iter().enumerate() {
-            let value = match progression.counter == Some(position) {
+        for (position, induction) in inductions.iter().enumerate() {
+            let value = match progression.induction == Some(position) {
                 true => Some(
-                    counter
+                    induction
                         .initial
                         .with_numbers(vec![Number::affine(Aff::dimension(flow.depth()))]),
                 ),
-                false => counter.after(&progression.rounds()),
+                false => induction.after(&progression.iterations()),
             };
             let Some(value) = value else {
-                return Ok(Attempt::NoCounter(counter.variable.clone()));
+                return Ok(Attempt::NoInduction(induction.variable.clone()));
             };
-            start.environment.insert(counter.variable.clone(), State::Known(value));
+            start.environment.insert(induction.variable.clone(), State::Known(value));
         }
         let before_turns = self.mark();
         for rotation in rotations {
-            if !self.turn(rotation, &progression.rounds(), &flow.at(), &mut start)? {
-                return Ok(Attempt::NoCounter(rotation.variables[0].clone()));
+            if !self.turn(rotation, &progression.iterations(), &flow.at(), &mut start)? {
+                return Ok(Attempt::NoInduction(rotation.variables[0].clone()));
             }
         }
 
         self.roll_back(before_turns);
 
-        let Some(rounds) = self.rounds(source, &start, &progression, &around, has_tested, wraps)?
+        let Some(iterations) =
+            self.iterations(source, &start, &progression, &around, has_tested, wraps)?
         else {
             return Ok(Attempt::Wraps);
         };
         for rotation in rotations {
-            if !self.read_buffers(rotation, &rounds.going_on, &flow.at(), source.header)? {
-                return Ok(Attempt::NoCounter(rotation.variables[0].clone()));
+            if !self.read_buffers(rotation, &iterations.going_on, &flow.at(), source.header)? {
+                return Ok(Attempt::NoInduction(rotation.variables[0].clone()));
             }
         }
-        start.domain = Rc::new(rounds.reached.clone());
+        start.domain = Rc::new(iterations.reached.clone());
         let (id, first_jump, old_wraps) =
             (self.record.loops.len(), self.record.jumps.len(), self.wraps);
-        let round = self.inside_loop(source, |this| {
-            let mut round =
-                this.round(source, start.clone(), rounds.is_plain.then_some(&rounds.going_on))?;
+        let iteration = self.inside_loop(source, |this| {
+            let mut iteration = this.iteration(
+                source,
+                start.clone(),
+                iterations.is_plain.then_some(&iterations.going_on),
+            )?;
             others.iter().for_each(|variable| {
-                this.store_if_live(&mut round.end, variable, head, source.header)
+                this.store_if_live(&mut iteration.end, variable, head, source.header)
             });
-            Outcome::Ok(round)
+            Outcome::Ok(iteration)
         })?;
         if self.mode == Mode::Real
             && (wraps || self.wraps != old_wraps)
-            && !self.is_as_rehearsed(&round, &rounds)?
+            && !self.is_as_rehearsed(&iteration, &iterations)?
         {
             return Ok(Attempt::Wraps);
         }
-        for counter in counters {
-            if !self.has_advanced(counter, &start, &round.end, source)? {
-                return Ok(Attempt::NoCounter(counter.variable.clone()));
+        for induction in inductions {
+            if !self.has_advanced(induction, &start, &iteration.end, source)? {
+                return Ok(Attempt::NoInduction(induction.variable.clone()));
             }
         }
-        if let Some(rotation) = rotations.iter().find(|it| !it.has_turned(&start, &round.end)) {
-            return Ok(Attempt::NoCounter(rotation.variables[0].clone()));
+        if let Some(rotation) = rotations.iter().find(|it| !it.has_turned(&start, &iteration.end)) {
+            return Ok(Attempt::NoInduction(rotation.variables[0].clone()));
         }
-        self.counters.extend(rotations.iter().flat_map(|it| it.variables.clone()));
-        self.counters.extend(counters.iter().map(|counter| counter.variable.clone()));
+        self.inductions.extend(rotations.iter().flat_map(|it| it.variables.clone()));
+        self.inductions.extend(inductions.iter().map(|induction| induction.variable.clone()));
         let iterator =
-            progression.counter.map(|position| self.name_of(&counters[position].variable));
+            progression.induction.map(|position| self.name_of(&inductions[position].variable));
         let modelled = &mut self.record.loops[id].1;
-        modelled.variable = progression.counter.map(|position| counters[position].variable.clone());
+        modelled.variable =
+            progression.induction.map(|position| inductions[position].variable.clone());
         modelled.iterator = iterator.unwrap_or_else(|| format!("c{}", flow.depth()));
         (modelled.first, modelled.step) =
             (progression.first.as_single().cloned(), progression.step);
-        self.after_loop(statement, source, round, first_jump, flow.domain).map(Attempt::Done)
+        self.after_loop(statement, source, iteration, first_jump, flow.domain).map(Attempt::Done)
     }
 
     /// `None` where the loop cannot be assumed to end.
-    fn rounds(
+    fn iterations(
         &mut self,
         source: &'a Loop,
         start: &Flow,
         progression: &Progression,
         around: &Set,
-        has_counter: bool,
+        has_induction: bool,
         wraps: bool,
-    ) -> Outcome<'a, Option<Rounds>> {
+    ) -> Outcome<'a, Option<Iterations>> {
         let leaves = |jump: &Jump| *jump != Jump::Continue(source.label);
         let parts = [&source.prelude, &source.body, &source.step];
         let only_tests = source.form != LoopForm::Do
             && !parts.iter().any(|part| escaping_jumps(part).iter().any(leaves));
         let rehearsed = self.rehearse(source, wraps, |this| match only_tests {
             true => this.test(source, start.clone()).map(|(_, passes)| passes),
-            false => {
-                this.round(source, start.clone(), None).map(|round| Set::clone(&round.end.domain))
-            }
+            false => this
+                .iteration(source, start.clone(), None)
+                .map(|iteration| Set::clone(&iteration.end.domain)),
         });
         let passes = rehearsed.map_err(|failure| match failure {
             Failure::Irregular(rejection)
                 if rejection.kind == RejectionKind::Bound
-                    && !has_counter
+                    && !has_induction
                     && source.condition.span.contains(rejection.span) =>
             {
                 let message = rejection.message.replacen(
                     "the bound is not affine",
-                    "the loop has no counter",
+                    "the loop has no induction variable",
                     1,
                 );
                 Failure::Irregular(Rejection::new(
@@ -249,18 +257,21 @@ impl<'a> Builder<'a> {
         {
             let reached =
                 progression.values(around, true)?.union(&progression.successors(&going_on)?)?;
-            return Ok(Some(Rounds { reached, going_on: going_on.coalesce()?, is_plain: true }));
+            return Ok(Some(Iterations {
+                reached,
+                going_on: going_on.coalesce()?,
+                is_plain: true,
+            }));
         }
         let stops = start.domain.subtract(&passes)?.coalesce()?;
         let dimension = progression.dimension;
         let ending = stops.eliminate(dimension..dimension + 1).coalesce()?;
         let endless = around.subtract(&ending)?;
-        // A loop that ends only if it never starts is not described by its counters.
+        // A loop that ends only if it never starts is not described by its induction variables.
         let never_ends =
             self.is_possible(&going_on)? && !self.is_possible(&going_on.intersect(&ending)?)?;
-        if never_ends && !has_counter && source.condition.as_int().is_none() {
-            let message =
-                "the loop has no counter: no integer in its condition changes by a constant";
+        if never_ends && !has_induction && source.condition.as_int().is_none() {
+            let message = "the loop has no induction variable: no integer in its condition changes by a constant";
             return Err(Failure::Irregular(Rejection::new(
                 RejectionKind::NoInductionVariable,
                 source.header,
@@ -279,7 +290,7 @@ impl<'a> Builder<'a> {
         if wraps {
             reached = self.without_type_limits(&reached)?;
         }
-        Ok(Some(Rounds { reached: simplified(&reached)?, going_on, is_plain: false }))
+        Ok(Some(Iterations { reached: simplified(&reached)?, going_on, is_plain: false }))
     }
 
     /// The flow at the test, and where that passes.
@@ -297,13 +308,13 @@ impl<'a> Builder<'a> {
         Ok((flow, passes.map_err(explain)?))
     }
 
-    /// `passing` is the rounds that pass the test, if they are known.
-    fn round(
+    /// `passing` is the iterations that pass the test, if they are known.
+    fn iteration(
         &mut self,
         source: &'a Loop,
         mut flow: Flow,
         passing: Option<&Set>,
-    ) -> Outcome<'a, Round> {
+    ) -> Outcome<'a, Iteration> {
         if source.form == LoopForm::Do {
             flow = self.loop_body(source, flow)?;
         }
@@ -315,41 +326,41 @@ impl<'a> Builder<'a> {
         if source.form != LoopForm::Do {
             end = self.loop_body(source, end)?;
         }
-        Ok(Round { end, tested, passes })
+        Ok(Iteration { end, tested, passes })
     }
 
-    fn is_as_rehearsed(&self, round: &Round, rounds: &Rounds) -> Outcome<'a, bool> {
-        let real = match rounds.is_plain {
-            true => round.tested.domain.intersect(&round.passes)?,
-            false => Set::clone(&round.end.domain),
+    fn is_as_rehearsed(&self, iteration: &Iteration, iterations: &Iterations) -> Outcome<'a, bool> {
+        let real = match iterations.is_plain {
+            true => iteration.tested.domain.intersect(&iteration.passes)?,
+            false => Set::clone(&iteration.end.domain),
         };
-        let rehearsed = rounds.reached.intersect(&rounds.going_on)?;
+        let rehearsed = iterations.reached.intersect(&iterations.going_on)?;
         Ok(!self.is_possible(&real.subtract(&rehearsed)?)?
             && !self.is_possible(&rehearsed.subtract(&real)?)?)
     }
 
-    /// Whether the real round moved a counter as the rehearsal did.
+    /// Whether the real iteration moved an induction variable as the rehearsal did.
     fn has_advanced(
         &mut self,
-        counter: &Counter,
+        induction: &InductionVariable,
         start: &Flow,
         end: &Flow,
         source: &Loop,
     ) -> Outcome<'a, bool> {
         let (Some(State::Known(old)), Some(State::Known(new))) =
-            (start.environment.get(&counter.variable), end.environment.get(&counter.variable))
+            (start.environment.get(&induction.variable), end.environment.get(&induction.variable))
         else {
             return Ok(end.domain.is_empty()?);
         };
         let Some(expected) =
-            advanced(old, &counter.increment).filter(|value| value.has_form_of(new))
+            advanced(old, &induction.increment).filter(|value| value.has_form_of(new))
         else {
             return Ok(false);
         };
         let mut found: Vec<Number> = new.numbers().into_iter().cloned().collect();
         if let (Value::Integer { exact: true, .. }, Value::Integer { exact: false, number }) =
             (old, new)
-            && let Some(ty) = self.tracked_type(&counter.variable).and_then(|ty| ty.as_int())
+            && let Some(ty) = self.tracked_type(&induction.variable).and_then(|ty| ty.as_int())
         {
             let Some(exact) = self.fit(number.clone(), ty, source.header, &end.at())? else {
                 return Ok(false);
@@ -369,12 +380,12 @@ impl<'a> Builder<'a> {
         &mut self,
         statement: &Statement,
         source: &Loop,
-        round: Round,
+        iteration: Iteration,
         first_jump: usize,
         entered: Rc<Set>,
     ) -> Outcome<'a, Flow> {
         let after = self.function.liveness.after(statement);
-        let Round { mut tested, passes, .. } = round;
+        let Iteration { mut tested, passes, .. } = iteration;
         self.forget_dead(&mut tested, after);
         for declaration in &source.prelude {
             if let StatementKind::Declare(variable) = declaration.kind {

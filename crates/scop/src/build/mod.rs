@@ -10,10 +10,10 @@ mod addresses;
 mod assume;
 mod buffers;
 mod conditions;
-mod counters;
 mod failure;
 mod flow;
 mod hoist;
+mod inductions;
 mod integers;
 mod loops;
 mod opaque;
@@ -63,8 +63,8 @@ pub struct Builder<'a> {
     pub record: Record<'a>,
     /// The variables whose scope lies inside the region.
     pub locals: BTreeMap<VarId, Local>,
-    /// The variables that count the rounds of some loop.
-    pub counters: BTreeSet<Object>,
+    /// The variables that count the iterations of some loop.
+    pub inductions: BTreeSet<Object>,
     /// What the pointers of an [`Object::Buffers`] are known to point into.
     pub behind_buffers: BTreeSet<Object>,
     /// The code of the unit that is being translated.
@@ -191,7 +191,7 @@ impl<'a> Builder<'a> {
             invariants: Invariants::default(),
             record: Record::default(),
             locals: BTreeMap::new(),
-            counters: BTreeSet::new(),
+            inductions: BTreeSet::new(),
             behind_buffers: BTreeSet::new(),
             code: Code::default(),
             nest: Vec::new(),

@@ -2,15 +2,16 @@
 
 use scoplab_presburger::{Aff, Comparison, Constraint, Map, MultiAff, Result, Set};
 
-use super::counters::Counter;
 use super::flow::Value;
+use super::inductions::InductionVariable;
 use crate::symbolic::sets::{constrained, dimensions, empty_like, simplified};
 use crate::symbolic::{Cases, Number};
 
 /// The values that a loop's dimension takes, if the loop goes on for ever.
 pub(super) struct Progression {
-    /// The position of the counter that it follows; without one it counts the rounds.
-    pub counter: Option<usize>,
+    /// The position of the induction variable that it follows; without one it counts the
+    /// iterations.
+    pub induction: Option<usize>,
     pub first: Cases<Aff>,
     pub step: i64,
     pub dimension: usize,
@@ -18,28 +19,32 @@ pub(super) struct Progression {
 
 impl Progression {
     pub fn of(
-        counters: &[Counter],
-        prefers: impl Fn(&Counter) -> bool,
+        inductions: &[InductionVariable],
+        prefers: impl Fn(&InductionVariable) -> bool,
         dimension: usize,
     ) -> Progression {
-        let follow = |(position, counter): (usize, &Counter)| {
-            let Value::Integer { number, .. } = &counter.initial else { return None };
+        let follow = |(position, induction): (usize, &InductionVariable)| {
+            let Value::Integer { number, .. } = &induction.initial else { return None };
             let first = number
                 .refine(|value| value.as_affine().cloned().map(Cases::single).ok_or(()))
                 .ok()?;
             Some(Progression {
-                counter: Some(position),
+                induction: Some(position),
                 first,
-                step: counter.constant_step()?,
+                step: induction.constant_step()?,
                 dimension,
             })
         };
-        let counting =
-            Progression { counter: None, first: Cases::single(Aff::default()), step: 1, dimension };
-        counters
+        let counting = Progression {
+            induction: None,
+            first: Cases::single(Aff::default()),
+            step: 1,
+            dimension,
+        };
+        inductions
             .iter()
             .enumerate()
-            .filter(|(_, counter)| prefers(counter))
+            .filter(|(_, induction)| prefers(induction))
             .find_map(follow)
             .unwrap_or(counting)
     }
@@ -49,7 +54,7 @@ impl Progression {
         (Aff::dimension(self.dimension) - first) * self.step.signum()
     }
 
-    pub fn rounds(&self) -> Number {
+    pub fn iterations(&self) -> Number {
         self.first.map(|first| self.distance(first).floor_div(self.step.abs()).into())
     }
 
@@ -66,7 +71,7 @@ impl Progression {
         if self.first.0.len() > 1 { simplified(&values) } else { Ok(values) }
     }
 
-    /// The rounds that follow directly on those of a set.
+    /// The iterations that follow directly on those of a set.
     pub fn successors(&self, set: &Set) -> Result<Set> {
         let mut previous = dimensions(self.dimension + 1);
         previous[self.dimension] = Aff::dimension(self.dimension) - self.step;
@@ -84,7 +89,8 @@ impl Progression {
         set.apply(&later.order_dimensions(dimension, order, length + dimension))
     }
 
-    /// Whether the constraints, once they fail, fail in all later rounds, and do fail in the end.
+    /// Whether the constraints, once they fail, fail in all later iterations, and do fail in the
+    /// end.
     pub fn ends_with(&self, constraints: &[Constraint]) -> bool {
         let varying =
             constraints.iter().filter(|c| c.expression.involves_dimension(self.dimension));

@@ -7,7 +7,7 @@ use scoplab_ir::{
 };
 use scoplab_presburger::{Aff, Comparison, Constraint};
 
-use super::counters::{Counter, names};
+use super::inductions::{InductionVariable, names};
 use super::{At, Builder, Outcome};
 use crate::function::syntax::{NO_SPAN, Places, form_of, uncast};
 use crate::symbolic::{Number, Object, Polynomial, is_invariant};
@@ -70,20 +70,20 @@ impl<'a> Builder<'a> {
     pub(super) fn blame_step(
         &self,
         source: &Loop,
-        counters: &[Counter],
+        inductions: &[InductionVariable],
         rejection: &Rejection,
     ) -> Option<Rejection> {
-        let is_counted = counters
+        let is_counted = inductions
             .iter()
             .any(|it| it.constant_step().is_some() && self.is_tested(source, &it.variable));
         let blame = |statement: &Statement| {
             let StatementKind::Assign(place, value) = &statement.kind else { return None };
             let variable = Object::Variable(place.as_variable()?);
-            let counter = counters.iter().find(|counter| counter.variable == variable);
+            let induction = inductions.iter().find(|induction| induction.variable == variable);
             let step = step_of(place, value).filter(|step| step.as_int().is_none())?;
-            let is_cause = match counter {
-                Some(counter) => {
-                    counter.constant_step().is_none() && is_read_at(source, &variable, rejection)
+            let is_cause = match induction {
+                Some(induction) => {
+                    induction.constant_step().is_none() && is_read_at(source, &variable, rejection)
                 }
                 None => {
                     self.tracked_type(&variable).is_some()

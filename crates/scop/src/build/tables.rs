@@ -1,5 +1,5 @@
-//! Small tables of integers with an initializer, such as the offsets of a cell's neighbors. An entry
-//! that an iterator selects is a number with one case for each.
+//! Small tables of integers with an initializer, such as the offsets of an element's neighbors. An
+//! entry that an iterator selects is a number with one case for each.
 
 use std::collections::BTreeMap;
 

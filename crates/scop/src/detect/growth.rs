@@ -8,7 +8,7 @@ use scoplab_presburger::budget;
 use super::Detector;
 use crate::assemble::assemble;
 use crate::build::{Builder, Clobbered, Failure, Outcome, Progress, ReadSite};
-use crate::code::{Cells, Operand};
+use crate::code::{Elements, Operand};
 use crate::function::syntax::{as_loop, for_each_statement, has_loop};
 use crate::invariant::MAX_INVARIANTS;
 use crate::scop::Site;
@@ -82,7 +82,7 @@ impl<'a> Detector<'_, 'a> {
         // Inside a loop with a run-time step, its iterator is a parameter, which any subscript can hold.
         let has_step = scop.assumptions.iter().any(|it| it.kind == AssumptionKind::Step);
         let mut guesses = references.filter(|(used, access)| {
-            (used.is_write || has_step) && matches!(access.cells, Cells::Approximate(_))
+            (used.is_write || has_step) && matches!(access.elements, Elements::Approximate(_))
         });
         let guess = guesses.next().filter(|_| self.is_in_flawed || scop.max_depth > 1);
         let guess = guess.map(|(used, access)| {

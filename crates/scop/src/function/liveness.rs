@@ -71,7 +71,7 @@ impl Liveness {
         &self.statements[&std::ptr::from_ref(statement)].1
     }
 
-    /// At the start of each round.
+    /// At the start of each iteration.
     pub fn at_head(&self, source: &Loop) -> &Live {
         &self.heads[&source.label]
     }

@@ -11,7 +11,7 @@ use scoplab_presburger::{Aff, Constraint, Int, Map, Optimum, Result, Set};
 
 use super::Counts;
 use crate::Scop;
-use crate::code::{Cells, Code, Operand};
+use crate::code::{Code, Elements, Operand};
 use crate::symbolic::sets::{dimensions, simplified};
 
 /// Enough for the neighbors of a pixel.
@@ -31,17 +31,18 @@ struct Body {
     /// The iterations of that loop and those around it.
     outer: Set,
     /// The most that a short loop makes.
-    rounds: i64,
+    iterations: i64,
 }
 
 pub fn run(scop: &mut Scop) -> Result<Counts> {
     let (mut count, mut next) = (0, 0);
     while next < scop.model.statements.len() {
         let has_cases = scop.model.statement_ids().any(|id| has_cases(scop, id));
-        for rounds in
+        for iterations in
             [MOST_CHANNELS, MOST_COORDINATES].into_iter().chain(has_cases.then_some(MOST_CASES))
         {
-            let body = body_from(scop, StatementId(next), rounds)?.filter(|body| body.gains(scop));
+            let body =
+                body_from(scop, StatementId(next), iterations)?.filter(|body| body.gains(scop));
             let mut code = Code::default();
             if let Some(body) = body
                 && body.unroll(scop, &body.ids(), &dimensions(body.depth()), &mut code)?
@@ -57,7 +58,7 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
 }
 
 /// The body of the innermost long loop around a statement, if that comes first in it.
-fn body_from(scop: &Scop, first: StatementId, rounds: i64) -> Result<Option<Body>> {
+fn body_from(scop: &Scop, first: StatementId, iterations: i64) -> Result<Option<Body>> {
     let (all, own) = (&scop.model.statements, &scop.model[first]);
     let is_in =
         |position: usize, depth: usize| all[position].loops.starts_with(&own.loops[..depth]);
@@ -72,7 +73,7 @@ fn body_from(scop: &Scop, first: StatementId, rounds: i64) -> Result<Option<Body
     if depth == 0 || is_perfect(end_of(1)) {
         return Ok(None);
     }
-    while depth > 0 && few_values(&own.domain, depth - 1, rounds)?.is_some() {
+    while depth > 0 && few_values(&own.domain, depth - 1, iterations)?.is_some() {
         depth -= 1;
     }
     let end = end_of(depth);
@@ -80,20 +81,20 @@ fn body_from(scop: &Scop, first: StatementId, rounds: i64) -> Result<Option<Body
         return Ok(None);
     }
     let outer = simplified(&own.domain.project_out(depth..own.depth()))?;
-    Ok(Some(Body { statements: first.0..end, outer, rounds }))
+    Ok(Some(Body { statements: first.0..end, outer, iterations }))
 }
 
 /// Whether some subscript is given case by case, as by a table.
 fn has_cases(scop: &Scop, id: StatementId) -> bool {
-    let is_piecewise = |operand: &Operand| matches!(operand, Operand::Memory(it) if matches!(it.cells, Cells::Piecewise(_)));
+    let is_piecewise = |operand: &Operand| matches!(operand, Operand::Memory(it) if matches!(it.elements, Elements::Piecewise(_)));
     scop.code(id).operands.values().any(is_piecewise)
 }
 
 /// The one formula that a piecewise access has on some instances, if it has one.
 pub(super) fn formula_on(relation: &Map, instances: &Set) -> Result<Option<Vec<Aff>>> {
-    for (part, cell) in relation.to_function()?.pieces() {
+    for (part, element) in relation.to_function()?.pieces() {
         if instances.is_subset(&part.with_tuple(instances.tuple().clone()))? {
-            return Ok(Some(cell.outputs().to_vec()));
+            return Ok(Some(element.outputs().to_vec()));
         }
     }
     Ok(None)
@@ -102,14 +103,14 @@ pub(super) fn formula_on(relation: &Map, instances: &Set) -> Result<Option<Vec<A
 pub(super) fn few_values(
     domain: &Set,
     dimension: usize,
-    rounds: i64,
+    iterations: i64,
 ) -> Result<Option<RangeInclusive<i64>>> {
-    let counter = Aff::dimension(dimension);
+    let induction = Aff::dimension(dimension);
     let bound =
         |found: Optimum<Int>| if let Optimum::Value(value) = found { value.to_i64() } else { None };
-    let Some(most) = bound(domain.maximum(&counter)?) else { return Ok(None) };
-    let least = bound(domain.minimum(&counter)?);
-    Ok(least.filter(|&least| most.saturating_sub(least) < rounds).map(|it| it..=most))
+    let Some(most) = bound(domain.maximum(&induction)?) else { return Ok(None) };
+    let least = bound(domain.minimum(&induction)?);
+    Ok(least.filter(|&least| most.saturating_sub(least) < iterations).map(|it| it..=most))
 }
 
 impl Body {
@@ -139,12 +140,12 @@ impl Body {
         let writes = || accesses().filter(|access| access.is_write() && moves(access, depth));
         let is_slow = |it: &Statement| it.depth() == depth && it.work.slow_operations > 0;
         let selects = |id: &StatementId| model[*id].depth() > depth && has_cases(scop, *id);
-        if self.ids().iter().any(selects) || self.rounds > MOST_COORDINATES {
+        if self.ids().iter().any(selects) || self.iterations > MOST_COORDINATES {
             return self.ids().iter().any(selects);
         }
         depth >= LEAST_DEPTH && statements.iter().any(is_slow)
             || writes().any(|write| !moves(write, depth - 1) && self.owns(model, write.array))
-            || self.rounds <= MOST_CHANNELS
+            || self.iterations <= MOST_CHANNELS
                 && writes().any(|write| moves(write, depth - 1))
                 && accesses().any(|access| moves(access, depth - 1) && !moves(access, depth))
     }
@@ -170,9 +171,10 @@ impl Body {
                 }
                 continue;
             };
-            let values = few_values(domain, instance.len(), self.rounds)?;
+            let values = few_values(domain, instance.len(), self.iterations)?;
             for &other in &run[1..] {
-                if few_values(&scop.model[other].domain, instance.len(), self.rounds)? != values {
+                if few_values(&scop.model[other].domain, instance.len(), self.iterations)? != values
+                {
                     return Ok(false);
                 }
             }
@@ -218,12 +220,12 @@ fn instantiated(code: &Code, instance: &[Aff], slice: &Set) -> Result<Option<Cod
                 *new = old.clone().pruned(slice)?.substitute(pull)
             }
             (Operand::Memory(old), Operand::Memory(new)) if old.guard.is_none() => {
-                let subscripts = match &old.cells {
-                    Cells::Piecewise(relation) => formula_on(relation, slice)?,
+                let subscripts = match &old.elements {
+                    Elements::Piecewise(relation) => formula_on(relation, slice)?,
                     _ => old.subscripts().map(<[Aff]>::to_vec),
                 };
                 let Some(subscripts) = subscripts else { return Ok(None) };
-                new.cells = Cells::Exact(subscripts.iter().map(pull).collect());
+                new.elements = Elements::Exact(subscripts.iter().map(pull).collect());
             }
             (Operand::Outer(_) | Operand::Local(_), _) => {}
             _ => return Ok(None),
@@ -248,18 +250,19 @@ fn join(scop: &mut Scop, body: &Body, mut code: Code) -> Result<()> {
 
 /// Gives each element a variable, if all are fixed ones that the code writes before it reads them.
 fn keep_in_variables(code: &mut Code, array: ArrayId, name: &str) -> Option<()> {
-    let mut cells: BTreeMap<Vec<u32>, (Variable, Vec<VarId>)> = BTreeMap::new();
+    let mut elements: BTreeMap<Vec<u32>, (Variable, Vec<VarId>)> = BTreeMap::new();
     for (used, reference) in code.references().into_iter().filter(|it| it.1.array == array) {
         let subscripts = reference.subscripts()?.iter();
-        let cell: Vec<u32> = subscripts
+        let element: Vec<u32> = subscripts
             .map(|index| index.as_constant()?.to_i64()?.try_into().ok())
             .collect::<Option<_>>()?;
-        (cells.contains_key(&cell) || used.is_write && reference.is_certain()).then_some(())?;
-        let name = cell.iter().fold(name.to_owned(), |name, index| format!("{name}_{index}"));
+        (elements.contains_key(&element) || used.is_write && reference.is_certain())
+            .then_some(())?;
+        let name = element.iter().fold(name.to_owned(), |name, index| format!("{name}_{index}"));
         let variable = || (Variable::new(name, reference.ty.clone(), reference.span), Vec::new());
-        cells.entry(cell).or_insert_with(variable).1.push(used.operand);
+        elements.entry(element).or_insert_with(variable).1.push(used.operand);
     }
-    for (variable, operands) in cells.into_values() {
+    for (variable, operands) in elements.into_values() {
         let local = code.operands.push(Operand::Local(Box::new(variable)));
         code.merge_operands(&operands, local);
     }

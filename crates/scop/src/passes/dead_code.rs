@@ -82,11 +82,13 @@ fn live_domains(model: &Model) -> Result<BTreeMap<StatementId, Set>> {
 fn may_have_dead_instances(model: &Model, id: StatementId, accesses: &[Vec<AccessId>]) -> bool {
     let mut writes = model.accesses_of(id).filter(|(_, access)| access.is_write());
     writes.all(|(write, access)| {
-        let (others, Some(cell)) = (&accesses[access.array.0], &access.subscripts) else {
+        let (others, Some(element)) = (&accesses[access.array.0], &access.subscripts) else {
             return false;
         };
         let is_update = |&other: &AccessId| {
-            other.statement == id && other < write && model[other].subscripts.as_ref() == Some(cell)
+            other.statement == id
+                && other < write
+                && model[other].subscripts.as_ref() == Some(element)
         };
         let overwrites = |&other: &AccessId| {
             let mut beside = model[other.statement].accesses.iter();
@@ -94,7 +96,7 @@ fn may_have_dead_instances(model: &Model, id: StatementId, accesses: &[Vec<Acces
             other != write && model[other].is_write() && is_plain
         };
         let repeats = (0..model[id].depth())
-            .any(|depth| !cell.iter().any(|aff| aff.involves_dimension(depth)));
+            .any(|depth| !element.iter().any(|aff| aff.involves_dimension(depth)));
         !others.iter().any(is_update)
             && (!model[access.array].live_out || repeats || others.iter().any(overwrites))
     })

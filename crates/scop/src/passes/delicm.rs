@@ -21,9 +21,9 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
     let (mut mapped, mut moved) = (0, 0);
     for web in found.iter().filter(|web| web.live_in.is_empty() && web.live_out.is_empty()) {
         if let Some(store) = home(scop, web)? {
-            let cell =
+            let location =
                 (scop.model[store].array, scop.model[store].subscripts.clone().unwrap_or_default());
-            scop.redirect(&web.accesses, |_| cell.clone())?;
+            scop.redirect(&web.accesses, |_| location.clone())?;
             (mapped, moved) = (mapped + 1, moved + web.accesses.len() as u32);
         }
     }
@@ -79,10 +79,10 @@ fn is_unused(scop: &Scop, store: AccessId, from: AccessId) -> Result<bool> {
         .filter(|(id, other)| (start..store).contains(id) && other.array == model[store].array)
     {
         let mut touched = other.relation.intersect_domain(&model[id.statement].domain)?;
-        let cell = model[id.statement].depth();
+        let element = model[id.statement].depth();
         for (position, subscript) in model[store].subscripts.iter().flatten().enumerate() {
-            touched =
-                touched.constrain(&Constraint::equal(&Aff::dimension(cell + position), subscript));
+            touched = touched
+                .constrain(&Constraint::equal(&Aff::dimension(element + position), subscript));
         }
         if !touched.is_empty()? {
             return Ok(false);

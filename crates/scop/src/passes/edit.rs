@@ -4,7 +4,7 @@ use scoplab_ir::{Expr, Span, Statement};
 use scoplab_polyhedral::model::{self, AccessId, Array, ArrayId, LoopId, StatementId};
 use scoplab_presburger::{Aff, Result, Set, Tuple};
 
-use crate::code::{Cells, Code, Reference};
+use crate::code::{Code, Elements, Reference};
 use crate::invariant::Names;
 use crate::scop::StatementBody;
 use crate::storage::Storage;
@@ -12,7 +12,7 @@ use crate::symbolic::{Address, Object};
 use crate::{ModelLoop, Scop};
 
 /// An element, in terms of the dimensions of a statement.
-pub type Cell = (ArrayId, Vec<Aff>);
+pub type ArrayElement = (ArrayId, Vec<Aff>);
 
 /// A statement that copies elements.
 pub struct Copy {
@@ -21,8 +21,8 @@ pub struct Copy {
     /// The existing loops around it; the other dimensions of the domain get new ones.
     pub loops: Vec<LoopId>,
     pub domain: Set,
-    pub from: Cell,
-    pub to: Cell,
+    pub from: ArrayElement,
+    pub to: ArrayElement,
     pub span: Span,
 }
 
@@ -31,17 +31,17 @@ impl Scop {
         &mut self.bodies[statement.0].code
     }
 
-    /// Moves accesses to other elements, which `cell` gives from their old subscripts.
+    /// Moves accesses to other elements, which `element` gives from their old subscripts.
     pub(super) fn redirect(
         &mut self,
         accesses: &[AccessId],
-        cell: impl Fn(&[Aff]) -> Cell,
+        element: impl Fn(&[Aff]) -> ArrayElement,
     ) -> Result<()> {
         for &access in accesses {
             let operand = self.operand(access);
             if let Some(reference) = self.code_mut(access.statement).reference_mut(operand) {
-                let (array, subscripts) = cell(reference.subscripts().unwrap_or_default());
-                (reference.array, reference.cells) = (array, Cells::Exact(subscripts));
+                let (array, subscripts) = element(reference.subscripts().unwrap_or_default());
+                (reference.array, reference.elements) = (array, Elements::Exact(subscripts));
             }
         }
         accesses
@@ -139,7 +139,7 @@ impl Scop {
             let address = Address::of(storage.object.clone().unwrap_or(Object::Result));
             code.memory(Reference {
                 array,
-                cells: Cells::Exact(subscripts),
+                elements: Elements::Exact(subscripts),
                 ..Reference::new(address, storage.element.clone(), span)
             })
         });

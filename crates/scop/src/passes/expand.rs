@@ -106,18 +106,19 @@ fn choose(scop: &Scop) -> Result<Vec<Expansion>> {
 /// Whether some statement writes the same element of an array anew in another iteration.
 fn may_be_reused(model: &Model, accesses: &[AccessId]) -> bool {
     let overwrites = |&id: &AccessId| {
-        let Some(cell) = model[id].subscripts.as_ref().filter(|cell| !cell.is_empty()) else {
+        let Some(element) = model[id].subscripts.as_ref().filter(|element| !element.is_empty())
+        else {
             return false;
         };
         let is_update = |&other: &AccessId| {
             other.statement == id.statement
                 && other < id
-                && model[other].subscripts.as_ref() == Some(cell)
+                && model[other].subscripts.as_ref() == Some(element)
         };
         model[id].is_write()
             && !accesses.iter().any(is_update)
             && (0..model[id.statement].depth())
-                .any(|depth| !cell.iter().any(|aff| aff.involves_dimension(depth)))
+                .any(|depth| !element.iter().any(|aff| aff.involves_dimension(depth)))
     };
     accesses.iter().all(|&id| model[id].subscripts.is_some()) && accesses.iter().any(overwrites)
 }
@@ -163,8 +164,8 @@ impl Flows<'_> {
         Ok(carried)
     }
 
-    /// Whether a loop only repeats a web's statements on the results of the round before. It
-    /// stays sequential, so its rounds can share their copies.
+    /// Whether a loop only repeats a web's statements on the results of the iteration before. It
+    /// stays sequential, so its iterations can share their copies.
     fn is_time_loop(&mut self, web: &Web, depth: usize) -> Result<bool> {
         let (model, statements) = (self.model, web.accesses.iter().map(|access| access.statement));
         let accesses = statements.clone().flat_map(|id| &model[id].accesses);
@@ -179,11 +180,12 @@ impl Expansion {
     /// With copies along the private loops from depth `first` on, or the innermost that fit.
     fn of(model: &Model, web: Web, first: usize, max_rank: usize) -> Expansion {
         let depth = web.private_loops.len();
-        let cell = |id: &AccessId| model[*id].subscripts.as_deref().unwrap_or_default();
+        let element = |id: &AccessId| model[*id].subscripts.as_deref().unwrap_or_default();
         let rank = model[web.array].extents.len();
         let iterator_at = |position: usize| {
-            (0..depth)
-                .find(|&at| web.accesses.iter().all(|id| cell(id)[position] == Aff::dimension(at)))
+            (0..depth).find(|&at| {
+                web.accesses.iter().all(|id| element(id)[position] == Aff::dimension(at))
+            })
         };
         let fixed: Vec<Option<usize>> = (0..rank).map(iterator_at).collect();
         let added = (first..depth).filter(|at| !fixed.contains(&Some(*at))).map(Source::Iterator);
@@ -199,7 +201,7 @@ impl Expansion {
         let is_recurrence = web.accesses.windows(2).any(|pair| {
             pair[0].statement == pair[1].statement
                 && model[pair[1]].is_write()
-                && cell(&pair[0]).last() != cell(&pair[1]).last()
+                && element(&pair[0]).last() != element(&pair[1]).last()
         });
         let is_innermost = |source: &Source| match *source {
             Source::Iterator(at) => at + 1 == depth,
@@ -234,10 +236,10 @@ impl Expansion {
         let mut domain = Set::empty(points.clone());
         let crossing = if is_in { &web.live_in } else { &web.live_out };
         for (access, instances) in crossing {
-            let cell = model[*access].subscripts.as_deref().unwrap_or_default();
+            let element = model[*access].subscripts.as_deref().unwrap_or_default();
             let point = dimensions(depth)
                 .into_iter()
-                .chain(free.iter().map(|&position| cell[position].clone()));
+                .chain(free.iter().map(|&position| element[position].clone()));
             let function =
                 MultiAff::new(instances.tuple().clone(), points.clone(), point.collect());
             domain = domain.union(&instances.apply(&function.to_map())?)?;
@@ -246,9 +248,9 @@ impl Expansion {
         let subscript = |position: usize| {
             self.fixed[position].or(free.iter().position(|&at| at == position).map(|at| depth + at))
         };
-        let cell: Vec<Aff> =
+        let element: Vec<Aff> =
             (0..self.fixed.len()).filter_map(subscript).map(Aff::dimension).collect();
-        let (own, original) = ((temporary, self.subscripts(&cell)), (web.array, cell));
+        let (own, original) = ((temporary, self.subscripts(&element)), (web.array, element));
         let edge = web.accesses[if is_in { 0 } else { web.accesses.len() - 1 }].statement;
         let nest =
             model.statement_ids().filter(|&id| id == edge || model.common_loops(id, edge) > depth);

@@ -15,13 +15,13 @@ use scoplab_presburger::{Aff, Constraint, MultiAff, Result, Set};
 use super::Counts;
 use super::webs::accesses_by_array;
 use crate::Scop;
-use crate::code::{Cells, Code, Operand, Reference};
+use crate::code::{Code, Elements, Operand, Reference};
 use crate::describe::work_of;
 use crate::symbolic::sets::{constrained, dimensions};
 use crate::tidy::tidy;
 
-/// A value may itself be made of scalars, which the next round forwards.
-const MAX_ROUNDS: usize = 4;
+/// A value may itself be made of scalars, which the next iteration forwards.
+const MAX_ITERATIONS: usize = 4;
 /// Repeating more would cost more than a copy of the scalar for each iteration does.
 const MAX_OPERATIONS: u32 = 4;
 
@@ -52,7 +52,7 @@ struct Forwarder<'a> {
 pub fn run(scop: &mut Scop) -> Result<Counts> {
     let (mut recomputed, mut reloaded) = (0, 0);
     let mut pending: BTreeSet<StatementId> = scop.model.statement_ids().lean_collect();
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..MAX_ITERATIONS {
         let found = replacements(scop, &pending)?;
         pending = found.iter().map(|(statement, ..)| *statement).lean_collect();
         for (statement, operand, replacement) in found {
@@ -197,7 +197,9 @@ impl Forwarder<'_> {
         let copy = |statement: &Statement| {
             let StatementKind::Assign(place, value) = &statement.kind else { return None };
             code.loaded(value).filter(|read| read.array == scalar)?;
-            code.reference(place.as_variable()?)?.subscripts().filter(|cell| !cell.is_empty())?;
+            code.reference(place.as_variable()?)?
+                .subscripts()
+                .filter(|element| !element.is_empty())?;
             Some(Replacement {
                 is_reload: true,
                 ..self.copied(&Expr::load(place.clone()), source)?
@@ -254,11 +256,11 @@ impl Forwarder<'_> {
     ) -> Result<bool> {
         let model = &self.scop.model;
         for (reference, position) in &replacement.reads {
-            let cell = reference.subscripts().unwrap_or_default().to_vec();
-            let cell = MultiAff::new(
+            let element = reference.subscripts().unwrap_or_default().to_vec();
+            let element = MultiAff::new(
                 source.readers.tuple().clone(),
-                self.scop.cell_tuple(reference.array),
-                cell,
+                self.scop.element_tuple(reference.array),
+                element,
             );
             let since = AccessId { statement: source.write.statement, position: *position };
             for &write in
@@ -268,7 +270,7 @@ impl Forwarder<'_> {
                     .relation
                     .intersect_domain(&model[write.statement].domain)?
                     .inverse();
-                let pairs = cell
+                let pairs = element
                     .to_map()
                     .intersect_domain(&source.readers)?
                     .apply_range(&writers)?
@@ -338,11 +340,11 @@ impl VisitorMut for Copier<'_> {
             Operand::Number(number) => Operand::Number(number.substitute(pull)),
             Operand::Outer(variable) => Operand::Outer(*variable),
             Operand::Memory(reference)
-                if let Some(cell) = reference.subscripts()
+                if let Some(element) = reference.subscripts()
                     && reference.is_certain() =>
             {
                 let copy = Reference {
-                    cells: Cells::Exact(cell.iter().map(pull).collect()),
+                    elements: Elements::Exact(element.iter().map(pull).collect()),
                     ..Reference::clone(reference)
                 };
                 let position =

@@ -11,7 +11,7 @@ use scoplab_script as script;
 
 use super::edit::Copy;
 use crate::Scop;
-use crate::code::{Cells, Code, Operand, Reference};
+use crate::code::{Code, Elements, Operand, Reference};
 use crate::storage::{Layout, Storage};
 use crate::symbolic::sets::{dimensions, simplified};
 use crate::symbolic::{Address, Object};
@@ -94,8 +94,8 @@ impl Scop {
             if let Some(reference) = scop.code_mut(id.statement).reference_mut(operand)
                 && let Some(subscripts) = &access.subscripts
             {
-                (reference.array, reference.cells) =
-                    (access.array, Cells::Exact(subscripts.clone()));
+                (reference.array, reference.elements) =
+                    (access.array, Elements::Exact(subscripts.clone()));
             }
         }
         scop
@@ -110,7 +110,7 @@ impl Scop {
             axes: Vec::new(),
             layout: Layout::default(),
             declared_in: None,
-            is_counter: false,
+            is_induction: false,
             is_spared: false,
         }
     }
@@ -131,7 +131,7 @@ impl Scop {
         });
         self.code_mut(statement).move_to_memory(local.operand, |span| Reference {
             array,
-            cells: Cells::Exact(dimensions(depth)),
+            elements: Elements::Exact(dimensions(depth)),
             ..Reference::new(Address::of(Object::Result), ty.clone(), span)
         });
     }

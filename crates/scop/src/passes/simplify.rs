@@ -63,7 +63,7 @@ fn waste(
     let Some(written) = code.reference(target) else {
         return Ok(is_unread_local(code, target).then_some(Waste::NeverRead));
     };
-    Ok(if code.loaded(value).is_some_and(|read| read.is_same_cell(written)) {
+    Ok(if code.loaded(value).is_some_and(|read| read.is_same_element(written)) {
         Some(Waste::Redundant)
     } else if !is_needed[written.array.0] {
         Some(Waste::NeverRead)
@@ -99,7 +99,7 @@ fn is_overwritten(
             if !used.is_write {
                 return Ok(false);
             }
-            if other.is_certain() && other.is_same_cell(written) {
+            if other.is_certain() && other.is_same_element(written) {
                 return model[id]
                     .domain
                     .with_tuple(model[later].tuple().clone())

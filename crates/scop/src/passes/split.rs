@@ -9,7 +9,7 @@ use scoplab_presburger::{Aff, Map, Result, Set};
 
 use super::Counts;
 use crate::Scop;
-use crate::code::{Cells, Code};
+use crate::code::{Code, Elements};
 use crate::symbolic::sets::simplified;
 
 /// A border in more parts than this would take long to schedule.
@@ -38,10 +38,10 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
         let mut statements = std::mem::take(&mut code.statements);
         TakenArms { code, reached: &reached }.block(&mut statements);
         code.statements = statements;
-        for (operand, cell) in subscripts {
+        for (operand, element) in subscripts {
             code.reference_mut(operand)
                 .into_iter()
-                .for_each(|reference| reference.cells = Cells::Exact(cell.clone()));
+                .for_each(|reference| reference.elements = Elements::Exact(element.clone()));
         }
         for operand in reached {
             code.reference_mut(operand).into_iter().for_each(|reference| reference.guard = None);
@@ -79,12 +79,12 @@ fn split(scop: &Scop, id: StatementId) -> Result<Option<Split>> {
             interior = inside;
             reached.push(used.operand);
         }
-        if matches!(reference.cells, Cells::Piecewise(_)) {
-            let Some((part, cell)) = main_case(&access.relation, &interior)? else {
+        if matches!(reference.elements, Elements::Piecewise(_)) {
+            let Some((part, element)) = main_case(&access.relation, &interior)? else {
                 return Ok(None);
             };
             interior = interior.intersect(&part)?;
-            subscripts.push((used.operand, cell));
+            subscripts.push((used.operand, element));
         }
     }
     if subscripts.is_empty() && reached.is_empty() {
@@ -108,11 +108,11 @@ fn equalities(set: &Set) -> Result<usize> {
 /// iterators there, and stands still outside.
 fn main_case(relation: &Map, domain: &Set) -> Result<Option<(Set, Vec<Aff>)>> {
     let mut cases = Vec::new();
-    for (part, cell) in relation.to_function()?.coalesce()?.pieces() {
-        let (inside, cell) = (domain.intersect(part)?, cell.outputs().to_vec());
-        if !cell.iter().any(Aff::has_floors) && !inside.is_empty()? {
-            let mobility: usize = cell.iter().map(|aff| aff.dimension_terms().count()).sum();
-            cases.push(((equalities(&inside)?, usize::MAX - mobility), (part.clone(), cell)));
+    for (part, element) in relation.to_function()?.coalesce()?.pieces() {
+        let (inside, element) = (domain.intersect(part)?, element.outputs().to_vec());
+        if !element.iter().any(Aff::has_floors) && !inside.is_empty()? {
+            let mobility: usize = element.iter().map(|aff| aff.dimension_terms().count()).sum();
+            cases.push(((equalities(&inside)?, usize::MAX - mobility), (part.clone(), element)));
         }
     }
     Ok(cases.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, case)| case))

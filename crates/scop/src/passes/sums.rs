@@ -7,7 +7,7 @@ use scoplab_presburger::Result;
 
 use super::Counts;
 use crate::Scop;
-use crate::code::{Cells, Code, Reference};
+use crate::code::{Code, Elements, Reference};
 use crate::symbolic::sets::dimensions;
 
 pub fn run(scop: &mut Scop) -> Result<Counts> {
@@ -59,7 +59,7 @@ fn updates(code: &Code) -> Option<Vec<usize>> {
         let StatementKind::Assign(place, value) = &statement.kind else { return None };
         let Some(target) = code.reference(place.as_variable()?) else { continue };
         let ExprKind::Binary(_, sum, _) = &value.kind else { return None };
-        code.loaded(sum).filter(|read| read.is_same_cell(target))?;
+        code.loaded(sum).filter(|read| read.is_same_element(target))?;
         positions.push(position);
     }
     Some(positions)
@@ -74,7 +74,7 @@ fn split(scop: &mut Scop, id: StatementId, position: usize) -> Result<()> {
     let ExprKind::Binary(op, sum, term) = value.kind else { return Ok(()) };
     let Some(sum) = code.loaded(&sum).cloned() else { return Ok(()) };
     let array = scop.add_temporary(sum.array, depth);
-    let own = Reference { array, cells: Cells::Exact(dimensions(depth)), ..sum.clone() };
+    let own = Reference { array, elements: Elements::Exact(dimensions(depth)), ..sum.clone() };
 
     let code = scop.code_mut(id);
     code.statements[position] = Statement::assign(code.memory(own.clone()), *term);

@@ -38,7 +38,7 @@ pub struct Emitter<'a> {
     pub is_on_threads: bool,
     pub is_in_lanes: bool,
     /// By the dimension of the loop.
-    pub counters: Vec<(Expr, Magnitude)>,
+    pub inductions: Vec<(Expr, Magnitude)>,
     pub largest: Cell<Magnitude>,
     /// What a caller that writes the loops itself has put in the place of arrays and parameters.
     pub homes: BTreeMap<ast::Storage, Home>,
@@ -69,7 +69,7 @@ impl<'a> Emitter<'a> {
         position: usize,
         loops: &'a Loops,
     ) -> Self {
-        let (invariants, objects, buffers, slices, counters, largest) = Default::default();
+        let (invariants, objects, buffers, slices, inductions, largest) = Default::default();
         Emitter {
             program,
             body,
@@ -82,7 +82,7 @@ impl<'a> Emitter<'a> {
             slices,
             is_on_threads: false,
             is_in_lanes: false,
-            counters,
+            inductions,
             largest,
             homes: BTreeMap::new(),
             parameters: BTreeMap::new(),
@@ -104,7 +104,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn lower<T>(&self, span: Span, work: impl FnOnce(&Lowering) -> T) -> T {
-        let (records, dimensions) = (&self.program.records, &self.counters[..]);
+        let (records, dimensions) = (&self.program.records, &self.inductions[..]);
         work(&Lowering { scope: self, records, span, dimensions, largest: &self.largest })
     }
 

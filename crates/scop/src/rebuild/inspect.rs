@@ -176,7 +176,7 @@ impl<'a> Emitter<'a> {
                         &mut |this, iterator| {
                             let outer = this.enter_loop(counted, (iterator, magnitude));
                             let body = this.scan(&counted.body, visit);
-                            this.counters = outer;
+                            this.inductions = outer;
                             body
                         },
                     ));

@@ -87,17 +87,17 @@ impl Emitter<'_> {
         counted: &For,
         value: (Expr, Magnitude),
     ) -> Vec<(Expr, Magnitude)> {
-        let outer = self.counters.clone();
-        self.counters.resize(outer.len().max(counted.dimension + 1), value.clone());
-        self.counters[counted.dimension] = value;
+        let outer = self.inductions.clone();
+        self.inductions.resize(outer.len().max(counted.dimension + 1), value.clone());
+        self.inductions[counted.dimension] = value;
         outer
     }
 
     fn counted_loop(&mut self, counted: &For, span: Span) -> Statement {
         let (start, end, magnitude) = self.bounds_of(counted, span);
-        let counter =
+        let induction =
             self.body.variables.push(Variable::temporary(&counted.name, Type::LONG, span));
-        let outer = self.enter_loop(counted, (self.body.read(counter, span), magnitude));
+        let outer = self.enter_loop(counted, (self.body.read(induction, span), magnitude));
         let origin = counted.member.map(|member| LoopOrigin { scop: self.position, member });
         let mut marks =
             LoopMarks { description: counted.description.clone(), origin, ..LoopMarks::default() };
@@ -118,13 +118,13 @@ impl Emitter<'_> {
             true => self.on_threads(&counted.body),
             false => self.nodes(&counted.body),
         };
-        (self.counters, self.is_in_lanes) = (outer, was_in_lanes);
+        (self.inductions, self.is_in_lanes) = (outer, was_in_lanes);
         marks.reductions = counted
             .reductions
             .iter()
             .map(|(buffer, operator)| (self.buffers[buffer].variable, reduction_op(*operator)))
             .collect();
-        let counted = CountedLoop { counter, start, end, step: counted.step, body, marks };
+        let counted = CountedLoop { induction, start, end, step: counted.step, body, marks };
         Statement::new(StatementKind::Counted(Box::new(counted)), span)
     }
 }

@@ -11,7 +11,7 @@ use super::check::only_if;
 use super::emitter::{Emitter, Parts, classified};
 use super::stores::if_changed;
 use crate::Scop;
-use crate::code::Cells;
+use crate::code::Elements;
 use crate::lower::{Magnitude, Root, Scope, join};
 use crate::symbolic::{Address, Index, Object, Size, Step};
 
@@ -80,10 +80,10 @@ impl Offload<'_> {
         };
     }
 
-    pub fn set_counter(&mut self, dimension: usize, value: Expr) {
-        let counter = (value.cast(Type::LONG), Magnitude { gain: 1.0, constant: 0.0 });
-        self.0.counters.resize(self.0.counters.len().max(dimension + 1), counter.clone());
-        self.0.counters[dimension] = counter;
+    pub fn set_induction(&mut self, dimension: usize, value: Expr) {
+        let induction = (value.cast(Type::LONG), Magnitude { gain: 1.0, constant: 0.0 });
+        self.0.inductions.resize(self.0.inductions.len().max(dimension + 1), induction.clone());
+        self.0.inductions[dimension] = induction;
     }
 
     /// `None` sends the accesses to an array back to its place in the program.
@@ -239,6 +239,6 @@ impl Scop {
     pub fn depends_on_data(&self, access: AccessId) -> bool {
         let reference = self.reference(access);
         self.model[access].kind != AccessKind::MustWrite
-            && (reference.conditional || matches!(reference.cells, Cells::Approximate(_)))
+            && (reference.conditional || matches!(reference.elements, Elements::Approximate(_)))
     }
 }

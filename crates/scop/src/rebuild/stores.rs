@@ -61,7 +61,7 @@ impl Branches<'_> {
             self.code.loaded(expr).is_some_and(|read| {
                 let is_unlocated = read.subscripts().is_none() && written.subscripts().is_none();
                 let is_same = read.address.is_known() && read.address == written.address;
-                read.is_same_cell(written) || is_unlocated && (read.optional || is_same)
+                read.is_same_element(written) || is_unlocated && (read.optional || is_same)
             })
         };
         vec![match &value.kind {

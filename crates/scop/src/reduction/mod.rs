@@ -49,7 +49,7 @@ fn representatives(code: &Code) -> Representatives {
     let (mut distinct, mut found) = (Vec::new(), Representatives::new());
     for operand in code.uses().into_iter().map(|used| used.operand) {
         let is_same = |other: &VarId| match (&code.operands[operand], &code.operands[*other]) {
-            (Operand::Memory(a), Operand::Memory(b)) => a.is_same_cell(b) || has_same_form(a, b),
+            (Operand::Memory(a), Operand::Memory(b)) => a.is_same_element(b) || has_same_form(a, b),
             (Operand::Number(a), Operand::Number(b)) => a == b,
             (Operand::Outer(a), Operand::Outer(b)) => a == b,
             _ => operand == *other,

@@ -8,7 +8,7 @@ use scoplab_polyhedral::model::{AccessId, ArrayId, LoopId, ReductionOperator};
 use scoplab_presburger::{Map, Result};
 
 use crate::Scop;
-use crate::code::Cells;
+use crate::code::Elements;
 use crate::symbolic::Object;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub struct Verdict {
 impl Scop {
     /// What a loop carries. It is about the loop as written, so ask before running passes.
     pub fn carried_by(&self, dependences: &Dependences, source_loop: LoopId) -> Result<Carried> {
-        let is_temporary = |array: ArrayId| !self.model[array].live_out || self.is_counter(array);
+        let is_temporary = |array: ArrayId| !self.model[array].live_out || self.is_induction(array);
         let mut carried = dependences.carried_by(&self.model, source_loop, &is_temporary)?;
         let is_shared = |access: AccessId| !self.is_inside(self.model[access].array, source_loop);
         carried.blocking.retain(|(id, _)| is_shared(dependences[*id].source));
@@ -62,7 +62,7 @@ impl Scop {
             return self.sequential(sources, &dependences[*id], part, source_loop);
         }
         let is_shared =
-            |&&array: &&ArrayId| !self.is_inside(array, source_loop) && !self.is_counter(array);
+            |&&array: &&ArrayId| !self.is_inside(array, source_loop) && !self.is_induction(array);
         let shared = carried.private.iter().filter(is_shared);
         let names: Vec<String> =
             shared.map(|&array| format!("`{}`", self.array_text(array))).collect();
@@ -77,8 +77,8 @@ impl Scop {
         Ok(Verdict { message, causes: Vec::new() })
     }
 
-    fn is_counter(&self, array: ArrayId) -> bool {
-        self.storage.get(array.0).is_some_and(|storage| storage.is_counter)
+    fn is_induction(&self, array: ArrayId) -> bool {
+        self.storage.get(array.0).is_some_and(|storage| storage.is_induction)
     }
 
     /// Whether the array is declared in the loop, so that each iteration has its own.
@@ -107,7 +107,7 @@ impl Scop {
         let Distance { least, greatest } = dependence.distances_in(&self.model, carried)?[depth];
         let is_guess = [source, sink]
             .iter()
-            .any(|&id| matches!(self.reference(id).cells, Cells::Approximate(_)));
+            .any(|&id| matches!(self.reference(id).elements, Elements::Approximate(_)));
         let when = match (least == greatest, least.unwrap_or(1)) {
             (true, 1) => "the next iteration (distance 1)".to_owned(),
             (true, later) => format!("the iteration {later} later (distance {later})"),

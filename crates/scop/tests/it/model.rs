@@ -45,7 +45,7 @@ fn domains_are_in_the_users_iterators() {
 }
 
 #[test]
-fn derived_counters_and_walking_pointers_become_subscripts() {
+fn derived_inductions_and_walking_pointers_become_subscripts() {
     let scop =
         scop_of(&kernel("int *p = A, k = m; for (int i = 0; i < n; i++, k -= 2) *p++ = B[k];"));
     assert_eq!(statements(&scop), ["A[i] = B[m - 2 * i]"]);
@@ -129,7 +129,7 @@ fn rows_of_variable_length_are_not_assumed_to_be_tiny() {
 }
 
 #[test]
-fn a_branch_that_writes_one_cell_on_every_way_is_a_certain_write() {
+fn a_branch_that_writes_one_element_on_every_way_is_a_certain_write() {
     let kinds = |last: &str| {
         let scop = scop_of(&kernel(&format!(
             "for (int i = 0; i < n; i++) {{ int x = B[i]; if (x < 0) A[i] = 1; else if (x) A[i] = 2; {last} }}"

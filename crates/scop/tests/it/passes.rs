@@ -116,7 +116,7 @@ fn expansion_copies_in_what_is_never_written_and_copies_out_the_last_row() {
 }
 
 #[test]
-fn the_rounds_of_a_time_loop_share_their_copies() {
+fn the_iterations_of_a_time_loop_share_their_copies() {
     let sweep = "B[i][0] = 1; for (j = 1; j < n; j++) B[i][j] = B[i][j - 1] + A[j][i]; for (j = 0; j < n; j++) A[j][i] = B[i][j];";
     let scop = after(
         &[Pass::Expand],
@@ -156,9 +156,9 @@ fn the_interior_does_not_test_for_the_edge() {
 
 #[test]
 fn loops_over_coordinates_are_joined_with_the_statement_between_them() {
-    let body = |rounds: &str, middle: &str| {
+    let body = |iterations: &str, middle: &str| {
         format!(
-            "J {{ double d[10]; for (k = {rounds}) d[k] = A[j][k] + k; {middle};
+            "J {{ double d[10]; for (k = {iterations}) d[k] = A[j][k] + k; {middle};
                   for (k = 0; k < 2; k++) B[i][k] += s * d[k]; }}"
         )
     };

@@ -13,8 +13,9 @@ impl Stage {
     pub(super) fn split(&mut self, path: &Path, at: &Value) -> Attempt<()> {
         let member = self.nest.member(path);
         let is_before = |id: StatementId| {
-            let counter = |member: &Member| member.of(id) * scale(member);
-            let distance = at.evaluate(|outer| counter(self.nest.member(outer))) - counter(member);
+            let induction = |member: &Member| member.of(id) * scale(member);
+            let distance =
+                at.evaluate(|outer| induction(self.nest.member(outer))) - induction(member);
             let before = Constraint::non_negative(distance * scale(member).signum() - 1);
             Ok(Set::from_constraints(self.model[id].tuple().clone(), [before]))
         };
@@ -32,23 +33,23 @@ impl Stage {
         }
         let first = if end == End::First { all.subtract(&rest)?.coalesce()? } else { rest };
         let first = first.flatten().with_tuple(Tuple::anonymous(outer + 1));
-        let parts = self.cut(path, &|id| first.preimage(&self.counters(path, id)))?;
+        let parts = self.cut(path, &|id| first.preimage(&self.inductions(path, id)))?;
         self.replace_with_two(path, parts, "that would leave no iteration in the loop")
     }
 
-    /// From an instance to the counters of the loop and of those around it.
-    fn counters(&self, path: &Path, statement: StatementId) -> MultiAff {
+    /// From an instance to the induction variables of the loop and of those around it.
+    fn inductions(&self, path: &Path, statement: StatementId) -> MultiAff {
         let loops = self.nest.loops_around(path).into_iter().chain([path.clone()]);
         let rows: Vec<Aff> = loops.map(|path| self.nest.member(&path).of(statement)).collect();
         MultiAff::new(self.model[statement].tuple().clone(), Tuple::anonymous(rows.len()), rows)
     }
 
-    /// The values of those counters at which something runs.
+    /// The values of those induction variables at which something runs.
     pub(crate) fn iterations(&self, path: &Path) -> Result<Set> {
         let mut all = Set::empty(Tuple::anonymous(self.nest.loops_around(path).len() + 1));
         for (id, subset) in runs(self.nest.body_of(path)) {
-            all =
-                all.union(&self.instances(id, subset)?.apply(&self.counters(path, id).to_map())?)?;
+            all = all
+                .union(&self.instances(id, subset)?.apply(&self.inductions(path, id).to_map())?)?;
         }
         all.coalesce()
     }
@@ -94,8 +95,8 @@ impl Stage {
     }
 }
 
-/// What turns a member's value into the counter that the user thinks of: that of a loop which
-/// counts down falls, and that of a tile loop steps by the size.
+/// What turns a member's value into the induction variable that the user thinks of: that of a loop
+/// which counts down falls, and that of a tile loop steps by the size.
 fn scale(member: &Member) -> i64 {
     let falls = |row: &Aff| row.dimension_terms().last().is_some_and(|(_, by)| by.is_negative());
     let direction = if member.schedule.values().all(falls) { -1 } else { 1 };

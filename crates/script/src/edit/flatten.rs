@@ -74,11 +74,11 @@ fn of_node(model: &Model, node: &Node) -> Result<Option<Timeline>> {
         Node::Loop(member, body) if member.execution == Execution::Sequential => (member, body),
         Node::Loop(..) | Node::Pack(..) => return Ok(None),
     };
-    let Some(round) = of_body(model, body)? else { return Ok(None) };
-    let Some(stride) = round.length.as_constant() else { return Ok(None) };
+    let Some(iteration) = of_body(model, body)? else { return Ok(None) };
+    let Some(stride) = iteration.length.as_constant() else { return Ok(None) };
     let Some((first, last)) = range(model, member)? else { return Ok(None) };
     let time = |(&id, inner): (&StatementId, &Aff)| (id, (member.of(id) - &first) * stride + inner);
-    let times = round.times.iter().map(time).lean_collect();
+    let times = iteration.times.iter().map(time).lean_collect();
     Ok(Some(Timeline { times, length: (last - &first + 1) * stride }))
 }
 

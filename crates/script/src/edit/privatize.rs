@@ -294,7 +294,7 @@ fn with_copies(model: &Model, uses: &Uses) -> Model {
         name.push('_');
     }
     let extents = vec![None; uses.loops + original.extents.len()];
-    let cells = Tuple::anonymous(extents.len()).with_name(&name);
+    let elements = Tuple::anonymous(extents.len()).with_name(&name);
     let copies = Array { name, extents, live_out: false, temporary: true, ..original.clone() };
     let array = ArrayId(model.arrays.len());
     model.arrays.push(copies);
@@ -303,7 +303,7 @@ fn with_copies(model: &Model, uses: &Uses) -> Model {
         let access = &mut model[id.statement].accesses[id.position];
         let own = access.subscripts.iter().flatten().cloned();
         let subscripts: Vec<Aff> = (0..uses.loops).map(Aff::dimension).chain(own).collect();
-        let relation = MultiAff::new(instances, cells.clone(), subscripts.clone()).to_map();
+        let relation = MultiAff::new(instances, elements.clone(), subscripts.clone()).to_map();
         (access.array, access.relation, access.subscripts) = (array, relation, Some(subscripts));
     }
     model

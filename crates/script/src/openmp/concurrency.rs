@@ -105,10 +105,10 @@ impl Applier<'_> {
         let model = &self.stage.model;
         let is_modelled =
             |name: &String| model.accesses().any(|(_, it)| self.name_of(it.array) == name);
-        let SourceLoop { assigned, counters, pragmas, .. } = &self.loops[self.at.0.0];
-        // Threads get their own counters only of the loops that the pragma applies to.
+        let SourceLoop { assigned, inductions, pragmas, .. } = &self.loops[self.at.0.0];
+        // Threads get their own induction variables only of the loops that the pragma applies to.
         let is_threaded = asked.threads && self.at.1 + 1 == pragmas.len();
-        let inner = counters.iter().filter(|(_, depth)| is_threaded && *depth >= asked.collapse);
+        let inner = inductions.iter().filter(|(_, depth)| is_threaded && *depth >= asked.collapse);
         let mut assigned = assigned.iter().chain(inner.map(|(name, _)| name));
         let Some(name) = assigned.find(|name| !in_clauses.contains(name) && !is_modelled(name))
         else {
@@ -172,7 +172,7 @@ impl Applier<'_> {
     fn missing_clause(&self, stage: &Stage, witness: &Witness) -> Option<String> {
         let access = &stage.model[witness.source.0];
         let name = self.name_of(access.array);
-        if stage.dependences[witness.dependence].reduction && witness.cell.is_empty() {
+        if stage.dependences[witness.dependence].reduction && witness.element.is_empty() {
             return Some(format!("name {name} in a `reduction` clause"));
         }
         let private = stage.clone().with_private(access.array, self.at.0);

@@ -32,9 +32,9 @@ pub struct SourceLoop {
     /// The scalars from outside that its body assigns. One that a single statement writes and then
     /// reads has no access in the model.
     pub assigned: Vec<String>,
-    /// The variables from outside that count its rounds, at depth 0, or those of an inner loop
+    /// The variables from outside that count its iterations, at depth 0, or those of an inner loop
     /// that has no pragma to make them private.
-    pub counters: Vec<(String, usize)>,
+    pub inductions: Vec<(String, usize)>,
     /// The variables from outside that it assigns, and that each thread has for itself without a clause.
     pub private: Vec<String>,
 }
@@ -103,16 +103,16 @@ pub fn needs_check(text: &str) -> Result<bool, String> {
     Ok(!matches!(directive::parse(text)?, Directive::Other(_) | Directive::Unroll(_)))
 }
 
-/// From the number of rounds that each loop around a statement has made to its iterators, if all
-/// the loops have a known start.
-pub fn iterators_of_rounds(statement: &Statement, loops: &[SourceLoop]) -> Option<MultiAff> {
+/// From the number of iterations that each loop around a statement has made to its iterators, if
+/// all the loops have a known start.
+pub fn iterators_of_iterations(statement: &Statement, loops: &[SourceLoop]) -> Option<MultiAff> {
     let mut iterators: Vec<Aff> = Vec::new();
     for (depth, source_loop) in statement.loops.iter().enumerate() {
         let SourceLoop { first, step, .. } = &loops[source_loop.0];
         iterators.push(first.as_ref()?.pullback(&iterators) + Aff::dimension(depth) * *step);
     }
-    let rounds = Tuple::anonymous(iterators.len()).with_name(statement.name());
-    Some(MultiAff::new(rounds, statement.tuple().clone(), iterators))
+    let iterations = Tuple::anonymous(iterators.len()).with_name(statement.name());
+    Some(MultiAff::new(iterations, statement.tuple().clone(), iterators))
 }
 
 /// The finding is recorded, and the pragmas above this one are passed over.

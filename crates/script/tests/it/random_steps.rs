@@ -80,7 +80,7 @@ fn confirm_witness(model: &Model, forced: &Stage, violation: &Violation) {
     let n = witness.parameters.first().map_or(0, |(_, n)| n.to_i64().unwrap());
     let tree = forced.tree().unwrap();
     let histories = Trace::new(model, &model.schedule, n).histories(model);
-    let history = &histories[&(model[source.access].array, numbers(&witness.cell))];
+    let history = &histories[&(model[source.access].array, numbers(&witness.element))];
     assert!(history.contains(&source) && history.contains(&sink));
     assert!(Trace::broken(model, &tree, n).contains(&(source, sink)));
     if n > 0 && !matches!(violation.breach, Breach::Threads(_) | Breach::Vector(_)) {

@@ -1,5 +1,6 @@
-//! What follows from the counter alone: induction variables, values that an earlier iteration's
-//! counter gives, tests that amount to a bound, and subscripts for as long as they do not wrap.
+//! What follows from the induction variable alone: induction variables, values that an earlier
+//! iteration's induction variable gives, tests that amount to a bound, and subscripts for as long
+//! as they do not wrap.
 
 use scoplab_ir::CompareOp::{self, *};
 
@@ -20,22 +21,22 @@ const SMALLEST_RING: i64 = 64;
 const MOST_POSITIONS: i64 = (1 << 31) - 256;
 
 impl Flattener<'_> {
-    /// Defines the counter, at the top of the loop.
-    pub fn begin(&mut self, start: Value, end: Value, step: i64) -> Counter {
+    /// Defines the induction variable, at the top of the loop.
+    pub fn begin(&mut self, start: Value, end: Value, step: i64) -> InductionVariable {
         let value = self.builder.bind(Type::I64);
         let (low, high) = (self.builder.body.range(start).low, self.builder.body.range(end).high);
         self.builder.body.set_range(value, Range { low, high: high.saturating_sub(1).max(low) });
-        self.copies.extend(self.looped.counter().map(|old| (old.value, value)));
-        *self.counter.insert(Counter { value, start, end, step })
+        self.copies.extend(self.looped.induction().map(|old| (old.value, value)));
+        *self.induction.insert(InductionVariable { value, start, end, step })
     }
 
-    fn counter(&self) -> Counter {
-        self.counter.expect("the loop has begun")
+    fn induction(&self) -> InductionVariable {
+        self.induction.expect("the loop has begun")
     }
 
-    /// The counter at which the kernel stops.
+    /// The induction variable at which the kernel stops.
     pub fn end(&mut self, end: Value, has_positions: bool) -> Value {
-        let Counter { start, .. } = self.counter();
+        let InductionVariable { start, .. } = self.induction();
         let most = self.builder.body.greatest_distance(start, end);
         if has_positions && most.is_none_or(|most| most > MOST_POSITIONS) {
             self.limits.push(self.builder.with_bits(Opcode::Add, start, MOST_POSITIONS));
@@ -47,7 +48,7 @@ impl Flattener<'_> {
         let (looped, old) = (self.looped, self.source.body);
         self.set_all(&looped.parameters, parameters);
         let Exit::Yield(yielded) = &looped.body.exit else { return };
-        let Counter { value: counter, start, step, .. } = self.counter();
+        let InductionVariable { value: induction, start, step, .. } = self.induction();
         for (position, (&parameter, &next)) in looped.parameters.iter().zip(yielded).enumerate() {
             let range = old.range(next).union(self.builder.body.range(initial[position]));
             self.builder.body.set_range(parameters[position], range);
@@ -57,7 +58,7 @@ impl Flattener<'_> {
             let closed = match increment.filter(|_| step == 1) {
                 Some((increment, exact)) => {
                     let body = &self.builder.body;
-                    let total = increment.times(&body.difference(counter, start));
+                    let total = increment.times(&body.difference(induction, start));
                     let sum = body.polynomial(initial[position]).plus(1, &total);
                     let operands = Operands::from_slice(&[self.builder.evaluate_polynomial(&sum)]);
                     Some(
@@ -183,13 +184,14 @@ impl Flattener<'_> {
         Some((first, 0))
     }
 
-    /// A value as it was so many iterations ago, if the counter gives it; and how far back that reaches.
+    /// A value as it was so many iterations ago, if the induction variable gives it; and how far
+    /// back that reaches.
     fn as_of_earlier(&mut self, value: Value, lag: u32, steps: &mut u32) -> Option<(Value, u32)> {
-        let (looped, old, counter) = (self.looped, self.source.body, self.counter());
+        let (looped, old, induction) = (self.looped, self.source.body, self.induction());
         *steps = steps.checked_sub(1)?;
-        if looped.counter().is_some_and(|it| it.value == value) {
-            let back = self.builder.long(-i64::from(lag) * counter.step);
-            let operands = Operands::from_slice(&[counter.value, back]);
+        if looped.induction().is_some_and(|it| it.value == value) {
+            let back = self.builder.long(-i64::from(lag) * induction.step);
+            let operands = Operands::from_slice(&[induction.value, back]);
             return Some((
                 self.builder.apply(Op { opcode: Opcode::Add, operands, exact: true }, Type::I64),
                 lag,
@@ -199,7 +201,7 @@ impl Flattener<'_> {
             return Some((self.get(value), lag));
         }
         if let Some(position) = looped.parameters.iter().position(|&it| it == value) {
-            let is_near = looped.counter().is_some() && lag < MOST_PEELED;
+            let is_near = looped.induction().is_some() && lag < MOST_PEELED;
             return self
                 .as_of_earlier(looped.body.exit.values()[position], lag + 1, steps)
                 .filter(|_| is_near);
@@ -217,9 +219,10 @@ impl Flattener<'_> {
         Some((self.builder.apply(Op { operands, ..*op }, old.ty(value)), lag))
     }
 
-    /// What a value grows by with each unit of the counter, modulo the range of its type.
+    /// What a value grows by with each unit of the induction variable, modulo the range of its
+    /// type.
     fn rate(&self, value: Value) -> Option<i64> {
-        let unit = Counter { step: 1, ..self.counter() };
+        let unit = InductionVariable { step: 1, ..self.induction() };
         stride(&self.builder.body, value, unit, &|value| self.is_invariant(value), &mut 200)
     }
 
@@ -231,13 +234,13 @@ impl Flattener<'_> {
                 let operands = op.operands.iter().map(|&it| self.at_start(it)).collect();
                 self.builder.apply(Op { operands, exact: false, ..op }, self.builder.ty(value))
             }
-            None => self.counter().start,
+            None => self.induction().start,
         }
     }
 
     /// Stops the kernel before an invariant `room`, which shrinks at this rate, is used up.
     fn stop_within(&mut self, room: Value, rate: i64) {
-        let (start, builder) = (self.counter().start, &mut self.builder);
+        let (start, builder) = (self.induction().start, &mut self.builder);
         let room = builder.with_bits(Opcode::Max, room, 0);
         let room = builder.with_bits(Opcode::Min, room, UNBOUNDED);
         let padded = builder.with_bits(Opcode::Add, room, rate - 1);
@@ -258,7 +261,7 @@ impl Flattener<'_> {
             .body
             .polynomial(value)
             .atoms()
-            .all(|it| it == self.counter().value || self.is_invariant(it));
+            .all(|it| it == self.induction().value || self.is_invariant(it));
         if rate != 0 && !(is_linear && (is_signed || self.builder.body.range(value).low >= 0)) {
             let range =
                 if is_signed { Range::signed(Scalar::I32) } else { Range::unsigned(Scalar::I32) };
@@ -270,10 +273,11 @@ impl Flattener<'_> {
         first
     }
 
-    /// An address in which the 32-bit subscripts that move evenly are linear in the counter.
+    /// An address in which the 32-bit subscripts that move evenly are linear in the induction
+    /// variable.
     pub fn unwrapped_address(&mut self, base: Value) -> Value {
-        let (address, Counter { value: counter, start, .. }) =
-            (self.builder.body.polynomial(base), self.counter());
+        let (address, InductionVariable { value: induction, start, .. }) =
+            (self.builder.body.polynomial(base), self.induction());
         let unwrapped = address.mapped(|atom| {
             let extended = self.builder.body.operands_of::<1>(atom, Opcode::ZeroExtend);
             let subscript = extended.map_or(atom, |[subscript]| subscript);
@@ -288,12 +292,13 @@ impl Flattener<'_> {
             self.builder
                 .body
                 .polynomial(first)
-                .plus(rate, &self.builder.body.difference(counter, start))
+                .plus(rate, &self.builder.body.difference(induction, start))
         });
         if unwrapped == address { base } else { self.builder.evaluate_polynomial(&unwrapped) }
     }
 
-    /// Stops the kernel before these lanes leave, if a comparison with the counter tells when.
+    /// Stops the kernel before these lanes leave, if a comparison with the induction variable tells
+    /// when.
     pub fn bound_by(&mut self, leaving: Guard) -> Option<()> {
         let [condition] = self.guards.conditions(leaving)[..] else { return None };
         let leaves_if_so = self.guards.sides(leaving, condition)[0] == Guard::ALWAYS;

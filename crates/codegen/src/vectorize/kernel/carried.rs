@@ -8,7 +8,7 @@ use super::guards::Guard;
 use crate::FloatMode;
 use crate::build::{identity, mirrored, negated};
 use crate::low::*;
-use crate::rewrite::follows_from_counter;
+use crate::rewrite::follows_from_induction;
 
 /// The longest chain of operations that is taken apart.
 const DEEPEST: u32 = 200;
@@ -18,7 +18,7 @@ const DEEPEST: u32 = 200;
 pub(in crate::vectorize) enum Role {
     /// The next value, which later iterations may read.
     Carried,
-    /// The next value, which the counter alone gives, and which the body does not read.
+    /// The next value, which the induction variable alone gives, and which the body does not read.
     Induction,
     /// A term to combine the parameter with. The result may wrap to a narrow type.
     Reduction(Opcode, Option<Narrow>),
@@ -186,8 +186,8 @@ impl Analysis<'_, '_> {
 
     fn is_closed(&self, value: Value) -> bool {
         let is_fixed = |value| self.flattener.is_invariant(value);
-        self.flattener.counter.is_some_and(|it| {
-            follows_from_counter(self.body(), value, it.value, &is_fixed, &mut 60)
+        self.flattener.induction.is_some_and(|it| {
+            follows_from_induction(self.body(), value, it.value, &is_fixed, &mut 60)
         })
     }
 

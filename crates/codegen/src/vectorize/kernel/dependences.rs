@@ -2,13 +2,14 @@
 //! must hold at run time for lockstep to keep them.
 //!
 //! In lockstep one access runs for all lanes before the next does for any. That is wrong just if
-//! the later access of some iteration meets the earlier access of a later one in the same round.
+//! the later access of some iteration meets the earlier access of a later one in the same
+//! iteration.
 
 use rustc_hash::FxHashSet;
 
 use super::{Kernel, Role, UNBOUNDED};
 use crate::low::*;
-use crate::rewrite::follows_from_counter;
+use crate::rewrite::follows_from_induction;
 
 /// No vector loop has more lanes.
 pub(super) const FARTHEST: i64 = 128;
@@ -59,7 +60,7 @@ impl Pair {
     }
 }
 
-/// The bytes `fixed + stride * counter + drift * iterations + bytes`.
+/// The bytes `fixed + stride * induction + drift * iterations + bytes`.
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::vectorize) struct Extent {
     pub fixed: Polynomial,
@@ -78,7 +79,8 @@ pub(super) struct Site {
     pub access: Access,
     pub is_store: bool,
     pub span: scoplab_ir::Span,
-    /// The stride for each iteration and the address where the counter is 0, if it is linear.
+    /// The stride for each iteration and the address where the induction variable is 0, if it is
+    /// linear.
     pub line: Option<(Polynomial, Polynomial)>,
 }
 
@@ -97,16 +99,16 @@ pub(super) enum Relation {
 
 impl Kernel {
     pub(super) fn sites(&self, inside: &FxHashSet<Value>) -> Vec<Site> {
-        let (mut sites, counter) = (Vec::new(), self.counter());
+        let (mut sites, induction) = (Vec::new(), self.induction());
         let mut add = |position, node: &Node| {
             let Some(&access) = node.access() else { return };
             let address = self
                 .body
                 .polynomial(access.base)
                 .plus(1, &Polynomial::constant(access.offset.into()));
-            let (stride, zero) = address.divided_by(counter.value);
+            let (stride, zero) = address.divided_by(induction.value);
             let is_linear = !stride.atoms().chain(zero.atoms()).any(|it| inside.contains(&it));
-            let line = is_linear.then(|| (stride.scaled(counter.step), zero));
+            let line = is_linear.then(|| (stride.scaled(induction.step), zero));
             let is_store = matches!(node.kind, NodeKind::Store(..));
             sites.push(Site { position, access, is_store, span: node.span, line });
         };
@@ -193,7 +195,7 @@ impl Kernel {
                     let gap = fixed
                         .clone()
                         .plus(-1, zero)
-                        .plus(-stride, &self.body.polynomial(self.counter().start));
+                        .plus(-stride, &self.body.polynomial(self.induction().start));
                     Check::Ahead { gap, stride, meeting: meeting(second, first) }
                 })
             }
@@ -201,7 +203,7 @@ impl Kernel {
         };
         let check = check.or_else(|| {
             let extents = (self.extent(first, inside)?, self.extent(second, inside)?);
-            let is_bounded = self.body.bits(self.counter().end) != Some(UNBOUNDED);
+            let is_bounded = self.body.bits(self.induction().end) != Some(UNBOUNDED);
             let is_hopeless = extents.0.fixed == extents.1.fixed
                 && (first.line.is_none() || second.line.is_none() || extents.0 == extents.1);
             (is_bounded && !is_hopeless).then_some(Check::Disjoint(extents.0, extents.1))
@@ -221,7 +223,7 @@ impl Kernel {
 
     fn extent(&self, site: &Site, inside: &FxHashSet<Value>) -> Option<Extent> {
         let (access, body) = (&site.access, &self.body);
-        let (stride, mut fixed) = body.polynomial(access.base).divided_by(self.counter().value);
+        let (stride, mut fixed) = body.polynomial(access.base).divided_by(self.induction().value);
         let first = fixed.take_constant().checked_add(access.offset.into())?;
         let mut extent = Extent {
             fixed,
@@ -260,17 +262,18 @@ impl Kernel {
 
     /// Whether a value is a linear one, shifted right.
     fn never_falls(&self, value: Value, inside: &FxHashSet<Value>) -> bool {
-        let (body, counter, is_fixed) = (&self.body, self.counter(), |it| !inside.contains(&it));
+        let (body, induction, is_fixed) =
+            (&self.body, self.induction(), |it| !inside.contains(&it));
         let shift = body
             .op(value)
             .filter(|op| matches!(op.opcode, Opcode::ShiftRight | Opcode::ShiftRightUnsigned));
         shift.is_some_and(|op| {
-            let (rate, rest) = body.polynomial(op.operands[0]).divided_by(counter.value);
+            let (rate, rest) = body.polynomial(op.operands[0]).divided_by(induction.value);
             rate.as_constant().is_some_and(|it| (1..1 << 10).contains(&it))
                 && rest.as_constant().is_some()
                 && body.bits(op.operands[1]).is_some()
                 && body.range(op.operands[0]).low >= 0
-                && follows_from_counter(body, value, counter.value, &is_fixed, &mut 60)
+                && follows_from_induction(body, value, induction.value, &is_fixed, &mut 60)
         })
     }
 

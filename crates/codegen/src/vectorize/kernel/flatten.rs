@@ -26,15 +26,15 @@ pub(super) struct Flattener<'a> {
     pub copies: FxHashMap<Value, Value>,
     pub inputs: Vec<Value>,
     /// Set by `begin`.
-    pub counter: Option<Counter>,
-    /// Values of the counter at which the kernel must have stopped.
+    pub induction: Option<InductionVariable>,
+    /// Values of the induction variable at which the kernel must have stopped.
     pub limits: Vec<Value>,
     pub conditions: Vec<Value>,
     pub peeled: u32,
     pub guards: Guards,
     /// The lanes that get here.
     pub running: Guard,
-    /// Those that have not left the loop: all, or else the round is given up.
+    /// Those that have not left the loop: all, or else the iteration is given up.
     pub staying: Guard,
     pub is_independent: bool,
     pub is_search: bool,
@@ -80,7 +80,7 @@ impl<'a> Flattener<'a> {
             inside: Inside::of(looped),
             copies,
             inputs: Vec::new(),
-            counter: None,
+            induction: None,
             limits: Vec::new(),
             conditions: Vec::new(),
             peeled: 0,
@@ -257,7 +257,7 @@ impl<'a> Flattener<'a> {
         if self.is_all(lanes) {
             return Err(Refusal::because("it never repeats"));
         }
-        // Lanes that left before do not matter, since the round is given up.
+        // Lanes that left before do not matter, since the iteration is given up.
         let gone = self.guards.not(self.staying);
         let mut simplest = lanes;
         for condition in self.guards.conditions(gone) {

@@ -7,19 +7,21 @@ use super::flatten::Flattener;
 use super::guards::Guard;
 use crate::build::Writes;
 use crate::low::*;
-use crate::rewrite::{MOST_ROUNDS_IN_FULL, rounds_between};
+use crate::rewrite::{MOST_ITERATIONS_IN_FULL, iterations_between};
 
 impl<'a> Flattener<'a> {
     pub fn inner_loop(&mut self, node: &'a Node, inner: &'a Loop) -> Result<Vec<Value>, Refusal> {
         let mut values = self.get_all(&inner.initial);
-        let range = inner.counter().map(|it| (self.get(it.start), self.get(it.end), it.step));
-        let rounds = range.and_then(|range| rounds_between(&self.builder.body, range));
-        if let (Some((start, _, step)), Some(rounds @ ..=MOST_ROUNDS_IN_FULL)) = (range, rounds) {
+        let range = inner.induction().map(|it| (self.get(it.start), self.get(it.end), it.step));
+        let iterations = range.and_then(|range| iterations_between(&self.builder.body, range));
+        if let (Some((start, _, step)), Some(iterations @ ..=MOST_ITERATIONS_IN_FULL)) =
+            (range, iterations)
+        {
             self.unrolled.push((inner.notes.clone(), node.span));
-            for round in 0..rounds {
+            for iteration in 0..iterations {
                 if self.running != Guard::NEVER {
-                    let counter = self.builder.with_bits(Opcode::Add, start, round * step);
-                    values = self.inner_round(inner, Some(counter), &values)?;
+                    let induction = self.builder.with_bits(Opcode::Add, start, iteration * step);
+                    values = self.inner_iteration(inner, Some(induction), &values)?;
                 }
             }
             return Ok(values);
@@ -37,13 +39,13 @@ impl<'a> Flattener<'a> {
         Ok(results)
     }
 
-    fn inner_round(
+    fn inner_iteration(
         &mut self,
         inner: &'a Loop,
-        counter: Option<Value>,
+        induction: Option<Value>,
         values: &[Value],
     ) -> Result<Vec<Value>, Refusal> {
-        self.copies.extend(inner.counter().map(|it| it.value).zip(counter));
+        self.copies.extend(inner.induction().map(|it| it.value).zip(induction));
         self.set_all(&inner.parameters, values);
         self.region(&inner.body)
     }
@@ -82,7 +84,7 @@ impl<'a> Flattener<'a> {
         }
         let open = self.builder.begin_loop(&initial, writes);
         let state = open.parameters.clone();
-        let counter = range.map(|(start, end, step)| {
+        let induction = range.map(|(start, end, step)| {
             let value =
                 if is_shared { self.builder.bind(Type::I64) } else { state[state.len() - 1] };
             let (low, high) =
@@ -93,20 +95,21 @@ impl<'a> Flattener<'a> {
                     .body
                     .set_range(value, Range { low, high: high.saturating_sub(1).max(low) });
             }
-            Counter { value, start, end, step }
+            InductionVariable { value, start, end, step }
         });
         if !is_shared {
             self.builder.body.set_range(state[2 * own], Range::BOOLEAN);
             self.running = self.guard_of(state[2 * own]);
         }
-        let mut yielded = self.inner_round(inner, counter.map(|it| it.value), &state[..own])?;
+        let mut yielded =
+            self.inner_iteration(inner, induction.map(|it| it.value), &state[..own])?;
         self.flush();
         self.builder.span = node.span;
         if self.running == Guard::NEVER {
             return Err(Refusal::at(node.span, "it holds a loop that never repeats"));
         }
-        let control = match counter {
-            Some(counter) if is_shared => Control::Count(counter),
+        let control = match induction {
+            Some(induction) if is_shared => Control::Count(induction),
             _ => {
                 let (arrived, finished) = (self.running, self.condition_of(self.running));
                 for position in 0..own {
@@ -116,11 +119,12 @@ impl<'a> Flattener<'a> {
                         state[own + position],
                     ));
                 }
-                let next = counter.map(|it| self.builder.with_bits(Opcode::Add, it.value, it.step));
-                let test = match (inner.control, counter.zip(next)) {
+                let next =
+                    induction.map(|it| self.builder.with_bits(Opcode::Add, it.value, it.step));
+                let test = match (inner.control, induction.zip(next)) {
                     (Control::While(test), _) => self.get(test),
-                    (_, pair) => pair.map_or(finished, |(counter, next)| {
-                        self.builder.compare(CompareOp::Less, next, counter.end)
+                    (_, pair) => pair.map_or(finished, |(induction, next)| {
+                        self.builder.compare(CompareOp::Less, next, induction.end)
                     }),
                 };
                 let test = self.guard_of(test);
@@ -151,7 +155,8 @@ impl<'a> Flattener<'a> {
         Ok(results[if is_shared { 0 } else { own }..][..own].to_vec())
     }
 
-    /// Adds this round's jumps to a label to those so far: whether a lane has jumped, and its values.
+    /// Adds this iteration's jumps to a label to those so far: whether a lane has jumped, and its
+    /// values.
     fn carry_arrivals(&mut self, label: Label, kept: &[Value]) -> Vec<Value> {
         self.builder.body.set_range(kept[0], Range::BOOLEAN);
         let (mut kept, one) = (kept.to_vec(), self.builder.bits(Type::I32, 1));

@@ -22,7 +22,7 @@ impl Flattener<'_> {
     fn access(&mut self, access: &Access) -> Access {
         let base = self.get(access.base);
         let base = self.unwrapped_address(base);
-        let origin = self.looped.origin_across_rounds(access);
+        let origin = self.looped.origin_across_iterations(access);
         self.builder.normalized(Access { base, origin, ..*access })
     }
 
@@ -46,12 +46,12 @@ impl Flattener<'_> {
         match self.in_the_way(&access)[..] {
             [] => {}
             [.., last]
-                if self.pending[last].access.is_same_cell(&access)
+                if self.pending[last].access.is_same_location(&access)
                     && self.covers(self.pending[last].lanes) =>
             {
                 return self.pending[last].value;
             }
-            [only] if self.pending[only].access.is_same_cell(&access) => {
+            [only] if self.pending[only].access.is_same_location(&access) => {
                 stored = Some((self.pending[only].lanes, self.pending[only].value));
             }
             _ => self.flush(),
@@ -87,7 +87,7 @@ impl Flattener<'_> {
         }
         let (access, value, lanes) = (self.access(access), self.get(value), self.running);
         self.masked_loads.retain(|load| !access.may_meet(&load.0));
-        let same = self.pending.iter().rposition(|store| store.access.is_same_cell(&access));
+        let same = self.pending.iter().rposition(|store| store.access.is_same_location(&access));
         let last_in_the_way = self.in_the_way(&access).pop();
         if let Some(position) = same.filter(|&same| last_in_the_way <= Some(same)) {
             let (condition, earlier) = (self.condition_of(lanes), &self.pending[position]);

@@ -28,7 +28,7 @@ use crate::low::*;
 use crate::rewrite::{Inside, remove_dead};
 use flatten::Flattener;
 
-/// The end of the counter of a loop that has none of its own.
+/// The end of the induction variable of a loop that has none of its own.
 const UNBOUNDED: i64 = 1 << 40;
 /// In nodes.
 const LARGEST: usize = 1500;
@@ -50,8 +50,8 @@ pub(super) struct Kernel {
     /// Its region computes what is invariant.
     pub body: Body,
     /// It has the source loop's parameters, and yields the operands of their roles. Accesses are
-    /// masked by `I32` conditions. A way out is a branch that returns: no lane of that round then
-    /// has had an effect. Inner loops go on while some lane does.
+    /// masked by `I32` conditions. A way out is a branch that returns: no lane of that iteration
+    /// then has had an effect. Inner loops go on while some lane does.
     pub repeated: Loop,
     /// The source's value for each further parameter of the body.
     pub inputs: Vec<Value>,
@@ -78,7 +78,7 @@ pub(super) struct Kernel {
     pub unrolled: Vec<(LoopNotes, Span)>,
     pub packs: Vec<Pack>,
     /// It stops where something wraps, and starts again after that. The first parameters of its
-    /// body are then the counter and the loop's parameters at such a start.
+    /// body are then the induction variable and the loop's parameters at such a start.
     pub restarts: bool,
     could_restart: bool,
 }
@@ -99,15 +99,15 @@ impl Kernel {
         let builder = Builder::new(source.target, span, Default::default());
         let mut flattener = Flattener::new(source, looped, builder, assumed);
         let own = looped
-            .counter()
+            .induction()
             .filter(|_| restarts)
-            .map(|counter| [&[counter.value], &looped.parameters[..]].concat());
+            .map(|induction| [&[induction.value], &looped.parameters[..]].concat());
         let own = Vec::from_iter(own.into_iter().flatten().map(|it| flattener.new_input(it)));
         flattener.restarts = restarts;
-        let (start, end, step) = match looped.counter() {
-            Some(counter) if restarts => (own[0], flattener.get(counter.end), counter.step),
-            Some(counter) => {
-                (flattener.get(counter.start), flattener.get(counter.end), counter.step)
+        let (start, end, step) = match looped.induction() {
+            Some(induction) if restarts => (own[0], flattener.get(induction.end), induction.step),
+            Some(induction) => {
+                (flattener.get(induction.start), flattener.get(induction.end), induction.step)
             }
             None => (flattener.builder.long(0), flattener.builder.long(UNBOUNDED), 1),
         };
@@ -115,18 +115,18 @@ impl Kernel {
             return Err(Refusal::because("its step is too large"));
         }
         let initial = if restarts { own[1..].to_vec() } else { flattener.get_all(&looped.initial) };
-        let can_restart = looped.counter().is_some() && step == 1 && !looped.notes.cold;
+        let can_restart = looped.induction().is_some() && step == 1 && !looped.notes.cold;
         // A load is then hoisted past any store, and a check at run time makes that right.
         let writes =
             if flattener.is_independent { Writes::of(looped) } else { Writes::Only(Vec::new()) };
         let open = flattener.builder.begin_loop(&initial, writes);
-        let counter = flattener.begin(start, end, step);
+        let induction = flattener.begin(start, end, step);
         let yielded = flattener.iteration(&open.parameters, &initial);
         *could_restart = can_restart && flattener.could_restart;
         let mut yielded = yielded?;
         let (roles, selections) = flattener.roles(&open.parameters, &initial, &mut yielded);
         let end = flattener.end(end, !selections.is_empty());
-        let is_whole = looped.counter().is_some() && flattener.limits.is_empty() && !restarts;
+        let is_whole = looped.induction().is_some() && flattener.limits.is_empty() && !restarts;
         let Flattener {
             mut builder,
             inputs,
@@ -138,7 +138,7 @@ impl Kernel {
             unrolled,
             ..
         } = flattener;
-        let control = Control::Count(Counter { end, ..counter });
+        let control = Control::Count(InductionVariable { end, ..induction });
         builder.span = span;
         builder.end_loop(open, yielded, control, looped.notes.clone());
         let mut body = builder.finish();
@@ -175,8 +175,8 @@ impl Kernel {
         Ok(kernel)
     }
 
-    pub fn counter(&self) -> Counter {
-        self.repeated.counter().expect("a kernel's loop counts")
+    pub fn induction(&self) -> InductionVariable {
+        self.repeated.induction().expect("a kernel's loop counts")
     }
 
     /// Those that the source loop does before it. Many searches end at once.
@@ -184,7 +184,7 @@ impl Kernel {
         self.peeled.max(self.is_search.into())
     }
 
-    /// Whether a round may be given up, and the source loop go on from its start.
+    /// Whether an iteration may be given up, and the source loop go on from its start.
     pub fn may_stop(&self) -> bool {
         self.repeated.body.nodes.iter().any(is_exit)
             || self.selections.iter().any(|it| it.watches_nan)

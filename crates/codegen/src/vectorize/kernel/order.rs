@@ -99,7 +99,7 @@ impl Kernel {
         let sure: Vec<Access> = sites.iter().filter(is_sure).map(|site| site.access).collect();
         for node in nodes {
             if let NodeKind::Load(_, access) = &mut node.kind
-                && sure.iter().any(|it| it.is_same_cell(access))
+                && sure.iter().any(|it| it.is_same_location(access))
             {
                 access.mask = None;
             }

@@ -48,20 +48,22 @@ impl<'a> Widener<'_, 'a> {
         let (layout, lane) = (self.plan.layout(access), self.memory_lane(access));
         let (is_native, mask) = (self.plan.has_masked_form(access, self.lanes), self.mask.clone());
         if layout == Layout::Shared {
-            let mut cell = self.cell(access, layout, 0);
+            let mut location = self.location(access, layout, 0);
             if let Some(mask) = &mask {
-                let (runs, stand_in) = (self.builder().any(&mask.parts), self.stand_in(&cell));
-                cell = self.cell_if(runs, cell, stand_in);
+                let (runs, stand_in) = (self.builder().any(&mask.parts), self.stand_in(&location));
+                location = self.location_if(runs, location, stand_in);
             }
-            let scalar = self.builder().load(cell);
+            let scalar = self.builder().load(location);
             return self.splat_as(scalar, lane);
         }
-        if let Some(cells) = self.whole_parts(access, layout) {
-            let load = |cell: Access| match cell.mask.filter(|_| !is_native) {
-                Some(mask) => self.builder().load_within_page(Access { mask: None, ..cell }, mask),
-                None => self.builder().load(cell),
+        if let Some(locations) = self.whole_parts(access, layout) {
+            let load = |location: Access| match location.mask.filter(|_| !is_native) {
+                Some(mask) => {
+                    self.builder().load_within_page(Access { mask: None, ..location }, mask)
+                }
+                None => self.builder().load(location),
             };
-            let parts: Vec<Value> = cells.into_iter().map(load).collect();
+            let parts: Vec<Value> = locations.into_iter().map(load).collect();
             return self.in_order(parts, layout);
         }
         let sorted = match mask {
@@ -75,12 +77,11 @@ impl<'a> Widener<'_, 'a> {
         sorted.unwrap_or_else(|| {
             let stand_in = mask.is_some().then(|| self.stand_in(access));
             self.gather(lane, |this, lane| {
-                let cell = this.cell(access, layout, lane);
-                let cell = mask
-                    .as_ref()
-                    .zip(stand_in)
-                    .map_or(cell, |(mask, stand_in)| this.where_active(mask, lane, cell, stand_in));
-                this.builder().load(cell)
+                let location = this.location(access, layout, lane);
+                let location = mask.as_ref().zip(stand_in).map_or(location, |(mask, stand_in)| {
+                    this.where_active(mask, lane, location, stand_in)
+                });
+                this.builder().load(location)
             })
         })
     }
@@ -131,14 +132,16 @@ impl<'a> Widener<'_, 'a> {
         let is_whole = self.mask.is_none()
             || is_native
             || self.part_type(access.lane()).lanes >= LEAST_LANES_TO_LOOP;
-        if let Some(cells) = is_whole.then(|| self.whole_parts(access, layout)).flatten() {
+        if let Some(locations) = is_whole.then(|| self.whole_parts(access, layout)).flatten() {
             let parts = self.at(value, access.lane());
-            for (cell, part) in cells.into_iter().zip(self.in_order(parts, layout)) {
-                match cell.mask.filter(|_| !is_native) {
-                    Some(mask) => {
-                        self.builder().store_set_lanes(Access { mask: None, ..cell }, part, mask)
-                    }
-                    None => self.builder().store(cell, part),
+            for (location, part) in locations.into_iter().zip(self.in_order(parts, layout)) {
+                match location.mask.filter(|_| !is_native) {
+                    Some(mask) => self.builder().store_set_lanes(
+                        Access { mask: None, ..location },
+                        part,
+                        mask,
+                    ),
+                    None => self.builder().store(location, part),
                 }
             }
         } else if self.mask.is_some() || self.store_channels(access).is_none() {
@@ -156,12 +159,11 @@ impl<'a> Widener<'_, 'a> {
         let stand_in = mask.is_some().then(|| self.stand_in(access));
         let first = if layout == Layout::Shared && mask.is_none() { self.lanes - 1 } else { 0 };
         for lane in first..self.lanes {
-            let (cell, scalar) = (self.cell(access, layout, lane), self.lane(value, lane));
-            let cell = mask
-                .as_ref()
-                .zip(stand_in)
-                .map_or(cell, |(mask, stand_in)| self.where_active(mask, lane, cell, stand_in));
-            self.builder().store(cell, scalar);
+            let (location, scalar) = (self.location(access, layout, lane), self.lane(value, lane));
+            let location = mask.as_ref().zip(stand_in).map_or(location, |(mask, stand_in)| {
+                self.where_active(mask, lane, location, stand_in)
+            });
+            self.builder().store(location, scalar);
         }
     }
 
@@ -173,7 +175,7 @@ impl<'a> Widener<'_, 'a> {
     }
 
     /// What one lane accesses.
-    pub(super) fn cell(&mut self, access: &Access, layout: Layout, lane: u32) -> Access {
+    pub(super) fn location(&mut self, access: &Access, layout: Layout, lane: u32) -> Access {
         let base = self.periodic(access.base, lane).unwrap_or_else(|| self.lane(access.base, lane));
         let size = i64::from(access.element_bytes());
         let Layout::Private(slot) = layout else { return Access { base, mask: None, ..*access } };
@@ -194,7 +196,7 @@ impl<'a> Widener<'_, 'a> {
         Access { base, offset: 0, ..*access }
     }
 
-    /// One access for each part, if the lanes' cells are adjacent.
+    /// One access for each part, if the lanes' locations are adjacent.
     fn whole_parts(&mut self, access: &Access, layout: Layout) -> Option<Vec<Access>> {
         let ty = self.part_type(access.lane());
         let can_reverse = layout != Layout::Descending
@@ -217,7 +219,7 @@ impl<'a> Widener<'_, 'a> {
                     ty,
                     narrow: None,
                     mask: mask(part),
-                    ..self.cell(access, layout, part as u32 * lanes + lowest)
+                    ..self.location(access, layout, part as u32 * lanes + lowest)
                 })
                 .collect(),
         )

@@ -105,8 +105,8 @@ impl Widener<'_, '_> {
         let (first, end) = (low + last.min(0), high + last.max(0));
         (end - first >= PIECE).then_some(())?;
         let (ty, width) = (self.part_type(lane), i64::from(lane.bytes()));
-        let (cell, in_piece) =
-            (self.cell(access, Layout::Scattered, 0), (PIECE / width).min(ty.lanes.into()));
+        let (location, in_piece) =
+            (self.location(access, Layout::Scattered, 0), (PIECE / width).min(ty.lanes.into()));
         let raised = if access.narrow.is_some_and(Narrow::is_signed) { width - size } else { 0 };
         let (pieces, windows) = (
             i64::from(ty.lanes) / in_piece,
@@ -129,8 +129,8 @@ impl Widener<'_, '_> {
                     builder.load(Access {
                         ty,
                         narrow: None,
-                        offset: cell.offset + start(piece, window) as i32,
-                        ..cell
+                        offset: location.offset + start(piece, window) as i32,
+                        ..location
                     })
                 };
                 let loaded: Vec<Value> = (0..count).map(load).collect();

@@ -1,4 +1,4 @@
-//! The parameters of a widened loop: what each round hands to the next, by their roles, and the
+//! The parameters of a widened loop: what each iteration hands to the next, by their roles, and the
 //! scalar results in the end.
 
 use super::Widener;
@@ -89,8 +89,8 @@ impl Widener<'_, '_> {
         self.state.iter_mut().flatten().zip(flat).for_each(|(own, &value)| *own = value);
     }
 
-    /// One round of iterations; gives the next state.
-    pub(super) fn round(&mut self, state: &[Value]) -> Vec<Value> {
+    /// One iteration of iterations; gives the next state.
+    pub(super) fn iteration(&mut self, state: &[Value]) -> Vec<Value> {
         let repeated = self.plan.repeated;
         self.set_state(state);
         for (position, &parameter) in repeated.parameters.iter().enumerate() {
@@ -136,7 +136,7 @@ impl Widener<'_, '_> {
         self.mask.clone().map_or(changed.clone(), |mask| self.blend(&mask, &changed, &kept))
     }
 
-    /// A parameter in the lanes of this round: the next values of the iterations before them.
+    /// A parameter in the lanes of this iteration: the next values of the iterations before them.
     pub(super) fn handed_on(&mut self, parameter: Value) -> Wide {
         let position = self.position_of(parameter);
         let lane = self.scalar_of(&self.state[position]);
@@ -153,7 +153,7 @@ impl Widener<'_, '_> {
         })
     }
 
-    /// The scalar parameters for the iteration at `resume`, from those before the first round.
+    /// The scalar parameters for the iteration at `resume`, from those before the first iteration.
     pub(super) fn final_results(
         &mut self,
         before: &[Value],
@@ -168,7 +168,7 @@ impl Widener<'_, '_> {
             results.push(match self.plan.roles[position] {
                 Role::Selected(_) => first,
                 Role::Induction => {
-                    let back = -self.plan.counter.step;
+                    let back = -self.plan.induction.step;
                     let last = self.builder().with_bits(Opcode::Add, resume, back);
                     self.value_at(next, last)
                 }
@@ -202,9 +202,9 @@ impl Widener<'_, '_> {
         results
     }
 
-    /// A value that the counter alone gives, in some iteration.
-    pub(super) fn value_at(&mut self, old: Value, counter: Value) -> Value {
-        let value = self.copier.value_at(old, &Inside::of(self.plan.repeated), counter);
-        value.expect("the plan found that it follows from the counter")
+    /// A value that the induction variable alone gives, in some iteration.
+    pub(super) fn value_at(&mut self, old: Value, induction: Value) -> Value {
+        let value = self.copier.value_at(old, &Inside::of(self.plan.repeated), induction);
+        value.expect("the plan found that it follows from the induction variable")
     }
 }

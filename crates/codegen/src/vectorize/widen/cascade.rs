@@ -13,11 +13,11 @@ use crate::rewrite::{Copier, Inside, trip_count};
 const LEAST_VECTORS_TO_ALIGN: u32 = 6;
 /// The same where the first iterations run one by one.
 const LEAST_VECTORS_TO_PEEL: u32 = 32;
-/// So many rounds of a small body follow each other without a loop.
-const MOST_ROUNDS_IN_LINE: u64 = 4;
+/// So many iterations of a small body follow each other without a loop.
+const MOST_ITERATIONS_IN_LINE: u64 = 4;
 const LARGEST_IN_LINE: usize = 160;
 
-/// The counter of the next iteration, and the parameters that it starts with.
+/// The induction variable of the next iteration, and the parameters that it starts with.
 pub(super) type Progress = (Value, Vec<Value>);
 
 /// The copies of a loop, from the widest down.
@@ -46,11 +46,11 @@ impl<'c, 'k> Cascade<'c, 'k> {
         Cascade { plan, inner, range, count: trip_count(builder, range), most, span: builder.span }
     }
 
-    /// The counter after as many iterations as vectors of so many lanes can do.
+    /// The induction variable after as many iterations as vectors of so many lanes can do.
     fn after(&self, builder: &mut Builder, lanes: u32) -> Value {
         builder.span = self.span;
-        let rounds = builder.with_bits(Opcode::And, self.count, -i64::from(lanes));
-        let covered = builder.with_bits(Opcode::Multiply, rounds, self.range.2);
+        let iterations = builder.with_bits(Opcode::And, self.count, -i64::from(lanes));
+        let covered = builder.with_bits(Opcode::Multiply, iterations, self.range.2);
         builder.binary(Opcode::Add, self.range.0, covered)
     }
 
@@ -89,27 +89,28 @@ impl<'c, 'k> Cascade<'c, 'k> {
         let negated = builder.long(-i64::from(store.offset));
         let gap = builder.binary(Opcode::Subtract, negated, base);
         let gap = builder.with_bits(Opcode::And, gap, i64::from(bytes) - 1);
-        let rounds = builder.with_bits(Opcode::DivideUnsigned, gap, store.element_bytes().into());
+        let iterations =
+            builder.with_bits(Opcode::DivideUnsigned, gap, store.element_bytes().into());
         let (is_long, none) = (
             builder.compare_bits(CompareOp::GreaterEqual, self.count, least.into()),
             builder.long(0),
         );
-        let rounds = builder.select(is_long, rounds, none);
-        let runs = builder.compare_bits(CompareOp::NotEqual, rounds, 0);
-        let covered = builder.with_bits(Opcode::Multiply, rounds, self.range.2);
+        let iterations = builder.select(is_long, iterations, none);
+        let runs = builder.compare_bits(CompareOp::NotEqual, iterations, 0);
+        let covered = builder.with_bits(Opcode::Multiply, iterations, self.range.2);
         let aligned = builder.binary(Opcode::Add, start, covered);
         let values = copier.when(runs, values, |copier| match is_masked {
-            true => self.in_line(copier, lanes, (start, aligned), Some(rounds), 1, values),
+            true => self.in_line(copier, lanes, (start, aligned), Some(iterations), 1, values),
             false => one_by_one(copier, source, (start, aligned, self.range.2), values),
         });
         let builder = &mut copier.builder;
         builder.span = self.span;
         self.range.0 = aligned;
-        self.count = builder.binary(Opcode::Subtract, self.count, rounds);
+        self.count = builder.binary(Opcode::Subtract, self.count, iterations);
         Some(values)
     }
 
-    /// `stages` are the lanes of each copy. If `is_masked`, one more round takes the rest.
+    /// `stages` are the lanes of each copy. If `is_masked`, one more iteration takes the rest.
     pub fn run(
         &mut self,
         copier: &mut Copier,
@@ -157,7 +158,7 @@ impl<'c, 'k> Cascade<'c, 'k> {
         }
     }
 
-    /// Does all the rounds of `lanes` iterations that the `wider` copy before it left.
+    /// Does all the iterations of `lanes` iterations that the `wider` copy before it left.
     fn whole_vectors(
         &mut self,
         copier: &mut Copier,
@@ -179,14 +180,14 @@ impl<'c, 'k> Cascade<'c, 'k> {
         );
         let runs = builder.compare_bits(CompareOp::NotEqual, iterations, 0);
         let known = builder.body.bits(iterations).map(|it| it as u64 / u64::from(lanes));
-        let is_small = |rounds: &u64| {
+        let is_small = |trips: &u64| {
             self.plan.kernel.is_some()
-                && *rounds <= MOST_ROUNDS_IN_LINE
-                && *rounds as usize * self.plan.repeated.body.size() <= LARGEST_IN_LINE
+                && *trips <= MOST_ITERATIONS_IN_LINE
+                && *trips as usize * self.plan.repeated.body.size() <= LARGEST_IN_LINE
         };
         let in_line = known.filter(is_small).or((most < 2 * u64::from(lanes)).then_some(1));
         copier.when(runs, values, |copier| match in_line {
-            Some(rounds) => self.in_line(copier, lanes, (first, end), None, rounds, values),
+            Some(trips) => self.in_line(copier, lanes, (first, end), None, trips, values),
             None => {
                 let (plan, notes) = (self.plan, self.notes(lanes, wider.is_some()));
                 copier.lend(&mut self.inner, |inner| {
@@ -207,14 +208,14 @@ impl<'c, 'k> Cascade<'c, 'k> {
         })
     }
 
-    /// Some rounds without a loop, or only the first `active` iterations of one.
+    /// Some iterations without a loop, or only the first `active` iterations of one.
     fn in_line(
         &mut self,
         copier: &mut Copier,
         lanes: u32,
         (first, end): (Value, Value),
         active: Option<Value>,
-        rounds: u64,
+        iterations: u64,
         values: &[Value],
     ) -> Vec<Value> {
         let plan = self.plan;
@@ -222,13 +223,13 @@ impl<'c, 'k> Cascade<'c, 'k> {
             let mut widener = Widener::new(inner, plan, lanes, first);
             widener.mask = active.map(|count| widener.first_lanes(count));
             let mut state = widener.first_state(values);
-            for round in 0..rounds as i64 {
-                widener.counter = widener.builder().with_bits(
+            for iteration in 0..iterations as i64 {
+                widener.induction = widener.builder().with_bits(
                     Opcode::Add,
                     first,
-                    round * i64::from(lanes) * plan.counter.step,
+                    iteration * i64::from(lanes) * plan.induction.step,
                 );
-                state = widener.round(&state);
+                state = widener.iteration(&state);
             }
             widener.final_results(values, &state, end)
         })
@@ -236,32 +237,32 @@ impl<'c, 'k> Cascade<'c, 'k> {
 }
 
 impl Widener<'_, '_> {
-    /// A loop of whole rounds, of which there is one at least.
+    /// A loop of whole iterations, of which there is one at least.
     pub(super) fn repeat(&mut self, end: Value, notes: LoopNotes, before: &[Value]) -> Progress {
         let (plan, first, span) = (self.plan, self.first, self.builder().span);
         let (initial, range) =
-            (self.first_state(before), (first, end, plan.counter.step * i64::from(self.lanes)));
-        let rounds = |this: &mut Self| {
+            (self.first_state(before), (first, end, plan.induction.step * i64::from(self.lanes)));
+        let iterations = |this: &mut Self| {
             this.counted(
                 range,
                 &initial,
                 Writes::of(plan.repeated),
                 notes,
-                |this, counter, state| {
-                    this.counter = counter;
-                    this.round(state)
+                |this, induction, state| {
+                    this.induction = induction;
+                    this.iteration(state)
                 },
             )
         };
         if plan.kernel.is_none_or(|kernel| !kernel.may_stop()) {
-            let state = rounds(self);
+            let state = iterations(self);
             self.builder().span = span;
             return (end, self.final_results(before, &state, end));
         }
         let types = [vec![Type::I64], self.builder().body.types(&initial)].concat();
         let stopped = self.block(&types, |this, label| {
             this.stop = Some(label);
-            [vec![end], rounds(this)].concat()
+            [vec![end], iterations(this)].concat()
         });
         self.builder().span = span;
         let (mut resume, results) =
@@ -286,12 +287,12 @@ impl Widener<'_, '_> {
 pub(super) fn progress_if<'a>(
     copier: &mut Copier<'a>,
     condition: Value,
-    (counter, values): Progress,
+    (induction, values): Progress,
     mut work: impl FnMut(&mut Copier<'a>) -> Progress,
 ) -> Progress {
-    let mut results = copier.when(condition, &[vec![counter], values].concat(), |copier| {
-        let (counter, values) = work(copier);
-        [vec![counter], values].concat()
+    let mut results = copier.when(condition, &[vec![induction], values].concat(), |copier| {
+        let (induction, values) = work(copier);
+        [vec![induction], values].concat()
     });
     (results.remove(0), results)
 }
@@ -309,8 +310,8 @@ pub(super) fn one_by_one<'a>(
 ) -> Vec<Value> {
     let notes = LoopNotes { remainder: true, wanted_unroll: None, ..without_marks(&source.notes) };
     copier.plainly(|copier| {
-        copier.counted(range, values, Writes::of(source), notes, |copier, counter, values| {
-            copier.round(source, counter, values)
+        copier.counted(range, values, Writes::of(source), notes, |copier, induction, values| {
+            copier.iteration(source, induction, values)
         })
     })
 }

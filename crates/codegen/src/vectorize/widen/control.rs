@@ -147,14 +147,14 @@ impl<'a> Widener<'_, 'a> {
             ..inner.notes.clone()
         };
         let (writes, span) = (Writes::of(inner), self.builder().span);
-        let round = |this: &mut Self, parameters: &[Value]| {
+        let iteration = |this: &mut Self, parameters: &[Value]| {
             this.set_flat(&inner.parameters, parameters);
             this.region(&inner.body, &inner.parameters)
         };
         match inner.control {
             Control::While(test) => {
                 let open = self.builder().begin_loop(&initial, writes);
-                let yielded = round(self, &open.parameters);
+                let yielded = iteration(self, &open.parameters);
                 let test = match self.plan.is_uniform(test) {
                     true => self.copier.get(test),
                     false => {
@@ -165,19 +165,19 @@ impl<'a> Widener<'_, 'a> {
                 self.builder().span = span;
                 self.builder().end_loop(open, yielded, Control::While(test), notes)
             }
-            Control::Count(counter) => {
-                let round = |this: &mut Self, value, parameters: &[Value]| {
-                    this.copier.set(counter.value, value);
-                    round(this, parameters)
+            Control::Count(induction) => {
+                let iteration = |this: &mut Self, value, parameters: &[Value]| {
+                    this.copier.set(induction.value, value);
+                    iteration(this, parameters)
                 };
-                let range = self.copier.range(&counter);
+                let range = self.copier.range(&induction);
                 let Some((rest, values)) = self.transposed_loop(inner, range, &initial, &notes)
                 else {
-                    return self.counted(range, &initial, writes, notes, round);
+                    return self.counted(range, &initial, writes, notes, iteration);
                 };
                 self.builder().span = span;
                 let notes = LoopNotes { remainder: true, wanted_unroll: None, ..notes };
-                self.guarded_counted((rest, range.1, range.2), &values, &writes, &notes, round)
+                self.guarded_counted((rest, range.1, range.2), &values, &writes, &notes, iteration)
             }
         }
     }

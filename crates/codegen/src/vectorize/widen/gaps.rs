@@ -1,7 +1,7 @@
-//! Lanes whose cells lie a few elements apart, as in interleaved channels or a halved image.
+//! Lanes whose locations lie a few elements apart, as in interleaved channels or a halved image.
 //!
-//! Whole vectors cover the cells, and permutations move the elements to and from their lanes. The
-//! last vector ends at the last cell, so nothing is touched that the source does not reach.
+//! Whole vectors cover the locations, and permutations move the elements to and from their lanes.
+//! The last vector ends at the last location, so nothing is touched that the source does not reach.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -15,7 +15,7 @@ use crate::low::*;
 /// With wider gaps, single elements are as cheap.
 const WIDEST_SPACING: i64 = 4;
 
-/// One of the vectors that cover the cells of a part.
+/// One of the vectors that cover the locations of a part.
 struct Window {
     access: Access,
     /// For each lane of the part, its place in this vector if it has one.
@@ -85,7 +85,7 @@ impl Widener<'_, '_> {
     }
 
     /// The loads beside this one fall into runs of at most so many bytes, which can share their
-    /// vectors. Gives the cells of its own run, in elements from its cell.
+    /// vectors. Gives the locations of its own run, in elements from its location.
     pub(super) fn loaded_with(&self, access: &Access, bytes: i64) -> RangeInclusive<i64> {
         let size = i64::from(access.element_bytes());
         let distance = |node: &Node| match &node.kind {
@@ -95,15 +95,15 @@ impl Widener<'_, '_> {
             }
             _ => None,
         };
-        let cells: BTreeSet<i64> =
+        let locations: BTreeSet<i64> =
             self.plan.nodes_beside(access).iter().filter_map(distance).chain([0]).collect();
-        let least = cells.first().copied().unwrap_or(0);
+        let least = locations.first().copied().unwrap_or(0);
         let mut run = least..=least;
-        for cell in cells {
-            match cell - run.start() < bytes / size {
-                true => run = *run.start()..=cell,
-                false if cell > 0 => break,
-                false => run = cell..=cell,
+        for location in locations {
+            match location - run.start() < bytes / size {
+                true => run = *run.start()..=location,
+                false if location > 0 => break,
+                false => run = location..=location,
             }
         }
         run
@@ -123,8 +123,9 @@ impl Widener<'_, '_> {
         let (first, last) = (*fields.start() as i32, *fields.end() as i32);
         let lanes = 0..self.lanes;
         let piece = |lane: u32| {
-            let cell = self.cell(access, Layout::Scattered, lane);
-            let at = |field: i32| Access { offset: cell.offset + field * size as i32, ..cell };
+            let location = self.location(access, Layout::Scattered, lane);
+            let at =
+                |field: i32| Access { offset: location.offset + field * size as i32, ..location };
             let covered = first..first + i32::from(ty.lanes);
             let (is_last, builder) = (lane + 1 == self.lanes, self.builder());
             if !is_last || covered.end == last + 1 {
@@ -138,7 +139,7 @@ impl Widener<'_, '_> {
         Some(self.columns(&pieces).swap_remove(first.unsigned_abs() as usize))
     }
 
-    /// Two loads of neighboring cells share their vectors.
+    /// Two loads of neighboring locations share their vectors.
     fn load_every_second(&mut self, access: &Access) -> Option<Vec<Value>> {
         let (ty, size) = (self.part_type(access.ty.scalar), access.element_bytes() as i32);
         if !matches!(ty.bytes(), 16 | 32) || self.plan.stride(access.base)? != 2 * i64::from(size) {
@@ -148,7 +149,7 @@ impl Widener<'_, '_> {
         let starts = [*pair.start() < 0, *pair.end() == 0].map(u8::from);
         let parts = 0..self.part_count(ty.scalar) as u32;
         let part = |part: u32| {
-            let first = self.cell(access, Layout::Scattered, part * u32::from(ty.lanes));
+            let first = self.location(access, Layout::Scattered, part * u32::from(ty.lanes));
             let vectors = [0, 1].map(|half| {
                 let elements = half * i32::from(ty.lanes) - i32::from(starts[half as usize]);
                 self.builder().load(Access { ty, offset: first.offset + elements * size, ..first })
@@ -175,7 +176,7 @@ impl Widener<'_, '_> {
     }
 
     /// The windows of each part, if there are fewer of them than half its lanes. They also cover
-    /// the `channels` around the cells.
+    /// the `channels` around the locations.
     fn windows(
         &mut self,
         access: &Access,
@@ -193,7 +194,7 @@ impl Widener<'_, '_> {
         let (least, last_start) = (*channels.start(), (lanes - 1) * (spacing - 1) + channels.end());
         let (parts, mut first_lane) = (0..self.part_count(ty.scalar), 0);
         let part = |_| {
-            let first = self.cell(access, Layout::Scattered, first_lane);
+            let first = self.location(access, Layout::Scattered, first_lane);
             first_lane += u32::from(ty.lanes);
             let window = |position: i64| {
                 let start = (least + position * lanes).min(last_start);

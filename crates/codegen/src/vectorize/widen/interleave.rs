@@ -38,7 +38,7 @@ impl<'a> Widener<'_, 'a> {
             channels.iter().map(|channel| self.at(channel.1, lane)).collect();
         for part in 0..values[0].len() {
             let first =
-                self.cell(channels[0].0, Layout::Scattered, part as u32 * u32::from(ty.lanes));
+                self.location(channels[0].0, Layout::Scattered, part as u32 * u32::from(ty.lanes));
             let (builder, mut offset) = (self.builder(), first.offset);
             let mut pieces = builder.merged_lanes(values.iter().map(|parts| parts[part]).collect());
             if ty.bytes() > builder.ty(pieces[0]).bytes() {
@@ -93,7 +93,7 @@ impl<'a> Widener<'_, 'a> {
         (channels.len() <= count && (0..channels.len()).all(is_stored)).then_some(channels)
     }
 
-    /// If the even lanes read adjacent cells, and so do the odd ones.
+    /// If the even lanes read adjacent locations, and so do the odd ones.
     pub(super) fn load_doubled(&mut self, access: &Access) -> Option<Vec<Value>> {
         let lanes = (PIECE_BYTES / access.bytes()).min(self.lanes / 2);
         if lanes * access.bytes() < if access.narrow.is_some() { 4 } else { PIECE_BYTES }
@@ -104,8 +104,8 @@ impl<'a> Widener<'_, 'a> {
         let (ty, mut pieces) = (Type { scalar: access.lane(), lanes: lanes as u8 }, Vec::new());
         for first in (0..self.lanes).step_by(2 * lanes as usize) {
             let load = |lane| {
-                let cell = self.cell(access, Layout::Scattered, lane);
-                self.builder().load(Access { ty, narrow: None, ..cell })
+                let location = self.location(access, Layout::Scattered, lane);
+                self.builder().load(Access { ty, narrow: None, ..location })
             };
             let halves = [first, first + 1].map(load);
             pieces.extend(self.builder().merged_lanes(halves.into()));

@@ -5,7 +5,7 @@ use scoplab_target::Operation;
 
 use super::Widener;
 use super::plan::Layout;
-use super::values::{Wide, scratch_cell};
+use super::values::{Wide, scratch_location};
 use crate::Machine;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
@@ -33,7 +33,7 @@ impl Builder {
             Access {
                 offset: vector.offset,
                 origin: vector.origin,
-                ..scratch_cell(base, vector.ty.scalar, 0)
+                ..scratch_location(base, vector.ty.scalar, 0)
             }
         });
         let element = self.load(from);
@@ -49,36 +49,37 @@ impl Builder {
     }
 
     /// A whole vector can be loaded if it lies within one page, and some lane reads that page.
-    pub(super) fn load_within_page(&mut self, cell: Access, mask: Value) -> Value {
-        let (scratch, page) = (self.scratch_vector(cell.ty), i64::from(Machine::PAGE_BYTES));
+    pub(super) fn load_within_page(&mut self, location: Access, mask: Value) -> Value {
+        let (scratch, page) = (self.scratch_vector(location.ty), i64::from(Machine::PAGE_BYTES));
         let bits = self.mask_bits(mask);
         let (runs, own) = (
             self.compare_bits(CompareOp::NotEqual, bits, 0),
-            self.with_bits(Opcode::Add, cell.base, cell.offset.into()),
+            self.with_bits(Opcode::Add, location.base, location.offset.into()),
         );
-        let cell = Access { base: self.select(runs, own, scratch.base), offset: 0, ..cell };
-        let place = self.with_bits(Opcode::And, cell.base, page - 1);
-        let crosses = self.compare_bits(CompareOp::Greater, place, page - i64::from(cell.bytes()));
-        self.branch(crosses, &[cell.ty], |builder, crosses| {
+        let location = Access { base: self.select(runs, own, scratch.base), offset: 0, ..location };
+        let place = self.with_bits(Opcode::And, location.base, page - 1);
+        let crosses =
+            self.compare_bits(CompareOp::Greater, place, page - i64::from(location.bytes()));
+        self.branch(crosses, &[location.ty], |builder, crosses| {
             if crosses {
-                builder.copy_lanes(bits, scratch, cell, true);
+                builder.copy_lanes(bits, scratch, location, true);
             }
-            vec![builder.load(if crosses { scratch } else { cell })]
+            vec![builder.load(if crosses { scratch } else { location })]
         })[0]
     }
 
-    pub(super) fn store_set_lanes(&mut self, cell: Access, value: Value, mask: Value) {
+    pub(super) fn store_set_lanes(&mut self, location: Access, value: Value, mask: Value) {
         let (bits, is_full) = (self.mask_bits(mask), self.all(&[mask]));
         self.branch(is_full, &[], |builder, is_full| {
             if is_full {
-                builder.store(cell, value);
+                builder.store(location, value);
                 return Vec::new();
             }
             let runs = builder.compare_bits(CompareOp::NotEqual, bits, 0);
             builder.when(runs, &[], |builder| {
-                let scratch = builder.scratch_vector(cell.ty);
+                let scratch = builder.scratch_vector(location.ty);
                 builder.store(scratch, value);
-                builder.copy_lanes(bits, cell, scratch, false);
+                builder.copy_lanes(bits, location, scratch, false);
                 Vec::new()
             })
         });
@@ -91,23 +92,28 @@ impl Widener<'_, '_> {
         Access { base: self.builder().slot(8, 8).1, offset: 0, ..*access }
     }
 
-    /// `cell` if the lane runs, and `stand_in` if not.
+    /// `location` if the lane runs, and `stand_in` if not.
     pub(super) fn where_active(
         &mut self,
         mask: &Wide,
         lane: u32,
-        cell: Access,
+        location: Access,
         stand_in: Access,
     ) -> Access {
         let runs = self.is_set(mask, lane);
-        self.cell_if(runs, cell, stand_in)
+        self.location_if(runs, location, stand_in)
     }
 
-    pub(super) fn cell_if(&mut self, runs: Value, cell: Access, stand_in: Access) -> Access {
+    pub(super) fn location_if(
+        &mut self,
+        runs: Value,
+        location: Access,
+        stand_in: Access,
+    ) -> Access {
         let builder = self.builder();
-        let gap = i64::from(stand_in.offset) - i64::from(cell.offset);
+        let gap = i64::from(stand_in.offset) - i64::from(location.offset);
         let other = builder.with_bits(Opcode::Add, stand_in.base, gap);
-        Access { base: builder.select(runs, cell.base, other), ..cell }
+        Access { base: builder.select(runs, location.base, other), ..location }
     }
 
     /// One instruction for each vector, if the lanes read a table at 32-bit subscripts. Without a

@@ -40,8 +40,8 @@ struct Widener<'c, 'a> {
     copier: &'c mut Copier<'a>,
     plan: &'c Plan<'a>,
     lanes: u32,
-    /// The counter of the first iteration, now and in the first round.
-    counter: Value,
+    /// The induction variable of the first iteration, now and in the first iteration.
+    induction: Value,
     first: Value,
     /// The lanes that run here, if not all do.
     mask: Option<Wide>,
@@ -52,15 +52,15 @@ struct Widener<'c, 'a> {
     fresh_loads: FxHashMap<Value, Access>,
     /// Where the lanes of a value lie in the frame, and a value that is visible wherever they do.
     spilled: FxHashMap<Value, (Value, Value)>,
-    /// What the round before left for each parameter.
+    /// What the iteration before left for each parameter.
     state: Vec<Vec<Value>>,
     /// The leaves of packs: all the slices of those that vary, and for the others the invariant of
     /// each channel, with the element at which this slice starts.
     woven: FxHashMap<Value, Vec<Value>>,
     repeating: FxHashMap<Value, (&'a [Value], u32)>,
-    /// Where a round that is given up leads.
+    /// Where an iteration that is given up leads.
     stop: Option<Label>,
-    /// The loads that registers serve in this round of a wavefront.
+    /// The loads that registers serve in this iteration of a wavefront.
     forwarded: FxHashMap<Value, Forwarded>,
 }
 
@@ -71,14 +71,14 @@ impl Emit for Widener<'_, '_> {
 }
 
 impl<'c, 'a> Widener<'c, 'a> {
-    fn new(copier: &'c mut Copier<'a>, plan: &'c Plan<'a>, lanes: u32, counter: Value) -> Self {
+    fn new(copier: &'c mut Copier<'a>, plan: &'c Plan<'a>, lanes: u32, induction: Value) -> Self {
         plan.widest.set(plan.widest.get().max(lanes));
         Widener {
             copier,
             plan,
             lanes,
-            counter,
-            first: counter,
+            induction,
+            first: induction,
             mask: None,
             wide: FxHashMap::default(),
             scalars: FxHashMap::default(),

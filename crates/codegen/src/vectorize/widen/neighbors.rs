@@ -1,6 +1,7 @@
-//! Gathers of neighboring cells, as in interpolation, palettes and records behind an index.
+//! Gathers of neighboring locations, as in interpolation, palettes and records behind an index.
 //!
-//! Each lane loads one word that holds several cells, and the loads of those cells share it.
+//! Each lane loads one word that holds several locations, and the loads of those locations share
+//! it.
 
 use super::Widener;
 use super::plan::Layout;
@@ -16,9 +17,9 @@ impl Widener<'_, '_> {
         let size = access.element_bytes();
         let (own, count) = self.word_around(access, if size < 4 { 4 } else { PIECE_BYTES })?;
         let word = |this: &mut Self, lane: u32, ty: Type, narrow: Option<Narrow>| {
-            let cell = this.cell(access, Layout::Scattered, lane);
-            let offset = cell.offset - (own * size) as i32;
-            this.builder().load(Access { ty, narrow, offset, ..cell })
+            let location = this.location(access, Layout::Scattered, lane);
+            let offset = location.offset - (own * size) as i32;
+            this.builder().load(Access { ty, narrow, offset, ..location })
         };
         let ty = self.part_type(access.ty.scalar);
         match count * size {
@@ -59,8 +60,8 @@ impl Widener<'_, '_> {
         }
     }
 
-    /// Cuts the run of cells that are loaded beside an access into words of a power of two of them.
-    /// Gives its place in its word and the word's cells, if it has a neighbor there.
+    /// Cuts the run of locations that are loaded beside an access into words of a power of two of
+    /// them. Gives its place in its word and the word's locations, if it has a neighbor there.
     fn word_around(&self, access: &Access, most_bytes: u32) -> Option<(u32, u32)> {
         let run = self.loaded_with(access, most_bytes.into());
         let (mut own, mut left) = (-run.start() as u32, (run.end() - run.start() + 1) as u32);

@@ -1,5 +1,5 @@
-//! Like statements that share their vectors. The elements of all the channels of a round lie as in
-//! memory, and are computed in as many slices as there are channels.
+//! Like statements that share their vectors. The elements of all the channels of an iteration lie
+//! as in memory, and are computed in as many slices as there are channels.
 
 use super::Widener;
 use super::plan::Layout;
@@ -17,16 +17,16 @@ impl<'a> Widener<'_, 'a> {
                 if *after != load {
                     continue;
                 }
-                let (ty, cell) =
-                    (self.part_type(first.lane()), self.cell(first, Layout::Scattered, 0));
+                let (ty, location) =
+                    (self.part_type(first.lane()), self.location(first, Layout::Scattered, 0));
                 let (count, builder) =
                     (self.part_count(ty.scalar) as i32 * pack.channels as i32, self.builder());
                 let part = |part: i32| {
                     builder.load(Access {
                         ty,
                         narrow: None,
-                        offset: cell.offset + part * ty.bytes() as i32,
-                        ..cell
+                        offset: location.offset + part * ty.bytes() as i32,
+                        ..location
                     })
                 };
                 let parts = (0..count).map(part).collect();
@@ -94,16 +94,16 @@ impl<'a> Widener<'_, 'a> {
                 continue;
             };
             if own + 1 == positions.len() {
-                let (parts, cell) =
-                    (self.packed(pack, first.lane()), self.cell(first, Layout::Scattered, 0));
+                let (parts, location) =
+                    (self.packed(pack, first.lane()), self.location(first, Layout::Scattered, 0));
                 for (part, position) in parts.into_iter().zip(0..) {
                     let ty = self.builder().ty(part);
                     self.builder().store(
                         Access {
                             ty,
                             narrow: None,
-                            offset: cell.offset + position * ty.bytes() as i32,
-                            ..cell
+                            offset: location.offset + position * ty.bytes() as i32,
+                            ..location
                         },
                         part,
                     );

@@ -1,9 +1,9 @@
-//! Loops that may end early. A round in which some lane would leave is given up before it has had
-//! an effect, and the source loop goes on from there.
+//! Loops that may end early. An iteration in which some lane would leave is given up before it has
+//! had an effect, and the source loop goes on from there.
 //!
-//! The later lanes of such a round load what the source may never reach. That is safe within the
-//! page of the first lane. Before a round that enters a new page, scalar code makes sure that no
-//! lane leaves.
+//! The later lanes of such an iteration load what the source may never reach. That is safe within
+//! the page of the first lane. Before an iteration that enters a new page, scalar code makes sure
+//! that no lane leaves.
 
 use rustc_hash::FxHashSet;
 use scoplab_ir::CompareOp;
@@ -28,7 +28,7 @@ impl<'a> Widener<'_, 'a> {
         // The lanes before the first that leaves then have nothing to do.
         let can_skip = is_last && self.has_no_effects();
         self.when(leaves, &[], |this| {
-            let mut resume = this.counter;
+            let mut resume = this.induction;
             if can_skip {
                 let (builder, mut all) = (this.builder(), None);
                 for (&part, position) in mask.parts.iter().zip(0..) {
@@ -41,7 +41,7 @@ impl<'a> Widener<'_, 'a> {
                     all = Some(all.map_or(bits, |all| builder.binary(Opcode::Or, all, bits)));
                 }
                 let skipped = builder.op(Opcode::TrailingZeros, Type::I64, all.as_slice());
-                let skipped = builder.with_bits(Opcode::Multiply, skipped, plan.counter.step);
+                let skipped = builder.with_bits(Opcode::Multiply, skipped, plan.induction.step);
                 resume = builder.binary(Opcode::Add, resume, skipped);
             }
             this.give_up(resume)
@@ -77,7 +77,7 @@ impl<'a> Widener<'_, 'a> {
                 continue;
             };
             let reach = stride * i64::from(self.lanes - 1);
-            let base = self.copier.value_at(access.base, &inside, self.counter);
+            let base = self.copier.value_at(access.base, &inside, self.induction);
             let builder = self.builder();
             let is_near = match base {
                 Some(base) => {
@@ -101,9 +101,9 @@ impl<'a> Widener<'_, 'a> {
         }
         let Some(crosses) = crosses else { return };
         self.when(crosses, &[], |this| {
-            let (first, reach) = (this.counter, plan.counter.step * i64::from(this.lanes));
+            let (first, reach) = (this.induction, plan.induction.step * i64::from(this.lanes));
             let range =
-                (first, this.builder().with_bits(Opcode::Add, first, reach), plan.counter.step);
+                (first, this.builder().with_bits(Opcode::Add, first, reach), plan.induction.step);
             let notes = LoopNotes {
                 description: "before a new page".into(),
                 cold: true,
@@ -112,8 +112,8 @@ impl<'a> Widener<'_, 'a> {
             };
             let mut scalar = this.copier.fork();
             let can_skip = this.has_no_effects();
-            this.counted(range, &[], Writes::Anything, notes, |this, counter, _| {
-                scalar.set(plan.counter.value, counter);
+            this.counted(range, &[], Writes::Anything, notes, |this, induction, _| {
+                scalar.set(plan.induction.value, induction);
                 for node in nodes {
                     match &node.kind {
                         NodeKind::If(branch) => {
@@ -121,7 +121,7 @@ impl<'a> Widener<'_, 'a> {
                                 .copier
                                 .lend(&mut scalar, |scalar| scalar.get(branch.condition));
                             this.when(leaves, &[], |this| {
-                                this.give_up(if can_skip { counter } else { first })
+                                this.give_up(if can_skip { induction } else { first })
                             });
                         }
                         _ => this.copier.lend(&mut scalar, |scalar| scalar.node(node)),

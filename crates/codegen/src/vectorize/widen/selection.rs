@@ -1,7 +1,7 @@
 //! The place of a minimum, the last match and their kin.
 //!
-//! Each lane keeps its own best, and the round in which it found it. In the end the best key wins,
-//! and among equal keys the first or the last, as in the source. That makes the minimum of
+//! Each lane keeps its own best, and the iteration in which it found it. In the end the best key
+//! wins, and among equal keys the first or the last, as in the source. That makes the minimum of
 //! floating-point numbers exact too, also between 0 and -0.
 
 use scoplab_ir::CompareOp;
@@ -11,7 +11,7 @@ use super::values::Wide;
 use crate::build::Emit;
 use crate::low::*;
 use crate::rewrite::Inside;
-use crate::rewrite::follows_from_counter;
+use crate::rewrite::follows_from_induction;
 use crate::vectorize::kernel::{Role, Selection};
 
 /// The position of a lane that has found nothing, whatever its number.
@@ -39,10 +39,10 @@ impl<'a> Widener<'_, 'a> {
         let (plan, inside) = (self.plan, Inside::of(self.plan.repeated));
         let is_fixed = |value| !inside.contains(value);
         match !is_key
-            && follows_from_counter(
+            && follows_from_induction(
                 plan.old,
                 self.candidate(position),
-                plan.counter.value,
+                plan.induction.value,
                 &is_fixed,
                 &mut 60,
             ) {
@@ -123,8 +123,8 @@ impl<'a> Widener<'_, 'a> {
             }
             limit.into_iter().for_each(|(key, best)| state[key] = best);
             if selection.has_positions {
-                let (counter, first) = (self.counter, self.first);
-                let here = self.builder().binary(Opcode::Subtract, counter, first);
+                let (induction, first) = (self.induction, self.first);
+                let here = self.builder().binary(Opcode::Subtract, induction, first);
                 let here = self.splat_as(here, lane);
                 state[own] = self.blend(&picks, &here, &state[own]);
             }
@@ -161,7 +161,7 @@ impl<'a> Widener<'_, 'a> {
     pub(super) fn pick_winners(&mut self, results: &mut [Value]) {
         let equal = Opcode::Compare(CompareOp::Equal);
         for (number, selection) in self.selections().iter().enumerate() {
-            let (lane, step) = (self.position_lane(selection), self.plan.counter.step);
+            let (lane, step) = (self.position_lane(selection), self.plan.induction.step);
             let (mut takes_first, mut best) = (false, None);
             if let Some((key, test)) = selection.key {
                 let (keys, (opcode, is_strict)) = (self.state[key].clone(), limit_of(test));
@@ -174,9 +174,9 @@ impl<'a> Widener<'_, 'a> {
                 (takes_first, best) =
                     (is_strict, Some(Wide::mask(self.compared(equal, &keys, &limit))));
             }
-            let (rounds, ramp) =
+            let (iterations, ramp) =
                 (self.state[results.len() + 2 * number].clone(), self.ramp(lane, step));
-            let positions = self.lanewise(Opcode::Add, lane, &[&rounds, &ramp]);
+            let positions = self.lanewise(Opcode::Add, lane, &[&iterations, &ramp]);
             let positions = self.builder().resized(&positions, Scalar::I32, None);
             let losers = self.builder().bits(Type::I32, if takes_first { BEYOND } else { -1 });
             let losers = self.splat(losers);
@@ -189,12 +189,12 @@ impl<'a> Widener<'_, 'a> {
             let is_found =
                 builder.op(Opcode::CompareUnsigned(CompareOp::Less), Type::I32, &[winner, beyond]);
             let (distance, first) = (builder.convert(winner, Scalar::I64), self.first);
-            let counter = self.builder().binary(Opcode::Add, first, distance);
+            let induction = self.builder().binary(Opcode::Add, first, distance);
             let winners = self.splat(winner);
             let has_won = Wide::mask(self.compared(equal, &positions, &winners));
             for member in self.members(number) {
                 let value = match self.state[member].clone() {
-                    parts if parts.is_empty() => self.value_at(self.candidate(member), counter),
+                    parts if parts.is_empty() => self.value_at(self.candidate(member), induction),
                     parts => self.only_lane(&has_won, &parts),
                 };
                 results[member] = self.builder().select(is_found, value, results[member]);

@@ -5,8 +5,8 @@ use crate::Machine;
 use crate::low::*;
 use crate::rewrite::{Copier, Inside};
 
-/// With rows at least this many bytes apart, two lanes reach no cell within the rounds that a
-/// value stays in a register.
+/// With rows at least this many bytes apart, two lanes reach no location within the iterations that
+/// a value stays in a register.
 pub(super) const SHORTEST_ROW: i64 = 128;
 /// Bounds the pairwise search.
 const MOST_ACCESSES: usize = 64;
@@ -15,14 +15,14 @@ const MOST_ACCESSES: usize = 64;
 pub(super) struct Front<'a> {
     pub outer: &'a Loop,
     pub inner: &'a Loop,
-    /// What each round does before the vector loop.
+    /// What each iteration does before the vector loop.
     pub prefix: &'a [Node],
-    pub round: Counter,
-    pub lane: Counter,
+    pub iteration: InductionVariable,
+    pub lane: InductionVariable,
     inside: Inside,
 }
 
-/// The address `origin + row * lane + step * round`.
+/// The address `origin + row * lane + step * iteration`.
 #[derive(PartialEq)]
 struct Line {
     origin: Polynomial,
@@ -30,19 +30,19 @@ struct Line {
     step: i64,
 }
 
-/// An array of which each lane fills one row, a cell in each round.
+/// An array of which each lane fills one row, a location in each iteration.
 pub(super) struct Table<'a> {
     pub access: &'a Access,
-    /// What the cell holds at the end of a round.
+    /// What the location holds at the end of an iteration.
     pub stored: Value,
-    /// The positions in the body of the stores to the cell; the last one counts.
+    /// The positions in the body of the stores to the location; the last one counts.
     pub stores: Vec<usize>,
-    /// The earlier rounds that loads come back to.
+    /// The earlier iterations that loads come back to.
     pub lag: usize,
     line: Line,
 }
 
-/// A load of what the lane so many `rows` before stored so many rounds ago.
+/// A load of what the lane so many `rows` before stored so many iterations ago.
 pub(super) struct Recall<'a> {
     pub load: &'a Node,
     pub table: usize,
@@ -54,7 +54,7 @@ pub(super) struct Recall<'a> {
 pub(super) struct Tables<'a> {
     pub tables: Vec<Table<'a>>,
     pub recalls: Vec<Recall<'a>>,
-    /// The tables' last stores, and the loads that may come a few rounds early.
+    /// The tables' last stores, and the loads that may come a few iterations early.
     pub walks: Vec<Walk<'a>>,
 }
 
@@ -66,40 +66,40 @@ impl<'a> Front<'a> {
         let (last, prefix) = outer.body.nodes.split_last()?;
         let NodeKind::Loop(inner) = &last.kind else { return None };
         inner.notes.wanted_lanes?;
-        let (round, lane, inside) = (outer.counter()?, inner.counter()?, Inside::of(outer));
-        let is_plain = (round.step, lane.step) == (1, 1)
+        let (iteration, lane, inside) = (outer.induction()?, inner.induction()?, Inside::of(outer));
+        let is_plain = (iteration.step, lane.step) == (1, 1)
             && !inside.contains(lane.start)
             && !inside.contains(lane.end)
-            // Alias classes hold across the rounds only within one optimized block.
+            // Alias classes hold across the iterations only within one optimized block.
             && outer.notes.optimized_block == inner.notes.optimized_block
             && outer.parameters.is_empty()
             && inner.parameters.is_empty()
             && !inner.body.has_loop()
             && outer.body.exit.is_yield()
             && prefix.iter().all(|node| matches!(node.kind, NodeKind::Let(_) | NodeKind::Load(..)));
-        is_plain.then_some(Front { outer, inner, prefix, round, lane, inside })
+        is_plain.then_some(Front { outer, inner, prefix, iteration, lane, inside })
     }
 
-    /// The access of one lane in one round, built ahead of the loops.
-    pub fn cell(
+    /// The access of one lane in one iteration, built ahead of the loops.
+    pub fn location(
         &self,
         copier: &mut Copier<'a>,
         access: &Access,
-        round: Value,
+        iteration: Value,
         lane: Value,
     ) -> Option<Access> {
-        let point = [(self.round.value, round), (self.lane.value, lane)];
+        let point = [(self.iteration.value, iteration), (self.lane.value, lane)];
         Some(Access { base: copier.value_at_point(access.base, &self.inside, &point)?, ..*access })
     }
 
     /// The line of an access that walks along a row in each lane.
     fn line(&self, copier: &mut Copier<'a>, access: &Access) -> Option<Line> {
-        // What two pairs of stand-ins agree on depends on neither counter.
+        // What two pairs of stand-ins agree on depends on neither induction variable.
         let [line, again] = [(); 2].map(|()| {
-            let [round, lane] = [(); 2].map(|()| copier.builder.bind(Type::I64));
-            let base = self.cell(copier, access, round, lane)?.base;
+            let [iteration, lane] = [(); 2].map(|()| copier.builder.bind(Type::I64));
+            let base = self.location(copier, access, iteration, lane)?.base;
             let (row, rest) = copier.builder.body.polynomial(base).divided_by(lane);
-            let (step, origin) = rest.divided_by(round);
+            let (step, origin) = rest.divided_by(iteration);
             let origin = origin.plus(1, &Polynomial::constant(access.offset.into()));
             Some(Line { origin, row, step: step.as_constant()? })
         });
@@ -128,23 +128,23 @@ impl<'a> Front<'a> {
 }
 
 impl Table<'_> {
-    /// The bytes from one lane's cell to the next lane's.
+    /// The bytes from one lane's location to the next lane's.
     pub fn row(&self) -> &Polynomial {
         &self.line.row
     }
 
-    /// How many lanes and rounds later this table's store reaches the cell on another line.
+    /// How many lanes and iterations later this table's store reaches the location on another line.
     fn distance_to(&self, other: &Line) -> Option<(i64, i64)> {
         let Line { origin, row, step } = &self.line;
         let gap = other.origin.clone().plus(-1, origin);
-        let rounds = |rows: i64| {
+        let iterations = |rows: i64| {
             let bytes = gap.clone().plus(-rows, row).as_constant()?;
-            let is_near =
-                (-Machine::MOST_LAG..=Machine::MOST_LAG).any(|rounds| rounds * step == bytes);
+            let is_near = (-Machine::MOST_LAG..=Machine::MOST_LAG)
+                .any(|iterations| iterations * step == bytes);
             is_near.then(|| (rows, bytes / step))
         };
         (-Machine::MOST_ROWS..=Machine::MOST_ROWS)
-            .find_map(rounds)
+            .find_map(iterations)
             .filter(|_| (row, *step) == (&other.row, other.step))
     }
 }
@@ -191,7 +191,7 @@ impl<'a> Tables<'a> {
         (!found.recalls.is_empty()).then_some(found)
     }
 
-    pub fn rounds_in_group(&self) -> i64 {
+    pub fn iterations_in_group(&self) -> i64 {
         (PIECE_BYTES / self.tables[0].access.bytes()).into()
     }
 
@@ -231,20 +231,21 @@ impl<'a> Tables<'a> {
     fn add_load(&mut self, (position, load, access): Site<'a>, line: &Line) -> Option<()> {
         let index = self.only_table(access)?;
         let table = &mut self.tables[index];
-        let (rows, rounds) = table.distance_to(line)?;
-        if rounds < 0 {
-            let (rows, lag) = (u32::try_from(-rows).ok()?, -rounds as usize);
+        let (rows, iterations) = table.distance_to(line)?;
+        if iterations < 0 {
+            let (rows, lag) = (u32::try_from(-rows).ok()?, -iterations as usize);
             table.lag = table.lag.max(lag);
             self.recalls.push(Recall { load, table: index, rows, lag });
         } else {
-            let position = position.filter(|&position| rounds > 0 || position < table.stores[0])?;
+            let position =
+                position.filter(|&position| iterations > 0 || position < table.stores[0])?;
             self.walks.push(Walk { position, access, is_backward: line.step < 0 });
         }
         Some(())
     }
 }
 
-/// In any two rounds, so whatever their offsets. These stores are delayed.
+/// In any two iterations, so whatever their offsets. These stores are delayed.
 fn may_meet(store: &Access, other: &Access) -> bool {
     store.origin.untyped().may_overlap(other.origin)
 }

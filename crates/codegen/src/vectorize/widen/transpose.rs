@@ -1,6 +1,6 @@
 //! Lanes across rows, with an inner loop that walks along them.
 //!
-//! The inner loop does as many rounds at a time as elements fit 16 bytes. Each row is then read
+//! The inner loop does as many iterations at a time as elements fit 16 bytes. Each row is then read
 //! or written 16 bytes at once, and a transposition in registers turns rows into rounds.
 
 use rustc_hash::FxHashSet;
@@ -24,24 +24,25 @@ pub(super) struct Walk<'a> {
     pub is_backward: bool,
 }
 
-/// The rounds that take some walks through 16 bytes of each row.
+/// The iterations that take some walks through 16 bytes of each row.
 pub(super) struct Group<'w> {
     walks: &'w [Walk<'w>],
-    pub rounds: usize,
-    /// For each walk: the pieces of the rows, and the parts of each round.
+    pub iterations: usize,
+    /// For each walk: the pieces of the rows, and the parts of each iteration.
     progress: Vec<(Vec<Access>, Vec<Vec<Value>>)>,
 }
 
 impl<'w> Group<'w> {
     /// There is at least one walk, and all have elements of one size.
     pub fn new(walks: &'w [Walk<'w>]) -> Self {
-        let rounds = (PIECE_BYTES / walks[0].access.element_bytes()) as usize;
-        Group { walks, rounds, progress: vec![Default::default(); walks.len()] }
+        let iterations = (PIECE_BYTES / walks[0].access.element_bytes()) as usize;
+        Group { walks, iterations, progress: vec![Default::default(); walks.len()] }
     }
 }
 
 impl<'a> Widener<'_, 'a> {
-    /// Runs most rounds of an inner loop; gives the counter and the parameters for the others.
+    /// Runs most iterations of an inner loop; gives the induction variable and the parameters for
+    /// the others.
     pub(super) fn transposed_loop(
         &mut self,
         inner: &'a Loop,
@@ -54,21 +55,27 @@ impl<'a> Widener<'_, 'a> {
         let group = PIECE_BYTES / walks.first()?.access.element_bytes();
         let (builder, stride) = (self.builder(), step.checked_mul(group.into())?);
         let count = trip_count(builder, range);
-        let rounds = builder.with_bits(Opcode::And, count, -i64::from(group));
-        let covered = builder.with_bits(Opcode::Multiply, rounds, step);
+        let iterations = builder.with_bits(Opcode::And, count, -i64::from(group));
+        let covered = builder.with_bits(Opcode::Multiply, iterations, step);
         let end = builder.binary(Opcode::Add, start, covered);
         let notes = LoopNotes { unrolled: Some(group), wanted_unroll: None, ..notes.clone() };
-        let rounds = |this: &mut Self, first, values: &[Value]| {
-            this.group_of_rounds(inner, &walks, first, values)
+        let iterations = |this: &mut Self, first, values: &[Value]| {
+            this.group_of_iterations(inner, &walks, first, values)
         };
         Some((
             end,
-            self.guarded_counted((start, end, stride), initial, &Writes::of(inner), &notes, rounds),
+            self.guarded_counted(
+                (start, end, stride),
+                initial,
+                &Writes::of(inner),
+                &notes,
+                iterations,
+            ),
         ))
     }
 
     fn walks(&self, inner: &'a Loop) -> Option<Vec<Walk<'a>>> {
-        let (counter, body) = (inner.counter()?, self.plan.old);
+        let (induction, body) = (inner.induction()?, self.plan.old);
         let mut moving: FxHashSet<Value> = inner.own_values().collect();
         let mut walks: Vec<Walk> = Vec::new();
         for (position, node) in inner.body.nodes.iter().enumerate() {
@@ -79,7 +86,7 @@ impl<'a> Widener<'_, 'a> {
             let Some(access) = node.access() else { continue };
             let size = access.element_bytes();
             let along =
-                stride(body, access.base, counter, &|value| !moving.contains(&value), &mut 200);
+                stride(body, access.base, induction, &|value| !moving.contains(&value), &mut 200);
             if self.plan.layout(access) == Layout::Scattered
                 && access.mask.is_none()
                 && along.is_some_and(|along| along.unsigned_abs() == size.into())
@@ -94,8 +101,8 @@ impl<'a> Widener<'_, 'a> {
         (!inner.body.has_loop()).then_some(walks)
     }
 
-    /// Whether a load may come some rounds early, or a store late: no load may read what a store
-    /// of the loop wrote. Lanes that walk along rows of their own do not meet.
+    /// Whether a load may come some iterations early, or a store late: no load may read what a
+    /// store of the loop wrote. Lanes that walk along rows of their own do not meet.
     fn can_move(&self, walk: &Walk, body: &Region) -> bool {
         let is_store = |node: &Node| matches!(node.kind, NodeKind::Store(..));
         let own = &body.nodes[walk.position];
@@ -123,75 +130,80 @@ impl<'a> Widener<'_, 'a> {
         self.plan.is_affine(walk.access.base) && body.nodes.iter().enumerate().all(is_harmless)
     }
 
-    fn group_of_rounds(
+    fn group_of_iterations(
         &mut self,
         inner: &'a Loop,
         walks: &[Walk],
         first: Value,
         values: &[Value],
     ) -> Vec<Value> {
-        let Some(counter) = inner.counter() else { return values.to_vec() };
+        let Some(induction) = inner.induction() else { return values.to_vec() };
         let (mut group, mut values) = (Group::new(walks), values.to_vec());
-        for round in 0..group.rounds {
-            let value = self.builder().with_bits(Opcode::Add, first, counter.step * round as i64);
-            self.copier.set(counter.value, value);
+        for iteration in 0..group.iterations {
+            let value =
+                self.builder().with_bits(Opcode::Add, first, induction.step * iteration as i64);
+            self.copier.set(induction.value, value);
             self.set_flat(&inner.parameters, &values);
             for (position, node) in inner.body.nodes.iter().enumerate() {
-                self.node_of_group(&mut group, round, position, node);
+                self.node_of_group(&mut group, iteration, position, node);
             }
             values = self.flat(inner.body.exit.values(), &inner.parameters);
         }
         values
     }
 
-    /// A walk loads in the first round of a group, and stores in the last.
+    /// A walk loads in the first iteration of a group, and stores in the last.
     pub(super) fn node_of_group(
         &mut self,
         group: &mut Group,
-        round: usize,
+        iteration: usize,
         position: usize,
         node: &'a Node,
     ) {
         let Some(index) = group.walks.iter().position(|walk| walk.position == position) else {
             return self.node(node);
         };
-        let (walk, (rows, rounds)) = (&group.walks[index], &mut group.progress[index]);
+        let (walk, (rows, iterations)) = (&group.walks[index], &mut group.progress[index]);
         self.builder().span = node.span;
-        if round == 0 {
+        if iteration == 0 {
             *rows = self.row_pieces(walk);
         }
         if let NodeKind::Store(_, stored) = node.kind {
-            rounds.push(self.data(stored));
-            if round == group.rounds - 1 {
-                self.store_rows(walk, rows, rounds);
+            iterations.push(self.data(stored));
+            if iteration == group.iterations - 1 {
+                self.store_rows(walk, rows, iterations);
             }
         } else {
-            if round == 0 {
-                *rounds = self.load_rows(walk, rows);
+            if iteration == 0 {
+                *iterations = self.load_rows(walk, rows);
             }
-            self.set(node.results()[0], Wide::data(rounds[round].clone()));
+            self.set(node.results()[0], Wide::data(iterations[iteration].clone()));
         }
     }
 
-    /// What each lane touches in the group of rounds that starts now.
+    /// What each lane touches in the group of iterations that starts now.
     fn row_pieces(&mut self, walk: &Walk) -> Vec<Access> {
         let size = walk.access.element_bytes();
         let ty = walk.access.ty.with_lanes((PIECE_BYTES / size) as u8);
         let offset =
             walk.access.offset - if walk.is_backward { (PIECE_BYTES - size) as i32 } else { 0 };
         (0..self.lanes)
-            .map(|lane| Access { ty, offset, ..self.cell(walk.access, Layout::Scattered, lane) })
+            .map(|lane| Access {
+                ty,
+                offset,
+                ..self.location(walk.access, Layout::Scattered, lane)
+            })
             .collect()
     }
 
-    /// Gives the parts of each round.
+    /// Gives the parts of each iteration.
     fn load_rows(&mut self, walk: &Walk, rows: &[Access]) -> Vec<Vec<Value>> {
         let pieces: Vec<Value> = rows.iter().map(|&row| self.builder().load(row)).collect();
-        let mut rounds = self.columns(&pieces);
+        let mut iterations = self.columns(&pieces);
         if walk.is_backward {
-            rounds.reverse();
+            iterations.reverse();
         }
-        rounds
+        iterations
     }
 
     /// From one piece for each lane, to the parts of each of their elements.
@@ -212,14 +224,14 @@ impl<'a> Widener<'_, 'a> {
         columns
     }
 
-    fn store_rows(&mut self, walk: &Walk, rows: &[Access], rounds: &mut [Vec<Value>]) {
+    fn store_rows(&mut self, walk: &Walk, rows: &[Access], iterations: &mut [Vec<Value>]) {
         if walk.is_backward {
-            rounds.reverse();
+            iterations.reverse();
         }
         let (group, lanes) = (rows[0].ty.lanes, self.part_type(rows[0].ty.scalar).lanes);
         let builder = self.builder();
         for (part, rows) in rows.chunks(lanes.into()).enumerate() {
-            let stacked = transpose(builder, rounds.iter().map(|parts| parts[part]).collect());
+            let stacked = transpose(builder, iterations.iter().map(|parts| parts[part]).collect());
             for (first, stack) in stacked.into_iter().enumerate() {
                 let pieces = builder.split(stack, group);
                 rows[first..]

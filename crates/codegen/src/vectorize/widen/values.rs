@@ -290,11 +290,11 @@ impl Widener<'_, '_> {
         if let Some(value) = known.filter(|&value| self.copier.builder.is_visible(value)) {
             return value;
         }
-        let (plan, counter) = (self.plan, self.counter);
+        let (plan, induction) = (self.plan, self.induction);
         let value = match (plan.variance(old), plan.old.op(old)) {
             (Variance::Uniform, _) => return self.copier.get(old),
-            _ if old == plan.counter.value => {
-                return self.counter_in(counter, lane);
+            _ if old == plan.induction.value => {
+                return self.induction_in(induction, lane);
             }
             (Variance::Deferred(_), _)
                 if lane > 0
@@ -313,8 +313,8 @@ impl Widener<'_, '_> {
             }
             _ if plan.is_serial(old) => self.serial_lane(old, lane),
             _ if let Some(&access) = self.fresh_loads.get(&old) => {
-                let cell = self.cell(&access, Layout::Scattered, lane);
-                self.builder().load(cell)
+                let location = self.location(&access, Layout::Scattered, lane);
+                self.builder().load(location)
             }
             _ => self.lane_of_vector(old, lane),
         };
@@ -323,33 +323,35 @@ impl Widener<'_, '_> {
         value
     }
 
-    /// How far `i / 32` or the like is ahead of that of the first lane, if it is so in every round.
+    /// How far `i / 32` or the like is ahead of that of the first lane, if it is so in every
+    /// iteration.
     fn blocks_ahead(&self, old: Value, lane: u32) -> Option<i64> {
         let (first, step, count) = self.plan.block_number(old)?;
-        let (round, size) = (step * i64::from(self.lanes), 1 << count);
-        match (round % size, size % round) {
+        let (iteration, size) = (step * i64::from(self.lanes), 1 << count);
+        match (iteration % size, size % iteration) {
             (0, _) => Some((first.rem_euclid(size) + step * i64::from(lane)) >> count),
-            (_, 0) => (first.rem_euclid(round) < step).then_some(0),
+            (_, 0) => (first.rem_euclid(iteration) < step).then_some(0),
             _ => None,
         }
     }
 
-    /// The counter of a lane in the round that starts at `first`.
-    fn counter_in(&mut self, first: Value, lane: u32) -> Value {
+    /// The induction variable of a lane in the iteration that starts at `first`.
+    fn induction_in(&mut self, first: Value, lane: u32) -> Value {
         let iteration = if self.plan.is_mirrored { self.lanes - 1 - lane } else { lane };
-        let distance = self.plan.counter.step * i64::from(iteration);
+        let distance = self.plan.induction.step * i64::from(iteration);
         self.builder().with_bits(Opcode::Add, first, distance)
     }
 
-    /// A lane that is the same in every round has the value of the first, which leaves the loop.
+    /// A lane that is the same in every iteration has the value of the first, which leaves the
+    /// loop.
     pub(super) fn periodic(&mut self, old: Value, lane: u32) -> Option<Value> {
         let (plan, first) = (self.plan, self.first);
         (plan.kernel.is_some()
             && !plan.is_uniform(old)
             && plan.stride_over(self.lanes.into(), old) == Some(0))
         .then_some(())?;
-        let counter = self.counter_in(first, lane);
-        self.copier.value_at(old, &Inside::of(plan.repeated), counter)
+        let induction = self.induction_in(first, lane);
+        self.copier.value_at(old, &Inside::of(plan.repeated), induction)
     }
 
     fn lane_of_vector(&mut self, old: Value, lane: u32) -> Value {
@@ -367,7 +369,7 @@ impl Widener<'_, '_> {
         let (base, marker) =
             known.unwrap_or_else(|| (self.spill(&wide.parts), self.builder().bind(Type::I32)));
         self.spilled.insert(old, (base, marker));
-        let bits = self.builder().load(scratch_cell(base, scalar, lane));
+        let bits = self.builder().load(scratch_location(base, scalar, lane));
         self.restored(old, bits, scalar)
     }
 
@@ -404,7 +406,7 @@ impl Widener<'_, '_> {
 }
 
 /// One of the lanes that lie at an address in the frame, as a scalar.
-pub(super) fn scratch_cell(base: Value, lane: Scalar, position: u32) -> Access {
+pub(super) fn scratch_location(base: Value, lane: Scalar, position: u32) -> Access {
     let narrow = match lane {
         Scalar::I8 => Some(Narrow::U8),
         Scalar::I16 => Some(Narrow::U16),

@@ -22,7 +22,7 @@ pub(in crate::vectorize) fn marked_loop<'a>(
     plan: &Plan<'a>,
 ) -> Vec<Value> {
     let (source, machine, range) =
-        (plan.repeated, plan.target.machine, copier.range(&plan.counter));
+        (plan.repeated, plan.target.machine, copier.range(&plan.induction));
     let (has_loop, single) = (source.body.has_loop(), plan.lanes.min(machine.lanes(plan.element)));
     // Before AVX-512 a masked store is slow, and pays only after much work.
     let is_masked = (has_loop || machine.has_mask_registers()) && plan.can_mask_all(single);
@@ -60,8 +60,8 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
     let (mut summary, mut start) = (None, copier.builder.long(peeled.into()));
     let mut goes_on = copier.builder.bits(Type::I32, 1);
     match source.control {
-        Control::Count(counter) => {
-            let (first, end, step) = copier.range(&counter);
+        Control::Count(induction) => {
+            let (first, end, step) = copier.range(&induction);
             start = copier.builder.with_bits(Opcode::Add, first, i64::from(peeled) * step);
             if peeled > 0 {
                 let stop = if peeled == 1 {
@@ -74,7 +74,7 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
             }
         }
         Control::While(test) if peeled > 0 => {
-            values = copier.plainly(|copier| copier.round(source, start, &values));
+            values = copier.plainly(|copier| copier.iteration(source, start, &values));
             goes_on = if copier.builder.has_exited() { goes_on } else { copier.get(test) };
         }
         Control::While(_) => {}
@@ -122,11 +122,11 @@ fn first_that_applies<'a>(
     }
     let types = [vec![Type::I64], copier.old.types(&source.results)].concat();
     let mut results = copier.branch(applies, &types, |copier, applies| {
-        let (counter, values) = match applies {
+        let (induction, values) = match applies {
             true => vector_code(copier, source, choice, version, from.clone(), summary),
             false => first_that_applies(copier, source, choice, others, from.clone(), summary),
         };
-        [vec![counter], values].concat()
+        [vec![induction], values].concat()
     });
     (results.remove(0), results)
 }
@@ -153,8 +153,8 @@ fn vector_code<'a>(
     else {
         return from;
     };
-    let progress = match source.counter().filter(|_| version.kernel.restarts) {
-        Some(counter) => in_segments(copier, source, counter.end, &plan, version, from),
+    let progress = match source.induction().filter(|_| version.kernel.restarts) {
+        Some(induction) => in_segments(copier, source, induction.end, &plan, version, from),
         None => segment(copier, source, &plan, version, from).0,
     };
     for (notes, span) in version.kernel.unrolled.iter().filter(|_| plan.widest.get() > 0) {
@@ -166,7 +166,8 @@ fn vector_code<'a>(
     progress
 }
 
-/// Runs a kernel once. Also gives the counter that it could reach, and whether its checks held.
+/// Runs a kernel once. Also gives the induction variable that it could reach, and whether its
+/// checks held.
 fn segment<'a>(
     copier: &mut Copier<'a>,
     source: &'a Loop,
@@ -190,14 +191,14 @@ fn segment<'a>(
     let runs = builder.binary(Opcode::And, has_iterations, holds);
     let is_masked = machine.has_mask_registers() && plan.can_mask_all(stages[stages.len() - 1]);
     let single = machine.lanes(plan.element);
-    let aligns = source.counter().is_some()
+    let aligns = source.induction().is_some()
         && !source.notes.cold
         && !kernel.restarts
         && !plan.has_blocks()
         && stages[0] >= single
         && version.lanes.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;
     let progress = progress_if(copier, runs, from, |copier| {
-        let range = (start, end, kernel.counter().step);
+        let range = (start, end, kernel.induction().step);
         let mut cascade = Cascade::new(&mut copier.builder, plan, inner.fork(), range);
         let aligned = aligns.then(|| cascade.align(copier, source, &values)).flatten();
         cascade.run(copier, stages, is_masked, aligned.as_ref().unwrap_or(&values))
@@ -255,19 +256,19 @@ fn in_segments<'a>(
 fn finish<'a>(
     copier: &mut Copier<'a>,
     source: &'a Loop,
-    (counter, values): Progress,
+    (induction, values): Progress,
 ) -> Vec<Value> {
-    let Some(own) = source.counter() else {
+    let Some(own) = source.induction() else {
         let notes = LoopNotes { remainder: true, ..without_marks(&source.notes) };
         return copier.plainly(|copier| copier.loop_from(source, values, notes));
     };
     let (end, builder) = (copier.get(own.end), &mut copier.builder);
-    if builder.body.greatest_distance(counter, end).is_some_and(|most| most <= 0) {
+    if builder.body.greatest_distance(induction, end).is_some_and(|most| most <= 0) {
         return values;
     }
-    let is_left = builder.compare(CompareOp::Less, counter, end);
+    let is_left = builder.compare(CompareOp::Less, induction, end);
     copier.when(is_left, &values, |copier| {
-        one_by_one(copier, source, (counter, end, own.step), &values)
+        one_by_one(copier, source, (induction, end, own.step), &values)
     })
 }
 
@@ -288,7 +289,7 @@ pub(in crate::vectorize) fn trial<'k>(
     };
     let inputs: Vec<Value> = kernel.body.parameters.iter().map(|&it| parameter(it)).collect();
     let before: Vec<Value> = kernel.repeated.parameters.iter().map(|&it| parameter(it)).collect();
-    let [first, end] = [(); 2].map(|()| parameter(kernel.counter().value));
+    let [first, end] = [(); 2].map(|()| parameter(kernel.induction().value));
     inner.set_all(&kernel.body.parameters, &inputs);
     inner.nodes(&kernel.body.region.nodes);
     let notes = LoopNotes { lanes: Some(lanes), ..LoopNotes::default() };

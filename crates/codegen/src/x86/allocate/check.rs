@@ -40,8 +40,8 @@ impl Contents {
         self.set(copy.to, self.at(copy.from));
     }
 
-    /// Copies from an earlier round of a loop need no removal here: the first round has none, so
-    /// they do not get past the loop's start.
+    /// Copies from an earlier iteration of a loop need no removal here: the first iteration has
+    /// none, so they do not get past the loop's start.
     fn define(&mut self, placed: &Placed) {
         self.set(placed.location, vec![placed.value]);
     }
@@ -176,7 +176,7 @@ mod tests {
     }
 
     #[test]
-    fn a_register_that_the_next_round_needs_may_not_be_overwritten() {
+    fn a_register_that_the_next_iteration_needs_may_not_be_overwritten() {
         assert_eq!(check(&loop_that_overwrites(Register::RCX)), Ok(()));
         let fault = "step 2: Virtual(0) is not in Register(Register(0))";
         assert_eq!(check(&loop_that_overwrites(Register::RAX)), Err(fault.to_owned()));

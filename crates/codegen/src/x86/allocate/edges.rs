@@ -28,7 +28,7 @@ pub(super) struct Arrival {
 
 pub(super) struct OpenLoop<'a> {
     pub life: &'a LoopLife,
-    /// What every round starts with, besides the parameters.
+    /// What every iteration starts with, besides the parameters.
     pub invariants: State,
     /// The registers of the parameters and invariants.
     pub claimed: RegisterSet,
@@ -89,7 +89,7 @@ impl Allocator<'_> {
         }
     }
 
-    /// Puts parameters where they will be wanted next, such as at the start of the next round.
+    /// Puts parameters where they will be wanted next, such as at the start of the next iteration.
     fn place_as_preferred(&mut self, label: Label) {
         for parameter in &mut self.code.labels[label] {
             let preferred = self.preferred[self.liveness.values[parameter.value].leader];

@@ -37,7 +37,7 @@ pub(super) struct LoopLife {
     pub invariants: BTreeMap<Virtual, u32>,
     /// By class, the most values that are live at once, those from outside included.
     pub pressure: [usize; 2],
-    /// Every round makes a call.
+    /// Every iteration makes a call.
     pub always_calls: bool,
 }
 
@@ -146,7 +146,7 @@ impl Liveness {
         }
     }
 
-    /// Also gives, in `live`, the values from outside that the next round may need.
+    /// Also gives, in `live`, the values from outside that the next iteration may need.
     fn survey(
         &self,
         code: &Code,

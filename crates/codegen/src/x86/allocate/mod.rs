@@ -121,7 +121,7 @@ impl Allocator<'_> {
         self.liveness.deaths[self.position].contains(&value)
     }
 
-    /// Whether the loop around counts on finding a value in a register in its next round.
+    /// Whether the loop around counts on finding a value in a register in its next iteration.
     fn is_pinned_by_loop(&self, value: Virtual) -> bool {
         self.loops.last().is_some_and(|open| open.invariants.register_of(value).is_some())
     }

@@ -224,7 +224,7 @@ impl<'a> Selector<'a> {
 
     fn repeat(&mut self, repeated: &'a Loop) {
         let Control::While(test) = repeated.control else {
-            unreachable!("counters are gone by now")
+            unreachable!("induction variables are gone by now")
         };
         let span = self.span;
         self.forget();

@@ -200,7 +200,7 @@ impl<'a> Selector<'a> {
             .then(|| (self.temp(op.operands[0]), lane.into()))
     }
 
-    /// The instruction and the other operand, if a store only changes an integer cell by that.
+    /// The instruction and the other operand, if a store only changes an integer location by that.
     fn update_in_place(&self, access: &Access, value: Value) -> Option<(&'static str, Value)> {
         let op = self
             .nearby(value)
@@ -213,10 +213,10 @@ impl<'a> Selector<'a> {
             Opcode::Xor => "xor",
             _ => return None,
         };
-        let is_cell = |side: &usize| {
-            self.foldable_load(op.operands[*side]).is_some_and(|it| it.is_same_cell(access))
+        let is_location = |side: &usize| {
+            self.foldable_load(op.operands[*side]).is_some_and(|it| it.is_same_location(access))
         };
-        let side = (0..=usize::from(op.opcode.is_commutative())).find(is_cell)?;
+        let side = (0..=usize::from(op.opcode.is_commutative())).find(is_location)?;
         Some((mnemonic, op.operands[1 - side]))
     }
 

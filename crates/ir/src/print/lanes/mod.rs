@@ -56,13 +56,13 @@ impl Printer<'_> {
         self.indented(|printer| {
             let (start, end) =
                 (printer.value(&counted.start).text, printer.value(&counted.end).text);
-            let counter = printer.bind(counted.counter);
-            let limit = printer.locals.new_name(&format!("{counter}_end"));
-            printer.line(span, format!("long {counter} = {start}, {limit} = {end};"));
+            let induction = printer.bind(counted.induction);
+            let limit = printer.locals.new_name(&format!("{induction}_end"));
+            printer.line(span, format!("long {induction} = {start}, {limit} = {end};"));
             printer.line(span, format!("#ifdef {BYTES}"));
             printer.vector_copies(counted, Rc::new(plan), &limit, span);
             printer.line(span, "#endif");
-            printer.line(span, format!("for (; {counter} < {limit}; {counter}++) {{"));
+            printer.line(span, format!("for (; {induction} < {limit}; {induction}++) {{"));
             printer.indented(|printer| printer.counted_body(counted));
             printer.close(span);
         });
@@ -83,7 +83,7 @@ impl Printer<'_> {
             self.line(span, format!("typedef {VECTOR}({scalar}, {lanes}) {name};"));
             types.insert(element, name);
         }
-        let counter = self.variable_name(counted.counter);
+        let induction = self.variable_name(counted.induction);
         let widths = [plan.registers as usize, 1];
         for &registers in &widths[usize::from(plan.registers == 1)..] {
             let step =
@@ -97,7 +97,10 @@ impl Printer<'_> {
                 names: RefCell::default(),
             };
             let results = self.start_reductions(&lockstep, counted, span);
-            self.line(span, format!("for (; {counter} + {step} <= {end}; {counter} += {step}) {{"));
+            self.line(
+                span,
+                format!("for (; {induction} + {step} <= {end}; {induction} += {step}) {{"),
+            );
             self.lockstep = Some(lockstep);
             self.indented(|printer| printer.counted_body(counted));
             self.lockstep = None;

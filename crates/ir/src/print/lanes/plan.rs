@@ -51,7 +51,7 @@ impl Variation {
         let operands: Vec<&Expr> = match &expr.kind {
             _ if !self.varies(expr) => return Form::Uniform,
             ExprKind::Load(place) => {
-                let is_vector = place.as_variable().is_some_and(|it| it != self.counter);
+                let is_vector = place.as_variable().is_some_and(|it| it != self.induction);
                 let is_whole = is_vector || self.is_consecutive(place);
                 return if is_whole { Form::Whole } else { Form::EachLane };
             }

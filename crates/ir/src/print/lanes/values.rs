@@ -88,15 +88,16 @@ impl Printer<'_> {
         register: usize,
         print: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let (Lockstep { lane, lanes, .. }, counter) = (lockstep, lockstep.plan.variation.counter);
-        let first = self.variable_name(counter);
+        let (Lockstep { lane, lanes, .. }, induction) =
+            (lockstep, lockstep.plan.variation.induction);
+        let first = self.variable_name(induction);
         let iteration = match register {
             0 => format!("({first} + {lane})"),
             1 => format!("({first} + {lanes} + {lane})"),
             _ => format!("({first} + {register} * {lanes} + {lane})"),
         };
-        let mut outer = vec![(counter, first)];
-        self.locals.substitute(counter, iteration);
+        let mut outer = vec![(induction, first)];
+        self.locals.substitute(induction, iteration);
         for (variable, names) in lockstep.names.borrow().iter() {
             outer.push((*variable, self.variable_name(*variable)));
             self.locals.substitute(*variable, format!("{}[{lane}]", names[register]));

@@ -14,7 +14,7 @@ pub(super) fn is_element(ty: &Type) -> bool {
 }
 
 pub(super) struct Variation {
-    pub counter: VarId,
+    pub induction: VarId,
     /// The variables that have a value for each lane.
     pub vectors: BTreeSet<VarId>,
 }
@@ -23,7 +23,7 @@ impl Variation {
     /// `None` where a lane needs something of its own that no vector can hold.
     pub fn of(counted: &CountedLoop, body: &Body) -> Option<Variation> {
         let reduced = || counted.marks.reductions.iter().map(|reduction| reduction.0);
-        let mut variation = Variation { counter: counted.counter, vectors: BTreeSet::new() };
+        let mut variation = Variation { induction: counted.induction, vectors: BTreeSet::new() };
         variation.vectors.extend(reduced());
         let mut known = usize::MAX;
         while known != variation.vectors.len() {
@@ -86,7 +86,7 @@ impl Variation {
     }
 
     fn varies_with(&self, uses: &Uses) -> bool {
-        uses.variables.contains(&self.counter) || !uses.variables.is_disjoint(&self.vectors)
+        uses.variables.contains(&self.induction) || !uses.variables.is_disjoint(&self.vectors)
     }
 
     /// Whether the lanes' elements lie next to each other, in either direction.
@@ -113,7 +113,7 @@ impl Variation {
         // Only these do not wrap.
         let ty = expr.ty.as_int().filter(|ty| ty.is_signed() && *ty >= IntType::I32)?;
         match &expr.kind {
-            ExprKind::Load(_) => (expr.as_variable() == Some(self.counter)).then_some(1),
+            ExprKind::Load(_) => (expr.as_variable() == Some(self.induction)).then_some(1),
             ExprKind::Cast(operand) if operand.ty.as_int()? <= ty => self.stride(operand),
             ExprKind::Unary(UnaryOp::Negate, operand) => self.stride(operand)?.checked_neg(),
             ExprKind::Binary(op, left, right) => match (op, left.as_int(), right.as_int()) {

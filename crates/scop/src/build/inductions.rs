@@ -1,7 +1,9 @@
-//! Induction variables: the integers and pointers that change by the same amount in every round.
+//! Induction variables: the integers and pointers that change by the same amount in every
+//! iteration.
 //!
-//! A round is rehearsed with a new dimension added to each candidate. A candidate is a counter if
-//! it ends the round at its own start plus something that involves no dimension.
+//! An iteration is rehearsed with a new dimension added to each candidate. A candidate is an
+//! induction variable if it ends the iteration at its own start plus something that involves no
+//! dimension.
 
 use std::rc::Rc;
 
@@ -18,7 +20,7 @@ use crate::symbolic::sets::{constrained, empty_like};
 use crate::symbolic::{Number, Object};
 
 #[derive(Clone)]
-pub(super) struct Counter {
+pub(super) struct InductionVariable {
     pub variable: Object,
     pub initial: Value,
     /// For a pointer, in elements.
@@ -28,11 +30,11 @@ pub(super) struct Counter {
 /// The variables that have a formula in each iteration of a loop.
 #[derive(Default)]
 pub(super) struct Inductions {
-    pub counters: Vec<Counter>,
+    pub inductions: Vec<InductionVariable>,
     pub rotations: Vec<Rotation>,
 }
 
-impl Counter {
+impl InductionVariable {
     pub fn constant_step(&self) -> Option<i64> {
         self.increment
             .as_constant()?
@@ -40,9 +42,9 @@ impl Counter {
             .filter(|step| (1..=1 << 32).contains(&step.unsigned_abs()))
     }
 
-    /// Its value after some rounds.
-    pub fn after(&self, rounds: &Number) -> Option<Value> {
-        advanced(&self.initial, &self.increment.times(rounds)?)
+    /// Its value after some iterations.
+    pub fn after(&self, iterations: &Number) -> Option<Value> {
+        advanced(&self.initial, &self.increment.times(iterations)?)
     }
 }
 
@@ -59,7 +61,7 @@ pub(super) fn advanced(value: &Value, distance: &Number) -> Option<Value> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn counters(
+    pub(super) fn inductions(
         &mut self,
         source: &'a Loop,
         flow: &Flow,
@@ -93,22 +95,26 @@ impl<'a> Builder<'a> {
             true => this
                 .statements(&source.prelude, start.clone())
                 .and_then(|flow| this.block(&source.step, flow)),
-            false => this.round_without_test(source, start.clone()),
+            false => this.iteration_without_test(source, start.clone()),
         })?;
         let pointers =
             candidates.iter().filter(|(_, initial)| matches!(initial, Value::Pointer(_)));
         let pointers: Vec<_> = pointers.map(|(variable, initial)| (*variable, initial)).collect();
-        let (rotations, mut counters) = (Rotation::all(&pointers, &start, &end), Vec::new());
+        let (rotations, mut inductions) = (Rotation::all(&pointers, &start, &end), Vec::new());
         for (variable, initial) in candidates {
             if !matches!(variable, Object::Member(_))
                 && let (Some(State::Known(before)), Some(State::Known(after))) =
                     (start.environment.get(variable), end.environment.get(variable))
                 && let Some(increment) = increment(before, after, &end.domain, &flow.domain)?
             {
-                counters.push(Counter { variable: variable.clone(), initial, increment });
+                inductions.push(InductionVariable {
+                    variable: variable.clone(),
+                    initial,
+                    increment,
+                });
             }
         }
-        Ok(Inductions { counters, rotations })
+        Ok(Inductions { inductions, rotations })
     }
 
     fn initial_value(
@@ -169,7 +175,7 @@ impl<'a> Builder<'a> {
         result
     }
 
-    fn round_without_test(&mut self, source: &'a Loop, flow: Flow) -> Outcome<'a, Flow> {
+    fn iteration_without_test(&mut self, source: &'a Loop, flow: Flow) -> Outcome<'a, Flow> {
         if source.form == scoplab_ir::LoopForm::Do {
             let flow = self.loop_body(source, flow)?;
             return self.statements(&source.prelude, flow);
@@ -230,7 +236,7 @@ fn increment(
     if !increment.is_invariant() {
         return Ok(None);
     }
-    // The first round needs a case even where no second one follows.
+    // The first iteration needs a case even where no second one follows.
     let mut covered = empty_like(outside);
     for (guard, _) in &increment.0 {
         covered = covered.union(&constrained(outside, guard))?;

@@ -15,7 +15,7 @@ use scoplab_presburger::{Aff, Constraint, Int, Map, Name, Set, Tuple};
 use super::axes::{self, Dimension};
 use crate::AssumptionKind;
 use crate::build::{Builder, Outcome};
-use crate::code::{Cells, Reference};
+use crate::code::{Elements, Reference};
 use crate::storage::Axis;
 use crate::symbolic::sets::constrained;
 use crate::symbolic::{Address, Bounds, Cases, Index, Polynomial, is_invariant};
@@ -47,8 +47,8 @@ impl<'b, 'a> Shaper<'b, 'a> {
         Shaper { builder, dimensions, is_written, crossing: None, in_row: BTreeSet::new() }
     }
 
-    /// The cells of all the accesses to one array; dimensions that do not hold are dropped.
-    pub fn cells(&mut self, sites: &[Site]) -> Outcome<'a, Vec<Cells>> {
+    /// The elements of all the accesses to one array; dimensions that do not hold are dropped.
+    pub fn elements(&mut self, sites: &[Site]) -> Outcome<'a, Vec<Elements>> {
         let mark = self.builder.mark();
         // What is assumed for the accesses that name a row may cover those that do not.
         let mut order: Vec<usize> = (0..sites.len()).collect();
@@ -61,10 +61,10 @@ impl<'b, 'a> Shaper<'b, 'a> {
             )
         });
         'shapes: loop {
-            let mut all = vec![Cells::Exact(Vec::new()); sites.len()];
+            let mut all = vec![Elements::Exact(Vec::new()); sites.len()];
             for &at in &order {
                 match self.subscripts(&sites[at])? {
-                    Ok(subscripts) => all[at] = self.to_cells(subscripts, &sites[at].domain)?,
+                    Ok(subscripts) => all[at] = self.to_elements(subscripts, &sites[at].domain)?,
                     Err(outer) => {
                         self.dimensions.remove(outer);
                         self.crossing = Some(sites[at].reference.span);
@@ -257,7 +257,7 @@ impl<'b, 'a> Shaper<'b, 'a> {
         Ok(Some(Cases([-1, 1, 0].map(in_row).into())))
     }
 
-    fn to_cells(&self, cases: Cases<Vec<Subscript>>, domain: &Set) -> Outcome<'a, Cells> {
+    fn to_elements(&self, cases: Cases<Vec<Subscript>>, domain: &Set) -> Outcome<'a, Elements> {
         let exact =
             |subscripts: &Vec<Subscript>| {
                 subscripts
@@ -268,10 +268,10 @@ impl<'b, 'a> Shaper<'b, 'a> {
                     .collect::<Option<Vec<_>>>()
             };
         if let Some(subscripts) = cases.as_single().and_then(exact) {
-            return Ok(Cells::Exact(subscripts));
+            return Ok(Elements::Exact(subscripts));
         }
-        let (instance, cell) = (domain.tuple(), Tuple::anonymous(self.dimensions.len()));
-        let mut relation = Map::empty(instance.clone(), cell.clone());
+        let (instance, element) = (domain.tuple(), Tuple::anonymous(self.dimensions.len()));
+        let mut relation = Map::empty(instance.clone(), element.clone());
         for (guard, subscripts) in &cases.0 {
             let mut constraints = guard.clone();
             for (position, subscript) in subscripts.iter().enumerate() {
@@ -287,14 +287,14 @@ impl<'b, 'a> Shaper<'b, 'a> {
             }
             relation = relation.union(&Map::from_constraints(
                 instance.clone(),
-                cell.clone(),
+                element.clone(),
                 constraints,
             ))?;
         }
         Ok(if cases.values().all(|case| exact(case).is_some()) {
-            Cells::Piecewise(relation)
+            Elements::Piecewise(relation)
         } else {
-            Cells::Approximate(relation)
+            Elements::Approximate(relation)
         })
     }
 }
