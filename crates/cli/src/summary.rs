@@ -70,6 +70,10 @@ fn write_scop(out: &mut Formatter, number: usize, scop: &Scop) -> Result {
         section(out, "  Why", &scheduling.decisions, |out, it| {
             writeln!(out, "    {}: {}", it.action, it.reason)
         })?;
+        section(out, "  Estimated cycles for an instance", &scheduling.estimates, |out, it| {
+            let (mark, statements) = (if it.chosen { '>' } else { ' ' }, it.statements.join(" "));
+            writeln!(out, "  {mark} {:6.2}  {statements}: {}", it.cycles, it.candidate)
+        })?;
     }
     writeln!(out)
 }

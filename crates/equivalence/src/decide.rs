@@ -14,7 +14,7 @@ use crate::{
     Aliasing, Answer, Claim, Comparison, Obstacle, Options, Proviso, Side, Sizes, identical,
 };
 
-/// In steps of the integer sets, for the model and for the first attempt at a proof.
+/// In steps of the integer sets, for the model and for all attempts at a proof.
 const STEPS: u64 = 300_000_000;
 /// For each further attempt, beyond twice what the first one took.
 const FURTHER_STEPS: u64 = 30_000_000;
@@ -40,7 +40,9 @@ pub fn decide(interface: &Interface, options: &Options, earlier: &[Comparison]) 
     let obstacle = match unequal.map_or_else(|| budget::limit(steps, prepare), Err) {
         Ok((extraction, proof, domain)) => {
             search.keep_to(&domain, &extraction.hints.sizes);
-            match (Decision { interface, extraction, proof, domain }).run(&mut search, steps) {
+            match (Decision { interface, extraction, proof, domain, steps_left: steps })
+                .run(&mut search, steps)
+            {
                 Ok(answer) => return answer,
                 Err(obstacle) => obstacle,
             }
@@ -59,6 +61,8 @@ struct Decision<'a> {
     proof: Proof,
     /// The parameters that the model covers, and at which the first version may be defined.
     domain: Set,
+    /// For all attempts together.
+    steps_left: u64,
 }
 
 impl Decision<'_> {
@@ -68,7 +72,9 @@ impl Decision<'_> {
         within: &Set,
         steps: u64,
     ) -> (Attempt, Option<Obstacle>) {
+        let (steps, start) = (steps.min(self.steps_left), budget::used());
         let (attempt, result) = budget::limit(steps, || self.proof.attempt(strategy, within));
+        self.steps_left = self.steps_left.saturating_sub(budget::used() - start);
         let obstacle = attempt
             .failures
             .first()
@@ -100,6 +106,7 @@ impl Decision<'_> {
                 (Strategy { reorders: true, ..plain }, Strategy { is_precise: true, ..plain });
             [
                 plain,
+                Strategy { keeps_operands: true, ..plain },
                 Strategy { is_local: true, ..sums },
                 sums,
                 precise,
@@ -116,7 +123,7 @@ impl Decision<'_> {
             suspects.push(attempt.failures);
         }
         let mut agreement = empty(0);
-        for &strategy in strategies.iter().filter(|it| !it.is_local) {
+        for &strategy in strategies.iter().filter(|it| !it.is_local && !it.keeps_operands) {
             let open = minus(&self.domain, &agreement)?;
             let (attempt, _) = self.attempt(Strategy { persists: true, ..strategy }, &open, steps);
             agreement = join(&agreement, &attempt.proved)?.coalesce()?;

@@ -124,6 +124,7 @@ impl Redirection<'_> {
             extents,
             live_out: false,
             temporary: true,
+            renewed_in: Vec::new(),
         });
         Ok(ArrayId(model.arrays.len() - 1))
     }

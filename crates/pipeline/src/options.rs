@@ -175,7 +175,7 @@ choice! {
 }
 
 choice! {
-    /// Whether a read depends on the last write of its cell only, or on every earlier one.
+    /// Whether a read depends on the last write of its element only, or on every earlier one.
     #[derive(Default)]
     DependenceAnalysis {
         #[default]
@@ -208,12 +208,14 @@ choice! {
         ForwardOpTree = "forward-optree",
         DeLicm = "delicm",
         DeadCode = "dead-code",
+        Untile = "untile",
         Expand = "expand",
         JoinCoordinates = "join-coordinates",
         SplitBorders = "split-borders",
         SplitSums = "split-sums",
         AssumeOffsets = "assume-offsets",
         Prune = "prune",
+        Versions = "versions",
         Tile = "tile",
         Vectorize = "vectorize",
     }

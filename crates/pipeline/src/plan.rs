@@ -5,7 +5,7 @@ use scoplab_polyhedral::ast::Loops;
 use scoplab_polyhedral::dependences::Dependences;
 use scoplab_polyhedral::scheduler::{Reason, Search};
 use scoplab_polyhedral::tree::ScheduleTree;
-use scoplab_polyhedral::tuning::Decision;
+use scoplab_polyhedral::tuning::{Decision, Estimate};
 use scoplab_presburger::Error;
 use scoplab_scop::Scop;
 
@@ -40,6 +40,7 @@ pub(crate) struct Order {
     pub search: Search,
     pub reasons: Vec<Reason>,
     pub decisions: Vec<Decision>,
+    pub estimates: Vec<Estimate>,
 }
 
 /// Why a SCoP stays as written.

@@ -14,9 +14,9 @@ use scoplab_presburger::Result;
 use scoplab_scop::Detection;
 
 use crate::manual::Manual;
-use crate::plan::Optimized;
+use crate::plan::{Optimized, Rewrite};
 use crate::views::Locator;
-use crate::{Host, Input, Options, stages};
+use crate::{Feature, Host, Input, Options, stages};
 
 pub struct Session {
     input: Input,
@@ -29,6 +29,8 @@ pub struct Session {
     for_wasm: OnceCell<Optimized>,
     for_c: OnceCell<Box<Session>>,
     pub(crate) is_for_c: bool,
+    /// The place among the tuner's candidates of those that the nests get.
+    pub(crate) rank: usize,
     remarks: OnceCell<Vec<Remark>>,
     /// For x86-64 and for wasm.
     manual: [OnceCell<Manual>; 2],
@@ -60,12 +62,25 @@ impl Session {
         Session::of(input, self.host.clone(), self.compilation.clone())
     }
 
+    /// The same program, whose new loops also run at sizes where they are slower than the old.
+    pub(crate) fn without_versions(&self) -> Option<Session> {
+        let mut rewrites = self.optimized().plans.iter().flatten();
+        rewrites.any(|it| it.order.scop.excludes_sizes()).then(|| {
+            let mut input = self.input.clone();
+            input.options.disable.push(Feature::Versions);
+            Session::of(input, self.host.clone(), self.compilation.clone())
+        })
+    }
+
     /// The session whose loops are printed as C. It is this one, unless the optimizer counted on
-    /// something that only our back ends do.
+    /// something that only our back ends do, or the loops have buffers, which are plainer in C.
     pub fn for_c(&self) -> &Session {
         let mut rewrites = self.optimized().plans.iter().flatten();
-        if self.is_for_c || !rewrites.any(|it| it.order.decisions.iter().any(Decision::is_diagonal))
-        {
+        let is_special = |Rewrite { order, loops }: &Rewrite| {
+            let has_array = loops.buffers.iter().any(|it| !it.extents.is_empty());
+            has_array || order.decisions.iter().any(Decision::is_diagonal)
+        };
+        if self.is_for_c || !rewrites.any(is_special) {
             return self;
         }
         self.for_c.get_or_init(|| {
@@ -88,6 +103,7 @@ impl Session {
             for_wasm: OnceCell::new(),
             for_c: OnceCell::new(),
             is_for_c: false,
+            rank: 0,
             remarks: OnceCell::new(),
             manual: Default::default(),
             locator: OnceCell::new(),

@@ -63,6 +63,7 @@ impl Options {
                 Pass::ForwardOpTree => Feature::ForwardOpTree,
                 Pass::DeLicm => Feature::DeLicm,
                 Pass::DeadCode => Feature::DeadCode,
+                Pass::Untile => Feature::Untile,
                 Pass::Expand => Feature::Expand,
                 Pass::JoinCoordinates => Feature::JoinCoordinates,
                 Pass::SplitBorders => Feature::SplitBorders,
@@ -98,6 +99,7 @@ impl Options {
             vectorize: self.enables(Feature::Vectorize),
             vector_math: self.fp == FloatingPoint::Fast,
             hands_on: true,
+            rank: 0,
         }
     }
 

@@ -5,6 +5,7 @@ use scoplab_frontend::{Compilation, OPTIONS_FILE, Source};
 use scoplab_ir::{Diagnostic, Function, Program, SourceFile, Span};
 use scoplab_polyhedral::ast::Loops;
 use scoplab_polyhedral::dependences::{self, Dependences};
+use scoplab_polyhedral::generate::Purpose;
 use scoplab_polyhedral::model::Model;
 use scoplab_polyhedral::{generate, legality, scheduler, tuning};
 use scoplab_presburger::{Error, budget};
@@ -138,13 +139,13 @@ pub(crate) fn automatic_order(
     let model = &scop.model;
     let dependences = dependences_for_optimizer(session, model)?;
     let (mut search, mut tuning) = (options.scheduler(machine), options.tuning(machine));
-    tuning.hands_on = !session.is_for_c;
+    (tuning.hands_on, tuning.rank) = (!session.is_for_c, session.rank);
     if scop.touches_thread_local {
         (search.threads, tuning.threads) = (false, false);
     }
     let mut schedule =
         session.timed("schedule", || scheduler::schedule(model, &dependences, &search))?;
-    let tuning::Tuned { tree, profitable, decisions, .. } =
+    let tuning::Tuned { tree, profitable, decisions, estimates, too_small } =
         budgeted(session, "tune", model, || {
             tuning::tune_best(model, &dependences, &mut schedule, &tuning)
         })?;
@@ -159,6 +160,9 @@ pub(crate) fn automatic_order(
                 let per_row = crate::inspection::instances_per_row(&scop, &tree, &decisions)?;
                 scop.require_instances(per_row)?;
             }
+            if prunes && options.enables(Feature::Versions) {
+                scop.exclude_sizes(&too_small);
+            }
             let origin = ScheduleOrigin::Optimizer;
             Ok(Order {
                 origin,
@@ -169,6 +173,7 @@ pub(crate) fn automatic_order(
                 search,
                 reasons,
                 decisions,
+                estimates,
             })
         }
     }
@@ -176,7 +181,10 @@ pub(crate) fn automatic_order(
 
 pub(crate) fn generate_loops(session: &Session, order: Order, machine: Machine) -> Plan {
     let model = &order.scop.model;
-    match budgeted(session, "generate", model, || generate::generate(model, &order.tree)) {
+    let purpose = if session.is_for_c { Purpose::C } else { Purpose::MachineCode };
+    match budgeted(session, "generate", model, || {
+        generate::generate_for(model, &order.tree, purpose)
+    }) {
         Err(Error::Unbounded) if model.arrays.iter().any(|array| array.temporary) => {
             Err(Unchanged::Because("no one formula gives the size of an expanded variable".into()))
         }

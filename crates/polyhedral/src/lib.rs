@@ -2,6 +2,7 @@
 //! and a [`ScheduleTree`](tree::ScheduleTree), to new [loops](ast::Loops). It knows no C.
 
 pub mod ast;
+pub mod cost;
 pub mod dependences;
 pub mod generate;
 pub mod inverse;

@@ -54,6 +54,8 @@ pub struct Array {
     /// [`Buffer`](crate::ast::Buffer), as small as the schedule allows, and works the extents out.
     /// Every access to it has `subscripts`.
     pub temporary: bool,
+    /// For a temporary: the source loops around all its uses that carry none of its values.
+    pub renewed_in: Vec<LoopId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +105,8 @@ pub struct Access {
     pub conditional: bool,
     /// Set on both the read and the write of `x = x op e`, where `e` does not read `x`.
     pub reduction: Option<Reduction>,
+    /// A read that is only used times an invariant factor. A packed copy holds the product.
+    pub is_scaled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

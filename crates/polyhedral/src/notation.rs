@@ -75,9 +75,18 @@ impl Model {
                 extents: vec![None; elements.len()],
                 live_out: true,
                 temporary: false,
+                renewed_in: Vec::new(),
             });
         }
-        Ok(Access { kind, array, relation, subscripts, conditional: false, reduction: None })
+        Ok(Access {
+            kind,
+            array,
+            relation,
+            subscripts,
+            conditional: false,
+            reduction: None,
+            is_scaled: false,
+        })
     }
 
     fn source_order(

@@ -37,6 +37,7 @@ pub enum AssumptionKind {
     Step,
     Table,
     EnoughWork,
+    LargeEnough,
 }
 
 impl AssumptionKind {
@@ -55,6 +56,7 @@ impl AssumptionKind {
             AssumptionKind::Step => "sign of step",
             AssumptionKind::Table => "table unchanged",
             AssumptionKind::EnoughWork => "worth the check",
+            AssumptionKind::LargeEnough => "faster than as written",
         }
     }
 }

@@ -41,6 +41,7 @@ impl Scop {
                 subscripts: reference.subscripts().map(<[Aff]>::to_vec),
                 conditional: !reference.is_certain(),
                 reduction: reductions.get(&used.operand).copied(),
+                is_scaled: !used.is_write && code.scaled(used.operand).is_some(),
             });
         }
         let work = work(code);

@@ -24,6 +24,7 @@ mod quote;
 mod rebuild;
 mod reduction;
 mod rejection;
+mod scaling;
 mod scop;
 mod screen;
 mod storage;
@@ -31,6 +32,7 @@ mod symbolic;
 mod text;
 mod tidy;
 mod verdict;
+mod versions;
 
 pub use arithmetic::Arithmetic;
 pub use assumption::{Assumption, AssumptionKind};

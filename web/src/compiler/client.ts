@@ -53,5 +53,5 @@ export function recall<M extends Method>(method: M, question: Question<M>): Answ
 
 /** Takes answers that were worked out beforehand. */
 export function remember(answers: [Request, unknown][]): void {
-  for (const [request, answer] of answers) queue.remember(request, answer);
+  for (const [request, answer] of answers) queueOf(request.method).remember(request, answer);
 }

@@ -1,6 +1,5 @@
 import { useSignal } from "@preact/signals";
 import { proxy } from "comlink";
-import { wholeModule } from "../compiler/module.ts";
 import { SHORTEST_MS } from "../run-engine/clock.ts";
 import {
   formatRatio,
@@ -37,7 +36,6 @@ export function TuneView() {
       });
       return engine.tune(question, view.scop, report, keep);
     },
-    wholeModule,
   );
   const isStopped = job.ending !== null && "stopped" in job.ending;
   const partial = isStopped && soFar.value?.key === job.key ? soFar.value.tuned : null;

@@ -230,6 +230,23 @@ simulate: boolean, };
 export type Count = { name: string, count: number, };
 
 /**
+ * An input on which the interpreter has seen the versions differ.
+ */
+export type Counterexample = { parameters: Array<Argument>, arrays: Array<InputArray>,
+/**
+ * The first thing that differs; `null` if the second version stops at a fault.
+ */
+element: string | null,
+/**
+ * Its value in each version.
+ */
+values: Array<string>,
+/**
+ * The sizes for which the versions are proved to agree all the same.
+ */
+agreement: string | null, };
+
+/**
  * The x86-64 instruction set to tune for and to emit.
  */
 export type Cpu = "sse2" | "avx2" | "avx512";
@@ -295,7 +312,7 @@ carrier: string,
 private: boolean, };
 
 /**
- * Whether a read depends on the last write of its cell only, or on every earlier one.
+ * Whether a read depends on the last write of its element only, or on every earlier one.
  */
 export type DependenceAnalysis = "value" | "memory";
 
@@ -334,6 +351,45 @@ export type Engine = "interpreter" | "wasm" | "x86-64";
  */
 export type EngineResult = { engine: Engine, outcome: ComparisonOutcome, message: string, };
 
+export type Equivalence = {
+/**
+ * The worst of the functions'; `null` if a version has errors.
+ */
+outcome: EquivalenceOutcome | null, functions: Array<FunctionEquivalence>,
+/**
+ * About the first version.
+ */
+diagnostics: Array<Diagnostic>, second_diagnostics: Array<Diagnostic>, };
+
+export type EquivalenceOutcome = "equivalent" | "unknown" | "different";
+
+export type EquivalenceRequest = {
+/**
+ * Compare only this function of the first version.
+ */
+function: string | null,
+/**
+ * Its name in the second version, if that is another.
+ */
+second_function: string | null,
+/**
+ * The steps of the integer sets that a proof may take.
+ */
+proof_steps: number | null, };
+
+/**
+ * A legal way to run some statements, with the cost model's price.
+ */
+export type Estimate = { statements: Array<string>,
+/**
+ * Such as "tile i by 32; vectorize j".
+ */
+candidate: string,
+/**
+ * For an instance, at typical sizes.
+ */
+cycles: number, chosen: boolean, };
+
 export type Execution = { stdout: string, stderr: string,
 /**
  * `null` where the program did not compile or was stopped.
@@ -347,7 +403,7 @@ diagnostics: Array<Diagnostic>, };
 /**
  * A pass, or a feature of detection or tuning, that can be switched off.
  */
-export type Feature = "inline" | "invariant-loads" | "delinearize" | "opaque-statements" | "approximate-subscripts" | "error-paths" | "by-reference" | "reductions" | "simplify" | "forward-optree" | "delicm" | "dead-code" | "expand" | "join-coordinates" | "split-borders" | "split-sums" | "assume-offsets" | "prune" | "tile" | "vectorize";
+export type Feature = "inline" | "invariant-loads" | "delinearize" | "opaque-statements" | "approximate-subscripts" | "error-paths" | "by-reference" | "reductions" | "simplify" | "forward-optree" | "delicm" | "dead-code" | "untile" | "expand" | "join-coordinates" | "split-borders" | "split-sums" | "assume-offsets" | "prune" | "versions" | "tile" | "vectorize";
 
 /**
  * A number, with how far it can be trusted.
@@ -409,6 +465,28 @@ message: string, runs: Array<ComparisonRun>,
  * The tiles, vectors and remainders of its generated loops that no run got to.
  */
 unreached: Array<Label>, };
+
+export type FunctionEquivalence = { function: string, second_function: string, outcome: EquivalenceOutcome,
+/**
+ * The sizes and aliasing for which the proof holds, what differs, or what stopped the proof.
+ */
+message: string,
+/**
+ * What else the proof takes for granted.
+ */
+assumptions: Array<string>,
+/**
+ * Whether the proof regrouped floating-point operations, as `--fp fast` allows.
+ */
+reordered: boolean,
+/**
+ * The statements that wrote the element that differs, or at which the proof stopped.
+ */
+places: Array<VersionPlace>, counterexample: Counterexample | null,
+/**
+ * What was run in place of a proof.
+ */
+tested: string | null, };
 
 export type GpuAccess = { text: string, range: Range, is_write: boolean, memory: "global" | "shared" | "register" | "argument",
 /**
@@ -537,6 +615,12 @@ export type Input = {
  * Files whose names end in `.h` are there to be included; the others are compiled and linked.
  */
 files: Array<TextFile>, options: Partial<Options>, };
+
+export type InputArray = { name: string, length: number,
+/**
+ * The first ones.
+ */
+values: Array<string>, };
 
 export type Instance = { statement: string, iterators: Array<NamedValue>,
 /**
@@ -895,7 +979,11 @@ statements: Array<ScheduledStatement>,
 /**
  * The new order as one map.
  */
-map: string, decisions: Array<Decision>, };
+map: string, decisions: Array<Decision>,
+/**
+ * What the optimizer compared: for the whole SCoP, and then for each nest that matters.
+ */
+estimates: Array<Estimate>, };
 
 export type Scop = { function: string, first_line: number, last_line: number, range: Range, max_depth: number, parameters: Array<string>,
 /**
@@ -1160,6 +1248,16 @@ workload: Workload,
 candidates: Array<Candidate>, };
 
 export type Verdict = "parallel" | "reduction" | "sequential" | "unknown" | "rejected";
+
+export type VersionPlace = {
+/**
+ * Whether it lies in the second version.
+ */
+second: boolean, range: Range,
+/**
+ * The start of the source there, on one line.
+ */
+text: string, };
 
 /**
  * Two statement instances that a transformation would run in the wrong order.

@@ -1,5 +1,4 @@
 import { useEffect, useState } from "preact/hooks";
-import { wholeModule } from "../compiler/module.ts";
 import { useReport } from "../compiler/use-report.ts";
 import { cLanguage } from "../editor/languages.ts";
 import type { GpuLanguage, GpuMapping } from "../generated/reports.ts";
@@ -50,7 +49,6 @@ export function GpuView() {
     RACES,
     [question, force],
     (engine, report) => engine.raceOnGpu(question, force, report),
-    wholeModule,
   );
   const mapping = useReport("gpu_mapping", [input, force]);
   const { regions = [], obstacles = [], can_force } = mapping.value ?? {};

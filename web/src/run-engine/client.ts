@@ -1,18 +1,16 @@
 /** The user's programs run in a worker of their own, which lasts for one job and can be ended. */
 
 import { type Remote, wrap } from "comlink";
-import { compilerModule } from "../compiler/module.ts";
+import { wholeModule } from "../compiler/module.ts";
 import { startWorker } from "../compiler/start-worker.ts";
 import type { EngineService } from "./worker.ts";
 import workerUrl from "./worker.ts?worker&url";
 
 export type Engine = Remote<EngineService>;
 
-/** `load` is `wholeModule` for a job that calls one of the late exports. */
 export async function withEngine<T>(
   signal: AbortSignal,
   job: (engine: Engine) => Promise<T>,
-  load = compilerModule,
 ): Promise<T> {
   const worker = startWorker(workerUrl);
   const engine = wrap<EngineService>(worker);
@@ -24,7 +22,7 @@ export async function withEngine<T>(
     });
   });
   async function work(): Promise<T> {
-    await engine.start(await load());
+    await engine.start(await wholeModule());
     return job(engine);
   }
   try {

@@ -53,6 +53,7 @@ function ScopSchedule({
   statements,
   map,
   decisions,
+  estimates,
 }: Scheduling & { scop: Scop }) {
   return (
     <article>
@@ -89,6 +90,18 @@ function ScopSchedule({
             </b>
             <span>
               <Prose text={capitalize(reason)} />
+            </span>
+          </Linked>
+        ))}
+      </ul>
+      {estimates.length > 0 && <h3>Estimated cycles for an instance</h3>}
+      <ul class="estimates">
+        {estimates.map(({ statements, candidate, cycles, chosen }, index) => (
+          <Linked as="li" key={index} ranges={statementRanges(scop, statements)}>
+            <b>{cycles.toFixed(2)}</b>
+            <span>
+              {statements.join(", ")}: <Prose text={candidate} />{" "}
+              {chosen && <span class="badge accent">chosen</span>}
             </span>
           </Linked>
         ))}

@@ -108,6 +108,32 @@ impl Body {
         pair.map(|pair| pair.1).filter(|_| !self.ty(left).is_float())
     }
 
+    /// Of `x * a + y * (whole - a)`, where the weights have no sign: it lies between `whole * x` and
+    /// `whole * y`.
+    fn range_of_blend(&self, sum: &Op) -> Option<Range> {
+        let orders = |product: Value| {
+            let factors = self.operands_of(product, Opcode::Multiply);
+            factors.into_iter().flat_map(|[a, b]| [(a, b), (b, a)])
+        };
+        let fits = |range: Option<Range>| range.is_some_and(|it| it.is_signed_in(Scalar::I32));
+        for (first, second) in [(0, 1), (1, 0)].map(|(a, b)| (sum.operands[a], sum.operands[b])) {
+            for ((x, weight), (y, rest)) in
+                orders(first).flat_map(|a| orders(second).map(move |b| (a, b)))
+            {
+                let Some([whole, same]) = self.operands_of(rest, Opcode::Subtract) else {
+                    continue;
+                };
+                let Some(whole) = self.bits(whole).filter(|_| same == weight) else { continue };
+                let (values, weights) =
+                    (self.range(x).union(self.range(y)), Range { low: 0, high: whole });
+                if self.range(weight).is_within(weights) && fits(values.times(weights)) {
+                    return values.times(whole.into());
+                }
+            }
+        }
+        None
+    }
+
     /// The range of an operation's integer result, as if nothing wrapped.
     pub(crate) fn range_of(&self, op: &Op, ty: Type) -> Option<Range> {
         use Opcode::*;
@@ -124,7 +150,7 @@ impl Body {
         let is_count = right.is_within(Range { low: 0, high: i64::from(from.scalar.bits() - 1) });
         let natural = |high| Some(Range { low: 0, high });
         match op.opcode {
-            Add => left.plus(right),
+            Add => self.range_of_blend(op).or(left.plus(right)),
             Subtract => left.corners(right, i64::checked_sub),
             Multiply if op.operands[0] == op.operands[1] => natural(left.times(right)?.high),
             Multiply => left.times(right),

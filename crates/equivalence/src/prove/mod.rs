@@ -37,6 +37,8 @@ pub struct Strategy {
     pub is_local: bool,
     /// Widens only along a recurrence, which keeps different uses of one value apart.
     pub is_precise: bool,
+    /// Never takes the operands of a sum or a product to be swapped.
+    pub keeps_operands: bool,
     /// Goes on after a failure, with the parameters that are left.
     pub persists: bool,
 }
@@ -299,7 +301,10 @@ impl Prover<'_> {
                     Vec::from_iter(nodes.iter().map(|&it| own.operand(&self.flow.model, it)))
                 };
                 let (ours, mut theirs) = (operands(a, ours), operands(b, theirs));
-                if op.commutes(types[0]) && self.are_commuted(set, &ours, &theirs)? {
+                if op.commutes(types[0])
+                    && !self.strategy.keeps_operands
+                    && self.are_commuted(set, &ours, &theirs)?
+                {
                     theirs.swap(0, 1);
                 }
                 ours.iter().zip(&theirs).try_for_each(|(a, b)| self.compare(set, a, b))

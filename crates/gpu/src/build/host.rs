@@ -6,7 +6,7 @@ use scoplab_ir::BinaryOp::{Add, FloorDivide, Min};
 use scoplab_ir::{Block, CompareOp, Expr, Type, VarId};
 use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::{self, Location, Storage};
-use scoplab_polyhedral::generate::generate;
+use scoplab_polyhedral::generate::{Purpose, generate_for};
 use scoplab_polyhedral::model::{Model, StatementId};
 use scoplab_polyhedral::tree::{Branch, Member, ScheduleTree};
 use scoplab_presburger::{Aff, Set, Tuple};
@@ -23,7 +23,7 @@ use crate::plan::{Axis, Launch, Plan, Step, instances, launches, tree_of};
 
 impl Builder<'_, '_> {
     pub(super) fn on_cpu(&mut self, steps: &[Step]) -> Built<Block> {
-        let loops = generate(&self.model, &tree_of(steps, &Launch::tree)?)?;
+        let loops = generate_for(&self.model, &tree_of(steps, &Launch::tree)?, Purpose::Gpu)?;
         self.statements(&loops)
     }
 
@@ -44,7 +44,7 @@ impl Builder<'_, '_> {
         self.leave_device(arrays);
 
         let model = Model { context: self.model.context.clone(), ..Model::of_domains(domains) };
-        let loops = generate(&model, &host_tree(&plan.device, 0, &mut 0))?;
+        let loops = generate_for(&model, &host_tree(&plan.device, 0, &mut 0), Purpose::Gpu)?;
         let block = self.nodes(&loops, &loops.body, &mut |this, instance| {
             let values: Vec<Expr> = instance.iterators.iter().map(|aff| this.aff(aff)).collect();
             Ok(this.launch(&built[instance.statement.0], &values))

@@ -6,7 +6,7 @@ use scoplab_ir::{Block, Expr, Span, Type, VarId};
 use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::{self, Loops, Storage};
 use scoplab_polyhedral::dependences::{DependenceKind, Dependences};
-use scoplab_polyhedral::generate::generate;
+use scoplab_polyhedral::generate::{Purpose, generate_for};
 use scoplab_polyhedral::model::{AccessId, Array, ArrayId, Model};
 use scoplab_polyhedral::tree::{Filter, Member, ScheduleTree};
 use scoplab_presburger::{Aff, Constraint, Error, Result, Set, Tuple};
@@ -62,7 +62,7 @@ pub fn thread_loops(
         own.insert(id, Some(at_coordinates(model, filter, id, outer)?));
     }
     let uncounted = outer.iter().map(|member| Member { tile_size: None, ..member.clone() });
-    generate(model, &only(own, nested(uncounted.collect(), body.clone())))
+    generate_for(model, &only(own, nested(uncounted.collect(), body.clone())), Purpose::Gpu)
 }
 
 /// The temporaries whose values never leave one thread, and which are small there.
@@ -294,7 +294,12 @@ impl<'s, 'a> Builder<'s, 'a> {
     pub(super) fn add_array(&mut self, like: ArrayId, variable: VarId) -> ArrayId {
         let (id, name) =
             (ArrayId(self.model.arrays.len()), self.site.body().variables[variable].name.clone());
-        self.model.arrays.push(Array { name, temporary: false, ..self.model[like].clone() });
+        self.model.arrays.push(Array {
+            name,
+            temporary: false,
+            renewed_in: Vec::new(),
+            ..self.model[like].clone()
+        });
         self.added.insert(id, self.element_type(like));
         self.site.set_home(Storage::Array(id), Some(Home::Variable(variable)));
         id

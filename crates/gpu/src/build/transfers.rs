@@ -5,7 +5,7 @@
 
 use scoplab_ir::{Block, CompareOp, Expr, Place, Statement, Type};
 use scoplab_polyhedral::ast::{Location, Storage};
-use scoplab_polyhedral::generate::generate;
+use scoplab_polyhedral::generate::{Purpose, generate_for};
 use scoplab_polyhedral::model::{ArrayId, Model};
 use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_presburger::{Aff, Set};
@@ -141,7 +141,8 @@ impl Builder<'_, '_> {
         let (copy, discard) = self.fetch(buffer, buffered, stretch, &mut block);
         let model =
             Model { context: self.model.context.clone(), ..Model::of_domains([written.clone()]) };
-        let (loops, strides) = (generate(&model, &ScheduleTree::Leaf)?, self.site.strides(array));
+        let (loops, strides) =
+            (generate_for(&model, &ScheduleTree::Leaf, Purpose::Gpu)?, self.site.strides(array));
         block.extend(self.nodes(&loops, &loops.body, &mut |this, element| {
             let subscripts = element.iterators.iter().map(|aff| this.aff(aff)).collect();
             let value = at(&copy, minus(this.offset(subscripts, &strides), stretch.first.clone()));

@@ -48,7 +48,7 @@ fn arrays_of_every_kind_are_generated_and_compared() {
     ];
     for (parameters, statement, location) in cases {
         let source = format!(
-            "struct grid {{ struct {{ int x; double y; }} *locations; }};
+            "struct grid {{ struct {{ int x; double y; }} *cells; }};
              short G[20][2]; extern double open[]; double f(double);
              void kernel(int n, {parameters}) {{ for (int i = 0; i < n; i++) {statement}; }}"
         );

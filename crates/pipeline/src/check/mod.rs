@@ -38,6 +38,10 @@ impl Session {
         if has_errors(&report.diagnostics) {
             return report;
         }
+        // At the small sizes of a check, the original would be compared with itself.
+        if let Some(session) = self.without_versions() {
+            return session.check_on(engines, parameters, limits);
+        }
         let options = self.check_options(parameters, limits, self.witness_sizes());
         let mut comparisons = self.compare_with(&self.optimized().program, &options, &mut report);
         self.add_latent_races(&mut comparisons, &options);

@@ -13,6 +13,7 @@ use crate::{Input, Options, Session};
 
 /// Besides the optimizer's schedule, the source's order and the user's own script.
 const MOST_VARIATIONS: usize = 7;
+const RUNNERS_UP: usize = 2;
 /// Of those with one predicted time, while there are others.
 const MOST_ALIKE: usize = 3;
 
@@ -136,6 +137,14 @@ impl Session {
         ];
         all.extend(own.map(|it| ("your script".into(), it.into())));
         let required = all.len();
+        for rank in 1..=RUNNERS_UP {
+            let mut session = self.with_script("");
+            session.rank = rank;
+            all.push((
+                format!("the optimizer's runner-up {rank}"),
+                session.optimizer_script(index),
+            ));
+        }
         all.extend(variations::of_script(&optimizers));
         let scop = &self.detection().scops[index];
         if let Some(deepest) =

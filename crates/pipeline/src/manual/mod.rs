@@ -101,6 +101,10 @@ impl Manual {
             let reason = "it calls a function whose loops are transformed by hand";
             return Some(Err(Unchanged::Because(reason.into())));
         }
+        // Only the optimizer makes versions, and compares with the loops as written.
+        if self.runs.get(&index).is_some_and(ScriptRun::is_automatic) {
+            return None;
+        }
         Some(edit?.order(session, machine))
     }
 }
@@ -123,6 +127,7 @@ impl Edit {
             search: Search::Full,
             reasons: Vec::new(),
             decisions: Vec::new(),
+            estimates: Vec::new(),
         })
     }
 }

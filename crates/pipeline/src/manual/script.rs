@@ -33,6 +33,12 @@ impl ScriptRun {
         std::iter::once(&self.start.stage).chain(later)
     }
 
+    /// Whether it leaves everything to the optimizer.
+    pub fn is_automatic(&self) -> bool {
+        let steps = Vec::from_iter(self.outcomes.iter().map(|it| it.line.text.as_str()));
+        self.follows_passes && matches!(steps[..], ["auto"] | ["passes", "auto"])
+    }
+
     pub fn last_stage(&self) -> &Stage {
         self.stages().last().unwrap_or(&self.start.stage)
     }

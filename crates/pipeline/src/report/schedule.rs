@@ -29,6 +29,20 @@ pub struct Scheduling {
     /// The new order as one map.
     pub map: String,
     pub decisions: Vec<Decision>,
+    /// What the optimizer compared: for the whole SCoP, and then for each nest that matters.
+    pub estimates: Vec<Estimate>,
+}
+
+/// A legal way to run some statements, with the cost model's price.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Estimate {
+    pub statements: Vec<String>,
+    /// Such as "tile i by 32; vectorize j".
+    pub candidate: String,
+    /// For an instance, at typical sizes.
+    pub cycles: f64,
+    pub chosen: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -13,7 +13,9 @@ use super::outcome::distinct;
 use crate::Session;
 use crate::emitted::Emitted;
 use crate::plan::Order;
-use crate::report::{BandLoop, Decision, NodeKind, ScheduleNode, ScheduleOrigin, Scheduling};
+use crate::report::{
+    BandLoop, Decision, Estimate, NodeKind, ScheduleNode, ScheduleOrigin, Scheduling,
+};
 
 impl Session {
     pub(super) fn scheduling(&self, index: usize) -> Scheduling {
@@ -31,6 +33,7 @@ impl Session {
             statements: self.scheduled_statements(emitted.map_or(scop, |it| &it.order.scop)),
             map: schedule_maps(model, tree).into_iter().collect::<UnionMap>().to_string(),
             decisions: emitted.map(|it| self.decisions(it)).unwrap_or_default(),
+            estimates: emitted.map(|it| estimates(it.order)).unwrap_or_default(),
         }
     }
 
@@ -131,6 +134,16 @@ impl Session {
         });
         decisions
     }
+}
+
+fn estimates(Order { scop, estimates, .. }: &Order) -> Vec<Estimate> {
+    let estimate = |it: &tuning::Estimate| Estimate {
+        statements: statement_names(&scop.model, &it.statements),
+        candidate: scop.in_source_terms(&it.candidate),
+        cycles: (it.cycles * 100.0).round() / 100.0,
+        chosen: it.is_chosen,
+    };
+    estimates.iter().map(estimate).collect()
 }
 
 /// The classical names for what was done to the source's loops, each once.

@@ -17,7 +17,9 @@ fn the_variables_of_every_example_describe_one_model() {
         dom NewSchedule * Context = Domain * Context; dom (Reads + Writes) <= Domain;
         SourceDependences <= SourceSchedule << SourceSchedule; dom SourceSchedule = SourceDomain;";
     let mut checked = 0;
-    for entry in fs::read_dir(repository("web/src/learn/examples")).unwrap() {
+    let folders = ["web/src/learn/examples", "web/src/learn/examples/second"];
+    let entries = folders.into_iter().flat_map(|it| fs::read_dir(repository(it)).unwrap());
+    for entry in entries.filter(|entry| entry.as_ref().unwrap().path().is_file()) {
         let path = entry.unwrap().path();
         let session = session(&fs::read_to_string(&path).unwrap());
         for scop in (0..).take_while(|&scop| Calculator::new(Some((&session, scop))).has_scop()) {

@@ -26,7 +26,7 @@ fn restrict_is_offered_where_it_removes_a_check() {
 }
 
 #[test]
-fn a_signed_index_is_offered_where_a_induction_may_wrap() {
+fn a_signed_index_is_offered_where_an_induction_variable_may_wrap() {
     let source = "void f(int n, double *a) { for (unsigned char i = 0; i < n; i++) a[i] = 0; }";
     let fixes = fixed(source);
     assert_eq!(fixes.len(), 1);

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_presburger::{Aff, Constraint};
 
-use crate::model::{ArrayId, ReductionOperator, StatementId};
+use crate::model::{AccessId, ArrayId, ReductionOperator, StatementId};
 use crate::tree::Execution;
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,9 @@ pub struct Loops {
     pub lanes_are_advice: bool,
     /// The size of the registers that the lanes were chosen for.
     pub vector_bytes: u32,
+    /// All buffers on the heap lie in one block. With several, glibc gives the memory back to the
+    /// system after each run.
+    pub shares_allocation: bool,
     /// The arrays that are read through a packed copy.
     pub packed: BTreeSet<ArrayId>,
 }
@@ -47,6 +50,8 @@ pub struct Buffer {
     pub array: ArrayId,
     /// Outermost first; none for a scalar. Each is at least 1, and involves no induction variable.
     pub extents: Vec<Expr>,
+    /// A copy into it takes the factor of this [scaled](crate::model::Access::is_scaled) read.
+    pub scaled_as: Option<AccessId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,6 +98,8 @@ pub struct Instance {
     pub iterators: Vec<Aff>,
     /// Where each of its accesses goes; `None` for one without `subscripts`, which stays as written.
     pub locations: Vec<Option<Location>>,
+    /// The positions of the reads whose locations have their factor already.
+    pub prescaled: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -34,33 +34,37 @@ use piece::{Piece, PieceMaker, Step, Style, restrict_all};
 
 /// Loops that run the model's statements in the tree's order, wherever its context holds.
 pub fn generate(model: &Model, tree: &ScheduleTree) -> Result<Loops> {
-    loops_of(model, tree, Purpose::Running)
+    generate_for(model, tree, Purpose::MachineCode)
 }
 
 /// The text of the same loops, without the scalars that keep elements in registers.
 pub fn outline(model: &Model, tree: &ScheduleTree) -> Result<String> {
-    Ok(loops_of(model, tree, Purpose::Reading)?.to_text(model))
+    Ok(generate_for(model, tree, Purpose::Reading)?.to_text(model))
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    /// Adds what only serves speed.
-    Running,
+pub enum Purpose {
+    MachineCode,
+    /// Copies are not split at their last strip, and each buffer has a block of its own.
+    C,
+    /// Copies also hold plain elements, without a factor.
+    Gpu,
+    /// Without all that only serves speed.
     Reading,
 }
 
-fn loops_of(model: &Model, tree: &ScheduleTree, purpose: Purpose) -> Result<Loops> {
+pub fn generate_for(model: &Model, tree: &ScheduleTree, purpose: Purpose) -> Result<Loops> {
     let facts = Facts::new(model.context.unshifted_simple_hull()?.constraints());
     let mut generator =
         Generator { model, purpose, maker: PieceMaker::default(), loops: Loops::default() };
     let mut pieces = generator.maker.pieces(model, tree, &facts)?;
     generator.place_temporaries(&mut pieces, &facts)?;
     let mut body = guarded(Vec::new(), generator.walk(pieces, Position::default(), &facts)?);
-    if purpose == Purpose::Running {
+    if purpose != Purpose::Reading {
         body = generator.keep_in_registers(body, &facts)?;
     }
     body.iter_mut().for_each(rescale::count_tiles_in_points);
-    Ok(Loops { body, ..generator.loops })
+    Ok(Loops { body, shares_allocation: purpose == Purpose::MachineCode, ..generator.loops })
 }
 
 /// The text of loops that visit the domain of a schedule by increasing image.
@@ -86,7 +90,7 @@ pub fn scan(schedule: &UnionMap) -> Result<(Model, Loops)> {
     };
     let members = (0..lengths.iter().copied().max().unwrap_or(0)).map(member).collect();
     model.schedule = ScheduleTree::band(members, false, ScheduleTree::Leaf);
-    let mut loops = loops_of(&model, &model.schedule, Purpose::Reading)?;
+    let mut loops = generate_for(&model, &model.schedule, Purpose::Reading)?;
     for node in &mut loops.body {
         node.for_each_mut(&mut |node| {
             if let Node::Instance(instance) = node {
@@ -125,7 +129,7 @@ impl Position {
 
 impl Generator<'_> {
     fn new_buffer(&mut self, name: String, array: ArrayId, extents: Vec<Expr>) -> BufferId {
-        self.loops.buffers.push(Buffer { name, array, extents });
+        self.loops.buffers.push(Buffer { name, array, extents, scaled_as: None });
         BufferId(self.loops.buffers.len() - 1)
     }
 
@@ -153,8 +157,8 @@ impl Generator<'_> {
             Some(Step::Loop(style)) => {
                 for group in separate::consecutive_groups(pieces, at.depth, facts)? {
                     let sizes = match self.purpose {
-                        Purpose::Running => sizes_needed_inside(&group, at.depth, facts)?,
                         Purpose::Reading => Vec::new(),
+                        _ => sizes_needed_inside(&group, at.depth, facts)?,
                     };
                     let facts = &facts.with(&sizes);
                     let nest = match style.execution {

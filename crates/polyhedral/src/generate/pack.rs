@@ -3,6 +3,7 @@
 //! The buffer has one dimension for each inner induction variable that the read depends on, so the
 //! loops inside walk through it in order whatever the array's own layout is.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use scoplab_lean::LeanSort;
@@ -12,7 +13,7 @@ use super::conflict::{meetings, touches};
 use super::facts::{Facts, inequalities, negated, pulled_back, set_of, shadow_of};
 use super::piece::{Piece, Step, Style, disjoint_parts, restrict_all};
 use super::window::{Value, Window, sliding_window};
-use super::{Generator, Position, with_local};
+use super::{Generator, Position, Purpose, with_local};
 use crate::ast::{Location, Node, Storage};
 use crate::model::AccessId;
 use crate::tree::Execution;
@@ -112,7 +113,9 @@ impl Generator<'_> {
         for source in sources {
             let is_reader = |piece: &&Piece| self.read_by(piece, reads).contains(&source);
             let readers: Vec<Piece> = pieces.iter().filter(is_reader).cloned().collect();
-            let Some(layout) = Layout::of(source, &readers, at.depth, facts)? else { continue };
+            let Some(layout) = Layout::of(source, reads, &readers, at.depth, facts)? else {
+                continue;
+            };
             let array = match source.storage {
                 Storage::Array(array) => array,
                 Storage::Buffer(buffer) => self.loops.buffers[buffer.0].array,
@@ -134,12 +137,29 @@ impl Generator<'_> {
                 facts,
             )?);
             let model = self.model;
+            let mut moved = BTreeSet::new();
             for piece in &mut pieces {
                 piece.redirect(|id, location| {
                     if location == source && reads.contains(&id) && !model[id].conditional {
                         *location = copy.clone();
+                        moved.insert(id);
                     }
                 });
+            }
+            if let [read] = Vec::from_iter(moved)[..]
+                && model[read].is_scaled
+                && matches!(self.purpose, Purpose::MachineCode | Purpose::C)
+                && matches!(source.storage, Storage::Array(_))
+            {
+                self.loops.buffers[buffer.0].scaled_as = Some(read);
+                for node in pieces.iter_mut().flat_map(|piece| Rc::make_mut(&mut piece.action)) {
+                    if let Node::Instance(instance) = node
+                        && instance.statement == read.statement
+                        && instance.locations[read.position].as_ref() == Some(&copy)
+                    {
+                        instance.prescaled.push(read.position);
+                    }
+                }
             }
             buffers.push(buffer);
             self.loops.packed.insert(array);
@@ -183,15 +203,50 @@ impl Generator<'_> {
             let description = format!("packing: {description}");
             Step::Loop(Style { name, description, tile_size, execution, ..Style::default() })
         }));
-        let (steps, action) = (Rc::new(steps), Rc::new(vec![copy]));
-        let mut pieces = Vec::new();
+        let (action, mut pieces) = (Rc::new(vec![copy]), Vec::new());
+        let is_vector =
+            |step: &Step| matches!(step, Step::Loop(it) if it.execution != Execution::Sequential);
+        let scalar = steps.iter().enumerate().map(|(position, step)| match step {
+            Step::Loop(style) if position >= at.step => {
+                Step::Loop(Style { execution: Execution::Sequential, ..style.clone() })
+            }
+            _ => step.clone(),
+        });
+        let (scalar, steps) = (Rc::new(Vec::from_iter(scalar)), Rc::new(steps));
         for part in disjoint_parts(&elements)? {
-            if !facts.with(&part).is_impossible()? {
-                pieces.push(self.maker.piece(steps.clone(), &part, action.clone())?);
+            let parts = match full_and_partial(&part, width - 1).filter(|_| {
+                self.purpose == Purpose::MachineCode && steps.last().is_some_and(is_vector)
+            }) {
+                Some([full, partial]) => vec![(full, &steps), (partial, &scalar)],
+                None => vec![(part, &steps)],
+            };
+            for (part, steps) in parts {
+                if !facts.with(&part).is_impossible()? {
+                    pieces.push(self.maker.piece(steps.clone(), &part, action.clone())?);
+                }
             }
         }
         self.walk(pieces, at, facts)
     }
+}
+
+/// Sets apart the strips that fill the loop `last`, which then has a constant length.
+fn full_and_partial(part: &[Constraint], last: usize) -> Option<[Vec<Constraint>; 2]> {
+    let is_upper =
+        |it: &&Constraint| !it.is_equality && it.expression.dimension_coefficient(last) == -1;
+    let is_of_strip = |upper: &&Constraint| {
+        upper.expression.dimension_terms().any(|(d, _)| d + 2 >= last && d < last)
+            && part
+                .iter()
+                .any(|lower| (&lower.expression + &upper.expression).as_constant().is_some())
+    };
+    let own = part.iter().filter(is_upper).find(is_of_strip)?;
+    let other = part.iter().filter(is_upper).find(|it| !it.expression.parameters().is_empty())?;
+    let is_full = Constraint::non_negative(&other.expression - &own.expression);
+    let replaced = |old: &Constraint, new: Constraint| {
+        part.iter().filter(|it| *it != old).cloned().chain([new]).collect()
+    };
+    Some([replaced(other, is_full.clone()), replaced(own, negated(&is_full))])
 }
 
 /// A constraint on the induction variables up to the next loop's that holds of all the writes, but
@@ -249,6 +304,7 @@ struct Layout {
 impl Layout {
     fn of(
         source: &Location,
+        packed: &[AccessId],
         readers: &[Piece],
         depth: usize,
         facts: &Facts,
@@ -265,6 +321,18 @@ impl Layout {
         }
         inductions.lean_sort();
         inductions.dedup();
+        // Inside a strip of rows, a copy keeps its rows, and is made in whole vectors.
+        let is_strip = |step: &Step| matches!(step, Step::RegisterTile(_));
+        if first
+            .steps
+            .iter()
+            .take_while(|it| !matches!(it, Step::Pack(reads) if reads == packed))
+            .any(is_strip)
+        {
+            let along_row =
+                |d: &usize| source.subscripts.last().is_some_and(|it| it.involves_dimension(*d));
+            inductions.lean_sort_by_key(along_row);
+        }
         let mut outer: Vec<usize> = (0..depth).collect();
         let mut windows = Vec::new();
         for &induction in &inductions {

@@ -7,8 +7,8 @@ use scoplab_presburger::{Aff, Constraint, Result, Set};
 
 use super::facts::{Facts, pulled_back, set_of, shadow_of, truth};
 use crate::ast::{BufferId, Instance, Location, Node, Storage};
-use crate::inverse::invert;
-use crate::model::{AccessId, Model, StatementId};
+use crate::inverse::{Inverse, invert};
+use crate::model::{AccessId, Model, Statement, StatementId};
 use crate::tree::{Execution, Member, RegisterAxis, ScheduleTree};
 
 pub(super) type Shadow = Rc<Vec<Constraint>>;
@@ -167,7 +167,8 @@ impl PieceMaker {
     ) -> Result<()> {
         let statement = &model[route.statement];
         let schedule: Vec<Aff> = route.members().map(|m| m.of(route.statement)).collect();
-        let inverse = invert(&schedule, statement.depth());
+        let inverse =
+            without_fixed(invert(&schedule, statement.depth()), statement, schedule.len())?;
         let mut steps = route.steps(&schedule);
         for &iterator in &inverse.open {
             let name = statement.tuple().dimension_name(iterator).unwrap_or("c").to_owned();
@@ -189,6 +190,31 @@ impl PieceMaker {
         }
         Ok(())
     }
+}
+
+/// Iterators that the schedule leaves open need no loops if the domain gives each one value.
+fn without_fixed(inverse: Inverse, statement: &Statement, loops: usize) -> Result<Inverse> {
+    if inverse.open.is_empty() || statement.domain.disjunct_count() != 1 {
+        return Ok(inverse);
+    }
+    let constraints =
+        Vec::from_iter(statement.domain.disjuncts()?.iter().flat_map(|it| it.constraints()));
+    let value = |&iterator: &usize| {
+        constraints.iter().filter(|it| it.is_equality).find_map(
+            |Constraint { expression, .. }| {
+                let factor = expression.dimension_coefficient(iterator);
+                let value = Aff::dimension(iterator) - expression * &factor;
+                value.last_dimension().is_none().then_some(value)
+            },
+        )
+    };
+    let outer = (0..loops).map(|it| Some(Aff::dimension(it)));
+    let Some(values) = outer.chain(inverse.open.iter().map(value)).collect::<Option<Vec<Aff>>>()
+    else {
+        return Ok(inverse);
+    };
+    let iterators = inverse.iterators.iter().map(|it| it.pullback(&values)).collect();
+    Ok(Inverse { iterators, open: Vec::new() })
 }
 
 pub(super) fn disjoint_parts(set: &Set) -> Result<Vec<Vec<Constraint>>> {
@@ -233,7 +259,12 @@ fn instance(model: &Model, statement: StatementId, iterators: &[Aff]) -> Node {
         Some(Location { storage: Storage::Array(access.array), subscripts: subscripts.collect() })
     });
     let locations = locations.collect();
-    Node::Instance(Instance { statement, iterators: iterators.to_vec(), locations })
+    Node::Instance(Instance {
+        statement,
+        iterators: iterators.to_vec(),
+        locations,
+        prescaled: Vec::new(),
+    })
 }
 
 /// The instances of a statement that reach one leaf, and the nodes on the way.

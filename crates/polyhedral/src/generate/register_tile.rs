@@ -4,7 +4,8 @@
 //! loops. Over the range of the first streaming loop in which some statements fill the whole tile
 //! and no others run, the point loops are unrolled, and the one in lanes moves outside the
 //! streaming loops so that each lane can keep its accumulators in registers. Everything before
-//! and after that range, such as the diagonal of a triangle, runs as the tree says.
+//! and after that range, such as the diagonal of a triangle, runs as the tree says. A tile that
+//! is not full runs row by row, each with its accumulators in registers, if the rows are independent.
 //!
 //! Lanes that read each other's earlier results form a *diagonal*. Their loop stays innermost.
 
@@ -37,7 +38,15 @@ struct Kernel {
     range: Vec<Constraint>,
     /// The other bounds: of inner streaming loops, and of the lanes.
     inner: Vec<Constraint>,
-    is_diagonal: bool,
+    form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Jammed,
+    Diagonal,
+    /// For a tile that is not full: a loop through its rows, around the lanes.
+    RowByRow,
 }
 
 impl Generator<'_> {
@@ -51,20 +60,37 @@ impl Generator<'_> {
         for (position, piece) in pieces.iter().enumerate() {
             let is_new = !pieces[..position].iter().any(|earlier| runs_with(earlier, piece));
             if is_new && kernels.len() < MOST_KERNELS {
-                let mut kernel = self.kernel(piece, &pieces, at, facts, false)?;
+                let mut kernel = self.kernel(piece, &pieces, at, facts, Form::Jammed)?;
                 if let Some(found) = &kernel
-                    && !self.lanes_are_independent(found, at, facts)?
+                    && !self.are_independent(found, RegisterAxis::Lanes, at, facts)?
                 {
-                    kernel = self.kernel(piece, &pieces, at, facts, true)?;
+                    kernel = self.kernel(piece, &pieces, at, facts, Form::Diagonal)?;
                 }
                 kernels.extend(kernel);
             }
         }
+        if let [main] = &kernels[..]
+            && main.form == Form::Jammed
+            && main.strips.iter().filter(|it| it.axis == RegisterAxis::Unrolled).count() == 1
+            && (main.lanes().is_some() || self.has_free_reduction(main))
+            && let Some(edge) = self.kernel(&pieces[0], &pieces, at, facts, Form::RowByRow)?
+            && edge.range.iter().all(|bound| main.range.contains(bound))
+            && self.are_independent(&edge, RegisterAxis::Unrolled, at, facts)?
+            && self.are_independent(&edge, RegisterAxis::Lanes, at, facts)?
+        {
+            kernels.push(edge);
+        }
         let mut nodes = self.first_that_applies(&kernels, pieces, at.next(), facts)?;
-        if kernels.iter().any(|kernel| kernel.is_diagonal) {
+        if kernels.iter().any(|kernel| kernel.form == Form::Diagonal) {
             nodes.iter_mut().for_each(|node| node.for_each_mut(&mut drop_partial_lanes));
         }
         Ok(nodes)
+    }
+
+    /// A row alone is then fast too, in lanes along the streaming loop.
+    fn has_free_reduction(&self, kernel: &Kernel) -> bool {
+        let all = kernel.pieces.iter().flat_map(|piece| touches(self.model, &piece.action));
+        all.filter_map(|it| self.model[it.access?].reduction).any(|it| it.reorderable)
     }
 
     fn first_that_applies(
@@ -108,9 +134,9 @@ impl Generator<'_> {
         all: &[Piece],
         at: Position,
         facts: &Facts,
-        is_diagonal: bool,
+        form: Form,
     ) -> Result<Option<Kernel>> {
-        let Some(mut kernel) = Kernel::shaped(leader, all, at, is_diagonal) else {
+        let Some(mut kernel) = Kernel::shaped(leader, all, at, form) else {
             return Ok(None);
         };
         let known = facts.with(leader.exact().iter());
@@ -132,8 +158,14 @@ impl Generator<'_> {
         Ok((!kernel.pieces.is_empty()).then_some(kernel))
     }
 
-    fn lanes_are_independent(&self, kernel: &Kernel, at: Position, facts: &Facts) -> Result<bool> {
-        let Some(lanes) = kernel.lanes() else { return Ok(true) };
+    fn are_independent(
+        &self,
+        kernel: &Kernel,
+        side: RegisterAxis,
+        at: Position,
+        facts: &Facts,
+    ) -> Result<bool> {
+        let Some(strip) = kernel.side(side) else { return Ok(true) };
         let piece = &kernel.pieces[0];
         let mut all: Vec<_> =
             kernel.pieces.iter().flat_map(|p| touches(self.model, &p.action)).collect();
@@ -143,7 +175,7 @@ impl Generator<'_> {
                 let (Some(first), Some(second)) = (write.location, other.location) else {
                     return Ok(false);
                 };
-                if meet_across((piece, first), (piece, second), at.depth, lanes.point, facts)? {
+                if meet_across((piece, first), (piece, second), at.depth, strip.point, facts)? {
                     return Ok(false);
                 }
             }
@@ -162,14 +194,15 @@ impl Generator<'_> {
         let streaming = at.depth..leader.depth() - kernel.strips.len();
         let mut order: Vec<usize> = streaming.collect();
         if let Some(lanes) = kernel.lanes() {
-            order.insert(if kernel.is_diagonal { order.len() } else { 0 }, lanes.point);
+            order.insert(if kernel.form == Form::Diagonal { order.len() } else { 0 }, lanes.point);
         }
+        order.splice(..0, kernel.looped_rows().map(|rows| rows.point));
         for (position, induction) in order.into_iter().enumerate() {
             inductions[induction] = Aff::dimension(at.depth + position);
             let mut style = styles[induction].clone();
-            if let Some(lanes) = kernel.lanes().filter(|_| !kernel.is_diagonal) {
+            if let Some(lanes) = kernel.lanes().filter(|_| kernel.form != Form::Diagonal) {
                 style.execution = match style.execution {
-                    _ if position == 0 => Execution::Vector { lanes: lanes.size as u32 },
+                    _ if induction == lanes.point => Execution::Vector { lanes: lanes.size as u32 },
                     Execution::Vector { .. } => Execution::Sequential,
                     other => other,
                 };
@@ -182,7 +215,9 @@ impl Generator<'_> {
             body = vec![Node::Local(kernel.locals.clone(), body)];
         }
         let mut points = vec![inductions];
-        for strip in kernel.strips.iter().filter(|strip| strip.axis == RegisterAxis::Unrolled) {
+        let is_unrolled =
+            |it: &&Strip| it.axis == RegisterAxis::Unrolled && kernel.form != Form::RowByRow;
+        for strip in kernel.strips.iter().filter(is_unrolled) {
             let row = |(point, offset): (&Vec<Aff>, i64)| {
                 let mut point = point.clone();
                 point[strip.point] = strip.first() + offset;
@@ -243,7 +278,7 @@ fn locals(steps: &[Step]) -> impl Iterator<Item = BufferId> {
 
 impl Kernel {
     /// Checks what can be seen without solving anything, and works out where the tile is full.
-    fn shaped(leader: &Piece, all: &[Piece], at: Position, is_diagonal: bool) -> Option<Kernel> {
+    fn shaped(leader: &Piece, all: &[Piece], at: Position, form: Form) -> Option<Kernel> {
         let Step::RegisterTile(strips) = &leader.steps[at.step] else { return None };
         let mut strips = strips.clone();
         strips.lean_sort_by_key(|strip| strip.point);
@@ -255,7 +290,7 @@ impl Kernel {
             |bound: &Aff| !bound.has_floors() || !involves_from(bound, first_point);
         let is_shaped = !strips.is_empty()
             && first_point > at.depth
-            && (!is_diagonal || strips.len() == 1)
+            && (form != Form::Diagonal || strips.len() == 1)
             && strips.iter().map(|strip| strip.point).eq(first_point..leader.depth())
             && in_lanes.map(|strip| strip.size.count_ones()).sum::<u32>() <= 1
             && matches!(leader.steps.get(at.step + 1), Some(Step::Loop(_)))
@@ -270,9 +305,9 @@ impl Kernel {
         private.lean_sort();
         private.dedup();
         let (condition, range, inner) = (Vec::new(), Vec::new(), Vec::new());
-        let mut kernel =
-            Kernel { pieces, strips, locals: private, condition, range, inner, is_diagonal };
-        kernel.inner.extend(kernel.lanes().map(Strip::bounds).into_iter().flatten());
+        let mut kernel = Kernel { pieces, strips, locals: private, condition, range, inner, form };
+        let looped = kernel.lanes().into_iter().chain(kernel.looped_rows());
+        kernel.inner = looped.flat_map(Strip::bounds).collect();
         // The streaming loops' own bounds go first, as the others are judged over their range.
         let is_stride =
             |it: &Constraint| it.expression.has_floors() && involves_from(&it.expression, at.depth);
@@ -291,9 +326,12 @@ impl Kernel {
     fn require(&mut self, expression: Aff, depth: usize) -> Option<()> {
         let inner_inductions: Vec<usize> =
             expression.dimension_terms().map(|(d, _)| d).filter(|&d| d >= depth).collect();
-        // A vector loop deals with its own remainder.
-        if !self.is_diagonal && self.lanes().is_some_and(|lanes| inner_inductions == [lanes.point])
-        {
+        // A vector loop deals with its own remainder, and a loop of rows with any bound.
+        let [lanes, rows] =
+            [self.lanes(), self.looped_rows()].map(|strip| strip.map(|it| it.point));
+        let has = |point: Option<usize>| point.is_some_and(|it| inner_inductions.contains(&it));
+        let is_of_sides = inner_inductions.iter().all(|&it| [lanes, rows].contains(&Some(it)));
+        if self.form != Form::Diagonal && if has(lanes) { is_of_sides } else { has(rows) } {
             self.inner.push(Constraint::non_negative(expression));
             return Some(());
         }
@@ -330,7 +368,15 @@ impl Kernel {
         Some(expression - simplest * factor.abs())
     }
 
+    fn side(&self, axis: RegisterAxis) -> Option<&Strip> {
+        self.strips.iter().find(|strip| strip.axis == axis)
+    }
+
     fn lanes(&self) -> Option<&Strip> {
-        self.strips.iter().find(|strip| strip.axis == RegisterAxis::Lanes)
+        self.side(RegisterAxis::Lanes)
+    }
+
+    fn looped_rows(&self) -> Option<&Strip> {
+        self.side(RegisterAxis::Unrolled).filter(|_| self.form == Form::RowByRow)
     }
 }

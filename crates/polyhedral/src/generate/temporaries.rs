@@ -5,15 +5,15 @@
 
 use std::rc::Rc;
 
-use scoplab_presburger::{Error, Result};
+use scoplab_presburger::{Aff, Constraint, Error, Result};
 
 use super::conflict::{meet_across, meetings, touches};
 use super::facts::Facts;
 use super::piece::{Piece, Step};
 use super::window::{Value, Window, fixed_window, sliding_window};
 use super::{Generator, Position};
-use crate::ast::{Location, Storage};
-use crate::model::ArrayId;
+use crate::ast::{Location, Node, Storage};
+use crate::model::{ArrayId, Model};
 use crate::tree::Execution;
 
 type Use = (Piece, Location);
@@ -27,7 +27,12 @@ struct Web {
 }
 
 impl Web {
-    fn first(mut uses: Vec<Use>, facts: &Facts) -> Result<Option<Web>> {
+    fn first(
+        model: &Model,
+        array: ArrayId,
+        mut uses: Vec<Use>,
+        facts: &Facts,
+    ) -> Result<Option<Web>> {
         let Some(steps) = uses.first().map(|(piece, _)| piece.steps.clone()) else {
             return Ok(None);
         };
@@ -36,7 +41,9 @@ impl Web {
             let stays = |(piece, _): &Use| shares(piece, &steps, scope.step + 1);
             let is_loop = matches!(step, Step::Loop(_));
             if leave_a_shared_element(&uses, stays, scope.depth, facts)?
-                || is_loop && carry_a_element(&uses, scope.depth, facts)?
+                || is_loop
+                    && carry_an_element(&uses, scope.depth, facts)?
+                    && !renews(model, array, &uses, scope.depth, facts)?
             {
                 break;
             }
@@ -50,7 +57,8 @@ impl Web {
 impl Generator<'_> {
     pub(super) fn place_temporaries(&mut self, pieces: &mut [Piece], facts: &Facts) -> Result<()> {
         for array in self.model.array_ids().filter(|&array| self.model[array].temporary) {
-            while let Some(web) = Web::first(self.uses_of(array, pieces), facts)? {
+            while let Some(web) = Web::first(self.model, array, self.uses_of(array, pieces), facts)?
+            {
                 self.place_temporary(array, web, pieces, facts)?;
             }
         }
@@ -148,13 +156,39 @@ fn leave_a_shared_element(
 }
 
 /// Whether two iterations of the loop inside `depth` others touch the same element.
-fn carry_a_element(uses: &[Use], depth: usize, facts: &Facts) -> Result<bool> {
+fn carry_an_element(uses: &[Use], depth: usize, facts: &Facts) -> Result<bool> {
     for (position, (piece, location)) in uses.iter().enumerate() {
         for (other, element) in &uses[position..] {
             if meet_across((piece, location), (other, element), depth, depth, facts)? {
                 return Ok(true);
             }
         }
+    }
+    Ok(false)
+}
+
+/// Whether the loop inside `depth` others is one of the source in whose iterations the array starts
+/// afresh. They then share elements, but no values.
+fn renews(
+    model: &Model,
+    array: ArrayId,
+    uses: &[Use],
+    depth: usize,
+    facts: &Facts,
+) -> Result<bool> {
+    'loops: for source_loop in &model[array].renewed_in {
+        for (piece, _) in uses {
+            let [Node::Instance(instance)] = &piece.action[..] else { return Ok(false) };
+            let loops = &model[instance.statement].loops;
+            let Some(level) = loops.iter().position(|it| it == source_loop) else {
+                continue 'loops;
+            };
+            let is_same = Constraint::equal(&instance.iterators[level], &Aff::dimension(depth));
+            if !facts.with(piece.exact().iter()).implies(&is_same)? {
+                continue 'loops;
+            }
+        }
+        return Ok(true);
     }
     Ok(false)
 }

@@ -11,6 +11,24 @@ pub struct Decision {
     pub reason: String,
 }
 
+pub(super) const DIAGONAL: &str = "the elements of one diagonal do not depend on each other";
+
+impl Decision {
+    pub fn is_diagonal(&self) -> bool {
+        self.reason == DIAGONAL
+    }
+}
+
+/// A legal way to run some statements, with its price.
+#[derive(Clone, Debug)]
+pub struct Estimate {
+    pub statements: Vec<StatementId>,
+    pub candidate: String,
+    /// For an instance, at typical sizes.
+    pub cycles: f64,
+    pub is_chosen: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DecisionKind {
     Interchange,

@@ -3,11 +3,12 @@
 use scoplab_lean::LeanSort;
 use scoplab_presburger::Result;
 
-use super::decision::{Decision, DecisionKind};
+use super::candidate::Side;
+use super::decision::{DIAGONAL, Decision, DecisionKind};
 use super::layers::Layers;
-use super::nest::Nest;
-use super::shape::{iterators_in, strip_around};
+use super::nest::{Nest, is_flat, loops_and_body, nested};
 use super::{Scope, Tuner};
+use crate::cost::shape::{iterators_in, strip_around};
 use crate::inverse::invert;
 use crate::model::StatementId;
 use crate::tree::{Branch, Execution, Member, ScheduleTree};
@@ -39,6 +40,10 @@ pub(super) enum GroupKind {
 impl GroupKind {
     pub fn has_lanes(self) -> bool {
         matches!(self, GroupKind::Parallel | GroupKind::Reduction | GroupKind::Lockstep)
+    }
+
+    pub fn is_coincident(self) -> bool {
+        matches!(self, GroupKind::Single | GroupKind::Parallel | GroupKind::Scalar)
     }
 }
 
@@ -84,7 +89,8 @@ impl Tuner<'_> {
         scope: &Scope,
     ) -> Result<GroupKind> {
         let moves = |&id: &StatementId| {
-            let iterators = iterators_in(self, id, &scope.outer, std::slice::from_ref(member));
+            let iterators =
+                iterators_in(&self.pricer, id, &scope.outer, std::slice::from_ref(member));
             iterators.iter().any(|iterator| iterator.involves_dimension(0))
         };
         if !statements.iter().any(moves) {
@@ -94,7 +100,7 @@ impl Tuner<'_> {
         let (live, member) = (scope.live.restricted_to(&keep), member.restricted_to(&keep));
         let reductions = live.carried_reductions(self.model, &member)?;
         let is_coincident = reductions.as_ref().is_some_and(Vec::is_empty);
-        let works = || statements.iter().map(|&id| self.work_of(id));
+        let works = || statements.iter().map(|&id| self.pricer.work_of(id));
         let (calls, operations): (u32, u32) = (
             works().map(|work| work.calls).sum(),
             works().map(|work| work.operations + 8 * work.slow_operations).sum(),
@@ -157,16 +163,16 @@ impl Tuner<'_> {
     pub(super) fn close(
         &self,
         nest: &Nest,
-        induction: usize,
+        axis: usize,
         mut layers: Layers,
         lanes: impl Fn(GroupKind) -> i64,
         decisions: &mut Vec<Decision>,
     ) -> Result<Option<ScheduleTree>> {
-        let member = &nest.loops[induction];
-        let Some(groups) = &nest.innermost[induction] else { return Ok(None) };
+        let member = &nest.loops[axis];
+        let Some(groups) = &nest.innermost[axis] else { return Ok(None) };
         let execution = |group: &Group| match lanes(group.kind) {
             lanes @ 2.. if group.kind.has_lanes() => Execution::Vector { lanes: lanes as u32 },
-            _ => nest.unrolling(induction),
+            _ => nest.unrolling(axis),
         };
         let executions: Vec<Execution> = groups.iter().map(execution).collect();
         for (group, execution) in groups.iter().zip(&executions) {
@@ -181,14 +187,16 @@ impl Tuner<'_> {
             }
         }
         if groups.len() == 1 || !executions.iter().any(|e| matches!(e, Execution::Vector { .. })) {
-            let is_legal = layers.push(&running(member, groups[0].kind, executions[0]))?;
+            let coincident = member.coincident;
+            let is_legal = layers
+                .push(&Member { coincident, ..running(member, groups[0].kind, executions[0]) })?;
             return Ok(is_legal.then(|| layers.around(nest.body.clone())));
         }
         let statements = &nest.scope.statements;
         if self.hands_over(groups)
-            && nest.extent(induction).may_exceed(HANDOVER_STRIP)
+            && nest.extent(axis).may_exceed(HANDOVER_STRIP)
             && strip_around(member, statements[0], &layers.scope.outer).is_none()
-            && layers.push_tile(member, member.tiles(HANDOVER_STRIP))?
+            && layers.push_tile(member, HANDOVER_STRIP, None)?
         {
             let action = format!("distribute {} in strips of {HANDOVER_STRIP}", member.name);
             let reason = "the values that its parts pass on then need little room";
@@ -197,7 +205,7 @@ impl Tuner<'_> {
         let mut branches = Vec::new();
         for (Group { statements, kind }, execution) in groups.iter().zip(executions) {
             let keep = |id| statements.contains(&id);
-            let mut own = Layers::new(&layers.scope.restricted_to(statements));
+            let mut own = layers.inner(statements);
             if !own.push(&running(&member.restricted_to(&keep), *kind, execution))? {
                 return Ok(None);
             }
@@ -206,17 +214,65 @@ impl Tuner<'_> {
         }
         Ok(Some(layers.around(ScheduleTree::sequence(branches))))
     }
+
+    /// Closes a skewed nest with the loop across the rows, if all statements can run in its lanes.
+    pub(super) fn close_diagonal(
+        &self,
+        nest: &Nest,
+        Side { axis, size }: Side,
+        mut layers: Layers,
+        decisions: &mut Vec<Decision>,
+    ) -> Result<Option<ScheduleTree>> {
+        let (member, statements) = (&nest.loops[axis], &nest.scope.statements);
+        let execution = Execution::Vector { lanes: size as u32 };
+        let is_legal = self.kind_of(member, statements, &layers.scope)? == GroupKind::Parallel
+            && layers.push(&running(member, GroupKind::Parallel, execution))?;
+        decisions.push(DecisionKind::Vectorize.on(
+            statements,
+            format!("vectorize {}", member.name),
+            DIAGONAL,
+        ));
+        Ok(is_legal.then(|| layers.around(nest.body.clone())))
+    }
+
+    /// The same order, with the lanes that the back end would give it.
+    pub(super) fn with_lanes(&self, tree: &ScheduleTree, scope: &Scope) -> Result<ScheduleTree> {
+        if let ScheduleTree::Sequence(branches) = tree {
+            let each = |Branch { filter, child }: &Branch| {
+                let own = scope.restricted_to(&Vec::from_iter(filter.keys().copied()));
+                Ok(Branch { filter: filter.clone(), child: self.with_lanes(child, &own)? })
+            };
+            return Ok(ScheduleTree::Sequence(branches.iter().map(each).collect::<Result<_>>()?));
+        }
+        let (mut loops, body) = loops_and_body(tree, &scope.statements);
+        let Some(last) = loops.pop() else { return Ok(tree.clone()) };
+        let mut inner = Scope { live: scope.live.inside_all(&loops)?, ..scope.clone() };
+        inner.outer.extend(loops.iter().cloned());
+        if !is_flat(body) {
+            inner.live = inner.live.inside(&last)?;
+            inner.outer.push(last.clone());
+            loops.push(last);
+            return Ok(nested(&loops, &self.with_lanes(body, &inner)?));
+        }
+        let kind = self.kind_of(&last, &scope.statements, &inner)?;
+        let execution = match kind.has_lanes() && self.options.vectorize {
+            true => Execution::Vector { lanes: self.options.machine.vector_bytes() / 4 },
+            false => Execution::Sequential,
+        };
+        loops.push(running(&last, kind, execution));
+        Ok(nested(&loops, body))
+    }
 }
 
 fn running(member: &Member, kind: GroupKind, execution: Execution) -> Member {
     let reads_ahead = kind == GroupKind::Lockstep && matches!(execution, Execution::Vector { .. });
-    Member { execution, reads_ahead, ..member.clone() }
+    Member { execution, reads_ahead, coincident: kind.is_coincident(), ..member.clone() }
 }
 
 impl Nest<'_> {
     /// A loop of a few iterations disappears, so that its subscripts become constants.
-    pub(super) fn unrolling(&self, induction: usize) -> Execution {
-        match self.extent(induction).bound() {
+    pub(super) fn unrolling(&self, axis: usize) -> Execution {
+        match self.extent(axis).bound() {
             Some(iterations @ 2..=7) => Execution::Unrolled { times: iterations as u32 },
             _ => Execution::Sequential,
         }

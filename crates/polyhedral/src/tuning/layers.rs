@@ -4,8 +4,8 @@ use scoplab_presburger::Result;
 
 use super::Scope;
 use crate::dependences::Live;
-use crate::model::AccessId;
-use crate::tree::{Execution, Member, Pack, ScheduleTree};
+use crate::model::{AccessId, StatementId};
+use crate::tree::{Member, Pack, RegisterAxis, ScheduleTree};
 
 #[derive(Clone)]
 pub(super) struct Layers {
@@ -14,6 +14,7 @@ pub(super) struct Layers {
     pub scope: Scope,
     /// The dependences that reach the last band.
     at_band: Live,
+    trusts: bool,
 }
 
 #[derive(Clone)]
@@ -24,56 +25,85 @@ enum Layer {
 
 impl Layers {
     pub fn new(scope: &Scope) -> Layers {
-        Layers { layers: Vec::new(), scope: scope.clone(), at_band: scope.live.clone() }
+        Layers {
+            layers: Vec::new(),
+            scope: scope.clone(),
+            at_band: scope.live.clone(),
+            trusts: false,
+        }
+    }
+
+    /// Layers that refuse nothing, and believe what each loop says of itself.
+    pub fn trusting(scope: &Scope) -> Layers {
+        let scope = Scope {
+            live: Live::default(),
+            statements: scope.statements.clone(),
+            outer: scope.outer.clone(),
+        };
+        Layers { layers: Vec::new(), scope, at_band: Live::default(), trusts: true }
+    }
+
+    /// Empty layers inside these, for some of the statements.
+    pub fn inner(&self, statements: &[StatementId]) -> Layers {
+        Layers { trusts: self.trusts, ..Layers::new(&self.scope.restricted_to(statements)) }
     }
 
     pub fn push(&mut self, member: &Member) -> Result<bool> {
         if !self.scope.live.is_forward(member)? {
             return Ok(false);
         }
-        let coincident = self.scope.live.is_coincident(member)?;
+        let coincident =
+            if self.trusts { member.coincident } else { self.scope.live.is_coincident(member)? };
         let joins =
             self.continues(|last| last.tile_size.is_none()) && self.at_band.is_forward(member)?;
         self.add(Member { coincident, ..member.clone() }, joins);
-        self.scope.live = self.scope.live.inside(member)?;
+        if !self.trusts {
+            self.scope.live = self.scope.live.inside(member)?;
+        }
         Ok(true)
     }
 
-    /// Adds a loop that runs as given.
-    pub fn push_as(&mut self, member: &Member, execution: Execution) -> Result<bool> {
-        self.push(&Member { execution, ..member.clone() })
-    }
-
-    /// Adds all the loops, each time the first that is allowed. Returns their positions in order.
-    pub fn push_in_any_order(&mut self, members: &[&Member]) -> Result<Option<Vec<usize>>> {
-        let mut order = Vec::new();
-        'next: while order.len() < members.len() {
-            for (position, member) in members.iter().enumerate() {
-                if !order.contains(&position) && self.push(member)? {
-                    order.push(position);
+    /// Adds all the loops, each time the first that is allowed.
+    pub fn push_in_any_order<'m>(
+        &mut self,
+        members: impl IntoIterator<Item = &'m Member>,
+    ) -> Result<bool> {
+        let mut waiting = Vec::from_iter(members);
+        'next: while !waiting.is_empty() {
+            for position in 0..waiting.len() {
+                if self.push(waiting[position])? {
+                    waiting.remove(position);
                     continue 'next;
                 }
             }
-            return Ok(None);
+            return Ok(false);
         }
-        Ok(Some(order))
+        Ok(true)
     }
 
-    /// Adds `tile`, a loop over tiles or strips of `member`.
-    pub fn push_tile(&mut self, member: &Member, tile: Member) -> Result<bool> {
+    /// Adds a loop over tiles of `member`, or over the strips of a register tile.
+    pub fn push_tile(
+        &mut self,
+        member: &Member,
+        size: i64,
+        role: Option<RegisterAxis>,
+    ) -> Result<bool> {
         if !self.scope.live.is_forward(member)? {
             return Ok(false);
         }
         let coincident = self.scope.live.is_coincident(member)?;
-        let is_strip = tile.register_axis.is_some();
-        let joins = self
-            .continues(|last| last.tile_size.is_some() && last.register_axis.is_some() == is_strip);
+        let tile = role.map_or_else(|| member.tiles(size), |role| member.strips(size, role));
+        let joins = self.continues(|last| {
+            last.tile_size.is_some() && last.register_axis.is_some() == role.is_some()
+        });
         self.add(Member { coincident, ..tile }, joins);
         Ok(true)
     }
 
-    pub fn pack(&mut self, reads: Vec<AccessId>) {
+    /// It cannot fail: loop generation leaves out a copy that could change a result.
+    pub fn pack(&mut self, reads: Vec<AccessId>) -> bool {
         self.layers.push(Layer::Pack(reads));
+        true
     }
 
     pub fn around(self, child: ScheduleTree) -> ScheduleTree {

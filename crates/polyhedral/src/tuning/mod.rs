@@ -1,43 +1,40 @@
-//! Fits a schedule to a machine: loop order, cache tiles, register tiles, packed copies, vector
-//! loops and threads.
+//! Fits a schedule to a machine: loop order, fusion, cache tiles, packed copies, register tiles,
+//! vector loops and threads.
 //!
-//! Each perfect nest of the scheduler's tree is seen through how its accesses move along each loop
-//! ([`shape`]). A cost model ranks the ways to run it ([`plan`]), and the cheapest that the
-//! dependences allow is built ([`stream`], [`block`]). Around an imperfect nest, one outer loop
-//! may first be moved into its parts ([`sink`]), or run in lanes around them ([`short_sums`]).
+//! It is a search. For a perfect nest, [`registers`] and [`tiles`] list [`candidate`]s; around
+//! nests, [`fusion`], [`distribution`], [`outer_lanes`] and [`basis`] offer other trees. One
+//! function ([`cost`](crate::cost)) prices them all, and [`search`] keeps the cheapest that is legal.
+//! [`versions`] then finds the sizes at which the loops as written win.
 
-mod block;
-mod block_shapes;
-mod choice;
-mod collapse;
+mod basis;
+mod candidate;
 mod decision;
-mod diagonal;
-mod extent;
-mod gather;
+mod distribution;
+mod fusion;
 mod innermost;
 mod layers;
 mod nest;
-mod panel;
-mod plan;
-mod rejoin;
-mod shape;
-mod short_sums;
-mod sink;
-mod stream;
+mod outer_lanes;
+mod registers;
+mod search;
 mod threads;
+mod tiles;
+mod versions;
 
-use scoplab_presburger::Result;
+use scoplab_presburger::{Constraint, Result};
 use scoplab_target::Machine;
 
-pub use choice::tune_best;
-pub use decision::{Decision, DecisionKind};
+pub use decision::{Decision, DecisionKind, Estimate};
 
+use crate::cost::{Lanes, Layout, Pricer};
 use crate::dependences::{Dependences, Live};
 use crate::model::{Model, StatementId};
-use crate::tree::{Branch, Member, ScheduleTree};
-use extent::Extents;
-use layers::Layers;
-use nest::{Nest, is_flat, loops_and_body, nested};
+use crate::scheduler::{Reason, ReasonKind, Schedule};
+use crate::tree::{Member, ScheduleTree};
+use search::Outcome;
+
+/// The share of the cycles below which an estimate counts as a gain.
+const CLEAR_GAIN: f64 = 0.95;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -54,6 +51,8 @@ pub struct Options {
     pub vector_math: bool,
     /// Lanes along a diagonal hand results on in registers, which no C compiler does for them.
     pub hands_on: bool,
+    /// The place among its candidates of the one that each nest gets; 0 is the cheapest.
+    pub rank: usize,
 }
 
 impl Default for Options {
@@ -67,6 +66,7 @@ impl Default for Options {
             vectorize: true,
             vector_math: false,
             hands_on: true,
+            rank: 0,
         }
     }
 }
@@ -77,8 +77,9 @@ pub struct Tuned {
     /// Whether the tree is expected to beat the source's loops.
     pub profitable: bool,
     pub decisions: Vec<Decision>,
-    /// Estimated, for typical sizes.
-    pub cycles: f64,
+    pub estimates: Vec<Estimate>,
+    /// Upper bounds on sizes. Where one of them holds, the source's loops are expected to win.
+    pub too_small: Vec<Constraint>,
 }
 
 /// The tree must respect the dependences, and so does the result.
@@ -88,17 +89,55 @@ pub fn tune(
     tree: &ScheduleTree,
     options: &Options,
 ) -> Result<Tuned> {
-    Tuner { model, options, extents: Extents::of(model)? }.whole(dependences, tree)
+    let (tuner, root) = Tuner::new(model, dependences, options)?;
+    Ok(tuner.finished(tuner.tree(tree, &root)?))
+}
+
+/// Tunes the schedule, or the source's order where that is better: the scheduler knows no machine.
+/// The schedule's reasons are then replaced.
+pub fn tune_best(
+    model: &Model,
+    dependences: &Dependences,
+    schedule: &mut Schedule,
+    options: &Options,
+) -> Result<Tuned> {
+    let (tuner, root) = Tuner::new(model, dependences, options)?;
+    let written = tuner.with_lanes(&model.schedule, &root)?;
+    let written = tuner.layout(&written, &root);
+    let cycles = written.cycles(&tuner.pricer.extents);
+    let is_tiled = tuner.pricer.extents.has_tile_loops();
+    let mut best = tuner.tree(if is_tiled { &model.schedule } else { &schedule.tree }, &root)?;
+    let mut why = "the loops are tiled by hand, so only those within a tile are reordered";
+    let mut keeps_order = is_tiled;
+    let is_skewed = schedule.reasons.iter().any(|reason| reason.kind == ReasonKind::Skew);
+    if !is_tiled && !options.force && (is_skewed || cycles < best.cycles * CLEAR_GAIN) {
+        let other = tuner.tree(&model.schedule, &root)?;
+        if other.cycles < best.cycles * CLEAR_GAIN {
+            why = "the scheduler found another order, but that would run more slowly";
+            (best, keeps_order) = (other, true);
+        }
+    }
+    if keeps_order {
+        let (kind, statements) = (ReasonKind::SourceOrder, root.statements.clone());
+        schedule.reasons = vec![Reason { kind, statements, dependence: None, text: why.into() }];
+    }
+    let whole = [("the new loops", best.cycles), ("the loops as written", cycles)];
+    let whole = tuner.estimates(&root, whole.map(|(text, cycles)| (text.into(), cycles)), 0);
+    let weight = |it: &Estimate| tuner.pricer.extents.all_instances(&it.statements);
+    best.estimates.retain(|it| weight(it) * nest::NEGLIGIBLE > weight(&whole[0]));
+    best.estimates.splice(..0, whole);
+    let too_small = tuner.too_small(&tuner.layout(&best.tree, &root), &written);
+    Ok(Tuned { too_small, ..tuner.finished(best) })
 }
 
 struct Tuner<'a> {
     model: &'a Model,
     options: &'a Options,
-    extents: Extents,
+    pricer: Pricer<'a>,
 }
 
 /// What reaches a node of the tree.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Scope {
     /// Sorted.
     statements: Vec<StatementId>,
@@ -114,97 +153,32 @@ impl Scope {
     }
 }
 
-/// A tuned subtree.
-#[derive(Default)]
-struct Outcome {
-    tree: ScheduleTree,
-    /// Estimated, for all its instances.
-    cycles: f64,
-    decisions: Vec<Decision>,
-}
-
-impl Outcome {
-    fn sequence(parts: Vec<(Branch, Outcome)>) -> Outcome {
-        let mut whole = Outcome::default();
-        let mut branches = Vec::new();
-        for (branch, part) in parts {
-            branches.push(Branch { child: part.tree, ..branch });
-            whole.cycles += part.cycles;
-            whole.decisions.extend(part.decisions);
-        }
-        Outcome { tree: ScheduleTree::sequence(branches), ..whole }
+impl<'a> Tuner<'a> {
+    fn new(
+        model: &'a Model,
+        dependences: &Dependences,
+        options: &'a Options,
+    ) -> Result<(Self, Scope)> {
+        let statements = model.statement_ids().collect();
+        let root = Scope { statements, outer: Vec::new(), live: Live::new(dependences)? };
+        let lanes = match (options.vectorize, options.vector_math) {
+            (false, _) => Lanes::Nothing,
+            (true, false) => Lanes::Arithmetic,
+            (true, true) => Lanes::Functions,
+        };
+        Ok((Tuner { model, options, pricer: Pricer::new(model, options.machine, lanes)? }, root))
     }
-}
 
-impl Tuner<'_> {
-    fn whole(&self, dependences: &Dependences, tree: &ScheduleTree) -> Result<Tuned> {
-        let statements = self.model.statement_ids().collect();
-        let scope = Scope { statements, outer: Vec::new(), live: Live::new(dependences)? };
-        let Outcome { mut tree, mut decisions, cycles } = self.tree(tree, &scope)?;
+    fn layout(&self, tree: &ScheduleTree, scope: &Scope) -> Layout<'_> {
+        self.pricer.layout(tree, &scope.statements, &scope.outer)
+    }
+
+    fn finished(&self, Outcome { mut tree, mut decisions, estimates, .. }: Outcome) -> Tuned {
         if self.options.threads {
             self.share_among_threads(&mut tree, &mut Vec::new(), &mut decisions);
         }
         // Joining only undoes what the scheduler did.
         let profitable = decisions.iter().any(|decision| decision.kind != DecisionKind::Fuse);
-        Ok(Tuned { tree, profitable, decisions, cycles })
-    }
-
-    fn tree(&self, tree: &ScheduleTree, scope: &Scope) -> Result<Outcome> {
-        match tree {
-            ScheduleTree::Leaf | ScheduleTree::Pack(_) => {
-                let weights = scope.statements.iter().map(|&id| self.extents.instances(id));
-                Ok(Outcome { tree: tree.clone(), cycles: weights.sum(), decisions: Vec::new() })
-            }
-            ScheduleTree::Sequence(branches) => self.sequence(branches, scope),
-            ScheduleTree::Band(_) => {
-                let (loops, body) = loops_and_body(tree, &scope.statements);
-                if let Some(outcome) = self.inside_tiles(&loops, body, scope)? {
-                    Ok(outcome)
-                } else if is_flat(body) {
-                    self.perfect(&Nest::new(self, self.gathering(loops, scope)?, body, scope)?)
-                } else {
-                    self.imperfect(&loops, body, scope)
-                }
-            }
-        }
-    }
-
-    /// Keeps the loops over the source's own tiles, and those around them, where they are.
-    fn inside_tiles(
-        &self,
-        loops: &[Member],
-        body: &ScheduleTree,
-        scope: &Scope,
-    ) -> Result<Option<Outcome>> {
-        let Some(last) = loops.iter().rposition(|member| self.extents.is_tile_loop(member)) else {
-            return Ok(None);
-        };
-        let (outer, inner) = loops.split_at(last + 1);
-        let mut layers = Layers::new(scope);
-        if layers.push_in_any_order(&Vec::from_iter(outer))?.is_none() {
-            return Ok(None);
-        }
-        let tuned = self.tree(&nested(inner, body), &layers.scope)?;
-        Ok(Some(Outcome { tree: layers.around(tuned.tree), ..tuned }))
-    }
-
-    fn sequence(&self, branches: &[Branch], scope: &Scope) -> Result<Outcome> {
-        let mut parts = Vec::new();
-        for (Branch { filter, child }, decision) in self.rejoined(branches, scope)? {
-            let statements = filter.keys().copied().collect();
-            let live = scope.live.in_branch(&filter)?;
-            let mut part =
-                self.tree(&child, &Scope { statements, outer: scope.outer.clone(), live })?;
-            part.decisions.splice(..0, decision);
-            parts.push((Branch { filter, child: ScheduleTree::Leaf }, part));
-        }
-        Ok(Outcome::sequence(parts))
-    }
-
-    fn perfect(&self, nest: &Nest) -> Result<Outcome> {
-        let together = self.cheapest(nest)?;
-        let others = [self.apart(nest)?, self.collapsed(nest)?].into_iter().flatten();
-        Ok(others
-            .fold(together, |best, other| if other.cycles < best.cycles { other } else { best }))
+        Tuned { tree, profitable, decisions, estimates, too_small: Vec::new() }
     }
 }

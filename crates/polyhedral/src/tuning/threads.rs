@@ -1,10 +1,15 @@
 //! Chooses the loops that threads share: the outermost that are parallel and hold enough work.
 
+use scoplab_lean::LeanCollect;
+use scoplab_presburger::Result;
+
 use super::Tuner;
 use super::decision::{Decision, DecisionKind};
-use super::extent::{Extent, TYPICAL_ITERATIONS};
+use super::layers::Layers;
+use crate::cost::extent::{Extent, TYPICAL_ITERATIONS};
 use crate::inverse::invert;
 use crate::model::StatementId;
+use crate::scheduler::shifted_forwards;
 use crate::tree::{Band, Execution, Member, ScheduleTree};
 
 /// Instances that pay for waking the threads.
@@ -13,6 +18,8 @@ const ENOUGH_WORK: f64 = 50_000.0;
 const WAVEFRONT_WORK: f64 = 100.0 * ENOUGH_WORK;
 /// The iterations of a vector loop that one thread takes at a time.
 const CHUNK: i64 = 1 << 15;
+/// Twice the points by which a stencil may reach sideways in one time step.
+const STEEPEST_CONE: i64 = 16;
 
 impl Tuner<'_> {
     pub(super) fn share_among_threads(
@@ -38,6 +45,37 @@ impl Tuner<'_> {
                 outer.truncate(depth);
             }
         }
+    }
+
+    /// Tiles a time loop and the skewed loop inside it along both sides of the cone of dependences.
+    /// All tiles of a row can then start at once (Bandishti, Pananilath and Bondhugula, "Tiling
+    /// stencil computations to maximize parallelism").
+    pub(super) fn diamonds(
+        &self,
+        time: &Member,
+        rising: &Member,
+        size: i64,
+        layers: &mut Layers,
+    ) -> Result<Option<Decision>> {
+        let live = layers.scope.live.clone();
+        if !self.options.threads || live.is_coincident(time)? || live.is_coincident(rising)? {
+            return Ok(None);
+        }
+        for slope in 1..=STEEPEST_CONE {
+            let rows = rising.schedule.iter().map(|(&id, row)| (id, time.of(id) * slope - row));
+            let name = format!("{}_mirrored", rising.name);
+            if let Some(rows) = shifted_forwards(&live, &Member::new(&name, rows.lean_collect()))? {
+                // A diamond has half the area of the square around it.
+                let size = if self.options.tile_size.is_some() { size } else { 2 * size };
+                layers.push_tile(&Member::new(name, rows), size, None)?;
+                layers.push_tile(rising, size, None)?;
+                let action =
+                    format!("tile {} and {} in diamonds of {size}", time.name, rising.name);
+                let reason = "all the tiles of a row can then run on threads at once";
+                return Ok(Some(DecisionKind::Tile.on(&layers.scope.statements, action, reason)));
+            }
+        }
+        Ok(None)
     }
 
     /// Adds the members that it passes to `outer`.
@@ -79,7 +117,7 @@ impl Tuner<'_> {
     fn work(&self, statements: &[StatementId], outer: &[Member]) -> f64 {
         let instances = |&id: &StatementId| {
             let schedule: Vec<_> = outer.iter().map(|member| member.of(id)).collect();
-            let dimensions = self.extents.dimensions(id);
+            let dimensions = self.pricer.extents.dimensions(id);
             let open = invert(&schedule, dimensions.len()).open.into_iter().map(|d| dimensions[d]);
             let open: Vec<Extent> = open.collect();
             let tiles = outer.iter().filter_map(|member| member.tile_size);
@@ -97,7 +135,7 @@ impl Tuner<'_> {
     fn is_short(&self, member: &Member) -> bool {
         let iterations = 4 * member.tile_size.map_or(1, |size| (size / 4).max(1));
         member.schedule.iter().all(|(&id, row)| {
-            let mut dimensions = self.extents.dimensions(id).iter().enumerate();
+            let mut dimensions = self.pricer.extents.dimensions(id).iter().enumerate();
             !dimensions
                 .any(|(d, extent)| row.involves_dimension(d) && extent.may_exceed(iterations - 1))
         })

@@ -363,5 +363,6 @@ fn array(
         extents,
         live_out,
         temporary: false,
+        renewed_in: Vec::new(),
     }
 }

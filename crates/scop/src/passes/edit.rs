@@ -82,6 +82,7 @@ impl Scop {
             extents: vec![None; dimensions],
             live_out: false,
             temporary: true,
+            renewed_in: Vec::new(),
         });
         self.storage.push(Storage {
             object: None,

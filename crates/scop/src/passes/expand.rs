@@ -38,6 +38,7 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
     for expansion in choose(scop)? {
         *if expansion.fixed.is_empty() { &mut scalars } else { &mut arrays } += 1;
         let temporary = scop.add_temporary(expansion.web.array, expansion.layout.len());
+        scop.model.arrays[temporary.0].renewed_in.clone_from(&expansion.web.private_loops);
         for is_in in [true, false] {
             copies.extend(expansion.copy(scop, temporary, is_in)?.map(|copy| (is_in, copy)));
         }

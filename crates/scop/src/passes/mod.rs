@@ -13,6 +13,7 @@ mod refine;
 mod simplify;
 mod split;
 mod sums;
+mod untile;
 mod webs;
 
 use scoplab_presburger::budget;
@@ -30,6 +31,7 @@ pub enum Pass {
     ForwardOpTree,
     DeLicm,
     DeadCode,
+    Untile,
     Expand,
     JoinCoordinates,
     SplitBorders,
@@ -45,6 +47,7 @@ impl Pass {
         Pass::DeLicm,
         Pass::Simplify,
         Pass::DeadCode,
+        Pass::Untile,
         Pass::Expand,
         Pass::SplitBorders,
         Pass::SplitSums,
@@ -57,6 +60,7 @@ impl Pass {
             Pass::ForwardOpTree => "ForwardOpTree",
             Pass::DeLicm => "DeLICM",
             Pass::DeadCode => "DeadCodeElim",
+            Pass::Untile => "Untile",
             Pass::Expand => "MaximalStaticExpansion",
             Pass::JoinCoordinates => "JoinCoordinates",
             Pass::SplitBorders => "SplitBorders",
@@ -72,6 +76,7 @@ impl Pass {
             Pass::ForwardOpTree => forward::run,
             Pass::DeLicm => delicm::run,
             Pass::DeadCode => dead_code::run,
+            Pass::Untile => untile::run,
             Pass::Expand => expand::run,
             Pass::JoinCoordinates => coordinates::run,
             Pass::SplitBorders => split::run,

@@ -128,6 +128,7 @@ impl Scop {
             extents: vec![None; depth],
             live_out: false,
             temporary: true,
+            renewed_in: Vec::new(),
         });
         self.code_mut(statement).move_to_memory(local.operand, |span| Reference {
             array,

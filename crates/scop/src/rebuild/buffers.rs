@@ -7,12 +7,14 @@ use std::collections::BTreeSet;
 
 use scoplab_ir::{
     BinaryOp, Block, Call, Callee, CompareOp, Expr, ExprKind, Extent, Function, FunctionId,
-    IntType, Linkage, Signature, Statement, StatementKind, Type, VarId,
+    IntType, Linkage, LogicalOp, Signature, Statement, StatementKind, Type, VarId,
 };
 use scoplab_polyhedral::ast::{self, BufferId, Node};
 use scoplab_polyhedral::tree::Execution;
 
+use super::check::only_if;
 use super::emitter::{Buffer, Emitter};
+use crate::lower::join;
 
 /// The source may need next to no stack, and so run on a thread that has little.
 const MAX_STACK_BYTES: i64 = 8 << 10;
@@ -40,9 +42,11 @@ impl Emitter<'_> {
         }
         let threads = (!on_threads.is_empty()).then(|| self.most_threads(before));
         let all = self.heap_buffers(&self.loops.body);
-        let allocate =
-            |id| self.allocate(id, threads.clone().filter(|_| on_threads.contains(&id)), before);
-        all.into_iter().map(allocate).collect()
+        let all = Vec::from_iter(
+            all.into_iter().map(|id| (id, threads.clone().filter(|_| on_threads.contains(&id)))),
+        );
+        let together = if self.loops.shares_allocation { all.len().max(1) } else { 1 };
+        all.chunks(together).map(|group| self.allocate(group, before)).collect()
     }
 
     /// A bound on the number of a thread: in a new team, or in the caller's if none is started.
@@ -129,21 +133,72 @@ impl Emitter<'_> {
         Some(ty)
     }
 
-    /// Declares the pointers and the extents in a block; the allocation sets them.
-    fn allocate(&mut self, id: BufferId, threads: Option<Expr>, block: &mut Block) -> Allocation {
-        let (buffer, span) = (&self.loops.buffers[id.0], self.scop.span);
-        let (ty, bytes) =
-            (self.scop.element(buffer.array).pointer_to(), Type::Int(IntType::I8).pointer_to());
-        let null = |ty: &Type| Some(Expr::new(ExprKind::Int(0), ty.clone(), span));
+    /// One block for some buffers, each with the number of threads that need a slice of it. It
+    /// declares their pointers and extents; the allocation sets them.
+    fn allocate(&mut self, buffers: &[(BufferId, Option<Expr>)], block: &mut Block) -> Allocation {
+        let (span, bytes) = (self.scop.span, Type::Int(IntType::I8).pointer_to());
         let long = |value: i64| Expr::int(value.into(), IntType::I64, span);
-        let memory = self.declare(
-            block,
-            &format!("{}_memory", buffer.name),
-            Type::Void.pointer_to(),
-            null(&Type::Void.pointer_to()),
-        );
-        let elements = self.declare(block, &buffer.name, ty.clone(), null(&ty));
-        let (mut statements, mut lengths, mut varying) = (Vec::new(), Vec::new(), Vec::new());
+        let plus = |sum, term| Expr::binary(BinaryOp::Add, sum, term);
+        let name = format!("{}_memory", self.loops.buffers[buffers[0].0.0].name);
+        let memory = self.null_pointer(block, &name, Type::Void.pointer_to());
+        let (mut statements, mut fit, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
+        for (id, threads) in buffers {
+            let (fits, size) = self.measure(*id, threads.clone(), block, &mut statements);
+            fit.push(fits);
+            sizes.push(plus(size, long(CACHE_LINE)));
+        }
+        let size = sizes.iter().cloned().reduce(plus).unwrap_or(long(0)).cast(Type::UNSIGNED_LONG);
+        let callee =
+            Callee::Direct(self.library("malloc", &[Type::UNSIGNED_LONG], Type::Void.pointer_to()));
+        let call =
+            Call { result: Some(self.body.place(memory, span)), callee, arguments: vec![size] };
+        statements.push(Statement::new(StatementKind::Call(call), span));
+        let further = |start: Expr, count: Expr| {
+            Expr::new(
+                ExprKind::PointerAdd(start.cast(bytes.clone()).into(), count.into()),
+                bytes.clone(),
+                span,
+            )
+        };
+        let (mut start, mut pointers) = (self.body.read(memory, span), Vec::new());
+        for ((id, _), size) in buffers.iter().zip(sizes) {
+            // The elements start at a cache line, so that no vector straddles two.
+            let negated = Expr::binary(BinaryOp::Subtract, long(0), start.clone().cast(Type::LONG));
+            let aligned = further(
+                start.clone(),
+                Expr::binary(BinaryOp::BitAnd, negated, long(CACHE_LINE - 1)),
+            );
+            let elements = self.body.place(self.buffers[id].variable, span);
+            pointers.push(Statement::assign(elements.clone(), aligned.cast(elements.ty)));
+            start = further(start, size);
+        }
+        let others = pointers.split_off(1);
+        statements.append(&mut pointers);
+        if !others.is_empty() {
+            statements
+                .extend(only_if(self.compared_with_null(CompareOp::NotEqual, memory), others));
+        }
+        Allocation { pointer: memory, fits: join(LogicalOp::And, fit, span), statements }
+    }
+
+    fn null_pointer(&mut self, block: &mut Block, name: &str, ty: Type) -> VarId {
+        let null = Expr::new(ExprKind::Int(0), ty.clone(), self.scop.span);
+        self.declare(block, name, ty, Some(null))
+    }
+
+    /// Whether a buffer is small enough, and its bytes once `statements` have run.
+    fn measure(
+        &mut self,
+        id: BufferId,
+        threads: Option<Expr>,
+        block: &mut Block,
+        statements: &mut Block,
+    ) -> (Expr, Expr) {
+        let (buffer, span) = (&self.loops.buffers[id.0], self.scop.span);
+        let long = |value: i64| Expr::int(value.into(), IntType::I64, span);
+        let elements =
+            self.null_pointer(block, &buffer.name, self.scop.element(buffer.array).pointer_to());
+        let (mut lengths, mut varying) = (Vec::new(), Vec::new());
         let mut fixed = i64::from(self.scop.model[buffer.array].element.bytes);
         for extent in &buffer.extents {
             if let Some(length) = extent.as_constant() {
@@ -181,23 +236,8 @@ impl Emitter<'_> {
             self.slices.insert(id, Expr::binary(BinaryOp::Divide, slice.clone(), element));
             size = times(slice, threads);
         }
-        let size = Expr::binary(BinaryOp::Add, size, long(CACHE_LINE)).cast(Type::UNSIGNED_LONG);
-        let callee =
-            Callee::Direct(self.library("malloc", &[Type::UNSIGNED_LONG], Type::Void.pointer_to()));
-        let call =
-            Call { result: Some(self.body.place(memory, span)), callee, arguments: vec![size] };
-        statements.push(Statement::new(StatementKind::Call(call), span));
-        // The elements start at a cache line, so that no vector straddles two.
-        let start = self.body.read(memory, span);
-        let negated = Expr::binary(BinaryOp::Subtract, long(0), start.clone().cast(Type::LONG));
-        let padding = Expr::binary(BinaryOp::BitAnd, negated, long(CACHE_LINE - 1));
-        let aligned = ExprKind::PointerAdd(Box::new(start.cast(bytes.clone())), Box::new(padding));
-        statements.push(Statement::assign(
-            self.body.place(elements, span),
-            Expr::new(aligned, bytes, span).cast(ty),
-        ));
         self.buffers.insert(id, Buffer { variable: elements, rows: lengths.split_off(1) });
-        Allocation { pointer: memory, fits, statements }
+        (fits, size)
     }
 
     pub(super) fn free(&mut self, pointer: VarId) -> Statement {

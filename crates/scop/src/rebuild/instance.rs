@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use scoplab_ir::visit::{VisitorMut, walk_expr_mut, walk_statement_mut};
-use scoplab_ir::{Block, Expr, Label, Place, Span, Statement, StatementKind, VarId};
+use scoplab_ir::{BinaryOp, Block, Expr, Label, Place, Span, Statement, StatementKind, VarId};
 use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::{Instance, Location, Storage};
 
 use super::emitter::{Emitter, classified};
 use super::stores::Branches;
 use crate::code::{Code, Operand, Reference};
+use crate::scaling::factors;
 use crate::symbolic::{Address, Index, Number};
 
 impl Emitter<'_> {
@@ -17,6 +18,23 @@ impl Emitter<'_> {
         let (code, span) =
             (self.scop.code(instance.statement), self.scop.statement_span(instance.statement));
         self.instance_of(code, instance, span)
+    }
+
+    /// What a copy into a buffer stores.
+    pub(super) fn copied(&self, from: &Location, to: &Location, span: Span) -> Expr {
+        let value = Expr::load(self.place(from, span));
+        let Storage::Buffer(buffer) = to.storage else { return value };
+        let Some(read) = self.loops.buffers[buffer.0].scaled_as else { return value };
+        let (code, operand) = (self.scop.code(read.statement), self.scop.operand(read));
+        let product = code.scaled(operand).expect("the model says that the read is scaled");
+        let [a, b] = factors(&product).expect("it is a product").map(|factor| {
+            match factor.as_variable().map(|it| &code.operands[it]) {
+                Some(Operand::Outer(variable)) => self.body.read(*variable, span),
+                Some(_) => value.clone(),
+                None => factor.clone(),
+            }
+        });
+        Expr { strict: product.strict, ..Expr::binary(BinaryOp::Multiply, a, b) }
     }
 
     pub(super) fn instance_of(&mut self, code: &Code, instance: &Instance, span: Span) -> Block {
@@ -35,6 +53,9 @@ impl Emitter<'_> {
             .filter_map(|(operand, at)| Some((operand, at.as_ref()?)))
             .lean_collect();
         let mut statements = code.statements.clone();
+        for &position in &instance.prescaled {
+            WithoutFactor(code.references()[position].0.operand).block(&mut statements);
+        }
         let is_spared = |operand: VarId, reference: &Reference| {
             let storage = locations.get(&operand).map(|location| location.storage);
             reference.optional && self.is_spared(storage.unwrap_or(Storage::Array(reference.array)))
@@ -48,6 +69,20 @@ impl Emitter<'_> {
             .block(&mut statements);
         block.extend(statements);
         if is_scope { vec![Statement::new(StatementKind::Block(None, block), span)] } else { block }
+    }
+}
+
+/// Replaces the product of a read and its factor by the read.
+struct WithoutFactor(VarId);
+
+impl VisitorMut for WithoutFactor {
+    fn expr(&mut self, expr: &mut Expr) {
+        let is_read = |factor: &&Expr| factor.as_variable() == Some(self.0);
+        let read = factors(expr).and_then(|both| both.into_iter().find(is_read).cloned());
+        match read {
+            Some(read) => *expr = read,
+            None => walk_expr_mut(self, expr),
+        }
     }
 }
 

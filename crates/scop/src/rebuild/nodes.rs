@@ -34,7 +34,7 @@ impl Emitter<'_> {
                 Node::Copy { from, to } => {
                     let store =
                         if self.is_spared(to.storage) { if_changed } else { Statement::assign };
-                    block.push(store(self.place(to, span), Expr::load(self.place(from, span))));
+                    block.push(store(self.place(to, span), self.copied(from, to, span)));
                 }
                 Node::Local(buffers, body) => block.extend(self.with_buffers(buffers, body)),
             }

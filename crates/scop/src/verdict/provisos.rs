@@ -94,6 +94,7 @@ fn clause(kind: AssumptionKind) -> Option<&'static str> {
         | AssumptionKind::InvariantLoad
         | AssumptionKind::NoOverflow
         | AssumptionKind::EnoughWork
+        | AssumptionKind::LargeEnough
         | AssumptionKind::Offset => return None,
     })
 }

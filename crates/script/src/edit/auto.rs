@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 
 use scoplab_polyhedral::dependences::Live;
 use scoplab_polyhedral::model::{Model, StatementId};
-use scoplab_polyhedral::scheduler::schedule_some;
+use scoplab_polyhedral::scheduler::{schedule, schedule_some};
 use scoplab_polyhedral::tree::{Branch, Execution, Member, ScheduleTree};
-use scoplab_polyhedral::tuning::tune;
+use scoplab_polyhedral::tuning::{tune, tune_best};
 
 use crate::Stage;
 use crate::fault::Attempt;
@@ -23,6 +23,13 @@ enum Editing {
 
 impl Stage {
     pub(super) fn optimize_the_rest(&mut self, edited: &BTreeSet<StatementId>) -> Attempt<()> {
+        let (model, options) = (&self.model, &self.options);
+        if edited.is_empty() {
+            let mut schedule = schedule(model, &self.dependences, &options.scheduler)?;
+            let tuned = tune_best(model, &self.dependences, &mut schedule, &options.tuning)?;
+            self.nest.body = nodes_of(&tuned.tree, &filter(&self.nest.body)?)?;
+            return Ok(());
+        }
         let groups = self.groups(edited);
         let live = Live::new(&self.dependences)?;
         let mut branches = Vec::new();

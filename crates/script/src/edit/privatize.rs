@@ -295,7 +295,14 @@ fn with_copies(model: &Model, uses: &Uses) -> Model {
     }
     let extents = vec![None; uses.loops + original.extents.len()];
     let elements = Tuple::anonymous(extents.len()).with_name(&name);
-    let copies = Array { name, extents, live_out: false, temporary: true, ..original.clone() };
+    let copies = Array {
+        name,
+        extents,
+        live_out: false,
+        temporary: true,
+        renewed_in: Vec::new(),
+        ..original.clone()
+    };
     let array = ArrayId(model.arrays.len());
     model.arrays.push(copies);
     for &id in &uses.accesses {

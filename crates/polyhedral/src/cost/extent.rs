@@ -1,6 +1,7 @@
 //! How many iterations each source loop makes, as far as can be told before it runs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use scoplab_lean::LeanCollect;
 use scoplab_presburger::{Aff, Constraint, Optimum, Result};
@@ -8,12 +9,12 @@ use scoplab_presburger::{Aff, Constraint, Optimum, Result};
 use crate::model::{Model, Statement, StatementId};
 use crate::tree::Member;
 
-pub(super) const TYPICAL_ITERATIONS: i64 = 1000;
+pub(crate) const TYPICAL_ITERATIONS: i64 = 1000;
 /// A narrower range is a window, around which the outer loop may run in lanes.
 const SMALLEST_TILE: i64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Extent {
+pub(crate) enum Extent {
     AtMost(i64),
     /// Not known, but it slides a window over an array, as in `in[x + s] * weight[s]`.
     Window,
@@ -39,11 +40,15 @@ impl Extent {
 }
 
 /// One for each statement.
-pub(super) struct Extents(Vec<Measures>);
+pub(crate) struct Extents(Vec<Measures>);
 
+#[derive(Clone)]
 struct Measures {
     dimensions: Vec<Extent>,
+    /// For each of unknown extent: the size that bounds it, and what it has more than that.
+    sizes: Vec<Option<(Rc<Aff>, i64)>>,
     instances: f64,
+    is_triangular: bool,
     /// How far the innermost loop steps.
     step: i64,
     /// The loops over tiles that the source cuts itself.
@@ -52,7 +57,39 @@ struct Measures {
 
 impl Extents {
     pub fn of(model: &Model) -> Result<Extents> {
-        model.statements.iter().map(measure).collect::<Result<_>>().map(Extents)
+        let each =
+            Extents(model.statements.iter().map(|it| measure(model, it)).collect::<Result<_>>()?);
+        Ok(each.resized(&|_, typical| typical, &each.sizes()))
+    }
+
+    /// The formulas in the parameters that bound loops, each with its typical value.
+    pub fn sizes(&self) -> BTreeMap<&Aff, i64> {
+        let mut sizes = BTreeMap::new();
+        for (size, extent) in self.0.iter().flat_map(|it| it.sizes.iter().zip(&it.dimensions)) {
+            if let (Some((size, _)), Extent::Guess(typical)) = (size, extent) {
+                let least = sizes.entry(&**size).or_insert(*typical);
+                *least = *typical.min(least);
+            }
+        }
+        sizes
+    }
+
+    /// `value` gives a size's new value from its typical one.
+    pub fn resized(
+        &self,
+        value: &dyn Fn(&Aff, i64) -> i64,
+        typical: &BTreeMap<&Aff, i64>,
+    ) -> Extents {
+        let mut all = self.0.clone();
+        for Measures { dimensions, sizes, instances, .. } in &mut all {
+            for (extent, size) in dimensions.iter_mut().zip(sizes) {
+                if let (Some((size, more)), Extent::Guess(old)) = (size, extent) {
+                    let new = (value(size, typical[&**size]) + *more).max(1);
+                    *instances *= new as f64 / std::mem::replace(old, new) as f64;
+                }
+            }
+        }
+        Extents(all)
     }
 
     pub fn dimensions(&self, statement: StatementId) -> &[Extent] {
@@ -61,6 +98,14 @@ impl Extents {
 
     pub fn instances(&self, statement: StatementId) -> f64 {
         self.0[statement.0].instances
+    }
+
+    pub fn all_instances(&self, statements: &[StatementId]) -> f64 {
+        statements.iter().map(|&id| self.instances(id)).sum()
+    }
+
+    pub fn is_triangular(&self, statement: StatementId) -> bool {
+        self.0[statement.0].is_triangular
     }
 
     pub fn step(&self, statement: StatementId) -> i64 {
@@ -79,22 +124,35 @@ impl Extents {
     }
 }
 
-fn measure(statement: &Statement) -> Result<Measures> {
+fn measure(model: &Model, statement: &Statement) -> Result<Measures> {
     let volume = |extents: &[Extent]| extents.iter().map(|it| it.estimate() as f64).product();
     let hull = statement.domain.unshifted_simple_hull()?.constraints();
-    let extents = extents_of(statement, &hull)?;
+    let typical = typical_iterations(model, statement);
+    let extents = extents_of(statement, &hull, typical)?;
     let mut instances: f64 = volume(&extents);
     // The border of an image is much smaller than its hull.
     if statement.domain.disjunct_count() > 1 {
         let mut sum = 0.0;
         for part in statement.domain.disjuncts()? {
-            sum += volume(&extents_of(statement, &part.constraints())?);
+            sum += volume(&extents_of(statement, &part.constraints(), typical)?);
         }
         instances = instances.min(sum);
     }
     let step = statement.depth().checked_sub(1).map_or(Ok(1), |last| step_of(statement, last))?;
     let tile_loops = tile_loops(statement, &hull, &extents)?;
-    Ok(Measures { dimensions: extents, instances, step, tile_loops })
+    let mut sizes: Vec<Option<(Rc<Aff>, i64)>> = Vec::new();
+    for dimension in 0..statement.depth() {
+        let widths = || gaps(&hull, dimension).filter(|gap| !gap.involves_dimension(dimension));
+        let own = widths()
+            .find(|gap| gap.last_dimension().is_none() && !gap.has_floors())
+            .and_then(|gap| {
+                let more = gap.constant_term().to_i64().filter(|more| more.abs() <= 16)?;
+                Some((Rc::new(gap - more), more + 1))
+            });
+        sizes.push(own.or_else(|| widths().find_map(|gap| sizes[gap.last_dimension()?].clone())));
+    }
+    let is_triangular = (0..statement.depth()).any(|it| sizes[it].is_some() && grows(&hull, it));
+    Ok(Measures { dimensions: extents, sizes, is_triangular, instances, step, tile_loops })
 }
 
 fn step_of(statement: &Statement, dimension: usize) -> Result<i64> {
@@ -120,7 +178,11 @@ fn tile_loops(
     Ok(found)
 }
 
-fn extents_of(statement: &Statement, constraints: &[Constraint]) -> Result<Vec<Extent>> {
+fn extents_of(
+    statement: &Statement,
+    constraints: &[Constraint],
+    typical: i64,
+) -> Result<Vec<Extent>> {
     let is_constant = constraints.iter().all(|bound| bound.expression.parameters().is_empty());
     let mut extents = Vec::new();
     for dimension in 0..statement.depth() {
@@ -133,27 +195,24 @@ fn extents_of(statement: &Statement, constraints: &[Constraint]) -> Result<Vec<E
             None if slides_window(statement, dimension) && !grows(constraints, dimension) => {
                 Extent::Window
             }
-            None => Extent::Guess(typical_iterations(statement)),
+            None => Extent::Guess(typical),
         });
     }
     Ok(extents)
 }
 
 /// Arrays tend to fill megabytes, so those with more dimensions have shorter ones.
-fn typical_iterations(statement: &Statement) -> i64 {
-    let moving = |subscripts: &Vec<Aff>| {
-        subscripts.iter().filter(|aff| aff.last_dimension().is_some()).count()
-    };
-    match statement
-        .accesses
-        .iter()
-        .filter_map(|access| access.subscripts.as_ref())
-        .map(moving)
-        .max()
-    {
+fn typical_iterations(model: &Model, statement: &Statement) -> i64 {
+    let is_remainder = |aff: &Aff| aff.has_floors() && aff.dimension_terms().next().is_some();
+    let moves = |aff: &&Aff| aff.last_dimension().is_some() && !is_remainder(aff);
+    let stored = statement.accesses.iter().filter(|access| !model[access.array].temporary);
+    let moving = stored.map(|it| it.subscripts.iter().flatten().filter(moves));
+    let loops: BTreeSet<_> = moving.clone().flatten().map(Aff::last_dimension).lean_collect();
+    match moving.map(Iterator::count).max() {
         Some(4..) => 64,
         Some(3) => 200,
-        _ => TYPICAL_ITERATIONS,
+        _ if loops.len() > 1 => TYPICAL_ITERATIONS,
+        _ => 64 * TYPICAL_ITERATIONS,
     }
 }
 

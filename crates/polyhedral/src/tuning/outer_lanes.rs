@@ -6,18 +6,17 @@
 
 use scoplab_presburger::{Result, Set};
 
-use super::block::{Block, Side};
 use super::decision::DecisionKind;
-use super::layers::Layers;
 use super::nest::{NEGLIGIBLE, Nest, loops_and_body};
-use super::shape::Motion;
-use super::{Outcome, Scope, Tuner};
+use super::search::Outcome;
+use super::{Scope, Tuner};
+use crate::cost::shape::Motion;
 use crate::inverse::invert;
 use crate::model::StatementId;
 use crate::tree::{Branch, Execution, Filter, Member, ScheduleTree};
 
-/// A loop with fewer iterations fills too few lanes.
-const LEAST_ITERATIONS: i64 = 8;
+/// The most terms of a short sum.
+const MOST_TERMS: i64 = 128;
 
 /// A part of the body, which is a perfect nest.
 struct Part<'a> {
@@ -27,14 +26,13 @@ struct Part<'a> {
 }
 
 impl Tuner<'_> {
-    /// Runs `member` in lanes around the branches, inside the layers.
-    pub(super) fn around_short_sums(
+    /// Runs `member` in lanes around the branches.
+    pub(super) fn in_outer_lanes(
         &self,
         member: &Member,
         branches: &[Branch],
-        layers: Layers,
+        scope: &Scope,
     ) -> Result<Option<Outcome>> {
-        let scope = &layers.scope;
         if !self.options.vectorize
             || !self.is_short_sum(&scope.statements)
             || scope.statements.iter().any(|&id| self.model[id].work.scalar_only)
@@ -58,7 +56,7 @@ impl Tuner<'_> {
             loops.insert(0, member.restricted_to(&|id| own.statements.contains(&id)));
             parts.push(Part { branch, nest: Nest::new(self, loops, body, own)? });
         }
-        let instances = |part: &Part| part.nest.total(|_| 1.0);
+        let instances = |part: &Part| part.nest.leads.iter().map(|it| it.instances).sum::<f64>();
         let most = parts.iter().map(instances).fold(0.0, f64::max);
         // Sums that run seldom are those of a border that a pass has split off.
         parts.retain(|part| part.nest.loops.len() == 1 || instances(part) * NEGLIGIBLE > most);
@@ -84,9 +82,20 @@ impl Tuner<'_> {
             let body = ScheduleTree::Sequence(branches.to_vec());
             nests.push(running(border, Execution::Sequential, body));
         }
-        let cycles = parts.iter().map(|part| self.cycles_in_lanes(&part.nest, lanes)).sum();
-        let tree = layers.around(ScheduleTree::sequence(nests));
-        Ok(Some(Outcome { tree, cycles, decisions: vec![decision] }))
+        let tree = ScheduleTree::sequence(nests);
+        Ok(Some(Outcome { tree, decisions: vec![decision], ..Outcome::default() }))
+    }
+
+    /// Whether one statement sums a few terms, and the others lie in its outer loops.
+    fn is_short_sum(&self, statements: &[StatementId]) -> bool {
+        let loops = |id: &StatementId| &self.model[*id].loops;
+        let outer = statements.iter().map(|id| loops(id).len()).min().unwrap_or(0);
+        statements.iter().max_by_key(|id| loops(id).len()).is_some_and(|sum| {
+            let terms =
+                self.pricer.extents.dimensions(*sum)[outer..].iter().map(|it| it.estimate());
+            terms.reduce(i64::saturating_mul).is_some_and(|terms| terms <= MOST_TERMS)
+                && statements.iter().all(|id| loops(sum).starts_with(loops(id)))
+        })
     }
 
     /// How many iterators the loops up to the member fix, and which one the member is, if they
@@ -109,14 +118,14 @@ impl Tuner<'_> {
         let nests = || parts.iter().map(|part| &part.nest);
         let streams = || nests().flat_map(Nest::streams);
         let widest = nests().max_by_key(|nest| nest.bytes())?;
-        let is_possible = widest.extent(0).estimate() >= LEAST_ITERATIONS
+        let is_possible = widest.extent(0).estimate() >= 8
             && nests().all(|nest| nest.is_parallel(0))
             && !streams().any(|stream| stream.motion[0].is_far());
         let is_heavy = streams().any(|stream| stream.motion[0] == Motion::Near)
             || nests().flat_map(|nest| &nest.leads).any(|shape| shape.work.slow_operations > 0);
         // Without loops in the body, the processor overlaps one iteration's sums with the next's.
         let is_straight = nests().all(|nest| {
-            nest.inductions().skip(1).all(|inner| nest.unrolling(inner) != Execution::Sequential)
+            nest.axes().skip(1).all(|inner| nest.unrolling(inner) != Execution::Sequential)
         });
         is_possible.then(|| self.lanes(widest, 0, if is_heavy || is_straight { 2 } else { 4 }))
     }
@@ -176,31 +185,15 @@ impl Tuner<'_> {
         let inner = depth..self.model[statement].depth();
         Ok(Some(domain.project_out(inner.clone()).subtract(&cut_off.project_out(inner))?))
     }
-
-    fn cycles_in_lanes(&self, nest: &Nest, lanes: i64) -> f64 {
-        let streaming: Vec<usize> = nest.inductions().skip(1).collect();
-        if streaming.is_empty() {
-            // Half of its accesses are to the sum, which is in a register.
-            return nest.total(|shape| self.streaming(nest, shape, 0, true)) / 2.0;
-        }
-        let lanes = Some(Side { induction: 0, size: lanes });
-        let block = Block { streaming, lanes, ..Block::default() };
-        nest.total(|shape| self.blocked(nest, shape, &block))
-    }
 }
 
 impl Part<'_> {
     fn unrolled(&self) -> Branch {
         let Nest { loops, body, .. } = &self.nest;
-        let child =
-            self.nest.inductions().skip(1).rev().fold((*body).clone(), |child, induction| {
-                let execution = self.nest.unrolling(induction);
-                ScheduleTree::band(
-                    vec![Member { execution, ..loops[induction].clone() }],
-                    true,
-                    child,
-                )
-            });
+        let child = self.nest.axes().skip(1).rev().fold((*body).clone(), |child, axis| {
+            let execution = self.nest.unrolling(axis);
+            ScheduleTree::band(vec![Member { execution, ..loops[axis].clone() }], true, child)
+        });
         Branch { filter: self.branch.filter.clone(), child }
     }
 }
