@@ -1,5 +1,6 @@
-//! The tuner's model knows neither narrow lanes and short rows, nor the conditions and recurrences
-//! that the back end vectorizes. A SCoP that has them is therefore priced as code, in its new order and as written.
+//! The cost function knows neither narrow lanes and short rows, nor the conditions and recurrences
+//! that the back end vectorizes, nor run-time checks. A SCoP in which these matter is therefore
+//! priced as code, in its new order and as written.
 
 use scoplab_codegen::Machine;
 use scoplab_ir::visit::{Visitor, walk_statement};
@@ -30,7 +31,11 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
     let is_doubtful = |index: &usize| {
         let order = plans[*index].as_ref().map(|rewrite| &rewrite.order);
         order.is_ok_and(|order| {
-            order.origin == ScheduleOrigin::Optimizer && is_beyond_the_tuner(&order.scop.model)
+            let is_checked_often = order.scop.max_depth == 1
+                && order.scop.is_nested()
+                && !order.scop.assumptions.is_empty();
+            order.origin == ScheduleOrigin::Optimizer
+                && (is_checked_often || is_beyond_the_tuner(&order.scop.model))
         })
     };
     // The price of the last function that was compared, with the plans as they now are.

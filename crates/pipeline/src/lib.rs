@@ -10,6 +10,7 @@ mod emitted;
 mod gpu;
 mod host;
 mod inspection;
+mod left_to_compiler;
 mod manual;
 mod options;
 mod plan;

@@ -13,6 +13,7 @@ use scoplab_scop::{Detection, Scop, Selection};
 
 use crate::as_written::keep_faster_as_written;
 use crate::host::Includes;
+use crate::left_to_compiler::leave_lanes_to_compiler;
 use crate::plan::{Optimized, Order, Plan, Rewrite, Unchanged};
 use crate::report::ScheduleOrigin;
 use crate::{Feature, Host, Input, Session, TextFile};
@@ -93,6 +94,9 @@ pub(crate) fn optimize(session: &Session, machine: Machine) -> Optimized {
     };
     let mut plans: Vec<Plan> = scops.iter().enumerate().map(plan).collect();
     session.timed("compare", || keep_faster_as_written(session, &mut plans, machine));
+    if session.joins.is_some() {
+        leave_lanes_to_compiler(session, &mut plans);
+    }
     let program = session.timed("rebuild", || rebuild(session.program(), &mut plans));
     let faults = scops.iter().zip(&plans).filter_map(|(scop, plan)| match plan {
         Err(Unchanged::Fault(fault)) => Some(Diagnostic::warning(

@@ -129,6 +129,11 @@ impl ModelLoop {
 }
 
 impl Scop {
+    /// Whether it lies inside another statement, so that it may run many times in one call.
+    pub fn is_nested(&self) -> bool {
+        !self.site.path.is_empty()
+    }
+
     pub fn statement_span(&self, statement: StatementId) -> Span {
         self.bodies[statement.0].span
     }

@@ -49,6 +49,9 @@ impl Pricer<'_> {
     /// From what the nodes of the body cost.
     pub(super) fn whole_iteration(&self, repeated: &Loop, mut tally: Tally) -> f32 {
         let spills = excess_vectors(self.body, &repeated.body, self.machine) as f32;
+        // A loop that data ends is mostly one recurrence, which a spill lengthens.
+        let spills =
+            if matches!(repeated.control, Control::While(_)) { 4.0 * spills } else { spills };
         for operation in [Operation::Load, Operation::Store] {
             tally.add(self.machine.scalar_cost(operation, Scalar::I64), 1.5 * spills);
         }

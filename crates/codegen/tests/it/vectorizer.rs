@@ -285,3 +285,13 @@ fn channels_are_loaded_once_though_a_store_lies_between_them() {
     let count = |name: &str| mnemonics.iter().filter(|it| *it == name).count();
     assert_eq!(count("vpshufb"), count("vunpcklpd") + count("vunpckhpd"), "{mnemonics:?}");
 }
+
+#[test]
+fn a_blend_of_bytes_fits_sixteen_bits() {
+    let body = "d[i] = (s[i] * a[i] + d[i] * (255 - a[i])) / 255;";
+    assert_uses(
+        &each("uint8_t *s, uint8_t *a, uint8_t *restrict d", body),
+        Avx2,
+        "vpmulhuw !vpmuludq",
+    );
+}

@@ -18,6 +18,7 @@ mod pragmas;
 mod random_scripts;
 mod regions;
 mod scripts;
+mod search;
 mod space;
 mod steps;
 mod verdicts;

@@ -60,7 +60,17 @@ impl Layout<'_> {
         let [rows, lanes] = [RegisterAxis::Unrolled, RegisterAxis::Lanes].map(strip);
         let axis = |at: Option<usize>| loops[at?].axis;
         let is_side = |at: &usize| [axis(rows), axis(vector)].contains(&loops[*at].axis);
-        let first = rows.or(lanes).or(vector).or(places().rfind(is_point)).unwrap_or(loops.len());
+        // A vector that covers its whole loop stays in registers through the loop around it.
+        let is_whole = |&at: &usize| {
+            axis(Some(at)).and_then(|it| run.extents[it].bound()) == Some(size(at) as i64)
+        };
+        let around = vector.filter(is_whole).and_then(|at| (0..at).rfind(is_point));
+        let first = rows
+            .or(lanes)
+            .or(around)
+            .or(vector)
+            .or(places().rfind(is_point))
+            .unwrap_or(loops.len());
         let inside = Vec::from_iter((first..loops.len()).filter(|at| is_point(at) && !is_side(at)));
         // Sums of narrow products are taken two at a time.
         let is_narrow =

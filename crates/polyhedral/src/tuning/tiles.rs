@@ -105,7 +105,13 @@ impl Tuner<'_> {
                             (Machine::PREFETCHED_ROWS, self.options.threads.then_some(row));
                         let square = (is_square || nest.extent(axis).bound().is_some())
                             .then_some((64, Some(64)));
-                        (!is_square).then_some(prefetched).into_iter().chain(square).collect()
+                        let changes_rows =
+                            |it: &Stream| inner.streaming.iter().any(|&k| it.motion[k].is_far());
+                        (!is_square && nest.streams().any(changes_rows))
+                            .then_some(prefetched)
+                            .into_iter()
+                            .chain(square)
+                            .collect()
                     }
                 };
                 for (depth, width) in shapes {

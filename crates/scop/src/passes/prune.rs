@@ -1,5 +1,5 @@
 //! PruneUnprofitable: the SCoPs that are not worth scheduling. A single loop is worth it, since
-//! only the loops of SCoPs become vector code.
+//! its check tells the vectorizer which arrays are apart.
 
 use scoplab_polyhedral::model::Statement;
 use scoplab_presburger::{Aff, Optimum};

@@ -226,3 +226,25 @@ fn only_scops_with_nothing_to_gain_are_pruned() {
     );
     assert!(after(&[], "for (i = 0; i < n; i++) x[i] = 0;").unprofitable().is_none());
 }
+
+#[test]
+fn tiles_by_hand_are_undone_where_the_plain_order_is_legal() {
+    let domain =
+        |passes: &[Pass], body: &str| after(passes, body).model.statements[0].domain.clone();
+    let tiles = "for (k = 0; k < n; k += 16) for (i = 0; i < m; i++)";
+    let whole = "[n, m] -> { S0[0, i, j] : 0 <= i < m and 0 <= j < n }";
+    for inside in [
+        "for (j = k; j < k + 16 && j < n; j++) A[i][j] += x[j];",
+        "for (j = 0; j < 16 && k + j < n; j++) A[i][k + j] += x[k + j];",
+    ] {
+        assert_set(&domain(&[Pass::Untile], &format!("{tiles} {inside}")), whole);
+    }
+    for inside in [
+        "for (j = k; j < k + 16 && j < n; j++) x[0] = x[0] / 2 + A[i][j];",
+        "for (j = k; j < k + 16 && j < n; j++) A[i][j] += k;",
+        "for (j = k; j < k + 17 && j < n; j++) A[i][j] += x[j];",
+    ] {
+        let body = format!("{tiles} {inside}");
+        assert!(domain(&[Pass::Untile], &body).is_equal(&domain(&[], &body)).unwrap(), "{inside}");
+    }
+}

@@ -24,7 +24,7 @@ pub enum Contestant {
     Ours,
     /// scoplab with --threads
     OursThreads,
-    /// scoplab's C compiled by gcc, which tells the schedule's share from the back end's
+    /// The rewritten file compiled by gcc, which tells the schedule's share from the back end's
     OursC,
 }
 
@@ -68,12 +68,14 @@ impl Contestant {
     pub fn compiler(self, program: &Path, our_flags: &str) -> Command {
         let mut compiler = command(program);
         if self.is_ours() {
-            compiler.arg("emit").args(our_flags.split_whitespace());
+            compiler
+                .arg(if self == Self::OursC { "rewrite" } else { "emit" })
+                .args(our_flags.split_whitespace());
         } else {
             compiler.arg("-S").args(PEER_FLAGS);
         }
         let flags = match self {
-            Self::Gcc | Self::Clang | Self::Openblas => "",
+            Self::Gcc | Self::Clang | Self::Openblas | Self::OursC => "",
             Self::Polly => "-mllvm -polly",
             Self::PollyStripmine => "-mllvm -polly -mllvm -polly-vectorizer=stripmine",
             Self::PollyEarly => {
@@ -81,7 +83,6 @@ impl Contestant {
             }
             Self::Ours => "--target x86-64",
             Self::OursThreads => "--target x86-64 --threads",
-            Self::OursC => "--target c",
         };
         compiler.args(flags.split_whitespace());
         compiler

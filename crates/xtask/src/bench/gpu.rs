@@ -126,7 +126,10 @@ impl Bench<'_> {
 
     /// gcc on the driver.
     fn gcc(&self, kernel: &Kernel) -> Result<std::process::Command> {
-        fs::write(self.folder.join("workload.h"), kernel.workload(self.options.scale)?)?;
+        fs::write(
+            self.folder.join("workload.h"),
+            kernel.workload(self.options.scale, &self.options.sizes)?,
+        )?;
         let mut gcc = command(system::c_compiler()?);
         gcc.current_dir(&self.folder).args(["-O3", "-I."]).arg(kernel::folder().join("driver.c"));
         Ok(gcc)

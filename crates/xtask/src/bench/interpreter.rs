@@ -25,7 +25,7 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
         Table::start("Interpreter: milliseconds", &["kernel", "gcc -O0", "ours", "slowdown"]);
     let mut ratios = Vec::new();
     for kernel in kernels {
-        fs::write(folder.join("workload.h"), kernel.workload(SCALE * options.scale)?)?;
+        fs::write(folder.join("workload.h"), kernel.workload(SCALE * options.scale, &[])?)?;
         let sources = [
             "-O0".into(),
             "-I".into(),

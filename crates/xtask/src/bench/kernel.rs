@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use crate::paths;
 
 /// The folders of `tests/benchmarks`.
-pub const GROUPS: [&str; 5] = ["classic", "other", "short", "real", "untuned"];
+pub const GROUPS: [&str; 6] = ["classic", "other", "ways", "short", "real", "untuned"];
 /// The group of kernels that are named by a path.
 pub const GIVEN: &str = "given";
 
@@ -20,6 +20,8 @@ pub struct Kernel {
     pub group: &'static str,
     pub path: PathBuf,
     pub text: String,
+    /// It is timed over many calls, whatever its group.
+    pub is_repeated: bool,
 }
 
 pub fn folder() -> PathBuf {
@@ -60,7 +62,7 @@ impl Kernel {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let text = fs::read_to_string(&path);
             let text = text.with_context(|| format!("cannot read {}", path.display()))?;
-            Ok(Kernel { name, group, text, path })
+            Ok(Kernel { name, group, text, path, is_repeated: false })
         };
         files.into_iter().map(read).collect()
     }
@@ -72,7 +74,7 @@ impl Kernel {
 
     /// Whether its data fit the caches, so that it is timed over many calls.
     pub fn is_warm(&self) -> bool {
-        matches!(self.group, "short" | "real")
+        self.is_repeated || matches!(self.group, "short" | "real")
     }
 
     /// The text after `// KEY:`.
@@ -95,12 +97,14 @@ impl Kernel {
     }
 
     /// The C that `driver.c` includes: `prepare` makes the arguments, and `call` runs the kernel.
-    pub fn workload(&self, scale: f64) -> Result<String> {
+    pub fn workload(&self, scale: f64, sizes: &[String]) -> Result<String> {
         let mut text = self.prototype().context("a kernel starts `void kernel(`")?;
         text += &format!("#define WARM {}\n", u8::from(self.is_warm()));
         for size in self.comment("sizes").unwrap_or_default().split_whitespace() {
             let (name, value) = size.split_once('=').context("a size is NAME=VALUE")?;
-            let value = (value.parse::<f64>()? * scale).round().max(4.0);
+            let value = (value.parse::<f64>()? * scale).round().max(4.0).to_string();
+            let given = sizes.iter().find_map(|it| it.strip_prefix(name)?.strip_prefix('='));
+            let value = given.unwrap_or(&value);
             text += &format!("static const int {name} = {value};\n");
         }
         let (mut prepare, mut names) = (String::new(), Vec::new());
@@ -145,7 +149,7 @@ fn every_kernel_says_how_to_call_it() {
     let kernels = Kernel::select(&[]).unwrap();
     assert_eq!(kernels.iter().filter(|kernel| kernel.group == "classic").count(), 30);
     for kernel in kernels {
-        let workload = kernel.workload(1.0).unwrap();
+        let workload = kernel.workload(1.0, &[]).unwrap();
         let has_data = workload.contains("kernel(argument0") || workload.contains("move_to(");
         assert!(has_data, "{}", kernel.name);
     }

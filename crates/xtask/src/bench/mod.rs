@@ -50,7 +50,7 @@ pub struct Options {
     /// The suites to run [default: all]
     suites: Vec<Suite>,
     /// Only these kernels: names, `PREFIX*`, paths of files or folders, or the groups `classic`,
-    /// `other`, `short`, `real` and `untuned`
+    /// `other`, `ways`, `short`, `real` and `untuned`
     #[arg(long, short, value_delimiter = ',')]
     kernels: Vec<String>,
     /// Run only these contestants [default: all but ours-c]
@@ -65,6 +65,12 @@ pub struct Options {
     /// Multiply every size by this
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
+    /// Set some sizes instead, each as NAME=VALUE
+    #[arg(long, value_delimiter = ',')]
+    sizes: Vec<String>,
+    /// Time every kernel over many calls, with warm caches
+    #[arg(long)]
+    warm: bool,
     /// The most runs of a contestant; slow ones get fewer
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -80,7 +86,8 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let kernels = Kernel::select(&options.kernels)?;
+    let mut kernels = Kernel::select(&options.kernels)?;
+    kernels.iter_mut().for_each(|kernel| kernel.is_repeated = options.warm);
     let scoplab = match &options.scoplab {
         Some(path) => std::path::absolute(path)?,
         None => {

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Printer;
-use crate::{CountedLoop, FloatType, IntType, ReductionOp, Span, Type, VarId};
+use crate::{Body, CountedLoop, FloatType, IntType, ReductionOp, Span, Type, VarId};
 use macros::{BYTES, LANES, VECTOR};
 pub(super) use macros::{INDEPENDENT, macros};
 use plan::{Element, Plan};
@@ -44,6 +44,11 @@ fn scalar_name(element: Element) -> &'static str {
         Element::Float(FloatType::F32) => "float",
         Element::Float(FloatType::F64) => "double",
     }
+}
+
+/// Whether the loop is printed on vector types.
+pub fn has_vector_types(counted: &CountedLoop, body: &Body) -> bool {
+    Plan::of(counted, body).is_some()
 }
 
 impl Printer<'_> {

@@ -54,7 +54,7 @@ impl<'a> Arena<'a> {
         options: &'a Options,
     ) -> Result<Self> {
         let folder = paths::target().join("bench").join(&kernel.name);
-        let workload = kernel.workload(options.scale)?;
+        let workload = kernel.workload(options.scale, &options.sizes)?;
         let driver = fs::read(kernel::folder().join("driver.c"))?;
         let sized_folder = folder.join(digest((&kernel.text, &workload, driver)));
         fs::create_dir_all(&sized_folder)?;

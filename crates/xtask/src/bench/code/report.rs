@@ -75,7 +75,7 @@ impl<'a> Report<'a> {
         }
         println!("\n`vs best` is against the fastest of gcc, clang and Polly on that kernel.");
         if self.rows.iter().any(|(kernel, _)| kernel.is_warm()) {
-            println!("Times in `short` and `real` are for a thousand calls.");
+            println!("The times of warm kernels are for a thousand calls.");
         }
         self.print_losses();
         if reused {

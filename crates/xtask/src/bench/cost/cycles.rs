@@ -92,7 +92,7 @@ fn loops_of(kernel: &Kernel, scoplab: &Path, options: &Options) -> Result<Vec<Lo
     let record = folder.join("loops.json");
     if !options.reuse || !record.exists() {
         fs::create_dir_all(&folder)?;
-        fs::write(folder.join("workload.h"), resizable(&kernel.workload(1.0)?))?;
+        fs::write(folder.join("workload.h"), resizable(&kernel.workload(1.0, &[])?))?;
         let source = kernel::folder().join("cycles.c");
         command("gcc").args(["-c", "-I."]).arg(source).current_dir(&folder).read()?;
         let (mut found, mut known) = (Vec::new(), String::new());

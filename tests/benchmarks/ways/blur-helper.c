@@ -1,0 +1,15 @@
+// A filter of five by five pixels, with a function for the sum.
+// sizes: h=1200 w=1600
+// arguments: h, w, floats((h + 4) * (w + 4)), floats(5 * 5), floats(h * w)
+static float summed(int h, int w, float I[h + 4][w + 4], float F[5][5], int y, int x, float sum) {
+  for (int u = 0; u < 5; u++)
+    for (int v = 0; v < 5; v++)
+      sum += F[u][v] * I[y + u][x + v];
+  return sum;
+}
+
+void kernel(int h, int w, float I[h + 4][w + 4], float F[5][5], float O[h][w]) {
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++)
+      O[y][x] = summed(h, w, I, F, y, x, O[y][x]);
+}

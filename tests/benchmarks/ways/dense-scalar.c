@@ -1,0 +1,12 @@
+// A dense layer on a batch, with a scalar accumulator.
+// sizes: b=256 m=768 n=1024
+// arguments: b, m, n, floats(b * n), floats(m * n), floats(b * m)
+void kernel(int b, int m, int n, float X[b][n], float W[m][n], float Y[b][m]) {
+  for (int i = 0; i < b; i++)
+    for (int j = 0; j < m; j++) {
+      float sum = Y[i][j];
+      for (int l = 0; l < n; l++)
+        sum += X[i][l] * W[j][l];
+      Y[i][j] = sum;
+    }
+}
