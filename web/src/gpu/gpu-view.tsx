@@ -45,10 +45,8 @@ export function GpuView() {
   const [pane, setPane] = useState<(typeof PANES)[number][0]>("kernels");
   const hasGpu = useHasGpu();
   const question = { input, request: useRequest("runSizes") };
-  const job = useJob(
-    RACES,
-    [question, force],
-    (engine, report) => engine.raceOnGpu(question, force, report),
+  const job = useJob(RACES, [question, force], (engine, report) =>
+    engine.raceOnGpu(question, force, report),
   );
   const mapping = useReport("gpu_mapping", [input, force]);
   const { regions = [], obstacles = [], can_force } = mapping.value ?? {};

@@ -35,7 +35,6 @@ export function useJob<T>(
   endings: Endings<T>,
   question: unknown,
   work: (engine: Engine, report: (progress: Progress) => void) => Promise<T>,
-  load?: () => Promise<WebAssembly.Module>,
 ): Job<T> {
   const latest = endings.of(useSession());
   const progress = useSignal<Progress | null>(null);
@@ -59,7 +58,7 @@ export function useJob<T>(
     running.current = { key, controller };
     latest.value = null;
     report({ activity: "Starting", done: 0 });
-    const ending = await withEngine(controller.signal, (engine) => work(engine, report), load).then(
+    const ending = await withEngine(controller.signal, (engine) => work(engine, report)).then(
       (value) => ({ value }),
       (error: unknown) => ({ crash: describeFailure(error) }),
     );
