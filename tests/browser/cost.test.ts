@@ -16,7 +16,8 @@ test("Cost counts at the sizes that are typed, and marks a dependence chain", as
     .poll(() => roofline.getAttribute("aria-label"))
     .toMatch(/S0, original.*S0, optimized/);
   await expectText(playground.region("As written")).toContain("It is bound by");
-  await playground.control("n").fill("1000000");
+  await playground.control("n").selectText();
+  await playground.page.keyboard.type("1000000");
   await playground.page.keyboard.press("Enter");
   await expectText(playground.view).toContain("1,000,000,000,000");
   await expectText(playground.region("As written")).toContain("interchange");

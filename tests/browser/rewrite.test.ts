@@ -21,7 +21,6 @@ test("a file with an opaque function is rewritten around its own lines", async (
   const playground = await openSource(SOURCE, "rewritten");
   await expectText(playground.view).toContain("2 of 3 loops");
   await expectText(playground.region("Loops that are left as written")).toContain("pthread_t");
-  await playground.page.screenshot({ path: "/tmp/team/real-scratch/shot.png" });
   const text = String(await downloaded(playground.button(/^Download .*\.c$/).last()));
   const own = SOURCE.split("\n");
   const kept = text.split("\n").filter((line) => line === own[0] && own.shift() !== undefined);

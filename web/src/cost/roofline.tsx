@@ -120,7 +120,7 @@ export function Roofline({ scop, machine, level, measuredPeak }: Props) {
                 <text
                   transform={`translate(${x0} ${y0}) rotate(${slope})`}
                   x={12 + 76 * (index % 2)}
-                  y="-4"
+                  y={index % 2 ? 12 : -4}
                 >
                   {name}, {short(rate)} GB/s
                 </text>

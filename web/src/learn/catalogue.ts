@@ -254,7 +254,7 @@ export const TOPICS = [
       },
       {
         name: "rewritten",
-        title: "Is it the same program?",
+        title: "A rewrite to compare",
         view: "compare",
         note: "The second version is unrolled by hand, and agrees only where `n` is a multiple of 4. Add a loop for the remainder, and it is proved equivalent for all sizes.",
       },
