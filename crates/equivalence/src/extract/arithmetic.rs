@@ -77,10 +77,12 @@ impl Extractor<'_> {
             (BinaryOp::Remainder, Some(power), _) if is_unsigned => {
                 return with(BinaryOp::BitAnd, power - 1);
             }
-            (BinaryOp::Divide | BinaryOp::Remainder, ..) if !ty.is_float() => {
-                if number.is_none_or(|divisor| divisor == 0) && self.side == crate::Side::Second {
-                    self.provisos.insert(Proviso::NoDivisionByZero);
-                }
+            (BinaryOp::Divide | BinaryOp::Remainder, ..)
+                if !ty.is_float()
+                    && number.is_none_or(|divisor| divisor == 0)
+                    && self.side == crate::Side::Second =>
+            {
+                self.provisos.insert(Proviso::NoDivisionByZero);
             }
             _ => {}
         }

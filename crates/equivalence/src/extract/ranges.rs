@@ -3,6 +3,8 @@
 //! A loop of `n * m` iterations has two models. Where its arrays have no rows, the product is one
 //! more parameter. Where they do, it is a nest of two loops, with the rows' length inside.
 
+use std::collections::btree_map::Entry;
+
 use scoplab_interpreter::inputs::leaves;
 use scoplab_ir::{CompareOp, Type};
 use scoplab_lean::LeanSort;
@@ -126,8 +128,8 @@ impl Extractor<'_> {
             return Ok(());
         };
         for flat in self.flat_loops.iter().filter(|flat| flat.block == block) {
-            if !self.hints.strides.contains_key(&flat.place) {
-                self.hints.strides.insert(flat.place, divisor.symbols());
+            if let Entry::Vacant(hint) = self.hints.strides.entry(flat.place) {
+                hint.insert(divisor.symbols());
                 return Err(Stop::Restart);
             }
         }
