@@ -65,6 +65,14 @@ void matmul(int m, int n, int p, const double *A, const double *B, double *C) {
     }
 }
 
+//= different: a flat loop to clear, and a wrong subscript
+void matmul(int m, int n, int p, const double *A, const double *B, double *C) {
+  for (int i = 0; i < m * n; i++) C[i] = 0.0;
+  for (int i = 0; i < m; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < p; k++) C[i * n + j] += A[k * p + k] * B[k * n + j];
+}
+
 //= equivalent: numbered tiles with guards, break and continue
 void matmul(int m, int n, int p, const double *A, const double *B, double *C) {
   for (int bi = 0; bi < (m + 3) / 4; bi++)

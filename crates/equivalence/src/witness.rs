@@ -7,7 +7,7 @@ use scoplab_interpreter::replay::{Difference, Finding, Replay, Sample, Verdict};
 use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
 use scoplab_ir::{Expr, Span, Statement, StatementKind};
 use scoplab_lean::LeanSort;
-use scoplab_presburger::{Aff, Constraint, Name, Optimum, Point, Result, Set, budget};
+use scoplab_presburger::{Aff, Constraint, Int, Name, Optimum, Point, Result, Set, budget};
 
 use crate::interface::Interface;
 use crate::sets::{meet, minus, non_negative, overlap, universe};
@@ -246,6 +246,7 @@ impl<'a> Search<'a> {
         }
         total = products.iter().fold(total, |total, name| total + Aff::parameter(name));
         let Optimum::Value(least) = set.minimum(&total)? else { return Ok(None) };
+        let mut whole = set.clone();
         set = set.constrain(&Constraint::zero(total - least));
         let mut point = Point::default();
         let names = self.integers.iter().map(String::as_str).chain(products.iter().map(|it| &**it));
@@ -258,7 +259,15 @@ impl<'a> Search<'a> {
             let Optimum::Value(value) = nearest else { return Ok(None) };
             (set, point) = (set.fix_parameter(name, &value), point.with_parameter(name, value));
         }
-        for product in &products {
+        // To the sets, a product is one more parameter. Its factors change only if they do not suit it.
+        let value = |name: &str| point.parameter(name).cloned().unwrap_or_default();
+        for name in self.integers.iter().map(String::as_str).chain(products.iter().map(|it| &**it))
+        {
+            let factors = name.split(TIMES).map(value);
+            whole = whole.fix_parameter(name, &factors.fold(1.into(), |all: Int, it| all * it));
+        }
+        let are_suited = products.is_empty() || !whole.is_empty()?;
+        for product in products.iter().filter(|_| !are_suited) {
             let value = point.parameter(product).cloned().unwrap_or_default();
             for (position, factor) in product.split(TIMES).enumerate() {
                 point = point
