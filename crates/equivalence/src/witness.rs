@@ -264,7 +264,7 @@ impl<'a> Search<'a> {
         for name in self.integers.iter().map(String::as_str).chain(products.iter().map(|it| &**it))
         {
             let factors = name.split(TIMES).map(value);
-            whole = whole.fix_parameter(name, &factors.fold(1.into(), |all: Int, it| all * it));
+            whole = whole.fix_parameter(name, factors.fold(1.into(), |all: Int, it| all * it));
         }
         let are_suited = products.is_empty() || !whole.is_empty()?;
         for product in products.iter().filter(|_| !are_suited) {

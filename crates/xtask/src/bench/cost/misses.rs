@@ -18,8 +18,10 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
     let table = Table::start("Misses: the prediction's error against the simulator", &headings);
     let (mut count, mut within) = (0, [0; 4]);
     for kernel in kernels.iter().filter(|kernel| !kernel.is_warm()) {
-        let report =
-            analyze(scoplab, &kernel.path, &format!("--simulate {CACHES} {}", options.flags))?;
+        let flags = format!("--simulate {CACHES} {}", options.flags);
+        // Generated sizes need not suit each other, and the simulation then stops.
+        let skip = |why: &_| eprintln!("skipped {}: {why}", kernel.name);
+        let Ok(report) = analyze(scoplab, &kernel.path, &flags).inspect_err(skip) else { continue };
         let cost = &report["cost"];
         let Some(simulated) = items(&cost["simulations"]).find(|it| it["function"] == "kernel")
         else {
