@@ -331,3 +331,15 @@ int main(void) {
   step(8, a + 1, a);
   printf("%d\n", a[8]);
 }
+
+//= reference
+void scatter(int n, int A[][2], const int *pick) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) A[i][pick[j]] = i;
+}
+
+//= unknown: they differ only where an index array leaves the row
+void scatter(int n, int A[][2], const int *pick) {
+  for (int i = n - 1; i >= 0; i--)
+    for (int j = 0; j < n; j++) A[i][pick[j] & 1] = i;
+}

@@ -131,6 +131,8 @@ pub enum MachineOp {
     Allocate(Reg, Reg, Option<VarId>),
     /// Faults unless the register holds a possible length of an array.
     RequireExtent(Reg),
+    /// Faults unless a subscript lies in a row of this length.
+    RequireRow(Reg, Reg),
     /// Ends all but the first so many local objects of the frame.
     Release(u32),
     /// To, from, and the number of bytes.

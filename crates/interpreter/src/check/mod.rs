@@ -12,7 +12,7 @@ use search::Search;
 pub use snapshot::{Contents, Snapshot};
 
 use crate::code::{Code, Routine};
-use crate::compile::{Mode, compile};
+use crate::compile::{Mode, Rows, compile};
 use crate::inputs::{Choice, Inputs, Trial, count, reachable};
 use crate::machine::main_of;
 use crate::watch::{Conflict, Coverage};
@@ -146,7 +146,25 @@ impl Run {
 
 impl Checker<'_> {
     /// The original may take so many steps.
-    fn run(&self, function: FunctionId, mut inputs: Option<Inputs>, steps: u64) -> Run {
+    fn run(&self, function: FunctionId, inputs: Option<Inputs>, steps: u64) -> Run {
+        let run = self.run_both(function, inputs, steps);
+        if run.verdict != Verdict::Different {
+            return run;
+        }
+        let (original, limits) = (self.programs[0], self.options.limits);
+        let strict = compile(original, Mode::Rows(Rows::FromData)).and_then(|code| match &run.inputs {
+            Some(inputs) => inputs.run(original, &code, limits, None),
+            None => Trial::of_main(original, &code, limits, None),
+        });
+        match strict {
+            Err(fault) if fault.kind == FaultKind::Undefined => {
+                Run::stopped(run.inputs, Verdict::Skipped, "original", fault)
+            }
+            _ => run,
+        }
+    }
+
+    fn run_both(&self, function: FunctionId, mut inputs: Option<Inputs>, steps: u64) -> Run {
         let ([original, optimized], limits) = (self.programs, self.options.limits);
         let short = Limits { steps: steps.min(limits.steps), ..limits };
         let before = match &mut inputs {

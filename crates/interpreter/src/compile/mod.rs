@@ -2,6 +2,7 @@
 
 mod expr;
 mod place;
+mod rows;
 mod statement;
 mod storage;
 mod variadic;
@@ -9,6 +10,7 @@ mod watched;
 
 use std::collections::BTreeMap;
 
+pub use rows::Rows;
 use scoplab_ir::{Body, Function, IdVec, Label, Program, Span, Type, VarId};
 use storage::Storage;
 
@@ -25,6 +27,8 @@ pub enum Mode {
     Watched,
     /// What has no value may be read.
     Lenient,
+    /// A subscript may not leave its row.
+    Rows(Rows),
 }
 
 pub fn compile(program: &Program, mode: Mode) -> Result<Code, Fault> {
@@ -66,6 +70,7 @@ struct Compiler<'a> {
     mode: Mode,
     open_loops: Vec<watched::OpenLoop>,
     storage: IdVec<VarId, Storage>,
+    data: rows::Data,
     /// Each variable's value or address, and whether it has a value; handed out on first use.
     homes: BTreeMap<VarId, Reg>,
     flags: BTreeMap<VarId, Reg>,
@@ -96,6 +101,10 @@ impl<'a> Compiler<'a> {
             mode,
             open_loops: Vec::new(),
             storage,
+            data: match mode {
+                Mode::Rows(Rows::FromData) => rows::Data::of(body),
+                _ => rows::Data::default(),
+            },
             homes: BTreeMap::new(),
             flags: BTreeMap::new(),
             constants: BTreeMap::new(),

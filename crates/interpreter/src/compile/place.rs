@@ -84,6 +84,7 @@ impl Compiler<'_> {
 
     /// The operands of an access to a scalar in memory.
     fn location(&mut self, place: &Place, write: bool) -> Location {
+        self.require_rows(place);
         let location = match &place.kind {
             PlaceKind::Element(array, index) => {
                 Location { base: self.address(array), index: self.value(index) }
@@ -101,6 +102,7 @@ impl Compiler<'_> {
 
     /// The address of a record. It conflicts as its first byte would.
     fn record(&mut self, place: &Place, write: bool) -> Reg {
+        self.require_rows(place);
         let base = self.address(place);
         if self.may_conflict(place) {
             let index = self.constant(0);

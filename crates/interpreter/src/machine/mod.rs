@@ -153,6 +153,12 @@ impl Machine<'_> {
                     return Err(undefined(format!("an array of negative length, {extent}")));
                 }
             }
+            MachineOp::RequireRow(index, length) => {
+                let (index, length) = (self.get(index) as i64, self.get(length) as i64);
+                if !(0..length).contains(&index) {
+                    return Err(undefined(format!("subscript {index} leaves a row of {length}")));
+                }
+            }
             MachineOp::Release(kept) => self.end_locals(self.frame().first_local + kept as usize),
             MachineOp::Copy(to, from, size) => {
                 self.memory.copy(self.get(to), self.get(from), self.get(size))?;

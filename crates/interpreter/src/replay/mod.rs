@@ -6,7 +6,7 @@ pub use difference::{Difference, Finding};
 use scoplab_ir::{FunctionId, GlobalId, Program};
 
 use crate::code::Code;
-use crate::compile::{Mode, compile};
+use crate::compile::{Mode, Rows, compile};
 use crate::inputs::{Choice, Inputs, Setting, Setup, Signs, Trial};
 use crate::machine::main_of;
 use crate::memory::Origin;
@@ -191,11 +191,19 @@ impl<'a> Replay<'a> {
             Err(_) => return Verdict::Skipped,
         };
         match finding {
+            Some(_) if self.leaves_row(&inputs, steps) => Verdict::Skipped,
             Some(finding) => {
                 Verdict::Different(Box::new(Difference { inputs, finding, steps: longer }))
             }
             None => Verdict::Same,
         }
+    }
+
+    /// Whether the first version does, as when an index array has values that no caller passes.
+    fn leaves_row(&mut self, inputs: &Inputs, steps: u64) -> bool {
+        compile(self.pairing.programs[0], Mode::Rows(Rows::All)).is_ok_and(|code| {
+            self.run(0, &mut inputs.clone(), self.setup(0, &code, 4 * steps, false)).is_err()
+        })
     }
 
     /// Runs both again to see what last wrote the element that differs, or returned the result.

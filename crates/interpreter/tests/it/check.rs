@@ -141,3 +141,21 @@ fn going_past_a_constant_extent_is_a_fault_of_the_original() {
         assert!(run.message.contains(fault), "{}", run.message);
     }
 }
+
+#[test]
+fn a_generated_subscript_that_leaves_its_row_is_no_difference() {
+    let kernel = |subscript: &str| {
+        format!(
+            "void f(int n, int A[][2], int *pick) {{
+               for (int i = 0; i < n; i++) {{ int k = pick[i]; A[i][{subscript}] += 1; }}
+             }}"
+        )
+    };
+    let options = CheckOptions::default();
+    let verdicts = |original: &str, changed: &str| -> Vec<Verdict> {
+        runs(&kernel(original), &kernel(changed), &options).iter().map(|it| it.verdict).collect()
+    };
+    assert!(!verdicts("k", "k & 1").contains(&Verdict::Different));
+    // The optimizer checks such a subscript at run time, so it still counts.
+    assert!(verdicts("i", "i & 1").contains(&Verdict::Different));
+}

@@ -7,7 +7,7 @@
 
 use super::{Conjunction, Images};
 use crate::row::Row;
-use crate::solver::{Fraction, System, Tableau};
+use crate::solver::{Depth, Fraction, System, Tableau};
 use crate::{Int, Result};
 
 /// One of a pair, in columns that both share.
@@ -23,6 +23,8 @@ struct Side {
 struct Verdicts {
     valid: Vec<Row>,
     cutting: Vec<Row>,
+    /// Those of the cutting ones beyond which the other has a single layer.
+    layers: Vec<Row>,
 }
 
 /// The same union in as few conjunctions as pairwise merging finds. They have no existentials.
@@ -79,11 +81,15 @@ fn merge(frame: &Conjunction, a: &mut Side, b: &mut Side) -> Result<Option<Conju
     if of_b.cutting.is_empty() {
         return Ok(Some(bounded_by(of_b.valid).normalized()));
     }
+    let sticks_out_by_a_layer = [&of_a, &of_b].iter().any(|it| it.layers == it.cutting);
     let mut candidate = bounded_by([of_a.valid, of_b.valid].concat());
     let mut tableau = candidate.tableau()?;
     if may_exceed(&tableau, &of_a.cutting, &of_b.cutting)? {
-        let mut wrapped = wrap(frame, a, &of_a.cutting, b, &of_b.cutting)?;
-        wrapped.extend(wrap(frame, b, &of_b.cutting, a, &of_a.cutting)?);
+        if !sticks_out_by_a_layer {
+            return Ok(None);
+        }
+        let mut wrapped = wrap(frame, a, &of_a.layers, b, &of_b.cutting)?;
+        wrapped.extend(wrap(frame, b, &of_b.layers, a, &of_a.cutting)?);
         wrapped.iter().try_for_each(|row| tableau.add_inequality(row).map(drop))?;
         if wrapped.is_empty() || may_exceed(&tableau, &of_a.cutting, &of_b.cutting)? {
             return Ok(None);
@@ -110,18 +116,15 @@ fn may_exceed(tableau: &Tableau, first: &[Row], second: &[Row]) -> Result<bool> 
 fn wrap(
     frame: &Conjunction,
     host: &Side,
-    host_cutting: &[Row],
+    host_layers: &[Row],
     guest: &mut Side,
     guest_cutting: &[Row],
 ) -> Result<Vec<Row>> {
     let mut wrapped = Vec::new();
     // Steeper constraints than the given ones would make the result harder than the pair.
     let steepest = host.rows.iter().chain(&guest.rows).map(steepness).max().unwrap_or_default();
-    for bound in host_cutting {
+    for bound in host_layers {
         let layer = bound.shifted(1);
-        if !guest.tableau.implies(&layer)? {
-            continue;
-        }
         let mut ratios = ratio_tableau(frame, host, &layer)?;
         let (flat, others) = guest.rows.split_at(guest.equality_sides);
         for row in flat.iter().chain(others.iter().filter(|row| guest_cutting.contains(row))) {
@@ -172,15 +175,24 @@ impl Side {
     fn judge(&self, other: &mut Side, has_locals: bool) -> Result<Option<Verdicts>> {
         let mut verdicts = Verdicts::default();
         for row in &self.rows {
-            if other.rows.contains(row)
-                || other.tableau.implies(row)?
-                || has_locals && !other.tableau.may_admit(&row.complement())?
+            let depth = match other.rows.contains(row) {
+                true => Depth::None,
+                false => other.tableau.depth(row, has_locals)?,
+            };
+            if depth == Depth::None
+                || has_locals
+                    && depth != Depth::Unbounded
+                    && !other.tableau.may_admit(&row.complement())?
             {
                 verdicts.valid.push(row.clone());
-            } else if !has_locals && other.tableau.implies(&row.negated().shifted(-2))? {
+            } else if !has_locals
+                && depth != Depth::Layer
+                && other.tableau.implies(&row.negated().shifted(-2))?
+            {
                 return Ok(None);
             } else {
                 verdicts.cutting.push(row.clone());
+                verdicts.layers.extend((depth == Depth::Layer).then(|| row.clone()));
             }
         }
         Ok(Some(verdicts))

@@ -5,7 +5,7 @@ use scoplab_lean::LeanSort;
 use super::{Conjunction, Images};
 use crate::Result;
 use crate::row::Row;
-use crate::solver::{System, Tableau};
+use crate::solver::{Depth, System, Tableau};
 
 impl Conjunction {
     /// Drops what rational reasoning shows to be redundant, and turns each inequality that cannot
@@ -72,15 +72,17 @@ impl Conjunction {
         if !tableau.has_integer_point()? {
             return Ok(None);
         }
-        let mut is_needed = vec![true; inequalities.len()];
+        let has_locals = !result.locals.is_empty();
+        let mut depths = vec![Depth::None; inequalities.len()];
         for index in by_complexity(&inequalities) {
-            is_needed[index] = !tableau.drop_if_redundant(slacks[index])?;
+            depths[index] = tableau.try_dropping(slacks[index], has_locals)?;
         }
-        let needed = inequalities.into_iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
-        let mut system = System { equalities, inequalities: needed.map(|(row, _)| row).collect() };
+        let needed = inequalities.into_iter().zip(depths).filter(|it| it.1 != Depth::None);
+        let (inequalities, depths): (Vec<Row>, Vec<Depth>) = needed.unzip();
+        let mut system = System { equalities, inequalities };
         // With locals, much is implied at the integer points only.
-        if !result.locals.is_empty() {
-            for index in (0..system.inequalities.len()).rev() {
+        for index in (0..depths.len()).rev() {
+            if has_locals && depths[index] != Depth::Unbounded {
                 let row = system.inequalities.remove(index);
                 if extended(&base, &system)?.may_admit(&row.complement())? {
                     system.inequalities.insert(index, row);

@@ -8,7 +8,7 @@ pub(crate) mod lexicographic;
 pub(crate) mod program;
 mod tableau;
 
-pub(crate) use tableau::{Fraction, Tableau};
+pub(crate) use tableau::{Depth, Fraction, Tableau};
 
 use crate::row::Row;
 

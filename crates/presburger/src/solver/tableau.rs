@@ -57,6 +57,29 @@ enum Descent {
     LowEnough,
 }
 
+/// How far a row falls below zero on the rational points, rounded towards zero.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Depth {
+    None,
+    /// To -1.
+    Layer,
+    Deep,
+    /// Then it does so on the integer points too, if there are any.
+    Unbounded,
+}
+
+impl Depth {
+    fn of(descent: Descent, value: &Fraction) -> Depth {
+        let shifted = &value.numerator + &value.denominator;
+        match descent {
+            Descent::Unbounded => Depth::Unbounded,
+            _ if shifted.is_positive() => Depth::None,
+            _ if (shifted + &value.denominator).is_positive() => Depth::Layer,
+            _ => Depth::Deep,
+        }
+    }
+}
+
 impl Clone for Tableau {
     fn clone(&self) -> Tableau {
         budget::charge(4 + self.lines.len() / 2);
@@ -133,7 +156,7 @@ impl Tableau {
 
     /// The least value of a row on a set that is not empty, and moves the point there.
     pub fn minimum(&mut self, row: &Row) -> Result<Option<Fraction>> {
-        let (descent, value) = self.lower_objective(row, |_| false)?;
+        let (descent, value) = self.lower_objective(row, is_never)?;
         Ok((descent == Descent::Minimum).then_some(value))
     }
 
@@ -142,17 +165,33 @@ impl Tableau {
         Ok(self.is_empty || self.lower_objective(row, is_at_most_minus_one)?.0 == Descent::Minimum)
     }
 
+    /// How far a row falls below zero. Unless `to_the_end`, the search stops at [`Depth::Deep`].
+    pub fn depth(&mut self, row: &Row, to_the_end: bool) -> Result<Depth> {
+        if self.is_empty {
+            return Ok(Depth::None);
+        }
+        let stop = if to_the_end { is_never } else { is_at_most_minus_two };
+        let (descent, value) = self.lower_objective(row, stop)?;
+        Ok(Depth::of(descent, &value))
+    }
+
     /// Drops an inequality if the others imply it in the sense of [`Tableau::implies`].
-    pub fn drop_if_redundant(&mut self, Slack(line): Slack) -> Result<bool> {
+    pub fn drop_if_redundant(&mut self, slack: Slack) -> Result<bool> {
+        Ok(self.try_dropping(slack, false)? == Depth::None)
+    }
+
+    /// The same, and tells how far it falls without itself, at least or `to_the_end`.
+    pub fn try_dropping(&mut self, Slack(line): Slack, to_the_end: bool) -> Result<Depth> {
         self.roles[line] = Role::Free;
-        if self.lower(line, is_at_most_minus_one)? == Descent::Minimum {
-            return Ok(true);
+        let descent = self.lower(line, if to_the_end { is_never } else { is_at_most_minus_one })?;
+        let depth = Depth::of(descent, &value_of(&self.lines[line]));
+        if depth != Depth::None {
+            self.roles[line] = Role::NonNegative;
+            if self.lines[line].row.sign(0) < 0 {
+                self.move_to_zero(line)?;
+            }
         }
-        self.roles[line] = Role::NonNegative;
-        if self.lines[line].row.sign(0) < 0 {
-            self.move_to_zero(line)?;
-        }
-        Ok(false)
+        Ok(depth)
     }
 
     /// The value of an unknown at the current point.
@@ -325,6 +364,14 @@ impl Tableau {
 
 fn value_of(line: &Line) -> Fraction {
     Fraction { numerator: line.row.get(0), denominator: line.denominator.clone() }
+}
+
+fn is_never(_: &Line) -> bool {
+    false
+}
+
+fn is_at_most_minus_two(line: &Line) -> bool {
+    !(line.row.get(0) + &line.denominator * 2).is_positive()
 }
 
 fn is_at_most_minus_one(line: &Line) -> bool {
