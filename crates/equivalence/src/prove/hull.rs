@@ -2,11 +2,9 @@
 //!
 //! It can grow only as often as there are dimensions and parameters, which makes it a widening.
 
-use scoplab_presburger::{Aff, Constraint, Int, Point, Result, Set};
+use scoplab_presburger::{Aff, Constraint, Int, Result, Set};
 
-use crate::sets::{
-    content, dimensions, is_zero, meet, non_negative, pull_all, universe, value_at, whole_quotient,
-};
+use crate::sets::{content, dimensions, pull_all, universe, value_at, whole_quotient};
 
 #[derive(Clone)]
 pub struct Hull {
@@ -43,35 +41,17 @@ impl Hull {
         Ok(Some(hull))
     }
 
-    /// A point of the set whose coordinates break an equality.
-    fn breaking(equality: &Aff, set: &Set, coordinates: &[Aff]) -> Result<Option<Point>> {
-        let value = equality.pullback(coordinates);
-        if is_zero(&value) {
-            return Ok(None);
-        }
-        match meet(set, &non_negative(&value - 1))?.sample()? {
-            None => meet(set, &non_negative(-value - 1))?.sample(),
-            found => Ok(found),
-        }
-    }
-
     pub fn contains(&self, set: &Set, coordinates: &[Aff]) -> Result<bool> {
-        for equality in &self.equalities {
-            if Hull::breaking(equality, set, coordinates)?.is_some() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        Ok(set.first_nonzero(&pull_all(&self.equalities, coordinates))?.is_none())
     }
 
     /// Whether it has grown.
     pub fn include(&mut self, set: &Set, coordinates: &[Aff]) -> Result<bool> {
         let (before, mut next) = (self.equalities.len(), 0);
-        while let Some(equality) = self.equalities.get(next) {
-            let Some(point) = Hull::breaking(equality, set, coordinates)? else {
-                next += 1;
-                continue;
-            };
+        while let Some((held, point)) =
+            set.first_nonzero(&pull_all(&self.equalities[next..], coordinates))?
+        {
+            next += held;
             let error = |aff: &Aff| value_at(&aff.pullback(coordinates), &point);
             let pivot = self.equalities.remove(next);
             let factor = error(&pivot)?;

@@ -34,6 +34,48 @@ impl<K: Kind> Relation<K> {
         Ok(None)
     }
 
+    /// The first of the expressions that is not zero on all elements, and an element that shows it.
+    ///
+    /// ```
+    /// use scoplab_presburger::{Aff, Set};
+    ///
+    /// let set: Set = "{ [i, j] : 0 <= 3i - j <= 2 and 3 <= j <= 5 and j mod 2 = 1 }".parse()?;
+    /// let j = Aff::dimension(1);
+    /// let (first, point) = set.first_nonzero(&[j.modulo(2) - 1, j - 3])?.unwrap();
+    /// assert_eq!((first, point.coordinates[1].clone()), (1, 5.into()));
+    /// # Ok::<(), scoplab_presburger::Error>(())
+    /// ```
+    pub fn first_nonzero(&self, expressions: &[Aff]) -> Result<Option<(usize, Point)>> {
+        let mut space = self.space.clone();
+        space.declare_those_of(expressions);
+        let (all, mut first) = (self.aligned(&space), None);
+        for part in all.parts() {
+            let (mut part, mut tableau) = (part.clone(), None);
+            let count = first.as_ref().map_or(expressions.len(), |(count, _)| *count);
+            'expressions: for (position, expression) in expressions[..count].iter().enumerate() {
+                let (width, mut row) = (part.width(), part.row_of(expression, &space.parameters));
+                for equality in &part.system.equalities {
+                    row.eliminate(equality.last_column(), equality);
+                }
+                let tableau = match &mut tableau {
+                    Some(tableau) => part.bound_divisions(tableau, width).map(|()| tableau)?,
+                    None if row.is_zero() => continue,
+                    None => tableau.insert(part.tableau()?),
+                };
+                row.reduce();
+                for side in [row.negated(), row] {
+                    if !tableau.implies(&side)?
+                        && let Some(found) = tableau.with(&side.complement())?.integer_point()?
+                    {
+                        first = Some((position, all.point_of(&found)));
+                        break 'expressions;
+                    }
+                }
+            }
+        }
+        Ok(first)
+    }
+
     /// The relation in this space that holds just that point.
     pub fn singleton(&self, point: &Point) -> Self {
         let parameters = point.parameters.iter().map(|(name, value)| Aff::parameter(name) - value);

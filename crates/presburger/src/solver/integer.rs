@@ -1,12 +1,13 @@
 //! Integer points of polyhedra, bounded or not.
 //!
 //! Nearly always a few steps of branch and bound settle the matter. They need not end, so behind
-//! them stands a complete method: solve the equalities over the integers, split off the directions
-//! in which the polyhedron is unbounded, and slice what remains along a thin direction (Lenstra,
-//! "Integer programming with a fixed number of variables").
+//! them stands a complete method: solve the equalities over the integers, try to eliminate the
+//! variables, split off the directions in which the polyhedron is unbounded, and slice what remains
+//! along a thin direction (Lenstra, "Integer programming with a fixed number of variables").
 //!
 //! A point is a row with 1 in the column of the constant.
 
+use super::elimination::eliminate;
 use super::lattice::{isolate, reduce_basis};
 use super::{System, Tableau};
 use crate::row::Row;
@@ -18,7 +19,7 @@ const FURTHER_NODES: usize = 30;
 const GLANCE_STEPS_PER_COLUMN: u64 = 600;
 const MOST_BASIS_REDUCTIONS: usize = 8;
 
-enum Branching {
+pub(super) enum Finding {
     Found(Row),
     Empty,
     Undecided,
@@ -27,9 +28,9 @@ enum Branching {
 impl Tableau {
     pub fn integer_point(&self) -> Result<Option<Row>> {
         match self.branch(FIRST_NODES)? {
-            Branching::Found(point) => Ok(Some(point)),
-            Branching::Empty => Ok(None),
-            Branching::Undecided => search(self.width(), self.clone().into_system()?),
+            Finding::Found(point) => Ok(Some(point)),
+            Finding::Empty => Ok(None),
+            Finding::Undecided => search(self.width(), self.clone().into_system()?),
         }
     }
 
@@ -92,22 +93,22 @@ impl Tableau {
         [Int::ONE].into_iter().chain(coordinates).collect()
     }
 
-    fn branch(&self, mut nodes: usize) -> Result<Branching> {
+    fn branch(&self, mut nodes: usize) -> Result<Finding> {
         let mut open: Vec<(Tableau, Row)> = Vec::new();
         let mut current = None;
         loop {
             let node = current.as_ref().unwrap_or(self);
             if !node.is_empty() {
                 let Some(column) = node.fractional_unknown() else {
-                    return Ok(Branching::Found(node.rounded_point(&Int::ONE)));
+                    return Ok(Finding::Found(node.rounded_point(&Int::ONE)));
                 };
                 let above = Row::unit(column).shifted(-node.coordinate(column).ceil());
                 open.push((node.clone(), above.complement()));
                 open.push((current.take().unwrap_or_else(|| self.clone()), above));
             }
-            let Some((mut next, bound)) = open.pop() else { return Ok(Branching::Empty) };
+            let Some((mut next, bound)) = open.pop() else { return Ok(Finding::Empty) };
             if nodes == 0 {
-                return Ok(Branching::Undecided);
+                return Ok(Finding::Undecided);
             }
             nodes -= 1;
             next.add_inequality(&bound)?;
@@ -178,11 +179,16 @@ fn search(width: usize, system: System) -> Result<Option<Row>> {
     if !problem.solve(system.equalities) {
         return Ok(None);
     }
+    match eliminate(width, &problem.rows)? {
+        Finding::Found(point) => return Ok(Some(problem.original(&point))),
+        Finding::Empty => return Ok(None),
+        Finding::Undecided => {}
+    }
     let mut tableau = Tableau::new(width, &of_inequalities(&problem.rows))?;
     match tableau.branch(FURTHER_NODES)? {
-        Branching::Found(point) => return Ok(Some(problem.original(&point))),
-        Branching::Empty => return Ok(None),
-        Branching::Undecided => {}
+        Finding::Found(point) => return Ok(Some(problem.original(&point))),
+        Finding::Empty => return Ok(None),
+        Finding::Undecided => {}
     }
     let mut bounded_count = 0;
     for index in 0..problem.rows.len() {

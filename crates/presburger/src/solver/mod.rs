@@ -2,6 +2,7 @@
 
 pub(crate) mod cone;
 mod dictionary;
+mod elimination;
 mod integer;
 pub(crate) mod lattice;
 pub(crate) mod lexicographic;
