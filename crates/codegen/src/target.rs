@@ -84,6 +84,8 @@ impl Opcode {
             Half(_) | Concat | Reverse | Interleave(_) | Slide | Unzip(_) => Operation::Shuffle,
             ShuffleBytes => Operation::ShuffleBytes,
             Permute => Operation::Permute,
+            PermuteTwo => Operation::PermuteTwo,
+            Compress | Expand => Operation::Compress,
             Splat | Build | Extract(_) | Any | MaskBits | Total => Operation::Transfer,
         }
     }

@@ -1,6 +1,6 @@
 //! Latency and throughput, by operation and type.
 
-use crate::{Cpu, Element, Machine};
+use crate::{Element, Machine};
 
 /// Instructions that are alike in cost, and in which machines have them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,10 @@ pub enum Operation {
     ShuffleBytes,
     /// Across a whole vector.
     Permute,
+    /// Across two.
+    PermuteTwo,
+    /// Moves the lanes of a mask together, or apart.
+    Compress,
     /// Between a lane and a scalar.
     Transfer,
     Load,
@@ -111,7 +115,7 @@ impl Machine {
     pub fn vector_cost(self, operation: Operation, element: Element, bytes: u32) -> Option<Cost> {
         use {Element::*, Operation::*};
         let (wasm, avx, avx512) =
-            (self == Machine::Wasm, self.has_avx(), self == Machine::X86(Cpu::Avx512));
+            (self == Machine::Wasm, self.has_avx(), self.has_mask_registers());
         let (is_float, is_long, is_recent) = (element.is_float(), element == I64, wasm || avx);
         let (simple, product) = (cost(1, Unit::Vector, 1), cost(4, Unit::Multiplier, 1));
         let (shuffle, across) = (cost(1, Unit::Shuffler, 1), cost(3, Unit::Shuffler, 1));
@@ -142,7 +146,7 @@ impl Machine {
             }
             Magnitude => (avx512 || wasm || (avx && !is_long), simple),
             Compare => (!is_long || is_recent, simple),
-            Select => (true, cost(2, Unit::Vector, if avx { 2 } else { 3 })),
+            Select => (true, cost(2, Unit::Vector, 3 - u8::from(avx) - u8::from(avx512))),
             Shift { keeps_sign, by_lane } => {
                 let has_counts = !by_lane || avx512 || (avx && element != I16);
                 let has_sign = !(keeps_sign && is_long) || wasm || avx512;
@@ -160,21 +164,31 @@ impl Machine {
             Shuffle => (true, shuffle),
             ShuffleBytes => (is_recent, shuffle),
             Permute => (avx, across),
+            PermuteTwo => (avx512, across),
+            Compress => (avx && bytes >= 32 && !element.is_narrow(), cost(6, Unit::Shuffler, 2)),
             Transfer => (true, cost(4, Unit::Shuffler, 1)),
             Load => (true, cost(7, Unit::Load, 1)),
             Store => (true, cost(1, Unit::Store, 1)),
-            MaskedLoad => (takes_mask, cost(8, Unit::Load, 2)),
-            MaskedStore => (takes_mask, cost(1, Unit::Store, if avx512 { 2 } else { 2 + lanes })),
+            MaskedLoad => (takes_mask, cost(8, Unit::Load, if avx512 { 1 } else { 2 })),
+            MaskedStore => (takes_mask, cost(1, Unit::Store, if avx512 { 1 } else { 2 + lanes })),
             Gather => (avx && bytes >= 16 && !element.is_narrow(), cost(22, Unit::Load, 2 * lanes)),
             Branch | Call => (false, simple),
         };
-        exists.then_some(cost)
+        // One of three vector ports closes for 64 bytes, and such a store takes two cycles.
+        let slots = match cost.unit {
+            _ if bytes < 64 => 1.0,
+            Unit::Store => 2.0,
+            Unit::Divider => 1.0,
+            _ => 1.25,
+        };
+        exists.then_some(Cost { slots: cost.slots * slots, ..cost })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Cpu;
 
     #[test]
     fn each_x86_level_has_all_that_the_one_before_has() {

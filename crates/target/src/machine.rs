@@ -15,6 +15,8 @@ pub enum Cpu {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Machine {
     X86(Cpu),
+    /// AVX-512, held to vectors of 32 bytes. Wider ones lower the clock of many processors.
+    HalfAvx512,
     /// With 128-bit SIMD, and without threads.
     Wasm,
 }
@@ -39,6 +41,8 @@ impl Machine {
     pub const MISPREDICTION: f32 = 16.0;
     /// Those that a load waits for recent stores of which it reads only parts.
     pub const FORWARDING_STALL: f32 = 14.0;
+    /// The share of its clock that a processor keeps with vectors of 64 bytes.
+    pub const WIDE_CLOCK: f32 = 0.82;
     /// How far a vector's lanes can be handed on in registers along a diagonal of a table: in
     /// iterations, and in lanes.
     pub const MOST_LAG: i64 = 4;
@@ -47,9 +51,14 @@ impl Machine {
     pub fn vector_bytes(self) -> u32 {
         match self {
             Machine::X86(Cpu::Sse2) | Machine::Wasm => 16,
-            Machine::X86(Cpu::Avx2) => 32,
+            Machine::X86(Cpu::Avx2) | Machine::HalfAvx512 => 32,
             Machine::X86(Cpu::Avx512) => 64,
         }
+    }
+
+    /// The same machine with shorter vectors, if it runs faster with those.
+    pub fn at_full_clock(self) -> Option<Machine> {
+        (self == Machine::X86(Cpu::Avx512)).then_some(Machine::HalfAvx512)
     }
 
     pub fn lanes(self, element: Element) -> u32 {
@@ -58,7 +67,7 @@ impl Machine {
 
     pub fn vector_registers(self) -> u32 {
         match self {
-            Machine::X86(Cpu::Avx512) => 32,
+            Machine::X86(Cpu::Avx512) | Machine::HalfAvx512 => 32,
             Machine::X86(_) => 16,
             // Engines keep some for themselves, and spill early.
             Machine::Wasm => 14,
@@ -66,17 +75,17 @@ impl Machine {
     }
 
     pub fn has_avx(self) -> bool {
-        matches!(self, Machine::X86(Cpu::Avx2 | Cpu::Avx512))
+        matches!(self, Machine::X86(Cpu::Avx2 | Cpu::Avx512) | Machine::HalfAvx512)
     }
 
     /// Whether masks also serve narrow lanes, and cost little on a store.
     pub fn has_mask_registers(self) -> bool {
-        self == Machine::X86(Cpu::Avx512)
+        matches!(self, Machine::X86(Cpu::Avx512) | Machine::HalfAvx512)
     }
 
     /// Whether vectors of integers also compare by `!=`, `<=` and `>=`.
     pub fn has_all_comparisons(self) -> bool {
-        matches!(self, Machine::X86(Cpu::Avx512) | Machine::Wasm)
+        self.has_mask_registers() || self == Machine::Wasm
     }
 
     /// Whether vectors of these lanes have an operation.

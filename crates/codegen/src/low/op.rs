@@ -124,6 +124,12 @@ pub enum Opcode {
     /// The four-byte pieces of a vector of at least 32 bytes, in the order that a vector of as many
     /// `I32` positions gives.
     Permute,
+    /// The same from two vectors, whose pieces are numbered in a row.
+    PermuteTwo,
+    /// The lanes that a mask picks, from the first lane on; then anything.
+    Compress,
+    /// The first lanes of a vector, in those that a mask picks; anything in the others.
+    Expand,
     /// The `I32` 1 if some lane of a mask is set, and otherwise 0.
     Any,
     /// An `I64` with one bit for each lane of a mask, whose lanes are not `I16`.

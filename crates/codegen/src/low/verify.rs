@@ -48,6 +48,8 @@ fn is_well_typed(opcode: Opcode, operands: &[Type], ty: Type) -> bool {
         Half(_) => takes(1, ty.with_lanes(ty.lanes * 2)),
         Concat => takes(2, ty.with_lanes(ty.lanes / 2)),
         Permute => operands == [ty, Type::I32.with_lanes((ty.bytes() / 4) as u8)],
+        PermuteTwo => operands == [ty, ty, ty.viewed_as(Scalar::I32)],
+        Compress | Expand => operands == [ty, ty.condition()],
         Pack { .. } => {
             let count = if first.bytes() > 16 || operands.len() == 2 { 2 } else { 1 };
             takes(count, first)

@@ -18,6 +18,8 @@ use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between};
 const CLEAR_GAIN: f32 = 0.85;
 /// The same where a recurrence runs lane by lane, which the model flatters.
 const CLEAR_GAIN_IF_SERIAL: f32 = 0.7;
+/// The same where loops inside could have lanes, which the iterations that are left over lose.
+const CLEAR_GAIN_OVER_LANES: f32 = 0.6;
 
 /// The share of the general version's time that one for small invariants must get below.
 const WORTH_A_VERSION: f32 = 0.8;
@@ -207,6 +209,11 @@ impl<'a> Planner<'a> {
                     CLEAR_GAIN_IF_SERIAL,
                     "an iteration needs a value from the one before, and the rest gains too little from lanes",
                 ),
+            };
+            let has_lanes = |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if self.choose(it, node.span).is_ok());
+            let limit = match notes.wanted_lanes.is_none() && repeated.body.any_node(&has_lanes) {
+                true => limit.min(CLEAR_GAIN_OVER_LANES),
+                false => limit,
             };
             match lanes.average < limit * scalar || notes.has_fixed_lanes() {
                 true => Ok(Version { assumed: assumed.clone(), kernel, lanes }),

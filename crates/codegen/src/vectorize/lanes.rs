@@ -3,12 +3,12 @@
 use scoplab_ir::Span;
 
 use super::kernel::{Check, Kernel, Role, Source};
-use super::plan::Plan;
+use super::plan::{Layout, Plan};
 use super::widen::trial;
-use crate::Machine;
 use crate::cost::Pricer;
 use crate::low::*;
 use crate::rewrite::iterations_between;
+use crate::{Machine, Target};
 
 /// The iterations of a loop whose bounds say nothing.
 const USUAL_ITERATIONS: i64 = 600;
@@ -18,10 +18,13 @@ const MOST_LANES: u32 = 64;
 const CYCLES_OF_A_CHECK: f32 = 1.5;
 
 pub(super) struct Lanes {
+    /// It may have shorter vectors than the function's own.
+    pub target: Target,
     /// Of each copy of the loop, from the widest down.
     pub stages: Vec<u32>,
     /// Whether like statements share their vectors.
     pub has_packs: bool,
+    is_contiguous: bool,
     /// For an iteration: in the widest copy, and on average over the loop.
     pub cycles: f32,
     pub average: f32,
@@ -34,6 +37,17 @@ pub(super) fn cheapest(
     span: Span,
     scalar: f32,
 ) -> Result<Lanes, Refusal> {
+    let widest = cheapest_on(source, kernel, span, scalar)?;
+    // Stores take as long in halves; all else gains from the width.
+    let stores = kernel.repeated.body.nodes.iter().any(|it| matches!(it.kind, NodeKind::Store(..)));
+    let machine = source.target.machine.at_full_clock();
+    let Some(machine) = machine.filter(|_| stores && widest.is_contiguous) else { return Ok(widest) };
+    let source = Source { target: Target { machine, ..source.target }, ..source };
+    let shorter = cheapest_on(source, kernel, span, scalar).ok();
+    Ok(shorter.filter(|it| it.average * Machine::WIDE_CLOCK < widest.average).unwrap_or(widest))
+}
+
+fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Result<Lanes, Refusal> {
     let (induction, notes) = (kernel.induction(), &kernel.repeated.notes);
     let known = iterations_between(&kernel.body, (induction.start, induction.end, induction.step))
         .map(|it| it - i64::from(kernel.first_iterations()));
@@ -43,6 +57,8 @@ pub(super) fn cheapest(
     let mut best: Option<Lanes> = None;
     for has_packs in [false, true].into_iter().filter(|&it| !it || !kernel.packs.is_empty()) {
         let plan = Plan::of_kernel(kernel, source.target, has_packs)?;
+        let mut accesses = plan.accesses.iter().filter_map(|it| it.0.access());
+        let is_contiguous = has_packs || accesses.all(|it| plan.layout(it) != Layout::Scattered);
         for lanes in candidates(&plan, kernel, notes, most) {
             let (iteration, end) = price(source, &plan, kernel, lanes, span);
             let cycles = iteration / lanes as f32;
@@ -58,7 +74,7 @@ pub(super) fn cheapest(
             let average = total / iterations as f32;
             // Fewer lanes leave less over.
             if best.as_ref().is_none_or(|best| average < 0.96 * best.average) {
-                best = Some(Lanes { stages, has_packs, cycles, average });
+                best = Some(Lanes { target: source.target, stages, has_packs, is_contiguous, cycles, average });
             }
         }
     }
@@ -136,6 +152,7 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
         _ if plan.has_strides() => vec![full / 2, full, 2 * full],
         _ => vec![full, 2 * full, 4 * chained],
     };
+    all.push(4 * full * u32::from(machine == Machine::HalfAvx512 && !notes.has_fixed_lanes()));
     let (size, first) = (plan.repeated.body.size(), all[0]);
     all.retain(|&lanes| {
         lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ITERATION)

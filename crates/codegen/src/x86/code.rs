@@ -173,7 +173,7 @@ pub(super) struct Instruction {
     pub commutes: bool,
     pub effect: Effect,
     pub reads_flags: bool,
-    /// How `k1` picks the lanes that it writes.
+    /// How its last operand, a mask register, picks the lanes that it writes.
     pub masking: Option<Masking>,
 }
 
@@ -183,7 +183,6 @@ pub(super) enum Effect {
     #[default]
     Result,
     Flags,
-    Mask,
     Other,
 }
 
@@ -207,8 +206,6 @@ pub(super) enum Operand {
     },
     Immediate(i64),
     Register(Register, u32),
-    /// `k1`, the only mask register in use.
-    Mask,
     Callee {
         symbol: String,
         is_local: bool,

@@ -3,23 +3,32 @@
 use crate::Cpu;
 use crate::low::{Passing, Type};
 
-/// The 16 general registers in the order of their encoding, then the 32 vector registers.
+/// The 16 general registers in the order of their encoding, then the 32 vector registers and
+/// the 8 mask registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Register(pub u8);
 
-pub(super) const REGISTER_COUNT: usize = 48;
+pub(super) const REGISTER_COUNT: usize = 56;
+
+/// Stands for the type of what a mask register holds.
+pub(super) const MASK: Type = Type { lanes: 0, ..Type::I64 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
     General,
     Vector,
+    Mask,
 }
 
 impl Class {
-    pub const ALL: [Class; 2] = [Class::General, Class::Vector];
+    pub const ALL: [Class; 3] = [Class::General, Class::Vector, Class::Mask];
 
     pub fn of(ty: Type) -> Class {
-        if ty.is_float() || ty.is_vector() { Class::Vector } else { Class::General }
+        match ty {
+            MASK => Class::Mask,
+            _ if ty.is_float() || ty.is_vector() => Class::Vector,
+            _ => Class::General,
+        }
     }
 }
 
@@ -30,6 +39,7 @@ impl Register {
     pub const RSP: Register = Register(4);
     pub const RBP: Register = Register(5);
     pub const R11: Register = Register(11);
+    pub const K1: Register = Register(49);
 
     pub fn vector(number: u8) -> Register {
         Register(16 + number)
@@ -40,13 +50,18 @@ impl Register {
     }
 
     pub fn class(self) -> Class {
-        if self.0 < 16 { Class::General } else { Class::Vector }
+        match self.0 {
+            ..16 => Class::General,
+            16..48 => Class::Vector,
+            _ => Class::Mask,
+        }
     }
 
     /// The name of its lowest `bytes`.
     pub fn name(self, bytes: u32) -> String {
         const STEMS: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
         match (self.0, bytes) {
+            (48.., _) => format!("k{}", self.0 - 48),
             (16.., 64) => format!("zmm{}", self.0 - 16),
             (16.., 32) => format!("ymm{}", self.0 - 16),
             (16.., _) => format!("xmm{}", self.0 - 16),
@@ -68,13 +83,15 @@ pub(super) struct RegisterSet(u64);
 impl RegisterSet {
     /// `rbx`, `rbp` and `r12` to `r15`.
     pub const CALLEE_SAVED: RegisterSet = RegisterSet(0xF028);
-    pub const CALLER_SAVED: RegisterSet = RegisterSet(0xFFFF_FFFF_0FC7);
+    pub const CALLER_SAVED: RegisterSet = RegisterSet(0xFE_FFFF_FFFF_0FC7);
 
     pub fn allocatable(class: Class, cpu: Cpu) -> RegisterSet {
         RegisterSet(match (class, cpu) {
             (Class::General, _) => 0xFFEF,
             (Class::Vector, Cpu::Avx512) => 0xFFFF_FFFF_0000,
             (Class::Vector, _) => 0xFFFF_0000,
+            // `k0` cannot mask an instruction.
+            (Class::Mask, _) => 0xFE << 48,
         })
     }
 

@@ -67,7 +67,7 @@ impl<'a> Widener<'_, 'a> {
             return self.in_order(parts, layout);
         }
         let sorted = match mask {
-            Some(_) => self.load_gathered(access),
+            Some(_) => self.load_expanded(access).or_else(|| self.load_gathered(access)),
             None => self
                 .load_with_gaps(access)
                 .or_else(|| self.load_shuffled(value, access))
@@ -144,9 +144,13 @@ impl<'a> Widener<'_, 'a> {
                     None => self.builder().store(location, part),
                 }
             }
-        } else if self.mask.is_some() || self.store_channels(access).is_none() {
-            self.store_apart(access, value);
+            return;
         }
+        let together = match self.mask {
+            Some(_) => self.store_compressed(access, value),
+            None => self.store_channels(access),
+        };
+        together.unwrap_or_else(|| self.store_apart(access, value));
     }
 
     pub(super) fn store_apart(&mut self, access: &Access, value: Value) {

@@ -10,7 +10,7 @@ use crate::rewrite::Inside;
 use crate::vectorize::kernel::Role;
 
 impl Widener<'_, '_> {
-    fn next_value(&self, position: usize) -> Value {
+    pub(super) fn next_value(&self, position: usize) -> Value {
         self.plan.repeated.body.exit.values()[position]
     }
 
@@ -117,6 +117,7 @@ impl Widener<'_, '_> {
             Role::Carried => {
                 return match self.carried_lane(position) {
                     Some(lane) => self.at(next, lane).split_off(self.part_count(lane) - 1),
+                    None if let Some(stepped) = self.stepped(position) => vec![stepped],
                     None => vec![self.lane(next, self.lanes - 1)],
                 };
             }

@@ -6,6 +6,8 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use scoplab_target::Operation;
+
 use super::Widener;
 use super::plan::Layout;
 use super::transpose::PIECE_BYTES;
@@ -38,6 +40,31 @@ impl Builder {
             .flat_map(|place| (0..pieces).map(move |piece| place.unwrap_or(0) * pieces + piece));
         let order = self.vector(Scalar::I32, positions);
         self.op(Opcode::Permute, ty, &[vector, order])
+    }
+
+    pub(super) fn permutes_two(&self, ty: Type) -> bool {
+        ty.bytes() >= 32 && self.target.machine.has(Operation::PermuteTwo, ty.scalar)
+    }
+
+    /// Fills each piece of `size` bytes from the vector and the piece that `source` gives. The
+    /// machine [permutes two](Self::permutes_two).
+    pub(super) fn picked(
+        &mut self,
+        vectors: &[Value],
+        size: i64,
+        source: impl Fn(i64) -> (usize, i64),
+    ) -> Value {
+        let (ty, words) = (self.ty(vectors[0]), size / 4);
+        let count = i64::from(ty.bytes() / 4);
+        (1..vectors.len()).fold(vectors[0], |so_far, next| {
+            let position = |word: i64| match source(word / words) {
+                (own, piece) if own == next => count + piece * words + word % words,
+                (0, piece) if next == 1 => piece * words + word % words,
+                _ => word,
+            };
+            let order = self.vector(Scalar::I32, (0..count).map(position));
+            self.op(Opcode::PermuteTwo, ty, &[so_far, vectors[next], order])
+        })
     }
 
     /// Loads the windows. Those whose places differ share a vector, since a selection costs less
@@ -75,6 +102,14 @@ impl Widener<'_, '_> {
         let channels = self.loaded_with(access, self.plan.stride(access.base)?);
         let (parts, builder) = (self.windows(access, channels)?, self.builder());
         let part = |windows: Vec<Window>| {
+            if builder.permutes_two(windows[0].access.ty) {
+                let loaded = Vec::from_iter(windows.iter().map(|it| builder.load(it.access)));
+                let source = |lane: i64| {
+                    let mut places = windows.iter().map(|it| it.places[lane as usize]).enumerate();
+                    places.find_map(|(window, place)| Some((window, place?))).unwrap_or_default()
+                };
+                return Some(builder.picked(&loaded, access.element_bytes().into(), source));
+            }
             builder.overlaid(windows).into_iter().fold(None, |so_far, (loaded, places)| {
                 let moved = builder.permuted(loaded, &places);
                 let mask = builder.filled(builder.ty(loaded), &places);
@@ -112,7 +147,9 @@ impl Widener<'_, '_> {
     /// Neighboring fields of a record come in one piece for each lane, and are then transposed.
     fn load_field(&mut self, access: &Access) -> Option<Vec<Value>> {
         let size = access.element_bytes();
-        if self.lanes * size < PIECE_BYTES || self.plan.stride(access.base)? < PIECE_BYTES.into() {
+        let is_permuted = self.copier.builder.permutes_two(self.part_type(access.ty.scalar));
+        let least = i64::from(PIECE_BYTES + u32::from(is_permuted && size == 8));
+        if self.lanes * size < PIECE_BYTES || self.plan.stride(access.base)? < least {
             return None;
         }
         let fields = self.loaded_with(access, PIECE_BYTES.into());
@@ -142,7 +179,8 @@ impl Widener<'_, '_> {
     /// Two loads of neighboring locations share their vectors.
     fn load_every_second(&mut self, access: &Access) -> Option<Vec<Value>> {
         let (ty, size) = (self.part_type(access.ty.scalar), access.element_bytes() as i32);
-        if !matches!(ty.bytes(), 16 | 32) || self.plan.stride(access.base)? != 2 * i64::from(size) {
+        let is_best = matches!(ty.bytes(), 16 | 32) && !self.copier.builder.permutes_two(ty);
+        if !is_best || self.plan.stride(access.base)? != 2 * i64::from(size) {
             return None;
         }
         let pair = self.loaded_with(access, 2 * i64::from(size));

@@ -119,6 +119,10 @@ impl Builder {
     /// The first lane of each vector, then the second of each, and so on, in some pieces.
     pub(super) fn merged_lanes(&mut self, vectors: Vec<Value>) -> Vec<Value> {
         let ty = self.ty(vectors[0]);
+        let is_whole = self.permutes_two(ty) && vectors.len() <= 4;
+        if is_whole && !ty.scalar.is_narrow() {
+            return self.merged_pieces(vectors, ty.scalar.bytes().into());
+        }
         if let ([first, second, third], false, 32..) =
             (&vectors[..], ty.scalar.is_narrow(), ty.bytes())
         {
@@ -134,6 +138,9 @@ impl Builder {
         } else {
             self.woven_bytes(&vectors)
         };
+        if is_whole {
+            return self.merged_pieces(woven, PIECE_BYTES.into());
+        }
         let pieces: Vec<Vec<Value>> = woven.into_iter().map(|it| self.split(it, lanes)).collect();
         let mut merged = Vec::new();
         for piece in (0..pieces[0].len()).flat_map(|piece| pieces.iter().map(move |it| it[piece])) {
@@ -143,6 +150,22 @@ impl Builder {
             wanted -= taken;
         }
         merged
+    }
+
+    /// The first piece of `size` bytes of each vector, then the second of each, and so on.
+    fn merged_pieces(&mut self, vectors: Vec<Value>, size: i64) -> Vec<Value> {
+        if let [a, b, c, d] = vectors[..] {
+            let [even, odd] = [[a, c], [b, d]].map(|pair| self.merged_pieces(pair.into(), size));
+            return [0, 1].map(|it| self.merged_pieces(vec![even[it], odd[it]], size)).concat();
+        }
+        let (count, pieces) = (vectors.len() as i64, i64::from(self.ty(vectors[0]).bytes()) / size);
+        let result = |position: i64| {
+            self.picked(&vectors, size, |piece| {
+                let place = position * pieces + piece;
+                ((place % count) as usize, place / count)
+            })
+        };
+        (0..count).map(result).collect()
     }
 
     /// Three has no factor in common with the lanes, so the elements of one vector all go to

@@ -6,6 +6,7 @@ mod bytes;
 mod carried;
 mod cascade;
 mod control;
+mod cursors;
 mod gaps;
 mod interleave;
 mod masked;

@@ -12,6 +12,7 @@ use crate::rewrite::{Copier, relieve_registers, remove_dead};
 use crate::vectorize::checks::{all_hold, safe_end};
 use crate::vectorize::choose::{Choice, Version};
 use crate::vectorize::kernel::{Kernel, Source};
+use crate::vectorize::lanes::Lanes;
 use crate::vectorize::remarks::summary_of_version;
 
 /// A loop that takes longer for each vector is not held up by stores across cache lines.
@@ -149,14 +150,14 @@ fn vector_code<'a>(
     from: Progress,
     summary: &mut Option<Summary>,
 ) -> Progress {
-    let Ok(plan) = Plan::of_kernel(&version.kernel, copier.builder.target, version.lanes.has_packs)
-    else {
-        return from;
-    };
+    let Lanes { target, has_packs, .. } = version.lanes;
+    let Ok(plan) = Plan::of_kernel(&version.kernel, target, has_packs) else { return from };
+    let target = std::mem::replace(&mut copier.builder.target, target);
     let progress = match source.induction().filter(|_| version.kernel.restarts) {
         Some(induction) => in_segments(copier, source, induction.end, &plan, version, from),
         None => segment(copier, source, &plan, version, from).0,
     };
+    copier.builder.target = target;
     for (notes, span) in version.kernel.unrolled.iter().filter(|_| plan.widest.get() > 0) {
         copier.builder.body.remark(notes, *span, Deed::UnrolledFully);
     }

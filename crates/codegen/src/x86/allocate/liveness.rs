@@ -36,7 +36,7 @@ pub(super) struct LoopLife {
     /// The values from outside that it reads, with what having each in a register is worth.
     pub invariants: BTreeMap<Virtual, u32>,
     /// By class, the most values that are live at once, those from outside included.
-    pub pressure: [usize; 2],
+    pub pressure: [usize; 3],
     /// Every iteration makes a call.
     pub always_calls: bool,
 }
@@ -45,7 +45,7 @@ pub(super) struct LoopLife {
 #[derive(Default)]
 struct LiveSet {
     values: BTreeSet<Virtual>,
-    counts: [usize; 2],
+    counts: [usize; 3],
 }
 
 impl LiveSet {
@@ -214,7 +214,7 @@ impl Liveness {
     }
 }
 
-fn raise_pressure(open_loops: &mut [LoopLife], counts: [usize; 2]) {
+fn raise_pressure(open_loops: &mut [LoopLife], counts: [usize; 3]) {
     if let Some(innermost) = open_loops.last_mut() {
         for class in Class::ALL.map(|class| class as usize) {
             innermost.pressure[class] = innermost.pressure[class].max(counts[class]);

@@ -85,8 +85,8 @@ struct Allocator<'a> {
     /// Its steps are those done so far.
     code: &'a mut Code,
     liveness: &'a Liveness,
-    usable: [RegisterSet; 2],
-    widest: [crate::low::Type; 2],
+    usable: [RegisterSet; 3],
+    widest: [crate::low::Type; 3],
     state: State,
     position: usize,
     span: Span,

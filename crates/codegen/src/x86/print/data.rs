@@ -100,7 +100,10 @@ impl Printer<'_> {
             _ if global.is_string_literal => 1,
             ..16 => 1,
             16..256 => 16,
-            _ => CACHE_LINE,
+            256..4096 => CACHE_LINE,
+            // A load waits for a recent store to the same place in another page. Arrays that are
+            // walked in step would meet that if their places differed only a little.
+            _ => 1024,
         });
         self.blank();
         self.span = Some(global.span);

@@ -6,9 +6,10 @@ use crate::x86::code::*;
 
 /// By mnemonic without its `v`. `{d}` is the destination, `{a}` and `{b}` the first two sources (a
 /// two-operand instruction's first is its destination), and `{s}` the last that is no immediate.
+/// `{m}` is the mask register that it runs under.
 const MEANINGS: &[(&str, &str)] = &[
     (
-        "mov movabs movaps movups movupd movss movsd movd movq movdqu8 movdqu16 kmovw kmovd kmovq",
+        "mov movabs movaps movups movupd movss movsd movd movq movdqu8 movdqu16 kmovb kmovw kmovd kmovq",
         "{d} = {s}",
     ),
     ("movsx movsxd pmovsxb pmovsxw pmovsxd", "{d} = {s}, widened with its sign"),
@@ -70,12 +71,23 @@ const MEANINGS: &[(&str, &str)] = &[
     ("cdq cqo", "Fills rdx with the sign of rax, ready for a division"),
     ("broadcast pbroadcast movddup", "{d} = {s} in every lane"),
     ("blendv pblendvb", "{d} = {b} in the lanes that {s} selects, and {a} in the others"),
-    ("blendm pblendm", "{d} = {b} in the lanes that k1 selects, and {a} in the others"),
+    ("blendm pblendm", "{d} = {b} in the lanes that {m} selects, and {a} in the others"),
     (
         "movmsk pmovmskb pmovb2m pmovw2m pmovd2m pmovq2m",
         "{d} = one bit for each lane of the mask {s}",
     ),
-    ("pmovm2", "{d} = all ones in the lanes that k1 selects, and zeros in the others"),
+    ("pmovm2", "{d} = all ones in the lanes that {s} selects, and zeros in the others"),
+    ("kand", "{d} = the lanes that both {a} and {b} select"),
+    ("kandn", "{d} = the lanes that {b} selects and {a} does not"),
+    ("kor", "{d} = the lanes that {a} or {b} selects"),
+    ("kxor", "{d} = the lanes that just one of {a} and {b} selects"),
+    ("knot", "{d} = the lanes that {s} does not select"),
+    ("kshiftr", "{d} = the upper half of the mask {s}"),
+    ("kunpckb kunpckw kunpckd", "{d} = the mask {b}, and then the mask {a}"),
+    ("kortest", "Sets the zero flag if {s} selects no lane"),
+    ("compress", "{d} = the lanes of {s} that {m} selects, moved together"),
+    ("expand", "{d} = the first lanes of {s}, moved to those that {m} selects"),
+    ("permt2", "{d} = lanes picked from {d} and {b}, in the order that {a} gives"),
     ("pshufd permil perm", "{d} = the lanes of {s}, rearranged"),
     ("palignr align", "{d} = the top of {b}, and then the lanes of {a}"),
     ("shuf shuff64x2 perm2f128", "{d} = lanes picked from {a} and {b}"),
@@ -103,6 +115,8 @@ const CONDITIONS: &[(&str, &str)] = &[
     ("le", "less or equal"),
     ("g gt nle", "greater"),
     ("ge nlt", "greater or equal"),
+    ("ngt", "not greater"),
+    ("nge", "not greater or equal"),
     ("b", "below"),
     ("be", "below or equal"),
     ("a", "above"),
@@ -150,7 +164,9 @@ fn conversion(name: &str) -> Option<String> {
 }
 
 pub(super) fn explain(instruction: &Instruction) -> Option<String> {
-    let (name, operands) = (instruction.mnemonic.trim_start_matches('v'), &instruction.operands);
+    let name = instruction.mnemonic.trim_start_matches('v');
+    let count = instruction.operands.len() - usize::from(instruction.masking.is_some());
+    let (operands, mask) = instruction.operands.split_at(count);
     let text = |operand: &Operand| match operand {
         Operand::Memory { address, bytes: 0, .. } => address_sum(address),
         Operand::Memory { address, .. } => format!("memory[{}]", address_sum(address)),
@@ -181,6 +197,11 @@ pub(super) fn explain(instruction: &Instruction) -> Option<String> {
         }
         ("imul" | "mul", [_]) => "rdx:rax = rax * {d}".to_owned(),
         ("xor" | "xorps", [.., left, right]) if left == right => "{d} = 0".to_owned(),
+        _ if let Some(stem) = name.strip_suffix(['b', 'w', 'd', 'q'])
+            && let Some(pattern) = meaning(stem).filter(|_| name.starts_with('k')) =>
+        {
+            pattern
+        }
         _ => meaning(name).or_else(|| conversion(name)).or_else(typed)?,
     };
     let is_source = |position: &usize| !matches!(operands[*position], Operand::Immediate(_));
@@ -191,10 +212,9 @@ pub(super) fn explain(instruction: &Instruction) -> Option<String> {
     let filled = slots.iter().fold(pattern, |text, &(slot, position)| {
         text.replace(slot, names.get(position).map_or("", |it| it))
     });
-    Some(match instruction.masking {
-        Some(_) if !name.contains("blend") => {
-            format!("{filled}, only in the lanes that k1 selects")
-        }
-        _ => filled,
+    Some(match mask.first().map(text) {
+        Some(mask) if filled.contains("{m}") => filled.replace("{m}", &mask),
+        Some(mask) => format!("{filled}, only in the lanes that {mask} selects"),
+        None => filled,
     })
 }

@@ -86,6 +86,9 @@ impl Resolver<'_> {
             (Some(Known::AddressOf(base)), ..) => {
                 Instruction::new("lea", [target(8), self.fixed(base, 0)])
             }
+            _ if Class::of(ty) == Class::Mask => {
+                Instruction::new("kmovq", [target(8), self.location(from, 8)])
+            }
             _ if Class::of(ty) == Class::General => {
                 Instruction::new("mov", [target(8), self.location(from, 8)])
             }

@@ -19,9 +19,11 @@ pub(super) fn instruction_text(instruction: &Instruction, syntax: Syntax) -> Str
     }
     let mut operands: Vec<String> =
         instruction.operands.iter().map(|it| operand_text(it, syntax)).collect();
-    if let (Some(masking), Some(first)) = (instruction.masking, operands.first_mut()) {
+    if let Some(masking) = instruction.masking
+        && let Some(mask) = operands.pop()
+    {
         let zeroing = if masking == Masking::Zero { "{z}" } else { "" };
-        *first = format!("{first}{{{}}}{zeroing}", operand_text(&Operand::Mask, syntax));
+        operands[0] += &format!("{{{mask}}}{zeroing}");
     }
     let mnemonic = match syntax {
         Syntax::Intel => instruction.mnemonic.clone(),
@@ -82,7 +84,6 @@ pub(super) fn operand_text(operand: &Operand, syntax: Syntax) -> String {
     let prefix = if syntax == Syntax::Att { "%" } else { "" };
     match operand {
         Operand::Register(register, bytes) => format!("{prefix}{}", register.name(*bytes)),
-        Operand::Mask => format!("{prefix}k1"),
         Operand::Immediate(value) => {
             format!("{}{value}", if syntax == Syntax::Att { "$" } else { "" })
         }

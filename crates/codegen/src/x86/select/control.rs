@@ -108,10 +108,10 @@ impl<'a> Selector<'a> {
         }
     }
 
-    /// Memory and `k1` may hold anything from here on.
+    /// Memory may hold anything from here on, and control may have come another way.
     pub(super) fn forget(&mut self) {
         self.fresh_loads.clear();
-        self.mask_in_k1 = None;
+        self.recent_masks.clear();
     }
 
     pub(super) fn edge(

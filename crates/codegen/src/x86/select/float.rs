@@ -6,8 +6,8 @@ use super::{Selector, Temp, float_suffix, integer_suffix, packed};
 use crate::low::{Op, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
 
-impl<'a> Selector<'a> {
-    pub(super) fn float_operation(&mut self, op: &'a Op, ty: Type) -> Temp {
+impl Selector<'_> {
+    pub(super) fn float_operation(&mut self, op: &Op, ty: Type) -> Temp {
         let sign = -1 << (ty.scalar.bits() - 1);
         let stem = match op.opcode {
             Opcode::Add => "add",

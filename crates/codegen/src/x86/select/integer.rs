@@ -126,7 +126,11 @@ impl<'a> Selector<'a> {
         if let Some(bits) = self.body.bits(value) {
             return self.bits(Type::I64, if is_signed { bits } else { (bits as u32).into() });
         }
-        if self.is_natural(value, 3) || (!is_signed && self.has_clear_top(value)) {
+        let is_extended = match self.sign_extended.contains(&value) {
+            true => is_signed,
+            false => self.is_natural(value, 3) || (!is_signed && self.has_clear_top(value)),
+        };
+        if is_extended {
             return self.temp(value).as_type(Type::I64);
         }
         let (source, result) = (self.source(value), self.fresh(Type::I64));

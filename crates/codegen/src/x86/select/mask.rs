@@ -1,20 +1,19 @@
 //! Comparisons of lanes, and what their masks control.
 //!
-//! A mask lives in a vector register. AVX-512 instructions want it in a mask register instead, so
-//! there it is put in `k1` just before each use, if possible by repeating the comparison.
+//! A mask lives in a vector register, and with AVX-512 also in [a mask register](super::opmask).
 
 use scoplab_ir::CompareOp;
 
 use super::memory::memory;
 use super::{Selector, Temp, float_suffix, integer_suffix, packed};
 use crate::build::mirrored;
-use crate::low::{Access, Op, Opcode, Scalar, Type, Value};
+use crate::low::{Access, Op, Opcode, Type, Value};
 use crate::x86::code::*;
 use crate::x86::register::Register;
 
 impl<'a> Selector<'a> {
     /// The mnemonic and operands of a comparison of floating-point numbers, or on AVX-512 of any.
-    fn named_comparison(&mut self, op: &Op) -> (String, Temp, Operand) {
+    pub(super) fn named_comparison(&mut self, op: &Op) -> (String, Temp, Operand) {
         let (mut left, mut right) = (op.operands[0], op.operands[1]);
         let ty = self.body.ty(left);
         let Opcode::Compare(mut test) = op.opcode else {
@@ -60,17 +59,12 @@ impl<'a> Selector<'a> {
         (self.sse(&format!("pcmp{name}{}", integer_suffix(left.ty)), left, [right]), is_opposite)
     }
 
-    fn compare_into_k1(&mut self, op: &Op) {
-        let (mnemonic, left, right) = self.named_comparison(op);
-        self.perform(Effect::Mask, &self.vex(&mnemonic), [Operand::Mask, left.read(), right]);
-        self.mask_in_k1 = None;
-    }
-
-    pub(super) fn mask_of_comparison(&mut self, op: &Op) -> Temp {
+    pub(super) fn mask_of_comparison(&mut self, value: Value, op: &Op) -> Temp {
         let ty = self.body.ty(op.operands[0]).condition();
         if self.has_avx512() {
-            self.compare_into_k1(op);
-            return self.define(&format!("vpmovm2{}", integer_suffix(ty)), ty, [Operand::Mask]);
+            let bits = self.compare_into_mask(op, false);
+            self.masks.insert(value, bits);
+            return self.define(&format!("vpmovm2{}", integer_suffix(ty)), ty, [bits.read()]);
         }
         match self.compare_lanes(op) {
             (mask, false) => mask.as_type(ty),
@@ -82,34 +76,14 @@ impl<'a> Selector<'a> {
     }
 
     /// The comparison behind a condition, if it gives a mask for values of this type.
-    fn comparison_for(&self, condition: Value, ty: Type) -> Option<&'a Op> {
+    pub(super) fn comparison_for(&self, condition: Value, ty: Type) -> Option<&'a Op> {
         let op = self.nearby(condition).filter(|op| matches!(op.opcode, Opcode::Compare(_)))?;
         let compared = self.body.ty(op.operands[0]);
         (compared.is_vector() || compared == ty).then_some(op)
     }
 
-    fn load_k1(&mut self, condition: Value, ty: Type) {
-        if self.mask_in_k1 == Some(condition) {
-            return;
-        }
-        if let Some(op) = self.comparison_for(condition, ty) {
-            self.compare_into_k1(op);
-        } else if ty.is_vector() {
-            let mask = self.temp(condition);
-            self.perform(
-                Effect::Mask,
-                &format!("vpmov{}2m", integer_suffix(ty)),
-                [Operand::Mask, mask.read()],
-            );
-        } else {
-            let mask = self.scalar_mask(condition);
-            self.perform(Effect::Mask, "kmovw", [Operand::Mask, mask.as_type(Type::I32).read()]);
-        }
-        self.mask_in_k1 = Some(condition);
-    }
-
     /// All ones in a general register if a condition holds, and otherwise zero.
-    fn scalar_mask(&mut self, condition: Value) -> Temp {
+    pub(super) fn scalar_mask(&mut self, condition: Value) -> Temp {
         let (ones, zero) = (self.bits(Type::I64, -1), self.bits(Type::I64, 0));
         let holds = self.flags(condition);
         self.move_if(holds, ones, zero)
@@ -117,24 +91,13 @@ impl<'a> Selector<'a> {
 
     /// `Select` in vector registers.
     pub(super) fn blend(&mut self, op: &Op) -> Temp {
+        if self.has_avx512() {
+            return self.blend_under(op);
+        }
         let (condition, ty) = (op.operands[0], self.body.ty(op.operands[1]));
         let (then, otherwise) =
             (self.temp(op.operands[1]).packed(), self.temp(op.operands[2]).packed());
         let (suffix, is_narrow) = (float_suffix(then.ty), ty.scalar.is_narrow());
-        if self.has_avx512() {
-            self.load_k1(condition, ty);
-            let result = self.define(
-                &if is_narrow {
-                    format!("vpblendm{}", integer_suffix(ty))
-                } else {
-                    format!("vblendm{suffix}")
-                },
-                then.ty,
-                [otherwise.read(), then.anywhere()],
-            );
-            self.last().masking = Some(Masking::Merge);
-            return result.as_type(ty);
-        }
         let comparison = self
             .comparison_for(condition, ty)
             .filter(|_| !ty.is_vector() || self.uses[condition] == 1);
@@ -171,22 +134,16 @@ impl<'a> Selector<'a> {
     /// So many bits for each lane of a mask, with zeros above them.
     fn lane_bits(&mut self, mask: Value) -> Temp {
         let ty = self.body.ty(mask);
-        let (bits, count) = if self.has_avx512() {
-            self.load_k1(mask, ty);
-            let bits = match ty.lanes {
-                64 => self.define("kmovq", Type::I64, [Operand::Mask]),
-                _ => self.define("kmovd", Type::I32, [Operand::Mask]),
-            };
-            (bits, ty.lanes.into())
-        } else {
-            let source = [self.temp(mask).read()];
-            match ty.scalar.is_narrow() {
-                true => (self.sse_define("pmovmskb", Type::I32, source), ty.bytes()),
-                false => (
-                    self.sse_define(&format!("movmsk{}", float_suffix(ty)), Type::I32, source),
-                    ty.lanes.into(),
-                ),
-            }
+        if self.has_avx512() {
+            return self.opmask_bits(mask);
+        }
+        let source = [self.temp(mask).read()];
+        let (bits, count) = match ty.scalar.is_narrow() {
+            true => (self.sse_define("pmovmskb", Type::I32, source), ty.bytes()),
+            false => (
+                self.sse_define(&format!("movmsk{}", float_suffix(ty)), Type::I32, source),
+                ty.lanes.into(),
+            ),
         };
         if ty.bytes() >= 16 {
             bits
@@ -208,42 +165,27 @@ impl<'a> Selector<'a> {
 
     /// Clears the zero flag if some lane of a mask is set.
     pub(super) fn test_lanes(&mut self, mask: Value) {
+        if self.has_avx512() && self.body.ty(mask).lanes >= 8 {
+            return self.test_opmask(mask);
+        }
         let bits = self.lane_bits(mask);
         self.perform(Effect::Flags, "test", [bits.read(), bits.read()]);
     }
 
-    /// The instruction that moves lanes under `k1`.
-    fn masked_move(ty: Type) -> String {
-        match ty.scalar {
-            Scalar::I8 | Scalar::I16 => format!("vmovdqu{}", ty.scalar.bits()),
-            _ => format!("vmovu{}", float_suffix(ty)),
-        }
-    }
-
     pub(super) fn masked_load(&mut self, address: Address, ty: Type, mask: Value) -> Temp {
-        let source = memory(address, ty.bytes());
-        if !self.has_avx512() {
-            let mask = self.temp(mask);
-            return self.define(
-                &format!("vmaskmov{}", float_suffix(ty)),
-                ty,
-                [mask.read(), source],
-            );
+        if self.has_avx512() {
+            return self.load_under(mask, address, ty);
         }
-        self.masked_by(mask, Masking::Zero, |this| {
-            this.define(&Self::masked_move(ty), ty, [source])
-        })
+        let operands = [self.temp(mask).read(), memory(address, ty.bytes())];
+        self.define(&format!("vmaskmov{}", float_suffix(ty)), ty, operands)
     }
 
     pub(super) fn masked_store(&mut self, address: Address, value: Temp, mask: Value) {
-        let target = memory(address, value.ty.bytes());
-        if !self.has_avx512() {
-            let (mnemonic, mask) = (format!("vmaskmov{}", float_suffix(value.ty)), self.temp(mask));
-            return self.perform(Effect::Other, &mnemonic, [target, mask.read(), value.read()]);
+        if self.has_avx512() {
+            return self.store_under(mask, address, value);
         }
-        self.masked_by(mask, Masking::Merge, |this| {
-            this.perform(Effect::Other, &Self::masked_move(value.ty), [target, value.read()]);
-        });
+        let operands = [memory(address, value.ty.bytes()), self.temp(mask).read(), value.read()];
+        self.perform(Effect::Other, &format!("vmaskmov{}", float_suffix(value.ty)), operands);
     }
 
     /// Its three vectors must lie in different registers, and it clears its mask.
@@ -254,7 +196,11 @@ impl<'a> Selector<'a> {
         mask: Value,
     ) -> Temp {
         let (ty, [result, positions, lanes]) = (access.ty, [15, 14, 13].map(Register::vector));
-        let (base, indices, mask) = (self.temp(access.base), self.temp(indices), self.temp(mask));
+        let (base, indices) = (self.temp(access.base), self.temp(indices));
+        let (mask, lanes) = match self.has_avx512() {
+            true => (self.opmask(mask), Register::K1),
+            false => (self.temp(mask), lanes),
+        };
         let address = Address {
             fixed: None,
             base: Some(Placed::at(base.id, Register::R11)),
@@ -269,13 +215,8 @@ impl<'a> Selector<'a> {
             format!("vgatherd{}", float_suffix(ty)),
             [whole(result), memory(address, ty.scalar.bytes())],
         );
-        if self.has_avx512() {
-            let mnemonic = format!("vpmov{}2m", integer_suffix(ty));
-            code.push(Instruction::new(mnemonic, [Operand::Mask, whole(lanes)]));
-            (gather.masking, self.mask_in_k1) = (Some(Masking::Merge), None);
-        } else {
-            gather.operands.push(whole(lanes));
-        }
+        gather.operands.push(whole(lanes));
+        gather.masking = self.has_avx512().then_some(Masking::Merge);
         code.push(gather);
         let inputs = [(base, Register::R11), (indices, positions), (mask, lanes)];
         self.pinned(
@@ -285,18 +226,5 @@ impl<'a> Selector<'a> {
             [lanes].into_iter().collect(),
             code,
         )[0]
-    }
-
-    /// Puts the instruction that `emit` makes under a mask.
-    fn masked_by<T>(
-        &mut self,
-        mask: Value,
-        masking: Masking,
-        emit: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        self.load_k1(mask, self.body.ty(mask));
-        let result = emit(self);
-        self.last().masking = Some(masking);
-        result
     }
 }

@@ -1,7 +1,9 @@
 //! Addressing modes, loads and stores, and loads folded into other instructions.
 
+use rustc_hash::FxHashSet;
+
 use super::{Selector, Temp, float_suffix, integer_suffix, operand_bytes};
-use crate::low::{Access, Constant, Narrow, Opcode, Scalar, Type, Value};
+use crate::low::{Access, Body, Constant, Narrow, NodeKind, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
 use crate::x86::register::Class;
 
@@ -16,6 +18,22 @@ pub(in crate::x86) fn vector_move(bytes: u32) -> &'static str {
         8 => "movsd",
         _ => "movups",
     }
+}
+
+/// The loaded `int`s that are wanted as `long`s too, as subscripts are.
+pub(super) fn sign_extended_loads(body: &Body) -> FxHashSet<Value> {
+    let (mut loads, mut extended) = (FxHashSet::default(), FxHashSet::default());
+    body.region.for_each_node(&mut |node| match &node.kind {
+        NodeKind::Load(value, access) if access.ty == Type::I32 && access.narrow.is_none() => {
+            loads.insert(*value);
+        }
+        NodeKind::Let(value) if body.ty(*value) == Type::I64 => {
+            let source = body.operands_of(*value, Opcode::Convert);
+            extended.extend(source.map(|[it]| it).filter(|it| loads.contains(it)));
+        }
+        _ => {}
+    });
+    extended
 }
 
 impl<'a> Selector<'a> {
@@ -108,14 +126,14 @@ impl<'a> Selector<'a> {
         let source = [memory(address, ty.bytes())];
         match Class::of(ty) {
             Class::General => self.define("mov", ty, source),
-            Class::Vector => self.sse_define(&Self::typed_move(ty), ty, source),
+            _ => self.sse_define(&Self::typed_move(ty), ty, source),
         }
     }
 
     pub(super) fn store_to(&mut self, address: Address, temp: Temp) {
         let mnemonic = match Class::of(temp.ty) {
             Class::General => "mov".to_owned(),
-            Class::Vector => self.vex(&Self::typed_move(temp.ty)),
+            _ => self.vex(&Self::typed_move(temp.ty)),
         };
         self.perform(Effect::Other, &mnemonic, [memory(address, temp.ty.bytes()), temp.read()]);
     }
@@ -139,7 +157,13 @@ impl<'a> Selector<'a> {
                 self.zero_extended.extend((!narrow.is_signed()).then_some(value));
                 self.define(mnemonic, ty, [memory(address, narrow.bytes())])
             }
-            (None, Some(mask)) => self.masked_load(address, ty, mask),
+            (None, Some(mask)) => {
+                self.load_masks.insert(value, mask);
+                self.masked_load(address, ty, mask)
+            }
+            (None, None) if self.sign_extended.contains(&value) => {
+                self.define("movsxd", Type::I64, [memory(address, 4)])
+            }
             (None, None) => self.load_from(address, ty),
         };
         if access.origin.volatile {

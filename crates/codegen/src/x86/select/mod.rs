@@ -5,17 +5,20 @@
 
 mod bits;
 mod call;
+mod compress;
 mod control;
 mod float;
 mod integer;
 mod mask;
 mod memory;
+mod opmask;
 mod prune;
 mod resize;
 mod shuffle;
 mod table;
 mod vector;
 
+use memory::sign_extended_loads;
 pub(super) use memory::vector_move;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,7 +48,10 @@ pub(super) fn select(
         selected: body.values.ids().map(|_| None).collect(),
         constants: FxHashMap::default(),
         fresh_loads: FxHashMap::default(),
-        mask_in_k1: None,
+        masks: FxHashMap::default(),
+        recent_masks: FxHashMap::default(),
+        load_masks: FxHashMap::default(),
+        sign_extended: sign_extended_loads(body),
         zero_extended: FxHashSet::default(),
         exits: Vec::new(),
         blocks: FxHashMap::default(),
@@ -74,7 +80,13 @@ struct Selector<'a> {
     constants: FxHashMap<(Type, Known), Virtual>,
     /// The loads since the last store, call or label.
     fresh_loads: FxHashMap<Value, &'a Access>,
-    mask_in_k1: Option<Value>,
+    /// The mask registers that are set where a value is defined, and those since the last label.
+    masks: FxHashMap<Value, Temp>,
+    recent_masks: FxHashMap<Value, Temp>,
+    /// The mask outside which a load has given zeros.
+    load_masks: FxHashMap<Value, Value>,
+    /// The `I32` values that are loaded with their sign in all 64 bits.
+    sign_extended: FxHashSet<Value>,
     /// The `I32` values with no sign and nothing above them in their registers.
     zero_extended: FxHashSet<Value>,
     /// The label after each block, and the number of loops around it.
@@ -174,7 +186,7 @@ impl<'a> Selector<'a> {
     fn lanes(&mut self, ty: Type, lanes: Vec<i64>) -> Temp {
         let known = match Class::of(ty) {
             Class::General if ty == Type::I32 => Known::Integer((lanes[0] as u32).into()),
-            Class::General => Known::Integer(lanes[0]),
+            Class::General | Class::Mask => Known::Integer(lanes[0]),
             Class::Vector if lanes.iter().all(|&bits| bits == 0) => Known::Zero,
             Class::Vector => Known::ContentOf(self.pool.intern(ty, lanes)),
         };
@@ -317,8 +329,18 @@ impl<'a> Selector<'a> {
         match op.opcode {
             Opcode::ThreadLocal => self.thread_local(op.operands[0]),
             Opcode::Select if Class::of(ty) == Class::Vector => self.blend(op),
-            Opcode::Compare(_) if ty.is_vector() => self.mask_of_comparison(op),
+            Opcode::Compare(_) if ty.is_vector() => self.mask_of_comparison(value, op),
             Opcode::Any | Opcode::Compare(_) | Opcode::CompareUnsigned(_) => self.truth_value(op),
+            // If it serves as a mask, its bits are taken before the loops that read them.
+            Opcode::Splat
+                if self.has_avx512() && !ty.is_float() && self.body.lane_bits(value).is_none() =>
+            {
+                let vector = self.shuffle(op, ty);
+                let bits = self.signs(vector);
+                self.masks.insert(value, bits);
+                vector
+            }
+            Opcode::Compress | Opcode::Expand => self.compress_or_expand(op, ty),
             Opcode::Splat | Opcode::Build | Opcode::Extract(_) | Opcode::Half(_) => {
                 self.shuffle(op, ty)
             }
@@ -328,6 +350,7 @@ impl<'a> Selector<'a> {
             Opcode::Concat
             | Opcode::Reverse
             | Opcode::Permute
+            | Opcode::PermuteTwo
             | Opcode::Interleave(_)
             | Opcode::Slide
             | Opcode::Unzip(_) => self.shuffle(op, ty),
@@ -338,6 +361,12 @@ impl<'a> Selector<'a> {
                 self.float_conversion(op, ty)
             }
             _ if ty.is_float() => self.float_operation(op, ty),
+            _ if ty.is_vector()
+                && self.has_avx512()
+                && let Some(result) = self.operation_under_mask(op, ty) =>
+            {
+                result
+            }
             _ if ty.is_vector() => self.integer_vector_operation(op, ty),
             _ => self.integer_operation(op, ty),
         }

@@ -2,11 +2,11 @@
 
 use scoplab_ir::IdVec;
 
-use crate::x86::code::{Code, Effect, Operand, StepKind, Virtual};
+use crate::x86::code::{Code, Effect, StepKind, Virtual};
 
 pub(super) fn prune(code: &mut Code) {
     let mut is_used: IdVec<Virtual, bool> = code.virtuals.ids().map(|_| false).collect();
-    let (mut needs_flags, mut needs_mask) = (false, false);
+    let mut needs_flags = false;
     // Every use comes after its definition, so one pass from the end finds them all.
     code.steps.reverse();
     code.steps.retain(|step| {
@@ -14,15 +14,12 @@ pub(super) fn prune(code: &mut Code) {
             let is_needed = match instruction.effect {
                 Effect::Result => instruction.written().is_some_and(|result| is_used[result.value]),
                 Effect::Flags => std::mem::take(&mut needs_flags),
-                Effect::Mask => std::mem::take(&mut needs_mask),
                 Effect::Other => true,
             };
             if !is_needed {
                 return false;
             }
             needs_flags |= instruction.reads_flags;
-            needs_mask |= instruction.masking.is_some()
-                || matches!(instruction.operands.get(1), Some(Operand::Mask));
         }
         needs_flags |= step.kind.edge().is_some_and(|edge| edge.condition.is_some());
         step.kind.uses().iter().for_each(|&(value, _)| is_used[value] = true);

@@ -27,6 +27,11 @@ impl<'a> Selector<'a> {
                 let (order, source) = self.sources(op.operands[1], first, false);
                 self.define("vpermps", ty, [order.read(), source])
             }
+            Opcode::PermuteTwo => {
+                let (order, second) = (self.temp(op.operands[2]), op.operands[1]);
+                let second = self.folded(second).unwrap_or_else(|| self.temp(second).anywhere());
+                self.update("vpermt2ps", source, [order.read(), second])
+            }
             Opcode::Unzip(starts) => self.unzip(source, op.operands[1], starts.map(i64::from)),
             Opcode::Slide => {
                 let rest = self.temp(op.operands[1]);

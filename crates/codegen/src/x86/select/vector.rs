@@ -4,8 +4,8 @@ use super::{Selector, Temp, float_suffix, integer_suffix, packed};
 use crate::low::{Op, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
 
-impl<'a> Selector<'a> {
-    pub(super) fn integer_vector_operation(&mut self, op: &'a Op, ty: Type) -> Temp {
+impl Selector<'_> {
+    pub(super) fn integer_vector_operation(&mut self, op: &Op, ty: Type) -> Temp {
         let (size, is_short) = (integer_suffix(ty), ty.scalar == Scalar::I16);
         let unsigned = |is_signed| if is_signed { "" } else { "u" };
         let mnemonic = match op.opcode {
@@ -51,7 +51,7 @@ impl<'a> Selector<'a> {
     }
 
     /// The `a` and `b` of `~a & b`.
-    fn inverted_operand(&self, op: &Op) -> Option<[Value; 2]> {
+    pub(super) fn inverted_operand(&self, op: &Op) -> Option<[Value; 2]> {
         [0, 1].into_iter().find_map(|side| {
             let [inverted, ones] = self.nearby_operands(op.operands[side], Opcode::Xor)?;
             (self.body.lane_bits(ones) == Some(-1)).then_some([inverted, op.operands[1 - side]])
