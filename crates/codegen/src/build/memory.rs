@@ -63,6 +63,9 @@ impl Builder {
         if let Some(location) = known.filter(|_| !access.origin.volatile) {
             return location.value;
         }
+        if let Some(halves) = self.known_halves(&access) {
+            return self.op(Opcode::Concat, access.ty, &halves);
+        }
         let mut level = self.level();
         // Loops do not list the scratch slots among what they write.
         if access.is_plain() && access.origin != Origin::SCRATCH {
@@ -74,6 +77,21 @@ impl Builder {
         access.narrow.into_iter().for_each(|it| self.body.set_range(value, Range::of_narrow(it)));
         self.remember(KnownLocation { access, value, level });
         value
+    }
+
+    /// What was stored in the two halves of a local vector, for which a load of it would wait.
+    fn known_halves(&mut self, access: &Access) -> Option<[Value; 2]> {
+        let is_local = matches!(access.origin.object, Object::Local { .. });
+        (is_local && access.is_plain() && access.bytes() >= 32).then_some(())?;
+        let bytes = access.bytes() / 2;
+        let [lower, upper] = [0, bytes as i32].map(|distance| {
+            let is_half = |it: &&KnownLocation| {
+                (it.access.base, it.access.offset, it.access.bytes())
+                    == (access.base, access.offset + distance, bytes)
+            };
+            self.known_locations.iter().find(is_half).map(|it| it.value)
+        });
+        Some([lower?, upper?].map(|half| self.bitcast(half, access.ty.scalar)))
     }
 
     pub fn store(&mut self, access: Access, value: Value) {

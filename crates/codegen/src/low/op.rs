@@ -134,8 +134,8 @@ pub enum Opcode {
     Any,
     /// An `I64` with one bit for each lane of a mask, whose lanes are not `I16`.
     MaskBits,
-    /// In each 16 bytes of an `I8` vector, the bytes at the positions that a constant vector gives,
-    /// and 0 for the position -1.
+    /// In each 16 bytes of an `I8` vector, the bytes at the positions that a vector gives, and 0 for
+    /// the position -1. For wasm, that is a constant.
     ShuffleBytes,
     /// The sum of the `I32` or `I64` lanes.
     Total,

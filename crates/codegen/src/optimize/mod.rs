@@ -93,6 +93,12 @@ const SPECIALIZE: &[Pass] = &[
             context.rewritten(body, pass)
         });
     }),
+    // Short loops that are left around vectors, as over the rows of a block.
+    Pass("unroll-rows", For::Loops, |context, body| {
+        if body.region.any_node(&|node| unroll::is_around_vectors(body, node)) {
+            context.unroll(body, &unroll::unroll_rows);
+        }
+    }),
     Pass("totals", For::Loops, |context, body| {
         for _ in 0..totals::depth(body) {
             context.rewrite(body, &totals::sink_totals);

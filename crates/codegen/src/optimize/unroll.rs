@@ -3,7 +3,7 @@
 use crate::build::{Emit, Writes};
 use crate::low::*;
 use crate::rewrite::Copier;
-use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, trip_count};
+use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between, trip_count};
 
 /// In nodes.
 const LARGEST_UNROLLED: usize = 400;
@@ -11,6 +11,7 @@ const LARGEST_TINY: usize = 5;
 /// Copies of a branch are predicted better, with fewer jumps of the loop between them.
 const LARGEST_BRANCHING: usize = 14;
 const LARGEST_MARKED: usize = 20_000;
+const MOST_ROWS: i64 = 8;
 const MOST_COPIES: u32 = 1024;
 
 pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
@@ -32,6 +33,22 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
         copier.builder.body.remark(notes, copier.builder.span, Deed::UnrolledFully);
         copies(copier, repeated, range.0, iterations, &initial)
     })
+}
+
+fn holds_rows(body: &Body, repeated: &Loop) -> bool {
+    let range = repeated.induction().map(|it| (it.start, it.end, it.step));
+    let iterations = range.and_then(|range| iterations_between(body, range));
+    iterations.is_some_and(|it| it <= MOST_ROWS)
+        && repeated.notes.lanes.is_none()
+        && repeated.body.nodes.iter().filter_map(Node::access).any(|it| it.ty.is_vector())
+}
+
+pub(super) fn is_around_vectors(body: &Body, node: &Node) -> bool {
+    matches!(&node.kind, NodeKind::Loop(repeated) if holds_rows(body, repeated))
+}
+
+pub(super) fn unroll_rows<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+    holds_rows(copier.old, repeated).then(|| unroll_fully(copier, repeated))?
 }
 
 /// The factor by which a loop gains from unrolling because counting is much of its work.

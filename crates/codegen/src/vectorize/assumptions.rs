@@ -23,16 +23,10 @@ pub(super) struct Cases {
 /// `extents` are the induction variables of all loops, and what their bounds are made of.
 pub(super) fn special_cases(body: &Body, repeated: &Loop, extents: &FxHashSet<Value>) -> Cases {
     let inside = Inside::of(repeated);
-    let strides = if repeated.body.has_loop() {
-        Vec::new()
-    } else {
-        run_time_strides(body, repeated, &inside, extents)
-    };
-    if !strides.is_empty() {
-        return Cases {
-            cases: vec![strides.into_iter().map(|it| (it, Range::from(1))).collect()],
-            are_complete: false,
-        };
+    let strides = run_time_strides(body, repeated, &inside, extents);
+    let strides = Vec::from_iter(strides.into_iter().map(|it| (it, Range::from(1))));
+    if !strides.is_empty() && !repeated.body.has_loop() {
+        return Cases { cases: vec![strides], are_complete: false };
     }
     let (mut cases, most) =
         (vec![Vec::new()], (LARGEST_UNSWITCHED / repeated.body.size().max(1)).min(MOST_VERSIONS));
@@ -47,7 +41,11 @@ pub(super) fn special_cases(body: &Body, repeated: &Loop, extents: &FxHashSet<Va
         );
     }
     let are_complete = cases.len() > 1;
-    Cases { cases: if are_complete { cases } else { Vec::new() }, are_complete }
+    // In a nest, the conditions are mostly those under which its inner loops run.
+    let usual = cases.iter().find(|case| case.iter().all(|it| it.1.low == 1));
+    let usual = usual.filter(|_| !strides.is_empty()).map(|case| [&case[..], &strides].concat());
+    cases.retain(|_| are_complete);
+    Cases { cases: usual.into_iter().chain(cases).collect(), are_complete }
 }
 
 /// The first invariant condition that a region meets under some assumptions. Without one, the label
@@ -116,6 +114,8 @@ fn run_time_strides(
             !inside.contains(it)
                 && !extents.contains(&it)
                 && rate == Polynomial::atom(it).scaled(size)
+                // Around other loops, so is one that serves a single axis.
+                && (!repeated.body.has_loop() || address.divided_by(it).0.atoms().any(|it| is_outer(&it)))
         };
         let stride =
             rate.atoms().next().filter(is_stride).filter(|it| !is_column && !strides.contains(it));

@@ -100,6 +100,13 @@ fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Valu
             sum.plus(factor, &copier.builder.body.polynomial(value))
         })
     };
+    let sweeps = extent.sweeps.iter().map(|ends| {
+        ends.each_ref().map(|end| {
+            let end = polynomial(copier, end);
+            copier.builder.evaluate_polynomial(&end)
+        })
+    });
+    let sweeps: Vec<[Value; 2]> = sweeps.collect();
     let firsts =
         Vec::from_iter(extent.growing.iter().map(|it| copier.get(kernel.repeated.initial[it.0])));
     let builder = &mut copier.builder;
@@ -117,14 +124,18 @@ fn bounds(copier: &mut Copier, kernel: &Kernel, extent: &Extent) -> (Value, Valu
     .map(|(limit, drift, bytes)| {
         let ends =
             ends.clone().map(|end| end.plus(drift, &count).plus(1, &Polynomial::constant(bytes)));
-        match stride.as_constant().filter(|_| extent.rising.is_none()) {
+        let own = match stride.as_constant().filter(|_| extent.rising.is_none()) {
             Some(stride) => builder
                 .evaluate_polynomial(&ends[usize::from((stride > 0) == (limit == Opcode::Max))]),
             None => {
                 let [first, last] = ends.map(|end| builder.evaluate_polynomial(&end));
                 builder.binary(limit, first, last)
             }
-        }
+        };
+        sweeps.iter().fold(own, |so_far, &[first, last]| {
+            let farthest = builder.binary(limit, first, last);
+            builder.binary(Opcode::Add, so_far, farthest)
+        })
     });
     let mut is_known = builder.bits(Type::I32, 1);
     for (first, (_, step)) in firsts.into_iter().zip(&extent.growing) {

@@ -18,7 +18,7 @@ use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between};
 const CLEAR_GAIN: f32 = 0.85;
 /// The same where a recurrence runs lane by lane, which the model flatters.
 const CLEAR_GAIN_IF_SERIAL: f32 = 0.7;
-/// The same where loops inside could have lanes, which the iterations that are left over lose.
+/// The same where loops inside could have lanes, which suit few iterations too.
 const CLEAR_GAIN_OVER_LANES: f32 = 0.6;
 
 /// The share of the general version's time that one for small invariants must get below.
@@ -32,6 +32,13 @@ pub(super) struct Version {
     pub assumed: Vec<Assumption>,
     pub kernel: Kernel,
     pub lanes: Lanes,
+}
+
+impl Version {
+    /// One that has none is for a case in which the loop does next to nothing.
+    fn has_accesses(&self) -> bool {
+        self.kernel.repeated.body.any_node(&|node| node.access().is_some())
+    }
 }
 
 pub(super) struct Choice {
@@ -139,10 +146,7 @@ impl<'a> Planner<'a> {
         if !are_complete || versions.len() < count {
             match self.version(repeated, span, Vec::new(), &|| *scalar) {
                 Ok(version) => versions.push(version),
-                // A case that has no version runs the inner loops without lanes too.
-                Err(refusal) if versions.is_empty() || repeated.body.has_loop() => {
-                    return Err(refusal);
-                }
+                Err(refusal) if !versions.iter().any(Version::has_accesses) => return Err(refusal),
                 Err(_) => {}
             }
         }
@@ -164,8 +168,9 @@ impl<'a> Planner<'a> {
     fn may_hold_its_loops(&self, repeated: &Loop) -> Result<(), Refusal> {
         let is_obstacle = |node: &Node| match &node.kind {
             NodeKind::Loop(inner) if !self.is_short(inner) => {
+                let stores = |node: &Node| matches!(node.kind, NodeKind::Store(..));
                 repeated.notes.cold
-                    || inner.body.has_loop()
+                    || (inner.body.has_loop() && inner.body.any_node(&stores))
                     || self.choose(inner, node.span).is_ok()
             }
             _ => false,

@@ -12,9 +12,14 @@ use crate::{Machine, Target};
 
 /// The iterations of a loop whose bounds say nothing.
 const USUAL_ITERATIONS: i64 = 600;
+/// The same around other loops, and for one from `-r` to `r`.
+const OUTER_ITERATIONS: i64 = 100;
+const WINDOW_ITERATIONS: i64 = 9;
 /// In nodes times vectors for each value.
 const LARGEST_ITERATION: usize = 700;
 const MOST_LANES: u32 = 64;
+/// In cycles.
+const LONG_ITERATION: f32 = 60.0;
 const CYCLES_OF_A_CHECK: f32 = 1.5;
 
 pub(super) struct Lanes {
@@ -52,7 +57,7 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
     let known = iterations_between(&kernel.body, (induction.start, induction.end, induction.step))
         .map(|it| it - i64::from(kernel.first_iterations()));
     let most = known.or_else(|| most_iterations(kernel)).unwrap_or(i64::MAX);
-    let iterations = known.unwrap_or(most.min(USUAL_ITERATIONS));
+    let iterations = known.unwrap_or(most.min(usual_iterations(kernel)));
     let checks = kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count();
     let mut best: Option<Lanes> = None;
     for has_packs in [false, true].into_iter().filter(|&it| !it || !kernel.packs.is_empty()) {
@@ -60,20 +65,22 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
         let mut accesses = plan.accesses.iter().filter_map(|it| it.0.access());
         let is_contiguous = has_packs || accesses.all(|it| plan.layout(it) != Layout::Scattered);
         for lanes in candidates(&plan, kernel, notes, most) {
-            let (iteration, end) = price(source, &plan, kernel, lanes, span);
+            let (iteration, start, end) = price(source, &plan, kernel, lanes, span);
             let cycles = iteration / lanes as f32;
             let stages = stages(&plan, kernel, lanes, known, cycles * 1.5 < scalar);
             let last = i64::from(stages[stages.len() - 1]);
             let [left, one_by_one] =
-                [lanes.into(), last].map(|lanes| known.map_or(lanes / 2, |it| it % lanes));
+                [lanes.into(), last].map(|lanes| known.map_or(lanes / 2, |it| it % lanes).min(iterations));
             let total = (iterations - left) as f32 * cycles
                 + (left - one_by_one) as f32 * (2.0 * cycles).min(scalar)
                 + one_by_one as f32 * scalar
+                + start
                 + end * stages.len() as f32
                 + checks as f32 * CYCLES_OF_A_CHECK;
             let average = total / iterations as f32;
-            // Fewer lanes leave less over.
-            if best.as_ref().is_none_or(|best| average < 0.96 * best.average) {
+            // Fewer lanes leave less over, and a long iteration overlaps less with the next.
+            let margin = if iteration > LONG_ITERATION { 0.9 } else { 0.96 };
+            if best.as_ref().is_none_or(|best| average < margin * best.average) {
                 best = Some(Lanes { target: source.target, stages, has_packs, is_contiguous, cycles, average });
             }
         }
@@ -84,6 +91,18 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
     }))
 }
 
+fn usual_iterations(kernel: &Kernel) -> i64 {
+    let (InductionVariable { start, end, .. }, body) = (kernel.induction(), &kernel.body);
+    let middle = body.polynomial(start).plus(1, &body.polynomial(end));
+    if middle.as_constant() == Some(1) {
+        WINDOW_ITERATIONS
+    } else if kernel.repeated.body.has_loop() || !kernel.unrolled.is_empty() {
+        OUTER_ITERATIONS
+    } else {
+        USUAL_ITERATIONS
+    }
+}
+
 fn most_iterations(kernel: &Kernel) -> Option<i64> {
     let InductionVariable { start, end, step, .. } = kernel.induction();
     let by_range = kernel.body.range(end).high.checked_sub(kernel.body.range(start).low);
@@ -91,8 +110,8 @@ fn most_iterations(kernel: &Kernel) -> Option<i64> {
     Some(distance.saturating_sub(1) / step + 1)
 }
 
-/// The cycles of one iteration, and of what comes after the last.
-fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -> (f32, f32) {
+/// The cycles of one iteration, of what comes before the first, and of what comes after the last.
+fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -> (f32, f32, f32) {
     let (body, machine) = (trial(plan, kernel, lanes, source, span), source.target.machine);
     let pricer = Pricer { body: &body, machine, inner: &|_, _| None };
     let is_main =
@@ -105,7 +124,7 @@ fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -
         .iter()
         .rposition(|it| is_main(it) || it.regions().any(|it| it.any_node(&is_main)));
     let Some((NodeKind::Loop(main), last)) = main.map(|it| &it.kind).zip(last) else {
-        return (0.0, pricer.once(&body.region.nodes));
+        return (0.0, 0.0, pricer.once(&body.region.nodes));
     };
     // A load waits for the stores that it straddles. What the iteration before stored stays in
     // registers.
@@ -118,6 +137,7 @@ fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -
     };
     (
         kernel.lags.iter().map(wait).fold(pricer.iteration(main), f32::max),
+        pricer.once(&body.region.nodes[..last]),
         pricer.once(&body.region.nodes[last + 1..]),
     )
 }
@@ -152,7 +172,9 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
         _ if plan.has_strides() => vec![full / 2, full, 2 * full],
         _ => vec![full, 2 * full, 4 * chained],
     };
-    all.push(4 * full * u32::from(machine == Machine::HalfAvx512 && !notes.has_fixed_lanes()));
+    let has_masks = plan.accesses.iter().any(|entry| entry.1);
+    let is_halved = machine == Machine::HalfAvx512 && !has_masks && !notes.has_fixed_lanes();
+    all.push(4 * full * u32::from(is_halved));
     let (size, first) = (plan.repeated.body.size(), all[0]);
     all.retain(|&lanes| {
         lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ITERATION)

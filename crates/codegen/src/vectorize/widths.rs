@@ -113,6 +113,7 @@ impl Widths {
                 .and_then(|it| u32::try_from(it).ok())
                 .filter(|&it| it < whole.bits())
         };
+        let has_short_count = || body.range(op.operands[1]).is_within(Range { low: 0, high: 15 });
         let bits = match op.opcode {
             _ if from.is_float() => return from.integer(),
             _ if whole.is_float() => {
@@ -125,6 +126,12 @@ impl Widths {
                 let is_natural = op.opcode == ShiftRight || body.range(first).low >= 0;
                 let all = if is_natural { body.range(first).bits() } else { 64 };
                 all.min(demanded + count).max(count + 1)
+            }
+            ShiftLeft if has_short_count() => own.max(16),
+            ShiftRight | ShiftRightUnsigned
+                if has_short_count() && (op.opcode == ShiftRight || body.range(first).low >= 0) =>
+            {
+                body.range(first).bits().max(16)
             }
             Min | Max | Compare(_) | CompareUnsigned(_) => {
                 return Scalar::holding(both().bits()).min(from);

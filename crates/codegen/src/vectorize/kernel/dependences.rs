@@ -65,8 +65,10 @@ impl Pair {
 pub(in crate::vectorize) struct Extent {
     pub fixed: Polynomial,
     pub stride: Polynomial,
-    /// In place of a stride: a subscript such as `i / 2` that never falls, with its factor.
+    /// In place of a stride: a subscript such as `i / 2` that moves one way only, with its factor.
     pub rising: Option<(Value, i64)>,
+    /// What each inner loop adds in its first iteration, and at most in its last.
+    pub sweeps: Vec<[Polynomial; 2]>,
     pub drift: Range,
     pub bytes: Range,
     /// The `I32` parameters that must not wrap, by position, and their steps.
@@ -229,17 +231,24 @@ impl Kernel {
             fixed,
             stride,
             rising: None,
+            sweeps: Vec::new(),
             drift: 0.into(),
             bytes: Range { low: first, high: first.checked_add(i64::from(access.bytes()) - 1)? },
             growing: Vec::new(),
         };
         while let Some(atom) = { extent.fixed.atoms().find(|it| inside.contains(it)) } {
             let (factor, rest) = extent.fixed.divided_by(atom);
-            let factor = Range::from(factor.as_constant()?);
             extent.fixed = rest;
+            if let Some(inner) = self.inner_inductions.iter().find(|it| it.value == atom) {
+                (!factor.atoms().any(|it| inside.contains(&it))).then_some(())?;
+                let last = body.polynomial(inner.end).plus(-1, &Polynomial::constant(1));
+                extent.sweeps.push([body.polynomial(inner.start), last].map(|it| factor.times(&it)));
+                continue;
+            }
+            let factor = Range::from(factor.as_constant()?);
             if extent.stride.as_constant() == Some(0)
                 && extent.rising.is_none()
-                && self.never_falls(atom, inside)
+                && self.is_monotonic(atom, site, inside)
             {
                 extent.rising = Some((atom, factor.low));
                 continue;
@@ -261,7 +270,7 @@ impl Kernel {
     }
 
     /// Whether a value is a linear one, shifted right.
-    fn never_falls(&self, value: Value, inside: &FxHashSet<Value>) -> bool {
+    fn is_monotonic(&self, value: Value, site: &Site, inside: &FxHashSet<Value>) -> bool {
         let (body, induction, is_fixed) =
             (&self.body, self.induction(), |it| !inside.contains(&it));
         let shift = body
@@ -269,10 +278,19 @@ impl Kernel {
             .filter(|op| matches!(op.opcode, Opcode::ShiftRight | Opcode::ShiftRightUnsigned));
         shift.is_some_and(|op| {
             let (rate, rest) = body.polynomial(op.operands[0]).divided_by(induction.value);
-            rate.as_constant().is_some_and(|it| (1..1 << 10).contains(&it))
+            let is_natural = body.range(op.operands[0]).low >= 0;
+            let is_slow = rate.as_constant().is_some_and(|it| (1..1 << 10).contains(&it))
                 && rest.as_constant().is_some()
+                && is_natural;
+            // An `int` that the source computes in every iteration does not overflow.
+            let is_computed = body.ty(value) == Type::I32
+                && (is_natural || op.opcode == Opcode::ShiftRight)
+                && site.access.mask.is_none()
+                && self.inner_inductions.is_empty()
+                && !self.may_stop()
+                && rate.atoms().chain(rest.atoms()).all(is_fixed);
+            (is_slow || is_computed)
                 && body.bits(op.operands[1]).is_some()
-                && body.range(op.operands[0]).low >= 0
                 && follows_from_induction(body, value, induction.value, &is_fixed, &mut 60)
         })
     }
@@ -302,8 +320,8 @@ fn meeting(first: &Site, second: &Site) -> Range {
 
 impl Extent {
     fn is_like(&self, other: &Extent) -> bool {
-        (&self.fixed, &self.stride, self.rising, self.drift, &self.growing)
-            == (&other.fixed, &other.stride, other.rising, other.drift, &other.growing)
+        (&self.fixed, &self.stride, self.rising, self.drift, &self.growing, &self.sweeps)
+            == (&other.fixed, &other.stride, other.rising, other.drift, &other.growing, &other.sweeps)
     }
 }
 

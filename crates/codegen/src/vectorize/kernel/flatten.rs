@@ -54,6 +54,8 @@ pub(super) struct Flattener<'a> {
     /// The choices that set an induction variable back, and the operand that does not.
     pub resets: FxHashMap<Value, usize>,
     pub inner_depth: u32,
+    /// Those of the inner loops whose bounds are invariant.
+    pub inner_inductions: Vec<InductionVariable>,
 }
 
 impl Emit for Flattener<'_> {
@@ -100,6 +102,7 @@ impl<'a> Flattener<'a> {
             could_restart: false,
             resets: FxHashMap::default(),
             inner_depth: 0,
+            inner_inductions: Vec::new(),
         }
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use scoplab_ir::CompareOp;
 
 use crate::build::Builder;
-use crate::low::{Opcode, Type, Value};
+use crate::low::{Body, Opcode, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Guard(u32);
@@ -78,6 +78,7 @@ impl Guards {
         if let Some(&value) = self.values.get(&guard).filter(|&&it| builder.is_visible(it)) {
             return value;
         }
+        let then = self.given(&builder.body, then, condition);
         let (holds, fails) = (self.value(builder, then), self.value(builder, otherwise));
         let value = match then == Guard::NEVER || otherwise == Guard::ALWAYS {
             true => {
@@ -91,6 +92,24 @@ impl Guards {
         self.values.insert(guard, value);
         self.meanings.entry(value).or_insert(guard);
         value
+    }
+
+    /// What is left of a guard where `x == 3` or the like holds, which decides the other tests of
+    /// `x`, as between the cases of a `switch`.
+    fn given(&mut self, body: &Body, mut guard: Guard, condition: Value) -> Guard {
+        let test_of = |condition: Value| {
+            let op = body.op(condition).filter(|op| op.operands.len() == 2)?;
+            let Opcode::Compare(test) = op.opcode else { return None };
+            let bits = body.bits(op.operands[1]).filter(|_| !body.ty(op.operands[0]).is_float())?;
+            Some((op.operands[0], test, bits))
+        };
+        let Some((subject, CompareOp::Equal, known)) = test_of(condition) else { return guard };
+        for other in self.conditions(guard) {
+            if let Some((_, test, bits)) = test_of(other).filter(|it| it.0 == subject) {
+                guard = self.sides(guard, other)[usize::from(!test.holds(known, bits))];
+            }
+        }
+        guard
     }
 
     pub fn and(&mut self, left: Guard, right: Guard) -> Guard {

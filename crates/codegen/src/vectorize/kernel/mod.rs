@@ -76,6 +76,7 @@ pub(super) struct Kernel {
     pub safe_loads: FxHashSet<Value>,
     /// The inner loops that are gone.
     pub unrolled: Vec<(LoopNotes, Span)>,
+    inner_inductions: Vec<InductionVariable>,
     pub packs: Vec<Pack>,
     /// It stops where something wraps, and starts again after that. The first parameters of its
     /// body are then the induction variable and the loop's parameters at such a start.
@@ -136,6 +137,7 @@ impl Kernel {
             is_independent,
             safe_loads,
             unrolled,
+            inner_inductions,
             ..
         } = flattener;
         let control = Control::Count(InductionVariable { end, ..induction });
@@ -161,6 +163,7 @@ impl Kernel {
             is_independent,
             safe_loads,
             unrolled,
+            inner_inductions,
             packs: Vec::new(),
             restarts,
             could_restart: false,

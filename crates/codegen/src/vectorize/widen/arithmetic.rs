@@ -14,7 +14,10 @@ impl Widener<'_, '_> {
     pub(super) fn widen(&mut self, old: Value) -> Wide {
         let (body, ty) = (self.plan.old, self.plan.old.ty(old));
         if self.plan.is_serial(old) {
-            return Wide::data(self.gather(ty.scalar, |this, lane| this.lane(old, lane)));
+            let parts = self.scanned(old);
+            return Wide::data(
+                parts.unwrap_or_else(|| self.gather(ty.scalar, |this, lane| this.lane(old, lane))),
+            );
         }
         let Some(op) = body.op(old) else { return self.handed_on(old) };
         let is_on_floats = ty.is_float() || body.ty(op.operands[0]).is_float();
@@ -182,8 +185,9 @@ impl Widener<'_, '_> {
                 self.emulated(And, &operands)?
             }
             opcode if opcode.is_shift() => {
+                let is_natural = has_no_sign || body.range(first).is_unsigned_in(lane);
                 let opcode =
-                    if opcode == ShiftRight && has_no_sign { ShiftRightUnsigned } else { opcode };
+                    if opcode == ShiftRight && is_natural { ShiftRightUnsigned } else { opcode };
                 let holds_all = lane == whole
                     || (body.range(first).bits() <= lane.bits()
                         && (opcode == ShiftRight || body.range(first).low >= 0));
@@ -209,6 +213,9 @@ impl Widener<'_, '_> {
     fn shifted(&mut self, opcode: Opcode, parts: &[Value], count: Value) -> Option<Vec<Value>> {
         let lane = self.scalar_of(parts);
         let by_lane = self.plan.target.has_lane_shift(opcode, lane);
+        if lane == Scalar::I16 && !by_lane && !self.plan.is_uniform(count) {
+            return self.shifted_shorts(opcode, parts, count);
+        }
         // A count in every lane is set up once, and a single one for each shift.
         let is_variable = self.plan.old.bits(count).is_none() && !lane.is_narrow();
         if !self.plan.is_uniform(count) || (by_lane && is_variable) {
@@ -218,6 +225,33 @@ impl Widener<'_, '_> {
         let count = self.copier.get(count);
         let count = self.builder().convert(count, lane.max(Scalar::I32));
         self.emulated(opcode, &[parts, &vec![count; parts.len()]])
+    }
+
+    /// By counts below 16 that differ between the lanes, which no instruction takes.
+    fn shifted_shorts(&mut self, opcode: Opcode, parts: &[Value], count: Value) -> Option<Vec<Value>> {
+        let ty = self.builder().ty(parts[0]);
+        if opcode == Opcode::ShiftLeft && ty.bytes() >= 16 && self.machine().has_avx() {
+            let (counts, builder) = (self.at(count, Scalar::I16), self.builder());
+            let powers = (0..ty.bytes()).map(|byte| if byte % 16 < 8 { 1 << (byte % 8) } else { 0 });
+            let powers = builder.vector(Scalar::I8, powers);
+            let shifted = |(&part, count): (&Value, Value)| {
+                // The upper byte of the factor is the power of the count less eight.
+                let both = builder.with_bits(Opcode::Multiply, count, 0x0101);
+                let positions = builder.with_bits(Opcode::Xor, both, 0x0800);
+                let positions = builder.bitcast(positions, Scalar::I8);
+                let factor = builder.binary(Opcode::ShuffleBytes, powers, positions);
+                let factor = builder.bitcast(factor, Scalar::I16);
+                builder.binary(Opcode::Multiply, part, factor)
+            };
+            return Some(parts.iter().zip(counts).map(shifted).collect());
+        }
+        self.plan.target.has_lane_shift(opcode, Scalar::I32).then_some(())?;
+        let is_signed = opcode == Opcode::ShiftRight;
+        let range = if is_signed { Range::signed(Scalar::I16) } else { Range::unsigned(Scalar::I16) };
+        let wide = self.builder().resized(parts, Scalar::I32, Some(range));
+        let shifted = self.shifted(opcode, &wide, count)?;
+        let range = (opcode != Opcode::ShiftLeft).then_some(range);
+        Some(self.builder().resized(&shifted, Scalar::I16, range))
     }
 
     /// Lanes cannot divide integers, but the quotient of two as `double`s truncates to the true one.

@@ -11,7 +11,7 @@ const PIECE: i64 = PIECE_BYTES as i64;
 impl Builder {
     /// Takes each byte from one of some vectors, within its own 16 bytes. `source` gives the vector
     /// and the position, or `None` for a zero.
-    fn picked_bytes(
+    pub(super) fn picked_bytes(
         &mut self,
         vectors: &[Value],
         source: impl Fn(i64) -> Option<(usize, i64)>,

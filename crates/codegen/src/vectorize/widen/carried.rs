@@ -118,6 +118,7 @@ impl Widener<'_, '_> {
                 return match self.carried_lane(position) {
                     Some(lane) => self.at(next, lane).split_off(self.part_count(lane) - 1),
                     None if let Some(stepped) = self.stepped(position) => vec![stepped],
+                    None if let Some(total) = self.total_of_scan(position) => vec![total],
                     None => vec![self.lane(next, self.lanes - 1)],
                 };
             }

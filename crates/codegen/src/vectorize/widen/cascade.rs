@@ -308,10 +308,18 @@ pub(super) fn one_by_one<'a>(
     range: (Value, Value, i64),
     values: &[Value],
 ) -> Vec<Value> {
+    copier.plainly(|copier| iterations(copier, source, range, values))
+}
+
+/// The same, with the loops inside offered to the pass.
+pub(super) fn iterations<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    range: (Value, Value, i64),
+    values: &[Value],
+) -> Vec<Value> {
     let notes = LoopNotes { remainder: true, wanted_unroll: None, ..without_marks(&source.notes) };
-    copier.plainly(|copier| {
-        copier.counted(range, values, Writes::of(source), notes, |copier, induction, values| {
-            copier.iteration(source, induction, values)
-        })
+    copier.counted(range, values, Writes::of(source), notes, |copier, induction, values| {
+        copier.iteration(source, induction, values)
     })
 }

@@ -22,20 +22,23 @@ impl<'a> Widener<'_, 'a> {
             return Some(());
         }
         channels.sort_by_key(|channel| channel.0.offset);
-        let pixel = channels.len() as i64 * i64::from(access.bytes());
-        let can_weave = channels.len().is_power_of_two()
-            || (channels.len() <= MOST_ODD_CHANNELS
+        let size = access.bytes() as i32;
+        let count = (self.plan.stride(access.base)? / i64::from(size)) as usize;
+        let stored = |position: usize| {
+            channels.iter().find(|it| it.0.offset == channels[0].0.offset + position as i32 * size)
+        };
+        let stored = Vec::from_iter((0..count).map(|it| stored(it).map(|channel| channel.1)));
+        let can_weave = count.is_power_of_two()
+            || (count <= MOST_ODD_CHANNELS
                 && self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8));
-        if self.plan.stride(access.base) != Some(pixel)
-            || !can_weave
-            || lane != access.lane()
-            || ty.bytes() < 8
-        {
+        // The other channels are masked off, since others may be writing them.
+        let can_skip = self.machine().has_mask_registers() && ty.bytes() >= 16 && count <= 4;
+        let has_gaps = channels.len() < count;
+        if (has_gaps && !can_skip) || !can_weave || lane != access.lane() || ty.bytes() < 8 {
             channels.into_iter().for_each(|(channel, value)| self.store_apart(channel, value));
             return Some(());
         }
-        let values: Vec<Vec<Value>> =
-            channels.iter().map(|channel| self.at(channel.1, lane)).collect();
+        let values = Vec::from_iter(stored.iter().map(|it| self.at(it.unwrap_or(channels[0].1), lane)));
         for part in 0..values[0].len() {
             let first =
                 self.location(channels[0].0, Layout::Scattered, part as u32 * u32::from(ty.lanes));
@@ -46,14 +49,18 @@ impl<'a> Widener<'_, 'a> {
             }
             for piece in pieces {
                 let ty = builder.ty(piece);
-                builder.store(Access { ty, offset, narrow: None, ..first }, piece);
+                let place = ((offset - first.offset) / size) as usize;
+                let lanes = (place..place + usize::from(ty.lanes))
+                    .map(|it| -i64::from(stored[it % count].is_some()));
+                let mask = has_gaps.then(|| builder.vector(ty.scalar.integer(), lanes));
+                builder.store(Access { ty, offset, narrow: None, mask, ..first }, piece);
                 offset += ty.bytes() as i32;
             }
         }
         Some(())
     }
 
-    /// The stores, in their order, to adjacent channels of this one's pixel, if they can all wait
+    /// The stores, in their order, to different channels of this one's pixel, if they can all wait
     /// for the last.
     fn channels(&self, access: &Access) -> Option<Vec<(&'a Access, Value)>> {
         let size = access.bytes() as i32;
@@ -88,9 +95,10 @@ impl<'a> Widener<'_, 'a> {
             waiting.extend(channel(node).map(|found| found.0));
         }
         let least = channels.iter().map(|channel| channel.0.offset).min()?;
-        let is_stored =
-            |channel| channels.iter().any(|it| it.0.offset == least + channel as i32 * size);
-        (channels.len() <= count && (0..channels.len()).all(is_stored)).then_some(channels)
+        let storing = |channel| {
+            channels.iter().filter(|it| it.0.offset == least + channel as i32 * size).count().min(1)
+        };
+        ((0..count).map(storing).sum::<usize>() == channels.len()).then_some(channels)
     }
 
     /// If the even lanes read adjacent locations, and so do the odd ones.

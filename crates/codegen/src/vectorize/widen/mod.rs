@@ -14,6 +14,7 @@ mod narrow;
 mod neighbors;
 mod packs;
 mod resize;
+mod scans;
 mod search;
 mod selection;
 mod sums;

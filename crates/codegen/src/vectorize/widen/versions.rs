@@ -4,7 +4,7 @@
 use scoplab_ir::{CompareOp, Span};
 
 use super::Widener;
-use super::cascade::{Cascade, Progress, one_by_one, progress_if, without_marks};
+use super::cascade::{Cascade, Progress, iterations, one_by_one, progress_if, without_marks};
 use super::plan::Plan;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
@@ -268,8 +268,11 @@ fn finish<'a>(
         return values;
     }
     let is_left = builder.compare(CompareOp::Less, induction, end);
-    copier.when(is_left, &values, |copier| {
-        one_by_one(copier, source, (induction, end, own.step), &values)
+    let range = (induction, end, own.step);
+    copier.when(is_left, &values, |copier| match source.notes.wanted_lanes {
+        // They may be all, so the loops inside get lanes of their own.
+        None => iterations(copier, source, range, &values),
+        Some(_) => one_by_one(copier, source, range, &values),
     })
 }
 

@@ -158,7 +158,8 @@ fn conversion(name: &str) -> Option<String> {
     let target = match name.strip_prefix("cvt")?.split_once('2')?.1 {
         "ss" | "ps" => "float",
         "sd" | "pd" => "double",
-        _ => "an integer, dropping the fraction",
+        _ if name.starts_with("cvtt") => "an integer, dropping the fraction",
+        _ => "the nearest integer",
     };
     Some(format!("{{d}} = {{s}}, converted to {target}"))
 }

@@ -109,16 +109,26 @@ impl Selector<'_> {
         self.update(&name("231"), addend, [first.read(), second])
     }
 
+    /// What to convert to an integer, and the letter of an instruction that truncates it. One that
+    /// rounds needs no `rint`.
+    pub(super) fn rounded(&self, value: Value) -> (Value, &'static str) {
+        let mut functions = [MathFunction::Rint, MathFunction::NearbyInt].into_iter();
+        let inner = functions.find_map(|it| self.nearby_operands(value, Opcode::Math(it)));
+        inner.map_or((value, "t"), |[inner]| (inner, ""))
+    }
+
     pub(super) fn float_conversion(&mut self, op: &Op, ty: Type) -> Temp {
         let (value, from) = (op.operands[0], self.body.ty(op.operands[0]));
         if op.opcode == Opcode::Bitcast {
             let source = self.temp(value);
             return self.change_class(source, ty);
         }
-        let source = self.source(value);
         if !ty.is_float() {
-            return self.sse_define(&format!("cvtt{}2si", float_suffix(from)), ty, [source]);
+            let (value, truncates) = self.rounded(value);
+            let source = self.source(value);
+            return self.sse_define(&format!("cvt{truncates}{}2si", float_suffix(from)), ty, [source]);
         }
+        let source = self.source(value);
         let (origin, zero) =
             (if from.is_float() { float_suffix(from) } else { "si" }, self.bits(ty, 0));
         self.sse(&format!("cvt{origin}2{}", float_suffix(ty)), zero, [source])

@@ -8,7 +8,11 @@ use crate::x86::code::*;
 impl<'a> Selector<'a> {
     pub(super) fn vector_conversion(&mut self, op: &Op, ty: Type) -> Temp {
         use Scalar::*;
-        let source = self.temp(op.operands[0]);
+        let (value, truncates) = match op.opcode == Opcode::Convert && !ty.is_float() {
+            true => self.rounded(op.operands[0]),
+            false => (op.operands[0], ""),
+        };
+        let source = self.temp(value);
         let name = |ty: Type| match ty.scalar {
             F32 | F64 => float_suffix(ty),
             I64 => "qq",
@@ -18,7 +22,6 @@ impl<'a> Selector<'a> {
         let mnemonic = match (source.ty.scalar, ty.scalar) {
             _ if op.opcode == Opcode::Bitcast => return source.as_type(ty),
             (F32 | F64, _) | (_, F32 | F64) => {
-                let truncates = if ty.is_float() { "" } else { "t" };
                 format!("cvt{truncates}{}2{}", name(source.ty), name(ty))
             }
             (from, to) if from > to && self.has_avx512() => {
@@ -39,7 +42,7 @@ impl<'a> Selector<'a> {
         };
         // AT&T syntax has other names for narrowing from memory.
         let may_fold = self.has_avx() && ty.bytes() >= source.ty.bytes().max(16);
-        let folded = may_fold.then(|| self.part_of_load(op.operands[0])).flatten();
+        let folded = may_fold.then(|| self.part_of_load(value)).flatten();
         self.sse_define(&mnemonic, ty, [folded.unwrap_or(source.read())])
     }
 
