@@ -14,6 +14,8 @@ pub(super) const MISPREDICTED: f32 = 0.15;
 pub(super) const ALL_LANES_RUN: f32 = 0.2;
 /// The iterations of an inner loop whose bounds say nothing.
 const USUAL_INNER_ITERATIONS: f32 = 32.0;
+/// The share of a short inner loop that does not overlap with the code around it.
+const UNOVERLAPPED: f32 = 0.75;
 /// What going round costs the front end, in cycles.
 const TAKEN_BRANCH: f32 = 0.5;
 /// Much of the arithmetic on addresses is folded into accesses, or strength-reduced.
@@ -102,8 +104,10 @@ impl Pricer<'_> {
                         ),
                         Control::Count(_) => (1.0, 0.0),
                     };
-                    walk.tally.waiting +=
-                        weight * (iterations.unwrap_or(USUAL_INNER_ITERATIONS) * each * idle + end);
+                    let is_short = self.iterations(inner).is_some_and(|it| it <= MOST_ITERATIONS_IN_FULL);
+                    let alone = if is_short { UNOVERLAPPED } else { 1.0 };
+                    walk.tally.waiting += weight
+                        * (iterations.unwrap_or(USUAL_INNER_ITERATIONS) * each * idle * alone + end);
                 }
                 _ => {
                     let (cost, times) = self.cost(node);

@@ -74,7 +74,7 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
             let total = (iterations - left) as f32 * cycles
                 + (left - one_by_one) as f32 * (2.0 * cycles).min(scalar)
                 + one_by_one as f32 * scalar
-                + start
+                + if is_outer(kernel) { start } else { 0.0 }
                 + end * stages.len() as f32
                 + checks as f32 * CYCLES_OF_A_CHECK;
             let average = total / iterations as f32;
@@ -91,12 +91,17 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
     }))
 }
 
+/// What is invariant in an innermost loop mostly leaves the loops around it too.
+fn is_outer(kernel: &Kernel) -> bool {
+    kernel.repeated.body.has_loop() || !kernel.unrolled.is_empty()
+}
+
 fn usual_iterations(kernel: &Kernel) -> i64 {
     let (InductionVariable { start, end, .. }, body) = (kernel.induction(), &kernel.body);
     let middle = body.polynomial(start).plus(1, &body.polynomial(end));
     if middle.as_constant() == Some(1) {
         WINDOW_ITERATIONS
-    } else if kernel.repeated.body.has_loop() || !kernel.unrolled.is_empty() {
+    } else if is_outer(kernel) {
         OUTER_ITERATIONS
     } else {
         USUAL_ITERATIONS

@@ -37,7 +37,8 @@ impl<'a> Widener<'_, 'a> {
                 self.fresh_loads.clear();
                 let initial = self.flat(&inner.initial, &inner.parameters);
                 let results = self.inner_loop(inner, initial);
-                self.set_flat(&inner.results, &results);
+                // They come in the form of the parameters, whose ranges may be known better.
+                self.set_flat_as(&inner.results, &inner.parameters, &results);
                 self.fresh_loads.clear();
             }
             _ => unreachable!("the plan admits nothing else"),
@@ -82,17 +83,18 @@ impl<'a> Widener<'_, 'a> {
     }
 
     pub(super) fn set_flat(&mut self, receivers: &[Value], values: &[Value]) {
+        self.set_flat_as(receivers, receivers, values);
+    }
+
+    fn set_flat_as(&mut self, receivers: &[Value], models: &[Value], values: &[Value]) {
         let mut values = values.iter().copied();
-        for &receiver in receivers {
-            if self.plan.is_uniform(receiver) {
+        for (&receiver, &model) in receivers.iter().zip(models) {
+            if self.plan.is_uniform(model) {
                 values.next().into_iter().for_each(|value| self.copier.set(receiver, value));
             } else {
-                let parts =
-                    values.by_ref().take(self.part_count(self.lane_type(receiver))).collect();
-                self.set(
-                    receiver,
-                    Wide { is_mask: self.plan.is_condition(receiver), ..Wide::data(parts) },
-                );
+                let parts = values.by_ref().take(self.part_count(self.lane_type(model))).collect();
+                let is_mask = self.plan.is_condition(model);
+                self.set(receiver, Wide { is_mask, ..Wide::data(parts) });
             }
         }
     }
