@@ -43,6 +43,8 @@ impl Machine {
     pub const FORWARDING_STALL: f32 = 14.0;
     /// The share of its clock that a processor keeps with vectors of 64 bytes.
     pub const WIDE_CLOCK: f32 = 0.82;
+    /// What it stores in a cycle, however wide its vectors.
+    pub const STORED_BYTES: f32 = 32.0;
     /// How far a vector's lanes can be handed on in registers along a diagonal of a table: in
     /// iterations, and in lanes.
     pub const MOST_LAG: i64 = 4;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use scoplab_ir::{FunctionId, Id, Program};
 use scoplab_target::{Operation, Tally};
 
-use super::price::{ALL_LANES_RUN, MISPREDICTED, Pricer};
+use super::price::{ADDRESS_WEIGHT, ALL_LANES_RUN, MISPREDICTED, Pricer};
 use crate::Machine;
 use crate::build::evaluate;
 use crate::low::*;
@@ -72,6 +72,7 @@ fn call(
         pricer: Pricer { body, machine, inner: &|_, _| None },
         numbers,
         arrivals: FxHashMap::default(),
+        is_checking: false,
         depth,
         steps,
     };
@@ -96,6 +97,8 @@ struct Run<'a> {
     numbers: FxHashMap<Value, Number>,
     /// The share of the runs that has jumped to each label; none for the way to a fallback.
     arrivals: FxHashMap<Label, Option<(f32, &'a [Value])>>,
+    /// Control is in a block that a fallback follows.
+    is_checking: bool,
     depth: u32,
     steps: &'a mut u32,
 }
@@ -162,7 +165,9 @@ impl<'a> Run<'a> {
                 NodeKind::Block(block) => {
                     let is_usual = !is_fallback(&region.nodes[position + 1..]);
                     self.arrivals.insert(block.label, is_usual.then_some((0.0, &block.results)));
+                    let was_checking = std::mem::replace(&mut self.is_checking, !is_usual);
                     weight = self.region(&block.body, weight, tally);
+                    self.is_checking = was_checking;
                     if weight > 0.0 {
                         self.assign(&block.results, block.body.exit.values());
                     }
@@ -213,11 +218,22 @@ impl<'a> Run<'a> {
             is_fallback(&side.nodes)
                 || matches!(side.exit, Exit::Jump(label, _) if self.arrivals[&label].is_none())
         };
+        let leaves = |side: &Region| {
+            let mut last = side;
+            while let (true, Some(Node { kind: NodeKind::If(inner), .. })) =
+                (last.exit.is_yield(), last.nodes.last())
+            {
+                last = &inner.then;
+            }
+            matches!(last.exit, Exit::Jump(..))
+        };
         // A condition around a loop is about its bounds or its arrays.
         let is_guard = branch.then.has_loop() || branch.otherwise.has_loop();
         let share = match (is_rare(&branch.then), is_rare(&branch.otherwise)) {
             (true, false) => 0.0,
             (false, true) => 1.0,
+            // The sizes need not pass a run-time check.
+            _ if self.is_checking && is_guard && leaves(&branch.then) => 1.0,
             _ if !condition.is_data || is_guard => f32::from(condition.bits != 0),
             _ if !branch.then.exit.is_yield() => 0.1,
             _ if self.pricer.asks_all_lanes(branch.condition) => ALL_LANES_RUN,
@@ -278,7 +294,10 @@ impl<'a> Run<'a> {
     fn iteration(&mut self, repeated: &'a Loop) -> f32 {
         let mut tally = Tally::default();
         self.region(&repeated.body, 1.0, &mut tally);
-        self.pricer.whole_iteration(repeated, tally)
+        // A check does nothing but arithmetic on addresses, and folds none of it.
+        let weight = if repeated.notes.is_check { 1.0 / ADDRESS_WEIGHT } else { 1.0 };
+        let is_innermost = !repeated.body.has_loop();
+        self.pricer.whole_iteration(repeated, tally) * if is_innermost { weight } else { 1.0 }
     }
 
     /// Follows the induction variables of a loop that has run once.

@@ -19,7 +19,7 @@ const UNOVERLAPPED: f32 = 0.75;
 /// What going round costs the front end, in cycles.
 const TAKEN_BRANCH: f32 = 0.5;
 /// Much of the arithmetic on addresses is folded into accesses, or strength-reduced.
-const ADDRESS_WEIGHT: f32 = 0.25;
+pub(super) const ADDRESS_WEIGHT: f32 = 0.25;
 
 pub(crate) struct Pricer<'a> {
     pub body: &'a Body,

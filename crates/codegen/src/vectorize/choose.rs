@@ -94,7 +94,6 @@ impl<'a> Planner<'a> {
                 }
                 if !self.frees_a_local_array(repeated) && self.choose(repeated, node.span).is_ok() {
                     kept.insert(std::ptr::from_ref(&**repeated));
-                    continue;
                 }
                 // The tuner has put its lanes around the loops inside.
                 if repeated.notes.wanted_lanes.is_some() {

@@ -20,6 +20,8 @@ const LARGEST_ITERATION: usize = 700;
 const MOST_LANES: u32 = 64;
 /// In cycles.
 const LONG_ITERATION: f32 = 60.0;
+/// The share of its time for which a loop must store, to be tried with shorter vectors.
+const STREAMING: f32 = 0.55;
 const CYCLES_OF_A_CHECK: f32 = 1.5;
 
 pub(super) struct Lanes {
@@ -44,9 +46,14 @@ pub(super) fn cheapest(
 ) -> Result<Lanes, Refusal> {
     let widest = cheapest_on(source, kernel, span, scalar)?;
     // Stores take as long in halves; all else gains from the width.
-    let stores = kernel.repeated.body.nodes.iter().any(|it| matches!(it.kind, NodeKind::Store(..)));
+    let stored = kernel.repeated.body.nodes.iter().filter_map(|node| match &node.kind {
+        NodeKind::Store(access, _) => Some(access.bytes()),
+        _ => None,
+    });
+    let storing = stored.sum::<u32>() as f32 / Machine::STORED_BYTES;
+    let is_streaming = widest.is_contiguous && storing >= STREAMING * widest.cycles;
     let machine = source.target.machine.at_full_clock();
-    let Some(machine) = machine.filter(|_| stores && widest.is_contiguous) else { return Ok(widest) };
+    let Some(machine) = machine.filter(|_| is_streaming) else { return Ok(widest) };
     let source = Source { target: Target { machine, ..source.target }, ..source };
     let shorter = cheapest_on(source, kernel, span, scalar).ok();
     Ok(shorter.filter(|it| it.average * Machine::WIDE_CLOCK < widest.average).unwrap_or(widest))
@@ -60,7 +67,7 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
     let iterations = known.unwrap_or(most.min(usual_iterations(kernel)));
     let checks = kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count();
     let mut best: Option<Lanes> = None;
-    for has_packs in [false, true].into_iter().filter(|&it| !it || !kernel.packs.is_empty()) {
+    for has_packs in [true, false].into_iter().filter(|&it| !it || !kernel.packs.is_empty()) {
         let plan = Plan::of_kernel(kernel, source.target, has_packs)?;
         let mut accesses = plan.accesses.iter().filter_map(|it| it.0.access());
         let is_contiguous = has_packs || accesses.all(|it| plan.layout(it) != Layout::Scattered);
@@ -178,7 +185,7 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
         _ => vec![full, 2 * full, 4 * chained],
     };
     let has_masks = plan.accesses.iter().any(|entry| entry.1);
-    let is_halved = machine == Machine::HalfAvx512 && !has_masks && !notes.has_fixed_lanes();
+    let is_halved = machine == Machine::HalfAvx512 && !has_masks && plan.packs.is_empty() && !notes.has_fixed_lanes();
     all.push(4 * full * u32::from(is_halved));
     let (size, first) = (plan.repeated.body.size(), all[0]);
     all.retain(|&lanes| {

@@ -155,6 +155,9 @@ impl<'a> Widener<'_, 'a> {
 
     pub(super) fn store_apart(&mut self, access: &Access, value: Value) {
         let (layout, mask) = (self.plan.layout(access), self.mask.clone());
+        if mask.is_none() && self.store_with_gaps(access, value).is_some() {
+            return;
+        }
         // One lane's store may change what a later lane loaded.
         self.fresh_loads.retain(|_, loaded| !access.origin.untyped().may_overlap(loaded.origin));
         let stand_in = mask.is_some().then(|| self.stand_in(access));

@@ -11,28 +11,34 @@ use crate::low::*;
 use crate::vectorize::kernel::Role;
 
 impl Widener<'_, '_> {
-    /// The condition under which a parameter grows by one, if it stays as it is otherwise.
-    fn condition_of_step(&self, position: usize) -> Option<Value> {
+    /// The condition under which a parameter grows, and by how much, if it otherwise stays as it is.
+    fn conditional_step(&self, position: usize) -> Option<(Value, i64)> {
         let (plan, body) = (self.plan, self.plan.old);
         let terms: [Value; 2] = body.operands_of(self.next_value(position), Opcode::Add)?;
         let own = terms.iter().position(|&it| it == plan.repeated.parameters[position])?;
-        let step = terms[1 - own];
-        let is_extension = |op: &&Op| matches!(op.opcode, Opcode::Convert | Opcode::ZeroExtend);
-        let condition = body.op(step).filter(is_extension).map_or(step, |op| op.operands[0]);
+        let term = terms[1 - own];
+        let (condition, step) = match body.op(term).map(|op| (op.opcode, &op.operands[..])) {
+            Some((Opcode::Convert | Opcode::ZeroExtend, &[condition])) => (condition, 1),
+            Some((Opcode::Select, &[condition, step, rest])) if body.bits(rest) == Some(0) => {
+                body.bits(step).map_or((term, 1), |step| (condition, step))
+            }
+            _ => (term, 1),
+        };
         let is_in_lanes = !plan.is_serial(condition) && !plan.is_uniform(condition);
-        (plan.roles[position] == Role::Carried && is_in_lanes && body.is_boolean(condition))
-            .then_some(condition)
+        let is_integer = plan.roles[position] == Role::Carried && !body.ty(term).is_float();
+        (is_integer && is_in_lanes && body.is_boolean(condition)).then_some((condition, step))
     }
 
     /// The value of such a parameter after all lanes.
     pub(super) fn stepped(&mut self, position: usize) -> Option<Value> {
         let has_count = self.machine().has_avx();
-        let condition = self.condition_of_step(position).filter(|_| has_count)?;
+        let (condition, step) = self.conditional_step(position).filter(|_| has_count)?;
         let (mask, mut value) = (self.condition(condition), self.state[position][0]);
         for part in mask.parts {
             let (count, builder) = (self.count_of(part), self.builder());
-            let count = builder.convert(count, builder.ty(value).scalar);
-            value = builder.binary(Opcode::Add, value, count);
+            let steps = builder.with_bits(Opcode::Multiply, count, step);
+            let steps = builder.convert(steps, builder.ty(value).scalar);
+            value = builder.binary(Opcode::Add, value, steps);
         }
         Some(value)
     }
@@ -49,12 +55,13 @@ impl Widener<'_, '_> {
         let in_memory = ty.with_scalar(access.lane());
         machine.vector_cost(Operation::Compress, ty.scalar, ty.bytes())?;
         machine.vector_cost(Operation::MaskedStore, in_memory.scalar, in_memory.bytes())?;
-        let mut cursors = (0..plan.roles.len())
-            .filter(|&it| access.mask.is_some() && self.condition_of_step(it) == access.mask);
-        cursors.find(|&position| {
+        (0..plan.roles.len()).find(|&position| {
             let (factor, rest) = address.divided_by(plan.repeated.parameters[position]);
-            factor.as_constant() == Some(access.element_bytes().into())
-                && rest.atoms().all(|it| plan.is_uniform(it))
+            self.conditional_step(position).is_some_and(|(condition, step)| {
+                access.mask == Some(condition)
+                    && factor.scaled(step).as_constant() == Some(access.element_bytes().into())
+                    && rest.atoms().all(|it| plan.is_uniform(it))
+            })
         })?;
         let parts = self.fitted(&self.mask.clone()?, ty.scalar);
         let mut location = self.location(access, Layout::Scattered, 0);

@@ -1,6 +1,6 @@
 //! Lanes whose locations lie a few elements apart, as in interleaved channels or a halved image.
 //!
-//! Whole vectors cover the locations, and permutations move the elements to their lanes.
+//! Whole vectors cover the locations, and permutations move the elements to and from their lanes.
 //! The last vector ends at the last location, so nothing is touched that the source does not reach.
 
 use std::collections::BTreeSet;
@@ -195,6 +195,22 @@ impl Widener<'_, '_> {
             self.builder().op(Opcode::Unzip(starts), ty, &vectors)
         };
         Some(parts.map(part).collect())
+    }
+
+    /// The gaps are masked off, since others may be writing them.
+    pub(super) fn store_with_gaps(&mut self, access: &Access, value: Value) -> Option<()> {
+        (self.machine().has_mask_registers() && access.narrow.is_none()).then_some(())?;
+        let (parts, values, builder) =
+            (self.windows(access, 0..=0)?, self.data(value), self.builder());
+        for (windows, value) in parts.into_iter().zip(values) {
+            for Window { access, places } in windows {
+                let lanes = lanes_at(&places);
+                let (moved, mask) =
+                    (builder.permuted(value, &lanes), builder.filled(access.ty, &lanes));
+                builder.store(Access { mask: Some(mask), ..access }, moved);
+            }
+        }
+        Some(())
     }
 
     /// The windows of each part, if there are fewer of them than half its lanes. They also cover
