@@ -178,8 +178,7 @@ impl Machine {
         let slots = match cost.unit {
             _ if bytes < 64 => 1.0,
             Unit::Store => 2.0,
-            Unit::Shuffler => 1.5,
-            Unit::Divider => 1.0,
+            Unit::Shuffler | Unit::Divider => 1.0,
             _ => 1.25,
         };
         exists.then_some(Cost { slots: cost.slots * slots, ..cost })

@@ -14,6 +14,8 @@ use crate::low::*;
 
 /// Every integer that comes from outside. It leaves some remainder to each width of vector.
 const SIZE: i64 = 120;
+/// But for one at whose negation a loop starts.
+const RADIUS: i64 = 7;
 /// The iterations of a loop that data ends.
 const USUAL_ITERATIONS: u32 = 32;
 const MOST_ITERATIONS: u32 = 512;
@@ -43,9 +45,17 @@ pub(crate) fn estimate(
             .is_some_and(|ty| ty.is_pointer())
     };
     let count = module.functions[function].signature.parameters.len();
-    let argument = |position| Number {
-        bits: if is_pointer(position) { address(position) } else { SIZE },
-        is_data: false,
+    let body = module.functions[function].body.as_ref()?;
+    let is_radius = |position: usize| {
+        let opposite = Polynomial::atom(body.parameters[position]).scaled(-1);
+        body.region.any_node(&|node| match &node.kind {
+            NodeKind::Loop(it) => it.induction().is_some_and(|it| body.polynomial(it.start) == opposite),
+            _ => false,
+        })
+    };
+    let argument = |position| {
+        let size = || if is_radius(position) { RADIUS } else { SIZE };
+        Number { bits: if is_pointer(position) { address(position) } else { size() }, is_data: false }
     };
     let mut steps = MOST_STEPS;
     let cycles = call(module, function, (0..count).map(argument).collect(), machine, 0, &mut steps);

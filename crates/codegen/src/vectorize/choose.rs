@@ -19,10 +19,13 @@ const CLEAR_GAIN: f32 = 0.85;
 /// The same where a recurrence runs lane by lane, which the model flatters.
 const CLEAR_GAIN_IF_SERIAL: f32 = 0.7;
 /// The same where loops inside could have lanes, which suit few iterations too.
-const CLEAR_GAIN_OVER_LANES: f32 = 0.6;
+const CLEAR_GAIN_OVER_LANES: f32 = 0.8;
 
 /// The share of the general version's time that one for small invariants must get below.
 const WORTH_A_VERSION: f32 = 0.8;
+
+/// A shorter loop inside a vector loop is unrolled, since its copies may share vectors.
+const LEAST_INSIDE_LANES: i64 = 8;
 
 /// In bytes.
 const SMALL_ARRAY: u64 = 128;
@@ -81,12 +84,15 @@ impl<'a> Planner<'a> {
     }
 
     /// The short loops that run better in lanes than unrolled, also than inside an outer vector loop.
-    pub fn short_loops_in_lanes(&self, region: &Region, kept: &mut FxHashSet<*const Loop>) {
+    /// Those of fewer than `least` iterations are left out.
+    pub fn short_loops_in_lanes(&self, region: &Region, least: i64, kept: &mut FxHashSet<*const Loop>) {
         let is_short =
             |node: &Node| matches!(&node.kind, NodeKind::Loop(repeated) if self.is_short(repeated));
         for node in &region.nodes {
+            let mut inside = least;
             if let NodeKind::Loop(repeated) = &node.kind {
                 if repeated.notes.has_fixed_lanes()
+                    || self.iterations(repeated).is_some_and(|it| it < least)
                     || repeated.notes.cold
                     || !(is_short(node) || repeated.body.any_node(&is_short))
                 {
@@ -94,13 +100,14 @@ impl<'a> Planner<'a> {
                 }
                 if !self.frees_a_local_array(repeated) && self.choose(repeated, node.span).is_ok() {
                     kept.insert(std::ptr::from_ref(&**repeated));
+                    inside = LEAST_INSIDE_LANES;
                 }
                 // The tuner has put its lanes around the loops inside.
                 if repeated.notes.wanted_lanes.is_some() {
                     continue;
                 }
             }
-            node.regions().for_each(|inner| self.short_loops_in_lanes(inner, kept));
+            node.regions().for_each(|inner| self.short_loops_in_lanes(inner, inside, kept));
         }
     }
 

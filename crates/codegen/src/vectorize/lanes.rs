@@ -14,6 +14,8 @@ use crate::{Machine, Target};
 const USUAL_ITERATIONS: i64 = 600;
 /// The same around other loops, and for one from `-r` to `r`.
 const OUTER_ITERATIONS: i64 = 100;
+/// With no more inner loops unrolled, a loop counts as innermost.
+const MOST_CHANNEL_LOOPS: usize = 1;
 const WINDOW_ITERATIONS: i64 = 9;
 /// In nodes times vectors for each value.
 const LARGEST_ITERATION: usize = 700;
@@ -21,7 +23,7 @@ const MOST_LANES: u32 = 64;
 /// In cycles.
 const LONG_ITERATION: f32 = 60.0;
 /// The share of its time for which a loop must store, to be tried with shorter vectors.
-const STREAMING: f32 = 0.55;
+const STREAMING: f32 = 0.6;
 const CYCLES_OF_A_CHECK: f32 = 1.5;
 
 pub(super) struct Lanes {
@@ -100,7 +102,7 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
 
 /// What is invariant in an innermost loop mostly leaves the loops around it too.
 fn is_outer(kernel: &Kernel) -> bool {
-    kernel.repeated.body.has_loop() || !kernel.unrolled.is_empty()
+    kernel.repeated.body.has_loop() || kernel.unrolled.len() > MOST_CHANNEL_LOOPS
 }
 
 fn usual_iterations(kernel: &Kernel) -> i64 {

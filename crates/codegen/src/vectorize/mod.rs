@@ -93,6 +93,6 @@ fn replace<'a>(
 /// The loops of a few iterations that should get lanes rather than be unrolled.
 pub(crate) fn short_loops_in_lanes(source: Source) -> FxHashSet<*const Loop> {
     let mut kept = FxHashSet::default();
-    Planner::new(source).short_loops_in_lanes(&source.body.region, &mut kept);
+    Planner::new(source).short_loops_in_lanes(&source.body.region, 0, &mut kept);
     kept
 }

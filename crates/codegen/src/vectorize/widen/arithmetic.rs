@@ -200,7 +200,7 @@ impl Widener<'_, '_> {
                     }
                     .min(ALL_BITS - 1);
                 }
-                self.shifted(opcode, operands[0], op.operands[1])?
+                self.shifted(opcode, operands[0], [first, op.operands[1]])?
             }
             opcode => self.emulated(opcode, &operands)?,
         };
@@ -210,11 +210,11 @@ impl Widener<'_, '_> {
         Some(Wide { valid, ..Wide::data(parts) })
     }
 
-    fn shifted(&mut self, opcode: Opcode, parts: &[Value], count: Value) -> Option<Vec<Value>> {
+    fn shifted(&mut self, opcode: Opcode, parts: &[Value], [value, count]: [Value; 2]) -> Option<Vec<Value>> {
         let lane = self.scalar_of(parts);
         let by_lane = self.plan.target.has_lane_shift(opcode, lane);
         if lane == Scalar::I16 && !by_lane && !self.plan.is_uniform(count) {
-            return self.shifted_shorts(opcode, parts, count);
+            return self.shifted_shorts(opcode, parts, [value, count]);
         }
         // A count in every lane is set up once, and a single one for each shift.
         let is_variable = self.plan.old.bits(count).is_none() && !lane.is_narrow();
@@ -228,20 +228,27 @@ impl Widener<'_, '_> {
     }
 
     /// By counts below 16 that differ between the lanes, which no instruction takes.
-    fn shifted_shorts(&mut self, opcode: Opcode, parts: &[Value], count: Value) -> Option<Vec<Value>> {
+    fn shifted_shorts(&mut self, opcode: Opcode, parts: &[Value], [value, count]: [Value; 2]) -> Option<Vec<Value>> {
         let ty = self.builder().ty(parts[0]);
-        if opcode == Opcode::ShiftLeft && ty.bytes() >= 16 && self.machine().has_avx() {
+        let is_left = opcode == Opcode::ShiftLeft;
+        let is_small = self.plan.old.range(value).is_within(Range { low: 0, high: i16::MAX.into() });
+        if (is_left || is_small) && ty.bytes() >= 16 && self.machine().has_avx() {
             let (counts, builder) = (self.at(count, Scalar::I16), self.builder());
             let powers = (0..ty.bytes()).map(|byte| if byte % 16 < 8 { 1 << (byte % 8) } else { 0 });
             let powers = builder.vector(Scalar::I8, powers);
             let shifted = |(&part, count): (&Value, Value)| {
-                // The upper byte of the factor is the power of the count less eight.
+                // A product with `2^count`, or the upper half of `2 * part * 2^(15 - count)`. The
+                // factor's upper byte lies eight places on in the table.
                 let both = builder.with_bits(Opcode::Multiply, count, 0x0101);
-                let positions = builder.with_bits(Opcode::Xor, both, 0x0800);
+                let positions = builder.with_bits(Opcode::Xor, both, if is_left { 0x0800 } else { 0x070F });
                 let positions = builder.bitcast(positions, Scalar::I8);
                 let factor = builder.binary(Opcode::ShuffleBytes, powers, positions);
                 let factor = builder.bitcast(factor, Scalar::I16);
-                builder.binary(Opcode::Multiply, part, factor)
+                if is_left {
+                    return builder.binary(Opcode::Multiply, part, factor);
+                }
+                let doubled = builder.binary(Opcode::Add, part, part);
+                builder.binary(Opcode::MultiplyHighUnsigned, doubled, factor)
             };
             return Some(parts.iter().zip(counts).map(shifted).collect());
         }
@@ -249,7 +256,7 @@ impl Widener<'_, '_> {
         let is_signed = opcode == Opcode::ShiftRight;
         let range = if is_signed { Range::signed(Scalar::I16) } else { Range::unsigned(Scalar::I16) };
         let wide = self.builder().resized(parts, Scalar::I32, Some(range));
-        let shifted = self.shifted(opcode, &wide, count)?;
+        let shifted = self.shifted(opcode, &wide, [value, count])?;
         let range = (opcode != Opcode::ShiftLeft).then_some(range);
         Some(self.builder().resized(&shifted, Scalar::I16, range))
     }
