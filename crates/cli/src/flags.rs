@@ -60,7 +60,7 @@ pub struct Flags {
     /// How straight-line code is cut into statements [default: scalar-indep]
     #[arg(long, value_parser = choice::<Granularity>(), help_heading = MODEL)]
     granularity: Option<Granularity>,
-    /// Whether a read depends on the last write of its cell, or on all earlier ones [default: value]
+    /// Whether a read depends on the last write of its element, or on all earlier ones [default: value]
     #[arg(long, value_name = "ANALYSIS", value_parser = choice::<DependenceAnalysis>(), help_heading = MODEL)]
     dependences: Option<DependenceAnalysis>,
     /// Look only at functions whose names match

@@ -122,7 +122,9 @@ impl Machine {
         let lanes = (bytes / element.bytes()) as u8;
         let takes_mask = bytes >= 16 && (avx512 || (avx && !element.is_narrow()));
         let (exists, cost) = match operation {
-            Add | Compare | Limit { .. } if is_float => (true, cost(3 + u8::from(avx512), Unit::Vector, 1)),
+            Add | Compare | Limit { .. } if is_float => {
+                (true, cost(3 + u8::from(avx512), Unit::Vector, 1))
+            }
             Add | Bitwise => (true, simple),
             Multiply => match element {
                 I8 => (false, product),

@@ -30,7 +30,8 @@ impl Builder {
             (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
             (
                 Extract(_) | Half(_) | Reverse | Splat | Build | Concat | Interleave(_) | Permute
-                | PermuteTwo | Compress | Expand | Slide | Unzip(_) | Any | MaskBits | ShuffleBytes | Total,
+                | PermuteTwo | Compress | Expand | Slide | Unzip(_) | Any | MaskBits | ShuffleBytes
+                | Total,
                 _,
             ) => None,
             _ => {

@@ -49,13 +49,18 @@ pub(crate) fn estimate(
     let is_radius = |position: usize| {
         let opposite = Polynomial::atom(body.parameters[position]).scaled(-1);
         body.region.any_node(&|node| match &node.kind {
-            NodeKind::Loop(it) => it.induction().is_some_and(|it| body.polynomial(it.start) == opposite),
+            NodeKind::Loop(it) => {
+                it.induction().is_some_and(|it| body.polynomial(it.start) == opposite)
+            }
             _ => false,
         })
     };
     let argument = |position| {
         let size = || if is_radius(position) { RADIUS } else { SIZE };
-        Number { bits: if is_pointer(position) { address(position) } else { size() }, is_data: false }
+        Number {
+            bits: if is_pointer(position) { address(position) } else { size() },
+            is_data: false,
+        }
     };
     let mut steps = MOST_STEPS;
     let cycles = call(module, function, (0..count).map(argument).collect(), machine, 0, &mut steps);

@@ -104,10 +104,12 @@ impl Pricer<'_> {
                         ),
                         Control::Count(_) => (1.0, 0.0),
                     };
-                    let is_short = self.iterations(inner).is_some_and(|it| it <= MOST_ITERATIONS_IN_FULL);
+                    let is_short =
+                        self.iterations(inner).is_some_and(|it| it <= MOST_ITERATIONS_IN_FULL);
                     let alone = if is_short { UNOVERLAPPED } else { 1.0 };
                     walk.tally.waiting += weight
-                        * (iterations.unwrap_or(USUAL_INNER_ITERATIONS) * each * idle * alone + end);
+                        * (iterations.unwrap_or(USUAL_INNER_ITERATIONS) * each * idle * alone
+                            + end);
                 }
                 _ => {
                     let (cost, times) = self.cost(node);

@@ -85,7 +85,12 @@ impl<'a> Planner<'a> {
 
     /// The short loops that run better in lanes than unrolled, also than inside an outer vector loop.
     /// Those of fewer than `least` iterations are left out.
-    pub fn short_loops_in_lanes(&self, region: &Region, least: i64, kept: &mut FxHashSet<*const Loop>) {
+    pub fn short_loops_in_lanes(
+        &self,
+        region: &Region,
+        least: i64,
+        kept: &mut FxHashSet<*const Loop>,
+    ) {
         let is_short =
             |node: &Node| matches!(&node.kind, NodeKind::Loop(repeated) if self.is_short(repeated));
         for node in &region.nodes {

@@ -78,8 +78,8 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
             let cycles = iteration / lanes as f32;
             let stages = stages(&plan, kernel, lanes, known, cycles * 1.5 < scalar);
             let last = i64::from(stages[stages.len() - 1]);
-            let [left, one_by_one] =
-                [lanes.into(), last].map(|lanes| known.map_or(lanes / 2, |it| it % lanes).min(iterations));
+            let [left, one_by_one] = [lanes.into(), last]
+                .map(|lanes| known.map_or(lanes / 2, |it| it % lanes).min(iterations));
             let total = (iterations - left) as f32 * cycles
                 + (left - one_by_one) as f32 * (2.0 * cycles).min(scalar)
                 + one_by_one as f32 * scalar
@@ -90,7 +90,14 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
             // Fewer lanes leave less over, and a long iteration overlaps less with the next.
             let margin = if iteration > LONG_ITERATION { 0.9 } else { 0.96 };
             if best.as_ref().is_none_or(|best| average < margin * best.average) {
-                best = Some(Lanes { target: source.target, stages, has_packs, is_contiguous, cycles, average });
+                best = Some(Lanes {
+                    target: source.target,
+                    stages,
+                    has_packs,
+                    is_contiguous,
+                    cycles,
+                    average,
+                });
             }
         }
     }
@@ -187,7 +194,10 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
         _ => vec![full, 2 * full, 4 * chained],
     };
     let has_masks = plan.accesses.iter().any(|entry| entry.1);
-    let is_halved = machine == Machine::HalfAvx512 && !has_masks && plan.packs.is_empty() && !notes.has_fixed_lanes();
+    let is_halved = machine == Machine::HalfAvx512
+        && !has_masks
+        && plan.packs.is_empty()
+        && !notes.has_fixed_lanes();
     all.push(4 * full * u32::from(is_halved));
     let (size, first) = (plan.repeated.body.size(), all[0]);
     all.retain(|&lanes| {

@@ -194,22 +194,11 @@ pub(super) enum Masking {
 
 #[derive(Clone, Debug)]
 pub(super) enum Operand {
-    Value {
-        placed: Placed,
-        bytes: u32,
-        role: Role,
-    },
-    Memory {
-        address: Address,
-        bytes: u32,
-        broadcast: Option<u8>,
-    },
+    Value { placed: Placed, bytes: u32, role: Role },
+    Memory { address: Address, bytes: u32, broadcast: Option<u8> },
     Immediate(i64),
     Register(Register, u32),
-    Callee {
-        symbol: String,
-        is_local: bool,
-    },
+    Callee { symbol: String, is_local: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

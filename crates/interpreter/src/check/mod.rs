@@ -152,10 +152,11 @@ impl Checker<'_> {
             return run;
         }
         let (original, limits) = (self.programs[0], self.options.limits);
-        let strict = compile(original, Mode::Rows(Rows::FromData)).and_then(|code| match &run.inputs {
-            Some(inputs) => inputs.run(original, &code, limits, None),
-            None => Trial::of_main(original, &code, limits, None),
-        });
+        let strict =
+            compile(original, Mode::Rows(Rows::FromData)).and_then(|code| match &run.inputs {
+                Some(inputs) => inputs.run(original, &code, limits, None),
+                None => Trial::of_main(original, &code, limits, None),
+            });
         match strict {
             Err(fault) if fault.kind == FaultKind::Undefined => {
                 Run::stopped(run.inputs, Verdict::Skipped, "original", fault)

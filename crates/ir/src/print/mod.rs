@@ -22,7 +22,7 @@ use std::collections::BTreeSet;
 
 use crate::{Body, Expr, FunctionId, Place, Program, Span, Statement, Type, VarId};
 pub use fragment::{Fragment, Surroundings, fragment};
-pub use lanes::has_vector_types;
+pub use lanes::{VectorLoop, vector_loop};
 pub use library::is_library_name;
 use names::{FileNames, Locals};
 

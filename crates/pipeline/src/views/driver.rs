@@ -176,7 +176,7 @@ impl Driver<'_> {
         for (offset, ty) in leaves(&block.element, records) {
             let field = if offset > 0 { format!(" + {offset}") } else { String::new() };
             let held = if ty.is_pointer() { "char *".into() } else { self.name(&ty) };
-            let cell = format!("AT({held}, {pointer} + {induction} * {size}{field})");
+            let element = format!("AT({held}, {pointer} + {induction} * {size}{field})");
             let setting = self.inputs.settings.iter().find(|it| it.name == block.name);
             let value = match (&ty, block.row.as_deref(), block.setting.and(setting)) {
                 (_, _, Some(setting)) => setting.to_text(),
@@ -198,12 +198,12 @@ impl Driver<'_> {
                         .max_by_key(|target| target.length)
                         .filter(|it| it.length > 0 && depth < 8)
                     {
-                        self.prepare(target, &cell, depth + 1, text);
+                        self.prepare(target, &element, depth + 1, text);
                     }
                     continue;
                 }
             };
-            _ = writeln!(text, "{indent}  {cell} = {value};");
+            _ = writeln!(text, "{indent}  {element} = {value};");
         }
         _ = writeln!(text, "{indent}}}");
     }

@@ -72,12 +72,12 @@ fn a_loop_that_skips_elements_is_left_to_the_vectorizer() {
 #[test]
 fn rows_that_branch_on_data_are_not_interleaved() {
     let source = include_str!("../../../../tests/benchmarks/other/subsequence.c");
-    // Narrow cells rule out a diagonal of lanes.
+    // Narrow elements rule out a diagonal of lanes.
     assert_eq!(loops_around(&source.replace("int L[", "short L["), "== b["), "ss");
 }
 
 #[test]
-fn a_table_is_filled_by_a_diagonal_of_lanes_only_if_every_cell_is_written() {
+fn a_table_is_filled_by_a_diagonal_of_lanes_only_if_every_element_is_written() {
     let has_lanes = |body: &str| {
         let source = format!(
             "void f(int n, int *a, int T[n][n]) {{
@@ -169,7 +169,7 @@ fn loops_over_tiles_that_are_cut_by_hand_stay_outside() {
     let headers = lines.iter().filter_map(|line| line.text.trim().strip_prefix("for (long "));
     let inductions: Vec<_> = headers.filter_map(|header| header.split(' ').next()).collect();
     assert_eq!(inductions[..2], ["J", "K"]);
-    assert!(loops_around(source, "c_cell +=").starts_with("sV"));
+    assert!(loops_around(source, "c_element +=").starts_with("sV"));
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn a_sum_that_is_unrolled_by_hand_stays_in_registers() {
     let source = "void f(int n, float a[n][n], float b[n][n], float c[n][n]) {
         for (int i = 0; i < n; i++) for (int k = 0; k < n; k += 2) for (int j = 0; j < n; j++)
           c[i][j] += a[i][k] * b[k][j] + a[i][k + 1] * b[k + 1][j]; }";
-    assert!(loops_around(source, "c_cell +=").starts_with("sV"));
+    assert!(loops_around(source, "c_element +=").starts_with("sV"));
 }
 
 #[test]

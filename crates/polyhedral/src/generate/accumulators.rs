@@ -122,7 +122,8 @@ impl Generator<'_> {
             Storage::Array(array) => array,
             Storage::Buffer(buffer) => self.loops.buffers[buffer.0].array,
         };
-        let buffer = self.new_buffer(format!("{}_cell", self.model[array].name), array, Vec::new());
+        let buffer =
+            self.new_buffer(format!("{}_element", self.model[array].name), array, Vec::new());
         for node in &mut nest.body {
             node.for_each_mut(&mut |node| {
                 for location in node.locations_mut().into_iter().filter(|at| **at == *element) {

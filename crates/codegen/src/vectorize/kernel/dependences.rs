@@ -242,7 +242,9 @@ impl Kernel {
             if let Some(inner) = self.inner_inductions.iter().find(|it| it.value == atom) {
                 (!factor.atoms().any(|it| inside.contains(&it))).then_some(())?;
                 let last = body.polynomial(inner.end).plus(-1, &Polynomial::constant(1));
-                extent.sweeps.push([body.polynomial(inner.start), last].map(|it| factor.times(&it)));
+                extent
+                    .sweeps
+                    .push([body.polynomial(inner.start), last].map(|it| factor.times(&it)));
                 continue;
             }
             let factor = Range::from(factor.as_constant()?);
@@ -321,7 +323,14 @@ fn meeting(first: &Site, second: &Site) -> Range {
 impl Extent {
     fn is_like(&self, other: &Extent) -> bool {
         (&self.fixed, &self.stride, self.rising, self.drift, &self.growing, &self.sweeps)
-            == (&other.fixed, &other.stride, other.rising, other.drift, &other.growing, &other.sweeps)
+            == (
+                &other.fixed,
+                &other.stride,
+                other.rising,
+                other.drift,
+                &other.growing,
+                &other.sweeps,
+            )
     }
 }
 

@@ -97,7 +97,8 @@ impl<'a> Flattener<'a> {
             }
             InductionVariable { value, start, end, step }
         });
-        let is_fixed = |it: &InductionVariable| self.is_invariant(it.start) && self.is_invariant(it.end);
+        let is_fixed =
+            |it: &InductionVariable| self.is_invariant(it.start) && self.is_invariant(it.end);
         self.inner_inductions.extend(induction.filter(is_fixed));
         if !is_shared {
             self.builder.body.set_range(state[2 * own], Range::BOOLEAN);

@@ -210,7 +210,12 @@ impl Widener<'_, '_> {
         Some(Wide { valid, ..Wide::data(parts) })
     }
 
-    fn shifted(&mut self, opcode: Opcode, parts: &[Value], [value, count]: [Value; 2]) -> Option<Vec<Value>> {
+    fn shifted(
+        &mut self,
+        opcode: Opcode,
+        parts: &[Value],
+        [value, count]: [Value; 2],
+    ) -> Option<Vec<Value>> {
         let lane = self.scalar_of(parts);
         let by_lane = self.plan.target.has_lane_shift(opcode, lane);
         if lane == Scalar::I16 && !by_lane && !self.plan.is_uniform(count) {
@@ -228,19 +233,27 @@ impl Widener<'_, '_> {
     }
 
     /// By counts below 16 that differ between the lanes, which no instruction takes.
-    fn shifted_shorts(&mut self, opcode: Opcode, parts: &[Value], [value, count]: [Value; 2]) -> Option<Vec<Value>> {
+    fn shifted_shorts(
+        &mut self,
+        opcode: Opcode,
+        parts: &[Value],
+        [value, count]: [Value; 2],
+    ) -> Option<Vec<Value>> {
         let ty = self.builder().ty(parts[0]);
         let is_left = opcode == Opcode::ShiftLeft;
-        let is_small = self.plan.old.range(value).is_within(Range { low: 0, high: i16::MAX.into() });
+        let is_small =
+            self.plan.old.range(value).is_within(Range { low: 0, high: i16::MAX.into() });
         if (is_left || is_small) && ty.bytes() >= 16 && self.machine().has_avx() {
             let (counts, builder) = (self.at(count, Scalar::I16), self.builder());
-            let powers = (0..ty.bytes()).map(|byte| if byte % 16 < 8 { 1 << (byte % 8) } else { 0 });
+            let powers =
+                (0..ty.bytes()).map(|byte| if byte % 16 < 8 { 1 << (byte % 8) } else { 0 });
             let powers = builder.vector(Scalar::I8, powers);
             let shifted = |(&part, count): (&Value, Value)| {
                 // A product with `2^count`, or the upper half of `2 * part * 2^(15 - count)`. The
                 // factor's upper byte lies eight places on in the table.
                 let both = builder.with_bits(Opcode::Multiply, count, 0x0101);
-                let positions = builder.with_bits(Opcode::Xor, both, if is_left { 0x0800 } else { 0x070F });
+                let positions =
+                    builder.with_bits(Opcode::Xor, both, if is_left { 0x0800 } else { 0x070F });
                 let positions = builder.bitcast(positions, Scalar::I8);
                 let factor = builder.binary(Opcode::ShuffleBytes, powers, positions);
                 let factor = builder.bitcast(factor, Scalar::I16);
@@ -254,7 +267,8 @@ impl Widener<'_, '_> {
         }
         self.plan.target.has_lane_shift(opcode, Scalar::I32).then_some(())?;
         let is_signed = opcode == Opcode::ShiftRight;
-        let range = if is_signed { Range::signed(Scalar::I16) } else { Range::unsigned(Scalar::I16) };
+        let range =
+            if is_signed { Range::signed(Scalar::I16) } else { Range::unsigned(Scalar::I16) };
         let wide = self.builder().resized(parts, Scalar::I32, Some(range));
         let shifted = self.shifted(opcode, &wide, [value, count])?;
         let range = (opcode != Opcode::ShiftLeft).then_some(range);

@@ -38,7 +38,8 @@ impl<'a> Widener<'_, 'a> {
             channels.into_iter().for_each(|(channel, value)| self.store_apart(channel, value));
             return Some(());
         }
-        let values = Vec::from_iter(stored.iter().map(|it| self.at(it.unwrap_or(channels[0].1), lane)));
+        let values =
+            Vec::from_iter(stored.iter().map(|it| self.at(it.unwrap_or(channels[0].1), lane)));
         for part in 0..values[0].len() {
             let first =
                 self.location(channels[0].0, Layout::Scattered, part as u32 * u32::from(ty.lanes));

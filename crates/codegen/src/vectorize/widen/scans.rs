@@ -13,7 +13,8 @@ impl Builder {
         let (size, piece) = (i64::from(ty.scalar.bytes()), i64::from(PIECE_BYTES));
         let powers = |first: i64| std::iter::successors(Some(first), |it| Some(2 * it));
         for distance in powers(size).take_while(|&it| it < piece) {
-            let source = |byte: i64| (byte % piece >= distance).then_some((0, byte % piece - distance));
+            let source =
+                |byte: i64| (byte % piece >= distance).then_some((0, byte % piece - distance));
             let earlier = self.picked_bytes(&[sums], source);
             let earlier = self.bitcast(earlier, ty.scalar);
             sums = self.binary(Opcode::Add, sums, earlier);

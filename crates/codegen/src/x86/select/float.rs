@@ -126,7 +126,11 @@ impl Selector<'_> {
         if !ty.is_float() {
             let (value, truncates) = self.rounded(value);
             let source = self.source(value);
-            return self.sse_define(&format!("cvt{truncates}{}2si", float_suffix(from)), ty, [source]);
+            return self.sse_define(
+                &format!("cvt{truncates}{}2si", float_suffix(from)),
+                ty,
+                [source],
+            );
         }
         let source = self.source(value);
         let (origin, zero) =

@@ -80,7 +80,8 @@ impl<'a> Selector<'a> {
     }
 
     fn constant_lanes(&self, vector: Value) -> Option<Vec<i64>> {
-        let op = self.body.op(vector).filter(|op| matches!(op.opcode, Opcode::Build | Opcode::Splat));
+        let op =
+            self.body.op(vector).filter(|op| matches!(op.opcode, Opcode::Build | Opcode::Splat));
         let lanes = op?.operands.iter().cycle().take(self.body.ty(vector).lanes.into());
         lanes.map(|&it| self.body.bits(it)).collect()
     }

@@ -8,7 +8,7 @@ pub(super) const BYTES: &str = "SCOPLAB_VECTOR_BYTES";
 pub(super) const VECTOR: &str = "SCOPLAB_VECTOR";
 pub(super) const LANES: &str = "SCOPLAB_LANES";
 pub(super) const SELECT: &str = "SCOPLAB_SELECT";
-pub(super) const COMBINE: &str = "SCOPLAB_COMBINE";
+pub(super) const EXTREME: &str = "SCOPLAB_EXTREME";
 pub(super) const REVERSED: &str = "SCOPLAB_REVERSED";
 pub(in crate::print) const INDEPENDENT: &str = "SCOPLAB_INDEPENDENT";
 
@@ -29,17 +29,24 @@ const DEFINITIONS: [(&str, &str); 6] = [
   scoplab_v; })"#,
     ),
     (
-        COMBINE,
-        "/* A function of two scalars, applied to each lane of two vectors. */
-#define SCOPLAB_COMBINE(type, function, a, b) __extension__({ \\
-  type scoplab_a = a, scoplab_b = b; \\
-  SCOPLAB_LANES(type, scoplab_i, function(scoplab_a[scoplab_i], scoplab_b[scoplab_i])); })",
+        REVERSED,
+        "#ifdef __clang__
+#define SCOPLAB_REVERSED(type, a) __extension__({ \\
+  type scoplab_a = a; \\
+  SCOPLAB_LANES(type, scoplab_i, scoplab_a[(long)(sizeof scoplab_a / sizeof scoplab_a[0]) - 1 - scoplab_i]); })
+#else
+#define SCOPLAB_REVERSED(type, a) __extension__({ \\
+  type scoplab_a = a; \\
+  typedef __typeof__((scoplab_a < scoplab_a)[0]) scoplab_t __attribute__((__vector_size__(sizeof scoplab_a))); \\
+  __builtin_shuffle(scoplab_a, SCOPLAB_LANES(scoplab_t, scoplab_i, ~scoplab_i)); })
+#endif",
     ),
     (
-        REVERSED,
-        "#define SCOPLAB_REVERSED(type, a) __extension__({ \\
-  type scoplab_a = a; \\
-  SCOPLAB_LANES(type, scoplab_i, scoplab_a[(long)(sizeof scoplab_a / sizeof scoplab_a[0]) - 1 - scoplab_i]); })",
+        EXTREME,
+        "/* The minimum in each lane where `order` is <, the maximum where it is >. */
+#define SCOPLAB_EXTREME(type, a, order, b) __extension__({ \\
+  type scoplab_a = a, scoplab_b = b; \\
+  SCOPLAB_SELECT(type, scoplab_a order scoplab_b, scoplab_a, scoplab_b); })",
     ),
     (
         SELECT,
@@ -80,9 +87,8 @@ pub(in crate::print) fn macros(code: &str, vector_bytes: u32) -> Listing {
         }
     }
     for (name, definition) in DEFINITIONS {
-        if code.contains(name)
-            || name == LANES && (code.contains(COMBINE) || code.contains(REVERSED))
-        {
+        let is_used_by = |(user, text): &(&str, &str)| code.contains(user) && text.contains(name);
+        if DEFINITIONS.iter().any(is_used_by) {
             listing.push(None, definition);
         }
     }

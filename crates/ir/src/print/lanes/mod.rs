@@ -1,8 +1,8 @@
 //! Loops in lanes, printed with GNU C's vector types.
 //!
-//! Such a loop becomes up to three: one with several registers for each value, one with a single
-//! register, and the scalar loop. That takes the last iterations, and all of them under a compiler
-//! without vector types.
+//! Such a loop becomes up to four: one with several registers for each value, one with a single
+//! register, one with the narrowest register, and the scalar loop. That takes the last iterations,
+//! and all of them under a compiler without vector types.
 
 mod macros;
 mod plan;
@@ -46,9 +46,17 @@ fn scalar_name(element: Element) -> &'static str {
     }
 }
 
-/// Whether the loop is printed on vector types.
-pub fn has_vector_types(counted: &CountedLoop, body: &Body) -> bool {
-    Plan::of(counted, body).is_some()
+/// A loop that is printed on vector types.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum VectorLoop {
+    Computes,
+    /// Memory bounds it, so it gains nothing from wider vectors than a compiler's.
+    Streams,
+}
+
+pub fn vector_loop(counted: &CountedLoop, body: &Body) -> Option<VectorLoop> {
+    let plan = Plan::of(counted, body)?;
+    Some(if plan.streams { VectorLoop::Streams } else { VectorLoop::Computes })
 }
 
 impl Printer<'_> {
@@ -65,7 +73,13 @@ impl Printer<'_> {
             let limit = printer.locals.new_name(&format!("{induction}_end"));
             printer.line(span, format!("long {induction} = {start}, {limit} = {end};"));
             printer.line(span, format!("#ifdef {BYTES}"));
-            printer.vector_copies(counted, Rc::new(plan), &limit, span);
+            let plan = Rc::new(plan);
+            let count = plan.fixed_lanes.map(|count| count.to_string());
+            let count = count.unwrap_or_else(|| format!("{BYTES} / {}", plan.widest));
+            printer.vector_copies(counted, &plan, (&count, plan.registers), &limit, span);
+            if let Some(count) = plan.remainder_lanes {
+                printer.vector_copies(counted, &plan, (&count.to_string(), 1), &limit, span);
+            }
             printer.line(span, "#endif");
             printer.line(span, format!("for (; {induction} < {limit}; {induction}++) {{"));
             printer.indented(|printer| printer.counted_body(counted));
@@ -76,10 +90,17 @@ impl Printer<'_> {
         true
     }
 
-    fn vector_copies(&mut self, counted: &CountedLoop, plan: Rc<Plan>, end: &str, span: Span) {
+    /// Prints the loops whose vectors have `count` lanes: one with `registers` of them for each
+    /// value, and one with a single one.
+    fn vector_copies(
+        &mut self,
+        counted: &CountedLoop,
+        plan: &Rc<Plan>,
+        (count, registers): (&str, u32),
+        end: &str,
+        span: Span,
+    ) {
         let (lanes, lane) = (self.locals.new_name("lanes"), self.locals.new_name("lane"));
-        let count = plan.fixed_lanes.map(|count| count.to_string());
-        let count = count.unwrap_or_else(|| format!("{BYTES} / {}", plan.widest));
         self.line(span, format!("enum {{ {lanes} = {count} }};"));
         let mut types = BTreeMap::new();
         for &element in &plan.elements {
@@ -89,12 +110,12 @@ impl Printer<'_> {
             types.insert(element, name);
         }
         let induction = self.variable_name(counted.induction);
-        let widths = [plan.registers as usize, 1];
-        for &registers in &widths[usize::from(plan.registers == 1)..] {
+        let widths = [registers as usize, 1];
+        for &registers in &widths[usize::from(registers == 1)..] {
             let step =
                 if registers == 1 { lanes.clone() } else { format!("{registers} * {lanes}") };
             let lockstep = Lockstep {
-                plan: Rc::clone(&plan),
+                plan: Rc::clone(plan),
                 registers,
                 lanes: lanes.clone(),
                 lane: lane.clone(),

@@ -14,6 +14,8 @@ use crate::{
 /// Every machine has vectors of this size.
 const LEAST_BYTES: u32 = 16;
 const MOST_REGISTERS: u32 = 8;
+/// A division takes as long as this many other operations.
+const DIVISION: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Element {
@@ -129,6 +131,8 @@ struct Survey {
     /// Operations and statements for which the lanes take turns.
     by_lane: usize,
     on_vectors: usize,
+    accesses: usize,
+    operations: usize,
 }
 
 impl Survey {
@@ -141,6 +145,7 @@ impl Survey {
                 {
                     self.elements.insert(Element::of(&place.ty));
                     self.on_vectors += 1;
+                    self.accesses += usize::from(place.as_variable().is_none());
                     self.expr(value, variation);
                 }
                 StatementKind::If(_, then, otherwise) => {
@@ -160,9 +165,13 @@ impl Survey {
     fn expr(&mut self, expr: &Expr, variation: &Variation) {
         match variation.form(expr) {
             Form::Uniform => return,
-            Form::Whole => {}
+            Form::Whole => self.accesses += usize::from(expr.as_variable().is_none()),
             Form::EachLane => self.by_lane += 1,
-            Form::Operation(operands) => operands.iter().for_each(|it| self.expr(it, variation)),
+            Form::Operation(operands) => {
+                let divides = matches!(expr.kind, ExprKind::Binary(BinaryOp::Divide, ..));
+                self.operations += if divides { DIVISION } else { 1 };
+                operands.iter().for_each(|it| self.expr(it, variation));
+            }
         }
         self.elements.insert(Element::of(&expr.ty));
     }
@@ -177,6 +186,10 @@ pub(super) struct Plan {
     pub fixed_lanes: Option<u32>,
     /// The vectors that stand for one value in the widest copy of the loop.
     pub registers: u32,
+    /// For the iterations that wide vectors leave around an inner loop, which no compiler vectorizes.
+    pub remainder_lanes: Option<u32>,
+    /// Whether memory bounds it.
+    pub streams: bool,
 }
 
 impl Plan {
@@ -192,7 +205,7 @@ impl Plan {
         let variation = Variation::of(counted, body).filter(|_| !may_overflow)?;
         let mut survey = Survey::default();
         survey.block(&counted.body, &variation);
-        let Survey { mut elements, has_loops, by_lane, on_vectors } = survey;
+        let Survey { mut elements, has_loops, by_lane, on_vectors, .. } = survey;
         elements.extend(variation.vectors.iter().map(|it| Element::of(&body.variables[*it].ty)));
         let widest = elements.iter().map(|element| element.bytes()).max()?;
         // A compiler keeps narrow data in narrow lanes, whatever C promotes it to.
@@ -206,7 +219,10 @@ impl Plan {
             return None;
         }
         let is_chained = has_loops || !marks.reductions.is_empty();
+        let is_wide = registers > 0 && marks.vector_bytes > LEAST_BYTES;
         Some(Plan {
+            remainder_lanes: (has_loops && is_wide).then_some(LEAST_BYTES / widest),
+            streams: !is_chained && survey.operations < survey.accesses,
             variation,
             elements,
             widest,

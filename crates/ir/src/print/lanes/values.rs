@@ -2,10 +2,9 @@
 
 use super::super::Printer;
 use super::super::expr::{Code, Precedence, binary_operator, compare_operator};
-use super::super::names::Helper;
 use super::super::statement::initializes;
 use super::Lockstep;
-use super::macros::{COMBINE, LANES, REVERSED, SELECT};
+use super::macros::{EXTREME, LANES, REVERSED, SELECT};
 use super::plan::Form;
 use crate::{
     BinaryOp, Expr, ExprKind, IntType, Place, Span, Statement, StatementKind, UnaryOp, VarId,
@@ -199,10 +198,9 @@ impl Printer<'_> {
                     return Code::infix(first, operator, second);
                 }
                 None => {
-                    let helper = expr.ty.as_int().and_then(|int| Helper::of(*op, int));
-                    let name = helper.map(|helper| self.helper_name(helper)).unwrap_or_default();
+                    let order = if *op == BinaryOp::Min { '<' } else { '>' };
                     let (left, right) = (whole(self, left), whole(self, right));
-                    format!("{COMBINE}({ty}, {name}, {left}, {right})")
+                    format!("{EXTREME}({ty}, {left}, {order}, {right})")
                 }
             },
             (ExprKind::Select(condition, then, otherwise), Form::Operation(_))

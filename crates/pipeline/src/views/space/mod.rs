@@ -242,7 +242,7 @@ fn differences(space: &IterationSpace) -> Option<String> {
     Some(note.into())
 }
 
-/// An access that is not affine has no one cell, and is left out.
+/// An access that is not affine has no one element, and is left out.
 fn cells(model: &Model, (statement, instance): &Instance) -> Result<Vec<Cell>> {
     let mut cells = Vec::new();
     for access in &model[*statement].accesses {

@@ -17,6 +17,8 @@ use crate::bench::results::Results;
 use crate::paths;
 use crate::process::{Run, command};
 
+const UNOPTIMIZED: &str = "unoptimized.json";
+
 #[derive(Clone, Copy)]
 pub enum Failure {
     NotBuilt,
@@ -129,7 +131,8 @@ impl<'a> Arena<'a> {
             Ok(results) => results,
             Err(failure) => return Ok(Err(failure)),
         };
-        let is_right = results.agree_with(&self.reference()?);
+        let is_right =
+            results.agree_with(&self.reference()?) || results.agree_with(&self.unoptimized()?);
         Ok(if is_right { Ok(results.seconds) } else { Err(Failure::WrongResult) })
     }
 
@@ -149,11 +152,27 @@ impl<'a> Arena<'a> {
     }
 
     fn reference(&self) -> Result<Results> {
-        match fs::read_to_string(self.file(Contestant::Gcc, ".json")) {
+        let unoptimized = fs::read_to_string(self.sized_folder.join(UNOPTIMIZED));
+        match unoptimized.or_else(|_| fs::read_to_string(self.file(Contestant::Gcc, ".json"))) {
             Ok(text) => Results::parse(&text),
             Err(_) => (self.execute(Contestant::Gcc)?.ok())
                 .with_context(|| format!("gcc gave no results for {}", self.kernel.name)),
         }
+    }
+
+    /// The results without optimization, which are slow to get. They settle a disagreement with
+    /// gcc, whose vectorizer has faults too, and are the reference from then on.
+    fn unoptimized(&self) -> Result<Results> {
+        let (record, executable) =
+            (self.sized_folder.join(UNOPTIMIZED), self.sized_folder.join("unoptimized"));
+        if !record.exists() {
+            let source = Contestant::Gcc.source(self.kernel).context("the kernel has no source")?;
+            let mut gcc = command("gcc");
+            gcc.arg(self.sized_folder.join("driver.o")).arg(source).arg("-o").arg(&executable);
+            gcc.arg("-lm").read()?;
+            fs::write(&record, command(executable).read()?)?;
+        }
+        Results::parse(&fs::read_to_string(record)?)
     }
 
     pub fn recorded_time(&self, contestant: Contestant) -> Option<f64> {
