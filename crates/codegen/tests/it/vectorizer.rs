@@ -295,3 +295,38 @@ fn a_blend_of_bytes_fits_sixteen_bits() {
         "vpmulhuw !vpmuludq",
     );
 }
+
+#[test]
+fn conditions_stay_in_mask_registers() {
+    let both = each(INTS, "if (a[i] > 0 || b[i] < 7) c[i] = a[i] * b[i] * a[i] * b[i];");
+    let mnemonics = hot_mnemonics(&both, Avx512);
+    assert!(mnemonics.iter().any(|it| it.starts_with("kor")), "{mnemonics:?}");
+    assert_uses(&both, Avx512, "vpmulld !vpmovm2d !vpmovd2m");
+}
+
+#[test]
+fn a_subscript_that_steps_under_a_condition_compresses_or_expands() {
+    assert_uses(short!("carried-compress"), Avx512, "vcompressps popcntq !vpextrd");
+    assert_uses(short!("carried-expand"), Avx512, "vexpandps");
+    assert_uses(short!("carried-compress"), Avx2, "vpermps !vpextrd");
+}
+
+#[test]
+fn a_running_sum_of_integers_is_a_scan() {
+    assert_uses(short!("serial-prefix"), Avx2, "vpaddd !vpextrd !vpinsrd");
+}
+
+#[test]
+fn channels_come_from_two_vectors_at_once() {
+    assert_uses(short!("group-xyz-cross"), Avx512, "vpermt2ps");
+}
+
+#[test]
+fn a_loop_that_only_streams_keeps_to_half_vectors() {
+    let uses_zmm = |source: &str| {
+        let Listing { lines, .. } = listing(source, Avx512, FloatMode::Strict, Syntax::Att);
+        lines.iter().any(|line| line.text.contains("%zmm"))
+    };
+    assert!(!uses_zmm(&each(INTS, "c[i] = a[i] + 1;")));
+    assert!(uses_zmm(short!("plain-polynomial")));
+}
