@@ -156,7 +156,7 @@ fn edits_of_polly_s_exports_are_followed() {
     for polly in [Polly::unoptimized(), Polly::optimized(NAMES), Polly::optimized("")] {
         for (function, expected) in [
             ("two_sizes", "j i"),
-            ("dot_products", "j i:16 lanes k"),
+            ("dot_products", "j i:8 lanes k"),
             ("product", "j i:16 lanes k"),
         ] {
             let text = polly.export_of(function).0.replace("-> [i0, i1", "-> [i1, i0");

@@ -29,7 +29,7 @@ pub(in crate::vectorize) enum Check {
     },
     /// The absolute value is at least so much.
     Stride(Polynomial, i64),
-    Disjoint(Extent, Extent),
+    Disjoint(Box<Extent>, Box<Extent>),
     /// A hoisted load lies so many bytes after the first element of a rising store. The kernel
     /// stops before they meet.
     Ahead {
@@ -208,7 +208,8 @@ impl Kernel {
             let is_bounded = self.body.bits(self.induction().end) != Some(UNBOUNDED);
             let is_hopeless = extents.0.fixed == extents.1.fixed
                 && (first.line.is_none() || second.line.is_none() || extents.0 == extents.1);
-            (is_bounded && !is_hopeless).then_some(Check::Disjoint(extents.0, extents.1))
+            (is_bounded && !is_hopeless)
+                .then_some(Check::Disjoint(extents.0.into(), extents.1.into()))
         });
         let reason = "this store may reach an element that another iteration uses";
         let check = check.ok_or(Refusal::at(store.span, reason))?;
