@@ -15,6 +15,8 @@ pub(super) enum Idiom {
     Instruction(Opcode, Scalar, Vec<Value>),
     /// `(a + b) >> 1`.
     LowerAverage(Scalar, [Value; 2]),
+    /// The same of signed 16-bit numbers.
+    SignedAverage([Value; 2]),
     /// `|a - b|`.
     Distance(Narrow, [Value; 2]),
     /// `(a * b) >> count` of 16-bit factors, where 16 bits of the result are enough.
@@ -29,6 +31,7 @@ impl Idiom {
             Idiom::Extended(value, _) | Idiom::Saturated(value, _) => vec![*value],
             Idiom::Instruction(.., operands) => operands.clone(),
             Idiom::LowerAverage(_, pair)
+            | Idiom::SignedAverage(pair)
             | Idiom::Distance(_, pair)
             | Idiom::Scaled { factors: pair, .. } => pair.to_vec(),
             Idiom::Products { products, others } => [products.concat(), others.clone()].concat(),
@@ -43,7 +46,7 @@ impl Idiom {
             | Idiom::LowerAverage(lane, _) => lane,
             Idiom::Saturated(_, narrow) => Scalar::holding(16 * narrow.bytes()),
             Idiom::Distance(narrow, _) => narrow.lane(),
-            Idiom::Scaled { .. } | Idiom::Products { .. } => Scalar::I16,
+            Idiom::SignedAverage(_) | Idiom::Scaled { .. } | Idiom::Products { .. } => Scalar::I16,
         }
     }
 }
@@ -71,7 +74,7 @@ impl Matcher<'_> {
                 let bits = demanded.min(self.body.range(value).bits());
                 let is_arithmetic =
                     op.opcode == Opcode::ShiftRight || self.body.range(shifted).low >= 0;
-                self.average(shifted, count)
+                self.average(shifted, count, is_arithmetic)
                     .or_else(|| self.scaled(shifted, count, is_arithmetic, op.opcode, bits))
             }
             Opcode::Multiply if demanded.min(self.body.range(value).bits()) > 32 => {
@@ -159,11 +162,17 @@ impl Matcher<'_> {
         terms
     }
 
-    fn average(&self, sum: Value, count: i64) -> Option<Idiom> {
+    fn average(&self, sum: Value, count: i64, is_arithmetic: bool) -> Option<Idiom> {
         let (constants, terms): (Vec<Value>, Vec<Value>) =
             self.terms(sum).into_iter().partition(|&it| self.body.bits(it).is_some());
         let pair: [Value; 2] = terms.try_into().ok().filter(|_| count == 1)?;
         let range = self.body.range(pair[0]).union(self.body.range(pair[1]));
+        if range.low < 0 {
+            let fits = |range: Range| range.is_signed_in(Scalar::I16);
+            let needs_more = fits(range) && !fits(self.body.range(sum));
+            return (is_arithmetic && needs_more && constants.is_empty())
+                .then_some(Idiom::SignedAverage(pair));
+        }
         let lane =
             [Scalar::I8, Scalar::I16].into_iter().find(|&lane| range.is_unsigned_in(lane))?;
         match constants[..] {

@@ -45,6 +45,13 @@ impl Widener<'_, '_> {
                 let odd = self.with_bits(Opcode::And, &odd, 1);
                 self.lanewise(Opcode::Subtract, lane, &[&upper, &odd])
             }
+            Idiom::SignedAverage(pair) => {
+                let [left, right] = pair.map(|it| self.at(it, lane));
+                let [both, either] =
+                    [Opcode::And, Opcode::Xor].map(|it| self.lanewise(it, lane, &[&left, &right]));
+                let half = self.with_bits(Opcode::ShiftRight, &either, 1);
+                self.lanewise(Opcode::Add, lane, &[&both, &half])
+            }
             Idiom::Distance(narrow, pair) => {
                 let [left, right] = pair.map(|it| self.at(it, lane));
                 let limits = if narrow.is_signed() {

@@ -137,10 +137,12 @@ impl<'a> Selector<'a> {
                 let operands = [upper, lower].map(|it| self.opmask(it).read());
                 self.define(&mnemonic, MASK, operands)
             }
-            (Xor, _) if let Some((test, true)) = self.repeatable_comparison(mask) => {
-                self.compare_into_mask(test, true)
-            }
             (Xor, &[source, ones]) if self.body.lane_bits(ones) == Some(-1) => {
+                // A second comparison does not wait for the first.
+                if let Some(test) = self.nearby(source).filter(|it| matches!(it.opcode, Compare(_)))
+                {
+                    return Some(self.compare_into_mask(test, true));
+                }
                 let source = self.opmask(source);
                 self.define(&name("not"), MASK, [source.read()])
             }
