@@ -23,6 +23,7 @@ pub use host::{Capture, Host, Stop, Stream, System, Value};
 pub use process::asks_the_machine;
 use scoplab_ir::{FloatType, MathFunction};
 pub use stdio::variable;
+pub use string::character_class;
 
 /// A function that the library provides. One that returns a struct takes its address first.
 #[derive(Clone, Copy, Debug)]

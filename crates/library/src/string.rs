@@ -52,19 +52,18 @@ pub fn find(name: &str) -> Option<Handler> {
         "strdup" => |c| duplicate(c, u64::MAX),
         "strndup" => |c| duplicate(c, c.word(1)?),
         "strerror" => |c| c.new_string(error_text(c.int(0)?).as_bytes()),
-        // glibc gives the class's bit in its table, and programs print it.
-        "isupper" => |c| classify(c, 0x100, u8::is_ascii_uppercase),
-        "islower" => |c| classify(c, 0x200, u8::is_ascii_lowercase),
-        "isalpha" => |c| classify(c, 0x400, u8::is_ascii_alphabetic),
-        "isdigit" => |c| classify(c, 0x800, u8::is_ascii_digit),
-        "isxdigit" => |c| classify(c, 0x1000, u8::is_ascii_hexdigit),
-        "isspace" => |c| classify(c, 0x2000, |&byte| is_space(byte)),
-        "isprint" => |c| classify(c, 0x4000, |byte| matches!(byte, b' '..=b'~')),
-        "isgraph" => |c| classify(c, 0x8000, u8::is_ascii_graphic),
-        "isblank" => |c| classify(c, 1, |byte| matches!(byte, b' ' | b'\t')),
-        "iscntrl" => |c| classify(c, 2, u8::is_ascii_control),
-        "ispunct" => |c| classify(c, 4, u8::is_ascii_punctuation),
-        "isalnum" => |c| classify(c, 8, u8::is_ascii_alphanumeric),
+        "isupper" => |c| classify(c, "isupper"),
+        "islower" => |c| classify(c, "islower"),
+        "isalpha" => |c| classify(c, "isalpha"),
+        "isdigit" => |c| classify(c, "isdigit"),
+        "isxdigit" => |c| classify(c, "isxdigit"),
+        "isspace" => |c| classify(c, "isspace"),
+        "isprint" => |c| classify(c, "isprint"),
+        "isgraph" => |c| classify(c, "isgraph"),
+        "isblank" => |c| classify(c, "isblank"),
+        "iscntrl" => |c| classify(c, "iscntrl"),
+        "ispunct" => |c| classify(c, "ispunct"),
+        "isalnum" => |c| classify(c, "isalnum"),
         "tolower" => |c| change_case(c, u8::to_ascii_lowercase),
         "toupper" => |c| change_case(c, u8::to_ascii_uppercase),
         _ => return None,
@@ -132,8 +131,31 @@ fn next_token(call: &mut Call) -> Outcome {
     Ok(if first == end { 0 } else { start + first as u64 })
 }
 
-fn classify(call: &mut Call, bit: u64, holds: fn(&u8) -> bool) -> Outcome {
-    Ok(if u8::try_from(call.int(0)?).is_ok_and(|byte| holds(&byte)) { bit } else { 0 })
+/// What a test of `<ctype.h>` gives for its members, and which bytes those are.
+pub type CharacterClass = (u64, fn(&u8) -> bool);
+
+/// glibc gives the class's bit in its table, and programs print it.
+pub fn character_class(name: &str) -> Option<CharacterClass> {
+    Some(match name {
+        "isupper" => (0x100, u8::is_ascii_uppercase),
+        "islower" => (0x200, u8::is_ascii_lowercase),
+        "isalpha" => (0x400, u8::is_ascii_alphabetic),
+        "isdigit" => (0x800, u8::is_ascii_digit),
+        "isxdigit" => (0x1000, u8::is_ascii_hexdigit),
+        "isspace" => (0x2000, |&byte| is_space(byte)),
+        "isprint" => (0x4000, |byte| matches!(byte, b' '..=b'~')),
+        "isgraph" => (0x8000, u8::is_ascii_graphic),
+        "isblank" => (1, |byte| matches!(byte, b' ' | b'\t')),
+        "iscntrl" => (2, u8::is_ascii_control),
+        "ispunct" => (4, u8::is_ascii_punctuation),
+        "isalnum" => (8, u8::is_ascii_alphanumeric),
+        _ => return None,
+    })
+}
+
+fn classify(call: &mut Call, name: &str) -> Outcome {
+    let class = character_class(name).zip(u8::try_from(call.int(0)?).ok());
+    Ok(class.map_or(0, |((bit, holds), byte)| if holds(&byte) { bit } else { 0 }))
 }
 
 fn change_case(call: &mut Call, change: fn(&u8) -> u8) -> Outcome {

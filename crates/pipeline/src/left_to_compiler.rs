@@ -4,6 +4,7 @@
 use scoplab_ir::print::{self, VectorLoop};
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{Body, Span, Statement, StatementKind};
+use scoplab_presburger::{Aff, Optimum, Set};
 use scoplab_scop::Scop;
 
 use crate::emitted::Emitted;
@@ -12,6 +13,8 @@ use crate::report::ScheduleOrigin;
 use crate::views::transformations;
 use crate::{Feature, Session};
 
+const SHORT_LOOP: i64 = 32;
+
 pub(crate) fn leave_lanes_to_compiler(session: &Session, plans: &mut [Plan]) {
     let options = session.options();
     if options.force || !options.enables(Feature::Prune) {
@@ -19,29 +22,45 @@ pub(crate) fn leave_lanes_to_compiler(session: &Session, plans: &mut [Plan]) {
     }
     let rewrites = plans.iter().flatten().map(|rewrite| (&rewrite.order.scop, &rewrite.loops));
     let program = scoplab_scop::rebuild(session.program(), &Vec::from_iter(rewrites));
-    let gains_little = |Rewrite { order, .. }: &Rewrite| {
+    let reason = |Rewrite { order, .. }: &Rewrite| {
+        let body = program.functions[order.scop.function].body.as_ref();
+        let body = body.filter(|_| order.origin == ScheduleOrigin::Optimizer)?;
+        let mut census = Census::new(body, order.scop.span);
+        census.block(&body.statements);
         let names =
             transformations(&Emitted { order, tree: order.tree.clone(), remarks: Vec::new() });
-        let Some(body) = &program.functions[order.scop.function].body else { return false };
-        let mut census = Census {
-            body,
-            scop: order.scop.span,
-            is_inside: false,
-            loops: 0,
-            innermost: Vec::new(),
-        };
-        census.block(&body.statements);
-        let streams = census.innermost.iter().all(|kind| *kind == Some(VectorLoop::Streams));
+        let kinds = || census.innermost.iter().map(|it| it.1);
+        let streams = kinds().all(|kind| kind == Some(VectorLoop::Streams));
         // More loops than the source has stand for conditions that have left them.
-        order.origin == ScheduleOrigin::Optimizer
-            && names.iter().all(|name| name == "vectorize")
-            && (census.innermost.contains(&None)
-                || streams && !has_conditions(session, &order.scop))
+        if names.iter().all(|name| name == "vectorize")
+            && (kinds().any(|it| it.is_none()) || streams && !has_conditions(session, &order.scop))
             && census.loops <= order.scop.loops.len()
+        {
+            return Some("it needs only lanes, which the compiler gives it");
+        }
+        let deepest = census.innermost.iter().map(|it| it.0).max()?;
+        let mut hot = census.innermost.iter().filter(|it| it.0 == deepest);
+        (hot.all(|it| matches!(it.1, None | Some(VectorLoop::ByLane)))
+            && has_short_loops(&order.scop))
+        .then_some("the compiler does better by unrolling its short loops")
     };
-    for plan in plans.iter_mut().filter(|plan| plan.as_ref().is_ok_and(gains_little)) {
-        *plan = Err(Unchanged::Because("it needs only lanes, which the compiler gives it".into()));
+    for plan in plans {
+        if let Some(reason) = plan.as_ref().ok().and_then(reason) {
+            *plan = Err(Unchanged::Because(reason.into()));
+        }
     }
+}
+
+/// Whether the deepest statements lie in loops that a compiler would unroll in full.
+fn has_short_loops(scop: &Scop) -> bool {
+    let statements = || scop.model.statements.iter();
+    let depth = statements().map(|it| it.loops.len()).max().unwrap_or(0);
+    let is_short = |domain: &Set| {
+        let last = Aff::dimension(depth - 1);
+        matches!((domain.minimum(&last), domain.maximum(&last)),
+            (Ok(Optimum::Value(least)), Ok(Optimum::Value(most))) if &most - &least < SHORT_LOOP)
+    };
+    depth > 1 && statements().filter(|it| it.loops.len() == depth).all(|it| is_short(&it.domain))
 }
 
 /// Whether the source has an `if` in the SCoP, which splitting its loops may have removed.
@@ -66,8 +85,17 @@ struct Census<'a> {
     scop: Span,
     is_inside: bool,
     loops: usize,
-    /// The loops on vector types, and `None` for each innermost loop outside those.
-    innermost: Vec<Option<VectorLoop>>,
+    depth: usize,
+    /// The vector loop around each innermost loop, if it is printed as one, and the latter's depth.
+    innermost: Vec<(usize, Option<VectorLoop>)>,
+    around: Option<VectorLoop>,
+}
+
+impl<'a> Census<'a> {
+    fn new(body: &'a Body, scop: Span) -> Self {
+        let innermost = Vec::new();
+        Census { body, scop, is_inside: false, loops: 0, depth: 0, innermost, around: None }
+    }
 }
 
 impl Visitor for Census<'_> {
@@ -79,14 +107,15 @@ impl Visitor for Census<'_> {
                 self.is_inside = false;
             }
             StatementKind::Counted(counted) if self.is_inside => {
-                self.loops += 1;
-                let (kind, before) = (print::vector_loop(counted, self.body), self.loops);
-                if kind.is_none() {
-                    self.block(&counted.body);
+                let (outer, before) = (self.around, self.innermost.len());
+                self.loops += usize::from(outer.is_none());
+                self.around = outer.or_else(|| print::vector_loop(counted, self.body));
+                self.depth += 1;
+                self.block(&counted.body);
+                if self.innermost.len() == before {
+                    self.innermost.push((self.depth, self.around));
                 }
-                if self.loops == before {
-                    self.innermost.push(kind);
-                }
+                (self.depth, self.around) = (self.depth - 1, outer);
             }
             _ => walk_statement(self, statement),
         }

@@ -29,6 +29,9 @@ impl Builder {
         let quotient = match magnitude {
             1 => dividend,
             _ if let Some(quotient) = self.small_quotient(dividend, magnitude) => quotient,
+            _ if is_signed && let Some(quotient) = self.short_quotient(dividend, magnitude) => {
+                quotient
+            }
             _ if !magnitude.is_power_of_two() && self.target.machine == Machine::Wasm => {
                 return None;
             }
@@ -74,16 +77,26 @@ impl Builder {
 
     /// A sum of a few bytes is so small that the low half of the product is enough.
     fn small_quotient(&mut self, dividend: Value, divisor: u64) -> Option<Value> {
-        let range = self.body.range(dividend);
-        let (least, most) = (range.low, i128::from(range.high));
-        let divisor = Some(i128::from(divisor)).filter(|_| least >= 0)?;
-        let scaled = |shift: i64| (((1 << shift) + divisor - 1) / divisor, shift);
-        let is_exact =
-            |&(factor, shift): &(i128, i64)| (factor * divisor - (1 << shift)) * most < 1 << shift;
-        let (factor, shift) =
-            (0..31).map(scaled).find(is_exact).filter(|it| it.0 * most < 1 << 31)?;
-        let product = self.with_bits(Opcode::Multiply, dividend, factor as i64);
+        let range = Some(self.body.range(dividend)).filter(|range| range.low >= 0)?;
+        let (factor, shift) = small_reciprocal(divisor, range.high)?;
+        let product = self.with_bits(Opcode::Multiply, dividend, factor);
         Some(self.with_bits(Opcode::ShiftRightUnsigned, product, shift))
+    }
+
+    /// Of a signed 16-bit number, in operations that fit 16-bit lanes.
+    fn short_quotient(&mut self, dividend: Value, divisor: u64) -> Option<Value> {
+        let range = self.body.range(dividend);
+        (range.is_signed_in(Scalar::I16) && divisor < 1 << 15).then_some(())?;
+        let (factor, shift) = small_reciprocal(divisor, range.high.max(-range.low))?;
+        let sign = self.with_bits(Opcode::ShiftRight, dividend, 15);
+        if divisor.is_power_of_two() {
+            let bias = self.with_bits(Opcode::And, sign, divisor as i64 - 1);
+            let biased = self.binary(Opcode::Add, dividend, bias);
+            return Some(self.with_bits(Opcode::ShiftRight, biased, divisor.ilog2().into()));
+        }
+        let product = self.with_bits(Opcode::Multiply, dividend, factor);
+        let rounded_down = self.with_bits(Opcode::ShiftRight, product, shift);
+        Some(self.binary(Opcode::Subtract, rounded_down, sign))
     }
 
     fn signed_quotient(&mut self, dividend: Value, divisor: u64) -> Value {
@@ -122,6 +135,16 @@ impl Builder {
         let mean = self.binary(Opcode::Add, half, high);
         self.with_bits(Opcode::ShiftRightUnsigned, mean, shift - 1)
     }
+}
+
+/// A factor and a shift that divide numbers up to `most`, with products of 31 bits.
+fn small_reciprocal(divisor: u64, most: i64) -> Option<(i64, i64)> {
+    let (divisor, most) = (i128::from(divisor), i128::from(most));
+    let scaled = |shift: i64| (((1 << shift) + divisor - 1) / divisor, shift);
+    let is_exact =
+        |&(factor, shift): &(i128, i64)| (factor * divisor - (1 << shift)) * most < 1 << shift;
+    let (factor, shift) = (0..31).map(scaled).find(is_exact).filter(|it| it.0 * most < 1 << 31)?;
+    Some((factor as i64, shift))
 }
 
 /// The least shift `s`, with a factor `m`, for which `m * n >> (bits + s)` is `n / divisor` for

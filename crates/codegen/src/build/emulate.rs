@@ -114,6 +114,23 @@ impl Builder {
                 }
                 Some(self.with_bits(And, counts, 0xFF))
             }
+            TrailingZeros => {
+                let (below, zeros) = (self.with_bits(Add, left, -1), self.with_bits(Xor, left, -1));
+                let trailing = self.binary(And, below, zeros);
+                self.emulated(CountOnes, &[trailing])
+            }
+            // From the exponent of half the number. Without its second bit, it cannot round up.
+            LeadingZeros if lane == Scalar::I32 => {
+                let [half, quarter] = [1, 2].map(|it| self.with_bits(ShiftRightUnsigned, left, it));
+                let others = self.with_bits(Xor, quarter, -1);
+                let sparse = self.binary(And, half, others);
+                let number = self.op(Convert, ty.with_scalar(Scalar::F32), &[sparse]);
+                let bits = self.bitcast(number, lane);
+                let (exponent, bias) =
+                    (self.with_bits(ShiftRightUnsigned, bits, 23), self.bits(ty, 127 + 30));
+                let (zeros, most) = (self.binary(Subtract, bias, exponent), self.bits(ty, 31));
+                self.emulated(Min, &[zeros, most])
+            }
             ByteSwap if self.has(ShuffleBytes, Scalar::I8) => {
                 let last = i64::from(lane.bytes()) - 1;
                 let positions = self

@@ -127,6 +127,16 @@ impl Builder {
             {
                 Some(self.bits(ty, 0))
             }
+            // A bit-field, which a mask takes out in lanes of any width.
+            (ShiftRightUnsigned, 1..)
+                if let Some([whole, up]) = self.body.operands_of(left, ShiftLeft)
+                    && let Some(up) = self.body.bits(up).filter(|up| (1..=bits).contains(up))
+                    && let width @ 1..32 = i64::from(ty.scalar.bits()) - bits
+                    && !ty.is_vector() =>
+            {
+                let lowered = again(self, ShiftRightUnsigned, whole, bits - up, false)?;
+                again(self, And, lowered, (1 << width) - 1, false)
+            }
             (ShiftRight, 1..32) => self.without_factor(left, bits),
             (opcode, _) if opcode.is_division() => self.divide_by_constant(opcode, left, bits),
             _ => None,

@@ -76,7 +76,15 @@ impl Lowering<'_> {
             ir::Callee::Direct(id) => (Callee::Direct(*id), &self.program.functions[*id].signature),
             ir::Callee::Indirect(pointer) => {
                 let Some(ir::Type::Function(signature)) = pointer.ty.element() else { return };
-                (Callee::Indirect(self.expr(pointer)), &**signature)
+                let pointer = self.expr(pointer);
+                match self.builder.body.constant(pointer) {
+                    Some(Constant::Function(id))
+                        if self.program.functions[id].signature == **signature =>
+                    {
+                        (Callee::Direct(id), &**signature)
+                    }
+                    _ => (Callee::Indirect(pointer), &**signature),
+                }
             }
             ir::Callee::Variadic(op) => return self.variadic(*op, call),
         };
@@ -88,6 +96,9 @@ impl Lowering<'_> {
             Callee::Direct(id) if self.is_worth_inlining(id, call) => self.inline(id, arguments),
             Callee::Direct(id) if self.is_square_root(id, call) => {
                 self.square_root(id, call, arguments)
+            }
+            Callee::Direct(id) if let Some(result) = self.library_in_line(id, call, &arguments) => {
+                result
             }
             _ => self.call_out(callee, signature, call, arguments),
         };
@@ -119,7 +130,7 @@ impl Lowering<'_> {
     }
 
     /// Gives the temporary that holds the result.
-    fn call_out(
+    pub(super) fn call_out(
         &mut self,
         callee: Callee,
         signature: &ir::Signature,

@@ -41,6 +41,12 @@ impl Lowering<'_> {
         match &expr.kind {
             ExprKind::Int(value) => self.builder.bits(ty, *value as i64),
             ExprKind::Float(value) => self.builder.float(ty, *value),
+            ExprKind::Load(place)
+                if let Some(id) = place.as_variable().filter(|_| !place.volatile)
+                    && let Some(&constant) = self.frame.constants.get(&id) =>
+            {
+                constant
+            }
             ExprKind::Load(place) => {
                 let location = self.place(place);
                 self.builder.load(location.access(&place.ty, 0))

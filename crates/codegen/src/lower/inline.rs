@@ -78,6 +78,14 @@ impl Lowering<'_> {
             self.frame.restrict_block = Some(self.block_count);
         }
         for (&parameter, argument) in body.parameters.iter().zip(arguments) {
+            if let Argument::Scalar(value, _) = argument
+                && self.builder.body.constant(value).is_some()
+                && self.builder.ty(value) == register_type(&body.variables[parameter].ty)
+                && self.frame.survey.keeps(parameter)
+                && !self.frame.survey.mentioned.contains(&id)
+            {
+                self.frame.constants.insert(parameter, value);
+            }
             self.receive(parameter, argument);
         }
         self.with_destination(|this, end| {

@@ -8,6 +8,7 @@ mod call;
 mod convert;
 mod expr;
 mod inline;
+mod library;
 mod place;
 mod recursion;
 mod roots;
@@ -99,6 +100,8 @@ struct Frame<'a> {
     variables: FxHashMap<VarId, Location>,
     /// What the pointer parameters pointed into on entry.
     pointees: FxHashMap<VarId, Object>,
+    /// For an inlined copy: the parameters that keep a constant argument.
+    constants: FxHashMap<VarId, Value>,
     breaks: FxHashMap<ir::Label, Destination>,
     continues: FxHashMap<ir::Label, Destination>,
     /// Where a returned value goes, if it goes to memory.
@@ -127,6 +130,7 @@ impl<'a> Frame<'a> {
             survey,
             variables: FxHashMap::default(),
             pointees: FxHashMap::default(),
+            constants: FxHashMap::default(),
             breaks: FxHashMap::default(),
             continues: FxHashMap::default(),
             result: None,

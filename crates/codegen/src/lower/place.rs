@@ -221,7 +221,7 @@ impl Lowering<'_> {
     }
 
     /// Scalars that cover a small object once: its own where they can, with integers between.
-    fn parts_of(&self, ty: &ir::Type) -> Option<Vec<(u64, ir::Type)>> {
+    pub(super) fn parts_of(&self, ty: &ir::Type) -> Option<Vec<(u64, ir::Type)>> {
         use ir::IntType::{U8, U16, U32, U64};
         let records = &self.program.records;
         let size = ty.fixed_size(records).filter(|&size| size <= LARGEST_COPIED_IN_LINE)?;

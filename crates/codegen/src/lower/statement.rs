@@ -155,11 +155,15 @@ impl Lowering<'_> {
         }
     }
 
-    /// The test is repeated before the loop, unless that would repeat more than a few assignments.
+    /// The test is repeated before the loop, unless that would repeat more than a few assignments
+    /// and calls of the library.
     fn source_loop(&mut self, source: &ir::Loop) {
         self.builder.span = source.header;
-        let is_simple = |statement: &ir::Statement| {
-            matches!(statement.kind, StatementKind::Declare(_) | StatementKind::Assign(..))
+        let is_simple = |statement: &ir::Statement| match &statement.kind {
+            StatementKind::Call(ir::Call { callee: ir::Callee::Direct(id), .. }) => {
+                self.program.functions[*id].linkage == ir::Linkage::Library
+            }
+            kind => matches!(kind, StatementKind::Declare(_) | StatementKind::Assign(..)),
         };
         let tests_first = source.form != LoopForm::Do;
         let is_rotated = tests_first

@@ -1,9 +1,10 @@
 //! What lowering needs to know of a function before it starts.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
 use scoplab_ir::{
-    Callee, Expr, ExprKind, Function, FunctionId, Statement, StatementKind, Type, VarId, VariadicOp,
+    Callee, CompareOp, Expr, ExprKind, Function, FunctionId, Statement, StatementKind, Type,
+    UnaryOp, VarId, VariadicOp,
 };
 
 use super::kind_of;
@@ -13,6 +14,9 @@ use super::roots::Roots;
 pub(super) struct Survey {
     /// The variables into which the program makes a pointer.
     pub escaping: FxHashSet<VarId>,
+    assigned: FxHashSet<VarId>,
+    /// How often each variable is read other than to see whether it is 0.
+    reads: FxHashMap<VarId, i32>,
     pub roots: Roots,
     /// The number of statements and expressions.
     pub size: usize,
@@ -34,6 +38,22 @@ impl Survey {
         }
         survey
     }
+
+    /// Whether a parameter has its first value throughout.
+    pub fn keeps(&self, parameter: VarId) -> bool {
+        !self.assigned.contains(&parameter) && !self.escaping.contains(&parameter)
+    }
+
+    /// Whether the program only asks if the variable is 0.
+    pub fn is_only_tested(&self, variable: VarId) -> bool {
+        self.reads.get(&variable) == Some(&0) && !self.escaping.contains(&variable)
+    }
+
+    fn count_read(&mut self, expr: &Expr, change: i32) {
+        if let Some(variable) = expr.as_variable() {
+            *self.reads.entry(variable).or_default() += change;
+        }
+    }
 }
 
 impl Visitor for Survey {
@@ -50,6 +70,18 @@ impl Visitor for Survey {
         {
             self.mentioned.push(id);
         }
+        match &statement.kind {
+            StatementKind::Assign(place, _) | StatementKind::Zero(place) => {
+                self.assigned.extend(place.as_variable())
+            }
+            StatementKind::Call(call) => {
+                self.assigned.extend(call.result.as_ref().and_then(|it| it.as_variable()))
+            }
+            StatementKind::Counted(counted) => _ = self.assigned.insert(counted.induction),
+            StatementKind::If(condition, ..) => self.count_read(condition, -1),
+            StatementKind::Loop(repeated) => self.count_read(&repeated.condition, -1),
+            _ => {}
+        }
         walk_statement(self, statement);
     }
 
@@ -60,6 +92,15 @@ impl Visitor for Survey {
         }
         if let ExprKind::FunctionAddress(id) = expr.kind {
             self.mentioned.push(id);
+        }
+        match &expr.kind {
+            ExprKind::Unary(UnaryOp::Not, tested) => self.count_read(tested, -1),
+            ExprKind::Compare(CompareOp::Equal | CompareOp::NotEqual, left, right) => {
+                for (tested, other) in [(left, right), (right, left)] {
+                    self.count_read(tested, -i32::from(other.kind == ExprKind::Int(0)));
+                }
+            }
+            _ => self.count_read(expr, 1),
         }
         self.reinterprets |= reinterprets(expr);
         walk_expr(self, expr);

@@ -1,11 +1,13 @@
 //! The passes over the low IR, in order. Debug builds verify each function after each of them.
 
+mod bytes;
 mod carry;
 mod count;
 mod fuse;
 mod hoist;
 mod indexed;
 mod inductions;
+mod lengths;
 mod overwritten;
 mod population;
 mod promote;
@@ -51,6 +53,7 @@ const NORMALIZE: &[Pass] = &[
     }),
     Pass("unjump", For::All, |_, body| unjump::remove_jumps(body)),
     Pass("hoist", For::All, |_, body| hoist::hoist_common(body)),
+    Pass("lengths", For::Loops, |context, body| lengths::reuse_lengths(body, context.program)),
     Pass("simplify", For::All, |context, body| context.simplify(body)),
     Pass("count", For::Loops, |context, body| {
         context.rewrite(body, &|copier, repeated| {
@@ -130,6 +133,7 @@ const FINISH: &[Pass] = &[
         context.rewrite(body, &strength::reduce_strength);
     }),
     Pass("sink", For::Loops, |_, body| sink::sink_steps(body)),
+    Pass("merge-bytes", For::All, |_, body| bytes::merge_bytes(body)),
     Pass("rotate", For::All, |_, body| rotate::form_rotations(body)),
     Pass("fuse", For::All, |context, body| {
         fuse::fuse_products(body, context.target);

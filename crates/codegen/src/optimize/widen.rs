@@ -63,7 +63,7 @@ impl<'a> Survey<'a> {
             match &node.kind {
                 NodeKind::Let(value) if let Some(op) = self.body.op(*value) => {
                     let first = match op.opcode {
-                        Opcode::Add if op.exact && self.body.bits(op.operands[1]).is_some() => 0,
+                        Opcode::Add if op.exact => 0,
                         Opcode::Select => 1,
                         _ => continue,
                     };

@@ -209,9 +209,9 @@ impl Matcher<'_> {
             && has(Opcode::MultiplyHigh))
         .then_some(())?;
         if let Some([product, half]) = self.body.operands_of(shifted, Opcode::Add) {
-            let iterations = (self.body.bits(half), count) == (Some(1 << 14), 15)
+            let is_rounded = (self.body.bits(half), count) == (Some(1 << 14), 15)
                 && has(Opcode::MultiplyRounded);
-            let factors = self.short_factors(product).filter(|_| iterations)?;
+            let factors = self.short_factors(product).filter(|_| is_rounded)?;
             return Some(Idiom::Instruction(
                 Opcode::MultiplyRounded,
                 Scalar::I16,

@@ -154,6 +154,17 @@ impl Kernel {
         }
     }
 
+    /// Whether the loop ends before one access has covered the gap to the other, as in the halves
+    /// of a butterfly, however short it is.
+    fn ends_before(&self, gap: &Polynomial, stride: i64, meeting: Range) -> bool {
+        let (induction, stride) = (self.induction(), stride.abs());
+        let iterations = self.body.difference(induction.end, induction.start);
+        let rest = |sign: i64| gap.clone().plus(sign * stride, &iterations).as_constant();
+        induction.step == 1
+            && (rest(-1).is_some_and(|rest| (meeting.high - stride + 1..1 << 40).contains(&rest))
+                || rest(1).is_some_and(|rest| (-1 << 40..meeting.low + stride).contains(&rest)))
+    }
+
     /// Adds the check for two accesses in the order in which they now run.
     pub(super) fn check(
         &mut self,
@@ -178,6 +189,10 @@ impl Kernel {
                             meeting: Range { low: low - constant, high: high - constant },
                             is_swapped,
                         };
+                        if self.ends_before(&gap, stride, pair.meeting) {
+                            self.has_halves = true;
+                            return Ok(());
+                        }
                         Some(Check::Distance { gap, stride, pairs: vec![pair] })
                     }
                     (None, Some(_)) if !is_swapped || !(low..=high).contains(&constant) => {

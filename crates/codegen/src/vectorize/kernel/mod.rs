@@ -72,6 +72,9 @@ pub(super) struct Kernel {
     pub is_search: bool,
     /// The optimizer has proved that lockstep keeps the dependences that have no constant distance.
     is_independent: bool,
+    /// One access starts where another ends. A masked store would reach into the other's elements
+    /// if there are few, and a load of those would wait for it.
+    pub has_halves: bool,
     /// The loads that are safe whatever the lanes before them decide.
     pub safe_loads: FxHashSet<Value>,
     /// The inner loops that are gone.
@@ -165,6 +168,7 @@ impl Kernel {
             unrolled,
             inner_inductions,
             packs: Vec::new(),
+            has_halves: false,
             restarts,
             could_restart: false,
         };

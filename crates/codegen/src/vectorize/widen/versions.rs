@@ -190,7 +190,9 @@ fn segment<'a>(
         builder.compare(CompareOp::Less, start, end)
     };
     let runs = builder.binary(Opcode::And, has_iterations, holds);
-    let is_masked = machine.has_mask_registers() && plan.can_mask_all(stages[stages.len() - 1]);
+    let is_masked = machine.has_mask_registers()
+        && !kernel.has_halves
+        && plan.can_mask_all(stages[stages.len() - 1]);
     let single = machine.lanes(plan.element);
     let aligns = source.induction().is_some()
         && !source.notes.cold

@@ -52,11 +52,12 @@ pub enum VectorLoop {
     Computes,
     /// Memory bounds it, so it gains nothing from wider vectors than a compiler's.
     Streams,
+    /// It lies around other loops, and its lanes take turns at some operations.
+    ByLane,
 }
 
 pub fn vector_loop(counted: &CountedLoop, body: &Body) -> Option<VectorLoop> {
-    let plan = Plan::of(counted, body)?;
-    Some(if plan.streams { VectorLoop::Streams } else { VectorLoop::Computes })
+    Plan::of(counted, body).map(|plan| plan.kind)
 }
 
 impl Printer<'_> {

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use super::VectorLoop;
 use super::variation::{Variation, is_element};
 use crate::{
     BinaryOp, Body, CountedLoop, Expr, ExprKind, FloatType, IntType, ReductionOp, Statement,
@@ -188,8 +189,7 @@ pub(super) struct Plan {
     pub registers: u32,
     /// For the iterations that wide vectors leave around an inner loop, which no compiler vectorizes.
     pub remainder_lanes: Option<u32>,
-    /// Whether memory bounds it.
-    pub streams: bool,
+    pub kind: VectorLoop,
 }
 
 impl Plan {
@@ -222,7 +222,11 @@ impl Plan {
         let is_wide = registers > 0 && marks.vector_bytes > LEAST_BYTES;
         Some(Plan {
             remainder_lanes: (has_loops && is_wide).then_some(LEAST_BYTES / widest),
-            streams: !is_chained && survey.operations < survey.accesses,
+            kind: match is_chained {
+                false if survey.operations < survey.accesses => VectorLoop::Streams,
+                true if has_loops && by_lane > 0 => VectorLoop::ByLane,
+                _ => VectorLoop::Computes,
+            },
             variation,
             elements,
             widest,
