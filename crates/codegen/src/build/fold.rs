@@ -49,6 +49,11 @@ impl Builder {
         {
             return Some(self.bits(ty, bits));
         }
+        if (from == Type::F64 || ty == Type::F64)
+            && let Some(single) = self.in_single_precision(op, ty)
+        {
+            return Some(single);
+        }
         self.order_operands(op);
         if !from.is_float()
             && !ty.is_float()

@@ -12,6 +12,7 @@ mod fold;
 mod lanes;
 mod limits;
 mod memory;
+mod precision;
 
 pub(crate) use control::{Emit, MOST_SPECULATED};
 pub(crate) use emulate::identity;

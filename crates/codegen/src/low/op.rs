@@ -78,7 +78,7 @@ pub enum Opcode {
     CountOnes,
     /// The bytes of a scalar integer in the opposite order.
     ByteSwap,
-    /// Of a scalar integer, by a count modulo its width. Formed after vectorization.
+    /// By a count modulo the width, which is a constant for a vector. Formed after vectorization.
     RotateLeft,
     /// Of a floating-point number.
     Negate,

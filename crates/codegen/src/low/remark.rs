@@ -32,7 +32,7 @@ pub struct Summary {
     pub bits: u32,
     /// The estimates for an iteration, without lanes and with them, if the plan was priced.
     pub cycles: Option<(f32, f32)>,
-    traits: u16,
+    traits: u32,
 }
 
 /// What a plan does beyond loading, computing and storing adjacent elements.
@@ -54,9 +54,10 @@ pub enum Trait {
     InnerLoops,
     Packs,
     Restarts,
+    Calls,
 }
 
-const WORDS: [(Trait, &str); 16] = [
+const WORDS: [(Trait, &str); 17] = [
     (Trait::OverlapCheck, "checks at run time that its arrays do not overlap too closely"),
     (Trait::Versions, "has a version for a stride of 1, or for each outcome of a fixed condition"),
     (Trait::SmallValues, "has a version for invariants that fit its narrow lanes"),
@@ -73,6 +74,7 @@ const WORDS: [(Trait, &str); 16] = [
     (Trait::InnerLoops, "repeats its inner loop until the last lane is done"),
     (Trait::Packs, "computes like statements in the same vectors"),
     (Trait::Restarts, "starts again where a subscript wraps, or a store reaches a fixed element"),
+    (Trait::Calls, "goes on without lanes from the first iteration that calls a function"),
 ];
 
 impl Summary {
@@ -81,11 +83,11 @@ impl Summary {
     }
 
     pub(crate) fn add(&mut self, feature: Trait, holds: bool) {
-        self.traits |= u16::from(holds) << feature as u16;
+        self.traits |= u32::from(holds) << feature as u32;
     }
 
     pub fn has(&self, feature: Trait) -> bool {
-        self.traits >> feature as u16 & 1 == 1
+        self.traits >> feature as u32 & 1 == 1
     }
 
     /// Phrases that each follow "it".

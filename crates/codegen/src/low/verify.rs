@@ -30,7 +30,7 @@ fn is_well_typed(opcode: Opcode, operands: &[Type], ty: Type) -> bool {
     let first = operands[0];
     let takes = |count: usize, ty: Type| operands == vec![ty; count];
     match opcode {
-        _ if opcode.is_shift() => {
+        _ if opcode.is_shift() || opcode == RotateLeft => {
             !ty.is_float() && (takes(2, ty) || operands == [ty, ty.element()])
         }
         And | Or | Xor => !ty.is_float() && takes(2, ty),

@@ -1,12 +1,12 @@
 //! Library functions whose calls are replaced by their work: `memcpy` and its kin on a few bytes,
-//! as programs use them to reinterpret bits, and the tests of `<ctype.h>`.
+//! as programs use them to reinterpret bits, the start of `strcmp`, and the tests of `<ctype.h>`.
 
 use scoplab_ir::{self as ir, CompareOp, ExprKind, FunctionId, IntType};
 
-use super::Lowering;
 use super::call::Argument;
 use super::place::Location;
 use super::roots::Root;
+use super::{Lowering, register_type};
 use crate::build::Emit;
 use crate::low::*;
 
@@ -55,12 +55,18 @@ impl Lowering<'_> {
         let values: Vec<Value> = arguments.iter().map(scalar).collect::<Option<_>>()?;
         let types: Vec<Type> = values.iter().map(|&it| self.builder.ty(it)).collect();
         let size = values.get(2).and_then(|&it| self.builder.body.bits(it)).map(|it| it as u64);
+        let gives = if name.starts_with("mem") && name != "memcmp" { Type::I64 } else { Type::I32 };
+        (signature.result.is_scalar() && register_type(&signature.result) == gives).then_some(())?;
         let value = match (name, &types[..]) {
             ("memcpy" | "memmove", [Type::I64, Type::I64, Type::I64]) => {
                 self.copy_in_line(call, &values, size?)?
             }
             ("memset", [Type::I64, Type::I32, Type::I64]) => self.fill(call, &values, size?)?,
             ("memcmp", [Type::I64, Type::I64, Type::I64]) => self.differs(call, &values, size?)?,
+            ("strcmp", [Type::I64, Type::I64]) => self.compare_texts(id, call, &values)?,
+            ("strncmp", [Type::I64, Type::I64, Type::I64]) if size? > 0 => {
+                self.compare_texts(id, call, &values)?
+            }
             (_, [Type::I32]) => self.classify(id, call, values[0])?,
             _ => return None,
         };
@@ -144,6 +150,43 @@ impl Lowering<'_> {
         Some(any)
     }
 
+    /// Most texts differ at once, and glibc then gives the difference of the bytes.
+    fn compare_texts(
+        &mut self,
+        id: FunctionId,
+        call: &ir::Call,
+        values: &[Value],
+    ) -> Option<Value> {
+        let [left, right] = [0, 1].map(|side| {
+            let text = self.bytes_at(&call.arguments[side], values[side]);
+            self.builder.load(text.access(&ir::Type::Int(IntType::U8), 0))
+        });
+        let is_known = self.builder.compare(CompareOp::NotEqual, left, right);
+        let difference = self.builder.binary(Opcode::Subtract, left, right);
+        self.unless_known((is_known, difference), id, call, values)
+    }
+
+    /// Calls a function that gives an `int`, unless the result is known.
+    fn unless_known(
+        &mut self,
+        (is_known, result): (Value, Value),
+        id: FunctionId,
+        call: &ir::Call,
+        values: &[Value],
+    ) -> Option<Value> {
+        let signature = &self.program.functions[id].signature;
+        let results = self.branch(is_known, &[Type::I32], |this, is_known| {
+            if is_known {
+                return vec![result];
+            }
+            let arguments =
+                values.iter().map(|&it| Argument::Scalar(it, Object::Unknown)).collect();
+            let called = this.call_out(Callee::Direct(id), signature, call, arguments);
+            vec![this.builder.load(called.access(&signature.result, 0))]
+        });
+        results.first().copied()
+    }
+
     /// Locales differ only beyond ASCII, and not on digits.
     fn classify(&mut self, id: FunctionId, call: &ir::Call, code: Value) -> Option<Value> {
         let function = &self.program.functions[id];
@@ -158,21 +201,13 @@ impl Lowering<'_> {
             false => within(self, 0, 127),
         };
         let members: Vec<u8> = (0..=127).filter(holds).collect();
-        let results = self.branch(is_known, &[Type::I32], |this, is_known| {
-            if !is_known {
-                let (signature, argument) =
-                    (&function.signature, Argument::Scalar(code, Object::Unknown));
-                let called = this.call_out(Callee::Direct(id), signature, call, vec![argument]);
-                return vec![this.builder.load(called.access(&signature.result, 0))];
-            }
-            let mut any = this.builder.bits(Type::I32, 0);
-            for run in members.chunk_by(|one, next| one + 1 == *next) {
-                let inside = within(this, run[0], run[run.len() - 1]);
-                any = this.builder.binary(Opcode::Or, any, inside);
-            }
-            let [bit, zero] = [bit as i64, 0].map(|it| this.builder.bits(Type::I32, it));
-            vec![this.builder.select(any, bit, zero)]
-        });
-        results.first().copied()
+        let mut any = self.builder.bits(Type::I32, 0);
+        for run in members.chunk_by(|one, next| one + 1 == *next) {
+            let inside = within(self, run[0], run[run.len() - 1]);
+            any = self.builder.binary(Opcode::Or, any, inside);
+        }
+        let [bit, zero] = [bit as i64, 0].map(|it| self.builder.bits(Type::I32, it));
+        let result = self.builder.select(any, bit, zero);
+        self.unless_known((is_known, result), id, call, &[code])
     }
 }

@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 use scoplab_ir::Span;
 
+use super::writer::Writer;
 use crate::low::*;
 use crate::rewrite::substitute;
 
@@ -46,28 +47,11 @@ fn joined(bytes: &[Access]) -> Option<(Access, bool)> {
     (!is_swapped || steps_by(-1)).then_some((Access { ty, narrow, origin, ..lowest }, is_swapped))
 }
 
-struct Writer<'a> {
-    body: &'a mut Body,
-    nodes: Vec<Node>,
-}
-
-impl Writer<'_> {
-    fn op(&mut self, opcode: Opcode, ty: Type, operands: &[Value], span: Span) -> Value {
-        let op = Op { opcode, operands: Operands::from_slice(operands), exact: false };
-        let value = self.body.values.push(ValueData { ty, definition: Definition::Op(op) });
-        self.nodes.push(Node { kind: NodeKind::Let(value), span });
-        value
-    }
-
-    fn shifted_down(&mut self, value: Value, count: i64, span: Span) -> Value {
-        let (ty, definition) = (self.body.ty(value), Definition::Constant(Constant::Bits(count)));
-        let count = self.body.values.push(ValueData { ty, definition });
-        self.op(Opcode::ShiftRightUnsigned, ty, &[value, count], span)
-    }
-
-    fn swapped(&mut self, value: Value, access: &Access, span: Span) -> Value {
-        let swapped = self.op(Opcode::ByteSwap, access.ty, &[value], span);
-        if access.narrow.is_some() { self.shifted_down(swapped, 16, span) } else { swapped }
+fn swapped(writer: &mut Writer, value: Value, access: &Access, span: Span) -> Value {
+    let swapped = writer.op(Opcode::ByteSwap, access.ty, &[value], span);
+    match access.narrow {
+        Some(_) => writer.with_bits(Opcode::ShiftRightUnsigned, swapped, 16, span),
+        None => swapped,
     }
 }
 
@@ -121,15 +105,11 @@ fn merge_loads(
         }
         writer.nodes.push(node);
         let Some((value, (access, is_swapped))) = whole else { continue };
-        let mut loaded = writer.body.bind(access.ty);
-        writer.nodes.push(Node { kind: NodeKind::Load(loaded, access), span });
+        let mut loaded = writer.load(access, span);
         if is_swapped {
-            loaded = writer.swapped(loaded, &access, span);
+            loaded = swapped(&mut writer, loaded, &access, span);
         }
-        if writer.body.ty(value) != access.ty {
-            loaded = writer.op(Opcode::ZeroExtend, Type::I64, &[loaded], span);
-        }
-        merged.insert(value, loaded);
+        merged.insert(value, writer.to(Opcode::ZeroExtend, writer.body.ty(value), loaded, span));
     }
     writer.nodes
 }
@@ -189,11 +169,9 @@ fn finish(writer: &mut Writer, run: Vec<Waiting>) {
     for waiting in run.iter().rev() {
         writer.nodes.remove(waiting.position);
     }
-    if writer.body.ty(value) != access.ty {
-        value = writer.op(Opcode::Convert, access.ty, &[value], span);
-    }
+    value = writer.to(Opcode::Convert, access.ty, value, span);
     if is_swapped {
-        value = writer.swapped(value, &access, span);
+        value = swapped(writer, value, &access, span);
     }
-    writer.nodes.push(Node { kind: NodeKind::Store(access, value), span });
+    writer.store(access, value, span);
 }

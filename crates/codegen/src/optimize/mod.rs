@@ -8,6 +8,7 @@ mod hoist;
 mod indexed;
 mod inductions;
 mod lengths;
+mod overlays;
 mod overwritten;
 mod population;
 mod promote;
@@ -20,6 +21,7 @@ mod totals;
 mod unjump;
 mod unroll;
 mod widen;
+mod writer;
 
 use scoplab_ir::{FunctionId, Id, Program, Span};
 
@@ -134,7 +136,7 @@ const FINISH: &[Pass] = &[
     }),
     Pass("sink", For::Loops, |_, body| sink::sink_steps(body)),
     Pass("merge-bytes", For::All, |_, body| bytes::merge_bytes(body)),
-    Pass("rotate", For::All, |_, body| rotate::form_rotations(body)),
+    Pass("rotate", For::All, |context, body| rotate::form_rotations(body, context.target.machine)),
     Pass("fuse", For::All, |context, body| {
         fuse::fuse_products(body, context.target);
         remove_dead(body);

@@ -14,6 +14,7 @@ use crate::rewrite::substitute;
 type LocationKey = (Value, i32);
 
 pub(super) fn promote_slots(body: &mut Body) {
+    super::overlays::widen_pieces(body);
     let locations = promotable_locations(body);
     if locations.is_empty() {
         return;

@@ -1,10 +1,13 @@
 //! Makes one rotation of two opposite shifts whose counts add up to the width.
 
+use crate::Machine;
 use crate::low::*;
 
-pub(super) fn form_rotations(body: &mut Body) {
+pub(super) fn form_rotations(body: &mut Body, machine: Machine) {
     for value in body.values.ids() {
-        if let Some(operands) = rotation(body, value) {
+        let ty = body.ty(value);
+        let exists = !ty.is_vector() || machine.has_mask_registers() && !ty.scalar.is_narrow();
+        if exists && let Some(operands) = rotation(body, value) {
             let op = Op { opcode: Opcode::RotateLeft, operands: operands[..].into(), exact: false };
             body.values[value].definition = Definition::Op(op);
         }
@@ -13,7 +16,7 @@ pub(super) fn form_rotations(body: &mut Body) {
 
 fn rotation(body: &Body, value: Value) -> Option<[Value; 2]> {
     let ty = body.ty(value);
-    let op = body.op(value).filter(|_| !ty.is_vector())?;
+    let op = body.op(value)?;
     let (Opcode::Or | Opcode::Xor | Opcode::Add, &[first, second]) = (op.opcode, &op.operands[..])
     else {
         return None;
@@ -26,6 +29,7 @@ fn rotation(body: &Body, value: Value) -> Option<[Value; 2]> {
         let fits = match (body.bits(up), body.bits(down)) {
             (Some(up), Some(down)) => (1..width).contains(&up) && down == width - up,
             // Both counts may be 0, and then only `|` gives the value back.
+            _ if ty.is_vector() => false,
             _ => op.opcode == Opcode::Or && (negates(up, down) || negates(down, up)),
         };
         (fits && source == other).then_some([source, up])

@@ -191,3 +191,43 @@ fn the_regressions_of_scalar_code_run_on_every_processor() {
         assert_agrees_with_gcc(source, syntax, &[]);
     }
 }
+
+#[test]
+fn a_few_bytes_are_copied_and_compared_without_a_call() {
+    for body in [
+        "unsigned bits; memcpy(&bits, &x, 4); return bits;",
+        "memset(p, 1, 12); return 0;",
+        "return memcmp(p, \"GET \", 4) == 0;",
+        "union { float f; short s[2]; } u = {x}; u.s[0]++; return u.f;",
+    ] {
+        let source = format!("#include <string.h>\nint f(char *p, float x) {{ {body} }}");
+        assert_counts(&source, Cpu::Sse2, &[("call", 0)]);
+        let all = instructions(&source, Cpu::Sse2);
+        assert!(all.iter().all(|it| !it.0.contains("%rsp")), "{all:#?}");
+    }
+    let order = "#include <string.h>\nint f(char *p) { return memcmp(p, \"GET \", 4) < 0; }";
+    assert_counts(order, Cpu::Sse2, &[("call", 1)]);
+}
+
+#[test]
+fn a_number_that_is_moved_byte_by_byte_is_one_access() {
+    let read = "unsigned f(unsigned char *p) { return (unsigned)p[0] << 24 | p[1] << 16 | p[2] << 8 | p[3]; }";
+    assert_counts(read, Cpu::Sse2, &[("bswap", 1), ("movzb", 0)]);
+    let write =
+        "void f(char *p, int x) { p[0] = x; p[1] = x >> 8; p[2] = x >> 16; p[3] = x >> 24; }";
+    assert_counts(write, Cpu::Sse2, &[("movb", 0), ("sar", 0)]);
+}
+
+#[test]
+fn a_float_stays_one_where_double_gives_the_same_bits() {
+    assert_counts("float f(float x) { return x * 0.5; }", Cpu::Sse2, &[("cvt", 0)]);
+    assert_counts("float f(float x) { return x * 0.1; }", Cpu::Sse2, &[("mulsd", 1)]);
+}
+
+#[test]
+fn the_length_of_an_unchanged_text_is_measured_once() {
+    let source = "#include <string.h>\nint f(char *s) { int n = 0;
+        for (size_t i = 0; i < strlen(s); i++) n += s[i] == 'a'; return n; }";
+    assert_counts(source, Cpu::Sse2, &[("call", 1)]);
+    assert_counts(&source.replace("n +=", "s[i] ="), Cpu::Sse2, &[("call", 2)]);
+}

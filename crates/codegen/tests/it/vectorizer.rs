@@ -330,3 +330,38 @@ fn a_loop_that_only_streams_keeps_to_half_vectors() {
     assert!(!uses_zmm(&each(INTS, "c[i] = a[i] + 1;")));
     assert!(uses_zmm(short!("plain-polynomial")));
 }
+
+#[test]
+fn a_call_under_a_condition_ends_the_lanes() {
+    let body = "{ if (a[i] < 0) report(i); c[i] = a[i] * b[i]; }";
+    let source = format!("void report(int);\n{}", each(INTS, body));
+    assert_planned(&source, Trait::Calls, "vpmulld");
+}
+
+#[test]
+fn a_constant_callback_is_inlined_into_the_lanes() {
+    let source = "static int square(int x) { return x * x; }
+        static void map(int n, int *a, int (*g)(int)) { for (int i = 0; i < n; i++) a[i] = g(a[i]); }
+        void f(int n, int *a) { map(n, a, square); }";
+    assert_uses(source, Avx2, "vpmulld !call");
+}
+
+#[test]
+fn shorts_are_divided_and_averaged_in_their_own_lanes() {
+    let shorts = "int16_t *restrict a, int16_t *restrict b";
+    assert_uses(&each(shorts, "a[i] = b[i] / 10;"), Avx2, "vpmulhw !vpmuldq !vpmovsxwd");
+    assert_uses(&each(shorts, "a[i] = (a[i] + b[i]) >> 1;"), Avx2, "vpsraw !vpaddd");
+}
+
+#[test]
+fn lanes_rotate_and_count_their_zeros() {
+    let words = "uint32_t *restrict a";
+    assert_uses(&each(words, "a[i] = a[i] << 7 | a[i] >> 25;"), Avx512, "vprold");
+    assert_uses(&each(words, "a[i] = __builtin_clz(a[i]);"), Avx2, "vcvtdq2ps !lzcntl");
+}
+
+#[test]
+fn the_halves_of_a_butterfly_need_no_check() {
+    let source = each("float *a", "{ float t = a[i + n]; a[i + n] = a[i] - t; a[i] += t; }");
+    assert!(!plans(&source)[0].has(Trait::OverlapCheck));
+}

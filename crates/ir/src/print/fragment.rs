@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::names::FileNames;
 use super::uses::Uses;
 use super::{Listing, Printer, lanes};
-use crate::{Body, Program, RecordId, Statement, is_in_word};
+use crate::{Body, Program, RecordId, Span, Statement, is_in_word};
 
 /// What the user's file has, where the statements go.
 #[derive(Clone, Default)]
@@ -37,6 +37,9 @@ pub fn fragment(
     let mut printer = Printer::for_compiler(program, body, &names);
     printer.addressed = Uses::of_block(&body.statements).addressed;
     printer.locals.avoid(surroundings.words.clone());
+    if let Some(span) = statements.iter().map(|it| it.span).reduce(Span::to) {
+        printer.locals.label_suffix = format!("_{}_{}", span.start, span.end);
+    }
     printer.whole_block(statements);
 
     let uses = Uses::of_block(statements);

@@ -163,6 +163,8 @@ pub(super) struct Locals {
     /// The visible names that a scope's end removes, oldest first.
     scoped: Vec<String>,
     labels: BTreeSet<String>,
+    /// Labels are visible in a whole function, where other text may have its own.
+    pub label_suffix: String,
     /// Variables that the source's text reads, perhaps, but ours does not.
     pub unread: BTreeSet<VarId>,
     /// The words of a file that the text goes into.
@@ -197,7 +199,10 @@ impl Locals {
     }
 
     pub(super) fn new_label(&mut self, wanted: &str) -> String {
-        claim(wanted, &mut self.labels)
+        let wanted = format!("{wanted}{}", self.label_suffix);
+        let name = fresh(&wanted, |name| self.labels.contains(name) || self.avoided.contains(name));
+        self.labels.insert(name.clone());
+        name
     }
 
     /// Prints `variable` as `text` until it is declared.

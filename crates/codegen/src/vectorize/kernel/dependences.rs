@@ -156,13 +156,21 @@ impl Kernel {
 
     /// Whether the loop ends before one access has covered the gap to the other, as in the halves
     /// of a butterfly, however short it is.
-    fn ends_before(&self, gap: &Polynomial, stride: i64, meeting: Range) -> bool {
-        let (induction, stride) = (self.induction(), stride.abs());
+    pub(super) fn are_halves(&self, first: &Site, second: &Site) -> bool {
+        let (Some((stride, zero)), Some((same, other))) = (&first.line, &second.line) else {
+            return false;
+        };
+        let (induction, Range { low, high }) = (self.induction(), meeting(first, second));
+        let stride = stride.as_constant().filter(|it| {
+            stride == same && induction.step == 1 && (1..1 << 40).contains(&it.unsigned_abs())
+        });
+        let Some(stride) = stride.map(i64::abs) else { return false };
+        let gap = other.clone().plus(-1, zero);
         let iterations = self.body.difference(induction.end, induction.start);
         let rest = |sign: i64| gap.clone().plus(sign * stride, &iterations).as_constant();
-        induction.step == 1
-            && (rest(-1).is_some_and(|rest| (meeting.high - stride + 1..1 << 40).contains(&rest))
-                || rest(1).is_some_and(|rest| (-1 << 40..meeting.low + stride).contains(&rest)))
+        gap.as_constant().is_none()
+            && (rest(-1).is_some_and(|rest| (high - stride + 1..1 << 40).contains(&rest))
+                || rest(1).is_some_and(|rest| (-1 << 40..low + stride).contains(&rest)))
     }
 
     /// Adds the check for two accesses in the order in which they now run.
@@ -172,6 +180,9 @@ impl Kernel {
         second: &Site,
         inside: &FxHashSet<Value>,
     ) -> Result<(), Refusal> {
+        if self.are_halves(first, second) {
+            return Ok(());
+        }
         let store = if first.is_store { first } else { second };
         let check = match first.line.as_ref().zip(second.line.as_ref()) {
             Some(((stride, zero), (same, other)))
@@ -189,10 +200,6 @@ impl Kernel {
                             meeting: Range { low: low - constant, high: high - constant },
                             is_swapped,
                         };
-                        if self.ends_before(&gap, stride, pair.meeting) {
-                            self.has_halves = true;
-                            return Ok(());
-                        }
                         Some(Check::Distance { gap, stride, pairs: vec![pair] })
                     }
                     (None, Some(_)) if !is_swapped || !(low..=high).contains(&constant) => {

@@ -38,6 +38,7 @@ pub(super) struct Flattener<'a> {
     pub staying: Guard,
     pub is_independent: bool,
     pub is_search: bool,
+    pub stops_at_call: bool,
     /// For each open block.
     pub arrivals: FxHashMap<Label, Vec<Arrival>>,
     pub pending: Vec<PendingStore>,
@@ -91,6 +92,7 @@ impl<'a> Flattener<'a> {
             staying: Guard::ALWAYS,
             is_independent: looped.notes.wanted_lanes.is_some() && !looped.has_private_accesses(),
             is_search: false,
+            stops_at_call: false,
             arrivals: FxHashMap::default(),
             pending: Vec::new(),
             effects: Vec::new(),
@@ -321,8 +323,11 @@ impl<'a> Flattener<'a> {
                 self.join(arrivals, |this, guard| this.condition_of(guard))
             }
             NodeKind::Loop(inner) => self.inner_loop(node, inner)?,
-            NodeKind::Call(call) if self.only_sets_errno(call) && !self.is_all(self.running) => {
-                self.leave(self.running, false)?;
+            // Any other call may never return, so that later elements need not exist.
+            NodeKind::Call(call) if self.inner_depth == 0 && !self.is_all(self.running) => {
+                let may_end = !self.only_sets_errno(call);
+                self.stops_at_call |= may_end;
+                self.leave(self.running, may_end)?;
                 self.running = Guard::NEVER;
                 return Ok(());
             }

@@ -71,6 +71,8 @@ pub(super) struct Kernel {
     /// It leaves on a condition that it reads, so later lanes may load what the source never does.
     pub is_search: bool,
     /// The optimizer has proved that lockstep keeps the dependences that have no constant distance.
+    /// It leaves to the source loop the first iteration that calls a function, and the rest.
+    pub stops_at_call: bool,
     is_independent: bool,
     /// One access starts where another ends. A masked store would reach into the other's elements
     /// if there are few, and a load of those would wait for it.
@@ -137,6 +139,7 @@ impl Kernel {
             conditions,
             peeled,
             is_search,
+            stops_at_call,
             is_independent,
             safe_loads,
             unrolled,
@@ -163,6 +166,7 @@ impl Kernel {
             lags: Vec::new(),
             peeled,
             is_search,
+            stops_at_call,
             is_independent,
             safe_loads,
             unrolled,

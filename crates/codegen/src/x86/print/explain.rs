@@ -42,7 +42,7 @@ const MEANINGS: &[(&str, &str)] = &[
     ("popcnt", "{d} = the number of bits that are set in {s}"),
     ("blsr", "{d} = {s} without its lowest bit that is set"),
     ("bswap", "Reverses the bytes of {d}"),
-    ("rol", "{d} = {a}, rotated left by {b} bits"),
+    ("rol prol", "{d} = {a}, rotated left by {b} bits"),
     ("ror rorx", "{d} = {a}, rotated right by {b} bits"),
     ("not", "{d} = ~{d}"),
     ("neg", "{d} = -{d}"),

@@ -43,6 +43,7 @@ impl Selector<'_> {
             Opcode::Or => self.bitwise("or", ty),
             Opcode::Xor => self.bitwise("xor", ty),
             Opcode::ShiftLeft => return self.shift_lanes("psll", op),
+            Opcode::RotateLeft => return self.shift_lanes("prol", op),
             Opcode::ShiftRight => return self.shift_lanes("psra", op),
             Opcode::ShiftRightUnsigned => return self.shift_lanes("psrl", op),
             _ => return self.half_of_products(op),
