@@ -114,6 +114,10 @@ impl Builder {
             | (Multiply, 1)
             | (And, -1) => Some(left),
             (Multiply | And, 0) => Some(op.operands[1]),
+            // As when the pieces of a word are replaced one after the other.
+            (And, _) if let Some(rest) = self.without_masked(left, bits) => {
+                again(self, And, rest, bits, false)
+            }
             (Subtract, _) => again(self, Add, left, bits.wrapping_neg(), op.exact && fits(bits)),
             (Add, _) => {
                 let [inner, constant] = self.body.operands_of(left, Add)?;
@@ -146,6 +150,15 @@ impl Builder {
             (opcode, _) if opcode.is_division() => self.divide_by_constant(opcode, left, bits),
             _ => None,
         }
+    }
+
+    /// The `b` of `a & c | b`, if `c` has no bit of the mask.
+    fn without_masked(&self, value: Value, mask: i64) -> Option<Value> {
+        let [first, second] = self.body.operands_of(value, Opcode::Or)?;
+        [(first, second), (second, first)].into_iter().find_map(|(masked, rest)| {
+            let [_, kept] = self.body.operands_of(masked, Opcode::And)?;
+            (self.body.bits(kept)? & mask == 0).then_some(rest)
+        })
     }
 
     /// A multiple of `1 << count`, shifted right: `i / 2` is linear where `i` steps by 2.

@@ -226,7 +226,9 @@ fn stages(
             .map(|it| 1 << it)
             .filter(|&it| count & i64::from(it) != 0)
             .collect(),
-        _ if kernel.has_halves => (1..lanes.ilog2()).rev().map(|it| 1 << it).collect(),
+        _ if kernel.works_in_place && machine.has_mask_registers() => {
+            (1..lanes.ilog2()).rev().map(|it| 1 << it).collect()
+        }
         _ if is_narrow => vec![lanes / 2, (lanes / 8).max(8)],
         _ if machine.has_mask_registers() && plan.can_mask_all(single) => vec![single],
         _ => vec![single, single / 2],

@@ -68,12 +68,6 @@ fn fresh(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     name
 }
 
-fn claim(wanted: &str, taken: &mut BTreeSet<String>) -> String {
-    let name = fresh(wanted, |name| taken.contains(name));
-    taken.insert(name.clone());
-    name
-}
-
 /// The names at file scope.
 pub(super) struct FileNames {
     functions: IdVec<FunctionId, String>,

@@ -74,9 +74,9 @@ pub(super) struct Kernel {
     /// It leaves to the source loop the first iteration that calls a function, and the rest.
     pub stops_at_call: bool,
     is_independent: bool,
-    /// One access starts where another ends. A masked store would reach into the other's elements
-    /// if there are few, and a load of those would wait for it.
-    pub has_halves: bool,
+    /// It loads from the array that it stores to. A masked store reaches over the elements after
+    /// the last, and if the loop is short, its next run would wait to load those.
+    pub works_in_place: bool,
     /// The loads that are safe whatever the lanes before them decide.
     pub safe_loads: FxHashSet<Value>,
     /// The inner loops that are gone.
@@ -172,7 +172,7 @@ impl Kernel {
             unrolled,
             inner_inductions,
             packs: Vec::new(),
-            has_halves: false,
+            works_in_place: false,
             restarts,
             could_restart: false,
         };

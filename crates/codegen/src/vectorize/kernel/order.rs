@@ -31,8 +31,10 @@ impl Kernel {
             for second in
                 sites[index + 1..].iter().filter(|second| first.is_store || second.is_store)
             {
-                self.has_halves |= self.are_halves(first, second);
                 let relation = self.relation(first, second);
+                self.works_in_place |= first.is_store != second.is_store
+                    && (matches!(relation, Relation::Known { .. })
+                        || self.are_halves(first, second));
                 if let Relation::Unknown = relation {
                     unknown.push((first, second));
                 }

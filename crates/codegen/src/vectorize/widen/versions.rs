@@ -191,7 +191,7 @@ fn segment<'a>(
     };
     let runs = builder.binary(Opcode::And, has_iterations, holds);
     let is_masked = machine.has_mask_registers()
-        && !kernel.has_halves
+        && !kernel.works_in_place
         && plan.can_mask_all(stages[stages.len() - 1]);
     let single = machine.lanes(plan.element);
     let aligns = source.induction().is_some()
