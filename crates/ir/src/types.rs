@@ -246,4 +246,6 @@ pub struct Field {
     /// Stands for a bit-field of width zero, which only moves the next field. The type is an array
     /// of none of the bit-field's type.
     pub ends_unit: bool,
+    /// The names of the bit-fields whose bytes it holds.
+    pub bit_fields: Vec<String>,
 }

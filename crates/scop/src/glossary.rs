@@ -122,8 +122,12 @@ fn with_fields(
                 0 => matches!(object, Object::Pointee(_)),
                 _ => matches!(selectors[segment - 1], Step::Row(_)),
             };
-        if !field.name.is_empty() {
-            text.extend([if is_pointer { "->" } else { "." }, &field.name]);
+        let name = match &field.bit_fields[..] {
+            [] => field.name.clone(),
+            names => format!("{{{}}}", names.join(",")),
+        };
+        if !name.is_empty() {
+            text.extend([if is_pointer { "->" } else { "." }, &name]);
         }
         is_padded = !matches!(field.ty, Type::Array(..)) && segment + 1 == selectors.len();
     }

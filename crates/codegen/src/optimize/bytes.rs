@@ -120,6 +120,7 @@ fn byte_of(body: &Body, value: Value) -> (Value, i64) {
     let (inner, constant) = (op.operands[0], op.operands.get(1).and_then(|&it| body.bits(it)));
     let bits = i64::from(body.ty(inner).scalar.bits());
     match (op.opcode, constant) {
+        _ if let Some((source, _)) = body.sign_extension(op) => byte_of(body, source),
         (Opcode::And, Some(mask)) if mask & 0xFF == 0xFF => byte_of(body, inner),
         (Opcode::Convert, _) if !body.ty(inner).is_float() => byte_of(body, inner),
         (Opcode::ShiftRight | Opcode::ShiftRightUnsigned, Some(count))

@@ -155,7 +155,7 @@ fn polly_s_unedited_exports_import_and_change_no_result() {
 fn edits_of_polly_s_exports_are_followed() {
     for polly in [Polly::unoptimized(), Polly::optimized(NAMES), Polly::optimized("")] {
         for (function, expected) in
-            [("two_sizes", "j i"), ("dot_products", "j i:8 lanes k"), ("product", "j i:16 lanes k")]
+            [("two_sizes", "j i"), ("dot_products", "j i:8 lanes k"), ("product", "j i:8 lanes k")]
         {
             let text = polly.export_of(function).0.replace("-> [i0, i1", "-> [i1, i0");
             let session = polly.session(function, Some(text), None);

@@ -84,6 +84,7 @@ impl Builder {
             offset,
             alignment,
             ends_unit: false,
+            bit_fields: Vec::new(),
         });
         self.members.push(Member { name, ty, field, bits: None });
     }
@@ -103,6 +104,7 @@ impl Builder {
                 offset: start / 8,
                 alignment: None,
                 ends_unit: true,
+                bit_fields: Vec::new(),
             });
             self.in_run = false;
         }
@@ -117,6 +119,7 @@ impl Builder {
                 offset,
                 alignment: None,
                 ends_unit: false,
+                bit_fields: Vec::new(),
             });
         }
         let field = self.fields.len() - 1;
@@ -124,7 +127,8 @@ impl Builder {
         let bytes = Extent::Fixed(end.div_ceil(8) - offset);
         self.fields[field].ty = Type::Int(IntType::U8).array_of(bytes);
         self.advance_to(end);
-        if name.is_some() {
+        if let Some(text) = name.as_deref() {
+            self.fields[field].bit_fields.push(text.into());
             self.alignment = self.alignment.max(unit.bytes());
             let bits = Some(BitRange { start: start - offset * 8, width });
             self.members.push(Member { name, ty, field, bits });
