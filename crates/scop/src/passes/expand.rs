@@ -77,7 +77,11 @@ fn choose(scop: &Scop) -> Result<Vec<Expansion>> {
             let is_uncertain = |&id: &AccessId| {
                 model[id].kind == AccessKind::MayWrite || scop.reference(id).conditional
             };
-            if needs_copies && web.accesses.iter().any(is_uncertain) {
+            // A value that is copied out late would replace what another web may have written since.
+            let may_write = |id: &AccessId| model[*id].is_write() && is_uncertain(id);
+            if needs_copies && web.accesses.iter().any(is_uncertain)
+                || !web.live_out.is_empty() && accesses.iter().any(may_write)
+            {
                 continue;
             }
             let is_shared = web.accesses.len() < accesses.len();
