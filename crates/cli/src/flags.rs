@@ -111,10 +111,12 @@ fn cpu() -> impl TypedValueParser<Value = Cpu> {
 #[cfg(target_arch = "x86_64")]
 pub fn native_cpu() -> Cpu {
     use std::is_x86_feature_detected as has;
+    let has_avx512 = has!("avx512f") && has!("avx512vl") && has!("avx512dq") && has!("avx512bw");
+    let has_bytes = has!("avx512vbmi") && has!("avx512vbmi2") && has!("avx512vnni");
+    let has_counts = has!("avx512cd") && has!("avx512bitalg") && has!("avx512vpopcntdq");
     match has!("avx2") && has!("fma") {
-        true if has!("avx512f") && has!("avx512vl") && has!("avx512dq") && has!("avx512bw") => {
-            Cpu::Avx512
-        }
+        true if has_avx512 && has_bytes && has_counts => Cpu::Avx512Icl,
+        true if has_avx512 => Cpu::Avx512,
         true => Cpu::Avx2,
         false => Cpu::Sse2,
     }

@@ -46,8 +46,7 @@ impl Target {
 impl Opcode {
     fn is_scalar_only(self) -> bool {
         use Opcode::*;
-        matches!(self, CompareUnsigned(_) | ThreadLocal | ByteSwap | RotateLeft)
-            || matches!(self, TrailingZeros | LeadingZeros | CountOnes)
+        matches!(self, CompareUnsigned(_) | ThreadLocal | ByteSwap | RotateLeft | TrailingZeros)
     }
 
     /// `to` is the element type of the result.
@@ -57,12 +56,15 @@ impl Opcode {
         match self {
             Add | Subtract => Operation::Add,
             And | Or | Xor | Negate | Math(Fabs) | Bitcast | Fence => Operation::Bitwise,
-            TrailingZeros | LeadingZeros | CountOnes | ByteSwap | RotateLeft => Operation::Bitwise,
+            TrailingZeros | ByteSwap | RotateLeft => Operation::Bitwise,
+            CountOnes => Operation::CountOnes,
+            LeadingZeros => Operation::LeadingZeros,
             Multiply => Operation::Multiply,
             MultiplyHigh | MultiplyHighUnsigned => Operation::MultiplyHigh,
             MultiplyRounded => Operation::MultiplyRounded,
             MultiplyWide { is_signed } => Operation::MultiplyWide { is_signed },
             MultiplyAddPairs => Operation::MultiplyAddPairs,
+            MultiplyAddBytes => Operation::MultiplyAddBytes,
             Divide | DivideUnsigned | Remainder | RemainderUnsigned | Math(Sqrt) => {
                 Operation::Divide
             }

@@ -31,6 +31,8 @@ pub enum Engine {
     Sse2,
     Avx2,
     Avx512,
+    #[value(name = "avx512icl")]
+    Avx512Icl,
     /// Node, on the wasm module
     Wasm,
     /// The interpreter, on the simulation of a small GPU
@@ -54,6 +56,9 @@ impl Engine {
             Engine::Avx512 => {
                 is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512bw")
             }
+            // Every processor that has this one has the other subsets.
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            Engine::Avx512Icl => is_x86_feature_detected!("avx512bitalg"),
             #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
             _ => false,
         }
@@ -95,6 +100,7 @@ impl Subject<'_> {
             Engine::Sse2 => Cpu::Sse2,
             Engine::Avx2 => Cpu::Avx2,
             Engine::Avx512 => Cpu::Avx512,
+            Engine::Avx512Icl => Cpu::Avx512Icl,
         };
         let module = self.lower(Machine::X86(cpu));
         inspect(&module);

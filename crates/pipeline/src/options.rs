@@ -149,6 +149,7 @@ choice! {
         #[default]
         Avx2 = "avx2",
         Avx512 = "avx512",
+        Avx512Icl = "avx512icl",
     }
 }
 

@@ -115,6 +115,7 @@ impl Options {
             Cpu::Sse2 => codegen::Cpu::Sse2,
             Cpu::Avx2 => codegen::Cpu::Avx2,
             Cpu::Avx512 => codegen::Cpu::Avx512,
+            Cpu::Avx512Icl => codegen::Cpu::Avx512Icl,
         }
     }
 

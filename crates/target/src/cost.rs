@@ -1,6 +1,6 @@
 //! Latency and throughput, by operation and type.
 
-use crate::{Element, Machine};
+use crate::{Cpu, Element, Machine};
 
 /// Instructions that are alike in cost, and in which machines have them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Operation {
         is_signed: bool,
     },
     MultiplyAddPairs,
+    /// Of unsigned and signed bytes, in fours.
+    MultiplyAddBytes,
     FusedMultiplyAdd,
     /// Also a square root.
     Divide,
@@ -35,6 +37,8 @@ pub enum Operation {
     /// A sum or difference that saturates, or an average.
     Saturating,
     SumOfDistances,
+    CountOnes,
+    LeadingZeros,
     /// To lanes of half the width, saturating.
     Pack {
         is_signed: bool,
@@ -119,7 +123,7 @@ impl Machine {
         let (is_float, is_long, is_recent) = (element.is_float(), element == I64, wasm || avx);
         let (simple, product) = (cost(1, Unit::Vector, 1), cost(4, Unit::Multiplier, 1));
         let (shuffle, across) = (cost(1, Unit::Shuffler, 1), cost(3, Unit::Shuffler, 1));
-        let lanes = (bytes / element.bytes()) as u8;
+        let (lanes, icl) = ((bytes / element.bytes()) as u8, self.cpu() >= Some(Cpu::Avx512Icl));
         let takes_mask = bytes >= 16 && (avx512 || (avx && !element.is_narrow()));
         let (exists, cost) = match operation {
             Add | Compare | Limit { .. } if is_float => {
@@ -137,6 +141,7 @@ impl Machine {
             MultiplyRounded => (avx, product),
             MultiplyWide { is_signed } => (!wasm && (avx || !is_signed), product),
             MultiplyAddPairs => (true, product),
+            MultiplyAddBytes => (icl, product),
             FusedMultiplyAdd => (avx, product),
             Divide => {
                 let slots = if element == F32 { 4 } else { 5 } * bytes.div_ceil(32) as u8;
@@ -156,6 +161,8 @@ impl Machine {
             }
             Saturating => (element.is_narrow(), simple),
             SumOfDistances => (true, cost(3, Unit::Vector, if wasm { 5 } else { 1 })),
+            CountOnes => (icl, across),
+            LeadingZeros => (icl && !element.is_narrow(), product),
             Pack { is_signed } => {
                 let slots = if bytes > 16 { 2 } else { 1 };
                 (is_signed || element == I16 || is_recent, cost(2 * slots, Unit::Shuffler, slots))
@@ -165,9 +172,14 @@ impl Machine {
             Round => (is_recent, cost(4, Unit::Vector, 2)),
             Shuffle => (true, shuffle),
             ShuffleBytes => (is_recent, shuffle),
+            Permute if element.is_narrow() => (icl || (avx512 && element == I16), across),
+            PermuteTwo if element.is_narrow() => {
+                (icl || (avx512 && element == I16), cost(5, Unit::Shuffler, 2))
+            }
             Permute => (avx, across),
             PermuteTwo => (avx512, across),
-            Compress => (avx && bytes >= 32 && !element.is_narrow(), cost(6, Unit::Shuffler, 2)),
+            Compress if element.is_narrow() => (icl && bytes >= 16, cost(6, Unit::Shuffler, 2)),
+            Compress => (avx && bytes >= 32, cost(6, Unit::Shuffler, 2)),
             Transfer => (true, cost(4, Unit::Shuffler, 1)),
             Load => (true, cost(7, Unit::Load, 1)),
             Store => (true, cost(1, Unit::Store, 1)),
@@ -190,19 +202,19 @@ impl Machine {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Cpu;
 
     #[test]
     fn each_x86_level_has_all_that_the_one_before_has() {
         use {Element::*, Operation::*};
         let mut operations = vec![Multiply, MultiplyHigh, Magnitude, Compare, MaskedLoad, Gather];
+        operations.extend([Permute, PermuteTwo, Compress, CountOnes]);
         for flag in [false, true] {
             operations.extend([Limit { is_signed: flag }, Pack { is_signed: flag }]);
             operations.extend([false, true].map(|by_lane| Shift { keeps_sign: flag, by_lane }));
         }
         for operation in operations {
             for element in [I8, I16, I32, I64] {
-                let has = [Cpu::Sse2, Cpu::Avx2, Cpu::Avx512]
+                let has = [Cpu::Sse2, Cpu::Avx2, Cpu::Avx512, Cpu::Avx512Icl]
                     .map(|cpu| Machine::X86(cpu).has(operation, element));
                 assert!(has.is_sorted(), "{operation:?} of {element:?}: {has:?}");
             }

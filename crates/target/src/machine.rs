@@ -10,13 +10,15 @@ pub enum Cpu {
     Avx2,
     /// The subsets F, VL, DQ and BW.
     Avx512,
+    /// Also CD, VBMI, VBMI2, VNNI, BITALG and VPOPCNTDQ, as Ice Lake and Zen 4 have them.
+    Avx512Icl,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Machine {
     X86(Cpu),
     /// AVX-512, held to vectors of 32 bytes. Wider ones lower the clock of many processors.
-    HalfAvx512,
+    HalfAvx512(Cpu),
     /// With 128-bit SIMD, and without threads.
     Wasm,
 }
@@ -53,14 +55,21 @@ impl Machine {
     pub fn vector_bytes(self) -> u32 {
         match self {
             Machine::X86(Cpu::Sse2) | Machine::Wasm => 16,
-            Machine::X86(Cpu::Avx2) | Machine::HalfAvx512 => 32,
-            Machine::X86(Cpu::Avx512) => 64,
+            Machine::X86(Cpu::Avx2) | Machine::HalfAvx512(_) => 32,
+            Machine::X86(Cpu::Avx512 | Cpu::Avx512Icl) => 64,
         }
     }
 
     /// The same machine with shorter vectors, if it runs faster with those.
     pub fn at_full_clock(self) -> Option<Machine> {
-        (self == Machine::X86(Cpu::Avx512)).then_some(Machine::HalfAvx512)
+        self.cpu().filter(|_| self.vector_bytes() == 64).map(Machine::HalfAvx512)
+    }
+
+    pub fn cpu(self) -> Option<Cpu> {
+        match self {
+            Machine::X86(cpu) | Machine::HalfAvx512(cpu) => Some(cpu),
+            Machine::Wasm => None,
+        }
     }
 
     pub fn lanes(self, element: Element) -> u32 {
@@ -69,20 +78,20 @@ impl Machine {
 
     pub fn vector_registers(self) -> u32 {
         match self {
-            Machine::X86(Cpu::Avx512) | Machine::HalfAvx512 => 32,
-            Machine::X86(_) => 16,
             // Engines keep some for themselves, and spill early.
             Machine::Wasm => 14,
+            _ if self.has_mask_registers() => 32,
+            _ => 16,
         }
     }
 
     pub fn has_avx(self) -> bool {
-        matches!(self, Machine::X86(Cpu::Avx2 | Cpu::Avx512) | Machine::HalfAvx512)
+        self.cpu() >= Some(Cpu::Avx2)
     }
 
     /// Whether masks also serve narrow lanes, and cost little on a store.
     pub fn has_mask_registers(self) -> bool {
-        matches!(self, Machine::X86(Cpu::Avx512) | Machine::HalfAvx512)
+        self.cpu() >= Some(Cpu::Avx512)
     }
 
     /// Whether vectors of integers also compare by `!=`, `<=` and `>=`.

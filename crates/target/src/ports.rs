@@ -244,8 +244,8 @@ const VECTOR: Table = &[
     ("padd psub pand por pxor and or xor ptern blendm pblendm pmovm2 k", t(1, 1, &[(FP, 1.0)]), t(1, 1, &[(P015, 1.0)])),
     ("pmullq", t(4, 1, &[(F0 | F3, 1.0)]), t(15, 3, &[(P01, 3.0)])),
     ("pmulld", t(3, 1, &[(F0 | F3, 1.0)]), t(10, 2, &[(P01, 2.0)])),
-    ("pmul pmadd", t(3, 1, &[(F0 | F3, 1.0)]), t(5, 1, &[(P01, 1.0)])),
-    ("psad", t(3, 1, &[(F0 | F3, 1.0)]), ACROSS),
+    ("pmul pmadd pdp plzcnt", t(3, 1, &[(F0 | F3, 1.0)]), t(5, 1, &[(P01, 1.0)])),
+    ("psad popcnt", t(3, 1, &[(F0 | F3, 1.0)]), ACROSS),
     ("pslldq psrldq", SHUFFLE, PORT_5),
     ("psl psr prol pror", SHUFFLE, t(1, 1, &[(P01, 1.0)])),
     ("pmovsx/y pmovzx/y", t(4, 2, &[(F1, 1.25), (FP, 1.0)]), ACROSS),
@@ -254,7 +254,7 @@ const VECTOR: Table = &[
     ("permil pmovsx pmovzx broadcast pbroadcast pshuf shuf unpck punpck pack palignr pblend mov", SHUFFLE, PORT_5),
     ("permq permpd", t(6, 2, &[(F1, 1.25), (FP, 1.0)]), ACROSS),
     ("perm", t(8, 2, &[(F1, 1.0), (FP, 1.0)]), ACROSS),
-    ("pmov", t(4, 2, &[(F1 | F2, 2.0)]), t(4, 2, &[(P5, 2.0)])),
+    ("pmov compress expand pcompress pexpand", t(4, 2, &[(F1 | F2, 2.0)]), t(4, 2, &[(P5, 2.0)])),
 ];
 
 impl Form<'_> {

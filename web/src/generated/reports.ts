@@ -249,7 +249,7 @@ agreement: string | null, };
 /**
  * The x86-64 instruction set to tune for and to emit.
  */
-export type Cpu = "sse2" | "avx2" | "avx512";
+export type Cpu = "sse2" | "avx2" | "avx512" | "avx512icl";
 
 export type CycleBound = { name: string, cycles: number, };
 

@@ -33,7 +33,12 @@ export function panelOptions(options: Partial<Options>): Partial<Options> {
 
 type Titles<Name extends keyof Options> = Record<Options[Name] & string, string>;
 
-export const CPUS: Titles<"cpu"> = { sse2: "SSE2", avx2: "AVX2", avx512: "AVX-512" };
+export const CPUS: Titles<"cpu"> = {
+  sse2: "SSE2",
+  avx2: "AVX2",
+  avx512: "AVX-512",
+  avx512icl: "AVX-512 Ice Lake",
+};
 export const SYNTAXES: Titles<"syntax"> = { att: "AT&T", intel: "Intel" };
 export const FLOATING_POINT: Titles<"fp"> = {
   strict: "Strict: bit-identical",

@@ -122,6 +122,7 @@ pub fn can_run(cpu: &str) -> bool {
     let needed: &[&str] = match cpu {
         "sse2" => &["sse2"],
         "avx2" => &["avx2", "fma"],
+        "avx512icl" => &["avx512_bitalg"],
         _ => &["avx512f", "avx512vl", "avx512dq", "avx512bw"],
     };
     let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();

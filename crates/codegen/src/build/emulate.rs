@@ -157,6 +157,9 @@ impl Builder {
     pub fn ones_in_bytes(&mut self, vector: Value) -> Option<Value> {
         use Opcode::*;
         let bytes = self.bitcast(vector, Scalar::I8);
+        if self.has(CountOnes, Scalar::I8) {
+            return Some(self.op(CountOnes, self.ty(bytes), &[bytes]));
+        }
         let shifted = |this: &mut Self, value, count| {
             let count = this.bits(Type::I32, count);
             this.emulated(ShiftRightUnsigned, &[value, count])

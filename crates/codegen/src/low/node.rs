@@ -51,7 +51,7 @@ pub enum NodeKind {
     Loop(Box<Loop>),
 }
 
-/// Operands and results are all `I64`.
+/// Operands and results are all `I64`, but for an angle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
     /// `memmove(to, from, size)`.
@@ -64,6 +64,8 @@ pub enum Intrinsic {
     Allocate,
     /// Frees all that was allocated since the `SaveStack` that gave the operand. So does a return.
     RestoreStack,
+    /// `sincos(angle, sine, cosine)`, on x86-64 only.
+    SineAndCosine,
 }
 
 #[derive(Clone, Debug)]

@@ -63,6 +63,8 @@ pub enum Opcode {
     },
     /// `I32` lanes, each the sum of the products of two neighboring signed `I16` lanes.
     MultiplyAddPairs,
+    /// `I32` lanes, each the sum of four products of an unsigned and a signed `I8` lane.
+    MultiplyAddBytes,
     /// `I32` lanes that add up to the absolute differences of at least eight unsigned `I8` lanes.
     SumOfDistances,
     /// The signed lanes of two vectors of at least 16 bytes, or of one of at most 16, saturated to
@@ -72,9 +74,9 @@ pub enum Opcode {
     },
     /// The zero bits below the lowest one of a scalar integer that is not 0.
     TrailingZeros,
-    /// Those above the highest one, likewise.
+    /// Those above the highest one, of any integer that is not 0.
     LeadingZeros,
-    /// The bits that are set in a scalar integer.
+    /// The bits that are set in an integer.
     CountOnes,
     /// The bytes of a scalar integer in the opposite order.
     ByteSwap,
@@ -121,8 +123,8 @@ pub enum Opcode {
     /// Every second lane of one vector and then of another, each from the given lane, 0 or 1. They
     /// have 16 or 32 bytes.
     Unzip([u8; 2]),
-    /// The four-byte pieces of a vector of at least 32 bytes, in the order that a vector of as many
-    /// `I32` positions gives.
+    /// The pieces of a vector of at least 32 bytes, in the order that a vector of positions gives,
+    /// modulo their count. A piece is as wide as a position.
     Permute,
     /// The same from two vectors, whose pieces are numbered in a row.
     PermuteTwo,
@@ -135,7 +137,7 @@ pub enum Opcode {
     /// An `I64` with one bit for each lane of a mask, whose lanes are not `I16`.
     MaskBits,
     /// In each 16 bytes of an `I8` vector, the bytes at the positions that a vector gives, and 0 for
-    /// the position -1. For wasm, that is a constant.
+    /// a negative one. From 16 on, x86-64 takes a position modulo 16, and wasm gives 0.
     ShuffleBytes,
     /// The sum of the `I32` or `I64` lanes.
     Total,

@@ -47,8 +47,10 @@ fn is_well_typed(opcode: Opcode, operands: &[Type], ty: Type) -> bool {
         Extract(lane) => takes(1, first) && lane < first.lanes && ty == first.element(),
         Half(_) => takes(1, ty.with_lanes(ty.lanes * 2)),
         Concat => takes(2, ty.with_lanes(ty.lanes / 2)),
-        Permute => operands == [ty, Type::I32.with_lanes((ty.bytes() / 4) as u8)],
-        PermuteTwo => operands == [ty, ty, ty.viewed_as(Scalar::I32)],
+        Permute | PermuteTwo => {
+            let order = ty.viewed_as(operands[operands.len() - 1].scalar.integer());
+            operands == [vec![ty; 1 + usize::from(opcode == PermuteTwo)], vec![order]].concat()
+        }
         Compress | Expand => operands == [ty, ty.condition()],
         Pack { .. } => {
             let count = if first.bytes() > 16 || operands.len() == 2 { 2 } else { 1 };
@@ -57,7 +59,7 @@ fn is_well_typed(opcode: Opcode, operands: &[Type], ty: Type) -> bool {
                     == (first.scalar.bits(), first.lanes * count as u8)
         }
         MultiplyAddPairs => takes(2, ty.viewed_as(Scalar::I16)) && ty.scalar == Scalar::I32,
-        SumOfDistances => takes(2, ty.viewed_as(Scalar::I8)) && ty.scalar == Scalar::I32,
+        SumOfDistances | MultiplyAddBytes => takes(2, ty.viewed_as(Scalar::I8)) && ty.scalar == Scalar::I32,
         MaskBits => first.is_vector() && takes(1, first.condition()) && ty == Type::I64,
         Total => first.is_vector() && takes(1, first) && ty == first.element(),
         Any => first.is_vector() && takes(1, first.condition()) && ty == Type::I32,
@@ -174,7 +176,10 @@ impl<'a> Verifier<'a> {
                 self.read_all(&call.arguments, &passed)?;
                 self.have(&call.results, &call.signature.results)
             }
-            NodeKind::Intrinsic { operands, result, .. } => {
+            NodeKind::Intrinsic { intrinsic, operands, result } => {
+                let (angle, operands) =
+                    operands.split_at(usize::from(*intrinsic == Intrinsic::SineAndCosine));
+                angle.iter().try_for_each(|&angle| self.read(angle, body.ty(angle)))?;
                 operands.iter().try_for_each(|&operand| self.read(operand, Type::I64))?;
                 result.iter().try_for_each(|&result| self.has(result, Type::I64))
             }

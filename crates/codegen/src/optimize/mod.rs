@@ -1,7 +1,9 @@
 //! The passes over the low IR, in order. Debug builds verify each function after each of them.
 
+mod angles;
 mod bytes;
 mod carry;
+mod chains;
 mod count;
 mod fuse;
 mod hoist;
@@ -128,6 +130,11 @@ const SPECIALIZE: &[Pass] = &[
 
 /// Ends with the loops that back ends take.
 const FINISH: &[Pass] = &[
+    Pass("chains", For::Loops, |context, body| {
+        if chains::has_choice_of_floats(body) {
+            context.rewrite(body, &chains::shorten_chains);
+        }
+    }),
     Pass("unroll", For::Loops, |context, body| context.unroll(body, &unroll::unroll)),
     Pass("overwritten", For::Loops, |_, body| overwritten::remove_overwritten(&mut body.region)),
     Pass("strength", For::Loops, |context, body| {
@@ -137,6 +144,7 @@ const FINISH: &[Pass] = &[
     Pass("sink", For::Loops, |_, body| sink::sink_steps(body)),
     Pass("merge-bytes", For::All, |_, body| bytes::merge_bytes(body)),
     Pass("rotate", For::All, |context, body| rotate::form_rotations(body, context.target.machine)),
+    Pass("angles", For::All, |context, body| angles::pair_angles(body, context.program, context.target)),
     Pass("fuse", For::All, |context, body| {
         fuse::fuse_products(body, context.target);
         remove_dead(body);

@@ -194,7 +194,7 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
         _ => vec![full, 2 * full, 4 * chained],
     };
     let has_masks = plan.accesses.iter().any(|entry| entry.1);
-    let is_halved = machine == Machine::HalfAvx512
+    let is_halved = matches!(machine, Machine::HalfAvx512(_))
         && !has_masks
         && plan.packs.is_empty()
         && !notes.has_fixed_lanes();

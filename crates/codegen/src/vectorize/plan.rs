@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_target::Operation;
 
-use super::kernel::{Kernel, Leaf, Pack, Role, Sink, is_exit};
+use super::kernel::{Kernel, Leaf, Lookup, Pack, Role, Sink, is_exit};
+use super::widen::Shuffles;
 use super::widths::Widths;
 use crate::Target;
 use crate::low::*;
@@ -321,6 +322,12 @@ impl<'a> Plan<'a> {
             .any(|pack| matches!(&pack.sink, Sink::Stores(own, _) if own.iter().any(is_own)))
     }
 
+    /// For a load from a table that this machine keeps in registers.
+    pub fn lookup(&self, loaded: Value) -> Option<(&'a Lookup, Shuffles)> {
+        let lookup = self.kernel?.lookups.get(&loaded).filter(|it| !self.is_uniform(it.subscript))?;
+        Some((lookup, Shuffles::of(lookup, self.target.machine)?))
+    }
+
     pub fn is_serial(&self, value: Value) -> bool {
         self.kernel.is_some_and(|kernel| kernel.serial.contains(&value))
     }
@@ -417,6 +424,14 @@ impl<'a> Plan<'a> {
             && self
                 .kernel
                 .is_none_or(|kernel| !kernel.may_stop() && !kernel.repeated.body.has_loop())
+    }
+
+    /// Whether it moves along whole vectors to its end, and may start at any iteration.
+    pub fn only_streams(&self) -> bool {
+        let is_whole = |access| matches!(self.layout(access), Layout::Ascending | Layout::Shared);
+        self.kernel.is_some_and(|it| !it.may_stop() && it.serial.is_empty() && it.selections.is_empty())
+            && !self.is_mirrored
+            && self.accesses.iter().filter_map(|entry| entry.0.access()).all(is_whole)
     }
 
     fn can_mask(&self, node: &Node, lanes: u32) -> bool {

@@ -42,6 +42,8 @@ pub(super) enum TermForm {
     Distance([Value; 2]),
     /// Of signed 16-bit factors.
     Product([Value; 2]),
+    /// Of bytes, each with a sign or without.
+    ByteProduct([Value; 2]),
     /// The bits that are set in a value.
     Ones(Value),
 }
@@ -152,7 +154,7 @@ impl Widths {
         let is_operand = |value: Value| {
             terms.iter().any(|term| match term.form {
                 TermForm::Plain => term.value == value,
-                TermForm::Distance(pair) | TermForm::Product(pair) => pair.contains(&value),
+                TermForm::Distance(pair) | TermForm::Product(pair) | TermForm::ByteProduct(pair) => pair.contains(&value),
                 TermForm::Ones(source) => source == value,
             })
         };
@@ -200,6 +202,12 @@ impl Widths {
             _ if let Some([source]) = body.operands_of(value, Opcode::CountOnes) => {
                 TermForm::Ones(source)
             }
+            _ if let Some(factors) = body.operands_of(value, Opcode::Multiply)
+                && factors.iter().all(|&it| body.range(it).bits() <= 8)
+                && plan.target.has_vector_op(Opcode::MultiplyAddBytes, Scalar::I8, Scalar::I32) =>
+            {
+                TermForm::ByteProduct(factors)
+            }
             _ => matcher
                 .short_factors(value)
                 .filter(|it| !may_overflow(it))
@@ -207,7 +215,7 @@ impl Widths {
         };
         match form {
             TermForm::Plain => self.demand(value, 64, Scalar::holding(body.range(value).bits())),
-            TermForm::Distance(pair) => {
+            TermForm::Distance(pair) | TermForm::ByteProduct(pair) => {
                 pair.into_iter().for_each(|it| self.demand(it, 64, Scalar::I8))
             }
             TermForm::Ones(source) => {
@@ -247,6 +255,10 @@ impl Widths {
                     self.operation(plan, matcher, *value)
                 }
                 NodeKind::Let(_) => {}
+                NodeKind::Load(value, access) if let Some((lookup, _)) = plan.lookup(*value) => {
+                    self.demand(lookup.subscript, 64, access.lane().integer());
+                    access.mask.into_iter().for_each(|it| self.demand_whole(body, it));
+                }
                 NodeKind::Store(access, value) => {
                     access.operands().for_each(|it| self.demand_whole(body, it));
                     if !plan.is_packed_store(node) {

@@ -129,6 +129,7 @@ impl Emitter<'_, '_> {
                 self.grow_stack(|this| this.push(operands[0]));
                 self.emit(I::I64ExtendI32U);
             }
+            Intrinsic::SineAndCosine => unreachable!("no pass makes it for wasm"),
             Intrinsic::RestoreStack => {
                 self.push_narrowed(operands[0]);
                 self.emit(I::GlobalSet(STACK_POINTER));

@@ -10,7 +10,7 @@ use scoplab_codegen::{Cpu, Effort, FloatMode, Machine, Target};
 use scoplab_ir::visit::{VisitorMut, walk_statement_mut};
 use scoplab_ir::*;
 
-pub const CPUS: [Cpu; 3] = [Cpu::Sse2, Cpu::Avx2, Cpu::Avx512];
+pub const CPUS: [Cpu; 4] = [Cpu::Sse2, Cpu::Avx2, Cpu::Avx512, Cpu::Avx512Icl];
 
 /// Those of `CPUS` whose code this machine runs.
 pub fn runnable_cpus() -> Vec<Cpu> {
@@ -18,6 +18,7 @@ pub fn runnable_cpus() -> Vec<Cpu> {
         Cpu::Sse2 => true,
         Cpu::Avx2 => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
         Cpu::Avx512 => is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq"),
+        Cpu::Avx512Icl => is_x86_feature_detected!("avx512bitalg"),
     };
     CPUS.into_iter().filter(runs).collect()
 }

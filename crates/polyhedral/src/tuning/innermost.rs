@@ -63,6 +63,14 @@ impl Tuner<'_> {
                             kind.has_lanes() && self.belong_together(&last.statements, &statements)
                         })
                     }
+                    // The back end finds lanes for jumps by itself, and one pass is then enough.
+                    (GroupKind::Scalar, GroupKind::Parallel) | (GroupKind::Parallel, GroupKind::Scalar)
+                        if both.iter().all(|&id| self.pricer.work_of(id).calls == 0)
+                            && both.iter().all(|&id| self.model[id].loops == self.model[both[0]].loops)
+                            && self.kind_of(member, &both, scope)? == GroupKind::Scalar =>
+                    {
+                        Some(GroupKind::Scalar)
+                    }
                     (first, second) if first.has_lanes() || second.has_lanes() => {
                         // Light work is free in the shadow of a recurrence.
                         let light = if first.has_lanes() { &last.statements } else { &statements };

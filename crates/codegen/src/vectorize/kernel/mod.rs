@@ -11,12 +11,15 @@ mod dependences;
 mod flatten;
 mod guards;
 mod inner;
+mod lookups;
 mod memory;
 mod order;
 mod packs;
+mod skip;
 
 pub(super) use carried::{Role, Selection};
 pub(super) use dependences::{Check, Extent};
+pub(super) use lookups::Lookup;
 pub(super) use packs::{Leaf, Pack, Sink};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -83,6 +86,10 @@ pub(super) struct Kernel {
     pub unrolled: Vec<(LoopNotes, Span)>,
     inner_inductions: Vec<InductionVariable>,
     pub packs: Vec<Pack>,
+    /// By the values that they load.
+    pub lookups: FxHashMap<Value, Lookup>,
+    /// The nodes from a position on have no effect unless a condition holds in some lane.
+    pub skip: Option<(usize, Value)>,
     /// It stops where something wraps, and starts again after that. The first parameters of its
     /// body are then the induction variable and the loop's parameters at such a start.
     pub restarts: bool,
@@ -172,6 +179,8 @@ impl Kernel {
             unrolled,
             inner_inductions,
             packs: Vec::new(),
+            lookups: FxHashMap::default(),
+            skip: None,
             works_in_place: false,
             restarts,
             could_restart: false,
@@ -182,6 +191,8 @@ impl Kernel {
         *could_restart |= can_restart && kernel.could_restart;
         ordered?;
         kernel.unite_origins();
+        kernel.find_skip(&inside);
+        kernel.find_lookups(&inside, source);
         kernel.find_packs(&inside, source.target.machine);
         Ok(kernel)
     }

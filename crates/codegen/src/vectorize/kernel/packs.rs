@@ -292,7 +292,8 @@ impl Packer<'_> {
             _ => None,
         };
         let (mut columns, mut signs) = (vec![Vec::new(); model.operands.len()], Vec::new());
-        for (&value, op) in values.iter().zip(&ops) {
+        let own = ops.iter().position(|op| op.as_ref() == Some(&model))? as i32;
+        for ((&value, op), shift) in values.iter().zip(&ops).zip(-own..) {
             let mut op = match op {
                 Some(op) if family(op) == family(&model) => op.clone(),
                 _ => {
@@ -304,8 +305,8 @@ impl Packer<'_> {
                 }
             };
             let fit = |first: usize| {
-                self.likeness(op.operands[first], model.operands[0], 2)
-                    + self.likeness(op.operands[1 - first], model.operands[1], 2)
+                self.likeness(op.operands[first], model.operands[0], shift, 2)
+                    + self.likeness(op.operands[1 - first], model.operands[1], shift, 2)
             };
             if op.opcode.is_commutative() && fit(1) > fit(0) {
                 op.operands.swap(0, 1);
@@ -334,20 +335,24 @@ impl Packer<'_> {
         Some(self.push(Add, ty, operands))
     }
 
-    /// How well two values would share their lanes.
-    fn likeness(&self, one: Value, other: Value, depth: u32) -> u32 {
+    /// How well two values would share their lanes, if the first is for a channel so many later.
+    fn likeness(&self, one: Value, other: Value, shift: i32, depth: u32) -> u32 {
         let base = |value| self.loads.get(&value).map(|load| load.1.base);
         match (self.body.op(one), self.body.op(other)) {
             _ if !self.inside.contains(&one) && !self.inside.contains(&other) => {
                 2 + u32::from(one == other)
             }
-            _ if base(one).is_some() && base(one) == base(other) => 3 + u32::from(one == other),
+            _ if base(one).is_some() && base(one) == base(other) => {
+                let [later, earlier] = [one, other].map(|it| self.loads[&it].1);
+                let is_in_step = later.offset - earlier.offset == shift * later.bytes() as i32;
+                3 + u32::from(one == other || is_in_step)
+            }
             (Some(one), Some(other)) if one.opcode == other.opcode && depth > 0 => {
                 let pairs = one.operands.iter().map(|&it| {
                     other
                         .operands
                         .iter()
-                        .map(|&other| self.likeness(it, other, depth - 1))
+                        .map(|&other| self.likeness(it, other, shift, depth - 1))
                         .max()
                         .unwrap_or(0)
                 });

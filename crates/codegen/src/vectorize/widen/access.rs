@@ -67,6 +67,7 @@ impl<'a> Widener<'_, 'a> {
             return self.in_order(parts, layout);
         }
         let sorted = match mask {
+            _ if let Some(entries) = self.load_looked_up(value) => Some(entries),
             Some(_) => self.load_expanded(access).or_else(|| self.load_gathered(access)),
             None => self
                 .load_with_gaps(access)

@@ -101,7 +101,13 @@ impl Widener<'_, '_> {
         }
         self.fresh_loads.clear();
         self.probe_pages();
-        self.nodes(&repeated.body.nodes);
+        match self.plan.kernel.and_then(|kernel| kernel.skip) {
+            Some((start, condition)) => {
+                self.nodes(&repeated.body.nodes[..start]);
+                self.unless_none(condition, &repeated.body.nodes[start..]);
+            }
+            None => self.nodes(&repeated.body.nodes),
+        }
         let mut next = Vec::from_iter((0..repeated.parameters.len()).map(|it| self.next_state(it)));
         next.extend_from_slice(&self.state[next.len()..]);
         self.select(&mut next);

@@ -69,7 +69,7 @@ impl<'c, 'k> Cascade<'c, 'k> {
     ) -> Option<Vec<Value>> {
         let (plan, machine) = (self.plan, self.plan.target.machine);
         let (lanes, bytes) = (machine.lanes(plan.element), machine.vector_bytes());
-        let is_masked = machine.has_mask_registers();
+        let is_masked = machine.has_mask_registers() && plan.can_mask_all(lanes);
         let least = lanes * if is_masked { LEAST_VECTORS_TO_ALIGN } else { LEAST_VECTORS_TO_PEEL };
         let is_stream = |node: &&Node| matches!(&node.kind, NodeKind::Store(access, _) if plan.layout(access) == Layout::Ascending);
         let store = plan.accesses.iter().map(|entry| entry.0).find(is_stream)?.access()?;
@@ -77,7 +77,7 @@ impl<'c, 'k> Cascade<'c, 'k> {
             || self.most < least.into()
             || lanes * store.element_bytes() != bytes
             || plan.repeated.body.has_loop()
-            || !plan.can_mask_all(lanes)
+            || !(plan.can_mask_all(lanes) || plan.only_streams())
         {
             return None;
         }

@@ -45,6 +45,17 @@ impl<'a> Widener<'_, 'a> {
         }
     }
 
+    /// Skips nodes that have no effect where a condition holds in no lane.
+    pub(super) fn unless_none(&mut self, condition: Value, nodes: &'a [Node]) {
+        let mask = self.condition(condition);
+        let runs = self.builder().any(&mask.parts);
+        self.when(runs, &[], |this| {
+            this.nodes(nodes);
+            Vec::new()
+        });
+        self.fresh_loads.clear();
+    }
+
     /// Gives what the region yields, in the form that `receivers` have.
     fn region(&mut self, region: &'a Region, receivers: &[Value]) -> Vec<Value> {
         self.nodes(&region.nodes);

@@ -48,10 +48,17 @@ impl Widener<'_, '_> {
         self.builder().op(Opcode::CountOnes, Type::I64, &[bits])
     }
 
+    /// The lanes in which the elements of an access are moved together or apart.
+    fn moved_lane(&self, access: &Access) -> Scalar {
+        let (own, machine) = (self.part_type(access.lane()), self.machine());
+        let can_move = machine.vector_cost(Operation::Compress, own.scalar, own.bytes()).is_some();
+        if can_move { own.scalar } else { access.ty.scalar }
+    }
+
     /// For each part: its mask, and the masked access to as many elements as it has lanes that step.
     fn runs(&mut self, access: &Access) -> Option<Vec<(Value, Access)>> {
         let (plan, machine) = (self.plan, self.machine());
-        let (ty, address) = (self.part_type(access.ty.scalar), plan.old.polynomial(access.base));
+        let (ty, address) = (self.part_type(self.moved_lane(access)), plan.old.polynomial(access.base));
         let in_memory = ty.with_scalar(access.lane());
         machine.vector_cost(Operation::Compress, ty.scalar, ty.bytes())?;
         machine.vector_cost(Operation::MaskedStore, in_memory.scalar, in_memory.bytes())?;
@@ -81,8 +88,8 @@ impl Widener<'_, '_> {
     }
 
     pub(super) fn store_compressed(&mut self, access: &Access, value: Value) -> Option<()> {
-        let runs = self.runs(access)?;
-        for ((mask, location), part) in runs.into_iter().zip(self.at(value, access.ty.scalar)) {
+        let (runs, lane) = (self.runs(access)?, self.moved_lane(access));
+        for ((mask, location), part) in runs.into_iter().zip(self.at(value, lane)) {
             let builder = self.builder();
             let together = builder.op(Opcode::Compress, builder.ty(part), &[part, mask]);
             let narrowed = builder.resized(&[together], access.lane(), None);
@@ -92,11 +99,11 @@ impl Widener<'_, '_> {
     }
 
     pub(super) fn load_expanded(&mut self, access: &Access) -> Option<Vec<Value>> {
-        let (runs, builder) = (self.runs(access)?, self.builder());
+        let (runs, lane, builder) = (self.runs(access)?, self.moved_lane(access), self.builder());
         let range = access.narrow.filter(|it| !it.is_signed()).map(|it| Range::unsigned(it.lane()));
         let part = |(mask, location): (Value, Access)| {
             let loaded = builder.load(location);
-            let together = builder.resized(&[loaded], access.ty.scalar, range)[0];
+            let together = builder.resized(&[loaded], lane, range)[0];
             builder.op(Opcode::Expand, builder.ty(together), &[together, mask])
         };
         Some(runs.into_iter().map(part).collect())

@@ -43,7 +43,7 @@ impl Builder {
     }
 
     pub(super) fn permutes_two(&self, ty: Type) -> bool {
-        ty.bytes() >= 32 && self.target.machine.has(Operation::PermuteTwo, ty.scalar)
+        ty.bytes() >= 32 && self.target.machine.has(Operation::PermuteTwo, Scalar::I32)
     }
 
     /// Fills each piece of `size` bytes from the vector and the piece that `source` gives. The

@@ -44,7 +44,7 @@ impl Builder {
         self.end_loop(open, vec![rest], Control::While(again), notes);
     }
 
-    fn scratch_vector(&mut self, ty: Type) -> Access {
+    pub(super) fn scratch_vector(&mut self, ty: Type) -> Access {
         Access::new(self.slot(ty.bytes().into(), ty.bytes().max(8)).1, 0, ty, Origin::SCRATCH)
     }
 

@@ -9,6 +9,7 @@ mod control;
 mod cursors;
 mod gaps;
 mod interleave;
+mod lookups;
 mod masked;
 mod narrow;
 mod neighbors;
@@ -24,6 +25,7 @@ mod values;
 mod versions;
 mod wavefront;
 
+pub(super) use lookups::Shuffles;
 pub(super) use versions::{chosen_loop, marked_loop, trial};
 pub(super) use wavefront::wavefront;
 

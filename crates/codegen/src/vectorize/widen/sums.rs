@@ -54,6 +54,29 @@ impl Widener<'_, '_> {
         sums
     }
 
+    /// The instruction takes one factor without a sign and one with. If both are alike, one is moved
+    /// by 128, and what that adds is taken off again.
+    fn byte_products(&mut self, mut pair: [Value; 2]) -> Vec<Value> {
+        let body = self.plan.old;
+        pair.sort_by_key(|&it| (body.range(it).low < 0, -body.range(it).high));
+        let (is_unsigned, is_signed) =
+            (body.range(pair[0]).low >= 0, body.range(pair[1]).is_signed_in(Scalar::I8));
+        let ([left, right], builder) = (pair.map(|it| self.at(it, Scalar::I8)), self.builder());
+        let part = |(left, right): (Value, Value)| {
+            let (ty, bias) = (builder.ty(left), builder.bits(builder.ty(left), -128));
+            let (moved, excess) = match (is_unsigned, is_signed) {
+                (true, true) => ([left, right], None),
+                (true, false) => ([left, builder.binary(Opcode::Xor, right, bias)], Some([left, bias])),
+                (false, _) => ([builder.binary(Opcode::Xor, left, bias), right], Some([bias, right])),
+            };
+            let mut sum =
+                |pair: [Value; 2]| builder.op(Opcode::MultiplyAddBytes, ty.viewed_as(Scalar::I32), &pair);
+            let (moved, excess) = (sum(moved), excess.map(sum));
+            excess.map_or(moved, |excess| builder.binary(Opcode::Subtract, moved, excess))
+        };
+        left.into_iter().zip(right).map(part).collect()
+    }
+
     /// Vectors whose lanes add up to the term of all iterations; whether they have a sign; and
     /// whether they add up to its negation instead.
     fn merged(&mut self, term: &Term, sum: Scalar) -> (Vec<Value>, bool, bool) {
@@ -65,9 +88,18 @@ impl Widener<'_, '_> {
             TermForm::Product(pair) => {
                 (Opcode::MultiplyAddPairs, pair.map(|it| self.at(it, Scalar::I16)))
             }
+            TermForm::ByteProduct(pair) => return (self.byte_products(pair), range.low < 0, false),
             TermForm::Ones(source) => {
                 let lane = self.plan.widths.least(self.plan.old, term.value);
-                let parts = self.at(source, lane);
+                let (parts, builder) = (self.at(source, lane), self.builder());
+                if !lane.is_narrow() && builder.has(Opcode::CountOnes, lane) {
+                    // The upper half of a count is 0.
+                    let count = |part| {
+                        let count = builder.op(Opcode::CountOnes, builder.ty(part), &[part]);
+                        builder.bitcast(count, lane.min(sum))
+                    };
+                    return (parts.into_iter().map(count).collect(), false, false);
+                }
                 let counts = Vec::from_iter(
                     parts.into_iter().filter_map(|it| self.builder().ones_in_bytes(it)),
                 );

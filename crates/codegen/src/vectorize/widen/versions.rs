@@ -196,7 +196,6 @@ fn segment<'a>(
     let single = machine.lanes(plan.element);
     let aligns = source.induction().is_some()
         && !source.notes.cold
-        && !kernel.restarts
         && !plan.has_blocks()
         && stages[0] >= single
         && version.lanes.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;

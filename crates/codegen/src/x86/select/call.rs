@@ -217,12 +217,16 @@ impl Selector<'_> {
     ) {
         let operands: Vec<Temp> = operands.iter().map(|&value| self.temp(value)).collect();
         self.forget();
-        self.code.has_dynamic_stack |= !matches!(intrinsic, Intrinsic::Copy | Intrinsic::Zero);
+        self.code.has_dynamic_stack |= !matches!(intrinsic, Intrinsic::Copy | Intrinsic::Zero | Intrinsic::SineAndCosine);
         let computed = match intrinsic {
             Intrinsic::Copy => self.library_call("memmove".into(), &operands, &[]).pop(),
             Intrinsic::Zero => {
                 let arguments = [operands[0], self.bits(Type::I32, 0), operands[1]];
                 self.library_call("memset".into(), &arguments, &[]).pop()
+            }
+            Intrinsic::SineAndCosine => {
+                let name = if operands[0].ty == Type::F32 { "sincosf" } else { "sincos" };
+                self.library_call(name.into(), &operands, &[]).pop()
             }
             Intrinsic::SaveStack => Some(self.define("mov", Type::I64, [STACK_POINTER])),
             Intrinsic::Allocate => {

@@ -1,7 +1,8 @@
 //! Moves the lanes that a mask picks together, or apart.
 
 use super::memory::memory;
-use super::{Selector, Temp, float_suffix};
+use super::shuffle::piece_suffix;
+use super::{Selector, Temp};
 use crate::low::{Op, Opcode, Type};
 use crate::x86::code::*;
 
@@ -10,10 +11,11 @@ impl Selector<'_> {
         let (vector, mask, expands) = (op.operands[0], op.operands[1], op.opcode == Opcode::Expand);
         let vector = self.temp(vector);
         if self.has_avx512() {
-            let (mask, stem) = (self.opmask(mask), if expands { "vexpand" } else { "vcompress" });
+            let (mask, stem) = (self.opmask(mask), if expands { "expand" } else { "compress" });
+            let prefix = if ty.scalar.is_narrow() { "vp" } else { "v" };
             // Merging into its source, it waits for no other register.
             let result =
-                self.update(&format!("{stem}{}", float_suffix(ty)), vector, [vector.read()]);
+                self.update(&format!("{prefix}{stem}{}", piece_suffix(ty)), vector, [vector.read()]);
             self.mask_last(mask, Masking::Merge);
             return result;
         }

@@ -165,7 +165,7 @@ impl<'a> Selector<'a> {
     }
 
     fn has_avx512(&self) -> bool {
-        self.cpu == Cpu::Avx512
+        self.cpu >= Cpu::Avx512
     }
 
     fn fresh(&mut self, ty: Type) -> Temp {

@@ -5,6 +5,15 @@ use super::{Selector, Temp, float_suffix, integer_suffix, packed};
 use crate::low::{Op, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
 
+/// Of an instruction that moves pieces as wide as these lanes.
+pub(super) fn piece_suffix(ty: Type) -> &'static str {
+    match ty.scalar.bytes() {
+        4 => "ps",
+        8 => "pd",
+        _ => integer_suffix(ty),
+    }
+}
+
 impl<'a> Selector<'a> {
     pub(super) fn shuffle(&mut self, op: &'a Op, ty: Type) -> Temp {
         let first = op.operands[0];
@@ -25,12 +34,13 @@ impl<'a> Selector<'a> {
             Opcode::Interleave(half) => self.sse_binary(&unpack_mnemonic(ty, half), op),
             Opcode::Permute => {
                 let (order, source) = self.sources(op.operands[1], first, false);
-                self.define("vpermps", ty, [order.read(), source])
+                self.define(&format!("vperm{}", piece_suffix(order.ty)), ty, [order.read(), source])
             }
             Opcode::PermuteTwo => {
                 let (order, second) = (self.temp(op.operands[2]), op.operands[1]);
                 let second = self.folded(second).unwrap_or_else(|| self.temp(second).anywhere());
-                self.update("vpermt2ps", source, [order.read(), second])
+                let mnemonic = format!("vpermt2{}", piece_suffix(order.ty));
+                self.update(&mnemonic, source, [order.read(), second])
             }
             Opcode::Unzip(starts) => self.unzip(source, op.operands[1], starts.map(i64::from)),
             Opcode::Slide => {

@@ -31,9 +31,19 @@ impl Selector<'_> {
                 format!("psub{}s{size}", unsigned(is_signed))
             }
             Opcode::Average => format!("pavg{size}"),
-            Opcode::Magnitude => {
+            Opcode::Magnitude | Opcode::CountOnes | Opcode::LeadingZeros => {
+                let stem = match op.opcode {
+                    Opcode::Magnitude => "pabs",
+                    Opcode::CountOnes => "popcnt",
+                    _ => "plzcnt",
+                };
                 let source = self.temp(op.operands[0]).anywhere();
-                return self.sse_define(&format!("pabs{size}"), ty, [source]);
+                return self.sse_define(&format!("{stem}{size}"), ty, [source]);
+            }
+            Opcode::MultiplyAddBytes => {
+                let (unsigned, signed) = self.sources(op.operands[0], op.operands[1], false);
+                let zero = self.bits(ty, 0);
+                return self.update("vpdpbusd", zero, [unsigned.read(), signed]);
             }
             Opcode::And if let Some([inverted, other]) = self.inverted_operand(op) => {
                 let (inverted, other) = self.sources(inverted, other, false);
