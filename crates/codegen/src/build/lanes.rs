@@ -39,6 +39,7 @@ impl Builder {
                     op.operands.swap(0, 1);
                 }
                 self.fold_neutral(op, ty)
+                    .or_else(|| self.join_distances(op))
                     .or_else(|| self.fold_masks(op, ty))
                     .or_else(|| self.fold_weak_comparison(op, ty))
                     .or_else(|| self.sink_reversal(op, ty))
@@ -59,6 +60,22 @@ impl Builder {
         let sum = self.binary(Opcode::Add, first, second);
         let total = self.op(Opcode::Total, self.ty(left), &[sum]);
         Some(rest.map_or(total, |rest| self.binary(Opcode::Add, rest, total)))
+    }
+
+    /// Two rows of eight bytes share one sum of distances. Only the total of its lanes is defined.
+    fn join_distances(&mut self, op: &Op) -> Option<Value> {
+        let (Opcode::Add, &[left, right]) = (op.opcode, &op.operands[..]) else { return None };
+        let rows = |value| {
+            let [sum, rest] = self.body.operands_of(value, Opcode::Concat)?;
+            let rows: [Value; 2] = self.body.operands_of(sum, Opcode::SumOfDistances)?;
+            (self.body.lane_bits(rest) == Some(0) && self.ty(sum).bytes() == 8).then_some(rows)
+        };
+        let (rest, last) = self.body.operands_of(left, Opcode::Add).map_or((None, left), |[rest, last]| (Some(rest), last));
+        let (first, second) = (rows(last)?, rows(right)?);
+        let both = self.ty(first[0]).with_lanes(16);
+        let joined = [0, 1].map(|side| self.op(Opcode::Concat, both, &[first[side], second[side]]));
+        let sum = self.op(Opcode::SumOfDistances, self.ty(left), &joined);
+        Some(rest.map_or(sum, |rest| self.binary(Opcode::Add, rest, sum)))
     }
 
     fn fold_neutral(&mut self, op: &Op, ty: Type) -> Option<Value> {

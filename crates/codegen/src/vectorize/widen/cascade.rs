@@ -50,6 +50,10 @@ impl<'c, 'k> Cascade<'c, 'k> {
     fn after(&self, builder: &mut Builder, lanes: u32) -> Value {
         builder.span = self.span;
         let iterations = builder.with_bits(Opcode::And, self.count, -i64::from(lanes));
+        self.after_some(builder, iterations)
+    }
+
+    fn after_some(&self, builder: &mut Builder, iterations: Value) -> Value {
         let covered = builder.with_bits(Opcode::Multiply, iterations, self.range.2);
         builder.binary(Opcode::Add, self.range.0, covered)
     }
@@ -85,27 +89,26 @@ impl<'c, 'k> Cascade<'c, 'k> {
         let base = copier.lend(&mut self.inner, |inner| {
             inner.value_at(store.base, &Inside::of(plan.repeated), start)
         })?;
-        let builder = &mut copier.builder;
-        let negated = builder.long(-i64::from(store.offset));
-        let gap = builder.binary(Opcode::Subtract, negated, base);
-        let gap = builder.with_bits(Opcode::And, gap, i64::from(bytes) - 1);
-        let iterations =
-            builder.with_bits(Opcode::DivideUnsigned, gap, store.element_bytes().into());
-        let (is_long, none) = (
-            builder.compare_bits(CompareOp::GreaterEqual, self.count, least.into()),
-            builder.long(0),
-        );
-        let iterations = builder.select(is_long, iterations, none);
-        let runs = builder.compare_bits(CompareOp::NotEqual, iterations, 0);
-        let covered = builder.with_bits(Opcode::Multiply, iterations, self.range.2);
-        let aligned = builder.binary(Opcode::Add, start, covered);
-        let values = copier.when(runs, values, |copier| match is_masked {
-            true => self.in_line(copier, lanes, (start, aligned), Some(iterations), 1, values),
-            false => one_by_one(copier, source, (start, aligned, self.range.2), values),
+        let is_long = copier.builder.compare_bits(CompareOp::GreaterEqual, self.count, least.into());
+        let none = (copier.builder.long(0), values.to_vec());
+        let (iterations, values) = progress_if(copier, is_long, none, |copier| {
+            let builder = &mut copier.builder;
+            let negated = builder.long(-i64::from(store.offset));
+            let gap = builder.binary(Opcode::Subtract, negated, base);
+            let gap = builder.with_bits(Opcode::And, gap, i64::from(bytes) - 1);
+            let iterations =
+                builder.with_bits(Opcode::DivideUnsigned, gap, store.element_bytes().into());
+            let runs = builder.compare_bits(CompareOp::NotEqual, iterations, 0);
+            let aligned = self.after_some(builder, iterations);
+            let values = copier.when(runs, values, |copier| match is_masked {
+                true => self.in_line(copier, lanes, (start, aligned), Some(iterations), 1, values),
+                false => one_by_one(copier, source, (start, aligned, self.range.2), values),
+            });
+            (iterations, values)
         });
         let builder = &mut copier.builder;
         builder.span = self.span;
-        self.range.0 = aligned;
+        self.range.0 = self.after_some(builder, iterations);
         self.count = builder.binary(Opcode::Subtract, self.count, iterations);
         Some(values)
     }

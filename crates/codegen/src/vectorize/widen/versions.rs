@@ -8,7 +8,7 @@ use super::cascade::{Cascade, Progress, iterations, one_by_one, progress_if, wit
 use super::plan::Plan;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
-use crate::rewrite::{Copier, relieve_registers, remove_dead};
+use crate::rewrite::{Copier, relieve_registers, remove_dead, trip_count};
 use crate::vectorize::checks::{all_hold, safe_end};
 use crate::vectorize::choose::{Choice, Version};
 use crate::vectorize::kernel::{Kernel, Source};
@@ -155,7 +155,12 @@ fn vector_code<'a>(
     let target = std::mem::replace(&mut copier.builder.target, target);
     let progress = match source.induction().filter(|_| version.kernel.restarts) {
         Some(induction) => in_segments(copier, source, induction.end, &plan, version, from),
-        None => segment(copier, source, &plan, version, from).0,
+        None => {
+            let fills = fills_a_vector(copier, source, &plan, version, from.0);
+            progress_if(copier, fills, from.clone(), |copier| {
+                segment(copier, source, &plan, version, from.clone()).0
+            })
+        }
     };
     copier.builder.target = target;
     for (notes, span) in version.kernel.unrolled.iter().filter(|_| plan.widest.get() > 0) {
@@ -165,6 +170,30 @@ fn vector_code<'a>(
         *summary = Some(summary_of_version(&plan, choice, version));
     }
     progress
+}
+
+/// Whether one iteration under a mask takes what whole vectors leave.
+fn ends_masked(plan: &Plan, version: &Version) -> bool {
+    let stages = &version.lanes.stages;
+    plan.target.machine.has_mask_registers()
+        && !version.kernel.works_in_place
+        && plan.can_mask_all(stages[stages.len() - 1])
+}
+
+/// A run that is too short for lanes is spared their checks.
+fn fills_a_vector(
+    copier: &mut Copier,
+    source: &Loop,
+    plan: &Plan,
+    version: &Version,
+    start: Value,
+) -> Value {
+    let Some(induction) = source.induction().filter(|_| !ends_masked(plan, version)) else {
+        return copier.builder.bits(Type::I32, 1);
+    };
+    let (range, stages) = ((start, copier.get(induction.end), induction.step), &version.lanes.stages);
+    let count = trip_count(&mut copier.builder, range);
+    copier.builder.compare_bits(CompareOp::GreaterEqual, count, stages[stages.len() - 1].into())
 }
 
 /// Runs a kernel once. Also gives the induction variable that it could reach, and whether its
@@ -190,9 +219,7 @@ fn segment<'a>(
         builder.compare(CompareOp::Less, start, end)
     };
     let runs = builder.binary(Opcode::And, has_iterations, holds);
-    let is_masked = machine.has_mask_registers()
-        && !kernel.works_in_place
-        && plan.can_mask_all(stages[stages.len() - 1]);
+    let is_masked = ends_masked(plan, version);
     let single = machine.lanes(plan.element);
     let aligns = source.induction().is_some()
         && !source.notes.cold
