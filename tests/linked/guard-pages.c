@@ -37,3 +37,7 @@ void raise_bytes(int n, const char *restrict keep, char *restrict a) {
   for (int i = 0; i < n; i++)
     if (keep[i]) a[i] += 1;
 }
+
+void translate(int n, const unsigned char *in, const char *table, char *restrict out) {
+  for (int i = 0; i < n; i++) out[i] = table[in[i]];
+}

@@ -13,6 +13,7 @@ int mismatch(int n, const char *a, const char *b);
 void pick_bytes(int n, const char *keep, const char *a, char *out);
 int sum_shorts(int n, const char *keep, const short *a);
 void raise_bytes(int n, const char *keep, char *a);
+void translate(int n, const unsigned char *in, const char *table, char *out);
 
 int main(void) {
   char *start = (char *)mmap(0, 3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + PAGE;
@@ -37,5 +38,13 @@ int main(void) {
     raise_bytes(N, keep, start + count - N);
     pick_bytes(N, keep, start + count - N, out);
     printf("%d %d\n", out[N - count], sum_shorts(N, keep, (short *)start + count - N));
+
+    /* A table that is shorter than its subscripts' type allows. */
+    unsigned char in[N];
+    for (int i = 0; i < N; i++) in[i] = i * 7 % count;
+    for (int i = 0; i < count; i++) start[i] = end[i - count] = i * 5;
+    translate(N, in, end - count, out);
+    translate(N, in, start, keep);
+    for (int i = 0; i < N; i += 13) printf("%d %d ", out[i], keep[i]);
   }
 }

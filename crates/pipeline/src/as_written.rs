@@ -90,7 +90,8 @@ fn is_beyond_the_tuner(model: &Model) -> bool {
     let is_conditional = |statement: &Statement| {
         statement.work.scalar_only
             || statement.domain.disjunct_count() > 1
-            || (0..statement.depth()).any(|it| statement.domain.stride(it).is_ok_and(|it| it.stride > 1))
+            || (0..statement.depth())
+                .any(|it| statement.domain.stride(it).is_ok_and(|it| it.stride > 1))
             || statement.accesses.iter().any(|access| access.kind == AccessKind::MayWrite)
     };
     model.arrays.iter().any(is_small) || model.statements.iter().any(is_conditional)

@@ -74,6 +74,13 @@ fn assembled_for_avx512_and_threads() {
 }
 
 #[test]
+fn assembled_for_ice_lake() {
+    if can_run("avx512icl") {
+        assert_outputs(&["tests/corpus"], ASSEMBLE, &["--cpu avx512icl"]);
+    }
+}
+
+#[test]
 fn compiled_as_c_as_written() {
     assert_outputs(&FOLDERS, COMPILE_C, &["-O0"]);
 }

@@ -70,7 +70,10 @@ impl Builder {
             let rows: [Value; 2] = self.body.operands_of(sum, Opcode::SumOfDistances)?;
             (self.body.lane_bits(rest) == Some(0) && self.ty(sum).bytes() == 8).then_some(rows)
         };
-        let (rest, last) = self.body.operands_of(left, Opcode::Add).map_or((None, left), |[rest, last]| (Some(rest), last));
+        let (rest, last) = self
+            .body
+            .operands_of(left, Opcode::Add)
+            .map_or((None, left), |[rest, last]| (Some(rest), last));
         let (first, second) = (rows(last)?, rows(right)?);
         let both = self.ty(first[0]).with_lanes(16);
         let joined = [0, 1].map(|side| self.op(Opcode::Concat, both, &[first[side], second[side]]));

@@ -59,7 +59,9 @@ fn is_well_typed(opcode: Opcode, operands: &[Type], ty: Type) -> bool {
                     == (first.scalar.bits(), first.lanes * count as u8)
         }
         MultiplyAddPairs => takes(2, ty.viewed_as(Scalar::I16)) && ty.scalar == Scalar::I32,
-        SumOfDistances | MultiplyAddBytes => takes(2, ty.viewed_as(Scalar::I8)) && ty.scalar == Scalar::I32,
+        SumOfDistances | MultiplyAddBytes => {
+            takes(2, ty.viewed_as(Scalar::I8)) && ty.scalar == Scalar::I32
+        }
         MaskBits => first.is_vector() && takes(1, first.condition()) && ty == Type::I64,
         Total => first.is_vector() && takes(1, first) && ty == first.element(),
         Any => first.is_vector() && takes(1, first.condition()) && ty == Type::I32,

@@ -12,7 +12,8 @@ pub(super) fn pair_angles(body: &mut Body, program: &Program, target: Target) {
     if target.float_mode == FloatMode::Strict || target.machine.cpu().is_none() {
         return;
     }
-    let (mut outermost, mut replacements) = (std::mem::take(&mut body.region), FxHashMap::default());
+    let (mut outermost, mut replacements) =
+        (std::mem::take(&mut body.region), FxHashMap::default());
     outermost.for_each_region_mut(&mut |region| {
         let calls = Vec::from_iter(region.nodes.iter().map(|node| call_at(body, node)));
         let all = Vec::from_iter(calls.iter().flatten().copied());
@@ -21,10 +22,13 @@ pub(super) fn pair_angles(body: &mut Body, program: &Program, target: Target) {
                 region.nodes.push(node);
                 continue;
             };
-            let find = |function| all.iter().find(|it| (it.0, it.1) == (angle, function)).map(|it| it.2);
+            let find =
+                |function| all.iter().find(|it| (it.0, it.1) == (angle, function)).map(|it| it.2);
             match find(MathFunction::Sin).zip(find(MathFunction::Cos)) {
                 _ if replacements.contains_key(&own) => {}
-                Some((sine, cosine)) if [sine, cosine].contains(&own) && !has_own_sincos(program) => {
+                Some((sine, cosine))
+                    if [sine, cosine].contains(&own) && !has_own_sincos(program) =>
+                {
                     let (kinds, results) = one_call(body, angle);
                     region.nodes.extend(kinds.map(|kind| Node { kind, span: node.span }));
                     replacements.extend([sine, cosine].into_iter().zip(results));
@@ -57,9 +61,10 @@ fn one_call(body: &mut Body, angle: Value) -> ([NodeKind; 3], [Value; 2]) {
         let definition = Definition::Constant(Constant::Slot(body.slots.push(slot)));
         body.values.push(ValueData { ty: Type::I64, definition })
     });
-    let (operands, results) = ([angle, places[0], places[1]][..].into(), [(); 2].map(|()| body.bind(ty)));
-    let [sine, cosine] =
-        [0, 1].map(|it| NodeKind::Load(results[it], Access::new(places[it], 0, ty, Origin::SCRATCH)));
+    let (operands, results) =
+        ([angle, places[0], places[1]][..].into(), [(); 2].map(|()| body.bind(ty)));
+    let [sine, cosine] = [0, 1]
+        .map(|it| NodeKind::Load(results[it], Access::new(places[it], 0, ty, Origin::SCRATCH)));
     let call = NodeKind::Intrinsic { intrinsic: Intrinsic::SineAndCosine, operands, result: None };
     ([call, sine, cosine], results)
 }

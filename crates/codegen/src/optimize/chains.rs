@@ -13,12 +13,16 @@ type Update = (Opcode, Value, Value, Value, bool);
 
 pub(super) fn has_choice_of_floats(body: &Body) -> bool {
     let is_choice = |&it: &Value| {
-        body.operands_of::<3>(it, Opcode::Select).is_some() && [Type::F32, Type::F64].contains(&body.ty(it))
+        body.operands_of::<3>(it, Opcode::Select).is_some()
+            && [Type::F32, Type::F64].contains(&body.ty(it))
     };
     body.region.any_node(&|node| node.results().iter().any(is_choice))
 }
 
-pub(super) fn shorten_chains<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+pub(super) fn shorten_chains<'a>(
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+) -> Option<Vec<Value>> {
     let (body, induction) = (copier.old, repeated.induction()?);
     (repeated.notes.lanes.is_none() && !repeated.body.has_loop()).then_some(())?;
     let mut carried: FxHashSet<Value> = repeated.parameters.iter().copied().collect();
@@ -43,8 +47,11 @@ pub(super) fn shorten_chains<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) ->
             let [old, condition, term] = [old, condition, term].map(|it| copier.get(it));
             let (builder, ty) = (&mut copier.builder, body.ty(node.results()[0]));
             builder.span = node.span;
-            let neutral =
-                if opcode == Opcode::Subtract { builder.bits(ty, 0) } else { identity(builder, opcode, ty) };
+            let neutral = if opcode == Opcode::Subtract {
+                builder.bits(ty, 0)
+            } else {
+                identity(builder, opcode, ty)
+            };
             let [then, otherwise] = if holds { [term, neutral] } else { [neutral, term] };
             let term = builder.select(condition, then, otherwise);
             let new = builder.binary(opcode, old, term);
@@ -60,7 +67,9 @@ fn update(body: &Body, value: Value, carried: &FxHashSet<Value>) -> Option<Updat
     [(then, otherwise, true), (otherwise, then, false)].into_iter().find_map(|(new, old, holds)| {
         let op = body.op(new).filter(|_| carried.contains(&old))?;
         let term = match (op.opcode, &op.operands[..]) {
-            (Opcode::Add | Opcode::Subtract | Opcode::Multiply, &[left, term]) if left == old => term,
+            (Opcode::Add | Opcode::Subtract | Opcode::Multiply, &[left, term]) if left == old => {
+                term
+            }
             (Opcode::Add | Opcode::Multiply, &[term, right]) if right == old => term,
             _ => return None,
         };

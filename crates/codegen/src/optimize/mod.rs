@@ -144,7 +144,9 @@ const FINISH: &[Pass] = &[
     Pass("sink", For::Loops, |_, body| sink::sink_steps(body)),
     Pass("merge-bytes", For::All, |_, body| bytes::merge_bytes(body)),
     Pass("rotate", For::All, |context, body| rotate::form_rotations(body, context.target.machine)),
-    Pass("angles", For::All, |context, body| angles::pair_angles(body, context.program, context.target)),
+    Pass("angles", For::All, |context, body| {
+        angles::pair_angles(body, context.program, context.target)
+    }),
     Pass("fuse", For::All, |context, body| {
         fuse::fuse_products(body, context.target);
         remove_dead(body);

@@ -324,7 +324,8 @@ impl<'a> Plan<'a> {
 
     /// For a load from a table that this machine keeps in registers.
     pub fn lookup(&self, loaded: Value) -> Option<(&'a Lookup, Shuffles)> {
-        let lookup = self.kernel?.lookups.get(&loaded).filter(|it| !self.is_uniform(it.subscript))?;
+        let lookup =
+            self.kernel?.lookups.get(&loaded).filter(|it| !self.is_uniform(it.subscript))?;
         Some((lookup, Shuffles::of(lookup, self.target.machine)?))
     }
 
@@ -429,7 +430,8 @@ impl<'a> Plan<'a> {
     /// Whether it moves along whole vectors to its end, and may start at any iteration.
     pub fn only_streams(&self) -> bool {
         let is_whole = |access| matches!(self.layout(access), Layout::Ascending | Layout::Shared);
-        self.kernel.is_some_and(|it| !it.may_stop() && it.serial.is_empty() && it.selections.is_empty())
+        self.kernel
+            .is_some_and(|it| !it.may_stop() && it.serial.is_empty() && it.selections.is_empty())
             && !self.is_mirrored
             && self.accesses.iter().filter_map(|entry| entry.0.access()).all(is_whole)
     }

@@ -154,7 +154,9 @@ impl Widths {
         let is_operand = |value: Value| {
             terms.iter().any(|term| match term.form {
                 TermForm::Plain => term.value == value,
-                TermForm::Distance(pair) | TermForm::Product(pair) | TermForm::ByteProduct(pair) => pair.contains(&value),
+                TermForm::Distance(pair)
+                | TermForm::Product(pair)
+                | TermForm::ByteProduct(pair) => pair.contains(&value),
                 TermForm::Ones(source) => source == value,
             })
         };

@@ -184,3 +184,25 @@ fn types_keep_accesses_apart_unless_the_program_reinterprets_memory() {
     assert_eq!(accesses(kernel), 2);
     assert_eq!(accesses(&format!("{kernel} int *pun(double *x) {{ return (int *)x; }}")), 4);
 }
+
+#[test]
+fn a_conditional_sum_waits_for_the_addition_alone() {
+    let source = "float f(int n, float *a) {
+        float s = 0; for (int i = 0; i < n; i++) if (a[i] > 0) s += a[i]; return s; }";
+    let instructions = hot_loop(source, Cpu::Avx2, FloatMode::Strict);
+    let names = mnemonics(&instructions);
+    let place = |name| names.iter().position(|&it| it == name).unwrap();
+    assert!(place("vblendvps") < place("vaddss"), "{instructions:#?}");
+}
+
+#[test]
+fn one_call_gives_a_sine_and_a_cosine_unless_results_must_stay_or_the_name_is_taken() {
+    let source = "#include <math.h>\nfloat f(float x) { return sinf(x) / cosf(x); }";
+    let pairs = |source: &str, mode| {
+        let lines = listing(source, Cpu::Avx2, mode, Syntax::Att).lines;
+        lines.iter().any(|line| line.text.contains("call") && line.text.contains("sincosf"))
+    };
+    assert!(pairs(source, FloatMode::Contract));
+    assert!(!pairs(source, FloatMode::Strict));
+    assert!(!pairs(&format!("{source} int sincosf;"), FloatMode::Contract));
+}

@@ -1,6 +1,6 @@
 //! Which instructions the vector loops of plain C get, with no pragma and no loop optimizer.
 
-use scoplab_codegen::Cpu::{Avx2, Avx512, Sse2};
+use scoplab_codegen::Cpu::{Avx2, Avx512, Avx512Icl, Sse2};
 use scoplab_codegen::low::{Deed, Summary, Trait};
 use scoplab_codegen::x86::{Listing, Syntax};
 use scoplab_codegen::{Cpu, Effort, FloatMode, Machine, Target, compile, remarks, wasm};
@@ -364,4 +364,42 @@ fn lanes_rotate_and_count_their_zeros() {
 fn the_halves_of_a_butterfly_need_no_check() {
     let source = each("float *a", "{ float t = a[i + n]; a[i + n] = a[i] - t; a[i] += t; }");
     assert!(!plans(&source)[0].has(Trait::OverlapCheck));
+}
+
+#[test]
+fn small_tables_stay_in_registers() {
+    let lookup = |ty: &str, entries: u32| {
+        let parameters = format!("const uint8_t *restrict in, {ty} *restrict out");
+        let source = each(&parameters, &format!("out[i] = table[in[i] % {entries}];"));
+        format!("{ty} table[{entries}] = {{1}};\n{source}")
+    };
+    assert_uses(&lookup("char", 64), Avx2, "vpshufb !vpinsrb");
+    assert_uses(&lookup("float", 16), Avx2, "vpermps !vinsertps");
+    assert_uses(&lookup("short", 64), Avx512, "vpermt2w !vpinsrw");
+    assert_uses(&lookup("char", 256), Avx512Icl, "vpermt2b !vpinsrb");
+}
+
+#[test]
+fn ice_lake_counts_bits_multiplies_bytes_and_compresses_them() {
+    let total = |parameters: &str, term: &str| {
+        each(&format!("int *restrict sum, {parameters}"), &format!("*sum += {term};"))
+    };
+    assert_uses(&total("uint64_t *a", "__builtin_popcountll(a[i])"), Avx512Icl, "vpopcntq");
+    assert_uses(&total("uint8_t *a, int8_t *b", "a[i] * b[i]"), Avx512Icl, "vpdpbusd !vpmaddwd");
+    assert_uses(&each(BYTES, "if (b[i] > 32) *a++ = b[i];"), Avx512Icl, "vpcompressb");
+}
+
+#[test]
+fn much_work_under_a_condition_is_skipped_where_no_lane_needs_it() {
+    let floats = "float *restrict a, float *restrict b";
+    assert_uses(&each(floats, "if (b[i] > 1) a[i] /= b[i];"), Avx512, "je vdivps");
+    assert_uses(&each(floats, "if (b[i] > 1) a[i] = b[i];"), Avx512, "vcmpgtps !je");
+}
+
+#[test]
+fn like_statements_are_matched_by_the_offsets_of_their_operands() {
+    let statements =
+        (0..4).map(|it| format!("a[4 * i + {it}] = a[4 * i + {it} + 1] * a[4 * i + {it}];"));
+    let source = each("float *a", &format!("{{ {} }}", String::from_iter(statements)));
+    assert_uses(&source, Avx2, "vmulps !vunpcklps !vshufps");
 }

@@ -116,8 +116,11 @@ impl Session {
     }
 
     fn cost_machine(&self, request: &CostRequest) -> CostMachine {
-        let usual =
-            if matches!(self.options().cpu, Cpu::Avx512 | Cpu::Avx512Icl) { CoreName::Skylake } else { CoreName::Zen3 };
+        let usual = if matches!(self.options().cpu, Cpu::Avx512 | Cpu::Avx512Icl) {
+            CoreName::Skylake
+        } else {
+            CoreName::Zen3
+        };
         let (core, line_bytes) = (request.core.unwrap_or(usual), Machine::CACHE_LINE_BYTES);
         let mut machine = CostMachine {
             core,

@@ -64,9 +64,12 @@ impl Tuner<'_> {
                         })
                     }
                     // The back end finds lanes for jumps by itself, and one pass is then enough.
-                    (GroupKind::Scalar, GroupKind::Parallel) | (GroupKind::Parallel, GroupKind::Scalar)
+                    (GroupKind::Scalar, GroupKind::Parallel)
+                    | (GroupKind::Parallel, GroupKind::Scalar)
                         if both.iter().all(|&id| self.pricer.work_of(id).calls == 0)
-                            && both.iter().all(|&id| self.model[id].loops == self.model[both[0]].loops)
+                            && both
+                                .iter()
+                                .all(|&id| self.model[id].loops == self.model[both[0]].loops)
                             && self.kind_of(member, &both, scope)? == GroupKind::Scalar =>
                     {
                         Some(GroupKind::Scalar)

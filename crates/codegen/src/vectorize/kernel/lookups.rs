@@ -46,7 +46,8 @@ impl Kernel {
             follows_from_induction(body, subscript, self.induction().value, &is_fixed, &mut 60);
         (is_fixed(base) && !is_regular).then_some(())?;
         let (mut range, offset) = (body.range(subscript), i64::from(access.offset));
-        let bytes = body.constant(base).and_then(|it| source.body.size_of_object(it, source.program));
+        let bytes =
+            body.constant(base).and_then(|it| source.body.size_of_object(it, source.program));
         let bytes = bytes.and_then(|it| i64::try_from(it).ok());
         match bytes {
             // No lane that runs reads outside the variable.
@@ -58,8 +59,13 @@ impl Kernel {
             None if access.mask.is_some() => return None,
             None => {}
         }
-        let entries = range.high.checked_sub(range.low).filter(|it| (1..MOST_ENTRIES).contains(it))? + 1;
-        let start = range.low.checked_mul(size)?.checked_add(offset).filter(|it| it.unsigned_abs() < 1 << 29)?;
+        let entries =
+            range.high.checked_sub(range.low).filter(|it| (1..MOST_ENTRIES).contains(it))? + 1;
+        let start = range
+            .low
+            .checked_mul(size)?
+            .checked_add(offset)
+            .filter(|it| it.unsigned_abs() < 1 << 29)?;
         Some(Lookup {
             table: Access { base, offset: start as i32, mask: None, ..*access },
             subscript,

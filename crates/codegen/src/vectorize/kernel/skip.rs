@@ -13,12 +13,14 @@ const LEAST_SKIPPED: usize = 10;
 impl Kernel {
     /// Moves that work to the end of the loop's body.
     pub(super) fn find_skip(&mut self, inside: &FxHashSet<Value>) -> Option<()> {
-        (!self.may_stop() && !self.repeated.body.has_loop() && self.serial.is_empty()).then_some(())?;
+        (!self.may_stop() && !self.repeated.body.has_loop() && self.serial.is_empty())
+            .then_some(())?;
         let nodes = &self.repeated.body.nodes;
         let stores = nodes.iter().filter(|node| matches!(node.kind, NodeKind::Store(..)));
         let guards = stores.map(|node| Some(self.conjuncts(node.access()?.mask?)));
         let guards: Vec<Vec<Value>> = guards.collect::<Option<_>>()?;
-        let is_common = |it: &&Value| inside.contains(it) && guards.iter().all(|own| own.contains(it));
+        let is_common =
+            |it: &&Value| inside.contains(it) && guards.iter().all(|own| own.contains(it));
         let candidates = guards.first()?.iter().filter(is_common);
         let (_, condition, is_skipped) = candidates
             .filter_map(|&condition| {
@@ -51,7 +53,8 @@ impl Kernel {
     fn skipped_by(&self, condition: Value) -> Option<Vec<bool>> {
         let (nodes, yielded) = (&self.repeated.body.nodes, self.repeated.body.exit.values());
         let filters = self.selections.iter().filter_map(|it| it.filter);
-        let mut needed: FxHashSet<Value> = yielded.iter().copied().chain(filters).chain([condition]).collect();
+        let mut needed: FxHashSet<Value> =
+            yielded.iter().copied().chain(filters).chain([condition]).collect();
         let (mut is_skipped, mut loads_later) = (vec![true; nodes.len()], false);
         for (position, node) in nodes.iter().enumerate().rev() {
             if node.results().iter().any(|it| needed.contains(it)) {

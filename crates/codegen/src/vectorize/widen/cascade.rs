@@ -89,7 +89,8 @@ impl<'c, 'k> Cascade<'c, 'k> {
         let base = copier.lend(&mut self.inner, |inner| {
             inner.value_at(store.base, &Inside::of(plan.repeated), start)
         })?;
-        let is_long = copier.builder.compare_bits(CompareOp::GreaterEqual, self.count, least.into());
+        let is_long =
+            copier.builder.compare_bits(CompareOp::GreaterEqual, self.count, least.into());
         let none = (copier.builder.long(0), values.to_vec());
         let (iterations, values) = progress_if(copier, is_long, none, |copier| {
             let builder = &mut copier.builder;

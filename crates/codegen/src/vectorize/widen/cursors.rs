@@ -58,7 +58,8 @@ impl Widener<'_, '_> {
     /// For each part: its mask, and the masked access to as many elements as it has lanes that step.
     fn runs(&mut self, access: &Access) -> Option<Vec<(Value, Access)>> {
         let (plan, machine) = (self.plan, self.machine());
-        let (ty, address) = (self.part_type(self.moved_lane(access)), plan.old.polynomial(access.base));
+        let (ty, address) =
+            (self.part_type(self.moved_lane(access)), plan.old.polynomial(access.base));
         let in_memory = ty.with_scalar(access.lane());
         machine.vector_cost(Operation::Compress, ty.scalar, ty.bytes())?;
         machine.vector_cost(Operation::MaskedStore, in_memory.scalar, in_memory.bytes())?;

@@ -28,8 +28,10 @@ pub(in crate::vectorize) struct Shuffles {
 impl Shuffles {
     pub fn of(lookup: &Lookup, machine: Machine) -> Option<Shuffles> {
         let (lane, width) = (lookup.table.lane(), machine.vector_bytes());
-        let (ty, bytes) =
-            (Type { scalar: lane, lanes: machine.lanes(lane) as u8 }, lookup.entries as u32 * lane.bytes());
+        let (ty, bytes) = (
+            Type { scalar: lane, lanes: machine.lanes(lane) as u8 },
+            lookup.entries as u32 * lane.bytes(),
+        );
         let permutes = |operation| {
             machine.has(operation, lane) && (lane.bytes() < 8 || machine.has_mask_registers())
         };
@@ -41,8 +43,12 @@ impl Shuffles {
             _ => return None,
         };
         let is_cheap = bytes.div_ceil(share) * LANES_FOR_A_SHUFFLE <= ty.lanes.into();
-        (is_cheap && machine.has(opcode.operation(lane), lane))
-            .then_some(Shuffles { opcode, ty, share, bytes: bytes.next_multiple_of(share) })
+        (is_cheap && machine.has(opcode.operation(lane), lane)).then_some(Shuffles {
+            opcode,
+            ty,
+            share,
+            bytes: bytes.next_multiple_of(share),
+        })
     }
 }
 
@@ -63,23 +69,29 @@ impl Widener<'_, '_> {
             let shares = builder.shares(table, lookup, shuffles);
             Vec::from_iter(entries.iter().map(|&it| builder.picked_entries(&shares, it, shuffles)))
         };
-        let parts = match lookup.room {
-            Some(_) => shuffled(builder),
-            // The table may be shorter than the subscript's range, but some lane reads its page.
-            None => {
-                let (page, start) = (
-                    i64::from(Machine::PAGE_BYTES),
-                    builder.with_bits(Opcode::Add, table.base, table.offset.into()),
-                );
-                let place = builder.with_bits(Opcode::And, start, page - 1);
-                let last = page - i64::from(shuffles.bytes);
-                let crosses = builder.compare_bits(CompareOp::Greater, place, last);
-                builder.branch(crosses, &vec![ty; entries.len()], |builder, crosses| match crosses {
-                    true => entries.iter().map(|&it| builder.loaded_entries(table, it, own.lanes)).collect(),
-                    false => shuffled(builder),
-                })
-            }
-        };
+        let parts =
+            match lookup.room {
+                Some(_) => shuffled(builder),
+                // The table may be shorter than the subscript's range, but some lane reads its page.
+                None => {
+                    let (page, start) = (
+                        i64::from(Machine::PAGE_BYTES),
+                        builder.with_bits(Opcode::Add, table.base, table.offset.into()),
+                    );
+                    let place = builder.with_bits(Opcode::And, start, page - 1);
+                    let last = page - i64::from(shuffles.bytes);
+                    let crosses = builder.compare_bits(CompareOp::Greater, place, last);
+                    builder.branch(crosses, &vec![ty; entries.len()], |builder, crosses| {
+                        match crosses {
+                            true => entries
+                                .iter()
+                                .map(|&it| builder.loaded_entries(table, it, own.lanes))
+                                .collect(),
+                            false => shuffled(builder),
+                        }
+                    })
+                }
+            };
         Some(parts.into_iter().map(|part| builder.split(part, own.lanes)[0]).collect())
     }
 }
@@ -140,8 +152,8 @@ impl Builder {
             }
             _ => {
                 let half = shares.len().next_power_of_two() / 2;
-                let [lower, upper] =
-                    [&shares[..half], &shares[half..]].map(|it| self.picked_entries(it, entries, shuffles));
+                let [lower, upper] = [&shares[..half], &shares[half..]]
+                    .map(|it| self.picked_entries(it, entries, shuffles));
                 let bit = self.with_bits(Opcode::And, entries, half as i64 * i64::from(ty.lanes));
                 let is_lower = self.compare_bits(CompareOp::Equal, bit, 0);
                 self.select(is_lower, lower, upper)
@@ -151,11 +163,14 @@ impl Builder {
 
     /// The bytes at places below 256, among pieces of 16.
     fn picked_from_pieces(&mut self, pieces: &[Value], places: Value) -> Value {
-        let (is_wasm, mut all) = (self.target.machine == Machine::Wasm, self.bits(self.ty(places), 0));
+        let (is_wasm, mut all) =
+            (self.target.machine == Machine::Wasm, self.bits(self.ty(places), 0));
         if pieces.len() > 8 && !is_wasm {
             let others = self.with_bits(Opcode::Xor, places, -128);
-            let (lower, upper) =
-                (self.picked_from_pieces(&pieces[..8], places), self.picked_from_pieces(&pieces[8..], others));
+            let (lower, upper) = (
+                self.picked_from_pieces(&pieces[..8], places),
+                self.picked_from_pieces(&pieces[8..], others),
+            );
             let is_upper = self.compare_bits(CompareOp::Less, places, 0);
             return self.select(is_upper, upper, lower);
         }

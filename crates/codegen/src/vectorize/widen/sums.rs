@@ -66,11 +66,16 @@ impl Widener<'_, '_> {
             let (ty, bias) = (builder.ty(left), builder.bits(builder.ty(left), -128));
             let (moved, excess) = match (is_unsigned, is_signed) {
                 (true, true) => ([left, right], None),
-                (true, false) => ([left, builder.binary(Opcode::Xor, right, bias)], Some([left, bias])),
-                (false, _) => ([builder.binary(Opcode::Xor, left, bias), right], Some([bias, right])),
+                (true, false) => {
+                    ([left, builder.binary(Opcode::Xor, right, bias)], Some([left, bias]))
+                }
+                (false, _) => {
+                    ([builder.binary(Opcode::Xor, left, bias), right], Some([bias, right]))
+                }
             };
-            let mut sum =
-                |pair: [Value; 2]| builder.op(Opcode::MultiplyAddBytes, ty.viewed_as(Scalar::I32), &pair);
+            let mut sum = |pair: [Value; 2]| {
+                builder.op(Opcode::MultiplyAddBytes, ty.viewed_as(Scalar::I32), &pair)
+            };
             let (moved, excess) = (sum(moved), excess.map(sum));
             excess.map_or(moved, |excess| builder.binary(Opcode::Subtract, moved, excess))
         };

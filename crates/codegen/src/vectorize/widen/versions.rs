@@ -191,7 +191,8 @@ fn fills_a_vector(
     let Some(induction) = source.induction().filter(|_| !ends_masked(plan, version)) else {
         return copier.builder.bits(Type::I32, 1);
     };
-    let (range, stages) = ((start, copier.get(induction.end), induction.step), &version.lanes.stages);
+    let (range, stages) =
+        ((start, copier.get(induction.end), induction.step), &version.lanes.stages);
     let count = trip_count(&mut copier.builder, range);
     copier.builder.compare_bits(CompareOp::GreaterEqual, count, stages[stages.len() - 1].into())
 }

@@ -25,7 +25,10 @@ const MEANINGS: &[(&str, &str)] = &[
     ("pmulh pmulhu", "{d} = the upper half of {a} * {b}"),
     ("pmulhrs", "{d} = {a} * {b} / 32768, rounded"),
     ("pmaddwd", "{d} = the products of the 16-bit lanes of {a} and {b}, added in pairs"),
-    ("pdpbusd", "{d} += the products of the unsigned bytes of {a} and the signed ones of {b}, in fours"),
+    (
+        "pdpbusd",
+        "{d} += the products of the unsigned bytes of {a} and the signed ones of {b}, in fours",
+    ),
     ("psadbw", "{d} = the absolute differences of the bytes of {a} and {b}, added in eights"),
     ("pshufb", "{d} = the bytes of {a}, in the order that {b} gives"),
     ("pslldq psrldq", "{d} = {a}, moved by {b} bytes"),

@@ -217,7 +217,8 @@ impl Selector<'_> {
     ) {
         let operands: Vec<Temp> = operands.iter().map(|&value| self.temp(value)).collect();
         self.forget();
-        self.code.has_dynamic_stack |= !matches!(intrinsic, Intrinsic::Copy | Intrinsic::Zero | Intrinsic::SineAndCosine);
+        self.code.has_dynamic_stack |=
+            !matches!(intrinsic, Intrinsic::Copy | Intrinsic::Zero | Intrinsic::SineAndCosine);
         let computed = match intrinsic {
             Intrinsic::Copy => self.library_call("memmove".into(), &operands, &[]).pop(),
             Intrinsic::Zero => {

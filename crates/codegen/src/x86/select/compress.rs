@@ -14,8 +14,11 @@ impl Selector<'_> {
             let (mask, stem) = (self.opmask(mask), if expands { "expand" } else { "compress" });
             let prefix = if ty.scalar.is_narrow() { "vp" } else { "v" };
             // Merging into its source, it waits for no other register.
-            let result =
-                self.update(&format!("{prefix}{stem}{}", piece_suffix(ty)), vector, [vector.read()]);
+            let result = self.update(
+                &format!("{prefix}{stem}{}", piece_suffix(ty)),
+                vector,
+                [vector.read()],
+            );
             self.mask_last(mask, Masking::Merge);
             return result;
         }
