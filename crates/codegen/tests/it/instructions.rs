@@ -197,7 +197,8 @@ fn a_conditional_sum_waits_for_the_addition_alone() {
 
 #[test]
 fn one_call_gives_a_sine_and_a_cosine_unless_results_must_stay_or_the_name_is_taken() {
-    let source = "#include <math.h>\nfloat f(float x) { return sinf(x) / cosf(x); }";
+    let source = "#include <math.h>
+        void f(int n, float *a) { for (int i = 0; i < n; i++) a[i] = sinf(a[i]) / cosf(a[i]); }";
     let pairs = |source: &str, mode| {
         let lines = listing(source, Cpu::Avx2, mode, Syntax::Att).lines;
         lines.iter().any(|line| line.text.contains("call") && line.text.contains("sincosf"))
