@@ -4,6 +4,7 @@
 use scoplab_ir::print::{self, VectorLoop};
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{Body, Span, Statement, StatementKind};
+use scoplab_polyhedral::model::{Access, Model};
 use scoplab_presburger::{Aff, Optimum, Set};
 use scoplab_scop::Scop;
 
@@ -31,24 +32,55 @@ pub(crate) fn leave_lanes_to_compiler(session: &Session, plans: &mut [Plan]) {
             transformations(&Emitted { order, tree: order.tree.clone(), remarks: Vec::new() });
         let kinds = || census.innermost.iter().map(|it| it.1);
         let streams = kinds().all(|kind| kind == Some(VectorLoop::Streams));
+        let is_among = |allowed: &[&str]| names.iter().all(|name| allowed.contains(&name.as_str()));
+        let is_checked_often = order.scop.is_nested() && !order.scop.assumptions.is_empty();
         // More loops than the source has stand for conditions that have left them.
-        if names.iter().all(|name| name == "vectorize")
-            && (kinds().any(|it| it.is_none()) || streams && !has_conditions(session, &order.scop))
+        if is_among(&["vectorize"])
+            && (kinds().any(|it| it.is_none())
+                || (is_checked_often && order.scop.max_depth == 1)
+                || streams && !has_conditions(session, &order.scop))
             && census.loops <= order.scop.loops.len()
         {
             return Some("it needs only lanes, which the compiler gives it");
         }
         let deepest = census.innermost.iter().map(|it| it.0).max()?;
-        let mut hot = census.innermost.iter().filter(|it| it.0 == deepest);
-        (hot.all(|it| matches!(it.1, None | Some(VectorLoop::ByLane)))
-            && has_short_loops(&order.scop))
-        .then_some("the compiler does better by unrolling its short loops")
+        let hot = || census.innermost.iter().filter(|it| it.0 == deepest).map(|it| it.1);
+        if !is_among(&["vectorize"]) && walks_narrow_rows(&order.scop.model) {
+            return Some("the compiler gives its narrow integers narrower lanes");
+        }
+        if !is_among(&["vectorize"])
+            && is_among(&["distribute", "skew", "tile", "vectorize"])
+            && names.iter().any(|name| name == "distribute" || name == "skew")
+            && hot().all(|kind| kind.is_none())
+        {
+            return Some("its new order gains only with lanes, which vector types cannot express");
+        }
+        (hot().all(|it| matches!(it, None | Some(VectorLoop::ByLane))) && has_short_loops(&order.scop))
+            .then_some("the compiler does better by unrolling its short loops")
     };
     for plan in plans {
         if let Some(reason) = plan.as_ref().ok().and_then(reason) {
             *plan = Err(Unchanged::Because(reason.into()));
         }
     }
+}
+
+/// Whether the deepest statements compute on integers, some of them narrow, that lie along their
+/// innermost loop, and store nothing that this loop reads at another place.
+fn walks_narrow_rows(model: &Model) -> bool {
+    let depth = model.statements.iter().map(|it| it.depth()).max().unwrap_or(0);
+    let deepest = model.statements.iter().filter(|it| depth > 0 && it.depth() == depth);
+    let accesses = Vec::from_iter(deepest.flat_map(|it| &it.accesses));
+    let is_along = |access: &&Access| {
+        let rows = access.subscripts.as_ref().map(|it| &it[..it.len().saturating_sub(1)]);
+        rows.is_some_and(|rows| !rows.iter().any(|it| it.involves_dimension(depth - 1)))
+    };
+    let is_in_place = |access: &&Access| {
+        let mut writes = accesses.iter().filter(|it| it.is_write() && it.array == access.array);
+        writes.all(|write| write.subscripts == access.subscripts)
+    };
+    accesses.iter().any(|it| model[it.array].element.bytes < 4)
+        && accesses.iter().all(|it| !model[it.array].element.is_float && is_along(it) && is_in_place(it))
 }
 
 /// Whether the deepest statements lie in loops that a compiler would unroll in full.
