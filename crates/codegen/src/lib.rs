@@ -56,13 +56,7 @@ pub fn estimate(
     function: scoplab_ir::FunctionId,
     target: &Target,
 ) -> Option<f32> {
-    let mut module = lower::lower(program, *target);
-    let reached = module.reached_from(function);
-    module
-        .functions
-        .ids()
-        .filter(|id| !reached.contains(id))
-        .for_each(|id| module.functions[id].body = None);
+    let module = lower::lower_from(program, *target, Some(function));
     cost::estimate(
         &optimize::vectorized(module, program, *target),
         program,

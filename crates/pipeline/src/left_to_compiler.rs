@@ -55,8 +55,9 @@ pub(crate) fn leave_lanes_to_compiler(session: &Session, plans: &mut [Plan]) {
         {
             return Some("its new order gains only with lanes, which vector types cannot express");
         }
-        (hot().all(|it| matches!(it, None | Some(VectorLoop::ByLane))) && has_short_loops(&order.scop))
-            .then_some("the compiler does better by unrolling its short loops")
+        (hot().all(|it| matches!(it, None | Some(VectorLoop::ByLane)))
+            && has_short_loops(&order.scop))
+        .then_some("the compiler does better by unrolling its short loops")
     };
     for plan in plans {
         if let Some(reason) = plan.as_ref().ok().and_then(reason) {
@@ -80,7 +81,9 @@ fn walks_narrow_rows(model: &Model) -> bool {
         writes.all(|write| write.subscripts == access.subscripts)
     };
     accesses.iter().any(|it| model[it.array].element.bytes < 4)
-        && accesses.iter().all(|it| !model[it.array].element.is_float && is_along(it) && is_in_place(it))
+        && accesses
+            .iter()
+            .all(|it| !model[it.array].element.is_float && is_along(it) && is_in_place(it))
 }
 
 /// Whether the deepest statements lie in loops that a compiler would unroll in full.

@@ -27,15 +27,21 @@ use place::Location;
 use survey::Survey;
 
 pub(crate) fn lower(program: &Program, target: Target) -> Module {
+    lower_from(program, target, None)
+}
+
+/// With a `root`, only it and the functions that it calls by name get bodies.
+pub(crate) fn lower_from(program: &Program, target: Target, root: Option<FunctionId>) -> Module {
     let surveys: IdVec<FunctionId, Survey> = program.functions.values().map(Survey::of).collect();
     let keeps_types_apart = !surveys.values().any(|survey| survey.reinterprets)
         && program.loose_types.is_empty()
         && !program.records.values().any(|record| record.is_union);
     let mut mentions: IdVec<FunctionId, u32> = program.functions.ids().map(|_| 0).collect();
     surveys.values().flat_map(|survey| &survey.mentioned).for_each(|&id| mentions[id] += 1);
-    let function = |(id, function): (FunctionId, &ir::Function)| {
+    let function = |id: FunctionId, has_body: bool| {
+        let function = &program.functions[id];
         let mut convention = abi::Convention::of(program, target.machine, &function.signature, &[]);
-        let body = function.body.as_ref().map(|body| {
+        let body = function.body.as_ref().filter(|_| has_body).map(|body| {
             let mut lowering = Lowering {
                 program,
                 surveys: &surveys,
@@ -61,7 +67,15 @@ pub(crate) fn lower(program: &Program, target: Target) -> Module {
         let (name, linkage, span) = (function.symbol(), function.linkage, function.span);
         Function { name, linkage, signature: convention.signature, body, span }
     };
-    Module { functions: program.functions.iter().map(function).collect() }
+    let functions = program.functions.ids().map(|id| function(id, root.is_none())).collect();
+    let (mut module, mut done) = (Module { functions }, Vec::new());
+    while let Some(id) =
+        root.and_then(|root| module.reached_from(root).into_iter().find(|id| !done.contains(id)))
+    {
+        module.functions[id] = function(id, true);
+        done.push(id);
+    }
+    module
 }
 
 struct Lowering<'a> {

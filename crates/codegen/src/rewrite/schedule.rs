@@ -56,12 +56,19 @@ fn on_demand(body: &Body, nodes: &[Node]) -> Vec<Node> {
             }
         }
     };
+    // The loads so far that no store has had to wait for.
+    let mut waiting: Vec<usize> = Vec::new();
     for (position, node) in nodes.iter().enumerate() {
-        if let NodeKind::Store(store, value) = &node.kind {
-            homes.get(value).into_iter().for_each(|&home| place(home));
-            let is_in_the_way =
-                |&earlier: &usize| nodes[earlier].access().is_some_and(|it| it.may_meet(store));
-            (0..position).filter(is_in_the_way).chain([position]).for_each(&mut place);
+        match &node.kind {
+            NodeKind::Store(store, value) => {
+                homes.get(value).into_iter().for_each(|&home| place(home));
+                let is_in_the_way = |earlier: &mut usize| {
+                    nodes[*earlier].access().is_some_and(|it| it.may_meet(store))
+                };
+                waiting.extract_if(.., is_in_the_way).chain([position]).for_each(&mut place);
+            }
+            NodeKind::Load(..) => waiting.push(position),
+            _ => {}
         }
     }
     let mut read = FxHashSet::default();

@@ -15,8 +15,8 @@ struct Kernel<'a> {
     run: &'a Run<'a>,
     /// The leaves of its innermost loop.
     body: &'a [Run<'a>],
-    /// Those before it in its vector loop, whose elements are still in registers.
-    earlier: Vec<&'a Run<'a>>,
+    /// For each stream, whether a leaf before it in its vector loop leaves its element in a register.
+    is_known: Vec<bool>,
     /// The lanes of a machine vector.
     width: f64,
     lanes: Option<usize>,
@@ -77,16 +77,19 @@ impl Layout<'_> {
             |it: &Stream| it.is_written || self.pricer.model[it.array].element.bytes < 4;
         let pairs = if summed.is_some() && shape.streams.iter().all(is_narrow) { 2.0 } else { 1.0 };
         let width = pairs * f64::from(self.pricer.machine.vector_bytes()) / shape.bytes as f64;
+        let before = all.iter().take_while(|it| !std::ptr::eq(*it, run));
+        let earlier = Vec::from_iter(before.filter(|it| vector.is_some_and(|at| shares(it, at))));
+        let subscripts = |it: &Stream| (it.array, &self.pricer.model[it.accesses[0]].subscripts);
+        let is_known = |stream: &Stream| {
+            let mut known = earlier.iter().flat_map(|it| &it.leaf.shape.streams);
+            stream.is_certain && known.any(|it| subscripts(it) == subscripts(stream))
+        };
         let kernel = Kernel {
             width,
             layout: self,
             run,
             body,
-            earlier: all
-                .iter()
-                .take_while(|it| !std::ptr::eq(*it, run))
-                .filter(|it| vector.is_some_and(|at| shares(it, at)))
-                .collect(),
+            is_known: shape.streams.iter().map(is_known).collect(),
             lanes: axis(vector),
             rows: axis(rows),
             streaming: inside.iter().filter_map(|&at| loops[at].axis).collect(),
@@ -114,11 +117,15 @@ impl Layout<'_> {
         for count in [tile, tile.min(width), 1.0] {
             let left = left_over(lanes.or(vector), count).min(rest);
             let edge = left_over(rows, height);
-            let (full, partial) =
-                (kernel.cycles(count, height, false), kernel.cycles(count, 1.0, vector.is_none()));
-            let tiles = (1.0 - edge) * full + edge * partial;
-            each += (rest - left)
-                * ((1.0 - diagonal) * tiles + diagonal * kernel.cycles(count, 1.0, true));
+            let (tiles, own) = ((rest - left) * (1.0 - diagonal), (rest - left) * diagonal);
+            let ways = [
+                (tiles * (1.0 - edge), height, false),
+                (tiles * edge, 1.0, vector.is_none()),
+                (own, 1.0, true),
+            ];
+            for (share, rows, is_edge) in ways.into_iter().filter(|way| way.0 > 0.0) {
+                each += share * kernel.cycles(count, rows, is_edge);
+            }
             rest = left;
         }
 
@@ -167,7 +174,7 @@ impl Kernel<'_> {
     /// tile of rows alone, nothing stays in registers.
     fn cycles(&self, tile: f64, rows: f64, is_edge: bool) -> f64 {
         let (shape, lanes) = (&self.run.leaf.shape, tile.min(self.width));
-        let access = |stream: &Stream| {
+        let access = |(stream, &is_known): (&Stream, &bool)| {
             let home = self.layout.homes.get(&stream.array);
             let is_private = home.is_some_and(|&home| self.run.elements(stream, home) <= 1.0);
             let is_shared = self.rows.is_some_and(|axis| stream.motion[axis] == Motion::Still);
@@ -175,13 +182,7 @@ impl Kernel<'_> {
             let uses =
                 if is_shared { rows } else { 1.0 } * if is_held { self.iterations } else { 1.0 };
             let trips = f64::from(u8::from(stream.is_read) + u8::from(stream.is_written));
-            let subscripts =
-                |it: &Stream| (it.array, &self.layout.pricer.model[it.accesses[0]].subscripts);
-            let mut known = self.earlier.iter().flat_map(|it| &it.leaf.shape.streams);
-            let is_known = is_held
-                && stream.is_certain
-                && known.any(|it| subscripts(it) == subscripts(stream));
-            if is_private || is_known {
+            if is_private || (is_held && is_known) {
                 0.0
             } else {
                 self.access(stream, tile, lanes) * trips / uses
@@ -194,7 +195,7 @@ impl Kernel<'_> {
         let throughput = f64::from(work.operations.saturating_sub(prescaled)) * OPERATION / lanes
             + f64::from(work.slow_operations) * SLOW_OPERATION / lanes.min(4.0)
             + f64::from(work.calls) * CALL
-            + shape.streams.iter().map(access).sum::<f64>()
+            + shape.streams.iter().zip(&self.is_known).map(access).sum::<f64>()
             + if is_edge { LOOP / 2.0 } else { 0.0 };
         // The chains of short loops overlap.
         let size = f64::from(work.operations + 1) + shape.streams.len() as f64;

@@ -5,6 +5,7 @@
 //! A value that is used after the loop is copied out by a statement of its own. A scalar that only
 //! one statement uses hinders no loop, so expanding it means to cut that statement apart.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -32,6 +33,8 @@ struct Uses {
     /// The number of loops around them that tell the copies apart.
     loops: usize,
     loop_name: String,
+    /// The value-based dependences on the array, if the stage has others.
+    exact: OnceCell<Rc<Dependences>>,
 }
 
 impl Uses {
@@ -42,7 +45,7 @@ impl Uses {
         let accesses: BTreeSet<AccessId> = inside.map(|(id, _)| id).lean_collect();
         let first = *accesses.first()?;
         let loop_name = model[first.statement].tuple().dimension_name(depth(first)?)?.to_owned();
-        Some(Uses { array, accesses, loops: depth(first)? + 1, loop_name })
+        Some(Uses { array, accesses, loops: depth(first)? + 1, loop_name, exact: OnceCell::new() })
     }
 
     /// The pairs of a dependence that do not lie within one iteration, if it has an end here.
@@ -150,8 +153,11 @@ impl Stage {
         {
             self.cut_statement(only, &self.model[array].name.clone())?;
         }
-        let Some(uses) = uses_in(&self.model) else { return Ok(()) };
-        let copies = self.add_copies(&uses)?;
+        let copies = match uses_in(&self.model) {
+            None => return Ok(()),
+            Some(_) if last_values == LastValues::Refused => Vec::new(),
+            Some(uses) => self.add_copies(&uses)?,
+        };
         let Some(mut uses) = uses_in(&self.model) else { return Ok(()) };
         uses.accesses.retain(|&id| {
             !self.model[id].is_write()
@@ -195,20 +201,21 @@ impl Stage {
     }
 
     /// Those on the array, at least.
-    fn value_based(&self, array: ArrayId) -> Attempt<Rc<Dependences>> {
-        Ok(match self.dependences.analysis {
-            Analysis::Value => self.dependences.clone(),
-            Analysis::Memory => {
-                Rc::new(Dependences::on_arrays(&self.model, &Default::default(), &|it| {
-                    it == array
-                })?)
-            }
-        })
+    fn value_based(&self, uses: &Uses) -> Attempt<Rc<Dependences>> {
+        if self.dependences.analysis == Analysis::Value {
+            return Ok(self.dependences.clone());
+        }
+        if let Some(known) = uses.exact.get() {
+            return Ok(known.clone());
+        }
+        let found =
+            Dependences::on_arrays(&self.model, &Default::default(), &|it| it == uses.array)?;
+        Ok(uses.exact.get_or_init(|| Rc::new(found)).clone())
     }
 
     /// Fails if a value flows across the border of an iteration, to a read inside or outside the loop.
     fn forbid_flow(&self, uses: &Uses, to_inside: bool) -> Attempt<()> {
-        let exact = self.value_based(uses.array)?;
+        let exact = self.value_based(uses)?;
         for (id, flow) in exact.iter().filter(|(_, found)| found.kind == DependenceKind::Flow) {
             if uses.accesses.contains(&flow.sink) == to_inside
                 && let Some(pairs) = uses.crossing(flow)?
@@ -249,7 +256,7 @@ impl Stage {
 
     /// For each write, the instances whose value may be read after the loop.
     fn last_values(&self, uses: &Uses) -> Attempt<Vec<(AccessId, Set)>> {
-        let (exact, dataflow) = (self.value_based(uses.array)?, Dataflow::new(&self.model)?);
+        let (exact, dataflow) = (self.value_based(uses)?, Dataflow::new(&self.model)?);
         let mut found = Vec::new();
         for &write in uses.accesses.iter().filter(|&&id| self.model[id].is_write()) {
             let mut instances = match self.model[uses.array].live_out {

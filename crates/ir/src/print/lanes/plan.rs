@@ -61,7 +61,10 @@ impl Variation {
             ExprKind::Unary(UnaryOp::Negate | UnaryOp::BitNot, operand)
             | ExprKind::Cast(operand) => vec![operand],
             ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, ..)
-                if expr.ty.as_int().is_some_and(|int| int.bytes() == 8) => Vec::new(),
+                if expr.ty.as_int().is_some_and(|int| int.bytes() == 8) =>
+            {
+                Vec::new()
+            }
             ExprKind::Binary(BinaryOp::FloorDivide | BinaryOp::FloorModulo, ..) => Vec::new(),
             ExprKind::Binary(_, left, right) if left.ty == right.ty || !self.varies(right) => {
                 vec![left, right]
