@@ -110,11 +110,12 @@ pub(crate) fn optimize(session: &Session, machine: Machine) -> Optimized {
     Optimized { plans, program, diagnostics }
 }
 
-pub(crate) fn run_passes(session: &Session, scop: &Scop) -> Scop {
+/// Also tells whether they did anything.
+pub(crate) fn run_passes(session: &Session, scop: &Scop) -> (Scop, bool) {
     let mut scop = scop.clone();
-    let passes = session.options().passes();
-    session.timed("passes", || passes.for_each(|pass| drop(pass.run(&mut scop))));
-    scop
+    let counts = session.options().passes().flat_map(|pass| pass.run(&mut scop));
+    let deeds: u32 = session.timed("passes", || counts.map(|count| count.1).sum());
+    (scop, deeds > 0)
 }
 
 pub(crate) fn dependences_for_optimizer(
@@ -135,13 +136,21 @@ pub(crate) fn automatic_order(
     if let Some(obstacle) = &scop.obstacle {
         return Err(Unchanged::Because(obstacle.message.clone()));
     }
-    let mut scop = run_passes(session, scop);
+    let detected = session.detection().scops.iter().position(|it| std::ptr::eq(it, scop));
+    let (mut scop, has_changed) = run_passes(session, scop);
     let prunes = !options.force && options.enables(Feature::Prune);
     if let Some(reason) = scop.unprofitable().filter(|_| prunes) {
         return Err(Unchanged::Because(reason.into()));
     }
     let model = &scop.model;
-    let dependences = dependences_for_optimizer(session, model)?;
+    let dependences = match detected.filter(|_| !has_changed && !Dependences::may_commute(model)) {
+        Some(index) => {
+            let mut same = session.dependences(index)?.clone();
+            same.commute = true;
+            same
+        }
+        None => dependences_for_optimizer(session, model)?,
+    };
     let (mut search, mut tuning) = (options.scheduler(machine), options.tuning(machine));
     (tuning.hands_on, tuning.rank) = (!session.is_for_c, session.rank);
     if scop.touches_thread_local {

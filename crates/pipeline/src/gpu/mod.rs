@@ -101,7 +101,7 @@ impl Session {
         {
             return Ok(Request { scop, dependences, orders: vec![tree], is_forced: !is_legal });
         }
-        let scop = stages::run_passes(self, written);
+        let scop = stages::run_passes(self, written).0;
         let dependences: Dependences = stages::dependences(self, &scop.model)?;
         let search = scheduler::Options {
             fusion: Fusion::Min,

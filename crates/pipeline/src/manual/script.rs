@@ -110,7 +110,7 @@ impl Session {
         machine: Machine,
     ) -> Result<(Scop, Stage), String> {
         self.stage_as_written(index, machine)?;
-        let scop = stages::run_passes(self, &self.detection().scops[index]);
+        let scop = stages::run_passes(self, &self.detection().scops[index]).0;
         let dependences = stages::dependences_for_optimizer(self, &scop.model);
         let stage = dependences
             .and_then(|found| Stage::new(&scop.model, &found, &self.step_options(machine)));

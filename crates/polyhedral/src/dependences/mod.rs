@@ -31,6 +31,8 @@ use dataflow::Search;
 
 /// Every later stage visits each dependence, so keeping one is charged for; that also bounds memory.
 const STEPS_PER_DEPENDENCE: u64 = 1000;
+/// The first access may take one in so many of the steps, besides its share.
+const HEAD_START: u64 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Analysis {
@@ -127,7 +129,7 @@ impl Dependences {
         let steps = budget::scaled(options.budget, model.statements.len());
         let attempt = |analysis| {
             budget::limit(steps, || {
-                Dependences::analyze(model, analysis, options.commute, is_wanted)
+                Dependences::analyze(model, analysis, options.commute, steps, is_wanted)
             })
         };
         match attempt(options.analysis) {
@@ -136,6 +138,11 @@ impl Dependences {
             }
             result => result,
         }
+    }
+
+    /// Whether [`Options::commute`] changes those of a model.
+    pub fn may_commute(model: &Model) -> bool {
+        !commuting::tables(model).is_empty()
     }
 
     /// Those of a model that differs from this one's only in which of `arrays` some accesses go to.
@@ -163,33 +170,24 @@ impl Dependences {
         model: &Model,
         analysis: Analysis,
         commute: bool,
+        steps: u64,
         is_wanted: &dyn Fn(ArrayId) -> bool,
     ) -> Result<Dependences> {
         let dataflow = Dataflow::new(model)?;
         let (all, live_in, at_root) = Default::default();
         let mut found = Dependences { analysis, commute, all, live_in, at_root };
         let tables = if commute { commuting::tables(model) } else { BTreeSet::new() };
-        for (id, access) in model.accesses() {
-            if !dataflow.is_written(access.array) || !is_wanted(access.array) {
-                continue;
-            }
+        let is_searched = |array| dataflow.is_written(array) && is_wanted(array);
+        let searched = Vec::from_iter(model.accesses().filter(|it| is_searched(it.1.array)));
+        let (start, share) = (budget::used(), steps / searched.len().max(1) as u64);
+        for (&(id, access), number) in searched.iter().zip(1..) {
             // Without the order of its updates, nothing about a table follows by transitivity.
             let analysis = if tables.contains(&access.array) { Analysis::Memory } else { analysis };
-            let before = dataflow.search(id, Search::Backward, analysis)?;
-            let kind =
-                if access.is_write() { DependenceKind::Output } else { DependenceKind::Flow };
-            for (write, relation) in before.writes {
-                found.add(model, kind, write, id, relation.inverse())?;
-            }
-            if access.is_write() {
-                continue;
-            }
-            if !before.unmatched.is_empty()? {
-                found.live_in.insert(id);
-            }
-            for (write, relation) in dataflow.search(id, Search::Forward, analysis)?.writes {
-                found.add(model, DependenceKind::Anti, id, write, relation)?;
-            }
+            // Far behind its pace, the analysis would only use the rest of its steps up.
+            let allowed =
+                (steps / HEAD_START).saturating_add(share.saturating_mul(number).saturating_mul(2));
+            let left = allowed.saturating_sub(budget::used() - start);
+            budget::limit(left, || found.add_all_of(model, &dataflow, id, analysis))?;
         }
         for dependence in found.all.iter_mut().filter(|dependence| dependence.reduction) {
             let ends = [dependence.source, dependence.sink].map(|end| &model[end]);
@@ -198,6 +196,32 @@ impl Dependences {
         }
         found.sort();
         Ok(found)
+    }
+
+    /// Those between an access and the writes that are nearest to it.
+    fn add_all_of(
+        &mut self,
+        model: &Model,
+        dataflow: &Dataflow,
+        id: AccessId,
+        analysis: Analysis,
+    ) -> Result<()> {
+        let (before, is_write) =
+            (dataflow.search(id, Search::Backward, analysis)?, model[id].is_write());
+        let kind = if is_write { DependenceKind::Output } else { DependenceKind::Flow };
+        for (write, relation) in before.writes {
+            self.add(model, kind, write, id, relation.inverse())?;
+        }
+        if is_write {
+            return Ok(());
+        }
+        if !before.unmatched.is_empty()? {
+            self.live_in.insert(id);
+        }
+        for (write, relation) in dataflow.search(id, Search::Forward, analysis)?.writes {
+            self.add(model, DependenceKind::Anti, id, write, relation)?;
+        }
+        Ok(())
     }
 
     fn add(

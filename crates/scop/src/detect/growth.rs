@@ -16,6 +16,8 @@ use crate::{AssumptionKind, Rejection, RejectionKind, Scop};
 
 /// The steps that modelling may take for each statement at the top of a region.
 const STEPS_PER_STATEMENT: u64 = 30_000_000;
+/// Those for the arrays and the run-time check of a small region. Hard ones are tried in several sizes.
+const ASSEMBLY_STEPS: u64 = 6_000_000;
 
 /// The check for overlap compares every two pointers, so a region with more stops growing.
 const MAX_POINTERS: usize = 20;
@@ -159,7 +161,7 @@ impl<'a> Detector<'_, 'a> {
             return Ok(Growth::Restart(range.end));
         };
         let site = Site { path: self.path.clone(), statements: range.clone() };
-        let steps = budget::scaled(STEPS_PER_STATEMENT, builder.record.units.len());
+        let steps = budget::scaled(ASSEMBLY_STEPS, builder.record.units.len());
         match budget::limit(steps, || assemble(builder, progress, region, site)) {
             Ok((scop, labels)) => Ok(Growth::Region(Box::new(scop), labels)),
             Err(Failure::Clobbered(more)) => Err(Ok(more)),

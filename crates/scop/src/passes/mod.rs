@@ -69,7 +69,8 @@ impl Pass {
         }
     }
 
-    /// Changes the SCoP and counts what it did. Out of steps, it changes nothing and says so.
+    /// Changes the SCoP and counts what it did; if that is nothing, the SCoP is the same. Out of
+    /// steps, it changes nothing and says so.
     pub fn run(self, scop: &mut Scop) -> Vec<(&'static str, u32)> {
         let run = match self {
             Pass::Simplify => simplify::run,
@@ -88,7 +89,9 @@ impl Pass {
         let Ok(counts) = budget::limit(steps, || run(&mut changed)) else {
             return vec![("searches out of steps", 1)];
         };
-        *scop = changed;
+        if counts.iter().any(|count| count.1 > 0) {
+            *scop = changed;
+        }
         counts
     }
 }
