@@ -2,8 +2,8 @@
 //! on them as they were written. A SCoP is left to it where vector types would not beat that.
 
 use scoplab_ir::print::{self, VectorLoop};
-use scoplab_ir::visit::{Visitor, walk_statement};
-use scoplab_ir::{Body, Span, Statement, StatementKind};
+use scoplab_ir::visit::{Visitor, walk_expr, walk_statement};
+use scoplab_ir::{BinaryOp, Body, Expr, ExprKind, Span, Statement, StatementKind};
 use scoplab_polyhedral::model::{Access, Model};
 use scoplab_presburger::{Aff, Optimum, Set};
 use scoplab_scop::Scop;
@@ -39,7 +39,7 @@ pub(crate) fn leave_lanes_to_compiler(session: &Session, plans: &mut [Plan]) {
             && (kinds().any(|it| it.is_none())
                 || (is_checked_often && order.scop.max_depth == 1)
                 || streams && !has_conditions(session, &order.scop))
-            && census.loops <= order.scop.loops.len()
+            && (census.loops <= order.scop.loops.len() || !has_cases(session, &order.scop))
         {
             return Some("it needs only lanes, which the compiler gives it");
         }
@@ -100,18 +100,45 @@ fn has_short_loops(scop: &Scop) -> bool {
 
 /// Whether the source has an `if` in the SCoP, which splitting its loops may have removed.
 fn has_conditions(session: &Session, scop: &Scop) -> bool {
-    struct Search(Span, bool);
+    any_statement(session, scop, &|statement| matches!(statement.kind, StatementKind::If(..)))
+}
+
+/// The same, or a `switch`, or an assignment that selects or wraps around.
+fn has_cases(session: &Session, scop: &Scop) -> bool {
+    struct Search(bool);
     impl Visitor for Search {
+        fn expr(&mut self, expr: &Expr) {
+            self.0 |= matches!(
+                expr.kind,
+                ExprKind::Select(..) | ExprKind::Binary(BinaryOp::Remainder | BinaryOp::BitAnd, ..)
+            );
+            walk_expr(self, expr);
+        }
+    }
+    any_statement(session, scop, &|statement| match statement.kind {
+        StatementKind::If(..) | StatementKind::Switch(_) | StatementKind::Call(_) => true,
+        StatementKind::Assign(..) => {
+            let mut search = Search(false);
+            search.statement(statement);
+            search.0
+        }
+        _ => false,
+    })
+}
+
+/// Of the source.
+fn any_statement(session: &Session, scop: &Scop, test: &dyn Fn(&Statement) -> bool) -> bool {
+    struct Search<'a>(Span, &'a dyn Fn(&Statement) -> bool, bool);
+    impl Visitor for Search<'_> {
         fn statement(&mut self, statement: &Statement) {
-            let is_condition = matches!(statement.kind, StatementKind::If(..));
-            self.1 |= is_condition && self.0.contains(statement.span);
+            self.2 |= self.0.contains(statement.span) && self.1(statement);
             walk_statement(self, statement);
         }
     }
-    let mut search = Search(scop.span, false);
+    let mut search = Search(scop.span, test, false);
     let body = &session.program().functions[scop.function].body;
     body.iter().for_each(|body| search.block(&body.statements));
-    search.1
+    search.2
 }
 
 /// Counts the generated loops of a SCoP.
