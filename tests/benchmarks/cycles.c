@@ -1,5 +1,6 @@
 // For `cargo xtask bench cycles`: prints the bytes of a kernel's arrays and the cycles of one call,
-// with its sizes multiplied by the argument. Linked with assembly that counts its blocks, it prints those counts instead.
+// with its sizes multiplied by the first argument, and its arrays staggered by the second. Linked with assembly
+// that counts its blocks, it prints those counts instead.
 #define main run_the_driver
 #include "driver.c"
 #undef main
@@ -16,7 +17,7 @@ static double seconds_of_a_cycle(void) {
 
 int main(int argc, char **argv) {
   resize(argc > 1 ? atof(argv[1]) : 1);
-  stagger = 320;
+  stagger = argc > 2 ? atoi(argv[2]) : 0;
   prepare();
   call();
   size_t bytes = 0;

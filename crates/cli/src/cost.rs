@@ -22,7 +22,7 @@ pub struct CostFlags {
     /// Give a SCoP's parameter a value; the others are chosen
     #[arg(long = "param", value_name = "NAME=NUMBER", value_parser = parameter, value_delimiter = ',', requires = "cost", help_heading = COST)]
     parameters: Vec<(String, f64)>,
-    /// The core to predict for [default: zen3, or skylake for AVX-512]
+    /// The core to predict for [default: zen3, or skylake for avx512 and icelake for avx512icl]
     #[arg(long, requires = "cost", help_heading = COST)]
     core: Option<Core>,
     /// The size of each cache, such as 32K,512K,32M [default: the core's]
@@ -37,6 +37,7 @@ pub struct CostFlags {
 enum Core {
     Zen3,
     Skylake,
+    Icelake,
 }
 
 fn bytes(text: &str) -> Result<u32, &'static str> {
@@ -53,9 +54,11 @@ impl CostFlags {
     pub fn request(self) -> CostRequest {
         let request = CostRequest {
             sizes: self.parameters.into_iter().collect(),
-            core: self
-                .core
-                .map(|core| if let Core::Zen3 = core { CoreName::Zen3 } else { CoreName::Skylake }),
+            core: self.core.map(|core| match core {
+                Core::Zen3 => CoreName::Zen3,
+                Core::Skylake => CoreName::Skylake,
+                Core::Icelake => CoreName::Icelake,
+            }),
             cache_bytes: self.cache_bytes,
             simulate: self.simulate,
             ..CostRequest::default()

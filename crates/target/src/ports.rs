@@ -1,8 +1,10 @@
-//! Two real cores in detail: the ports that each x86-64 instruction takes, and for how long.
+//! Real cores in detail: the ports that each x86-64 instruction takes, and for how long.
 //!
-//! Zen 3's figures were measured by chains and by independent runs of each instruction, and
-//! those of the whole core were fitted to the loops of `tests/benchmarks/short`. Skylake's are those
-//! of its server version, and were not measured.
+//! Zen 3's figures were measured by chains and by independent runs of each instruction. Intel's
+//! cores are the server versions, with their published figures. Those of the whole core were fitted to
+//! loops of `tests/benchmarks/short`, but Skylake's were not measured.
+
+mod ice_lake;
 
 /// A set of ports, one bit each.
 pub type Ports = u16;
@@ -11,6 +13,7 @@ pub type Ports = u16;
 pub enum Core {
     Zen3,
     Skylake,
+    IceLake,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +36,8 @@ pub struct Form<'a> {
     pub has_general_register: bool,
     pub loads: bool,
     pub stores: bool,
+    pub is_masked: bool,
+    pub writes_mask: bool,
 }
 
 /// The figures of a whole core.
@@ -53,6 +58,10 @@ pub struct Pipeline {
     /// the store before it.
     pub wide_access: Timing,
     pub scattered_store: Timing,
+    /// How much longer its ports take for 64 bytes, since work is not shared evenly between two.
+    pub wide_crowding: f32,
+    /// What a branch inside a loop costs the front end, as it is taken at times.
+    pub inner_branch: f32,
     /// The cycles from a store to a load of the same bytes.
     pub forwarding: [u8; 2],
     /// Of the vectors that its ports take whole.
@@ -133,6 +142,8 @@ const ZEN_3: Pipeline = Pipeline {
     ],
     wide_access: t(0, 0, &[(ADDRESS, 0.35)]),
     scattered_store: t(0, 0, &[(STORE, 3.2)]),
+    wide_crowding: 1.0,
+    inner_branch: 0.0,
     forwarding: [5, 9],
     vector_bytes: 32,
     gigahertz: 3.2,
@@ -162,6 +173,8 @@ const SKYLAKE: Pipeline = Pipeline {
     store: [t(0, 0, &[(P4, 1.0)]), t(0, 0, &[(P4, 1.0)])],
     wide_access: t(0, 0, &[]),
     scattered_store: t(0, 0, &[]),
+    wide_crowding: 1.0,
+    inner_branch: 0.0,
     forwarding: [4, 6],
     vector_bytes: 64,
     gigahertz: 3.0,
@@ -173,7 +186,7 @@ const FREE: Timing = t(0, 1, &[]);
 
 /// Patterns, and their timing on Zen 3 and on Skylake. The first that fits counts. A pattern is the
 /// start of a mnemonic; after a `/` it may ask for a load (`m`), a store (`s`), vectors of more than
-/// 16 bytes (`y`) or a general register (`g`).
+/// 16 or 32 bytes (`y`, `z`), a general register (`g`), a mask (`k`) or a mask as the result (`K`).
 type Table = &'static [(&'static str, Timing, Timing)];
 
 #[rustfmt::skip]
@@ -183,6 +196,8 @@ const GENERAL: Table = &[
     ("mov zeroupper", FREE, FREE),
     ("j ret", t(0, 1, &[(A0 | BRANCH, 1.0)]), t(0, 1, &[(P06, 1.0)])),
     ("call rep", t(50, 60, &[(ALU, 24.0), (FP, 40.0)]), t(50, 60, &[(P0156, 24.0), (P01, 30.0)])),
+    ("cmovae setae", t(1, 1, &[(A0 | A3, 1.0)]), t(1, 1, &[(P06, 1.0)])),
+    ("cmova cmovbe seta setbe", t(1, 1, &[(A0 | A3, 1.0)]), t(2, 2, &[(P06, 2.0)])),
     ("cmov set", t(1, 1, &[(A0 | A3, 1.0)]), t(1, 1, &[(P06, 1.0)])),
     ("sh sa ro bt cltd cqto", t(1, 1, &[(A1 | A2, 1.0)]), t(1, 1, &[(P06, 1.0)])),
     ("imul", t(3, 1, &[(A1, 1.0)]), t(3, 1, &[(P1, 1.0)])),
@@ -210,13 +225,20 @@ const VECTOR: Table = &[
     ("maskmov pmaskmov", t(1, 1, &[(F0 | F1, 1.0)]), t(1, 2, &[(P015, 1.0)])),
     ("gatherdps/y pgatherdd/y", t(20, 39, &[(VECTOR_LOAD, 15.0), (FP, 16.0)]), t(15, 5, &[(P23, 7.0), (P015, 4.0)])),
     ("gather pgather", t(12, 23, &[(VECTOR_LOAD, 9.0), (FP, 8.0)]), t(13, 5, &[(P23, 3.0), (P015, 4.0)])),
+    ("insertf/m inserti/m", t(2, 1, &[(F1, 1.0)]), t(1, 2, &[(P015, 1.0)])),
     ("movhp/m movlp/m insertps pinsr/m", SHUFFLE, t(1, 2, &[(P5, 1.0)])),
     ("extractps/s pextr/s movhp/s", t(1, 2, &[(F1 | F2, 1.0)]), t(1, 2, &[(P5, 1.0)])),
     ("extract/s", t(1, 2, &[]), t(1, 2, &[])),
     ("pbroadcastb/m pbroadcastw/m pmovsx/m pmovzx/m", SHUFFLE, t(1, 2, &[(P5, 1.0)])),
-    ("mov/m mov/s broadcast/m pbroadcast/m kmov/m kmov/s", FREE, FREE),
+    ("mov/s", FREE, FREE),
+    ("mov/k", t(1, 1, &[(FP, 1.0)]), t(1, 1, &[(P015, 1.0)])),
+    ("mov/m broadcast/m pbroadcast/m kmov/m kmov/s", FREE, FREE),
+    ("pcmp/K cmp/K ptest/K", t(3, 1, &[(F2 | F3, 1.0)]), t(3, 1, &[(P5, 1.0)])),
+    ("pmov/K", t(1, 1, &[(F2 | F3, 1.0)]), t(3, 1, &[(P0, 1.0)])),
+    ("pmin/z pmax/z padds/z paddus/z psubs/z psubus/z pavg/z pabs/z psl/z psr/z prol/z", SHUFFLE, t(1, 1, &[(P0, 1.0)])),
     ("extractps pextr", t(4, 2, &[(BUS, 1.0), (F1 | F2, 1.0)]), t(3, 2, &[(P0, 1.0), (P5, 1.0)])),
-    ("pinsr pbroadcast/g", t(1, 2, &[(BUS, 1.0), (F1 | F2, 1.0)]), t(2, 2, &[(P5, 2.0)])),
+    ("pbroadcast/g", t(1, 2, &[(BUS, 1.0), (F1 | F2, 1.0)]), ACROSS),
+    ("pinsr", t(1, 2, &[(BUS, 1.0), (F1 | F2, 1.0)]), t(2, 2, &[(P5, 2.0)])),
     ("cvt/g", t(6, 2, &[(BUS, 1.0), (F2 | F3, 1.0)]), t(6, 2, &[(P01, 1.0), (P5, 1.0)])),
     ("mov/g pmovmsk kmov", t(3, 1, &[(BUS, 1.0)]), t(2, 1, &[(P0 | P5, 1.0)])),
     ("ucomi comi ptest test kortest", t(6, 2, &[(BUS, 1.0), (F2 | F3, 1.0)]), t(3, 1, &[(P0, 1.0)])),
@@ -265,6 +287,9 @@ impl Form<'_> {
                 "m" => self.loads,
                 "s" => self.stores,
                 "y" => self.vector_bytes > 16,
+                "z" => self.vector_bytes > 32,
+                "k" => self.is_masked,
+                "K" => self.writes_mask,
                 "g" => self.has_general_register,
                 _ => true,
             }
@@ -273,7 +298,11 @@ impl Form<'_> {
 
 impl Core {
     pub fn pipeline(self) -> &'static Pipeline {
-        if self == Core::Zen3 { &ZEN_3 } else { &SKYLAKE }
+        match self {
+            Core::Zen3 => &ZEN_3,
+            Core::Skylake => &SKYLAKE,
+            Core::IceLake => &ice_lake::PIPELINE,
+        }
     }
 
     /// `None` for an instruction that the tables lack. A `lea` with three parts is `lea3`.
@@ -281,14 +310,30 @@ impl Core {
         let table = if form.vector_bytes > 0 { VECTOR } else { GENERAL };
         let (_, zen, skylake) =
             table.iter().find(|row| row.0.split(' ').any(|it| form.fits(it)))?;
-        Some(if self == Core::Zen3 { *zen } else { *skylake })
+        Some(match self {
+            Core::Zen3 => *zen,
+            Core::Skylake => *skylake,
+            Core::IceLake => ice_lake::timing(form).unwrap_or(*skylake),
+        })
     }
 
     /// The ports that serve in place of some for vectors of so many bytes, and how many times as
-    /// long. Skylake joins ports 0 and 1 for 64 bytes; a narrower core would take the halves in turn.
-    pub fn widened(self, ports: Ports, vector_bytes: u32) -> (Ports, f32) {
+    /// long. Intel joins ports 0 and 1 for 64 bytes; a narrower core would take the halves in turn.
+    /// `widest` is of all the vectors of the loop.
+    pub fn widened(self, ports: Ports, vector_bytes: u32, widest: u32) -> (Ports, f32) {
         match self {
-            Core::Skylake if vector_bytes == 64 && ports & P01 == P01 => (P0 | P5, 1.0),
+            Core::Skylake | Core::IceLake
+                if (16..widest).contains(&vector_bytes) && widest == 64 =>
+            {
+                (ports & !P1, 1.0)
+            }
+            Core::Skylake | Core::IceLake if vector_bytes == 64 => match ports {
+                DIVIDER | ice_lake::STORES => (ports, 2.0),
+                ice_lake::CACHE => (ports, ice_lake::WHOLE_LINE),
+                _ if ports & P015 == 0 => (ports, 1.0),
+                P01 => (P0 | P5, self.pipeline().wide_crowding),
+                _ => (ports & !P1, self.pipeline().wide_crowding),
+            },
             _ => (ports, vector_bytes.div_ceil(self.pipeline().vector_bytes).max(1) as f32),
         }
     }

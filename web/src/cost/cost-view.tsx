@@ -26,6 +26,7 @@ const SIDES = [
 const CORES = [
   ["zen3", "AMD Zen 3"],
   ["skylake", "Intel Skylake"],
+  ["icelake", "Intel Ice Lake"],
 ] as const;
 
 export function CostView() {

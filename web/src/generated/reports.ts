@@ -179,7 +179,7 @@ export type ComparisonRun = { parameters: Array<Argument>,
  */
 mixed_signs: boolean, engines: Array<EngineResult>, };
 
-export type CoreName = "zen3" | "skylake";
+export type CoreName = "zen3" | "skylake" | "icelake";
 
 export type Cost = {
 /**
@@ -211,7 +211,7 @@ scop: number | null,
  */
 sizes: { [key in string]?: number },
 /**
- * By default Skylake for AVX-512, and Zen 3 otherwise.
+ * By default Skylake or Ice Lake for their levels of AVX-512, and Zen 3 otherwise.
  */
 core: CoreName | null,
 /**

@@ -41,7 +41,7 @@ export const ViewSchema = v.object({
   ]),
   costSizes: v.fallback(Sizes, {}),
   /** `null` stands for the one that suits the instruction set. */
-  costCore: v.fallback(v.nullable(v.picklist(["zen3", "skylake"])), null),
+  costCore: v.fallback(v.nullable(v.picklist(["zen3", "skylake", "icelake"])), null),
   pictureSizes: v.fallback(Sizes, {}),
   /** The loops along the horizontal, vertical and depth axes. */
   axes: v.fallback(v.nullable(v.pipe(v.array(Index), v.maxLength(3))), null),

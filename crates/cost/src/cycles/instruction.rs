@@ -106,10 +106,17 @@ impl<'a> Instruction<'a> {
                 is("cmp test bt j call push") || operands.len() == 1 && is("mul imul div idiv")
             }
         };
-        let is_masked = rest.contains("{%k");
+        let mask = rest.split(['{', '}']).skip(1).find_map(register).map(|it| it.0);
+        let is_masked = mask.is_some();
+        own.form.is_masked = is_masked;
+        own.form.writes_mask = matches!(operands.last(), Some(&Operand::Register(FIRST_MASK.., _)));
         let is_partial = matches!(operands[..], [Operand::Register(..), _]) && is("movss movsd");
         let merges = match (is_vector, spelling.starts_with('v')) {
-            (true, true) => is("fm fnm gather pgather ptern") || is_masked && !rest.contains("{z}"),
+            (true, true) => {
+                let keeps_others = is_masked && !own.form.writes_mask && !is("blendm pblendm");
+                is("fm fnm gather pgather ptern permt2 pdp")
+                    || keeps_others && !rest.contains("{z}")
+            }
             (true, false) => {
                 is_partial
                     || is("movh movl")
@@ -135,11 +142,14 @@ impl<'a> Instruction<'a> {
                     own.form.stores = is_written;
                     own.form.loads = !is_written || merges && !is_vector;
                 }
-                Operand::Label => own.target = is("j").then_some(rest.trim()),
+                // After a jump through a table, the first case stands for all.
+                Operand::Label => {
+                    own.target = Some(rest.trim()).filter(|it| is("j") && !it.starts_with('*'))
+                }
                 Operand::Immediate(_) => {}
             }
         }
-        own.reads.extend(is_masked.then_some(FIRST_MASK + 1));
+        own.reads.extend(mask);
         if is("gather pgather") {
             own.writes.extend(own.reads.first().copied());
         }

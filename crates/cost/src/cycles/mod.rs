@@ -73,7 +73,12 @@ pub fn estimate(lines: &[&str], core: Core) -> Cycles {
     }
     let pipeline = core.pipeline();
     let (groups, chains) = (pressure(&steps, core), chains::chains(&steps, pipeline));
-    let front_end = front_end(&steps, pipeline);
+    let is_inner_branch = |step: &&Step| {
+        let label = step.instruction.target.filter(|_| step.instruction.is_conditional_jump());
+        label.is_some_and(|label| position_of(label, lines).is_some())
+    };
+    let branches = steps.iter().filter(is_inner_branch).count();
+    let front_end = front_end(&steps, pipeline) + branches as f32 * pipeline.inner_branch;
     let window = window(&steps, &chains.waits, pipeline);
     let ports = Vec::from_iter(groups.iter().map(|&(_, name, cycles)| (name, cycles)));
     let bounds = [
@@ -88,10 +93,6 @@ pub fn estimate(lines: &[&str], core: Core) -> Cycles {
     let (bound, least) = bounds.into_iter().fold(bounds[0], greatest);
     let issue = operations(&steps) as f32 / pipeline.issue_width;
     let per_iteration = least.max(contended(&groups, [issue, window]));
-    let is_inner_branch = |step: &Step| {
-        let label = step.instruction.target.filter(|_| step.instruction.is_conditional_jump());
-        label.is_some_and(|label| position_of(label, lines).is_some())
-    };
     Cycles {
         per_iteration,
         bound,
@@ -102,7 +103,7 @@ pub fn estimate(lines: &[&str], core: Core) -> Cycles {
         chain_lines: chains.members.iter().map(|&position| steps[position].line).collect(),
         chain_passes_through_memory: chains.passes_through_memory,
         path: steps.iter().map(|step| step.line).collect(),
-        has_branches: steps.iter().any(is_inner_branch),
+        has_branches: branches > 0,
         has_calls: steps.iter().any(|step| step.instruction.form.mnemonic == "call"),
         unknown,
     }
@@ -166,6 +167,7 @@ fn window(steps: &[Step], waits: &[u32], core: &Pipeline) -> f32 {
 fn pressure(steps: &[Step], core: Core) -> Vec<Group> {
     let pipeline = core.pipeline();
     let mut uses: Vec<(Ports, f32)> = Vec::new();
+    let widest = steps.iter().map(|it| it.instruction.form.vector_bytes).max().unwrap_or(0);
     let stream = |store: &Instruction| store.memory.map(|it| (it.base, it.index));
     let mut last_store =
         steps.iter().map(|it| &it.instruction).rfind(|it| it.form.stores).and_then(stream);
@@ -174,7 +176,7 @@ fn pressure(steps: &[Step], core: Core) -> Vec<Group> {
         let kind = usize::from(form.vector_bytes > 0);
         let mut add = |timing: &Timing, times: f32| {
             for &(ports, cycles) in timing.uses {
-                let (ports, halves) = core.widened(ports, form.vector_bytes);
+                let (ports, halves) = core.widened(ports, form.vector_bytes, widest);
                 uses.push((ports, cycles * halves * times));
             }
         };

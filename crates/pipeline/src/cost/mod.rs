@@ -55,7 +55,11 @@ impl CostRequest {
 }
 
 fn core_of(machine: &CostMachine) -> Core {
-    if machine.core == CoreName::Zen3 { Core::Zen3 } else { Core::Skylake }
+    match machine.core {
+        CoreName::Zen3 => Core::Zen3,
+        CoreName::Skylake => Core::Skylake,
+        CoreName::Icelake => Core::IceLake,
+    }
 }
 
 fn counts_integers(scop: &Scop) -> bool {
@@ -116,10 +120,10 @@ impl Session {
     }
 
     fn cost_machine(&self, request: &CostRequest) -> CostMachine {
-        let usual = if matches!(self.options().cpu, Cpu::Avx512 | Cpu::Avx512Icl) {
-            CoreName::Skylake
-        } else {
-            CoreName::Zen3
+        let usual = match self.options().cpu {
+            Cpu::Sse2 | Cpu::Avx2 => CoreName::Zen3,
+            Cpu::Avx512 => CoreName::Skylake,
+            Cpu::Avx512Icl => CoreName::Icelake,
         };
         let (core, line_bytes) = (request.core.unwrap_or(usual), Machine::CACHE_LINE_BYTES);
         let mut machine = CostMachine {

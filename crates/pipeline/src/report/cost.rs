@@ -14,7 +14,7 @@ pub struct CostRequest {
     pub scop: Option<u32>,
     /// Values for the SCoPs' parameters; the others are chosen, and unknown names are passed over.
     pub sizes: BTreeMap<String, f64>,
-    /// By default Skylake for AVX-512, and Zen 3 otherwise.
+    /// By default Skylake or Ice Lake for their levels of AVX-512, and Zen 3 otherwise.
     pub core: Option<CoreName>,
     /// Of each cache, from the smallest. Without any, those of the core.
     pub cache_bytes: Vec<u32>,
@@ -30,6 +30,7 @@ pub struct CostRequest {
 pub enum CoreName {
     Zen3,
     Skylake,
+    Icelake,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

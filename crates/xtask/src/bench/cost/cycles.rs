@@ -23,6 +23,9 @@ use crate::process::{Run, command};
 const CACHE_BYTES: f64 = 24e3;
 /// Of the instructions that a call runs.
 const LEAST_SHARE: f64 = 0.93;
+/// Bytes between the places of arrays in their pages. A load waits for a recent store to the same
+/// place in another page, which no listing shows, so the best placement counts.
+const STAGGERS: [u32; 3] = [0, 320, 4096 - 320];
 const TOLERANCE: f64 = 0.15;
 
 /// The greater scale of the sizes, the added iterations, our prediction and `llvm-mca`'s, and whether
@@ -47,10 +50,10 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
         return Ok(());
     }
     let mut calls = vec![[f64::INFINITY; 2]; loops.len()];
-    for _ in 0..4 * options.rounds {
+    for stagger in (0..2 * options.rounds).flat_map(|_| STAGGERS) {
         for (own, [large, small]) in loops.iter().zip(&mut calls) {
-            *large = large.min(numbers(&own.program, own.scale)?[1]);
-            *small = small.min(numbers(&own.program, own.scale / 2.0)?[1]);
+            *large = large.min(numbers(&own.program, own.scale, stagger)?[1]);
+            *small = small.min(numbers(&own.program, own.scale / 2.0, stagger)?[1]);
         }
     }
     let added = |(own, [large, small]): (&Loop, [f64; 2])| (large - small) / own.iterations;
@@ -82,8 +85,13 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
     Ok(())
 }
 
-fn numbers(program: &Path, scale: f64) -> Result<Vec<f64>> {
-    command(program).arg(scale.to_string()).read()?.split(' ').map(|it| Ok(it.parse()?)).collect()
+fn numbers(program: &Path, scale: f64, stagger: u32) -> Result<Vec<f64>> {
+    command(program)
+        .args([scale.to_string(), stagger.to_string()])
+        .read()?
+        .split(' ')
+        .map(|it| Ok(it.parse()?))
+        .collect()
 }
 
 fn loops_of(kernel: &Kernel, scoplab: &Path, options: &Options) -> Result<Vec<Loop>> {
@@ -145,7 +153,7 @@ fn build(
     };
     link(&counting, &counter)?;
     // Other sizes may not suit a kernel.
-    let count = |scale: f64| numbers(&counter, scale).ok();
+    let count = |scale: f64| numbers(&counter, scale, 0).ok();
     let shrink = |scale: f64, _| Some(scale * (0.97 * CACHE_BYTES / count(scale)?[0]).min(1.0));
     let Some(scale) = (0..2).try_fold(1.0, shrink) else { return Ok(None) };
     let Some((large, small)) =
@@ -177,7 +185,7 @@ fn build(
     fs::write(&listing, body.join("\n") + "\n")?;
     let mca = ["llvm-mca-22", "llvm-mca"].into_iter().find_map(|it| which::which(it).ok());
     let mut mca = command(mca.context("install llvm-mca")?);
-    let text = mca.args(["-mcpu=znver3", "-iterations=200"]).arg(listing).read()?;
+    let text = mca.args(["-mcpu=native", "-iterations=200"]).arg(listing).read()?;
     let total = text
         .lines()
         .find_map(|line| line.strip_prefix("Total Cycles:")?.trim().parse::<f64>().ok());
