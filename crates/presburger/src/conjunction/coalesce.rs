@@ -32,16 +32,18 @@ pub(crate) fn coalesce(parts: Vec<Conjunction>) -> Result<Vec<Conjunction>> {
     if parts.len() == 1 {
         return parts.into_iter().filter_map(|part| part.tidied().transpose()).collect();
     }
-    let mut done: Vec<(Conjunction, Side)> = Vec::new();
+    let mut done: Vec<(Conjunction, Option<Side>)> = Vec::new();
     for part in parts {
         let mut next = part.tidied()?;
         let mut position = done.len();
         while let Some(part) = next.take() {
-            let mut side = Side::new(&part, &part.system)?;
+            let mut side = None;
             for index in (0..done.len()).rev() {
                 let (other, other_side) = &mut done[index];
-                next = if other.locals == part.locals {
-                    merge(&part, other_side, &mut side)?
+                next = if cross_deeply(other, &part) {
+                    None
+                } else if other.locals == part.locals {
+                    merge(&part, Side::of(other, other_side)?, Side::of(&part, &mut side)?)?
                 } else {
                     merge_with_different_divisions(other, &part)?
                 };
@@ -57,6 +59,21 @@ pub(crate) fn coalesce(parts: Vec<Conjunction>) -> Result<Vec<Conjunction>> {
         }
     }
     Ok(done.into_iter().map(|(part, _)| part).collect())
+}
+
+/// Whether each sticks out of the other by more than a layer, in directions that are not opposite.
+/// The candidate then has a corner that is in neither, unless other constraints happen to cut it off.
+fn cross_deeply(a: &Conjunction, b: &Conjunction) -> bool {
+    let bounds = |part: &'_ Conjunction, row: &Row| row.len() <= part.visible;
+    let is_passed = |row: &Row, other: &Conjunction| {
+        let mut theirs = other.system.inequalities.iter();
+        theirs.any(|it| it.is_parallel(1, row) && it.get(0) - row.get(0) > 1)
+    };
+    let mut of_a = a.system.inequalities.iter().filter(|row| bounds(a, row) && is_passed(row, b));
+    of_a.any(|first| {
+        let mut of_b = b.system.inequalities.iter().filter(|row| bounds(b, row));
+        of_b.any(|second| !second.is_parallel(-1, first) && is_passed(second, a))
+    })
 }
 
 fn merge_with_different_divisions(a: &Conjunction, b: &Conjunction) -> Result<Option<Conjunction>> {
@@ -171,11 +188,17 @@ impl Side {
         Ok(Side { rows, equality_sides: 2 * system.equalities.len(), tableau })
     }
 
+    fn of<'s>(part: &Conjunction, known: &'s mut Option<Side>) -> Result<&'s mut Side> {
+        let side = known.take().map_or_else(|| Side::new(part, &part.system), Ok)?;
+        Ok(known.insert(side))
+    }
+
     /// None if a gap lies between the two. With locals, a congruence may bridge it.
     fn judge(&self, other: &mut Side, has_locals: bool) -> Result<Option<Verdicts>> {
         let mut verdicts = Verdicts::default();
         for row in &self.rows {
-            let depth = match other.rows.contains(row) {
+            let is_stricter = |it: &Row| it.is_parallel(1, row) && it.get(0) <= row.get(0);
+            let depth = match other.rows.iter().any(is_stricter) {
                 true => Depth::None,
                 false => other.tableau.depth(row, has_locals)?,
             };
