@@ -41,3 +41,7 @@ void raise_bytes(int n, const char *restrict keep, char *restrict a) {
 void translate(int n, const unsigned char *in, const char *table, char *restrict out) {
   for (int i = 0; i < n; i++) out[i] = table[in[i]];
 }
+
+void smooth(int n, const float *in, float *restrict out) {
+  for (int i = 1; i < n - 1; i++) out[i] = in[i - 1] + in[i] + in[i + 1];
+}

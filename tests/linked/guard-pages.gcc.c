@@ -14,6 +14,7 @@ void pick_bytes(int n, const char *keep, const char *a, char *out);
 int sum_shorts(int n, const char *keep, const short *a);
 void raise_bytes(int n, const char *keep, char *a);
 void translate(int n, const unsigned char *in, const char *table, char *out);
+void smooth(int n, const float *in, float *out);
 
 int main(void) {
   char *start = (char *)mmap(0, 3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + PAGE;
@@ -46,5 +47,14 @@ int main(void) {
     translate(N, in, end - count, out);
     translate(N, in, start, keep);
     for (int i = 0; i < N; i += 13) printf("%d %d ", out[i], keep[i]);
+
+    float sums[N] = {0}, *row = (float *)start;
+    for (int i = 0; i < PAGE / 4; i++) row[i] = i % 19;
+    smooth(count, row, sums);
+    smooth(count, (float *)end - count, sums + count);
+    /* At an odd address too. */
+    memmove(start + 1, start, 4 * count);
+    smooth(count / 8 * 8, (float *)(start + 1), sums + count % 16);
+    for (int i = 0; i < N; i += 7) printf("%g ", sums[i]);
   }
 }

@@ -9,11 +9,13 @@ mod fuse;
 mod hoist;
 mod indexed;
 mod inductions;
+mod invariants;
 mod lengths;
 mod overlays;
 mod overwritten;
 mod population;
 mod promote;
+mod realign;
 mod rotate;
 mod sink;
 mod speculate;
@@ -93,6 +95,7 @@ const SPECIALIZE: &[Pass] = &[
         context.rewrite(body, &|copier, repeated| {
             carry::carry_locations(copier, repeated)
                 .or_else(|| indexed::carry_chosen_element(copier, repeated))
+                .or_else(|| invariants::move_fixed_accesses(copier, repeated))
         })
     }),
     Pass("vectorize", For::Loops, |context, body| {
@@ -130,6 +133,11 @@ const SPECIALIZE: &[Pass] = &[
 
 /// Ends with the loops that back ends take.
 const FINISH: &[Pass] = &[
+    Pass("realign", For::Loops, |context, body| {
+        if realign::has_whole_lines(body) {
+            context.rewrite(body, &realign::realign);
+        }
+    }),
     Pass("chains", For::Loops, |context, body| {
         if chains::has_choice_of_floats(body) {
             context.rewrite(body, &chains::shorten_chains);

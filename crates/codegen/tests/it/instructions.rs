@@ -207,3 +207,15 @@ fn one_call_gives_a_sine_and_a_cosine_unless_results_must_stay_or_the_name_is_ta
     assert!(!pairs(source, FloatMode::Strict));
     assert!(!pairs(&format!("{source} int sincosf;"), FloatMode::Contract));
 }
+
+#[test]
+fn neighboring_fixed_elements_stay_out_of_a_loop() {
+    let source = "void f(int n, float *restrict a, float *restrict b) {
+        for (int i = 0; i < n; i++) { a[1] = b[i] / a[0]; b[i] = a[1] + 1; } }";
+    let instructions = hot_loop(source, Cpu::Sse2, FloatMode::Strict);
+    assert_eq!(
+        instructions.iter().filter(|text| text.contains("(%r")).count(),
+        2,
+        "{instructions:#?}"
+    );
+}

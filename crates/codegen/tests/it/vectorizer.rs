@@ -403,3 +403,10 @@ fn like_statements_are_matched_by_the_offsets_of_their_operands() {
     let source = each("float *a", &format!("{{ {} }}", String::from_iter(statements)));
     assert_uses(&source, Avx2, "vmulps !vunpcklps !vshufps");
 }
+
+#[test]
+fn a_stencil_is_loaded_in_whole_lines() {
+    let rows = "int w, const double *restrict u, double *restrict v";
+    let source = each(rows, "v[i] = (u[i - w] + u[i - 1] + u[i + 1] + u[i + w]) * 0.25;");
+    assert_uses(&source, Avx512, "vpermt2ps valignd");
+}

@@ -223,7 +223,7 @@ fn segment<'a>(
     let is_masked = ends_masked(plan, version);
     let single = machine.lanes(plan.element);
     let aligns = source.induction().is_some()
-        && !source.notes.cold
+        && (!source.notes.cold || is_masked)
         && !plan.has_blocks()
         && stages[0] >= single
         && version.lanes.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;

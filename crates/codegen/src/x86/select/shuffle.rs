@@ -36,6 +36,10 @@ impl<'a> Selector<'a> {
                 let (order, source) = self.sources(op.operands[1], first, false);
                 self.define(&format!("vperm{}", piece_suffix(order.ty)), ty, [order.read(), source])
             }
+            Opcode::PermuteTwo if let Some(first) = self.first_of_run(op.operands[2]) => {
+                let upper = self.temp(op.operands[1]);
+                self.define("valignd", ty, [upper.read(), source.read(), Operand::Immediate(first)])
+            }
             Opcode::PermuteTwo => {
                 let (order, second) = (self.temp(op.operands[2]), op.operands[1]);
                 let second = self.folded(second).unwrap_or_else(|| self.temp(second).anywhere());
@@ -49,6 +53,14 @@ impl<'a> Selector<'a> {
             }
             _ => self.reverse(source),
         }
+    }
+
+    /// The first of `I32` positions that follow each other, from one in the first vector.
+    fn first_of_run(&self, order: Value) -> Option<i64> {
+        let lanes = &self.body.op(order).filter(|op| op.opcode == Opcode::Build)?.operands;
+        let first = self.body.bits(lanes[0]).filter(|it| (0..lanes.len() as i64).contains(it))?;
+        let follows = lanes.iter().zip(first..).all(|(&it, next)| self.body.bits(it) == Some(next));
+        (follows && self.body.ty(order).scalar == Scalar::I32).then_some(first)
     }
 
     pub(super) fn upper_half(&mut self, source: Temp, half: Type) -> Temp {
