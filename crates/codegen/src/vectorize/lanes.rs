@@ -46,6 +46,16 @@ pub(super) fn cheapest(
     span: Span,
     scalar: f32,
 ) -> Result<Lanes, Refusal> {
+    if let Some(machine) =
+        source.target.machine.at_full_clock().filter(|_| kernel.repeated.notes.cold)
+    {
+        return cheapest_on(
+            Source { target: Target { machine, ..source.target }, ..source },
+            kernel,
+            span,
+            scalar,
+        );
+    }
     let widest = cheapest_on(source, kernel, span, scalar)?;
     // Stores take as long in halves; all else gains from the width.
     let stored = kernel.repeated.body.nodes.iter().filter_map(|node| match &node.kind {
@@ -197,6 +207,7 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
     let is_halved = matches!(machine, Machine::HalfAvx512(_))
         && !has_masks
         && plan.packs.is_empty()
+        && !notes.cold
         && !notes.has_fixed_lanes();
     all.push(4 * full * u32::from(is_halved));
     let (size, first) = (plan.repeated.body.size(), all[0]);
@@ -220,7 +231,11 @@ fn stages(
     let (machine, is_narrow) = (plan.target.machine, plan.narrowest.is_narrow());
     let single = lanes.min(machine.lanes(plan.element));
     let mut narrower = match iterations {
-        _ if kernel.may_stop() || kernel.repeated.notes.cold => Vec::new(),
+        _ if kernel.may_stop() => Vec::new(),
+        // A fallback also serves the sizes that are too small for the new loops.
+        _ if kernel.repeated.notes.cold => {
+            vec![(lanes / 4).max(16 / plan.element.bytes())]
+        }
         Some(count) if gains_much => (1..lanes.ilog2())
             .rev()
             .map(|it| 1 << it)

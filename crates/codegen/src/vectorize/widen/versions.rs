@@ -177,6 +177,7 @@ fn ends_masked(plan: &Plan, version: &Version) -> bool {
     let stages = &version.lanes.stages;
     plan.target.machine.has_mask_registers()
         && !version.kernel.works_in_place
+        && !version.kernel.repeated.notes.cold
         && plan.can_mask_all(stages[stages.len() - 1])
 }
 
@@ -223,7 +224,7 @@ fn segment<'a>(
     let is_masked = ends_masked(plan, version);
     let single = machine.lanes(plan.element);
     let aligns = source.induction().is_some()
-        && (!source.notes.cold || is_masked)
+        && !source.notes.cold
         && !plan.has_blocks()
         && stages[0] >= single
         && version.lanes.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;
