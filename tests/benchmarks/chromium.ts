@@ -42,9 +42,9 @@ function watchNextKey(): { answered: Promise<number> } {
   return { answered };
 }
 
-/** The median time from a key to the new schedule. */
-async function keyToScheduleMs(source: string): Promise<number> {
-  const playground = await openSource(source, "schedule");
+/** The median time from a key to a view's answer. */
+async function keyToViewMs(source: string, view: "schedule" | "cost"): Promise<number> {
+  const playground = await openSource(source, view);
   await playground.source.press("ControlOrMeta+End");
   const times = [];
   for (let round = 0; round < ROUNDS; round++) {
@@ -86,7 +86,8 @@ test("the kernels in Chromium", async () => {
   const times = [];
   for (const path of process.env.BENCH_KERNELS?.split("\n") ?? []) {
     const source = readFileSync(path, "utf8");
-    times.push([await stagesMs(page, source), await keyToScheduleMs(source)]);
+    const waits = [await keyToViewMs(source, "schedule"), await keyToViewMs(source, "cost")];
+    times.push([await stagesMs(page, source), waits]);
   }
   const results = { times, pictures: [await turningCube(10), await turningCube(16)] };
   writeFileSync(process.env.BENCH_RESULTS ?? "chromium.json", JSON.stringify(results));

@@ -5,7 +5,6 @@
 //! a row and a line, each element touches the units of one whole line from its own on.
 
 use scoplab_polyhedral::model::{Access, AccessId, ArrayId, Model, StatementId};
-use scoplab_polyhedral::tree::ScheduleTree;
 use scoplab_presburger::{Aff, Constraint, Int, Map, Optimum, Point, Result, Set, Tuple};
 
 use crate::region::{Region, size_of, with_sizes};
@@ -26,15 +25,21 @@ struct Shape {
     share: f64,
     /// Of a short row, if a line has several: its units, and those of a line.
     row: Option<(i64, i64)>,
-    /// The most lines that the array has, and a copy of it.
+    /// The most lines that the array has.
     lines: f64,
-    copy_lines: f64,
 }
 
-/// All that one statement does to one array, but that each read that is packed stands alone.
+/// Storage that loop generation adds: a temporary array, or a packed copy for some reads.
+pub struct Buffer {
+    pub array: ArrayId,
+    pub reads: Vec<AccessId>,
+    pub elements: f64,
+}
+
+/// All that one statement does to one array, but that the reads of each packed copy stand alone.
 struct Reference {
     array: ArrayId,
-    packed: Option<AccessId>,
+    copy: Option<usize>,
     elements: Option<Map>,
     units: Option<Map>,
     /// How many of the accesses go where data say. Each is taken to touch another line.
@@ -46,73 +51,87 @@ pub struct Layout<'a> {
     pub(crate) sizes: &'a Point,
     pub(crate) line_bytes: f64,
     shapes: Vec<Shape>,
+    copies: Vec<Buffer>,
     /// By statement. Scalars lie in registers, and have none.
     references: Vec<Vec<Reference>>,
 }
 
-/// For each array of the model, and then for the packed copies of each.
+/// For each array of the model, and then for each packed copy.
 pub(crate) type Lines = Vec<f64>;
 
-/// With the copies counted as their arrays.
-pub(crate) fn by_array(lines: &Lines) -> Vec<f64> {
-    let (own, copies) = lines.split_at(lines.len() / 2);
-    own.iter().zip(copies).map(|(own, copy)| own + copy).collect()
-}
-
-fn packed_reads(tree: &ScheduleTree) -> Vec<AccessId> {
-    let own = if let ScheduleTree::Pack(pack) = tree { &pack.reads[..] } else { &[] };
-    own.iter().copied().chain(tree.children().into_iter().flat_map(packed_reads)).collect()
-}
-
 impl<'a> Layout<'a> {
-    /// `kept` tells how many elements the buffer has that holds a temporary array or a packed copy.
     pub fn new(
         model: &'a Model,
-        tree: &ScheduleTree,
         sizes: &'a Point,
         line_bytes: u32,
-        kept: &dyn Fn(ArrayId) -> Option<f64>,
+        buffers: Vec<Buffer>,
     ) -> Result<Layout<'a>> {
+        let (temporaries, copies): (Vec<_>, Vec<_>) =
+            buffers.into_iter().partition(|it| it.reads.is_empty());
+        let kept = |id| {
+            temporaries.iter().filter(|it| it.array == id).map(|it| it.elements).reduce(f64::max)
+        };
         let shapes =
             model.array_ids().map(|id| shape(model, id, sizes, line_bytes.into(), kept(id)));
         let shapes: Vec<Shape> = shapes.collect();
-        let mut packed = packed_reads(tree);
-        packed.retain(|&read| kept(model[read].array).is_some());
         let references =
-            model.statement_ids().map(|id| references(model, id, sizes, &shapes, &packed));
+            model.statement_ids().map(|id| references(model, id, sizes, &shapes, &copies));
         let references = references.collect::<Result<_>>()?;
-        Ok(Layout { model, sizes, line_bytes: line_bytes.into(), shapes, references })
+        Ok(Layout { model, sizes, line_bytes: line_bytes.into(), shapes, copies, references })
     }
 
     pub(crate) fn most_lines(&self, array: usize) -> f64 {
         self.shapes[array].lines
     }
 
+    pub(crate) fn no_lines(&self) -> Lines {
+        vec![0.0; self.shapes.len() + self.copies.len()]
+    }
+
+    /// With the copies counted as their arrays.
+    pub(crate) fn by_array(&self, lines: &Lines) -> Vec<f64> {
+        let (own, copies) = lines.split_at(self.shapes.len());
+        let mut all = own.to_vec();
+        self.copies.iter().zip(copies).for_each(|(copy, lines)| all[copy.array.0] += lines);
+        all
+    }
+
+    /// The places in [`Lines`] of the array and of the buffer, for each copy that these reads get.
+    pub(crate) fn copies_for(&self, reads: &[AccessId]) -> Vec<(usize, usize)> {
+        let own = self.copies.iter().zip(self.shapes.len()..);
+        let own = own.filter(|(copy, _)| reads.contains(&copy.reads[0]));
+        own.map(|(copy, place)| (copy.array.0, place)).collect()
+    }
+
     /// The `copied` reads have been packed before the region, and any others are packed in it.
     pub(crate) fn lines(&self, region: &Region, copied: &[AccessId]) -> Result<Lines> {
         let arrays = self.shapes.len();
-        let mut lines = vec![0.0; 2 * arrays];
-        // For each array, its units and its packed elements.
-        let mut touched: Vec<[Option<Set>; 2]> = vec![[None, None]; arrays];
+        let mut lines = self.no_lines();
+        // The units of each array, and the elements of each copy.
+        let mut touched: Vec<Option<Set>> = vec![None; lines.len()];
         for (statement, instances) in &region.parts {
-            for Reference { array, packed, elements, units, irregular } in
+            for Reference { array, copy, elements, units, irregular } in
                 &self.references[statement.0]
             {
                 if *irregular > 0.0 {
                     lines[array.0] += irregular * size_of(instances)?;
                 }
-                let units =
-                    units.as_ref().filter(|_| packed.is_none_or(|it| !copied.contains(&it)));
-                let maps = [units, elements.as_ref().filter(|_| packed.is_some())];
-                for (map, all) in maps.into_iter().zip(&mut touched[array.0]) {
-                    let Some(own) = map.map(|it| instances.apply(it)).transpose()? else {
-                        continue;
-                    };
+                let is_copied = copy.is_some_and(|it| copied.contains(&self.copies[it].reads[0]));
+                let places = [(!is_copied).then_some(array.0), copy.map(|it| arrays + it)];
+                for (place, map) in places.into_iter().zip([units, elements]) {
+                    let (Some(place), Some(map)) = (place, map) else { continue };
+                    let (own, all) = (instances.apply(map)?, &mut touched[place]);
                     *all = Some(all.take().map_or(Ok(own.clone()), |all| all.union(&own))?);
                 }
             }
         }
-        for (index, [units, elements]) in touched.into_iter().enumerate() {
+        for (index, elements) in touched.split_off(arrays).into_iter().enumerate() {
+            let Buffer { array, elements: most, .. } = self.copies[index];
+            let elements = elements.map_or(Ok(0.0), |it| size_of(&it))?.min(most);
+            lines[arrays + index] =
+                elements * f64::from(self.model[array].element.bytes) / self.line_bytes;
+        }
+        for (index, units) in touched.into_iter().enumerate() {
             let shape = &self.shapes[index];
             if let Some(mut units) = units {
                 let unit = Aff::dimension(units.dimension_count() - 1);
@@ -124,9 +143,6 @@ impl<'a> Layout<'a> {
                 }
                 lines[index] += size_of(&units)? * shape.share;
             }
-            let bytes = f64::from(self.model.arrays[index].element.bytes);
-            let dense = elements.map_or(Ok(0.0), |it| size_of(&it))? * bytes / self.line_bytes;
-            lines[arrays + index] = dense.min(shape.copy_lines);
             lines[index] = lines[index].min(shape.lines);
         }
         Ok(lines)
@@ -170,7 +186,6 @@ fn shape(model: &Model, id: ArrayId, sizes: &Point, line: i64, kept: Option<f64>
             .filter(|&row| unit < line && row < LONG_ROW * line)
             .map(|it| (it / unit, line / unit)),
         lines: lines(kept.filter(|_| array.temporary).unwrap_or(all)),
-        copy_lines: lines(kept.unwrap_or(all)),
     }
 }
 
@@ -179,18 +194,16 @@ fn references(
     statement: StatementId,
     sizes: &Point,
     shapes: &[Shape],
-    packed: &[AccessId],
+    copies: &[Buffer],
 ) -> Result<Vec<Reference>> {
     let mut all: Vec<Reference> = Vec::new();
     for (id, access) in
         model.accesses_of(statement).filter(|it| !model[it.1.array].extents.is_empty())
     {
-        let (array, packed) = (access.array, packed.contains(&id).then_some(id));
-        let place = all
-            .iter()
-            .position(|it| (it.array, it.packed) == (array, packed))
-            .unwrap_or_else(|| {
-                all.push(Reference { array, packed, elements: None, units: None, irregular: 0.0 });
+        let (array, copy) = (access.array, copies.iter().position(|it| it.reads.contains(&id)));
+        let place =
+            all.iter().position(|it| (it.array, it.copy) == (array, copy)).unwrap_or_else(|| {
+                all.push(Reference { array, copy, elements: None, units: None, irregular: 0.0 });
                 all.len() - 1
             });
         let own = &mut all[place];

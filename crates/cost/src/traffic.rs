@@ -11,7 +11,7 @@ use scoplab_polyhedral::model::{AccessId, StatementId};
 use scoplab_polyhedral::tree::{Branch, Member, ScheduleTree};
 use scoplab_presburger::Result;
 
-use crate::layout::{Layout, Lines, by_array};
+use crate::layout::{Layout, Lines};
 use crate::region::{Node, Place, Region};
 
 /// The iterations that are looked at in the outermost loop whose iterations differ. Each such loop
@@ -19,6 +19,8 @@ use crate::region::{Node, Place, Region};
 const SAMPLES: i64 = 9;
 /// Iterations that differ by less than this share are alike.
 const TOLERANCE: f64 = 0.02;
+/// Code with up to so many caches' worth of lines may still find some of them again.
+const NEAR: f64 = 1.5;
 const BISECTIONS: usize = 6;
 
 /// The outermost parts of a schedule.
@@ -83,7 +85,7 @@ pub fn estimate(layout: &Layout, tree: &ScheduleTree, cache_bytes: &[u32]) -> Re
             }
             _ => vec![estimator.misses(Place(tree, 0), &whole, &Path::new(), SAMPLES)?],
         };
-        for (nest, mut misses) in nests.iter_mut().zip(all.iter().map(by_array)) {
+        for (nest, mut misses) in nests.iter_mut().zip(all.iter().map(|it| layout.by_array(it))) {
             // A small temporary is used all the time.
             for (array, own) in
                 misses.iter_mut().enumerate().filter(|it| layout.model.arrays[it.0].temporary)
@@ -168,11 +170,13 @@ impl Estimator<'_> {
                 let own = self.lines(region, &inside)?;
                 self.packed.truncate(outer);
                 // The copy reads the array and writes the buffer, which may then still be cached.
-                let arrays = sum.len() / 2;
-                for (array, &dense) in own[arrays..].iter().enumerate().filter(|it| *it.1 > 0.0) {
-                    let source = (lines[array] - own[array]).max(dense);
-                    sum[array] += source;
-                    sum[arrays + array] += if source + dense > self.capacity { dense } else { 0.0 };
+                for (array, copy) in self.layout.copies_for(reads) {
+                    let alone = lines[array] - own[array];
+                    let source = alone.max(own[copy]);
+                    // What the body also uses in place is, on average, half of each phase away.
+                    let is_shared = source + (total(&own) - own[copy]) / 2.0 <= self.capacity;
+                    sum[array] += if is_shared { alone } else { source };
+                    sum[copy] += if source + own[copy] > self.capacity { own[copy] } else { 0.0 };
                 }
             }
         }
@@ -236,8 +240,8 @@ impl Estimator<'_> {
         // If both go through what they share in one order, a line that lies so far through the one
         // is used again as far through the other.
         let mut passed = 0;
-        let one_fits = total(&first.lines).min(total(&second.lines)) <= self.capacity;
-        for third in (0..3).filter(|_| one_fits) {
+        let is_near = total(&first.lines).min(total(&second.lines)) <= NEAR * self.capacity;
+        for third in (0..3).filter(|_| is_near) {
             let between = cut(first, third, true)?.joined(&cut(second, third, false)?);
             passed += u8::from(
                 total(&self.lines(
@@ -349,7 +353,7 @@ impl Estimator<'_> {
         (run, path): (&Region, &Path),
         (count, inside): (i64, i64),
     ) -> Result<Lines> {
-        let (mut sum, mut instances) = (vec![0.0; 2 * self.layout.model.arrays.len()], 0.0);
+        let (mut sum, mut instances) = (self.layout.no_lines(), 0.0);
         for time in spread(first, last, count) {
             let (time, iteration) = own.region.iteration(own.member, time, own.last)?;
             let path = step(own.path, time, time);
@@ -362,8 +366,16 @@ impl Estimator<'_> {
                     self.part(own.body, next, step(own.path, later, later))?,
                 );
                 // The first iteration finds nothing.
-                let share = 1.0 - 1.0 / (last - first + 1) as f64;
-                add(&mut sum, -share, &self.across_the_seam(&this, &next)?);
+                let iterations = last - first + 1;
+                let share = if iterations <= count { 1.0 } else { 1.0 - 1.0 / iterations as f64 };
+                let hits = if total(&this.lines) <= NEAR * self.capacity {
+                    let both = own.region.during(own.member, time, later)?;
+                    let joint = self.lines(&both, &step(own.path, time, later))?;
+                    self.hits(&this, &next, &joint)?
+                } else {
+                    self.across_the_seam(&this, &next)?
+                };
+                add(&mut sum, -share, &hits);
             }
         }
         let weight = self.instances(run, path)? / instances.max(1.0);
@@ -383,10 +395,19 @@ fn shared(first: &Lines, second: &Lines, joint: &Lines) -> Lines {
     (0..joint.len()).map(|k| (first[k] + second[k] - joint[k]).max(0.0)).collect()
 }
 
-/// What runs after or before the middle of a third of a part's loop.
+/// What runs after or before the middle of a third of a part's outermost loop that repeats.
 fn cut<'a>(part: &Part<'a>, third: i64, is_after: bool) -> Result<Region<'a>> {
-    let Node::Loop(member, _) = part.place.node() else { return Ok(part.region.clone()) };
-    let Some((first, last)) = part.region.range(member)? else { return Ok(part.region.clone()) };
+    let mut place = part.place;
+    let (member, first, last) = loop {
+        place = match place.node() {
+            Node::Pack(_, body) => body,
+            Node::Loop(member, body) => match part.region.range(member)? {
+                Some((first, last)) if first < last => break (member, first, last),
+                _ => body,
+            },
+            Node::Leaf | Node::Sequence(_) => return Ok(part.region.clone()),
+        };
+    };
     let time = spread(first, last, 3).nth(third as usize).unwrap_or(last);
     if is_after {
         part.region.during(member, time, last)

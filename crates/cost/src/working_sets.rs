@@ -8,7 +8,7 @@ use scoplab_presburger::{
 
 use crate::counts::{Count, touched};
 use crate::formula;
-use crate::layout::{Layout, by_array};
+use crate::layout::Layout;
 use crate::region::{Node, Place, Region};
 
 const FORMULA_STEPS: u64 = 200_000;
@@ -149,7 +149,8 @@ impl<'a> Walk<'a> {
             coordinates: self.place.iter().map(|it| it.1.clone()).collect(),
             ..sizes.clone()
         };
-        let lines_of = |region| self.layout.lines(region, &self.copied).map(|it| by_array(&it));
+        let lines_of =
+            |region| self.layout.lines(region, &self.copied).map(|it| self.layout.by_array(&it));
         let (lines, first) = (lines_of(region)?, lines_of(iteration)?);
         let (mut bytes, mut elements) = (Count::zero(instances[0].1.domain_tuple()), Vec::new());
         for array in model.array_ids().filter(|array| lines[array.0] > 0.0 && self.wants_formulas) {

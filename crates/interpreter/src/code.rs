@@ -147,6 +147,8 @@ pub enum MachineOp {
     /// In a loop that is marked for lanes or threads: an iteration starts, or the loop ends.
     Iterate(Reg),
     LeaveLoop,
+    /// In a trace: an outer loop of so many lanes starts an iteration, or ends.
+    Lockstep(Option<u32>),
     /// Reports the access that comes next; `name` is a position in [`Code::names`].
     Trace {
         location: Location,

@@ -93,9 +93,11 @@ pub fn trace_globals(
 ) -> Result<i32, Fault> {
     let (code, mut output) =
         (compile::compile(program, compile::Mode::Traced)?, Capture::default());
-    let mut observer = |object: &memory::Object, offset, writes, _: &str| {
-        if let memory::Origin::Global(id) = object.origin {
-            observe(id, offset, writes);
+    let mut observer = |event: machine::Event| {
+        if let machine::Event::Access { object, offset, write, .. } = event
+            && let memory::Origin::Global(id) = object.origin
+        {
+            observe(id, offset, write);
         }
         true
     };

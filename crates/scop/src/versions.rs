@@ -1,6 +1,6 @@
 //! Leaves to the loops as written the sizes at which the new ones would lose.
 
-use scoplab_presburger::{Aff, Constraint, Tuple};
+use scoplab_presburger::{Aff, Constraint, Point, Tuple};
 
 use crate::assumption::{Assumed, Test};
 use crate::{Assumption, AssumptionKind, Scop};
@@ -19,6 +19,17 @@ impl Scop {
             let test = Test::Never(vec![vec![bound.clone()]]);
             self.added_tests.push(Assumed { kind, test, span });
         }
+    }
+
+    /// Whether these sizes are left to the loops as written.
+    pub fn excludes(&self, sizes: &Point) -> bool {
+        let holds = |bound: &Constraint| bound.expression.evaluate(sizes).is_ok_and(|it| it >= 0);
+        self.added_tests.iter().any(|it| match (it.kind, &it.test) {
+            (AssumptionKind::LargeEnough, Test::Never(cases)) => {
+                cases.iter().any(|case| case.iter().all(holds))
+            }
+            _ => false,
+        })
     }
 
     pub fn excludes_sizes(&self) -> bool {

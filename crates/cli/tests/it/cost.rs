@@ -101,6 +101,27 @@ fn predicted_misses_are_close_to_the_simulated_ones() {
 }
 
 #[test]
+fn packed_tiles_in_lanes_miss_as_predicted() {
+    let product =
+        "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++)
+        C[i][j] += 3 * A[i][k] * B[k][j];";
+    let source = kernel("double C[restrict n][n], double A[n][n], double B[n][n]", product);
+    let report = cost(&source, "--simulate --param n=96 --cache 8K --cpu avx512");
+    let [predicted, simulated] =
+        [&report["scops"][0]["optimized"]["misses"], &report["simulations"][0]["optimized"]]
+            .map(|it| it[0]["value"].as_f64().unwrap());
+    assert!((predicted / simulated - 1.0).abs() < 0.2, "{predicted} for {simulated}");
+}
+
+#[test]
+fn sizes_that_run_as_written_have_no_optimized_cost() {
+    let [small, large] =
+        [2, 200].map(|n| cost(MATMUL, &format!("--param n={n}"))["scops"][0].clone());
+    assert!(small["optimized"].is_null() && large["optimized"].is_object());
+    assert!(small["notes"][0].as_str().unwrap().contains("run as written"));
+}
+
+#[test]
 fn each_nest_is_told_its_bottleneck_and_a_remedy() {
     let (vectors, matrix) = ("double *restrict A, double *restrict B", "double A[n][n]");
     for (parameters, body, flags, bottleneck, remedy) in [

@@ -4,6 +4,7 @@
 //! and the work of library functions, make no accesses.
 
 mod hierarchy;
+mod lockstep;
 mod order;
 mod reuse;
 
@@ -11,12 +12,14 @@ use std::collections::BTreeMap;
 
 use hierarchy::Hierarchy;
 pub use hierarchy::Level;
+use lockstep::{Access, Lockstep};
 pub use order::{AccessOrder, BANDS};
 use reuse::ReuseDistances;
 use scoplab_ir::Program;
 
 use crate::compile::{Mode, compile};
 use crate::inputs::{Inputs, Trial};
+use crate::machine::Event;
 use crate::memory::{Object, Origin};
 use crate::{Fault, FaultKind, Limits};
 
@@ -97,12 +100,22 @@ pub fn simulate(
         time: 0,
         traffic: Traffic::default(),
     };
-    let mut observe = |object: &Object, offset, write, through: &str| {
-        let goes_on = simulator.time < most_accesses;
-        if goes_on {
-            simulator.access(object, offset, write, through);
+    let (mut lockstep, mut accesses) = (Lockstep::default(), 0);
+    let mut observe = |event: Event| {
+        match event {
+            Event::Access { .. } if accesses == most_accesses => return false,
+            Event::Access { object, offset, write, through } => {
+                if let Some(access) = simulator.locate(object, offset, write, through) {
+                    accesses += 1;
+                    lockstep.access(access, &mut |it| simulator.access(it));
+                }
+            }
+            Event::Lockstep(Some(lanes)) => {
+                lockstep.start_iteration(lanes, &mut |it| simulator.access(it));
+            }
+            Event::Lockstep(None) => lockstep.finish(&mut |it| simulator.access(it)),
         }
-        goes_on
+        true
     };
     let code = compile(program, Mode::Traced)?;
     let limits = Limits { steps: most_accesses.saturating_mul(50), ..Limits::default() };
@@ -110,6 +123,7 @@ pub fn simulate(
         Some(inputs) => inputs.run(program, &code, limits, Some(&mut observe)),
         None => Trial::of_main(program, &code, limits, Some(&mut observe)),
     };
+    lockstep.finish(&mut |it| simulator.access(it));
     let Simulator { mut traffic, time, .. } = simulator;
     match outcome {
         Err(fault) if fault.kind != FaultKind::Limit || time == 0 => return Err(fault),
@@ -144,10 +158,16 @@ struct Simulator<'a> {
 }
 
 impl Simulator<'_> {
-    fn access(&mut self, object: &Object, offset: u32, write: bool, through: &str) {
+    fn locate(
+        &mut self,
+        object: &Object,
+        offset: u32,
+        write: bool,
+        through: &str,
+    ) -> Option<Access> {
         // The interpreter is about to refuse it.
         if offset as usize >= object.bytes.len() {
-            return;
+            return None;
         }
         let slot = object.serial as usize % self.recent_places.len();
         if self.recent_places[slot].0 != object.serial {
@@ -155,11 +175,15 @@ impl Simulator<'_> {
         }
         let place = self.recent_places[slot].1;
         let line = place.first_line + (offset >> self.caches.line_bytes.ilog2());
-        let array = &mut self.traffic.arrays[place.array];
+        let band = u64::from(offset) * BANDS as u64 / object.bytes.len() as u64;
+        Some(Access { line, array: place.array as u8, band: band as u8, write })
+    }
+
+    fn access(&mut self, Access { line, array, band, write }: Access) {
+        let array = &mut self.traffic.arrays[usize::from(array)];
         *if write { &mut array.writes } else { &mut array.reads } += 1;
         array.misses[..self.hierarchy.access(line)].iter_mut().for_each(|misses| *misses += 1);
-        let band = u64::from(offset) * BANDS as u64 / object.bytes.len() as u64;
-        array.order.record(self.time, band as usize);
+        array.order.record(self.time, band.into());
         self.time += 1;
         let Some(distance) = self.distances.access(line) else {
             return self.traffic.first_uses += 1;

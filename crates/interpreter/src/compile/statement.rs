@@ -6,6 +6,7 @@ use scoplab_ir::{
 };
 use scoplab_lean::LeanSort;
 
+use super::watched::is_outer;
 use super::{Compiler, Exit, Mode, Pending, RESULT_ADDRESS, Storage};
 use crate::code::{CallSite, CallTarget, MachineOp, Op, Reg, SwitchTable};
 use crate::scalar::Scalar;
@@ -215,6 +216,10 @@ impl Compiler<'_> {
         if is_concurrent {
             self.emit_machine(MachineOp::Iterate(induction), span);
         }
+        let lanes = counted.marks.lanes.filter(|_| self.mode == Mode::Traced && is_outer(counted));
+        if lanes.is_some() {
+            self.emit_machine(MachineOp::Lockstep(lanes), span);
+        }
         self.block(&counted.body);
         let step = self.constant(counted.step as u64);
         self.emit(Op::AddLong(induction, induction, step), span);
@@ -222,6 +227,9 @@ impl Compiler<'_> {
         self.point_here(vec![empty]);
         if is_concurrent {
             self.emit_machine(MachineOp::LeaveLoop, span);
+        }
+        if lanes.is_some() {
+            self.emit_machine(MachineOp::Lockstep(None), span);
         }
         self.open_loops.pop();
     }

@@ -14,6 +14,19 @@ fn is_concurrent(counted: &CountedLoop) -> bool {
     counted.marks.threads || counted.marks.lanes.is_some()
 }
 
+pub(super) fn is_outer(counted: &CountedLoop) -> bool {
+    struct Finder(bool);
+    impl Visitor for Finder {
+        fn statement(&mut self, statement: &Statement) {
+            self.0 |= matches!(statement.kind, StatementKind::Counted(_) | StatementKind::Loop(_));
+            walk_statement(self, statement);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.block(&counted.body);
+    finder.0
+}
+
 #[derive(Default)]
 struct Survey {
     read: BTreeSet<VarId>,

@@ -45,9 +45,15 @@ fn undefined(message: impl Into<String>) -> Trap {
     Trap::Stop(Stop::Undefined(message.into()))
 }
 
-/// Is told of each access: the object, the offset, whether it writes, and the variable that it goes
-/// through. `false` ends the run as the limit on steps does.
-pub type Observer<'a> = &'a mut dyn FnMut(&Object, u32, bool, &str) -> bool;
+pub enum Event<'a> {
+    /// `through` is the variable that it goes through.
+    Access { object: &'a Object, offset: u32, write: bool, through: &'a str },
+    /// An outer loop of so many lanes starts an iteration, or ends.
+    Lockstep(Option<u32>),
+}
+
+/// `false` after an access ends the run as the limit on steps does.
+pub type Observer<'a> = &'a mut dyn FnMut(Event) -> bool;
 
 struct Frame {
     function: FunctionId,
@@ -182,8 +188,8 @@ impl Machine<'_> {
                 self.note_write(address, if write { bytes.into() } else { 0 });
                 if let Some(object) = self.memory.object(address) {
                     let (offset, through) = (address as u32, &self.code.names[name as usize]);
-                    if self.observer.as_mut().is_some_and(|it| !it(object, offset, write, through))
-                    {
+                    let event = Event::Access { object, offset, write, through };
+                    if self.observer.as_mut().is_some_and(|it| !it(event)) {
                         return Err(Trap::OutOfSteps);
                     }
                     let position = self.position as u32;
@@ -200,6 +206,11 @@ impl Machine<'_> {
             }
             MachineOp::Iterate(induction) => {
                 self.watch.conflicts.iterate(self.get(induction) as i64, self.steps_taken());
+            }
+            MachineOp::Lockstep(lanes) => {
+                if let Some(observer) = &mut self.observer {
+                    observer(Event::Lockstep(lanes));
+                }
             }
             MachineOp::LeaveLoop => self.watch.conflicts.leave(&self.code.loops),
         }

@@ -211,6 +211,12 @@ impl Session {
         if budget::limit(SIZING_STEPS, || scop.model.context.contains(&sizes)) == Ok(false) {
             notes.push("These sizes break what the model assumes, so the loops would run as written, and may do otherwise than counted.".into());
         }
+        let is_too_small = matches!(plan, Some(Ok(it)) if it.order.scop.excludes(&sizes));
+        if is_too_small {
+            notes.push(
+                "At these sizes the new loops would be slower, so the loops run as written.".into(),
+            );
+        }
         let (options, counts_integers) = (self.options(), counts_integers(scop));
         let arrays = scop
             .model
@@ -236,7 +242,7 @@ impl Session {
                 * core_of(machine).peak_per_lane(fuses || counts_integers)
                 * machine.gigahertz,
             original: self.cost_subject(index, false, machine, &sizes, before).cost(),
-            optimized: matches!(plan, Some(Ok(_)))
+            optimized: (matches!(plan, Some(Ok(_))) && !is_too_small)
                 .then(|| self.cost_subject(index, true, machine, &sizes, after).cost()),
         }
     }

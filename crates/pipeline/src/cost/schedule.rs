@@ -1,7 +1,7 @@
 //! The cost of one SCoP in one order.
 
 use scoplab_cost::counts::{self, Count, Unknown};
-use scoplab_cost::layout::Layout;
+use scoplab_cost::layout::{self, Layout};
 use scoplab_cost::traffic::{self, Nest};
 use scoplab_cost::working_sets::{self, WorkingSet, traffic_formula};
 use scoplab_polyhedral::ast::{Buffer, Expr};
@@ -43,7 +43,7 @@ impl Subject<'_> {
             budget::limit(STEPS, || Vec::from_iter(model.statement_ids().map(instances)));
         let caches = Vec::from_iter(machine.levels.iter().filter_map(|level| level.bytes));
         let layout = budget::limit(STEPS, || {
-            Layout::new(model, tree, sizes, machine.line_bytes, &|it| self.kept(it))
+            Layout::new(model, sizes, machine.line_bytes, self.sized_buffers())
         });
         let layout = layout.as_ref().map_err(Clone::clone);
         let nests = layout
@@ -100,8 +100,8 @@ impl Subject<'_> {
         }
     }
 
-    /// The elements of the buffer of a temporary array or a packed copy.
-    fn kept(&self, array: ArrayId) -> Option<f64> {
+    /// Those of temporary arrays and of packed copies.
+    fn sized_buffers(&self) -> Vec<layout::Buffer> {
         fn greatest(extent: &Expr, sizes: &Point) -> Option<i64> {
             match extent {
                 Expr::Affine(aff) => aff.evaluate(sizes).ok()?.to_i64(),
@@ -110,13 +110,12 @@ impl Subject<'_> {
                 Expr::Select(_, a, b) => greatest(a, sizes).max(greatest(b, sizes)),
             }
         }
-        let own = self.buffers.iter().filter(|it| {
-            it.array == array && (self.scop.model[array].temporary || !it.extents.is_empty())
-        });
-        let elements = |buffer: &Buffer| {
-            buffer.extents.iter().map(|it| Some(greatest(it, self.sizes)? as f64)).product()
+        let sized = |Buffer { array, reads, extents, .. }: &Buffer| {
+            let elements: Option<f64> =
+                extents.iter().map(|it| Some(greatest(it, self.sizes)? as f64)).product();
+            Some(layout::Buffer { array: *array, reads: reads.clone(), elements: elements? })
         };
-        own.filter_map(elements).reduce(f64::max)
+        self.buffers.iter().filter_map(sized).collect()
     }
 
     fn flops(&self, instances: &[Count]) -> Figure {

@@ -202,7 +202,7 @@ fn polly_s_view_of_a_struct_field_changes_no_access() {
     let (source, text) =
         (read("tests/polly/struct-field.c"), read("tests/polly/struct-field.jscop"));
     let interchanged = importing(&source, &text.replace("-> [i0, i1]", "-> [i1, i0]"));
-    assert_eq!(loops(&interchanged), "j i");
+    assert_eq!(loops(&interchanged), "j i:8 lanes");
     for session in [importing(&source, &text), interchanged] {
         checked_code(&session);
         only_diagnostic(&session, Severity::Note, &["only the schedules are imported"]);

@@ -50,6 +50,8 @@ pub struct Buffer {
     pub array: ArrayId,
     /// Outermost first; none for a scalar. Each is at least 1, and involves no induction variable.
     pub extents: Vec<Expr>,
+    /// The reads that take their elements from it, if it is a packed copy.
+    pub reads: Vec<AccessId>,
     /// A copy into it takes the factor of this [scaled](crate::model::Access::is_scaled) read.
     pub scaled_as: Option<AccessId>,
 }

@@ -129,7 +129,13 @@ impl Position {
 
 impl Generator<'_> {
     fn new_buffer(&mut self, name: String, array: ArrayId, extents: Vec<Expr>) -> BufferId {
-        self.loops.buffers.push(Buffer { name, array, extents, scaled_as: None });
+        self.loops.buffers.push(Buffer {
+            name,
+            array,
+            extents,
+            reads: Vec::new(),
+            scaled_as: None,
+        });
         BufferId(self.loops.buffers.len() - 1)
     }
 

@@ -146,7 +146,8 @@ impl Generator<'_> {
                     }
                 });
             }
-            if let [read] = Vec::from_iter(moved)[..]
+            self.loops.buffers[buffer.0].reads = Vec::from_iter(moved);
+            if let [read] = self.loops.buffers[buffer.0].reads[..]
                 && model[read].is_scaled
                 && matches!(self.purpose, Purpose::MachineCode | Purpose::C)
                 && matches!(source.storage, Storage::Array(_))

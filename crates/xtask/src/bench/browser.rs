@@ -22,8 +22,8 @@ struct Analysis {
 
 #[derive(Deserialize)]
 struct Results {
-    /// For each kernel, the analysis and the wait after a key.
-    times: Vec<(f64, f64)>,
+    /// For each kernel, the analysis and the waits after a key for the schedule and the cost.
+    times: Vec<(f64, [f64; 2])>,
     pictures: Vec<(String, f64)>,
 }
 
@@ -41,7 +41,7 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
         .read()?;
     let results: Results = serde_json::from_slice(&fs::read(results)?)?;
 
-    let headings = ["kernel", "native", "Chromium", "slowdown", "key to schedule"];
+    let headings = ["kernel", "native", "Chromium", "slowdown", "key to schedule", "key to cost"];
     let table = Table::start("Analysis in Chromium: milliseconds", &headings);
     let (mut ratios, mut waits) = (Vec::new(), Vec::new());
     for (kernel, (chromium, wait)) in kernels.iter().zip(results.times) {
@@ -52,14 +52,20 @@ pub fn run(kernels: &[Kernel], scoplab: &Path, options: &Options) -> Result<()> 
                 native.min(serde_json::from_str::<Analysis>(&report)?.timings_ms.values().sum());
         }
         let slowdown = ratio(Some(chromium / native));
-        table.row(&[&kernel.name, &number(native), &number(chromium), &slowdown, &number(wait)]);
+        let [schedule, cost] = wait.map(number);
+        table.row(&[&kernel.name, &number(native), &number(chromium), &slowdown, &schedule, &cost]);
         ratios.push(chromium / native);
         waits.push(wait);
     }
-    waits.sort_by(f64::total_cmp);
     table.row(&["geomean", "", "", &ratio(geometric_mean(ratios))]);
-    table.row(&["median", "", "", "", &number(waits[waits.len() / 2])]);
-    table.row(&["worst", "", "", "", &number(waits[waits.len() - 1])]);
+    for (name, rank) in [("median", waits.len() / 2), ("worst", waits.len() - 1)] {
+        let [schedule, cost] = [0, 1].map(|view| {
+            let mut own = Vec::from_iter(waits.iter().map(|it| it[view]));
+            own.sort_by(f64::total_cmp);
+            number(own[rank])
+        });
+        table.row(&[name, "", "", "", &schedule, &cost]);
+    }
     println!();
     for (contents, rate) in results.pictures {
         println!("Turning a picture of {contents}: {rate:.0} frames a second\n");
