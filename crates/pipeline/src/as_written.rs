@@ -14,9 +14,9 @@ use crate::{Feature, Session};
 /// The share of the cycles below which the source wins; the price does not see the caches.
 const CLEAR_GAIN: f32 = 0.85;
 const FEW_ELEMENTS: i64 = 8;
-/// Each comparison compiles a function twice.
+/// Each comparison compiles a SCoP twice, with the straight code of its function.
 const MOST_COMPARISONS: usize = 24;
-/// Of the functions of all comparisons together, since one function may have many SCoPs.
+/// Of all comparisons together.
 const MOST_STATEMENTS: usize = 4000;
 
 pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], machine: Machine) {
@@ -38,35 +38,30 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
                 && (is_checked_often || is_beyond_the_tuner(&order.scop.model))
         })
     };
-    // The price of the last function that was compared, with the plans as they now are.
-    let mut known = None;
+    let scops = &session.detection().scops;
     let mut statements_left = MOST_STATEMENTS;
     for index in Vec::from_iter((0..plans.len()).filter(is_doubtful).take(MOST_COMPARISONS)) {
-        let function = session.detection().scops[index].function;
-        let body = session.program().functions[function].body.iter();
-        let mut size = Size(0);
-        body.for_each(|body| size.block(&body.statements));
+        let (own, rewritten) =
+            (&scops[index], || plans.iter().zip(scops).filter(|it| it.0.is_ok()));
+        // It then only runs where the other's check fails.
+        if rewritten().any(|(_, outer)| outer.holds(own)) {
+            continue;
+        }
+        let (isolated, mut size) = (own.isolated_in(session.program()), Size(0));
+        isolated.functions[own.function].body.iter().for_each(|body| size.block(&body.statements));
         let Some(left) = statements_left.checked_sub(size.0) else { continue };
         statements_left = left;
-        let cycles = |without: Option<usize>| {
-            let kept = plans
-                .iter()
-                .enumerate()
-                .filter(|plan| Some(plan.0) != without)
-                .flat_map(|plan| plan.1);
+        let cycles = |outer: Option<&Plan>| {
+            let inner = rewritten().filter(|(_, inner)| own.holds(inner)).map(|it| it.0);
+            let kept = inner.chain(outer).flatten();
             let rewrites =
                 Vec::from_iter(kept.map(|rewrite| (&rewrite.order.scop, &rewrite.loops)));
-            let program = scoplab_scop::rebuild(session.program(), &rewrites);
+            let program = scoplab_scop::rebuild(&isolated, &rewrites);
             scoplab_ir::verify(&program).ok()?;
-            scoplab_codegen::estimate(&program, function, &options.target(machine))
+            scoplab_codegen::estimate(&program, own.function, &options.target(machine))
         };
-        let new = match known {
-            Some((priced, price)) if priced == function => price,
-            _ => cycles(None),
-        };
-        let faster = new.and_then(|new| cycles(Some(index)).filter(|&old| old < CLEAR_GAIN * new));
-        known = Some((function, faster.or(new)));
-        if faster.is_some() {
+        let new = cycles(Some(&plans[index]));
+        if new.is_some_and(|new| cycles(None).is_some_and(|old| old < CLEAR_GAIN * new)) {
             plans[index] = Err(Unchanged::Because(
                 "its loops are expected to run faster in their own order".into(),
             ));

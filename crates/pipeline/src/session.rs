@@ -36,6 +36,7 @@ pub struct Session {
     manual: [OnceCell<Manual>; 2],
     locator: OnceCell<Locator>,
     pub(crate) timings_ms: RefCell<BTreeMap<String, f64>>,
+    _memo: scoplab_presburger::Memo,
 }
 
 struct Detected {
@@ -98,6 +99,7 @@ impl Session {
             host,
             compilation,
             joins: None,
+            _memo: Default::default(),
             detected: OnceCell::new(),
             for_x86: OnceCell::new(),
             for_wasm: OnceCell::new(),

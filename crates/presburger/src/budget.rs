@@ -56,6 +56,11 @@ pub(crate) fn charge(steps: usize) {
     USED.set(USED.get().saturating_add(steps as u64));
 }
 
+/// Counts steps only if the limit allows them.
+pub(crate) fn try_charge(steps: u64) -> bool {
+    USED.get().saturating_add(steps) <= DEADLINE.get() && spend(steps).is_ok()
+}
+
 /// A disjunct costs more the more there are before it, so that a limit on steps also limits memory.
 pub(crate) fn spend_on_disjunct(earlier: usize) -> Result<()> {
     spend(1 + earlier as u64 / 16)

@@ -159,6 +159,11 @@ impl Row {
         }
     }
 
+    /// For a hash, to which a row of large entries adds nothing.
+    pub fn fold_words(&self, start: u64, mix: impl Fn(u64, u64) -> u64) -> u64 {
+        self.words().map_or(start, |it| it.0.iter().fold(start, |all, &word| mix(all, word as u64)))
+    }
+
     /// Changes a row of words, seen as at least `width` long. `change` returns the bitwise or of
     /// the magnitudes that it wrote, and whether those were all the entries.
     #[inline]

@@ -6,6 +6,7 @@
 //! if it is shown to have no further integer point.
 
 use super::{Conjunction, Images};
+use crate::memo::{Operation, remembered};
 use crate::row::Row;
 use crate::solver::{Depth, Fraction, System, Tableau};
 use crate::{Int, Result};
@@ -28,13 +29,17 @@ struct Verdicts {
 }
 
 /// The same union in as few conjunctions as pairwise merging finds. They have no existentials.
-pub(crate) fn coalesce(parts: Vec<Conjunction>) -> Result<Vec<Conjunction>> {
-    if parts.len() == 1 {
-        return parts.into_iter().filter_map(|part| part.tidied().transpose()).collect();
+pub(crate) fn coalesce(parts: &[Conjunction]) -> Result<Vec<Conjunction>> {
+    remembered(Operation::Coalesce, [parts, &[]], &|| merge_pairs(parts))
+}
+
+fn merge_pairs(parts: &[Conjunction]) -> Result<Vec<Conjunction>> {
+    if let [part] = parts {
+        return Ok(Vec::from_iter(part.clone().tidied()?));
     }
     let mut done: Vec<(Conjunction, Option<Side>)> = Vec::new();
     for part in parts {
-        let mut next = part.tidied()?;
+        let mut next = part.clone().tidied()?;
         let mut position = done.len();
         while let Some(part) = next.take() {
             let mut side = None;

@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use super::{Conjunction, Division, Images};
+use crate::memo::{Operation, remembered};
 use crate::row::Row;
 use crate::{Int, Result, budget};
 
@@ -58,6 +59,12 @@ impl Conjunction {
 
     /// Conjunctions without existentials whose union is this one.
     pub fn explicit(&self) -> Result<Vec<Conjunction>> {
+        remembered(Operation::Explicit, [std::slice::from_ref(self), &[]], &|| {
+            self.solve_existentials()
+        })
+    }
+
+    fn solve_existentials(&self) -> Result<Vec<Conjunction>> {
         let (mut open, mut done) = (vec![self.clone()], Vec::new());
         while let Some(mut rest) = open.pop() {
             budget::spend_on_disjunct(done.len())?;

@@ -3,8 +3,11 @@
 //! What is outside `c1 and c2 and ...` is `not c1`, or `c1 and not c2`, and so on: disjoint pieces.
 //! Only constraints on divisions can be negated, so the subtrahend must have no existentials.
 
+use std::slice;
+
 use super::redundancy::by_complexity;
 use super::{Conjunction, Images};
+use crate::memo::{Operation, remembered};
 use crate::row::Row;
 use crate::{Result, budget};
 
@@ -45,6 +48,12 @@ impl Conjunction {
 
     /// Disjoint pieces that make up what is in none of the others.
     pub fn subtract_all(&self, others: &[Conjunction]) -> Result<Vec<Conjunction>> {
+        remembered(Operation::Subtract, [slice::from_ref(self), others], &|| {
+            self.subtract_each(others)
+        })
+    }
+
+    fn subtract_each(&self, others: &[Conjunction]) -> Result<Vec<Conjunction>> {
         let mut rest = vec![self.clone()];
         for other in others {
             for piece in std::mem::take(&mut rest) {

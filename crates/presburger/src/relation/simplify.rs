@@ -75,7 +75,7 @@ impl<K: Kind> Relation<K> {
     /// ```
     pub fn coalesce(&self) -> Result<Self> {
         let _trace = trace::operation::<K>("coalesce", &[self]);
-        Ok(self.with_parts(coalesce(self.explicit_parts()?.into_owned())?))
+        Ok(self.with_parts(coalesce(&self.explicit_parts()?)?))
     }
 
     pub fn make_disjoint(&self) -> Result<Self> {

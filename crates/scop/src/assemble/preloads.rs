@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use scoplab_ir::visit::Visitor;
 use scoplab_ir::{Expr, ExprKind, Type};
 use scoplab_polyhedral::model::LoopId;
-use scoplab_presburger::{Comparison, Map, Set};
+use scoplab_presburger::{Comparison, Map, Set, budget};
 
 use super::arrays::{Occurrence, Origin};
 use super::overlap::objects_may_overlap;
@@ -15,6 +15,9 @@ use crate::invariant::InvariantId;
 use crate::scop::Preload;
 use crate::symbolic::Object;
 use crate::symbolic::sets::{alternatives, empty_like};
+
+/// A shorter condition is not worth more.
+const TIDYING_STEPS: u64 = 200_000;
 
 pub fn preloads<'a>(
     builder: &Builder<'a>,
@@ -37,8 +40,8 @@ pub fn preloads<'a>(
             && (is_first || !when.is_subset(known)?)
         {
             *known = known.union(&when)?;
-            (preload.when, preload.tests) =
-                (Some(alternatives(&when.coalesce()?)?), used.assumptions);
+            let when = budget::limit(TIDYING_STEPS, || when.coalesce()).unwrap_or(when);
+            (preload.when, preload.tests) = (Some(alternatives(&when)?), used.assumptions);
             preloads.push(preload);
             risks.push(position);
         }

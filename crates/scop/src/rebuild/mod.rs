@@ -5,6 +5,7 @@ mod check;
 mod emitter;
 mod inspect;
 mod instance;
+mod isolate;
 mod memory_calls;
 mod nodes;
 mod offload;
