@@ -1,6 +1,8 @@
 // Times one kernel and prints the time and checksums of its arrays as JSON. `workload.h`, which
 // `cargo xtask bench` writes from the kernel's comments, calls the generators below.
+#define _GNU_SOURCE
 #include <math.h>
+#include <sched.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -226,7 +228,20 @@ static double run_warm(void) {
   return 1000 * best;
 }
 
-int main(void) {
+// Cores differ in speed, and consecutive processes tend to take turns on them. So all programs of a
+// round get the same one.
+static void keep_to_core(int round) {
+  cpu_set_t allowed, chosen;
+  if (sched_getaffinity(0, sizeof allowed, &allowed)) return;
+  int skipped = round % CPU_COUNT(&allowed), core = 0;
+  while (!CPU_ISSET(core, &allowed) || skipped--) core++;
+  CPU_ZERO(&chosen);
+  CPU_SET(core, &chosen);
+  sched_setaffinity(0, sizeof chosen, &chosen);
+}
+
+int main(int count, char **arguments) {
+  if (count > 1) keep_to_core(atoi(arguments[1]));
   printf("{");
   double seconds = WARM ? run_warm() : run_cold();
   printf(", \"seconds\": %g}\n", seconds);

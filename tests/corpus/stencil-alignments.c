@@ -15,9 +15,12 @@ static float narrow[2 * SIZE];
   static void far_##type(int n, int w, const type *restrict u, type *v) {                    \
     for (int x = 0; x < n; x++) v[x] = (u[x - 15] + u[x - 8] + u[x - 3] + u[x] + u[x + 5]) * (type)0.2;\
   }                                                                                          \
+  static void ahead_##type(int n, int w, const type *u, type *v) {                           \
+    for (int x = 0; x < n; x++) v[x] = (v[x] + v[x + 1] + v[x + 6]) * (type)0.25 + 1;        \
+  }                                                                                          \
   static void run_##type(type *data) {                                                       \
     void (*volatile kernels[])(int, int, const type *, type *) = {                           \
-        cross_##type, rows_##type, far_##type};                                              \
+        cross_##type, rows_##type, far_##type, ahead_##type};                                \
     double sum = 0;                                                                          \
     for (int shift = 0; shift < 17; shift++) {                                               \
       for (int i = 0; i < 800; i++) data[i] = i * 37 % 101;                                  \
@@ -27,6 +30,7 @@ static float narrow[2 * SIZE];
       kernels[1](n, w, u, v + 200);                                                          \
       kernels[2](n, w, u, v + 400);                                                          \
       kernels[0](n, w, u, u + 9 * shift - 40);                                               \
+      kernels[3](n, w, u, u + 200);                                                          \
       for (int i = 0; i < 600; i++) sum += v[i] * (i % 7) + u[i - 100];                      \
       printf("%a\n", sum);                                                                   \
     }                                                                                        \

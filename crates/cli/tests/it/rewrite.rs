@@ -108,3 +108,16 @@ fn a_fault_leaves_the_output_alone() {
     folder.shell("scoplab rewrite b.c --diff -o b.c").assert_fails(1, &["its own input"]);
     assert_eq!(folder.read("b.c"), "kept");
 }
+
+#[test]
+fn bytes_that_are_updated_get_an_innermost_loop_for_the_compiler_s_lanes() {
+    let source = "void parity(int n, int disks, const unsigned char *data, unsigned char *p) {
+      for (int i = 0; i < n; i++) {
+        unsigned char sum = 0;
+        for (int disk = 0; disk < disks; disk++) sum ^= data[disk * n + i];
+        p[i] = sum;
+      }
+    }";
+    let text = Folder::with(&[("k.c", source)]).shell("scoplab rewrite k.c").output();
+    assert!(text.contains("interchange") && !text.contains("__builtin_convertvector"), "{text}");
+}

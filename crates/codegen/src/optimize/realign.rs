@@ -46,6 +46,18 @@ impl Row<'_> {
         (self.front() - self.first().offset + LINE - 1) / LINE
     }
 
+    /// Whether a store to the row itself only reaches what its loads have left behind.
+    fn is_ahead_of(&self, store: &Access, iteration: &Region) -> bool {
+        let end = store.offset + store.bytes() as i32;
+        let later = iteration.nodes.iter().filter_map(Node::access);
+        let mut later = later.skip_while(|it| !std::ptr::eq(*it, store));
+        let is_own = |access| self.loads.iter().any(|load| std::ptr::eq(load.1, access));
+        store.base == self.first().base
+            && store.is_plain()
+            && end <= self.first().offset + LINE * self.vectors
+            && later.all(|it| !is_own(it) || it.offset >= end)
+    }
+
     fn shuffles(&self) -> usize {
         let is_cut = |load: &&(Value, &Access)| (load.1.offset - self.front()) % LINE != 0;
         self.loads.iter().filter(is_cut).count() + self.vectors as usize
@@ -77,7 +89,9 @@ pub(super) fn realign<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option
         let keeps_distance = |store: &&Access| {
             store.base != row.first().base && step_of(store) == Some((LINE * row.vectors).into())
         };
-        stores.iter().all(|store| !may_meet(row, store) || keeps_distance(store))
+        let is_harmless =
+            |store: &&Access| keeps_distance(store) || row.is_ahead_of(store, &repeated.body);
+        stores.iter().all(|store| !may_meet(row, store) || is_harmless(store))
     });
     let registers = |rows: &[Row]| rows.iter().map(|it| it.history() + it.vectors + 2).sum::<i32>();
     if registers(&rows) > MOST_REGISTERS {
@@ -93,7 +107,7 @@ pub(super) fn realign<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option
         rows.iter().map(|row| at_start(row.first())).collect::<Option<_>>()?;
     let mut pairs = Vec::new();
     for (row, start) in rows.iter().zip(&starts) {
-        for store in stores.iter().filter(|store| may_meet(row, store)) {
+        for store in stores.iter().filter(|it| may_meet(row, it) && it.base != row.first().base) {
             pairs.push((row, start, at_start(store)?));
         }
     }

@@ -12,6 +12,8 @@ const LARGEST_TINY: usize = 5;
 const LARGEST_BRANCHING: usize = 14;
 const LARGEST_MARKED: usize = 20_000;
 const MOST_ROWS: i64 = 8;
+/// Counting is much of the work of such a row.
+const LARGEST_LIGHT_ROW: usize = 16;
 const MOST_COPIES: u32 = 1024;
 
 pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
@@ -38,7 +40,8 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
 fn holds_rows(body: &Body, repeated: &Loop) -> bool {
     let range = repeated.induction().map(|it| (it.start, it.end, it.step));
     let iterations = range.and_then(|range| iterations_between(body, range));
-    iterations.is_some_and(|it| it <= MOST_ROWS)
+    let is_light = repeated.body.size() <= LARGEST_LIGHT_ROW && !repeated.body.has_loop();
+    iterations.is_some_and(|it| it <= if is_light { MOST_ITERATIONS_IN_FULL } else { MOST_ROWS })
         && repeated.notes.lanes.is_none()
         && repeated.body.nodes.iter().filter_map(Node::access).any(|it| it.ty.is_vector())
 }

@@ -94,7 +94,11 @@ fn run_time_strides(
     inside: &Inside,
     extents: &FxHashSet<Value>,
 ) -> Vec<Value> {
-    let mut strides = Vec::new();
+    let (mut strides, mut elements) = (Vec::new(), FxHashSet::default());
+    let (mut has_rows, mut has_stream) = (false, false);
+    repeated
+        .body
+        .for_each_node(&mut |node| elements.extend(node.access().map(|it| (it.base, it.offset))));
     repeated.body.for_each_node(&mut |node| {
         let Some(access) = node.access() else { return };
         let (address, size) = (body.polynomial(access.base), i64::from(access.bytes()));
@@ -120,8 +124,16 @@ fn run_time_strides(
         let stride =
             rate.atoms().next().filter(is_stride).filter(|it| !is_column && !strides.contains(it));
         strides.extend(stride);
+        let own = repeated.induction().map(|it| it.value);
+        let is_inner = |it: &Value| inside.contains(*it) && extents.contains(it) && Some(*it) != own;
+        let has = |step: i32| elements.contains(&(access.base, access.offset + step * size as i32));
+        has_rows |= stride.is_some()
+            && ((-2..=0).any(|first| (first..first + 3).all(has))
+                || address.atoms().filter(is_inner).any(|it| address.divided_by(it).0.as_constant() == Some(size)));
+        has_stream |= rate.as_constant().is_some_and(|it| it != 0);
     });
-    strides
+    // Rows that overlap are the windows of a filter, whose results lie side by side.
+    if has_rows && !has_stream { Vec::new() } else { strides }
 }
 
 /// Zero points, gains and thresholds come as `int`, but nearly always fit the lanes of the bytes or

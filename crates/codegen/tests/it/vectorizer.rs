@@ -410,3 +410,19 @@ fn a_stencil_is_loaded_in_whole_lines() {
     let source = each(rows, "v[i] = (u[i - w] + u[i - 1] + u[i + 1] + u[i + w]) * 0.25;");
     assert_uses(&source, Avx512, "vpermt2ps valignd");
 }
+
+#[test]
+fn a_stencil_in_place_loads_whole_lines() {
+    let source = each("double *v", "v[i] = 0.25 * v[i] + 0.75 * v[i + 1];");
+    assert_uses(&source, Avx512Icl, "vpermt2ps");
+}
+
+#[test]
+fn the_stride_between_the_rows_of_a_block_is_not_taken_for_one() {
+    let source = "int f(int w, unsigned char *a, unsigned char *b) { int sum = 0;
+        for (int y = 0; y < 16; y++) for (int x = 0; x < 16; x++) sum += __builtin_abs(a[y * w + x] - b[y * w + x]);
+        return sum; }";
+    let lines = listing(source, Avx2, FloatMode::Strict, Syntax::Att).lines;
+    let count = |word| lines.iter().filter(|line| line.text.contains(word)).count();
+    assert_eq!((count("vpsadbw"), count("# loop")), (16, 0));
+}

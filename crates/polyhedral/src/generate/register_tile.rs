@@ -18,7 +18,7 @@ use super::conflict::{meet_across, touches};
 use super::facts::{Facts, inequalities, involves_from, negated, pulled_back};
 use super::guards::guarded;
 use super::piece::{Piece, Step, Strip, Style, restrict_all};
-use super::{Generator, Position, separate};
+use super::{Generator, Position, Purpose, separate};
 use crate::ast::{BufferId, Condition, Node, Storage};
 use crate::tree::{Execution, RegisterAxis};
 
@@ -56,6 +56,9 @@ impl Generator<'_> {
         at: Position,
         facts: &Facts,
     ) -> Result<Vec<Node>> {
+        if self.purpose == Purpose::C && self.updates_narrow_elements(&pieces) {
+            return self.walk(pieces, at.next(), facts);
+        }
         let mut kernels = Vec::new();
         for (position, piece) in pieces.iter().enumerate() {
             let is_new = !pieces[..position].iter().any(|earlier| runs_with(earlier, piece));
@@ -85,6 +88,16 @@ impl Generator<'_> {
             nodes.iter_mut().for_each(|node| node.for_each_mut(&mut drop_partial_lanes));
         }
         Ok(nodes)
+    }
+
+    /// Vector types compute in `int`. A C compiler gives an innermost loop narrower lanes.
+    fn updates_narrow_elements(&self, pieces: &[Piece]) -> bool {
+        let all = pieces.iter().flat_map(|piece| touches(self.model, &piece.action));
+        let mut all = Vec::from_iter(all.filter_map(|it| Some(&self.model[it.access?])));
+        all.retain(|it| !self.model[it.array].extents.is_empty());
+        let is_read = |array| all.iter().any(|it| it.array == array && !it.is_write());
+        all.iter().all(|it| self.model[it.array].element.bytes < 4)
+            && all.iter().any(|it| it.is_write() && is_read(it.array))
     }
 
     /// A row alone is then fast too, in lanes along the streaming loop.

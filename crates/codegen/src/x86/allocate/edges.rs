@@ -200,8 +200,10 @@ impl Allocator<'_> {
             // The others pass through a register too.
             room = room.saturating_sub(1);
         }
+        // The loop around would load its constants again in each iteration.
+        let is_needed = |value: Virtual| live.contains(&value) || self.is_pinned_by_loop(value);
         let is_bystander =
-            |value: &Virtual| is_of_class(value) && live.contains(value) && !chosen.contains(value);
+            |value: &Virtual| is_of_class(value) && is_needed(*value) && !chosen.contains(value);
         let mut bystanders: Vec<Virtual> =
             self.state.entries().map(|entry| entry.1).filter(is_bystander).collect();
         bystanders.lean_sort_by_key(|&value| self.distance(value));

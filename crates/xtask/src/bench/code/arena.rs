@@ -126,8 +126,8 @@ impl<'a> Arena<'a> {
     }
 
     /// Runs a contestant once, and checks what it computed.
-    pub fn time(&self, contestant: Contestant) -> Result<Result<f64, Failure>> {
-        let results = match self.execute(contestant)? {
+    pub fn time(&self, contestant: Contestant, round: u32) -> Result<Result<f64, Failure>> {
+        let results = match self.execute(contestant, round)? {
             Ok(results) => results,
             Err(failure) => return Ok(Err(failure)),
         };
@@ -136,11 +136,14 @@ impl<'a> Arena<'a> {
         Ok(if is_right { Ok(results.seconds) } else { Err(Failure::WrongResult) })
     }
 
-    fn execute(&self, contestant: Contestant) -> Result<Result<Results, Failure>> {
+    fn execute(&self, contestant: Contestant, round: u32) -> Result<Result<Results, Failure>> {
         if let Some(&failure) = self.failures.get(&contestant) {
             return Ok(Err(failure));
         }
         let mut program = command(self.file(contestant, ""));
+        if !self.options.flags.contains("--threads") {
+            program.arg(round.to_string());
+        }
         match program.env("OPENBLAS_NUM_THREADS", "1").read_within(self.limit()) {
             Ok(Some(text)) => {
                 fs::write(self.file(contestant, ".json"), &text)?;
@@ -155,7 +158,7 @@ impl<'a> Arena<'a> {
         let unoptimized = fs::read_to_string(self.sized_folder.join(UNOPTIMIZED));
         match unoptimized.or_else(|_| fs::read_to_string(self.file(Contestant::Gcc, ".json"))) {
             Ok(text) => Results::parse(&text),
-            Err(_) => (self.execute(Contestant::Gcc)?.ok())
+            Err(_) => (self.execute(Contestant::Gcc, 0)?.ok())
                 .with_context(|| format!("gcc gave no results for {}", self.kernel.name)),
         }
     }

@@ -67,11 +67,11 @@ fn race(arena: &Arena, contestants: &[Contestant], options: &Options) -> Result<
             None => running.push((contestant, 0.0)),
         }
     }
-    for _ in 0..options.rounds {
+    for round in 0..options.rounds {
         for (contestant, spent) in running.iter_mut().filter(|(_, spent)| *spent < ENOUGH_SECONDS) {
             let best = times.entry(*contestant).or_insert(Ok(f64::INFINITY));
             let Ok(so_far) = *best else { continue };
-            let time = arena.time(*contestant)?;
+            let time = arena.time(*contestant, round)?;
             *spent += time.unwrap_or_default();
             *best = time.map(|time| time.min(so_far));
         }
