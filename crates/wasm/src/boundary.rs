@@ -43,8 +43,11 @@ pub fn with_session<T>(
         static LATEST: RefCell<Option<Session>> = const { RefCell::new(None) };
     }
     let input: Input = read(input)?;
-    let known = LATEST.take().filter(|session| *session.input() == input);
-    let session = known.unwrap_or_else(|| Session::new(input, Host { clock, ..Host::default() }));
+    // The old session outlives the start of the new one, which so inherits its memo of set operations.
+    let session = match LATEST.take() {
+        Some(known) if *known.input() == input => known,
+        _earlier => Session::new(input, Host { clock, ..Host::default() }),
+    };
     let result = work(&session);
     LATEST.set(Some(session));
     Ok(result)

@@ -37,11 +37,12 @@ pub fn rebuild(program: &Program, replacements: &[(&Scop, &Loops)]) -> Program {
     })
 }
 
-/// `emit` is given the position of a SCoP, and its function's body apart from the program.
+/// `emit` is given the position of a SCoP, and its function's body apart from the program. It is no
+/// `dyn`, since the page's first download holds all that a table of functions can reach.
 fn replace_all(
     program: &Program,
     scops: &[&Scop],
-    emit: &mut dyn FnMut(usize, &mut Program, &mut Body) -> Option<Parts>,
+    emit: &mut impl FnMut(usize, &mut Program, &mut Body) -> Option<Parts>,
 ) -> Program {
     let mut rebuilt = program.clone();
     let mut replacements: Vec<_> =

@@ -40,7 +40,7 @@ pub struct Offload<'a>(Emitter<'a>);
 pub fn offload(
     program: &Program,
     scops: &[&Scop],
-    write: &mut dyn FnMut(usize, &mut Offload) -> Option<Replacement>,
+    write: &mut impl FnMut(usize, &mut Offload) -> Option<Replacement>,
 ) -> Program {
     let loops = Loops::default();
     super::replace_all(program, scops, &mut |position, program, body| {
