@@ -74,6 +74,8 @@ pub struct Statement {
     /// In the order in which an instance makes them.
     pub accesses: Vec<Access>,
     pub work: Work,
+    /// It holds the few instances that were split off another at the edges of its arrays.
+    pub is_border: bool,
 }
 
 /// What one instance computes, for the cost model. No result depends on it.

@@ -34,7 +34,13 @@ impl Model {
                 }
             }
             let work = Work { operations: 1, ..Work::default() };
-            statements.push(Statement { domain, loops: Vec::new(), accesses: Vec::new(), work });
+            statements.push(Statement {
+                domain,
+                loops: Vec::new(),
+                accesses: Vec::new(),
+                work,
+                is_border: false,
+            });
         }
         let context = Set::universe(Tuple::none());
         Model { parameters, context, arrays: Vec::new(), statements, schedule: ScheduleTree::Leaf }

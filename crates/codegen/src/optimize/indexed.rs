@@ -38,8 +38,9 @@ pub(super) fn carry_chosen_element<'a>(
             };
             loads().find_map(|(load, access)| {
                 let (scale, rest) = address(access).divided_by(parameter);
-                let moved =
-                    rest.plus(scale.as_constant().filter(|&it| it != 0)?, &old.polynomial(new));
+                let is_fixed = !scale.atoms().any(|it| Inside::of(repeated).contains(it));
+                (is_fixed && scale.as_constant() != Some(0)).then_some(())?;
+                let moved = rest.plus(1, &scale.times(&old.polynomial(new)));
                 let other = loads().find(|other| {
                     (other.1.ty, other.1.narrow) == (access.ty, access.narrow)
                         && address(other.1) == moved

@@ -16,6 +16,24 @@ pub(super) fn all_hold(copier: &mut Copier, kernel: &Kernel, lanes: u32) -> Valu
     all
 }
 
+/// The `I32` 1 if a vector of so many lanes, or fewer, may do iterations again.
+pub(super) fn may_repeat(copier: &mut Copier, kernel: &Kernel, lanes: u32) -> Value {
+    let mut all = copier.builder.bits(Type::I32, 1);
+    for check in kernel.repetition.iter().flatten() {
+        let holds = match check {
+            Check::Distance { gap, stride, pairs } => {
+                let reach = stride.abs() * i64::from(lanes - 1);
+                let meeting = pairs.iter().map(|it| it.meeting).reduce(Range::union);
+                let Range { low, high } = meeting.unwrap_or(0.into());
+                is_outside(copier, gap, Range { low: low - reach, high: high + reach })
+            }
+            _ => holds(copier, kernel, check, lanes),
+        };
+        all = copier.builder.binary(Opcode::And, all, holds);
+    }
+    all
+}
+
 /// The induction variable at which a kernel stops: also before a store reaches an element that it
 /// has loaded ahead of its loop.
 pub(super) fn safe_end(copier: &mut Copier, kernel: &Kernel) -> Value {

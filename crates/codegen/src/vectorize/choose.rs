@@ -16,7 +16,8 @@ use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between};
 
 /// The share of the scalar time that lanes must get below, for the model's errors.
 const CLEAR_GAIN: f32 = 0.85;
-/// The same where a recurrence runs lane by lane, which the model flatters.
+/// The same where a recurrence runs lane by lane, which the model flatters. It counts twice
+/// where accesses go lane by lane too.
 const CLEAR_GAIN_IF_SERIAL: f32 = 0.7;
 /// The same where loops inside could have lanes, which suit few iterations too.
 const CLEAR_GAIN_OVER_LANES: f32 = 0.8;
@@ -222,7 +223,8 @@ impl<'a> Planner<'a> {
                     "in lanes it would be no faster",
                 ),
                 false => (
-                    CLEAR_GAIN_IF_SERIAL,
+                    CLEAR_GAIN_IF_SERIAL
+                        * if lanes.is_contiguous { 1.0 } else { CLEAR_GAIN_IF_SERIAL },
                     "an iteration needs a value from the one before, and the rest gains too little from lanes",
                 ),
             };

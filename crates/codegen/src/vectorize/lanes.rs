@@ -33,7 +33,7 @@ pub(super) struct Lanes {
     pub stages: Vec<u32>,
     /// Whether like statements share their vectors.
     pub has_packs: bool,
-    is_contiguous: bool,
+    pub is_contiguous: bool,
     /// For an iteration: in the widest copy, and on average over the loop.
     pub cycles: f32,
     pub average: f32,

@@ -201,7 +201,11 @@ impl Kernel<'_> {
         let size = f64::from(work.operations + 1) + shape.streams.len() as f64;
         let exposed =
             self.iterations / (self.iterations + LOOKAHEAD * lanes / (size * rows * tile));
-        throughput.max(if self.is_chained { latency(shape) * exposed / (rows * tile) } else { 0.0 })
+        // So do the sums of one single loop.
+        let is_sum = |run: &&Run| run.leaf.loops.len() == 1 && accumulates(&run.leaf.shape);
+        let sums = if is_sum(&self.run) { self.body.iter().filter(is_sum).count() } else { 1 };
+        let chains = rows * tile * sums as f64;
+        throughput.max(if self.is_chained { latency(shape) * exposed / chains } else { 0.0 })
     }
 
     fn access(&self, stream: &Stream, tile: f64, lanes: f64) -> f64 {
@@ -290,10 +294,14 @@ impl Stream {
     }
 }
 
+fn accumulates(shape: &Shape) -> bool {
+    shape.writes().any(|write| write.is_read && write.motion.contains(&Motion::Still))
+}
+
 /// From one instance of a recurrence to the next.
 fn latency(shape: &Shape) -> f64 {
     let step = if shape.is_float { FLOAT_LATENCY } else { 1.0 };
-    if shape.writes().any(|write| write.is_read && write.motion.contains(&Motion::Still)) {
+    if accumulates(shape) {
         return step;
     }
     let work = shape.work;

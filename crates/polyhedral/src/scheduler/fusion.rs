@@ -7,14 +7,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use scoplab_lean::{LeanCollect, LeanSort};
-use scoplab_presburger::{Aff, Constraint, Error, Map, Result, budget};
+use scoplab_presburger::{Aff, Constraint, Error, Map, Result, Set, Tuple, budget};
 
 use super::formulation::{NEAR, Rows};
 use super::part::Part;
 use super::{Fusion, ReasonKind, Scheduler};
 use crate::dependences::pairs::{difference, same_element};
 use crate::dependences::{DependenceKind, Distance, Live};
-use crate::model::{AccessId, ArrayId, StatementId};
+use crate::model::{Access, AccessId, ArrayId, StatementId};
 use crate::tree::{Filter, Member};
 
 /// How many earlier nests a nest may move past to join one.
@@ -40,6 +40,8 @@ enum Motive {
     Stream(AccessId, AccessId),
     /// They are one loop body in the source.
     SameBody,
+    /// Both are single loops that wait for a sum whose order must stay.
+    Chains,
     /// One reads a temporary array of the other, which shrinks if they share this many loops.
     Temporary(ArrayId, usize),
 }
@@ -145,6 +147,7 @@ impl Scheduler<'_> {
             Motive::Stream(access, _) => {
                 format!("both stream through {}", self.model[self.model[access].array].name)
             }
+            Motive::Chains => "their sums then advance side by side".into(),
             Motive::Temporary(array, _) => {
                 format!("the temporary {} then needs less memory", self.model[array].name)
             }
@@ -184,7 +187,9 @@ impl Scheduler<'_> {
 
     fn motive(&self, part: &Part, first: &Nest, second: &Nest) -> Option<Motive> {
         let depth = first.depth(part);
-        if depth == second.depth(part) {
+        // In the loops of an interior, a border would put every access under a condition.
+        let is_border = |nest: &Nest| nest.statements.iter().all(|&id| self.model[id].is_border);
+        if depth == second.depth(part) && is_border(first) == is_border(second) {
             let (ours, theirs) = (self.streams(part, first), self.streams(part, second));
             let shared = ours.iter().find_map(|(array, &a)| Some((a, *theirs.get(array)?)));
             if let Some((ours, theirs)) = shared {
@@ -194,6 +199,11 @@ impl Scheduler<'_> {
             let is_product = depth >= 3 && (ours.is_empty() || theirs.is_empty());
             if !is_product && self.is_one_body(first, second) {
                 return Some(Motive::SameBody);
+            }
+            if let (1, Some(ours), Some(theirs)) = (depth, self.chain(first), self.chain(second))
+                && ours.is_equal(&theirs) == Ok(true)
+            {
+                return Some(Motive::Chains);
             }
         }
         let accesses = |nest: &Nest| -> Vec<_> {
@@ -208,6 +218,17 @@ impl Scheduler<'_> {
             (is_passed && depth > TEMPORARY_DEPTH)
                 .then(|| Motive::Temporary(access.array, depth - TEMPORARY_DEPTH))
         })
+    }
+
+    /// The instances of a statement that adds to one element in a fixed order.
+    fn chain(&self, nest: &Nest) -> Option<Set> {
+        let is_fixed = |access: &Access| {
+            access.reduction.is_some_and(|it| !it.reorderable)
+                && self.model[access.array].extents.is_empty()
+        };
+        let mut statements = nest.statements.iter().map(|&id| &self.model[id]);
+        let own = statements.find(|it| it.accesses.iter().any(is_fixed))?;
+        Some(own.domain.with_tuple(Tuple::anonymous(own.depth())))
     }
 
     /// The number of loops along which an access stays on one element.
@@ -236,7 +257,7 @@ impl Scheduler<'_> {
     ) -> Result<Nest> {
         let reuse = match *motive {
             Motive::Stream(ours, theirs) => Some(Reuse::new(self, part, ours, theirs)?),
-            Motive::SameBody | Motive::Temporary(..) => None,
+            Motive::SameBody | Motive::Chains | Motive::Temporary(..) => None,
         };
         let mut unpaired: Vec<&Member> = second.members.iter().collect();
         let mut members = Vec::new();
@@ -267,6 +288,7 @@ impl Scheduler<'_> {
         let is_whole = fused.members.len() == first.members.len().max(second.members.len());
         let parallel = first.parallel_members().max(second.parallel_members());
         match *motive {
+            Motive::Chains => return is_whole,
             Motive::SameBody => return is_whole && fused.parallel_members() == parallel,
             Motive::Temporary(_, loops) => {
                 fused.members.retain(|member| member.coincident);

@@ -127,7 +127,10 @@ pub fn tune_best(
     best.estimates.retain(|it| weight(it) * nest::NEGLIGIBLE > weight(&whole[0]));
     best.estimates.splice(..0, whole);
     let too_small = tuner.too_small(&tuner.layout(&best.tree, &root), &written);
-    Ok(Tuned { too_small, ..tuner.finished(best) })
+    let is_fused = schedule.reasons.iter().any(|reason| reason.kind == ReasonKind::Fuse);
+    let fusion_gains = is_fused && best.cycles < cycles * CLEAR_GAIN;
+    let tuned = tuner.finished(best);
+    Ok(Tuned { too_small, profitable: tuned.profitable || fusion_gains, ..tuned })
 }
 
 struct Tuner<'a> {

@@ -104,6 +104,7 @@ pub fn assemble<'a>(
             loops: nest,
             accesses: Vec::new(),
             work: Default::default(),
+            is_border: false,
         });
         tidy(&mut code);
         bodies.push(StatementBody { code, span });

@@ -9,15 +9,15 @@ use std::rc::Rc;
 
 use scoplab_ir::visit::{Visitor, VisitorMut, walk_expr_mut, walk_place_mut, walk_statement_mut};
 use scoplab_ir::{
-    Body, Call, Callee, Expr, ExprKind, Extent, FunctionId, Label, Place, PlaceKind, Program, Span,
-    Statement, StatementKind, Type, VarId, Variable,
+    Body, Call, Callee, Expr, ExprKind, Extent, FunctionId, Label, MathFunction, Place, PlaceKind,
+    Program, Span, Statement, StatementKind, Type, VarId, Variable,
 };
 use scoplab_lean::LeanSort;
 
 use super::memory_calls::MemoryCall;
 use super::syntax::{
     Expressions, as_loop, child_blocks, child_blocks_mut, for_each_statement, form_of, has_loop,
-    is_error_path, map_extent_variables, reads_array,
+    is_error_path, library_callee, map_extent_variables, reads_array,
 };
 use crate::screen::obstructions;
 use crate::{Options, RejectionKind};
@@ -34,6 +34,12 @@ pub fn is_skipped(body: &Body) -> bool {
         StatementKind::Pragma(text) => text.split_whitespace().eq(["scoplab", "skip"]),
         _ => false,
     })
+}
+
+fn size_of(body: &Body) -> usize {
+    let mut size = 0;
+    body.statements.iter().for_each(|top| for_each_statement(top, &mut |_| size += 1));
+    size
 }
 
 pub struct Inliner<'a> {
@@ -53,15 +59,21 @@ impl<'a> Inliner<'a> {
 
     pub fn prepare(&mut self, function: FunctionId, source: &Body) -> Body {
         // Outside loops, inlining a nest only helps to fuse it with others.
-        if let Some(whole) = self.callee(function)
-            && whole.statements.iter().filter(|statement| has_loop(statement)).count() > 1
-            && whole
-                .statements
-                .iter()
-                .all(|top| obstructions(self.program, self.options, top).is_empty())
-            && self.program.functions[function].name != "main"
-        {
-            return Body::clone(&whole);
+        if self.options.inline && self.program.functions[function].name != "main" {
+            let whole = self.prepared(source, true);
+            // A root or a logarithm of the nests' results may set `errno`, and only ends their SCoP.
+            let is_math = |top: &Statement| {
+                matches!(&top.kind, StatementKind::Call(call)
+                    if library_callee(self.program, call).and_then(MathFunction::from_c_name).is_some())
+            };
+            let is_clean =
+                |top| is_math(top) || obstructions(self.program, self.options, top).is_empty();
+            if whole.statements.iter().filter(|statement| has_loop(statement)).count() > 1
+                && size_of(&whole) <= MAX_INLINED_STATEMENTS
+                && whole.statements.iter().all(is_clean)
+            {
+                return whole;
+            }
         }
         self.prepared(source, false)
     }
@@ -91,8 +103,6 @@ impl<'a> Inliner<'a> {
         self.depth += 1;
         let body = self.prepared(source, true);
         self.depth -= 1;
-        let mut size = 0;
-        body.statements.iter().for_each(|top| for_each_statement(top, &mut |_| size += 1));
         // Its calls of `memcpy` become loops where it is inlined into one.
         let mut copies = Vec::new();
         body.statements.iter().for_each(|top| {
@@ -105,7 +115,7 @@ impl<'a> Inliner<'a> {
                 .iter()
                 .all(|it| it.kind == RejectionKind::Call && copies.contains(&it.span))
         };
-        let fits = size <= MAX_INLINED_STATEMENTS && body.statements.iter().all(is_clean);
+        let fits = size_of(&body) <= MAX_INLINED_STATEMENTS && body.statements.iter().all(is_clean);
         let body = fits.then(|| Rc::new(body));
         self.callees.insert(id, body.clone());
         body

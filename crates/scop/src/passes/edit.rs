@@ -148,7 +148,13 @@ impl Scop {
         let domain = domain.with_tuple(Tuple::named(&self.unused_statement_name(), iterators));
         self.model.statements.insert(
             position,
-            model::Statement { domain, loops, accesses: Vec::new(), work: Default::default() },
+            model::Statement {
+                domain,
+                loops,
+                accesses: Vec::new(),
+                work: Default::default(),
+                is_border: false,
+            },
         );
         self.bodies.insert(position, StatementBody { code, span });
         self.describe(StatementId(position))

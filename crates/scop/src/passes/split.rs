@@ -18,6 +18,8 @@ const MAX_BORDER_PARTS: usize = 6;
 struct Split {
     interior: Set,
     border: Set,
+    /// Several of its instances update one element.
+    has_window: bool,
     /// The accesses that have one formula in the interior.
     subscripts: Vec<(VarId, Vec<Aff>)>,
     /// The accesses under an affine condition that holds throughout the interior.
@@ -26,12 +28,18 @@ struct Split {
 
 pub fn run(scop: &mut Scop) -> Result<Counts> {
     let mut count = 0;
-    for id in scop.model.statement_ids().rev() {
-        let Some(Split { interior, border, subscripts, reached }) = split(scop, id)? else {
-            continue;
-        };
+    let mut splits = Vec::new();
+    for id in scop.model.statement_ids() {
+        splits.extend(split(scop, id)?.map(|it| (id, it)));
+    }
+    let is_one_body = |a: &(StatementId, Split), b: &(StatementId, Split)| {
+        scop.model[a.0].loops == scop.model[b.0].loops && !a.1.has_window && !b.1.has_window
+    };
+    splits.chunk_by_mut(is_one_body).try_for_each(|body| share_interior(scop, body))?;
+    for (id, Split { interior, border, subscripts, reached, .. }) in splits.into_iter().rev() {
         if !border.is_plainly_empty() {
             scop.add_twin(id, &border)?;
+            scop.model[StatementId(id.0 + 1)].is_border = true;
         }
         scop.model[id].domain = interior;
         let code = scop.code_mut(id);
@@ -51,6 +59,27 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
     }
     scop.describe_order();
     Ok(vec![("statements split", count)])
+}
+
+/// Gives the statements of one body the same interior, so that they can stay in one plain loop.
+fn share_interior(scop: &Scop, body: &mut [(StatementId, Split)]) -> Result<()> {
+    let [(first, own), others @ ..] = &*body else { return Ok(()) };
+    let (domain, mut interior) = (&scop.model[*first].domain, own.interior.clone());
+    for (id, other) in others {
+        if !scop.model[*id].domain.with_tuple(domain.tuple().clone()).is_equal(domain)? {
+            return Ok(());
+        }
+        interior = interior.intersect(&other.interior.with_tuple(domain.tuple().clone()))?;
+    }
+    if others.is_empty() || interior.is_empty()? || equalities(&interior)? > equalities(domain)? {
+        return Ok(());
+    }
+    let (interior, border) = (simplified(&interior)?, simplified(&domain.subtract(&interior)?)?);
+    for (id, split) in body.iter_mut().filter(|_| border.disjunct_count() <= MAX_BORDER_PARTS) {
+        [split.interior, split.border] =
+            [&interior, &border].map(|it| it.with_tuple(scop.model[*id].tuple().clone()));
+    }
+    Ok(())
 }
 
 fn split(scop: &Scop, id: StatementId) -> Result<Option<Split>> {
@@ -97,7 +126,13 @@ fn split(scop: &Scop, id: StatementId) -> Result<Option<Split>> {
     let interior = simplified(&domain.subtract(&touched.coalesce()?)?)?;
     let border = simplified(&domain.subtract(&interior)?)?;
     let is_simple = interior.disjunct_count() == 1 && border.disjunct_count() <= MAX_BORDER_PARTS;
-    Ok(is_simple.then_some(Split { interior, border, subscripts, reached }))
+    Ok(is_simple.then_some(Split {
+        interior,
+        border,
+        has_window: !window.is_empty(),
+        subscripts,
+        reached,
+    }))
 }
 
 fn equalities(set: &Set) -> Result<usize> {

@@ -15,6 +15,7 @@ mod lookups;
 mod memory;
 mod order;
 mod packs;
+mod repetition;
 mod skip;
 
 pub(super) use carried::{Role, Selection};
@@ -64,6 +65,8 @@ pub(super) struct Kernel {
     pub selections: Vec<Selection>,
     /// What must hold at run time.
     pub checks: Vec<Check>,
+    /// What must hold for iterations to run twice, if they ever may.
+    pub repetition: Option<Vec<Check>>,
     /// The values on cycles, which run lane by lane.
     pub serial: FxHashSet<Value>,
     pub most_lanes: u32,
@@ -182,6 +185,7 @@ impl Kernel {
             lookups: FxHashMap::default(),
             skip: None,
             works_in_place: false,
+            repetition: None,
             restarts,
             could_restart: false,
         };

@@ -84,6 +84,7 @@ impl Kernel {
                 if rank(first) <= rank(second) { (first, second) } else { (second, first) };
             self.check(first, second, inside)?;
         }
+        self.repetition = self.checks_to_repeat(&sites, inside);
         let mut nodes: Vec<(usize, Node)> =
             ranks.into_iter().zip(self.repeated.body.nodes.drain(..)).collect();
         nodes.sort_by_key(|node| node.0);

@@ -1,5 +1,5 @@
 //! Splits the iterations of a loop among its copies: a start that aligns it, the full width,
-//! narrower vectors, and a masked end. What is left over is the caller's.
+//! narrower vectors, and a masked or overlapping end. What is left over is the caller's.
 
 use scoplab_ir::CompareOp;
 
@@ -8,6 +8,8 @@ use super::plan::{Layout, Plan};
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
 use crate::rewrite::{Copier, Inside, trip_count};
+use crate::vectorize::checks::may_repeat;
+use crate::vectorize::kernel::Kernel;
 
 /// In a shorter loop, aligning costs more than it saves.
 const LEAST_VECTORS_TO_ALIGN: u32 = 6;
@@ -125,6 +127,9 @@ impl<'c, 'k> Cascade<'c, 'k> {
         if self.plan.kernel.is_some_and(|kernel| kernel.may_stop()) {
             return self.until_stopped(copier, stages[0], values);
         }
+        if let Some(kernel) = self.plan.kernel.filter(|it| it.may_repeat() && !is_masked) {
+            return self.overlapping(copier, kernel, stages, values);
+        }
         let (last, values) =
             (stages[stages.len() - 1], self.whole_vectors(copier, stages[0], None, values));
         let (_, is_left) = self.leaves_some(&mut copier.builder, stages[0]);
@@ -150,6 +155,46 @@ impl<'c, 'k> Cascade<'c, 'k> {
             _ => self.after(&mut copier.builder, if is_masked { 1 } else { last }),
         };
         (resume, values)
+    }
+
+    /// Ends with a whole register or, in a shorter loop, with the narrowest vector.
+    fn overlapping(
+        &mut self,
+        copier: &mut Copier,
+        kernel: &Kernel,
+        stages: &[u32],
+        values: &[Value],
+    ) -> Progress {
+        let register = self.plan.target.machine.lanes(self.plan.narrowest);
+        let wide = stages.iter().rposition(|&it| it >= register).unwrap_or(0);
+        let may = copier.lend(&mut self.inner, |inner| may_repeat(inner, kernel, stages[wide]));
+        let values = self.whole_vectors(copier, stages[0], None, values);
+        let mut progress = (self.after(&mut copier.builder, stages[0]), values);
+        for (first, last) in [(0, wide), (wide, stages.len() - 1)] {
+            let (lanes, end) = (stages[last], self.after(&mut copier.builder, 1));
+            let is_left = copier.builder.compare(CompareOp::Less, progress.0, end);
+            let mut values = progress.1.clone();
+            progress = progress_if(copier, is_left, progress, |copier| {
+                for pair in stages[first..=last].windows(2) {
+                    values = self.whole_vectors(copier, pair[1], Some(pair[0]), &values);
+                }
+                let builder = &mut copier.builder;
+                let (reached, (_, is_left)) =
+                    (self.after(builder, lanes), self.leaves_some(builder, lanes));
+                let fills = builder.compare_bits(CompareOp::GreaterEqual, self.count, lanes.into());
+                let runs = builder.binary(Opcode::And, fills, may);
+                let runs = builder.binary(Opcode::And, runs, is_left);
+                let start =
+                    builder.with_bits(Opcode::Subtract, end, i64::from(lanes) * self.range.2);
+                progress_if(copier, runs, (reached, values.clone()), |copier| {
+                    (end, self.in_line(copier, lanes, (start, end), None, 1, &values))
+                })
+            });
+            if last + 1 == stages.len() {
+                break;
+            }
+        }
+        progress
     }
 
     fn notes(&self, lanes: u32, remainder: bool) -> LoopNotes {
