@@ -22,7 +22,7 @@ pub(crate) use layout::Layout;
 use crate::model::{ArrayId, Model, StatementId, Work};
 use crate::tree::ScheduleTree;
 use extent::Extents;
-use shape::Shape;
+use shape::{Shape, Stream};
 
 /// What runs in vector lanes.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +78,13 @@ impl<'a> Pricer<'a> {
     /// Whether the loop only adds to sums whose terms may run in lanes.
     fn reduces_along(&self, shape: &Shape, axis: usize) -> bool {
         let mut writes = self.model[shape.statement].accesses.iter().filter(|it| it.is_write());
+        // A store under a condition stays in memory if its array is also read elsewhere.
+        let is_held = |write: &Stream| {
+            write.is_certain
+                || shape.streams.iter().filter(|it| it.array == write.array).count() == 1
+        };
         self.lanes != Lanes::Nothing
+            && shape.writes().all(is_held)
             && shape.accumulates_along(axis)
             && writes.all(|it| it.reduction.is_some_and(|sum| sum.reorderable))
     }
