@@ -4,6 +4,7 @@ mod angles;
 mod bytes;
 mod carry;
 mod chains;
+mod conditional;
 mod count;
 mod fuse;
 mod hoist;
@@ -91,6 +92,15 @@ const THREADS: &str = "threads";
 
 /// Fits the loops to the machine.
 const SPECIALIZE: &[Pass] = &[
+    Pass("conditional", For::Loops, |context, body| {
+        if conditional::hold_in_slots(body) {
+            promote::promote_slots(body);
+            unjump::remove_jumps(body);
+            context.simplify(body);
+            speculate::speculate_loads(body, context.program);
+            context.simplify(body);
+        }
+    }),
     Pass("carry", For::Loops, |context, body| {
         context.rewrite(body, &|copier, repeated| {
             carry::carry_locations(copier, repeated)

@@ -19,6 +19,8 @@ const CLEAR_GAIN: f32 = 0.85;
 /// The same where a recurrence runs lane by lane, which the model flatters. It counts twice
 /// where accesses go lane by lane too.
 const CLEAR_GAIN_IF_SERIAL: f32 = 0.7;
+/// The same around a search that divides: most lanes soon wait, and a divider is narrow.
+const CLEAR_GAIN_IF_DIVIDING: f32 = 0.2;
 /// The same where loops inside could have lanes, which suit few iterations too.
 const CLEAR_GAIN_OVER_LANES: f32 = 0.8;
 
@@ -219,7 +221,11 @@ impl<'a> Planner<'a> {
             let (limit, reason) = match kernel.serial.is_empty() || lanes.has_packs {
                 // The tuner knows more of the caches, and has ordered the loops for lanes.
                 true => (
-                    if notes.wanted_lanes.is_some() { 1.0 } else { CLEAR_GAIN },
+                    if notes.wanted_lanes.is_some() && lanes.is_contiguous {
+                        1.0
+                    } else {
+                        CLEAR_GAIN
+                    },
                     "in lanes it would be no faster",
                 ),
                 false => (
@@ -233,6 +239,9 @@ impl<'a> Planner<'a> {
                 true => limit.min(CLEAR_GAIN_OVER_LANES),
                 false => limit,
             };
+            let is_trial = |node: &Node| matches!(&node.kind, NodeKind::Loop(it) if !it.body.always_yields() && it.body.any_node(&|node| matches!(node.kind, NodeKind::Let(it) if self.source.body.op(it).is_some_and(|op| op.opcode.is_division()))));
+            let limit =
+                if repeated.body.any_node(&is_trial) { CLEAR_GAIN_IF_DIVIDING } else { limit };
             match lanes.average < limit * scalar || notes.has_fixed_lanes() {
                 true => Ok(Version { assumed: assumed.clone(), kernel, lanes }),
                 false => Err(Refusal::because(reason)),

@@ -426,3 +426,18 @@ fn the_stride_between_the_rows_of_a_block_is_not_taken_for_one() {
     let count = |word| lines.iter().filter(|line| line.text.contains(word)).count();
     assert_eq!((count("vpsadbw"), count("# loop")), (16, 0));
 }
+
+#[test]
+fn a_count_behind_a_pointer_gets_lanes() {
+    let source = each("const float *a, int *count", "if (a[i] > 0) ++*count;");
+    assert_uses(&source, Avx2, "vpsubd");
+}
+
+#[test]
+fn a_loop_that_may_run_twice_ends_with_an_overlapping_vector() {
+    let source =
+        "void f(char *restrict a, char *b) { for (int i = 0; i < 61; i++) a[i] = b[i] ^ 7; }";
+    let lines = listing(source, Avx2, FloatMode::Strict, Syntax::Att).lines;
+    let count = |word| lines.iter().filter(|line| line.text.contains(word)).count();
+    assert_eq!((count("29(%rdi)"), count("movb"), count("# loop")), (1, 0, 0));
+}

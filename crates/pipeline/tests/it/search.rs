@@ -124,3 +124,24 @@ fn rows_of_bytes_are_multiplied_in_pairs_and_share_their_loads() {
     assert!(deepest(&session).transformations.iter().any(|it| it == "unroll-and-jam"));
     assert!(code(&session, TextTarget::X86).contains("vpmaddwd"));
 }
+
+#[test]
+fn sums_whose_order_must_stay_share_a_loop() {
+    let source = "#include <math.h>
+      static float sum(int n, float *a) { float s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }
+      float f(int n, float *a, float *b) { return sum(n, a) / sqrtf(sum(n, b)); }";
+    let scops = session(source).analyze().scops;
+    assert_eq!(scops.iter().find(|it| it.function == "f").unwrap().transformations, ["fuse"]);
+}
+
+#[test]
+fn the_statements_of_a_periodic_body_share_their_interior() {
+    let source = "void f(int n, float u[n][n], float a[n][n], float b[n][n]) {
+      for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {
+        a[i][j] = u[(i + 1) % n][j] - u[i][j];
+        b[i][j] = u[i][(j + 1) % n] - u[i][j];
+      } }";
+    let session = session(source);
+    assert!(deepest(&session).transformations.contains(&"vectorize".into()));
+    assert_eq!(size_tests(&session), [""; 0]);
+}

@@ -13,6 +13,10 @@ const LEAST_LOSS: f64 = 60.0;
 impl Tuner<'_> {
     /// Makes each size small in turn, and then all of them.
     pub(super) fn too_small(&self, tuned: &Layout, written: &Layout) -> Vec<Constraint> {
+        // The source tests in every iteration for the cases that the model has told apart.
+        if self.model.statements.iter().any(|it| it.is_border || it.domain.disjunct_count() > 1) {
+            return Vec::new();
+        }
         let sizes = self.pricer.extents.sizes();
         let loses = |value: &dyn Fn(&Aff, i64) -> i64| {
             let extents = self.pricer.extents.resized(value, &sizes);

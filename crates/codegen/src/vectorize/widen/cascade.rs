@@ -127,7 +127,9 @@ impl<'c, 'k> Cascade<'c, 'k> {
         if self.plan.kernel.is_some_and(|kernel| kernel.may_stop()) {
             return self.until_stopped(copier, stages[0], values);
         }
-        if let Some(kernel) = self.plan.kernel.filter(|it| it.may_repeat() && !is_masked) {
+        if let Some(kernel) = self.plan.kernel.filter(|it| it.may_repeat())
+            && !(is_masked || self.plan.has_blocks())
+        {
             return self.overlapping(copier, kernel, stages, values);
         }
         let (last, values) =
