@@ -44,6 +44,14 @@ KERNEL global(int n, const float *a) {
     if (a[i] > 30) hits++;
 }
 
+KERNEL neighbours(int n, const int *a, int *sums) {
+  for (int i = 0; i < n; i++) {
+    sums[i] = 1;
+    if (i > 0 && a[i - 1] & 1) sums[i]++;
+    if (i + 1 < n && a[i + 1] & 1) sums[i] += a[i];
+  }
+}
+
 int main(void) {
   static const double ceiling = 1000;
   float a[150];
@@ -63,6 +71,8 @@ int main(void) {
     doubling(n, a, &value);
     overlapping(n, b, b + 60);
     global(n, a);
+    neighbours(n / 2, b, b + n % 75);
+    for (int i = 0; i < 150; i++) total += b[i] * (i % 5);
     printf("%ld %d %d %d %g %d %d %d\n", total, sum, place[0], place[1], most, value, b[60], hits);
   }
   return 0;

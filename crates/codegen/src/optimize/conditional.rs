@@ -1,5 +1,6 @@
 //! Keeps in a register a fixed location that an innermost loop stores to under a condition, as in
 //! `if (a[i] > limit) ++*count`. One store follows the loop, and only if the loop would have made any.
+//! An element that an iteration has already stored to is stored again without the condition.
 
 use scoplab_ir::{CompareOp, Span};
 
@@ -23,28 +24,98 @@ enum Start {
 pub(super) fn hold_in_slots(body: &mut Body) -> bool {
     let (slots, uses) = (body.slots.len(), body.use_counts());
     let mut region = std::mem::take(&mut body.region);
-    visit(body, &mut region, &|value| uses[value] == 1);
+    visit(body, &mut region, &[], &|value| uses[value] == 1);
     body.region = region;
     body.slots.len() > slots
 }
 
-fn visit(body: &mut Body, region: &mut Region, is_used_once: &dyn Fn(Value) -> bool) {
+/// `accessed` are the locations on the way here, with no call since.
+fn visit(
+    body: &mut Body,
+    region: &mut Region,
+    accessed: &[Access],
+    is_used_once: &dyn Fn(Value) -> bool,
+) {
+    let mut accessed = accessed[accessed.len().saturating_sub(MOST_ACCESSES)..].to_vec();
     for mut node in std::mem::take(&mut region.nodes) {
+        if node.is_opaque() || node.regions().any(|inner| inner.any_node(&Node::is_opaque)) {
+            accessed.clear();
+        }
+        accessed.extend(node.access().filter(|access| access.is_plain()));
         let (span, mut after) = (node.span, Vec::new());
         match &mut node.kind {
             // Its lanes rely on the order of its accesses.
             NodeKind::Loop(repeated) if repeated.notes.wanted_lanes.is_some() => {}
             NodeKind::Loop(repeated) if !repeated.body.has_loop() => {
-                for (location, start) in locations(body, repeated, is_used_once) {
+                store_again(body, repeated);
+                for (location, start) in locations(body, repeated, &accessed, is_used_once) {
                     let mut code = Code { body, span, nodes: &mut region.nodes };
                     after.extend(code.hold(&mut repeated.body, location, start));
                 }
             }
-            _ => node.regions_mut().for_each(|inner| visit(body, inner, is_used_once)),
+            _ => node.regions_mut().for_each(|inner| visit(body, inner, &accessed, is_used_once)),
         }
         region.nodes.push(node);
         region.nodes.append(&mut after);
     }
+}
+
+/// Turns `a[i] = 0; if (c) a[i]++;` into plain stores of values that stay in a register. Such a
+/// branch then needs no masked store, which the next load would wait for.
+fn store_again(body: &mut Body, repeated: &mut Loop) {
+    let inside = Inside::of(repeated);
+    let mut last: Option<(Access, Value)> = None;
+    for mut node in std::mem::take(&mut repeated.body.nodes) {
+        let mut code = Code { body, span: node.span, nodes: &mut repeated.body.nodes };
+        if let NodeKind::Store(access, value) = node.kind {
+            let is_element =
+                access.is_plain() && access.narrow.is_none() && inside.contains(access.base);
+            last = is_element.then_some((access, value));
+        } else if node.is_opaque() {
+            last = None;
+        } else if let Some((element, value)) = last.filter(|_| node.regions().next().is_some()) {
+            match updates(&node, &element) {
+                None => last = None,
+                Some(false) => {}
+                Some(true) => {
+                    let register = code.slot(value);
+                    node.regions_mut().for_each(|it| redirect(it, &element, register));
+                    code.nodes.push(node);
+                    let value = code.load(register);
+                    code.push(NodeKind::Store(element, value));
+                    last = Some((element, value));
+                    continue;
+                }
+            }
+        }
+        code.nodes.push(node);
+    }
+}
+
+/// Whether a branch stores to an element. `None` if that store could not follow the branch.
+fn updates(branch: &Node, element: &Access) -> Option<bool> {
+    let (mut is_stored, mut is_plain) = (false, true);
+    let mut look = |node: &Node| match node.access() {
+        Some(own) if own == element => is_stored |= is_store(node),
+        Some(other) if is_stored || is_store(node) => is_plain &= !element.may_meet(other),
+        Some(other) => is_plain &= !other.is_same_location(element),
+        None => is_plain &= !node.is_opaque(),
+    };
+    branch.regions().for_each(|region| region.for_each_node(&mut look));
+    let whole = Region { nodes: vec![branch.clone()], exit: Exit::Yield(Vec::new()) };
+    (is_plain && whole.always_yields()).then_some(is_stored)
+}
+
+fn redirect(region: &mut Region, location: &Access, register: Access) {
+    region.for_each_region_mut(&mut |region| {
+        for node in &mut region.nodes {
+            if let NodeKind::Load(_, access) | NodeKind::Store(access, _) = &mut node.kind
+                && access.is_same_location(location)
+            {
+                *access = register;
+            }
+        }
+    });
 }
 
 fn is_store(node: &Node) -> bool {
@@ -54,6 +125,7 @@ fn is_store(node: &Node) -> bool {
 fn locations(
     body: &Body,
     repeated: &Loop,
+    accessed: &[Access],
     is_used_once: &dyn Fn(Value) -> bool,
 ) -> Vec<(Access, Start)> {
     let (mut sites, mut found) = (Vec::new(), Vec::<(Access, Start)>::new());
@@ -86,9 +158,10 @@ fn locations(
         }
         let is_variable =
             store.offset == 0 && matches!(body.constant(store.base), Some(Constant::Global(_)));
+        let exists = is_variable || accessed.iter().any(|it| it.is_same_location(store));
         let start = match () {
             _ if own().all(|site| is_store(site.0)) => Start::Unread,
-            _ if is_variable || own().any(|site| is_certain(site.0)) => Start::Loaded,
+            _ if exists || own().any(|site| is_certain(site.0)) => Start::Loaded,
             _ if only_adds(body, &repeated.body, store, is_used_once) => Start::Zero,
             _ => continue,
         };
