@@ -126,10 +126,10 @@ fn a_load_under_a_condition_gets_the_lanes_that_a_script_asks_for() {
 
 #[test]
 fn a_loop_that_stays_scalar_says_why() {
-    const CONDITIONAL_SUM: &str = "for (int i = 0; i < n; i++) if (a[i] > 0) *b += a[i];";
+    const CONDITIONAL_PRODUCT: &str = "for (int i = 0; i < n; i++) if (a[i] > 0) *b *= a[i];";
     for (cpu, body, reason) in [
-        (Cpu::Avx2, CONDITIONAL_SUM, "needs what the one before stored (line 2)"),
-        (Cpu::Sse2, CONDITIONAL_SUM, "needs what the one before stored (line 2)"),
+        (Cpu::Avx2, CONDITIONAL_PRODUCT, "needs what the one before stored (line 2)"),
+        (Cpu::Sse2, CONDITIONAL_PRODUCT, "needs what the one before stored (line 2)"),
         (Cpu::Avx2, "for (int i = 0; i < 3; i++) b[i] = a[i];", "too few iterations"),
     ] {
         let session = in_eight_lanes(cpu, body);
