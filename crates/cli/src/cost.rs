@@ -22,7 +22,7 @@ pub struct CostFlags {
     /// Give a SCoP's parameter a value; the others are chosen
     #[arg(long = "param", value_name = "NAME=NUMBER", value_parser = parameter, value_delimiter = ',', requires = "cost", help_heading = COST)]
     parameters: Vec<(String, f64)>,
-    /// The core to predict for [default: zen3, or skylake for avx512 and icelake for avx512icl]
+    /// The core to predict for [default: zen3, or skylake for avx512 and icelake for avx512icl and zen4]
     #[arg(long, requires = "cost", help_heading = COST)]
     core: Option<Core>,
     /// The size of each cache, such as 32K,512K,32M [default: the core's]

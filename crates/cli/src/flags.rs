@@ -115,6 +115,8 @@ pub fn native_cpu() -> Cpu {
     let has_bytes = has!("avx512vbmi") && has!("avx512vbmi2") && has!("avx512vnni");
     let has_counts = has!("avx512cd") && has!("avx512bitalg") && has!("avx512vpopcntdq");
     match has!("avx2") && has!("fma") {
+        // Only AMD's processors have SSE4a.
+        true if has_avx512 && has_bytes && has_counts && has!("sse4a") => Cpu::Zen4,
         true if has_avx512 && has_bytes && has_counts => Cpu::Avx512Icl,
         true if has_avx512 => Cpu::Avx512,
         true => Cpu::Avx2,

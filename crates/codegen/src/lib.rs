@@ -49,12 +49,13 @@ pub fn remarks(program: &scoplab_ir::Program, target: &Target, effort: Effort) -
     bodies.flat_map(|body| body.remarks.iter().copied()).collect()
 }
 
-/// The cycles of one call of a function at made-up sizes, to compare two forms of it. Caches are
-/// not modelled. `None` if it is too large to follow.
+/// The cycles of one call of a function if every integer from outside is `size`, to compare two
+/// forms of it. Caches are not modelled. `None` if it is too large to follow.
 pub fn estimate(
     program: &scoplab_ir::Program,
     function: scoplab_ir::FunctionId,
     target: &Target,
+    size: i64,
 ) -> Option<f32> {
     let module = lower::lower_from(program, *target, Some(function));
     cost::estimate(
@@ -62,6 +63,7 @@ pub fn estimate(
         program,
         function,
         target.machine,
+        size,
     )
 }
 

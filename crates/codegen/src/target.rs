@@ -33,7 +33,10 @@ impl Target {
     /// Whether there is a vector form of an operation from one element type to another. For a
     /// shift, that is with one count for all lanes.
     pub(crate) fn has_vector_op(self, opcode: Opcode, from: Scalar, to: Scalar) -> bool {
-        !opcode.is_scalar_only() && self.machine.has(opcode.operation(to), from)
+        let is_unsigned = matches!(opcode, Opcode::CompareUnsigned(_));
+        !opcode.is_scalar_only()
+            && (!is_unsigned || self.machine.has_mask_registers())
+            && self.machine.has(opcode.operation(to), from)
     }
 
     /// Whether each lane of a shift may have its own count.
@@ -46,7 +49,7 @@ impl Target {
 impl Opcode {
     fn is_scalar_only(self) -> bool {
         use Opcode::*;
-        matches!(self, CompareUnsigned(_) | ThreadLocal | ByteSwap | RotateLeft | TrailingZeros)
+        matches!(self, ThreadLocal | ByteSwap | RotateLeft | TrailingZeros)
     }
 
     /// `to` is the element type of the result.

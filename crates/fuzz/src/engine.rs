@@ -33,6 +33,7 @@ pub enum Engine {
     Avx512,
     #[value(name = "avx512icl")]
     Avx512Icl,
+    Zen4,
     /// Node, on the wasm module
     Wasm,
     /// The interpreter, on the simulation of a small GPU
@@ -58,7 +59,7 @@ impl Engine {
             }
             // Every processor that has this one has the other subsets.
             #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-            Engine::Avx512Icl => is_x86_feature_detected!("avx512bitalg"),
+            Engine::Avx512Icl | Engine::Zen4 => is_x86_feature_detected!("avx512bitalg"),
             #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
             _ => false,
         }
@@ -101,6 +102,7 @@ impl Subject<'_> {
             Engine::Avx2 => Cpu::Avx2,
             Engine::Avx512 => Cpu::Avx512,
             Engine::Avx512Icl => Cpu::Avx512Icl,
+            Engine::Zen4 => Cpu::Zen4,
         };
         let module = self.lower(Machine::X86(cpu));
         inspect(&module);

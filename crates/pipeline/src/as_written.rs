@@ -58,7 +58,12 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
                 Vec::from_iter(kept.map(|rewrite| (&rewrite.order.scop, &rewrite.loops)));
             let program = scoplab_scop::rebuild(&isolated, &rewrites);
             scoplab_ir::verify(&program).ok()?;
-            scoplab_codegen::estimate(&program, own.function, &options.target(machine))
+            scoplab_codegen::estimate(
+                &program,
+                own.function,
+                &options.target(machine),
+                usual_size(&own.model),
+            )
         };
         let new = cycles(Some(&plans[index]));
         if new.is_some_and(|new| cycles(None).is_some_and(|old| old < CLEAR_GAIN * new)) {
@@ -67,6 +72,14 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
             ));
         }
     }
+}
+
+/// Of each parameter. Both leave some remainder to each width of vector.
+fn usual_size(model: &Model) -> i64 {
+    let is_line = |array: &Array| {
+        array.extents.iter().skip(1).flatten().all(|extent| extent.as_constant().is_some())
+    };
+    if model.parameters.len() == 1 && model.arrays.iter().all(is_line) { 1016 } else { 120 }
 }
 
 struct Size(usize);

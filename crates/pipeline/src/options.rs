@@ -150,6 +150,7 @@ choice! {
         Avx2 = "avx2",
         Avx512 = "avx512",
         Avx512Icl = "avx512icl",
+        Zen4 = "zen4",
     }
 }
 
@@ -210,6 +211,7 @@ choice! {
         DeLicm = "delicm",
         DeadCode = "dead-code",
         Untile = "untile",
+        RebaseWindows = "rebase-windows",
         Expand = "expand",
         JoinCoordinates = "join-coordinates",
         SplitBorders = "split-borders",

@@ -64,6 +64,7 @@ impl Options {
                 Pass::DeLicm => Feature::DeLicm,
                 Pass::DeadCode => Feature::DeadCode,
                 Pass::Untile => Feature::Untile,
+                Pass::RebaseWindows => Feature::RebaseWindows,
                 Pass::Expand => Feature::Expand,
                 Pass::JoinCoordinates => Feature::JoinCoordinates,
                 Pass::SplitBorders => Feature::SplitBorders,
@@ -116,6 +117,7 @@ impl Options {
             Cpu::Avx2 => codegen::Cpu::Avx2,
             Cpu::Avx512 => codegen::Cpu::Avx512,
             Cpu::Avx512Icl => codegen::Cpu::Avx512Icl,
+            Cpu::Zen4 => codegen::Cpu::Zen4,
         }
     }
 

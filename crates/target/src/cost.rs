@@ -125,7 +125,13 @@ impl Machine {
         let (shuffle, across) = (cost(1, Unit::Shuffler, 1), cost(3, Unit::Shuffler, 1));
         let (lanes, icl) = ((bytes / element.bytes()) as u8, self.cpu() >= Some(Cpu::Avx512Icl));
         let takes_mask = bytes >= 16 && (avx512 || (avx && !element.is_narrow()));
+        let zen = self.cpu() == Some(Cpu::Zen4);
         let (exists, cost) = match operation {
+            Multiply if zen && matches!(element, I32 | I64) => (true, product),
+            Divide if zen => {
+                (is_float, cost(12, Unit::Divider, if element == F32 { 4 } else { 6 }))
+            }
+            Gather if zen => (bytes >= 16 && !element.is_narrow(), cost(30, Unit::Load, 4 * lanes)),
             Add | Compare | Limit { .. } if is_float => {
                 (true, cost(3 + u8::from(avx512), Unit::Vector, 1))
             }
@@ -190,6 +196,9 @@ impl Machine {
         };
         // One of three vector ports closes for 64 bytes, and such a store takes two cycles.
         let slots = match cost.unit {
+            // It has four vector ports, of which two shuffle.
+            Unit::Vector | Unit::Shuffler if zen => 0.75,
+            _ if zen => 1.0,
             _ if bytes < 64 => 1.0,
             Unit::Store => 2.0,
             Unit::Shuffler | Unit::Divider => 1.0,
@@ -214,7 +223,7 @@ mod tests {
         }
         for operation in operations {
             for element in [I8, I16, I32, I64] {
-                let has = [Cpu::Sse2, Cpu::Avx2, Cpu::Avx512, Cpu::Avx512Icl]
+                let has = [Cpu::Sse2, Cpu::Avx2, Cpu::Avx512, Cpu::Avx512Icl, Cpu::Zen4]
                     .map(|cpu| Machine::X86(cpu).has(operation, element));
                 assert!(has.is_sorted(), "{operation:?} of {element:?}: {has:?}");
             }

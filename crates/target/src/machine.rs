@@ -10,8 +10,10 @@ pub enum Cpu {
     Avx2,
     /// The subsets F, VL, DQ and BW.
     Avx512,
-    /// Also CD, VBMI, VBMI2, VNNI, BITALG and VPOPCNTDQ, as Ice Lake and Zen 4 have them.
+    /// Also CD, VBMI, VBMI2, VNNI, BITALG and VPOPCNTDQ, as Ice Lake has them.
     Avx512Icl,
+    /// The same instructions on AMD's Zen 4 and later, where 64 bytes cost no clock and no port.
+    Zen4,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,13 +58,14 @@ impl Machine {
         match self {
             Machine::X86(Cpu::Sse2) | Machine::Wasm => 16,
             Machine::X86(Cpu::Avx2) | Machine::HalfAvx512(_) => 32,
-            Machine::X86(Cpu::Avx512 | Cpu::Avx512Icl) => 64,
+            Machine::X86(Cpu::Avx512 | Cpu::Avx512Icl | Cpu::Zen4) => 64,
         }
     }
 
     /// The same machine with shorter vectors, if it runs faster with those.
     pub fn at_full_clock(self) -> Option<Machine> {
-        self.cpu().filter(|_| self.vector_bytes() == 64).map(Machine::HalfAvx512)
+        let is_slowed = |&cpu: &Cpu| self.vector_bytes() == 64 && cpu != Cpu::Zen4;
+        self.cpu().filter(is_slowed).map(Machine::HalfAvx512)
     }
 
     pub fn cpu(self) -> Option<Cpu> {

@@ -249,7 +249,7 @@ agreement: string | null, };
 /**
  * The x86-64 instruction set to tune for and to emit.
  */
-export type Cpu = "sse2" | "avx2" | "avx512" | "avx512icl";
+export type Cpu = "sse2" | "avx2" | "avx512" | "avx512icl" | "zen4";
 
 export type CycleBound = { name: string, cycles: number, };
 
@@ -403,7 +403,7 @@ diagnostics: Array<Diagnostic>, };
 /**
  * A pass, or a feature of detection or tuning, that can be switched off.
  */
-export type Feature = "inline" | "invariant-loads" | "delinearize" | "opaque-statements" | "approximate-subscripts" | "error-paths" | "by-reference" | "reductions" | "simplify" | "forward-optree" | "delicm" | "dead-code" | "untile" | "expand" | "join-coordinates" | "split-borders" | "split-sums" | "assume-offsets" | "prune" | "versions" | "tile" | "vectorize";
+export type Feature = "inline" | "invariant-loads" | "delinearize" | "opaque-statements" | "approximate-subscripts" | "error-paths" | "by-reference" | "reductions" | "simplify" | "forward-optree" | "delicm" | "dead-code" | "untile" | "rebase-windows" | "expand" | "join-coordinates" | "split-borders" | "split-sums" | "assume-offsets" | "prune" | "versions" | "tile" | "vectorize";
 
 /**
  * A number, with how far it can be trusted.

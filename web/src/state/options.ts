@@ -38,6 +38,7 @@ export const CPUS: Titles<"cpu"> = {
   avx2: "AVX2",
   avx512: "AVX-512",
   avx512icl: "AVX-512 Ice Lake",
+  zen4: "AVX-512 Zen 4",
 };
 export const SYNTAXES: Titles<"syntax"> = { att: "AT&T", intel: "Intel" };
 export const FLOATING_POINT: Titles<"fp"> = {
@@ -68,6 +69,7 @@ export const FEATURES: Record<Feature, string> = {
   delicm: "DeLICM",
   "dead-code": "Dead code elimination",
   untile: "Undo tiles by hand",
+  "rebase-windows": "Rebase windows",
   expand: "Static expansion",
   "join-coordinates": "Join coordinates",
   "split-borders": "Split borders",

@@ -81,6 +81,13 @@ fn assembled_for_ice_lake() {
 }
 
 #[test]
+fn assembled_for_zen_4() {
+    if can_run("avx512icl") {
+        assert_outputs(&["tests/corpus"], ASSEMBLE, &["--cpu zen4"]);
+    }
+}
+
+#[test]
 fn compiled_as_c_as_written() {
     assert_outputs(&FOLDERS, COMPILE_C, &["-O0"]);
 }

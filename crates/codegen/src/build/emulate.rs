@@ -40,7 +40,7 @@ impl Builder {
             true => self.has(opcode, lane),
             false => !matches!(opcode, MinUnsigned | MaxUnsigned),
         };
-        let is_test = matches!(opcode, Compare(_) | CompareUnsigned(_));
+        let is_test = opcode.is_comparison();
         match opcode {
             // A shift and a sum are faster than a product of wide lanes.
             Multiply

@@ -12,9 +12,7 @@ use crate::Machine;
 use crate::build::evaluate;
 use crate::low::*;
 
-/// Every integer that comes from outside. It leaves some remainder to each width of vector.
-const SIZE: i64 = 120;
-/// But for one at whose negation a loop starts.
+/// In place of the size, for an integer at whose negation a loop starts.
 const RADIUS: i64 = 7;
 /// The iterations of a loop that data ends.
 const USUAL_ITERATIONS: u32 = 32;
@@ -36,6 +34,7 @@ pub(crate) fn estimate(
     program: &Program,
     function: FunctionId,
     machine: Machine,
+    size: i64,
 ) -> Option<f32> {
     let is_pointer = |position: usize| {
         program.functions[function]
@@ -56,14 +55,15 @@ pub(crate) fn estimate(
         })
     };
     let argument = |position| {
-        let size = || if is_radius(position) { RADIUS } else { SIZE };
+        let size = || if is_radius(position) { RADIUS } else { size };
         Number {
             bits: if is_pointer(position) { address(position) } else { size() },
             is_data: false,
         }
     };
     let mut steps = MOST_STEPS;
-    let cycles = call(module, function, (0..count).map(argument).collect(), machine, 0, &mut steps);
+    let cycles =
+        call(module, function, (0..count).map(argument).collect(), machine, size, 0, &mut steps);
     cycles.filter(|_| steps > 0)
 }
 
@@ -77,6 +77,7 @@ fn call(
     function: FunctionId,
     arguments: Vec<Number>,
     machine: Machine,
+    size: i64,
     depth: u32,
     steps: &mut u32,
 ) -> Option<f32> {
@@ -88,6 +89,7 @@ fn call(
         numbers,
         arrivals: FxHashMap::default(),
         is_checking: false,
+        size,
         depth,
         steps,
     };
@@ -114,6 +116,7 @@ struct Run<'a> {
     arrivals: FxHashMap<Label, Option<(f32, &'a [Value])>>,
     /// Control is in a block that a fallback follows.
     is_checking: bool,
+    size: i64,
     depth: u32,
     steps: &'a mut u32,
 }
@@ -128,7 +131,7 @@ impl<'a> Run<'a> {
                     .numbers
                     .get(&value)
                     .copied()
-                    .unwrap_or(Number { bits: SIZE, is_data: true });
+                    .unwrap_or(Number { bits: self.size, is_data: true });
             }
         };
         Number { bits, is_data: false }
@@ -203,6 +206,7 @@ impl<'a> Run<'a> {
                             id,
                             arguments,
                             self.pricer.machine,
+                            self.size,
                             self.depth + 1,
                             self.steps,
                         ) =>

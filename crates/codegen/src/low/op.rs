@@ -86,7 +86,7 @@ pub enum Opcode {
     Negate,
     /// Gives [`Type::condition`](super::Type::condition). Only `NotEqual` holds of a NaN.
     Compare(CompareOp),
-    /// On scalar integers, and never `Equal` or `NotEqual`.
+    /// On integers, in lanes only with AVX-512, and never `Equal` or `NotEqual`.
     CompareUnsigned(CompareOp),
     /// `condition ? a : b`. The condition is any `I32` for scalars, and a mask for vectors.
     Select,
@@ -149,6 +149,10 @@ impl Opcode {
         matches!(self, Add | Multiply | And | Or | Xor | MultiplyHigh | MultiplyHighUnsigned)
             || matches!(self, MinUnsigned | MaxUnsigned | AddSaturated { .. } | Average)
             || matches!(self, MultiplyRounded | MultiplyAddPairs | SumOfDistances)
+    }
+
+    pub fn is_comparison(self) -> bool {
+        matches!(self, Self::Compare(_) | Self::CompareUnsigned(_))
     }
 
     pub fn is_shift(self) -> bool {

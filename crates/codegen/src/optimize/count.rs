@@ -6,6 +6,9 @@ use crate::build::{Builder, Emit, Writes, mirrored};
 use crate::low::*;
 use crate::rewrite::{Copier, Inside};
 
+/// In such steps, no run lasts until 64 bits wrap.
+const LONGEST_SLOW_STEP: i64 = 256;
+
 /// A parameter that grows by the same amount each iteration.
 #[derive(Clone, Copy)]
 struct Induction {
@@ -102,9 +105,8 @@ impl Test {
         let lead = |it: &Induction| match () {
             () if is_next(&it) => Some(0),
             () if lags(&it) => body.bits(it.increment).map(|step| -step),
-            () if it.exact
-                && !is_unsigned
-                && body.op(next).is_some_and(|op| op.exact && op.opcode == Opcode::Add)
+            () if let Some(sum) = body.op(next).filter(|op| op.opcode == Opcode::Add)
+                && if is_unsigned { body.ty(next) == Type::I64 } else { it.exact && sum.exact }
                 && body.ty(next) == body.ty(it.increment) =>
             {
                 body.difference(next, yielded[it.position])
@@ -152,9 +154,12 @@ impl Test {
         let entry_reversed = builder.op(reversed, Type::I32, &[limit, first]);
         let is_guarded = builder.truth(entry).or(builder.truth(entry_reversed)) == Some(true);
         // Otherwise the variable might step or wrap past the limit, and the loop go on.
+        let is_far_from_wrapping = ty == Type::I64
+            && (1..=LONGEST_SLOW_STEP).contains(&self.step)
+            && builder.body.range(first).is_within(Range { low: 0, high: 1 << 62 });
         let must_stop = match op {
-            Less => is_exact || stride == 1,
-            LessEqual => is_exact,
+            Less => is_exact || stride == 1 || is_far_from_wrapping,
+            LessEqual => is_exact || is_far_from_wrapping,
             NotEqual => stride == 1,
             _ => false,
         };

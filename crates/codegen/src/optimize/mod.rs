@@ -7,6 +7,7 @@ mod chains;
 mod conditional;
 mod count;
 mod fuse;
+mod geometric;
 mod hoist;
 mod indexed;
 mod inductions;
@@ -62,6 +63,11 @@ const NORMALIZE: &[Pass] = &[
     Pass("hoist", For::All, |_, body| hoist::hoist_common(body)),
     Pass("lengths", For::Loops, |context, body| lengths::reuse_lengths(body, context.program)),
     Pass("simplify", For::All, |context, body| context.simplify(body)),
+    Pass("geometric", For::Loops, |context, body| {
+        if body.region.any_node(&|node| geometric::is_geometric(body, node)) {
+            context.unroll(body, &geometric::unroll);
+        }
+    }),
     Pass("count", For::Loops, |context, body| {
         context.rewrite(body, &|copier, repeated| {
             count::recognize(copier, repeated).or_else(|| population::count_bits(copier, repeated))

@@ -41,9 +41,12 @@ pub(super) struct Version {
 }
 
 impl Version {
-    /// One that has none is for a case in which the loop does next to nothing.
-    fn has_accesses(&self) -> bool {
-        self.kernel.repeated.body.any_node(&|node| node.access().is_some())
+    /// Otherwise it is for a case in which the loop does next to nothing: it has lost all its
+    /// accesses, or all the loops inside.
+    fn does_the_work(&self, source: &Loop) -> bool {
+        let own = &self.kernel.repeated.body;
+        own.any_node(&|node| node.access().is_some())
+            && (own.has_loop() || !self.kernel.unrolled.is_empty() || !source.body.has_loop())
     }
 }
 
@@ -157,10 +160,11 @@ impl<'a> Planner<'a> {
         let mut versions = Vec::from_iter(
             cases.into_iter().filter_map(|it| self.version(repeated, span, it, &|| *scalar).ok()),
         );
+        versions.retain(|it| it.does_the_work(repeated));
         if !are_complete || versions.len() < count {
             match self.version(repeated, span, Vec::new(), &|| *scalar) {
                 Ok(version) => versions.push(version),
-                Err(refusal) if !versions.iter().any(Version::has_accesses) => return Err(refusal),
+                Err(refusal) if versions.is_empty() => return Err(refusal),
                 Err(_) => {}
             }
         }

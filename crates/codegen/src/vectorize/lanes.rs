@@ -176,12 +176,10 @@ fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -
 /// The numbers of lanes that are worth pricing, in ascending order.
 fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec<u32> {
     let (machine, least) = (plan.target.machine, plan.least_lanes());
-    let most = i64::from(kernel.most_lanes.min(if notes.has_fixed_lanes() {
-        u32::MAX
-    } else {
-        MOST_LANES
-    }))
-    .min(most);
+    // One `I64` holds a bit for each lane of a search, a selection or a cursor.
+    let usual = if plan.only_streams() { 2 * MOST_LANES } else { MOST_LANES };
+    let limit = if notes.has_fixed_lanes() { u32::MAX } else { usual };
+    let most = i64::from(kernel.most_lanes.min(limit)).min(most);
     let Some(most) = u32::try_from(most).ok().filter(|&it| it >= least).map(|it| 1 << it.ilog2())
     else {
         return Vec::new();

@@ -88,7 +88,7 @@ impl RegisterSet {
     pub fn allocatable(class: Class, cpu: Cpu) -> RegisterSet {
         RegisterSet(match (class, cpu) {
             (Class::General, _) => 0xFFEF,
-            (Class::Vector, Cpu::Avx512 | Cpu::Avx512Icl) => 0xFFFF_FFFF_0000,
+            (Class::Vector, Cpu::Avx512 | Cpu::Avx512Icl | Cpu::Zen4) => 0xFFFF_FFFF_0000,
             (Class::Vector, _) => 0xFFFF_0000,
             // `k0` cannot mask an instruction.
             (Class::Mask, _) => 0xFE << 48,

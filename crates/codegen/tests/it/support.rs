@@ -18,7 +18,7 @@ pub fn runnable_cpus() -> Vec<Cpu> {
         Cpu::Sse2 => true,
         Cpu::Avx2 => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
         Cpu::Avx512 => is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq"),
-        Cpu::Avx512Icl => is_x86_feature_detected!("avx512bitalg"),
+        Cpu::Avx512Icl | Cpu::Zen4 => is_x86_feature_detected!("avx512bitalg"),
     };
     CPUS.into_iter().filter(runs).collect()
 }

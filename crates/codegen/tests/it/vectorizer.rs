@@ -1,6 +1,6 @@
 //! Which instructions the vector loops of plain C get, with no pragma and no loop optimizer.
 
-use scoplab_codegen::Cpu::{Avx2, Avx512, Avx512Icl, Sse2};
+use scoplab_codegen::Cpu::{Avx2, Avx512, Avx512Icl, Sse2, Zen4};
 use scoplab_codegen::low::{Deed, Summary, Trait};
 use scoplab_codegen::x86::{Listing, Syntax};
 use scoplab_codegen::{Cpu, Effort, FloatMode, Machine, Target, compile, remarks, wasm};
@@ -440,4 +440,50 @@ fn a_loop_that_may_run_twice_ends_with_an_overlapping_vector() {
     let lines = listing(source, Avx2, FloatMode::Strict, Syntax::Att).lines;
     let count = |word| lines.iter().filter(|line| line.text.contains(word)).count();
     assert_eq!((count("29(%rdi)"), count("movb"), count("# loop")), (1, 0, 0));
+}
+
+#[test]
+fn avx_512_compares_without_a_sign_and_joins_bitwise_operations() {
+    let words = "unsigned *restrict a, unsigned *b, unsigned *c";
+    let below = each(words, "a[i] = b[i] < c[i] ? 7 : b[i];");
+    assert_uses(&below, Avx512, "vpcmpltud !vpxord");
+    let choice = each(words, "a[i] = (a[i] & b[i]) | (~a[i] & c[i]);");
+    assert_uses(&choice, Avx512, "vpternlogd !vpandd !vpord");
+}
+
+#[test]
+fn channels_of_bytes_are_permuted_whole_where_a_machine_can() {
+    assert_uses(short!("channels-brightest"), Zen4, "vpermt2b !vpshufb");
+    assert_uses(short!("channels-merge-three"), Avx512Icl, "vpermt2b !vpshufb");
+    assert_uses(short!("channels-brightest"), Avx512, "vpshufb !vpermt2b");
+}
+
+#[test]
+fn zen_4_streams_in_whole_vectors() {
+    let has_whole = |cpu| {
+        let source = each("float *restrict a, float *b", "a[i] = b[i] + 1;");
+        listing(&source, cpu, FloatMode::Strict, Syntax::Att).to_string().contains("zmm")
+    };
+    assert_eq!([Avx512Icl, Zen4].map(has_whole), [false, true]);
+}
+
+#[test]
+fn pixels_that_lie_apart_are_loaded_whole() {
+    let channels = "for (int c = 0; c < 4; c++) a[4 * i + c] = b[4 * at[i] + c] + 1;";
+    let source = each("uint8_t *restrict a, uint8_t *b, int *at", channels);
+    assert_uses(&source, Avx2, "vpinsrd vpaddb !vpinsrb");
+}
+
+#[test]
+fn a_loop_that_halves_a_mask_is_unrolled_inside_the_lanes() {
+    let source =
+        each(BYTES, "for (int mask = 128; mask; mask >>= 1) *a++ = b[i] & mask ? 49 : 48;");
+    assert_uses(&source, Avx2, "vpcmpeqb !vpextrb");
+}
+
+#[test]
+fn lanes_only_for_an_empty_inner_loop_are_not_reported() {
+    let crossings =
+        "{ int c = 0; for (int j = 0, k = m - 1; j < m; k = j++) c += v[j] < v[k] * i; a[i] = c; }";
+    assert!(plans(&each("char *a, float *v, int m", crossings)).iter().all(|it| it.lanes != 32));
 }

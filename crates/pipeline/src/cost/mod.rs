@@ -123,7 +123,7 @@ impl Session {
         let usual = match self.options().cpu {
             Cpu::Sse2 | Cpu::Avx2 => CoreName::Zen3,
             Cpu::Avx512 => CoreName::Skylake,
-            Cpu::Avx512Icl => CoreName::Icelake,
+            Cpu::Avx512Icl | Cpu::Zen4 => CoreName::Icelake,
         };
         let (core, line_bytes) = (request.core.unwrap_or(usual), Machine::CACHE_LINE_BYTES);
         let mut machine = CostMachine {

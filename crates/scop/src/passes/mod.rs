@@ -9,6 +9,7 @@ mod expand;
 mod forward;
 mod offsets;
 mod prune;
+mod rebase;
 mod refine;
 mod simplify;
 mod split;
@@ -32,6 +33,7 @@ pub enum Pass {
     DeLicm,
     DeadCode,
     Untile,
+    RebaseWindows,
     Expand,
     JoinCoordinates,
     SplitBorders,
@@ -48,6 +50,7 @@ impl Pass {
         Pass::Simplify,
         Pass::DeadCode,
         Pass::Untile,
+        Pass::RebaseWindows,
         Pass::Expand,
         Pass::SplitBorders,
         Pass::SplitSums,
@@ -61,6 +64,7 @@ impl Pass {
             Pass::DeLicm => "DeLICM",
             Pass::DeadCode => "DeadCodeElim",
             Pass::Untile => "Untile",
+            Pass::RebaseWindows => "RebaseWindows",
             Pass::Expand => "MaximalStaticExpansion",
             Pass::JoinCoordinates => "JoinCoordinates",
             Pass::SplitBorders => "SplitBorders",
@@ -78,6 +82,7 @@ impl Pass {
             Pass::DeLicm => delicm::run,
             Pass::DeadCode => dead_code::run,
             Pass::Untile => untile::run,
+            Pass::RebaseWindows => rebase::run,
             Pass::Expand => expand::run,
             Pass::JoinCoordinates => coordinates::run,
             Pass::SplitBorders => split::run,

@@ -188,6 +188,23 @@ fn channels_are_joined_only_if_they_are_mixed() {
 }
 
 #[test]
+fn a_window_counts_from_its_place_unless_it_selects_what_is_written() {
+    let window = |statement: &str| format!("for (j = i - m; j <= i + m; j++) {statement}");
+    let body = format!("for (i = m; i < n; i++) {}", window("y[i] += x[j];"));
+    let scop = after(&[Pass::RebaseWindows], &body);
+    let read = scop.model.statements[0].accesses.iter().find(|it| scop.model[it.array].name == "x");
+    assert_eq!(read.unwrap().subscripts.as_ref().unwrap()[0].dimension_terms().count(), 2);
+    assert_set(
+        &scop.model.statements[0].domain,
+        "[m, n] -> { S0[i, j] : m <= i < n and -m <= j <= m }",
+    );
+    for unchanged in [window("A[i][j] += x[j];"), "for (j = i; j < n; j++) y[i] += x[j];".into()] {
+        let mut scop = after(&[], &format!("for (i = m; i < n; i++) {unchanged}"));
+        assert_eq!(Pass::RebaseWindows.run(&mut scop), [("windows rebased", 0)]);
+    }
+}
+
+#[test]
 fn sums_are_split_off_slow_terms_only_where_no_loop_tells_them_apart() {
     assert_eq!(
         rows(&[Pass::SplitSums], "J { double w = c / x[j]; y[i] += w; y[j] -= w * c; }"),

@@ -27,8 +27,9 @@ pub(in crate::vectorize) enum Leaf {
     /// One invariant for each channel.
     Fixed(Vec<Value>),
     /// Whole elements from memory, from which each channel takes the one that is given for it. They
-    /// are loaded where the load of `after` stands.
-    Loaded { first: Access, channels: Vec<u8>, after: Value },
+    /// are loaded where the load of `after` stands. They are `adjacent`, or else of a size that
+    /// one load moves.
+    Loaded { first: Access, channels: Vec<u8>, after: Value, adjacent: bool },
     /// One value for each channel, which have lanes of their own and are woven together.
     Apart(Vec<Value>),
 }
@@ -55,8 +56,8 @@ struct Packer<'k> {
     inside: &'k FxHashSet<Value>,
     serial: &'k FxHashSet<Value>,
     machine: Machine,
-    /// The unmasked loads, with their positions and strides.
-    loads: FxHashMap<Value, (usize, Access, i64)>,
+    /// The unmasked loads, with their positions and any constant strides.
+    loads: FxHashMap<Value, (usize, Access, Option<i64>)>,
     known: FxHashMap<Vec<Value>, Value>,
     operations: Vec<Value>,
     leaves: Vec<(Value, Leaf)>,
@@ -69,16 +70,14 @@ impl Kernel {
         }
         let (mut loads, mut groups) = (FxHashMap::default(), BTreeMap::new());
         for site in self.sites(inside).into_iter().filter(|site| site.access.mask.is_none()) {
-            let stride = site
-                .line
-                .and_then(|line| line.0.as_constant())
-                .filter(|&it| it > site.access.bytes().into());
-            let Some((position, stride)) = site.position.zip(stride) else { continue };
+            let stride = site.line.and_then(|line| line.0.as_constant());
+            let is_spaced = stride.is_none_or(|it| it.abs() > site.access.bytes().into());
+            let Some(position) = site.position.filter(|_| is_spaced) else { continue };
             match self.repeated.body.nodes[position].kind {
                 NodeKind::Load(value, access) => {
                     _ = loads.insert(value, (position, access, stride))
                 }
-                NodeKind::Store(access, value) => groups
+                NodeKind::Store(access, value) if let Some(stride) = stride => groups
                     .entry((access.base, stride))
                     .or_insert_with(Vec::new)
                     .push((position, access, value)),
@@ -236,13 +235,13 @@ impl Packer<'_> {
     }
 
     fn loaded(&self, values: &[Value]) -> Option<Leaf> {
-        let loads: Vec<(usize, Access, i64)> =
+        let loads: Vec<(usize, Access, Option<i64>)> =
             values.iter().map(|it| self.loads.get(it).copied()).collect::<Option<_>>()?;
         let (access, size, count) = (loads[0].1, loads[0].1.bytes() as i32, values.len() as i32);
-        loads
-            .iter()
-            .all(|load| load.1.is_sibling_of(&access) && load.2 == (count * size).into())
-            .then_some(())?;
+        let adjacent = loads[0].2 == Some((count * size).into());
+        (loads.iter().all(|load| load.1.is_sibling_of(&access))
+            && (adjacent || matches!(count * size, 4 | 8 | 16)))
+        .then_some(())?;
         // Some load must show that the first and the last channel exist.
         let is_loaded =
             |offset| self.loads.values().any(|load| load.1 == Access { offset, ..access });
@@ -254,7 +253,7 @@ impl Packer<'_> {
                 && is_loaded(start)
                 && is_loaded(start + (count - 1) * size)
         })?;
-        let channel = |load: &(usize, Access, i64)| {
+        let channel = |load: &(usize, Access, Option<i64>)| {
             ((load.1.offset - start) % size == 0).then_some(((load.1.offset - start) / size) as u8)
         };
         let channels: Vec<u8> = loads.iter().map(channel).collect::<Option<_>>()?;
@@ -265,7 +264,12 @@ impl Packer<'_> {
         let after = self.repeated.body.nodes[last].results()[0];
         ((can_exchange || channels.iter().copied().eq(0..count as u8))
             && !self.may_meet(first..last, &access, true))
-        .then_some(Leaf::Loaded { first: Access { offset: start, ..access }, channels, after })
+        .then_some(Leaf::Loaded {
+            first: Access { offset: start, ..access },
+            channels,
+            after,
+            adjacent,
+        })
     }
 
     fn operation(&mut self, values: &[Value], depth: u32) -> Option<Value> {

@@ -71,6 +71,7 @@ impl<'a> Widener<'_, 'a> {
             Some(_) => self.load_expanded(access).or_else(|| self.load_gathered(access)),
             None => self
                 .load_with_gaps(access)
+                .or_else(|| self.load_permuted(value, access))
                 .or_else(|| self.load_shuffled(value, access))
                 .or_else(|| self.load_doubled(access))
                 .or_else(|| self.load_with_neighbors(access)),

@@ -128,7 +128,7 @@ impl Widener<'_, '_> {
         if op.opcode.is_division() {
             return self.quotient(op);
         }
-        let is_test = matches!(op.opcode, Compare(_) | CompareUnsigned(_));
+        let is_test = op.opcode.is_comparison();
         let whole = body.ty(if is_test { first } else { old }).scalar;
         let values = match op.opcode {
             Select => &op.operands[1..],

@@ -72,6 +72,9 @@ impl Builder {
             return self.op(Opcode::Reverse, ty, &[vector]);
         }
         let (size, word) = (i64::from(ty.scalar.bytes()), i64::from(ty.bytes()).min(8));
+        if self.permutes_bytes(ty) {
+            return self.picked(&[vector], size, |lane| (0, i64::from(ty.lanes) - 1 - lane));
+        }
         let source = |byte: i64| {
             Some((
                 0,

@@ -47,22 +47,27 @@ impl Builder {
     }
 
     /// Fills each piece of `size` bytes from the vector and the piece that `source` gives. The
-    /// machine [permutes two](Self::permutes_two).
+    /// machine [permutes two](Self::permutes_two), or for less than four bytes [those](Self::permutes_bytes).
     pub(super) fn picked(
         &mut self,
         vectors: &[Value],
         size: i64,
         source: impl Fn(i64) -> (usize, i64),
     ) -> Value {
-        let (ty, words) = (self.ty(vectors[0]), size / 4);
-        let count = i64::from(ty.bytes() / 4);
+        let (ty, unit) = (self.ty(vectors[0]), if size < 4 { Scalar::I8 } else { Scalar::I32 });
+        let (words, count) = (size / i64::from(unit.bytes()), i64::from(ty.viewed_as(unit).lanes));
+        if let [only] = *vectors {
+            let position = |word: i64| source(word / words).1 * words + word % words;
+            let order = self.vector(unit, (0..count).map(position));
+            return self.op(Opcode::Permute, ty, &[only, order]);
+        }
         (1..vectors.len()).fold(vectors[0], |so_far, next| {
             let position = |word: i64| match source(word / words) {
                 (own, piece) if own == next => count + piece * words + word % words,
                 (0, piece) if next == 1 => piece * words + word % words,
                 _ => word,
             };
-            let order = self.vector(Scalar::I32, (0..count).map(position));
+            let order = self.vector(unit, (0..count).map(position));
             self.op(Opcode::PermuteTwo, ty, &[so_far, vectors[next], order])
         })
     }

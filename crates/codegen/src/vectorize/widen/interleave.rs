@@ -129,7 +129,7 @@ impl Builder {
     pub(super) fn merged_lanes(&mut self, vectors: Vec<Value>) -> Vec<Value> {
         let ty = self.ty(vectors[0]);
         let is_whole = self.permutes_two(ty) && vectors.len() <= 4;
-        if is_whole && !ty.scalar.is_narrow() {
+        if is_whole && (!ty.scalar.is_narrow() || self.permutes_bytes(ty)) {
             return self.merged_pieces(vectors, ty.scalar.bytes().into());
         }
         if let ([first, second, third], false, 32..) =

@@ -14,6 +14,7 @@ mod masked;
 mod narrow;
 mod neighbors;
 mod packs;
+mod permuted;
 mod resize;
 mod scans;
 mod search;

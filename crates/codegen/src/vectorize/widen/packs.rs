@@ -13,8 +13,13 @@ impl<'a> Widener<'_, 'a> {
     pub(super) fn load_for_packs(&mut self, load: Value) {
         for pack in self.plan.packs {
             for (value, leaf) in &pack.leaves {
-                let Leaf::Loaded { first, after, .. } = leaf else { continue };
+                let Leaf::Loaded { first, after, adjacent, .. } = leaf else { continue };
                 if *after != load {
+                    continue;
+                }
+                if !adjacent {
+                    let parts = self.load_elements(first, pack.channels);
+                    self.woven.insert(*value, parts);
                     continue;
                 }
                 let (ty, location) =
@@ -33,6 +38,28 @@ impl<'a> Widener<'_, 'a> {
                 self.woven.insert(*value, parts);
             }
         }
+    }
+
+    /// Elements that lie apart, as the pixels of an image that is resampled, each in one piece.
+    fn load_elements(&mut self, first: &Access, channels: u32) -> Vec<Value> {
+        let lane = first.lane();
+        let ty = match channels * lane.bytes() {
+            4 => Type::I32,
+            8 => Type::F64,
+            _ => Type { scalar: lane, lanes: channels as u8 },
+        };
+        let element = Access { ty, narrow: None, ..*first };
+        let load = |this: &mut Self, lane: u32| {
+            let location = this.location(&element, Layout::Scattered, lane);
+            this.builder().load(location)
+        };
+        let pieces = match ty.is_vector() {
+            true => (0..self.lanes).map(|lane| load(self, lane)).collect(),
+            false => self.load_with_gaps(&element).unwrap_or_else(|| self.gather(ty.scalar, load)),
+        };
+        let (lanes, builder) = (self.part_type(lane).lanes, self.builder());
+        let pieces = Vec::from_iter(pieces.into_iter().map(|it| builder.bitcast(it, lane)));
+        builder.regroup(&pieces, lanes)
     }
 
     /// The root of a pack in lanes of some width, for all the channels of all iterations.

@@ -16,7 +16,7 @@ impl<'a> Selector<'a> {
     pub(super) fn named_comparison(&mut self, op: &Op) -> (String, Temp, Operand) {
         let (mut left, mut right) = (op.operands[0], op.operands[1]);
         let ty = self.body.ty(left);
-        let Opcode::Compare(mut test) = op.opcode else {
+        let (Opcode::Compare(mut test) | Opcode::CompareUnsigned(mut test)) = op.opcode else {
             unreachable!("the callers look at the opcode")
         };
         if !self.has_avx() && matches!(test, CompareOp::Greater | CompareOp::GreaterEqual) {
@@ -34,6 +34,9 @@ impl<'a> Selector<'a> {
         };
         let mnemonic = match ty.is_float() {
             true => format!("cmp{name}{}", float_suffix(ty)),
+            false if op.opcode == Opcode::CompareUnsigned(test) => {
+                format!("pcmp{name}u{}", integer_suffix(ty))
+            }
             false => format!("pcmp{name}{}", integer_suffix(ty)),
         };
         let (left, right) = self.sources(left, right, false);

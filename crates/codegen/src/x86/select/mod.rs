@@ -16,6 +16,7 @@ mod prune;
 mod resize;
 mod shuffle;
 mod table;
+mod ternary;
 mod vector;
 
 use memory::sign_extended_loads;
@@ -329,7 +330,9 @@ impl<'a> Selector<'a> {
         match op.opcode {
             Opcode::ThreadLocal => self.thread_local(op.operands[0]),
             Opcode::Select if Class::of(ty) == Class::Vector => self.blend(op),
-            Opcode::Compare(_) if ty.is_vector() => self.mask_of_comparison(value, op),
+            Opcode::Compare(_) | Opcode::CompareUnsigned(_) if ty.is_vector() => {
+                self.mask_of_comparison(value, op)
+            }
             Opcode::Any | Opcode::Compare(_) | Opcode::CompareUnsigned(_) => self.truth_value(op),
             // If it serves as a mask, its bits are taken before the loops that read them.
             Opcode::Splat
@@ -364,6 +367,11 @@ impl<'a> Selector<'a> {
             _ if ty.is_vector()
                 && self.has_avx512()
                 && let Some(result) = self.operation_under_mask(op, ty) =>
+            {
+                result
+            }
+            _ if ty.is_vector()
+                && let Some(result) = self.ternary_logic(op, ty) =>
             {
                 result
             }

@@ -33,6 +33,10 @@ impl<'a> Selector<'a> {
                 let opposite = Op { opcode: Opcode::Compare(negated(test)), ..op.clone() };
                 return self.compare_into_mask(&opposite, false);
             }
+            Opcode::CompareUnsigned(test) if is_opposite => {
+                let opposite = Op { opcode: Opcode::CompareUnsigned(negated(test)), ..op.clone() };
+                return self.compare_into_mask(&opposite, false);
+            }
             _ => self.named_comparison(op),
         };
         // The opposite of an ordering holds of a NaN.
@@ -108,7 +112,7 @@ impl<'a> Selector<'a> {
                 || depth > 0 && self.is_mask_within(operand, depth - 1)
         };
         match op.opcode {
-            Compare(_) => true,
+            Compare(_) | CompareUnsigned(_) => true,
             And | Or | Xor | Select | Convert | Concat | Half(_) | Pack { is_signed: true } => {
                 op.operands.iter().all(is_mask)
             }
@@ -139,8 +143,7 @@ impl<'a> Selector<'a> {
             }
             (Xor, &[source, ones]) if self.body.lane_bits(ones) == Some(-1) => {
                 // A second comparison does not wait for the first.
-                if let Some(test) = self.nearby(source).filter(|it| matches!(it.opcode, Compare(_)))
-                {
+                if let Some(test) = self.nearby(source).filter(|it| it.opcode.is_comparison()) {
                     return Some(self.compare_into_mask(test, true));
                 }
                 let source = self.opmask(source);
@@ -171,7 +174,7 @@ impl<'a> Selector<'a> {
         let inverse = self.nearby_operands(mask, Opcode::Xor);
         let inverse = inverse.filter(|&[_, ones]| self.body.lane_bits(ones) == Some(-1));
         let test = inverse.map_or(mask, |[test, _]| test);
-        let op = self.nearby(test).filter(|op| matches!(op.opcode, Opcode::Compare(_)))?;
+        let op = self.nearby(test).filter(|op| op.opcode.is_comparison())?;
         (self.uses[test] == 1).then_some((op, inverse.is_some()))
     }
 
