@@ -24,7 +24,6 @@ pub(super) struct Cases {
 pub(super) fn special_cases(body: &Body, repeated: &Loop, extents: &FxHashSet<Value>) -> Cases {
     let inside = Inside::of(repeated);
     let strides = run_time_strides(body, repeated, &inside, extents);
-    let strides = Vec::from_iter(strides.into_iter().map(|it| (it, Range::from(1))));
     if !strides.is_empty() && !repeated.body.has_loop() {
         return Cases { cases: vec![strides], are_complete: false };
     }
@@ -88,13 +87,14 @@ fn first_switch(
 }
 
 /// The values from outside that step through an array, unless they are also the extents of loops.
+/// Each comes with its value for adjacent elements: one, or their size if it counts bytes.
 fn run_time_strides(
     body: &Body,
     repeated: &Loop,
     inside: &Inside,
     extents: &FxHashSet<Value>,
-) -> Vec<Value> {
-    let (mut strides, mut elements) = (Vec::new(), FxHashSet::default());
+) -> Vec<Assumption> {
+    let (mut strides, mut elements) = (Vec::<Assumption>::new(), FxHashSet::default());
     let (mut has_rows, mut has_stream) = (false, false);
     repeated
         .body
@@ -117,13 +117,14 @@ fn run_time_strides(
         let is_stride = |&it: &Value| {
             !inside.contains(it)
                 && !extents.contains(&it)
-                && rate == Polynomial::atom(it).scaled(size)
+                && [size, 1].iter().any(|&unit| rate == Polynomial::atom(it).scaled(unit))
                 // Around other loops, so is one that serves a single axis.
                 && (!repeated.body.has_loop() || address.divided_by(it).0.atoms().any(|it| is_outer(&it)))
         };
-        let stride =
-            rate.atoms().next().filter(is_stride).filter(|it| !is_column && !strides.contains(it));
-        strides.extend(stride);
+        let is_new = |it: &Value| !is_column && strides.iter().all(|known| known.0 != *it);
+        let stride = rate.atoms().next().filter(is_stride).filter(is_new);
+        let usual = |it: Value| Range::from(if rate == Polynomial::atom(it) { size } else { 1 });
+        strides.extend(stride.map(|it| (it, usual(it))));
         let own = repeated.induction().map(|it| it.value);
         let is_inner = |it: &Value| inside.contains(*it) && extents.contains(it) && Some(*it) != own;
         let has = |step: i32| elements.contains(&(access.base, access.offset + step * size as i32));

@@ -4,6 +4,7 @@
 //! Each statement is replaced by exactly one, so a position means the same in both bodies. The
 //! program itself keeps its calls.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -14,6 +15,7 @@ use scoplab_ir::{
 };
 use scoplab_lean::LeanSort;
 
+use super::facts::{Facts, VariableFacts};
 use super::memory_calls::MemoryCall;
 use super::syntax::{
     Expressions, as_loop, child_blocks, child_blocks_mut, for_each_statement, form_of, has_loop,
@@ -50,11 +52,14 @@ pub struct Inliner<'a> {
     depth: usize,
     /// The statement that is being rewritten lies in a loop.
     is_in_loop: bool,
+    /// The structs of the function that is being rewritten which no callee can reach.
+    private_records: Vec<VarId>,
 }
 
 impl<'a> Inliner<'a> {
     pub fn new(program: &'a Program, options: &'a Options) -> Self {
-        Inliner { program, options, callees: BTreeMap::new(), depth: 0, is_in_loop: false }
+        let (callees, private_records) = Default::default();
+        Inliner { program, options, callees, depth: 0, is_in_loop: false, private_records }
     }
 
     pub fn prepare(&mut self, function: FunctionId, source: &Body) -> Body {
@@ -82,11 +87,30 @@ impl<'a> Inliner<'a> {
         let mut body = source.clone();
         let mut statements = std::mem::take(&mut body.statements);
         let was_in_loop = std::mem::take(&mut self.is_in_loop);
+        let private = self.records_where(source, |it| !it.is_exposed);
+        let outer_records = std::mem::replace(&mut self.private_records, private);
         for statement in &mut statements {
             self.rewrite(statement, &mut body, inline_nests);
         }
+        self.private_records = outer_records;
         self.is_in_loop = was_in_loop;
         Body { statements, ..body }
+    }
+
+    fn records_where(&self, body: &Body, test: fn(&VariableFacts) -> bool) -> Vec<VarId> {
+        let facts = LazyCell::new(|| Facts::of(self.program, body));
+        let is_record = |&id: &VarId| matches!(body.variables[id].ty, Type::Record(_));
+        body.variables.ids().filter(is_record).filter(|&id| test(&facts[id])).collect()
+    }
+
+    /// The struct, or the field of one, that an argument copies, if it stays as it is in the call.
+    fn steady_record<'e>(&self, argument: &'e Expr) -> Option<&'e Place> {
+        let ExprKind::Load(place) = &argument.kind else { return None };
+        let mut whole: &Place = place;
+        while let PlaceKind::Field(record, _) = &whole.kind {
+            whole = record;
+        }
+        self.private_records.contains(&whole.as_variable()?).then_some(place)
     }
 
     /// The prepared body of a function that holds nothing which a SCoP cannot.
@@ -195,8 +219,8 @@ impl<'a> Inliner<'a> {
             body.place(result, span)
         });
         let first_variable = body.variables.len() as u32;
-        let mut renamer =
-            Renamer { first_variable, first_label: body.label_count, span, exit, result };
+        let (first_label, shared) = (body.label_count, BTreeMap::new());
+        let mut renamer = Renamer { first_variable, first_label, span, exit, result, shared };
         body.label_count += callee.label_count;
         for variable in callee.variables.values() {
             let copy = Variable::temporary(&variable.name, renamer.ty(&variable.ty), span);
@@ -208,7 +232,15 @@ impl<'a> Inliner<'a> {
         // The sizes among the parameters come first, since the types of the others use them.
         let mut parameters: Vec<_> = callee.parameters.iter().zip(&call.arguments).collect();
         parameters.lean_sort_by_key(|(_, argument)| argument.ty.is_pointer());
+        let read_only = self.records_where(&callee, |it| it.is_fixed_parameter());
         for (&parameter, argument) in parameters {
+            // The sizes and pointers in a copy would change with each call.
+            if let Some(record) = self.steady_record(argument)
+                && read_only.contains(&parameter)
+            {
+                renamer.shared.insert(parameter, record.clone());
+                continue;
+            }
             let copy = renamer.variable(parameter);
             block.push(declare(copy));
             block.push(Statement::assign(body.place(copy, span), argument.clone()));
@@ -316,6 +348,8 @@ struct Renamer {
     span: Span,
     exit: Label,
     result: Option<Place>,
+    /// The parameters for which the caller's own structs stand in.
+    shared: BTreeMap<VarId, Place>,
 }
 
 impl Renamer {
@@ -360,6 +394,10 @@ impl VisitorMut for Renamer {
     }
 
     fn place(&mut self, place: &mut Place) {
+        if let Some(record) = place.as_variable().and_then(|it| self.shared.get(&it)) {
+            *place = Place { span: self.span, ..record.clone() };
+            return;
+        }
         (place.ty, place.span) = (self.ty(&place.ty), self.span);
         if let PlaceKind::Variable(variable) = &mut place.kind {
             *variable = self.variable(*variable);

@@ -61,26 +61,35 @@ fn selects_results(scop: &Scop, id: StatementId, level: usize) -> bool {
     })
 }
 
-/// The terms in outer iterators that a lower and an upper bound share.
+/// The terms in outer iterators that a lower and an upper bound share. A window that is cut off
+/// at the ends of an array has two such pairs, and the narrower is the window.
 fn place(scop: &Scop, id: StatementId, level: usize) -> Result<Option<Aff>> {
-    let bounds = scop.model[id].domain.unshifted_simple_hull()?.constraints();
-    let places = |sign: i64| {
-        let own = bounds.iter().filter(move |it| {
-            let expression = &it.expression;
-            !it.is_equality
-                && !expression.has_floors()
-                && expression.last_dimension() == Some(level)
-                && expression.dimension_coefficient(level) == sign
-        });
-        own.map(move |bound| {
-            let outer = bound.expression.dimension_terms().filter(|term| term.0 < level);
-            outer.fold(Aff::constant(0), |sum, (it, factor)| {
-                sum - Aff::dimension(it) * factor * sign
-            })
+    let hull = scop.model[id].domain.unshifted_simple_hull()?.constraints();
+    let plain = || hull.iter().filter(|it| !it.is_equality).map(|it| &it.expression);
+    let bounds = |sign: i64| {
+        plain().filter(move |it| {
+            !it.has_floors()
+                && it.last_dimension() == Some(level)
+                && it.dimension_coefficient(level) == sign
         })
     };
-    let moves = |lower: &Aff| lower.last_dimension().is_some();
-    Ok(places(1).filter(moves).find(|lower| places(-1).any(|upper| upper == *lower)))
+    let pairs = bounds(1).flat_map(|lower| bounds(-1).map(move |upper| (lower, lower + upper)));
+    let (sliding, fixed): (Vec<_>, Vec<_>) = pairs
+        .filter(|(_, width)| width.last_dimension().is_none())
+        .partition(|(lower, _)| lower.dimension_terms().count() > 1);
+    // A width that also bounds an outer loop is that of an array.
+    let outer = plain().filter(|it| it.last_dimension().is_some_and(|own| own < level));
+    let sizes = Vec::from_iter(outer.flat_map(Aff::parameters));
+    let breadth = |width: &Aff| match &width.parameters()[..] {
+        [] => 0,
+        own if own.iter().any(|it| !sizes.contains(it)) => 1,
+        _ => 2,
+    };
+    let is_narrower = |own: &Aff| fixed.iter().all(|(_, other)| breadth(own) < breadth(other));
+    Ok(sliding.iter().find(|(_, width)| is_narrower(width)).map(|(lower, _)| {
+        let outer = lower.dimension_terms().filter(|term| term.0 < level);
+        outer.fold(Aff::constant(0), |sum, (it, factor)| sum - Aff::dimension(it) * factor)
+    }))
 }
 
 /// `point` gives the old iterators in the new ones.

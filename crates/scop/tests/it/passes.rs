@@ -198,7 +198,10 @@ fn a_window_counts_from_its_place_unless_it_selects_what_is_written() {
         &scop.model.statements[0].domain,
         "[m, n] -> { S0[i, j] : m <= i < n and -m <= j <= m }",
     );
-    for unchanged in [window("A[i][j] += x[j];"), "for (j = i; j < n; j++) y[i] += x[j];".into()] {
+    let cut_off = "for (j = -2; j <= 2; j++) if (i + j >= 0 && i + j < n) y[i] += x[i + j];".into();
+    for unchanged in
+        [cut_off, window("A[i][j] += x[j];"), "for (j = i; j < n; j++) y[i] += x[j];".into()]
+    {
         let mut scop = after(&[], &format!("for (i = m; i < n; i++) {unchanged}"));
         assert_eq!(Pass::RebaseWindows.run(&mut scop), [("windows rebased", 0)]);
     }

@@ -17,6 +17,8 @@ const MOST_PEELED: u32 = 3;
 const STEEPEST_SUBSCRIPT: u64 = 1 << 10;
 /// Smaller ones repeat within a vector, or wrap too often.
 const SMALLEST_RING: i64 = 64;
+/// A shorter one does not repay the start of a kernel.
+const SHORTEST_ROW: i64 = 8;
 /// The positions of iterations must fit 32-bit lanes.
 const MOST_POSITIONS: i64 = (1 << 31) - 256;
 
@@ -128,33 +130,60 @@ impl Flattener<'_> {
         Some(self.get(choice[kept]))
     }
 
+    /// The quotient or remainder of a position by an invariant, as in a flat loop over rows and
+    /// columns. The kernel stops at the end of the row.
+    pub fn within_row(&mut self, op: &Op, ty: Type) -> Option<Value> {
+        use Opcode::*;
+        let &[position, size] = &op.operands[..] else { return None };
+        let is_row = op.opcode.is_division() && !ty.is_float() && self.is_invariant(size);
+        (is_row && self.inner_depth == 0 && self.rate(position)? == 1).then_some(())?;
+        self.could_restart = true;
+        self.restarts.then_some(())?;
+        let is_signed = matches!(op.opcode, Divide | Remainder);
+        let first = self.extended_start(position, 1, is_signed);
+        let size = match is_signed || ty == Type::I64 {
+            true => self.builder.convert(size, Scalar::I64),
+            false => self.builder.op(ZeroExtend, Type::I64, &[size]),
+        };
+        let length = self.builder.with_bits(Max, size, 1);
+        let row = self.builder.binary(Divide, first, length);
+        self.is_invariant(row).then_some(())?;
+        let conditions = [(first, 0), (size, SHORTEST_ROW)]
+            .map(|(it, least)| self.builder.compare_bits(GreaterEqual, it, least));
+        self.conditions.extend(conditions);
+        let before = self.builder.binary(Multiply, row, length);
+        let column = self.builder.binary(Subtract, first, before);
+        let room = self.builder.binary(Subtract, length, column);
+        self.stop_within(room, 1);
+        let InductionVariable { value: induction, start, .. } = self.induction();
+        let value = match op.opcode {
+            Divide | DivideUnsigned => row,
+            _ => {
+                let body = &self.builder.body;
+                let sum = body.polynomial(column).plus(1, &body.difference(induction, start));
+                self.builder.evaluate_polynomial(&sum)
+            }
+        };
+        let operands = Operands::from_slice(&[value]);
+        Some(self.builder.apply(Op { opcode: Convert, operands, exact: is_signed }, ty))
+    }
+
     /// A subscript into a ring, in the first iteration, and its rate. The kernel stops before it wraps.
     fn within_ring(&mut self, subscript: Value) -> Option<(Value, i64)> {
         let op = self.builder.body.op(subscript).filter(|op| op.operands.len() == 2)?.clone();
-        let (position, size) = (op.operands[0], op.operands[1]);
-        let rate = self.rate(position).filter(|rate| rate.abs() == 1 && self.is_invariant(size))?;
-        let is_mask =
-            |bits: i64| (SMALLEST_RING - 1..1 << 30).contains(&bits) && bits & (bits + 1) == 0;
-        let is_ring = match op.opcode {
-            Opcode::And => self.builder.body.bits(size).is_some_and(is_mask),
-            Opcode::Remainder | Opcode::RemainderUnsigned => rate == 1,
-            Opcode::ShiftRight => return self.within_block(subscript, position, size, rate),
-            _ => false,
-        };
-        self.could_restart |= is_ring;
-        let first = (is_ring && self.restarts)
-            .then(|| self.at_start(subscript))
-            .filter(|&it| self.is_invariant(it))?;
-        let (first, mut size) =
-            (self.builder.convert(first, Scalar::I64), self.builder.convert(size, Scalar::I64));
-        if op.opcode == Opcode::And {
-            size = self.builder.with_bits(Opcode::Add, size, 1);
-        } else {
-            let position = self.extended_start(position, rate, op.opcode == Opcode::Remainder);
-            let conditions = [(GreaterEqual, position), (Greater, size)]
-                .map(|(test, it)| self.builder.compare_bits(test, it, 0));
-            self.conditions.extend(conditions);
+        let (position, mask) = (op.operands[0], op.operands[1]);
+        let rate = self.rate(position).filter(|rate| rate.abs() == 1 && self.is_invariant(mask))?;
+        if op.opcode == Opcode::ShiftRight {
+            return self.within_block(subscript, position, mask, rate);
         }
+        let is_mask =
+            |&bits: &i64| (SMALLEST_RING - 1..1 << 30).contains(&bits) && bits & (bits + 1) == 0;
+        let mask =
+            self.builder.body.bits(mask).filter(|it| op.opcode == Opcode::And && is_mask(it))?;
+        self.could_restart = true;
+        let first =
+            self.restarts.then(|| self.at_start(subscript)).filter(|&it| self.is_invariant(it))?;
+        let (first, size) = (self.builder.convert(first, Scalar::I64), self.builder.long(mask + 1));
         let room = if rate > 0 {
             self.builder.binary(Opcode::Subtract, size, first)
         } else {

@@ -357,6 +357,9 @@ impl<'a> Flattener<'a> {
             return self.get(value);
         };
         let mut op = Op { operands: op.operands.iter().map(|&it| self.get(it)).collect(), ..*op };
+        if let Some(closed) = self.within_row(&op, ty) {
+            return closed;
+        }
         if self.builder.body.may_trap(&op, ty)
             && let Some(mask) = self.mask_of(self.running)
         {
