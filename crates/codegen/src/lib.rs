@@ -12,6 +12,7 @@ mod vectorize;
 pub mod wasm;
 pub mod x86;
 
+pub use cost::Sizes;
 pub use elementary::has_elementary;
 pub use optimize::{Observer, pass_names};
 pub use target::{Cpu, FloatMode, Machine, Target};
@@ -49,13 +50,13 @@ pub fn remarks(program: &scoplab_ir::Program, target: &Target, effort: Effort) -
     bodies.flat_map(|body| body.remarks.iter().copied()).collect()
 }
 
-/// The cycles of one call of a function if every integer from outside is `size`, to compare two
-/// forms of it. Caches are not modelled. `None` if it is too large to follow.
+/// The cycles of one call of a function at made-up sizes, to compare two forms of it. Caches are
+/// not modelled. `None` if it is too large to follow.
 pub fn estimate(
     program: &scoplab_ir::Program,
     function: scoplab_ir::FunctionId,
     target: &Target,
-    size: i64,
+    sizes: &Sizes,
 ) -> Option<f32> {
     let module = lower::lower_from(program, *target, Some(function));
     cost::estimate(
@@ -63,7 +64,7 @@ pub fn estimate(
         program,
         function,
         target.machine,
-        size,
+        sizes,
     )
 }
 

@@ -2,8 +2,10 @@
 //! that the back end vectorizes, nor run-time checks. A SCoP in which these matter is therefore
 //! priced as code, in its new order and as written.
 
-use scoplab_codegen::Machine;
+use scoplab_codegen::{Machine, Sizes};
+use scoplab_ir::Function;
 use scoplab_ir::visit::{Visitor, walk_statement};
+use scoplab_polyhedral::cost::window_parameters;
 use scoplab_polyhedral::model::{AccessKind, Array, Model, Statement};
 use scoplab_presburger::Aff;
 
@@ -51,6 +53,8 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
         isolated.functions[own.function].body.iter().for_each(|body| size.block(&body.statements));
         let Some(left) = statements_left.checked_sub(size.0) else { continue };
         statements_left = left;
+        let Ok(order) = plans[index].as_ref().map(|rewrite| &rewrite.order) else { continue };
+        let sizes = made_up_sizes(&order.scop.model, &isolated.functions[own.function]);
         let cycles = |outer: Option<&Plan>| {
             let inner = rewritten().filter(|(_, inner)| own.holds(inner)).map(|it| it.0);
             let kept = inner.chain(outer).flatten();
@@ -58,12 +62,7 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
                 Vec::from_iter(kept.map(|rewrite| (&rewrite.order.scop, &rewrite.loops)));
             let program = scoplab_scop::rebuild(&isolated, &rewrites);
             scoplab_ir::verify(&program).ok()?;
-            scoplab_codegen::estimate(
-                &program,
-                own.function,
-                &options.target(machine),
-                usual_size(&own.model),
-            )
+            scoplab_codegen::estimate(&program, own.function, &options.target(machine), &sizes)
         };
         let new = cycles(Some(&plans[index]));
         if new.is_some_and(|new| cycles(None).is_some_and(|old| old < CLEAR_GAIN * new)) {
@@ -74,12 +73,22 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
     }
 }
 
-/// Of each parameter. Both leave some remainder to each width of vector.
-fn usual_size(model: &Model) -> i64 {
+fn made_up_sizes(model: &Model, function: &Function) -> Sizes {
     let is_line = |array: &Array| {
         array.extents.iter().skip(1).flatten().all(|extent| extent.as_constant().is_some())
     };
-    if model.parameters.len() == 1 && model.arrays.iter().all(is_line) { 1016 } else { 120 }
+    let has_one_axis = model.parameters.len() == 1 && model.arrays.iter().all(is_line);
+    let names = window_parameters(model).unwrap_or_default();
+    let parameters = function
+        .body
+        .iter()
+        .flat_map(|body| body.parameters.iter().map(|&it| &body.variables[it].name));
+    let windows = parameters.enumerate().filter(|(_, own)| names.iter().any(|it| **it == ***own));
+    // Both leave some remainder to each width of vector.
+    Sizes {
+        usual: if has_one_axis { 1016 } else { 120 },
+        windows: windows.map(|it| it.0).collect(),
+    }
 }
 
 struct Size(usize);

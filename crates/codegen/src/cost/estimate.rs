@@ -12,7 +12,7 @@ use crate::Machine;
 use crate::build::evaluate;
 use crate::low::*;
 
-/// In place of the size, for an integer at whose negation a loop starts.
+/// The size of a window, and of an integer at whose negation a loop starts.
 const RADIUS: i64 = 7;
 /// The iterations of a loop that data ends.
 const USUAL_ITERATIONS: u32 = 32;
@@ -20,6 +20,13 @@ const MOST_ITERATIONS: u32 = 512;
 const DEEPEST_CALL: u32 = 6;
 /// In nodes.
 const MOST_STEPS: u32 = 400_000;
+
+pub struct Sizes {
+    /// Of every integer that comes from outside.
+    pub usual: i64,
+    /// The positions of the function's parameters that are the widths of windows instead.
+    pub windows: Vec<usize>,
+}
 
 #[derive(Clone, Copy)]
 struct Number {
@@ -34,7 +41,7 @@ pub(crate) fn estimate(
     program: &Program,
     function: FunctionId,
     machine: Machine,
-    size: i64,
+    sizes: &Sizes,
 ) -> Option<f32> {
     let is_pointer = |position: usize| {
         program.functions[function]
@@ -55,15 +62,23 @@ pub(crate) fn estimate(
         })
     };
     let argument = |position| {
-        let size = || if is_radius(position) { RADIUS } else { size };
+        let is_small = || sizes.windows.contains(&position) || is_radius(position);
+        let size = || if is_small() { RADIUS } else { sizes.usual };
         Number {
             bits: if is_pointer(position) { address(position) } else { size() },
             is_data: false,
         }
     };
     let mut steps = MOST_STEPS;
-    let cycles =
-        call(module, function, (0..count).map(argument).collect(), machine, size, 0, &mut steps);
+    let cycles = call(
+        module,
+        function,
+        (0..count).map(argument).collect(),
+        machine,
+        sizes.usual,
+        0,
+        &mut steps,
+    );
     cycles.filter(|_| steps > 0)
 }
 

@@ -3,5 +3,6 @@
 mod estimate;
 mod price;
 
+pub use estimate::Sizes;
 pub(crate) use estimate::estimate;
 pub(crate) use price::Pricer;

@@ -51,6 +51,8 @@ enum For {
     Loops,
 }
 
+const DEEPEST_UNROLLED: u32 = 3;
+
 const LOWER: &str = "lower";
 
 /// Leaves variables in values, and loops counted where they can be.
@@ -74,11 +76,13 @@ const NORMALIZE: &[Pass] = &[
         })
     }),
     Pass("unroll-fully", For::Loops, |context, body| {
-        let loops = body.region.loop_count();
-        context.unroll_fully(body);
-        if body.region.loop_count() != loops {
-            // The loops around those that are gone may be short too.
+        // The loops around or inside those that are gone may be short too.
+        for _ in 0..DEEPEST_UNROLLED {
+            let remarks = body.remarks.len();
             context.unroll_fully(body);
+            if body.remarks.len() == remarks {
+                break;
+            }
         }
     }),
     // Folding may have shown that a pointer or a subscript is constant.

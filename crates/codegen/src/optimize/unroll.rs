@@ -1,4 +1,4 @@
-//! Unrolling: in full for short innermost loops, and by a factor for marked or tiny ones.
+//! Unrolling: in full for short innermost loops and small triangles, and by a factor for marked or tiny ones.
 
 use crate::build::{Emit, Writes};
 use crate::low::*;
@@ -7,6 +7,7 @@ use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between, tr
 
 /// In nodes.
 const LARGEST_UNROLLED: usize = 400;
+const LARGEST_TRIANGLE: usize = 1000;
 const LARGEST_TINY: usize = 5;
 /// Copies of a branch are predicted better, with fewer jumps of the loop between them.
 const LARGEST_BRANCHING: usize = 14;
@@ -30,11 +31,45 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
     let is_short = iterations <= MOST_ITERATIONS_IN_FULL
         && size <= LARGEST_UNROLLED
         && !repeated.body.has_loop();
+    let is_short = is_short || is_small_triangle(copier.old, repeated, iterations);
     let initial = copier.get_all(&repeated.initial);
     (is_short || (is_wanted && size <= LARGEST_MARKED)).then(|| {
         copier.builder.body.remark(notes, copier.builder.span, Deed::UnrolledFully);
         copies(copier, repeated, range.0, iterations, &initial)
     })
+}
+
+/// Whether the loops inside a short one are short too, but of lengths that only its copies know, as
+/// in the sort of a few elements or the solution of a small system.
+fn is_small_triangle(body: &Body, repeated: &Loop, iterations: i64) -> bool {
+    let Some(outer) = repeated.induction() else { return false };
+    let follows = |node: &Node| match &node.kind {
+        NodeKind::Loop(inner) if let Some(own) = inner.induction() => {
+            body.difference(own.end, own.start).atoms().any(|it| body.depends_on(it, outer.value))
+        }
+        _ => false,
+    };
+    let fits = |size: usize| size * iterations as usize <= LARGEST_TRIANGLE;
+    iterations <= MOST_ITERATIONS_IN_FULL
+        && repeated.body.any_node(&follows)
+        && unrolled_size(body, &repeated.body, &[outer.value]).is_some_and(fits)
+}
+
+/// About, if the bounds of all loops in a region are small and follow from `inductions`.
+fn unrolled_size(body: &Body, region: &Region, inductions: &[Value]) -> Option<usize> {
+    let size = |node: &Node| {
+        let NodeKind::Loop(inner) = &node.kind else {
+            return node.regions().map(|it| unrolled_size(body, it, inductions)).sum();
+        };
+        let own = inner.induction().filter(|_| inner.notes.wanted_lanes.is_none())?;
+        let most = body.range(own.end).high.checked_sub(body.range(own.start).low)?;
+        let length = body.difference(own.end, own.start);
+        let is_known = |atom| inductions.iter().any(|&it| body.depends_on(atom, it));
+        (most <= MOST_ITERATIONS_IN_FULL && length.atoms().all(is_known)).then_some(())?;
+        let usual = length.as_constant().unwrap_or((most + 1) / 2).max(1) as usize;
+        Some(usual * unrolled_size(body, &inner.body, &[inductions, &[own.value]].concat())?)
+    };
+    region.nodes.iter().map(|node| Some(1 + size(node)?)).sum()
 }
 
 fn holds_rows(body: &Body, repeated: &Loop) -> bool {

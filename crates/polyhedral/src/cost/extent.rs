@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use scoplab_lean::LeanCollect;
-use scoplab_presburger::{Aff, Constraint, Optimum, Result};
+use scoplab_presburger::{Aff, Constraint, Name, Optimum, Result};
 
 use crate::model::{Model, Statement, StatementId};
 use crate::tree::Member;
@@ -122,6 +122,26 @@ impl Extents {
             row.last_dimension().is_some_and(|own| self.0[id.0].tile_loops.contains(&own))
         })
     }
+}
+
+/// The parameters that give the widths of windows of several dimensions, which tend to be small.
+pub fn window_parameters(model: &Model) -> Result<Vec<Name>> {
+    let mut names = Vec::new();
+    for statement in &model.statements {
+        let windows =
+            Vec::from_iter((0..statement.depth()).filter(|&it| slides_window(statement, it)));
+        if windows.len() < 2 {
+            continue;
+        }
+        let hull = statement.domain.unshifted_simple_hull()?.constraints();
+        for dimension in windows {
+            let widths = gaps(&hull, dimension).filter(|it| it.last_dimension().is_none());
+            names.extend(
+                widths.map(|it| it.parameters()).find(|it| it.len() == 1).into_iter().flatten(),
+            );
+        }
+    }
+    Ok(names)
 }
 
 fn measure(model: &Model, statement: &Statement) -> Result<Measures> {

@@ -17,6 +17,7 @@ use std::rc::Rc;
 use scoplab_presburger::{Aff, Result};
 use scoplab_target::Machine;
 
+pub use extent::window_parameters;
 pub(crate) use layout::Layout;
 
 use crate::model::{ArrayId, Model, StatementId, Work};

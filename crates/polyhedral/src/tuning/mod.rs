@@ -129,8 +129,9 @@ pub fn tune_best(
     let too_small = tuner.too_small(&tuner.layout(&best.tree, &root), &written);
     let is_fused = schedule.reasons.iter().any(|reason| reason.kind == ReasonKind::Fuse);
     let fusion_gains = is_fused && best.cycles < cycles * CLEAR_GAIN;
+    let gains = fusion_gains || tuner.skips_iterations(&model.schedule, &root.statements, None);
     let tuned = tuner.finished(best);
-    Ok(Tuned { too_small, profitable: tuned.profitable || fusion_gains, ..tuned })
+    Ok(Tuned { too_small, profitable: tuned.profitable || gains, ..tuned })
 }
 
 struct Tuner<'a> {
@@ -174,6 +175,29 @@ impl<'a> Tuner<'a> {
 
     fn layout(&self, tree: &ScheduleTree, scope: &Scope) -> Layout<'_> {
         self.pricer.layout(tree, &scope.statements, &scope.outer)
+    }
+
+    /// Whether a condition such as `(i + j) % 2 == color` idles an innermost loop of the source,
+    /// which steps by `step`. Any new loop takes a longer step instead.
+    fn skips_iterations(
+        &self,
+        tree: &ScheduleTree,
+        own: &[StatementId],
+        step: Option<i64>,
+    ) -> bool {
+        let skips = |step| own.iter().all(|&id| self.pricer.extents.step(id) > step);
+        match tree {
+            _ if nest::is_flat(tree) => step.is_some_and(skips),
+            ScheduleTree::Band(band) => self.skips_iterations(
+                &band.child,
+                own,
+                band.members.last().and_then(|it| it.stride),
+            ),
+            ScheduleTree::Sequence(all) => all.iter().any(|it| {
+                self.skips_iterations(&it.child, &Vec::from_iter(it.filter.keys().copied()), None)
+            }),
+            ScheduleTree::Leaf | ScheduleTree::Pack(_) => false,
+        }
     }
 
     fn finished(&self, Outcome { mut tree, mut decisions, estimates, .. }: Outcome) -> Tuned {

@@ -68,7 +68,10 @@ impl<'a> Widener<'_, 'a> {
         }
         let sorted = match mask {
             _ if let Some(entries) = self.load_looked_up(value) => Some(entries),
-            Some(_) => self.load_expanded(access).or_else(|| self.load_gathered(access)),
+            Some(_) => self
+                .load_expanded(access)
+                .or_else(|| self.load_masked_with_gaps(access))
+                .or_else(|| self.load_gathered(access)),
             None => self
                 .load_with_gaps(access)
                 .or_else(|| self.load_permuted(value, access))
@@ -149,7 +152,9 @@ impl<'a> Widener<'_, 'a> {
             return;
         }
         let together = match self.mask {
-            Some(_) => self.store_compressed(access, value),
+            Some(_) => self
+                .store_compressed(access, value)
+                .or_else(|| self.store_masked_with_gaps(access, value)),
             None => self.store_channels(access),
         };
         together.unwrap_or_else(|| self.store_apart(access, value));

@@ -11,6 +11,7 @@ mod gaps;
 mod interleave;
 mod lookups;
 mod masked;
+mod masked_gaps;
 mod narrow;
 mod neighbors;
 mod packs;
