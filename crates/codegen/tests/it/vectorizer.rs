@@ -483,7 +483,26 @@ fn a_loop_that_halves_a_mask_is_unrolled_inside_the_lanes() {
 
 #[test]
 fn lanes_only_for_an_empty_inner_loop_are_not_reported() {
-    let crossings =
-        "{ int c = 0; for (int j = 0, k = m - 1; j < m; k = j++) c += v[j] < v[k] * i; a[i] = c; }";
-    assert!(plans(&each("char *a, float *v, int m", crossings)).iter().all(|it| it.lanes != 32));
+    let inner = "for (int j = 0; j < m; j++) c = c * 3 + v[c];";
+    let source =
+        each("char *a, int *v, int m", &format!("{{ unsigned c = i; {inner} a[i] = c; }}"));
+    assert!(plans(&source).is_empty());
+}
+
+#[test]
+fn a_flat_loop_divides_once_for_each_row() {
+    let source = each("float *restrict a, float *b, int w", "a[i] = b[i / w] * b[i % w];");
+    assert_uses(&source, Avx2, "vmulps !vdivpd !idivl !vinsertps");
+}
+
+#[test]
+fn a_stride_in_bytes_gets_a_version_for_adjacent_elements() {
+    let source = each("char *restrict a, long step", "*(float *)(a + i * step) += 1;");
+    assert_uses(&source, Avx2, "vaddps !vinsertps");
+}
+
+#[test]
+fn a_field_under_a_condition_is_masked_in_whole_vectors() {
+    let source = each("float (*restrict a)[3], int *b", "if (b[i]) a[i][1] *= 3;");
+    assert_uses(&source, Avx512, "vpermt2ps !vmovss !vgatherdps");
 }
