@@ -11,7 +11,7 @@ pub(crate) fn float_bits(scalar: Scalar, value: f64) -> i64 {
     }
 }
 
-pub(super) fn float_value(scalar: Scalar, bits: i64) -> f64 {
+pub(crate) fn float_value(scalar: Scalar, bits: i64) -> f64 {
     match scalar {
         Scalar::F32 => f64::from(f32::from_bits(bits as u32)),
         _ => f64::from_bits(bits as u64),

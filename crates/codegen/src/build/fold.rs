@@ -227,9 +227,11 @@ impl Builder {
         if self.body.bits(right) != Some(0) || !self.body.is_boolean(left) {
             return None;
         }
+        if test == NotEqual {
+            return Some(left);
+        }
         let inner = self.body.op(left)?.clone();
         let opcode = match (test, inner.opcode) {
-            (NotEqual, _) => return Some(left),
             (Equal, Opcode::CompareUnsigned(inner)) => Opcode::CompareUnsigned(negated(inner)),
             (Equal, Opcode::Compare(test))
                 if matches!(test, Equal | NotEqual) || !self.ty(inner.operands[0]).is_float() =>

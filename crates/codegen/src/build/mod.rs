@@ -16,7 +16,7 @@ mod precision;
 
 pub(crate) use control::{Emit, MOST_SPECULATED};
 pub(crate) use emulate::identity;
-pub(crate) use evaluate::{evaluate, float_bits};
+pub(crate) use evaluate::{evaluate, float_bits, float_value};
 pub(crate) use fold::{mirrored, negated};
 pub(crate) use memory::Writes;
 

@@ -47,6 +47,7 @@ pub enum Trait {
     Gathers,
     Scatters,
     Reduction,
+    WholeSum,
     Selection,
     Recurrence,
     Serial,
@@ -57,7 +58,7 @@ pub enum Trait {
     Calls,
 }
 
-const WORDS: [(Trait, &str); 17] = [
+const WORDS: [(Trait, &str); 18] = [
     (Trait::OverlapCheck, "checks at run time that its arrays do not overlap too closely"),
     (Trait::Versions, "has a version for a stride of 1, or for each outcome of a fixed condition"),
     (Trait::SmallValues, "has a version for invariants that fit its narrow lanes"),
@@ -67,9 +68,10 @@ const WORDS: [(Trait, &str); 17] = [
     (Trait::Gathers, "gathers elements"),
     (Trait::Scatters, "scatters elements"),
     (Trait::Reduction, "keeps a partial result in each lane"),
+    (Trait::WholeSum, "reorders a sum only while it is of whole numbers that cannot round"),
     (Trait::Selection, "keeps the best or last match of each lane"),
     (Trait::Recurrence, "hands values on from lane to lane"),
-    (Trait::Serial, "runs a recurrence lane by lane"),
+    (Trait::Serial, "runs a recurrence lane by lane, or as a scan"),
     (Trait::Search, "looks ahead for its end, within the pages that it reads anyway"),
     (Trait::InnerLoops, "repeats its inner loop until the last lane is done"),
     (Trait::Packs, "computes like statements in the same vectors"),

@@ -67,6 +67,8 @@ impl Lowering<'_> {
             ("strncmp", [Type::I64, Type::I64, Type::I64]) if size? > 0 => {
                 self.compare_texts(id, call, &values)?
             }
+            ("tolower", [Type::I32]) => self.change_case(id, call, values[0], b'A')?,
+            ("toupper", [Type::I32]) => self.change_case(id, call, values[0], b'a')?,
             (_, [Type::I32]) => self.classify(id, call, values[0])?,
             _ => return None,
         };
@@ -187,23 +189,43 @@ impl Lowering<'_> {
         results.first().copied()
     }
 
+    /// Of the letters from `first` on. Within ASCII, locales differ only on Turkish `I` and `i`.
+    fn change_case(
+        &mut self,
+        id: FunctionId,
+        call: &ir::Call,
+        code: Value,
+        first: u8,
+    ) -> Option<Value> {
+        let (is_ascii, is_letter) =
+            (self.is_within(code, 0, 127), self.is_within(code, first, first + 25));
+        let builder = &mut self.builder;
+        let is_plain =
+            builder.compare_bits(CompareOp::NotEqual, code, (first + (b'i' - b'a')).into());
+        let is_known = builder.binary(Opcode::And, is_ascii, is_plain);
+        let changed = builder.with_bits(Opcode::Xor, code, (b'a' - b'A').into());
+        let result = builder.select(is_letter, changed, code);
+        self.unless_known((is_known, result), id, call, &[code])
+    }
+
+    fn is_within(&mut self, code: Value, first: u8, last: u8) -> Value {
+        let above = self.builder.with_bits(Opcode::Subtract, code, first.into());
+        let operands = [above, self.builder.bits(Type::I32, (last - first).into())];
+        self.builder.op(Opcode::CompareUnsigned(CompareOp::LessEqual), Type::I32, &operands)
+    }
+
     /// Locales differ only beyond ASCII, and not on digits.
     fn classify(&mut self, id: FunctionId, call: &ir::Call, code: Value) -> Option<Value> {
         let function = &self.program.functions[id];
         let (bit, holds) = scoplab_library::character_class(&function.name)?;
-        let within = |this: &mut Self, first: u8, last: u8| {
-            let above = this.builder.with_bits(Opcode::Subtract, code, first.into());
-            let operands = [above, this.builder.bits(Type::I32, (last - first).into())];
-            this.builder.op(Opcode::CompareUnsigned(CompareOp::LessEqual), Type::I32, &operands)
-        };
         let is_known = match function.name.ends_with("digit") {
             true => self.builder.bits(Type::I32, 1),
-            false => within(self, 0, 127),
+            false => self.is_within(code, 0, 127),
         };
         let members: Vec<u8> = (0..=127).filter(holds).collect();
         let mut any = self.builder.bits(Type::I32, 0);
         for run in members.chunk_by(|one, next| one + 1 == *next) {
-            let inside = within(self, run[0], run[run.len() - 1]);
+            let inside = self.is_within(code, run[0], run[run.len() - 1]);
             any = self.builder.binary(Opcode::Or, any, inside);
         }
         let [bit, zero] = [bit as i64, 0].map(|it| self.builder.bits(Type::I32, it));

@@ -6,6 +6,7 @@ mod carry;
 mod chains;
 mod conditional;
 mod count;
+mod flags;
 mod fuse;
 mod geometric;
 mod hoist;
@@ -65,6 +66,12 @@ const NORMALIZE: &[Pass] = &[
     Pass("hoist", For::All, |_, body| hoist::hoist_common(body)),
     Pass("lengths", For::Loops, |context, body| lengths::reuse_lengths(body, context.program)),
     Pass("simplify", For::All, |context, body| context.simplify(body)),
+    Pass("flags", For::Loops, |context, body| {
+        if body.region.any_node(&|node| flags::has_flag(body, node)) {
+            context.rewrite(body, &flags::leave_at_once);
+            context.simplify(body);
+        }
+    }),
     Pass("geometric", For::Loops, |context, body| {
         if body.region.any_node(&|node| geometric::is_geometric(body, node)) {
             context.unroll(body, &geometric::unroll);

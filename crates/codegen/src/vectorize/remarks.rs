@@ -44,6 +44,7 @@ pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version
     );
     summary.add(Trait::Restarts, kernel.restarts);
     summary.add(Trait::Calls, kernel.stops_at_call);
+    summary.add(Trait::WholeSum, kernel.has_whole_sum);
     summary.add(Trait::Packs, version.lanes.has_packs);
     summary.add(Trait::Search, kernel.is_search);
     summary.add(Trait::Peeled, kernel.peeled > 0);

@@ -506,3 +506,54 @@ fn a_field_under_a_condition_is_masked_in_whole_vectors() {
     let source = each("float (*restrict a)[3], int *b", "if (b[i]) a[i][1] *= 3;");
     assert_uses(&source, Avx512, "vpermt2ps !vmovss !vgatherdps");
 }
+
+/// A function that returns what its loop leaves in `s`.
+fn carrying(declaration: &str, parameters: &str, body: &str) -> String {
+    let ty = declaration.split(" s =").next().unwrap();
+    format!(
+        "{ty} f(int n, {parameters}) {{ {declaration}; for (int i = 0; i < n; i++) {body} return s; }}"
+    )
+}
+
+#[test]
+fn linear_recurrences_and_running_minima_are_scans() {
+    let hash = carrying("unsigned s = 5381", "char *text", "s = (s << 5) + s + text[i];");
+    assert_uses(&hash, Avx2, "vpmulld !vpextrd");
+    let random = carrying("unsigned s = 1", "unsigned *a", "a[i] = s = s * 1664525 + 1013904223;");
+    assert_uses(&random, Avx2, "vpmulld !vpinsrd");
+    let least = carrying("int s = 99", "int *a", "{ if (a[i] < s) s = a[i]; a[i] -= s; }");
+    assert_uses(&least, Avx2, "vpminsd !vpinsrd");
+}
+
+#[test]
+fn a_sum_is_reordered_only_if_its_terms_are_small_whole_numbers() {
+    let is_reordered = |ty: &str, element: &str, term: &str| {
+        let source =
+            carrying(&format!("{ty} s = 0"), &format!("{element} *a"), &format!("s += {term};"));
+        plans(&source).iter().any(|plan| plan.has(Trait::WholeSum))
+    };
+    assert!(is_reordered("double", "short", "(double)a[i] * a[i]"));
+    assert!(is_reordered("float", "unsigned char", "a[i]"));
+    assert!(!is_reordered("float", "int", "a[i]"));
+    assert!(!is_reordered("double", "short", "a[i] * 0.1"));
+    assert!(!is_reordered("double", "double", "a[i]"));
+}
+
+#[test]
+fn a_sign_that_alternates_is_no_recurrence() {
+    let source = carrying("float s = 1", "float *a", "{ a[i] *= s; s = -s; }");
+    assert!(matches!(plans(&source)[..], [plan] if !plan.has(Trait::Serial)));
+}
+
+#[test]
+fn a_flag_that_ends_a_loop_makes_it_a_search() {
+    let tests = ["!found && i < n", "i < n && !found"];
+    for test in tests {
+        let source = format!(
+            "int f(int n, int *a, int key) {{ int i = 0, found = 0;
+               while ({test}) if (a[i] == key) found = 1; else i++;
+               return i; }}"
+        );
+        assert!(matches!(plans(&source)[..], [plan] if plan.has(Trait::Search)), "{test}");
+    }
+}

@@ -31,6 +31,8 @@ pub enum Feature {
     Dependences,
     Carried,
     Inductions,
+    /// Hashes, running minima, sums of whole numbers, toggles, flat rows and flags.
+    Recurrences,
     Channels,
     Groups,
     Rows,
@@ -38,7 +40,7 @@ pub enum Feature {
     RareOperations,
 }
 
-const FEATURES: [Feature; 18] = {
+const FEATURES: [Feature; 19] = {
     use Feature::*;
     [
         Reductions,
@@ -55,6 +57,7 @@ const FEATURES: [Feature; 18] = {
         Dependences,
         Carried,
         Inductions,
+        Recurrences,
         Channels,
         Groups,
         Rows,
@@ -100,6 +103,8 @@ pub struct Generator {
     /// What ends the body of the loop over `i`.
     pub latch: Vec<Node>,
     pub statements_left: u32,
+    /// The loop over `i` tests the variable `goes_on`.
+    pub has_flag: bool,
     names_made: u32,
 }
 
@@ -136,6 +141,7 @@ impl Generator {
             row: Frame::default(),
             latch: Vec::new(),
             statements_left: random.u32(2..8),
+            has_flag: false,
             names_made: 0,
             random,
         }

@@ -104,7 +104,11 @@ impl Generator {
         }
         let start = format!("{ty} i = {first}");
         let up = |test: &str, step: &str| format!("for ({start}; {test}; {step}{advance}) {{$}}");
-        let below = format!("i < {bound}");
+        let below = match self.has_flag {
+            true if self.random.bool() => format!("goes_on && i < {bound}"),
+            true => format!("i < {bound} && goes_on"),
+            false => format!("i < {bound}"),
+        };
         let template = match form {
             Form::Up if first == 0 && self.chance(0.1) => up(&format!("i != {bound}"), "++i"),
             Form::Up if self.chance(0.15) => format!(

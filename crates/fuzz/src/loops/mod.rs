@@ -9,6 +9,7 @@ mod arithmetic;
 mod calls;
 mod generator;
 mod header;
+mod recurrences;
 mod scalars;
 mod statements;
 mod values;

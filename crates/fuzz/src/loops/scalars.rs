@@ -82,7 +82,7 @@ impl Generator {
 
     /// A variable whose last value counts: that of the function, or of each row. `adjustment` is
     /// applied to it first.
-    fn result(&mut self, ty: Scalar, first: Value, adjustment: &str) -> Value {
+    pub fn result(&mut self, ty: Scalar, first: Value, adjustment: &str) -> Value {
         let name = self.fresh_name("v");
         let declaration = line(format!("{} {name} = {};", ty.c_name(), first.node));
         if self.arrays.len() < MOST_ARRAYS && self.uses(Feature::Rows, 0.6) {

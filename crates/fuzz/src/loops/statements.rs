@@ -9,10 +9,11 @@ use crate::tree::Node;
 type Production = fn(&mut Generator) -> Node;
 
 /// Those that hold no other statements.
-const SIMPLE: [(Feature, Production); 4] = [
+const SIMPLE: [(Feature, Production); 5] = [
     (Feature::Reductions, Generator::reduction),
     (Feature::Selections, Generator::selection),
     (Feature::Exits, Generator::exit),
+    (Feature::Recurrences, Generator::recurrence),
     (Feature::Inductions, Generator::compress_or_expand),
 ];
 
@@ -28,7 +29,8 @@ impl Generator {
     /// Has a statement of each of the kernel's features, and some effect.
     pub fn loop_body(&mut self) -> Vec<Node> {
         let mut productions = self.enabled(&[&SIMPLE[..], &COMPOUND].concat());
-        let has_result = self.has(Feature::Reductions) || self.has(Feature::Selections);
+        let results = [Feature::Reductions, Feature::Selections, Feature::Recurrences];
+        let has_result = results.into_iter().any(|it| self.has(it));
         let may_store_nothing = has_result || self.has(Feature::Exits) || self.has(Feature::Groups);
         if !may_store_nothing || self.chance(0.3) {
             productions.push(Generator::store);

@@ -7,7 +7,7 @@ use scoplab_ir::CompareOp::{self, *};
 use super::UNBOUNDED;
 use super::flatten::Flattener;
 use super::guards::Guard;
-use crate::build::negated;
+use crate::build::{float_bits, negated};
 use crate::low::*;
 use crate::rewrite::stride;
 
@@ -32,7 +32,7 @@ impl Flattener<'_> {
         *self.induction.insert(InductionVariable { value, start, end, step })
     }
 
-    fn induction(&self) -> InductionVariable {
+    pub(super) fn induction(&self) -> InductionVariable {
         self.induction.expect("the loop has begun")
     }
 
@@ -68,6 +68,14 @@ impl Flattener<'_> {
                             .apply(Op { opcode: Opcode::Convert, operands, exact }, old.ty(next)),
                     )
                 }
+                None if step == 1
+                    && let Some(odd) = self.toggled(next, parameter, initial[position]) =>
+                {
+                    let done = self.builder.binary(Opcode::Subtract, induction, start);
+                    let done = self.builder.convert(done, Scalar::I32);
+                    let is_odd = self.builder.with_bits(Opcode::And, done, 1);
+                    Some(self.builder.select(is_odd, odd, initial[position]))
+                }
                 None if !self.restarts && old.reads(&looped.body, parameter) => {
                     self.as_of_earlier(parameter, 0, &mut 40).map(|(value, lag)| {
                         self.peeled = self.peeled.max(lag);
@@ -99,6 +107,37 @@ impl Flattener<'_> {
                 (inner, total.plus(sign, &self.builder.body.polynomial(term)), exact && op.exact);
         }
         Some((total, exact))
+    }
+
+    /// The second value of a variable that takes two in turn, as by `sign = -sign` or `side ^= 1`.
+    fn toggled(&mut self, next: Value, parameter: Value, first: Value) -> Option<Value> {
+        let (old, ty) = (self.source.body, self.source.body.ty(next));
+        let op = old.op(next)?;
+        let is_fixed = |it: Value| !self.inside.contains(it);
+        let toggles = match (op.opcode, &op.operands[..]) {
+            (Opcode::Negate, &[own]) => own == parameter,
+            (Opcode::Xor, &[own, other]) => own == parameter && is_fixed(other),
+            (Opcode::Subtract, &[other, own]) => {
+                own == parameter && is_fixed(other) && !ty.is_float()
+            }
+            (Opcode::Multiply, &[own, other]) => {
+                let minus_one = if ty.is_float() { float_bits(ty.scalar, -1.0) } else { -1 };
+                // A product may change a NaN.
+                own == parameter
+                    && old.bits(other) == Some(minus_one)
+                    && self.builder.body.bits(first).is_some()
+            }
+            (Opcode::Compare(Equal), &[own, other]) => {
+                own == parameter
+                    && old.bits(other) == Some(0)
+                    && self.builder.body.is_boolean(first)
+            }
+            _ => false,
+        };
+        let operands = op.operands.iter().filter(|_| toggles);
+        let operands: Operands =
+            operands.map(|&it| if it == parameter { first } else { self.get(it) }).collect();
+        toggles.then(|| self.builder.apply(Op { operands, ..*op }, ty))
     }
 
     /// For a variable that is set back once it reaches a limit.

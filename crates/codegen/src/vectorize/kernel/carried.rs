@@ -64,6 +64,8 @@ struct Analysis<'f, 'a> {
     /// For each value by its index, the set of the parameters that it depends on.
     dependences: Vec<u64>,
     terms: FxHashMap<Value, Option<Value>>,
+    /// The positions of the sums that are exact for so many terms.
+    whole_sums: Vec<(usize, i64)>,
 }
 
 impl Flattener<'_> {
@@ -80,6 +82,7 @@ impl Flattener<'_> {
             parameters,
             dependences: Vec::new(),
             terms: FxHashMap::default(),
+            whole_sums: Vec::new(),
         };
         let next = yielded.to_vec();
         let (mut roles, mut selections) = (vec![Role::Carried; next.len()], Vec::new());
@@ -130,6 +133,11 @@ impl Flattener<'_> {
                     (roles[position], yielded[position]) = (Role::Carried, plain[position]);
                     reads[position].clear();
                 }
+            }
+        }
+        for (position, terms) in analysis.whole_sums {
+            if roles[position] != Role::Carried {
+                self.keep_sum_exact(initial[position], terms);
             }
         }
         let kept: Vec<usize> =
@@ -240,10 +248,16 @@ impl Analysis<'_, '_> {
             Opcode::Min | Opcode::Max => wrap.is_none(),
             _ => false,
         };
-        (is_free && (!self.body().ty(next).is_float() || is_marked || self.is_fast()))
-            .then_some(())?;
+        let may_round = self.body().ty(next).is_float() && !is_marked && !self.is_fast();
+        (is_free && (!may_round || opcode == Opcode::Add)).then_some(())?;
         self.terms.clear();
-        Some((opcode, wrap, self.term(opcode, wrap, position, next, DEEPEST)?))
+        let term = self.term(opcode, wrap, position, next, DEEPEST)?;
+        if may_round {
+            // The iterations that run apart may add other terms.
+            let terms = self.body().exact_terms(term).filter(|_| self.flattener.peeled == 0)?;
+            self.whole_sums.push((position, terms));
+        }
+        Some((opcode, wrap, term))
     }
 
     /// The term that a value is the parameter combined with.

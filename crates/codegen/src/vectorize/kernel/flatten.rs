@@ -39,6 +39,7 @@ pub(super) struct Flattener<'a> {
     pub is_independent: bool,
     pub is_search: bool,
     pub stops_at_call: bool,
+    pub has_whole_sum: bool,
     /// For each open block.
     pub arrivals: FxHashMap<Label, Vec<Arrival>>,
     pub pending: Vec<PendingStore>,
@@ -93,6 +94,7 @@ impl<'a> Flattener<'a> {
             is_independent: looped.notes.wanted_lanes.is_some() && !looped.has_private_accesses(),
             is_search: false,
             stops_at_call: false,
+            has_whole_sum: false,
             arrivals: FxHashMap::default(),
             pending: Vec::new(),
             effects: Vec::new(),

@@ -17,6 +17,7 @@ mod order;
 mod packs;
 mod repetition;
 mod skip;
+mod whole;
 
 pub(super) use carried::{Role, Selection};
 pub(super) use dependences::{Check, Extent};
@@ -76,9 +77,11 @@ pub(super) struct Kernel {
     pub peeled: u32,
     /// It leaves on a condition that it reads, so later lanes may load what the source never does.
     pub is_search: bool,
-    /// The optimizer has proved that lockstep keeps the dependences that have no constant distance.
     /// It leaves to the source loop the first iteration that calls a function, and the rest.
     pub stops_at_call: bool,
+    /// It reorders a floating-point sum of whole numbers.
+    pub has_whole_sum: bool,
+    /// The optimizer has proved that lockstep keeps the dependences that have no constant distance.
     is_independent: bool,
     /// It loads from the array that it stores to. A masked store reaches over the elements after
     /// the last, and if the loop is short, its next run would wait to load those.
@@ -150,6 +153,7 @@ impl Kernel {
             peeled,
             is_search,
             stops_at_call,
+            has_whole_sum,
             is_independent,
             safe_loads,
             unrolled,
@@ -177,6 +181,7 @@ impl Kernel {
             peeled,
             is_search,
             stops_at_call,
+            has_whole_sum,
             is_independent,
             safe_loads,
             unrolled,
