@@ -179,6 +179,9 @@ impl Builder {
 
     fn fold_float(&mut self, opcode: Opcode, left: Value, right: Value) -> Option<Value> {
         let ty = self.ty(left);
+        if opcode == Opcode::Compare(NotEqual) && left == right && self.is_number(left, 4) {
+            return Some(self.bits(Type::I32, 0));
+        }
         let constant = float_value(ty.scalar, self.body.bits(right)?);
         let is_power_of_two =
             constant.to_bits() << 12 == 0 && (1e-30..1e30).contains(&constant.abs());
@@ -188,10 +191,25 @@ impl Builder {
                 let reciprocal = self.float(ty, 1.0 / constant);
                 Some(self.binary(Opcode::Multiply, left, reciprocal))
             }
-            Opcode::Compare(NotEqual) if left == right && !constant.is_nan() => {
-                Some(self.bits(Type::I32, 0))
-            }
             _ => None,
+        }
+    }
+
+    /// Whether a floating-point value is never a NaN.
+    fn is_number(&self, value: Value, depth: u32) -> bool {
+        let Some(op) = self.body.op(value).filter(|_| depth > 0) else {
+            return self
+                .body
+                .bits(value)
+                .is_some_and(|it| !float_value(self.ty(value).scalar, it).is_nan());
+        };
+        let is_number = |position: usize| self.is_number(op.operands[position], depth - 1);
+        match op.opcode {
+            Opcode::Convert => !self.ty(op.operands[0]).is_float() || is_number(0),
+            // The comparison fails for a NaN.
+            Opcode::Min | Opcode::Max => is_number(1),
+            Opcode::Select => is_number(1) && is_number(2),
+            _ => false,
         }
     }
 
@@ -203,6 +221,8 @@ impl Builder {
             | (Opcode::Convert, Scalar::F32, Scalar::F64) => true,
             (Opcode::Convert, Scalar::I64, Scalar::I32) => op.exact && ty == Type::I64,
             (Opcode::ZeroExtend, ..) => ty == Type::I32,
+            // The conversion drops the fraction anyway.
+            (Opcode::Math(MathFunction::Trunc), ..) => !ty.is_float(),
             _ => false,
         };
         is_lossless.then(|| self.convert(source, ty.scalar))

@@ -201,6 +201,11 @@ impl Lowering<'_> {
         match (function, operands) {
             (MathFunction::Fmin | MathFunction::Fmax, &[left, right]) => {
                 let opcode = if function == MathFunction::Fmin { Opcode::Min } else { Opcode::Max };
+                // The limit is the second operand where the first is a NaN, so a constant there
+                // needs no test. It must not be a zero, whose sign would change sides.
+                let is_bound =
+                    builder.body.bits(left).is_some_and(|it| it << (65 - ty.scalar.bits()) != 0);
+                let (left, right) = if is_bound { (right, left) } else { (left, right) };
                 let limit = builder.binary(opcode, left, right);
                 let is_nan = builder.compare(CompareOp::NotEqual, right, right);
                 builder.select(is_nan, left, limit)
@@ -222,10 +227,11 @@ impl Lowering<'_> {
                     _ => 0.5f64.next_down(),
                 };
                 let almost_half = builder.float(ty, almost_half);
-                let size = builder.op(Opcode::Math(MathFunction::Fabs), ty, &[value]);
-                let raised = builder.binary(Opcode::Add, size, almost_half);
-                let whole = builder.op(Opcode::Math(MathFunction::Trunc), ty, &[raised]);
-                self.math(MathFunction::CopySign, ty, &[whole, value])
+                let outwards = self.math(MathFunction::CopySign, ty, &[almost_half, value]);
+                // A product that is rounded must not be contracted into this sum.
+                let value = self.builder.op(Opcode::Fence, ty, &[value]);
+                let raised = self.builder.binary(Opcode::Add, value, outwards);
+                self.builder.op(Opcode::Math(MathFunction::Trunc), ty, &[raised])
             }
             _ => builder.op(Opcode::Math(function), ty, operands),
         }

@@ -228,6 +228,8 @@ fn stages(
 ) -> Vec<u32> {
     let (machine, is_narrow) = (plan.target.machine, plan.narrowest.is_narrow());
     let single = lanes.min(machine.lanes(plan.element));
+    // One vector of the widest values, and enough of the narrowest for a mask.
+    let whole = lanes.min(machine.lanes(plan.widest_lane).max(16 / plan.narrowest.bytes()));
     let mut narrower = match iterations {
         _ if kernel.may_stop() => Vec::new(),
         // A fallback also serves the sizes that are too small for the new loops.
@@ -242,6 +244,7 @@ fn stages(
         _ if kernel.works_in_place && machine.has_mask_registers() => {
             (1..lanes.ilog2()).rev().map(|it| 1 << it).collect()
         }
+        _ if is_narrow && machine.has_mask_registers() && plan.can_mask_all(whole) => vec![whole],
         _ if is_narrow => vec![lanes / 2, (lanes / 8).max(8)],
         _ if machine.has_mask_registers() && plan.can_mask_all(single) => vec![single],
         _ => vec![single, single / 2],

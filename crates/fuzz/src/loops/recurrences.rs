@@ -34,8 +34,8 @@ impl Generator {
 
     /// A hash, or a generator of random numbers.
     fn linear(&mut self) -> Node {
-        let ty = self.pick(&[U32, U32, U64]);
-        let state = self.result(ty, Value::named("k", ty), "");
+        let own = self.pick(&[U32, U32, U64, U8, I16]);
+        let (state, ty) = (self.result(own, Value::named("k", own), ""), own.common(U32));
         let term = if self.chance(0.3) { self.constant() } else { self.load() };
         let forms = [
             "@ * 31 + $",
@@ -44,6 +44,7 @@ impl Generator {
             "$ - @",
             "(@ + $) * 1664525",
             "@ * 2 + $",
+            "@ + $",
         ];
         let update = format!("@ = {};", self.pick(&forms)).replace('@', &state.node.to_string());
         self.with_update(state, Node::statement(update, [term.integer().cast(ty).node]))

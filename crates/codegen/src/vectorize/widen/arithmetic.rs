@@ -14,10 +14,11 @@ impl Widener<'_, '_> {
     pub(super) fn widen(&mut self, old: Value) -> Wide {
         let (body, ty) = (self.plan.old, self.plan.old.ty(old));
         if self.plan.is_serial(old) {
-            let parts = self.scanned(old);
-            return Wide::data(
-                parts.unwrap_or_else(|| self.gather(ty.scalar, |this, lane| this.lane(old, lane))),
-            );
+            if let Some(parts) = self.scanned(old) {
+                return Wide::data(parts);
+            } else if !self.follows_from_scans(old, 0) {
+                return Wide::data(self.gather(ty.scalar, |this, lane| this.lane(old, lane)));
+            }
         }
         let Some(op) = body.op(old) else { return self.handed_on(old) };
         let is_on_floats = ty.is_float() || body.ty(op.operands[0]).is_float();

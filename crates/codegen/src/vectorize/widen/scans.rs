@@ -15,6 +15,8 @@ struct Scan {
     factor: i64,
     /// With their own factors. Only a sum has several.
     terms: Vec<(Value, i64)>,
+    /// The type that each next value is cast to.
+    wrap: Option<Narrow>,
 }
 
 impl Scan {
@@ -78,13 +80,14 @@ impl Widener<'_, '_> {
         let can_shuffle = self.copier.builder.has(ShuffleBytes, Scalar::I8)
             && self.part_type(ty.scalar).bytes() >= PIECE_BYTES;
         (plan.is_serial(parameter) && !ty.is_float() && can_shuffle).then_some(())?;
+        let (next, wrap) = plan.old.wrapping(next).map_or((next, None), |it| (it.0, Some(it.1)));
         let op = plan.old.op(next)?;
-        if let Min | Max | Xor | And | Or = op.opcode {
+        if let (Min | Max | Xor | And | Or, None) | (Xor, _) = (op.opcode, wrap) {
             let term = op.operands[1 - op.operands.iter().position(|&it| it == parameter)?];
-            let scan = Scan { opcode: op.opcode, factor: 1, terms: vec![(term, 1)] };
+            let scan = Scan { opcode: op.opcode, factor: 1, terms: vec![(term, 1)], wrap };
             return (!plan.is_serial(term)).then_some(scan);
         }
-        let mut scan = Scan { opcode: Add, factor: 0, terms: Vec::new() };
+        let mut scan = Scan { opcode: Add, factor: 0, terms: Vec::new(), wrap };
         self.add_linear(&mut scan, parameter, (next, 1), DEEPEST).map(|()| scan)
     }
 
@@ -156,13 +159,15 @@ impl Widener<'_, '_> {
             let start = builder.op(Opcode::Splat, ty, &[so_far]);
             let grown = builder.weighted(start, |lane| scan.power(lane + 1));
             let after = builder.combine(scan.opcode, results, grown);
-            parts[0].push(match (scan.opcode, scan.factor) {
-                (Opcode::Add, 1) => builder.binary(Opcode::Subtract, after, terms),
+            let after = scan.wrap.map_or(after, |narrow| builder.wrapped(after, narrow));
+            parts[0].push(match (scan.opcode, scan.factor, scan.wrap) {
+                (Opcode::Add, 1, None) => builder.binary(Opcode::Subtract, after, terms),
                 _ => builder.op(Opcode::Slide, ty, &[start, after]),
             });
             parts[1].push(after);
             let grown = builder.with_bits(Opcode::Multiply, so_far, scan.power(lanes));
             so_far = builder.combine(scan.opcode, grown, total);
+            so_far = scan.wrap.map_or(so_far, |narrow| builder.wrapped(so_far, narrow));
         }
         Some((parts, so_far))
     }
@@ -177,6 +182,19 @@ impl Widener<'_, '_> {
         })?;
         let ([before, after], _) = self.scan(position)?;
         Some(if is_next { after } else { before })
+    }
+
+    /// Whether an operation on a cycle needs no serial values but those of scans.
+    pub(super) fn follows_from_scans(&self, old: Value, depth: u32) -> bool {
+        let (plan, parameters) = (self.plan, &self.plan.repeated.parameters);
+        match (parameters.iter().position(|&it| it == old), plan.old.op(old)) {
+            _ if !plan.is_serial(old) => true,
+            (Some(position), _) => self.scan_of(position).is_some(),
+            (_, Some(op)) if depth < DEEPEST => {
+                op.operands.iter().all(|&it| self.follows_from_scans(it, depth + 1))
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn total_of_scan(&mut self, position: usize) -> Option<Value> {

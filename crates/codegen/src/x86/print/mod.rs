@@ -18,6 +18,7 @@ use resolve::Resolver;
 
 /// In instructions.
 const SHORT_LOOP: usize = 15;
+const TINY_LOOP: usize = 10;
 
 const INDENT: &str = "        ";
 const LONGEST_QUOTATION: usize = 100;
@@ -324,14 +325,19 @@ impl<'a> Printer<'a> {
     }
 
     fn loop_heading(&mut self, notes: &LoopNotes, number: u32, body: &[Step]) {
+        let ends = |step: &Step| matches!(step.kind, StepKind::Repeat(..));
         let next =
             body.iter().find(|step| matches!(step.kind, StepKind::Loop(..) | StepKind::Repeat(..)));
-        let is_innermost = next.is_some_and(|step| matches!(step.kind, StepKind::Repeat(..)));
+        let is_innermost = next.is_some_and(ends);
         if is_innermost && (!notes.cold || notes.lanes.is_some()) && !notes.remainder {
             // A short loop then lies within one line of the instruction cache.
-            let is_short =
-                body.iter().take(SHORT_LOOP).any(|step| matches!(step.kind, StepKind::Repeat(..)));
+            let is_short = body.iter().take(SHORT_LOOP).any(ends);
             self.directive(if is_short { ".p2align 6" } else { ".p2align 5" });
+        } else if notes.lanes.is_none()
+            && let Some(steps) = body.iter().take(TINY_LOOP).position(ends).filter(|_| is_innermost)
+        {
+            // It does all the work if a check fails, and is moved only if it would cross a line.
+            self.directive(format!(".p2align 6,,{}", 4 * steps + 2));
         }
         let line =
             self.span.and_then(|span| Some(self.sources.files.get(span.file)?.line_of(span.start)));
