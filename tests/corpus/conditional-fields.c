@@ -56,7 +56,10 @@ int main(void) {
   void (*volatile elimination)(int, const int *, int *) = eliminate;
   int (*volatile relaxation)(int, int *) = relax;
   for (int n = 2; n <= 150; n += 37) {
-    for (int i = 0; i < 150; i++) cells[i] = (cell){i, i, i % 9, 3}, samples[i] = (sample){i, i * i % 7};
+    for (int i = 0; i < 150; i++) {
+      cells[i].heat = cells[i].is_free = samples[i].value = i;
+      cells[i].age = i % 9, cells[i].kind = 3, samples[i].weight = i * i % 7;
+    }
     for (int i = 0; i < 900; i++) pixels[i] = i * i * 7 >> 1;
     for (int i = 0; i < 700; i++) numbers[i] = i * i % 23;
     for (int i = 0; i < 24 * 24; i++) grid[i] = i * 13 % 211;

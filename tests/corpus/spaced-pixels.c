@@ -38,19 +38,24 @@ static void bits(size_t n, const unsigned char *from, unsigned char *restrict to
 
 static void fours(size_t n, const unsigned char *from, unsigned char *restrict to) {
   size_t i = 0;
-  for (; i + 4 <= n; i += 4) to[i] = from[i] + from[i + 3];
+  for (; i + 4 <= n; i += 4)
+    for (int c = 0; c < 4; c++) to[i + c] = from[i + c] + c;
   to[2000] = i;
-  for (i = 1; i < n; i += 3) to[1000 + i] = from[i];
+}
+
+static void threes(size_t n, const unsigned char *from, unsigned char *restrict to) {
+  size_t i = 1;
+  for (; i < n; i += 3) to[1000 + i] = from[i];
   to[2001] = i;
 }
 
 int main(void) {
-  kernel *volatile kernels[] = {halve, resample, mirror, planes, bits, fours};
+  kernel *volatile kernels[] = {halve, resample, mirror, planes, bits, fours, threes};
   for (int i = 0; i < 2600; i++) in[i] = i * i * 29 >> 2;
   for (int i = 0; i < 300; i++) places[i] = i * 7 % 500;
   for (size_t n = 0; n < 300; n += 37) {
     unsigned sum = 0;
-    for (int k = 0; k < 6; k++) {
+    for (int k = 0; k < 7; k++) {
       kernels[k](n, in, out);
       for (int i = 0; i < 2600; i++) sum = sum * 31 + out[i];
     }

@@ -131,7 +131,9 @@ impl Machine {
             Divide if zen => {
                 (is_float, cost(12, Unit::Divider, if element == F32 { 4 } else { 6 }))
             }
-            Gather if zen => (bytes >= 16 && !element.is_narrow(), cost(30, Unit::Load, 4 * lanes)),
+            Gather if zen => {
+                (bytes >= 16 && !element.is_narrow(), cost(30, Unit::Load, lanes.saturating_mul(4)))
+            }
             Add | Compare | Limit { .. } if is_float => {
                 (true, cost(3 + u8::from(avx512), Unit::Vector, 1))
             }

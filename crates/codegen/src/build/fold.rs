@@ -65,7 +65,9 @@ impl Builder {
             (Opcode::Select, &[condition, then, otherwise]) => {
                 self.fold_select(condition, then, otherwise)
             }
-            (Opcode::Fence, &[value]) => self.body.bits(value).map(|_| value),
+            (Opcode::Fence, &[value]) => {
+                (!self.target.contracts() || self.body.bits(value).is_some()).then_some(value)
+            }
             (Opcode::Convert, &[value]) => self.fold_conversion(value, ty),
             (Opcode::Math(MathFunction::Pow), &[base, power]) => {
                 let power = float_value(ty.scalar, self.body.bits(power)?);

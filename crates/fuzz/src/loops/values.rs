@@ -186,7 +186,7 @@ impl Generator {
             6 => a.compare("/", &b),
             7 => Node::expression(format!("sqrt{f}($)"), [a.node]),
             8 => {
-                let name = self.pick(&["floor", "ceil", "trunc", "rint"]);
+                let name = self.pick(&["floor", "ceil", "trunc", "rint", "round"]);
                 Node::expression(format!("{name}{f}($)"), [a.node])
             }
             // C leaves open which zero these give, and adding 0 makes both positive.

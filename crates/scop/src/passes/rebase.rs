@@ -11,6 +11,8 @@ use crate::code::{Elements, Operand};
 use crate::symbolic::sets::dimensions;
 use crate::symbolic::{Address, Index};
 
+const SMALLEST_TILE: i64 = 8;
+
 pub fn run(scop: &mut Scop) -> Result<Counts> {
     let mut count = 0;
     for source_loop in (0..scop.loops.len()).map(LoopId) {
@@ -28,6 +30,9 @@ pub fn run(scop: &mut Scop) -> Result<Counts> {
         else {
             continue;
         };
+        if ids.iter().any(|&id| is_tile(scop, id, shift)) {
+            continue;
+        }
         let moved = |depth: usize| {
             let mut point = dimensions(depth);
             point[level] = Aff::dimension(level) + shift;
@@ -58,6 +63,19 @@ fn selects_results(scop: &Scop, id: StatementId, level: usize) -> bool {
             .subscripts
             .as_ref()
             .is_none_or(|all| all.iter().any(|it| it.involves_dimension(level)))
+    })
+}
+
+/// Whether the loop that moves the range in long steps adds to the same elements, as one over the
+/// tiles of a sum does.
+fn is_tile(scop: &Scop, id: StatementId, shift: &Aff) -> bool {
+    let statement = &scop.model[id];
+    shift.dimension_terms().any(|(outer, factor)| {
+        let mut writes = statement.accesses.iter().filter(|access| access.is_write());
+        let is_same =
+            |all: &[Aff]| !all.is_empty() && !all.iter().any(|it| it.involves_dimension(outer));
+        (factor * scop.loops[statement.loops[outer].0].step).abs() >= SMALLEST_TILE
+            && writes.any(|write| write.subscripts.as_deref().is_some_and(is_same))
     })
 }
 
