@@ -141,6 +141,8 @@ pub struct Variable {
     pub span: Span,
     /// Made by the compiler: the user never wrote this name.
     pub temporary: bool,
+    /// The object of a compound literal, which has no name but may change like any variable.
+    pub is_literal: bool,
     pub restrict: bool,
     /// Where more is asked than the type's.
     pub alignment: Option<u64>,
@@ -157,6 +159,7 @@ impl Variable {
             ty,
             span,
             temporary: false,
+            is_literal: false,
             restrict: false,
             alignment: None,
             declared_length: None,

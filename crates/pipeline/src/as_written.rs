@@ -3,11 +3,12 @@
 //! priced as code, in its new order and as written.
 
 use scoplab_codegen::{Machine, Sizes};
-use scoplab_ir::Function;
 use scoplab_ir::visit::{Visitor, walk_statement};
+use scoplab_ir::{Callee, Function, FunctionId, Linkage, Span, StatementKind};
 use scoplab_polyhedral::cost::window_parameters;
 use scoplab_polyhedral::model::{AccessKind, Array, Model, Statement};
 use scoplab_presburger::Aff;
+use scoplab_scop::Scop;
 
 use crate::plan::{Plan, Unchanged};
 use crate::report::ScheduleOrigin;
@@ -69,7 +70,43 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
             plans[index] = Err(Unchanged::Because(
                 "its loops are expected to run faster in their own order".into(),
             ));
+            keep_helpers(session, plans, own);
         }
+    }
+}
+
+/// The price was that of a SCoP with its helpers inlined, which their own new loops would prevent.
+/// Only `static` ones of fixed sizes give those up.
+fn keep_helpers(session: &Session, plans: &mut [Plan], caller: &Scop) {
+    let (program, mut calls) =
+        (session.program(), Calls { within: caller.span, callees: Vec::new() });
+    program.functions[caller.function].body.iter().for_each(|body| calls.block(&body.statements));
+    for (plan, scop) in plans.iter_mut().zip(&session.detection().scops) {
+        if plan.as_ref().is_ok_and(|it| it.order.origin == ScheduleOrigin::Optimizer)
+            && calls.callees.contains(&scop.function)
+            && program.functions[scop.function].linkage == Linkage::Internal
+            && scop.model.parameters.is_empty()
+        {
+            let reason = "it is expected to run faster as a part of the loop that calls it";
+            *plan = Err(Unchanged::Because(reason.into()));
+        }
+    }
+}
+
+struct Calls {
+    within: Span,
+    callees: Vec<FunctionId>,
+}
+
+impl Visitor for Calls {
+    fn statement(&mut self, statement: &scoplab_ir::Statement) {
+        if let StatementKind::Call(call) = &statement.kind
+            && let Callee::Direct(id) = call.callee
+            && self.within.contains(statement.span)
+        {
+            self.callees.push(id);
+        }
+        walk_statement(self, statement);
     }
 }
 

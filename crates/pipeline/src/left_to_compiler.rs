@@ -49,8 +49,8 @@ pub(crate) fn leave_lanes_to_compiler(session: &Session, plans: &mut [Plan]) {
             return Some("the compiler gives its narrow integers narrower lanes");
         }
         if !is_among(&["vectorize"])
-            && is_among(&["distribute", "skew", "tile", "vectorize"])
-            && names.iter().any(|name| name == "distribute" || name == "skew")
+            && is_among(&["distribute", "skew", "collapse", "tile", "vectorize"])
+            && names.iter().any(|name| name != "tile" && name != "vectorize")
             && hot().all(|kind| kind.is_none())
         {
             return Some("its new order gains only with lanes, which vector types cannot express");

@@ -44,6 +44,8 @@ pub struct Member {
     pub source_loop: Option<LoopId>,
     /// In the order of the source: how far the iterator moves with each iteration.
     pub stride: Option<i64>,
+    /// It stands for two loops, the inner of which has no member of its own.
+    pub is_collapsed: bool,
     /// On a tile loop, whose schedule is `floor(f / size)`: the generated induction variable steps
     /// by `size`.
     pub tile_size: Option<i64>,

@@ -121,19 +121,24 @@ impl Machine {
         let (wasm, avx, avx512) =
             (self == Machine::Wasm, self.has_avx(), self.has_mask_registers());
         let (is_float, is_long, is_recent) = (element.is_float(), element == I64, wasm || avx);
-        let (simple, product) = (cost(1, Unit::Vector, 1), cost(4, Unit::Multiplier, 1));
-        let (shuffle, across) = (cost(1, Unit::Shuffler, 1), cost(3, Unit::Shuffler, 1));
+        let zen = self.cpu() == Some(Cpu::Zen4);
+        // No vector instruction of Zen 5 takes a single cycle.
+        let (soonest, farthest) = if zen { (2, 5) } else { (1, 3) };
+        let (simple, product) = (cost(soonest, Unit::Vector, 1), cost(4, Unit::Multiplier, 1));
+        let [shuffle, across] = [soonest, farthest].map(|it| cost(it, Unit::Shuffler, 1));
         let (lanes, icl) = ((bytes / element.bytes()) as u8, self.cpu() >= Some(Cpu::Avx512Icl));
         let takes_mask = bytes >= 16 && (avx512 || (avx && !element.is_narrow()));
-        let zen = self.cpu() == Some(Cpu::Zen4);
         let (exists, cost) = match operation {
             Multiply if zen && matches!(element, I32 | I64) => (true, product),
             Divide if zen => {
                 (is_float, cost(12, Unit::Divider, if element == F32 { 4 } else { 6 }))
             }
             Gather if zen => {
-                (bytes >= 16 && !element.is_narrow(), cost(30, Unit::Load, lanes.saturating_mul(4)))
+                (bytes >= 16 && !element.is_narrow(), cost(30, Unit::Load, lanes.saturating_mul(3)))
             }
+            Shuffle if zen => (true, simple),
+            // A mask register is further away than a vector.
+            Compare if avx512 => (true, cost(farthest, Unit::Vector, 1 + u8::from(zen))),
             Add | Compare | Limit { .. } if is_float => {
                 (true, cost(3 + u8::from(avx512), Unit::Vector, 1))
             }
@@ -165,7 +170,7 @@ impl Machine {
             Shift { keeps_sign, by_lane } => {
                 let has_counts = !by_lane || avx512 || (avx && element != I16);
                 let has_sign = !(keeps_sign && is_long) || wasm || avx512;
-                (element != I8 && has_counts && has_sign, cost(1, Unit::Multiplier, 1))
+                (element != I8 && has_counts && has_sign, cost(soonest, Unit::Multiplier, 1))
             }
             Saturating => (element.is_narrow(), simple),
             SumOfDistances => (true, cost(3, Unit::Vector, if wasm { 5 } else { 1 })),
@@ -185,7 +190,8 @@ impl Machine {
                 (icl || (avx512 && element == I16), cost(5, Unit::Shuffler, 2))
             }
             Permute => (avx, across),
-            PermuteTwo => (avx512, across),
+            // It overwrites an operand, which is mostly copied first.
+            PermuteTwo => (avx512, Cost { slots: if zen { 1.5 } else { 1.0 }, ..across }),
             Compress if element.is_narrow() => (icl && bytes >= 16, cost(6, Unit::Shuffler, 2)),
             Compress => (avx && bytes >= 32, cost(6, Unit::Shuffler, 2)),
             Transfer => (true, cost(4, Unit::Shuffler, 1)),

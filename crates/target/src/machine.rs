@@ -97,6 +97,16 @@ impl Machine {
         self.cpu() >= Some(Cpu::Avx512)
     }
 
+    /// Those that can mask an instruction.
+    pub fn mask_registers(self) -> Option<u32> {
+        self.has_mask_registers().then_some(7)
+    }
+
+    /// Whether a plain loop gains from four vectors in an iteration, and not just from two.
+    pub fn unrolls_far(self) -> bool {
+        matches!(self, Machine::HalfAvx512(_) | Machine::X86(Cpu::Zen4))
+    }
+
     /// Whether vectors of integers also compare by `!=`, `<=` and `>=`.
     pub fn has_all_comparisons(self) -> bool {
         self.has_mask_registers() || self == Machine::Wasm

@@ -154,6 +154,7 @@ impl Builder {
         let ends = body.exit.is_yield()
             && !matches!(control, Control::While(test) if self.truth(test) == Some(true));
         let results: Vec<Value> = initial.iter().map(|&value| self.bind(self.ty(value))).collect();
+        let notes = LoopNotes { is_nested: self.is_in_loop(), ..notes };
         let repeated = Loop { parameters, initial, body, control, results: results.clone(), notes };
         self.push_structured(NodeKind::Loop(Box::new(repeated)));
         if !ends {

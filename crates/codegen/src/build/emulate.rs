@@ -94,6 +94,7 @@ impl Builder {
                 let flipped = self.with_bits(Xor, shifted, sign);
                 Some(self.with_bits(Subtract, flipped, sign))
             }
+            ShiftLeft if self.body.bits(right) == Some(1) => Some(self.binary(Add, left, left)),
             ShiftLeft | ShiftRightUnsigned => {
                 let count = self.body.bits(right)? & 7;
                 let words = self.bitcast(left, Scalar::I16);

@@ -279,7 +279,8 @@ impl Builder {
         let limit = self
             .fold_clamp(condition, then, otherwise)
             .or_else(|| self.fold_clip([condition, then, otherwise], None));
-        if let Some(limit) = limit.or_else(|| self.fold_distance(condition, then, otherwise)) {
+        let limit = limit.or_else(|| self.fold_distance(condition, then, otherwise));
+        if let Some(limit) = limit.or_else(|| self.fold_extreme([condition, then, otherwise])) {
             return Some(limit);
         }
         let op = self.body.op(condition)?;

@@ -3,7 +3,7 @@
 use scoplab_ir::CompareOp;
 
 use super::{Builder, negated};
-use crate::low::{Op, Opcode, Operands, Range, Type, Value};
+use crate::low::{Definition, Op, Opcode, Operands, Range, Type, Value, ValueData};
 
 impl Builder {
     pub(super) fn fold_vector(&mut self, op: &mut Op, ty: Type) -> Option<Value> {
@@ -26,6 +26,7 @@ impl Builder {
                 let half = self.ty(first).lanes / 2;
                 Some(self.op(Extract(lane % half), ty, &[operands?[usize::from(lane / half)]]))
             }
+            (Any, Some(Reverse)) => Some(self.op(Any, ty, &operands?)),
             (Half(half), Some(Concat)) => Some(operands?[usize::from(half)]),
             (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
             (
@@ -142,8 +143,20 @@ impl Builder {
             _ if ty.is_float() => None,
             (Some(-1), _) => Some(self.binary(Opcode::Or, mask, otherwise)),
             (_, Some(0)) => Some(self.binary(Opcode::And, mask, then)),
+            (Some(0), _) => {
+                Some(self.known_opposite(mask)?).map(|it| self.select(it, otherwise, then))
+            }
             _ => None,
         }
+    }
+
+    /// The opposite of a comparison of integers, if it has been made too.
+    fn known_opposite(&self, mask: Value) -> Option<Value> {
+        let op = self.body.op(mask).filter(|op| op.opcode.is_comparison())?;
+        (!self.ty(op.operands[0]).is_float()).then_some(())?;
+        let definition = Definition::Op(Op { opcode: op.opcode.with_order(negated), ..op.clone() });
+        let known = self.numbered.get(&ValueData { ty: self.ty(mask), definition });
+        known.copied().filter(|&it| self.is_visible(it))
     }
 
     /// Reverses the result rather than the operands, so that a reversed store undoes it.

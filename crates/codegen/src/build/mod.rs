@@ -8,6 +8,7 @@ mod control;
 mod divide;
 mod emulate;
 mod evaluate;
+mod extremes;
 mod fold;
 mod lanes;
 mod limits;

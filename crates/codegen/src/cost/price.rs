@@ -219,7 +219,14 @@ impl Pricer<'_> {
             _ => 1.0,
         };
         let operands = if matches!(op.opcode, Opcode::Build | Opcode::Splat) { ty } else { from };
-        (cost(op.opcode.operation(ty.scalar), operands), times)
+        let moves_words = op.opcode == Opcode::ShuffleBytes
+            && self
+                .body
+                .operands_of(op.operands[0], Opcode::Bitcast)
+                .is_some_and(|[it]| self.body.ty(it).is_float());
+        let operation =
+            if moves_words { Operation::Shuffle } else { op.opcode.operation(ty.scalar) };
+        (cost(operation, operands), times)
     }
 
     /// The longest wait of a parameter for its own next value.

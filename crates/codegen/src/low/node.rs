@@ -149,12 +149,18 @@ pub struct LoopNotes {
     pub unrolled: Option<u32>,
     /// It runs only the few iterations that a wider loop left over.
     pub remainder: bool,
+    /// It also runs all iterations where arrays overlap too closely for lanes.
+    pub may_overlap: bool,
     /// What to expect where the bounds say nothing.
     pub likely_iterations: Option<f32>,
+    /// It lies in another loop.
+    pub is_nested: bool,
     /// It lies in the fallback of a run-time check.
     pub cold: bool,
     /// It is part of such a check.
     pub is_check: bool,
+    /// It does the source's iterations from the last, up to the first match.
+    pub is_reversed: bool,
     /// Its iterations are to be shared among threads.
     pub wanted_threads: bool,
     /// The variables that its body declares, of which each lane or thread needs its own.

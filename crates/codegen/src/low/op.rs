@@ -155,6 +155,15 @@ impl Opcode {
         matches!(self, Self::Compare(_) | Self::CompareUnsigned(_))
     }
 
+    /// A comparison with another relation.
+    pub fn with_order(self, change: fn(CompareOp) -> CompareOp) -> Opcode {
+        match self {
+            Opcode::Compare(order) => Opcode::Compare(change(order)),
+            Opcode::CompareUnsigned(order) => Opcode::CompareUnsigned(change(order)),
+            other => other,
+        }
+    }
+
     pub fn is_shift(self) -> bool {
         matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightUnsigned)
     }

@@ -51,6 +51,7 @@ pub enum Trait {
     Selection,
     Recurrence,
     Serial,
+    Reversed,
     Search,
     InnerLoops,
     Packs,
@@ -58,9 +59,12 @@ pub enum Trait {
     Calls,
 }
 
-const WORDS: [(Trait, &str); 18] = [
+const WORDS: [(Trait, &str); 19] = [
     (Trait::OverlapCheck, "checks at run time that its arrays do not overlap too closely"),
-    (Trait::Versions, "has a version for a stride of 1, or for each outcome of a fixed condition"),
+    (
+        Trait::Versions,
+        "has a version for adjacent elements, or for each outcome of a fixed condition",
+    ),
     (Trait::SmallValues, "has a version for invariants that fit its narrow lanes"),
     (Trait::Peeled, "runs its first iterations apart"),
     (Trait::Masks, "masks the accesses under conditions"),
@@ -72,6 +76,7 @@ const WORDS: [(Trait, &str); 18] = [
     (Trait::Selection, "keeps the best or last match of each lane"),
     (Trait::Recurrence, "hands values on from lane to lane"),
     (Trait::Serial, "runs a recurrence lane by lane, or as a scan"),
+    (Trait::Reversed, "searches for its last match from the end"),
     (Trait::Search, "looks ahead for its end, within the pages that it reads anyway"),
     (Trait::InnerLoops, "repeats its inner loop until the last lane is done"),
     (Trait::Packs, "computes like statements in the same vectors"),

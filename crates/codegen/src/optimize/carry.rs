@@ -5,7 +5,7 @@
 
 use crate::build::{Emit, Writes};
 use crate::low::*;
-use crate::rewrite::{Copier, Inside};
+use crate::rewrite::{Copier, Inside, can_repeat};
 
 /// Bounds the pairwise search.
 const MOST_ACCESSES: usize = 256;
@@ -26,6 +26,12 @@ struct Carried<'a> {
     is_store_delayed: bool,
 }
 
+impl Carried<'_> {
+    fn stored(&self, copier: &mut Copier) -> Option<Value> {
+        self.store.stored().map(|value| copier.get(value))
+    }
+}
+
 pub(super) fn carry_locations<'a>(
     copier: &mut Copier<'a>,
     repeated: &'a Loop,
@@ -39,39 +45,39 @@ pub(super) fn carry_locations<'a>(
     let range = copier.range(&induction);
     let carried = find(copier, repeated, range).filter(|carried| !carried.is_empty())?;
     let mut initial = copier.get_all(&repeated.initial);
-    initial.extend(carried.iter().map(|location| copier.builder.load(location.first)));
-    let (own, notes) = (repeated.parameters.len(), repeated.notes.clone());
-    let results = copier.counted(
-        range,
-        &initial,
-        Writes::of(repeated),
-        notes,
-        |copier, value, parameters| {
-            copier.set(induction.value, value);
-            copier.set_all(&repeated.parameters, parameters);
-            for (position, node) in body.nodes.iter().enumerate() {
-                if let Some(index) =
-                    carried.iter().position(|location| location.load.position == position)
-                {
-                    copier.set_all(node.results(), &parameters[own + index..]);
-                } else if !carried.iter().any(|location| {
-                    location.is_store_delayed && location.store.position == position
-                }) {
-                    copier.nodes(std::slice::from_ref(node));
-                }
+    let (own, notes, writes) = (initial.len(), repeated.notes.clone(), Writes::of(repeated));
+    let iteration = |copier: &mut Copier<'a>, value, parameters: &[Value]| {
+        copier.set(induction.value, value);
+        copier.set_all(&repeated.parameters, parameters);
+        let loads = carried.iter().map(|location| location.load.node.results()[0]);
+        copier.known_loads.extend(loads.zip(parameters[own..].iter().copied()));
+        for (position, node) in body.nodes.iter().enumerate() {
+            if !carried.iter().any(|it| it.is_store_delayed && it.store.position == position) {
+                copier.nodes(std::slice::from_ref(node));
             }
-            let mut yielded = copier.exit(&body.exit);
-            if !copier.builder.has_exited() {
-                yielded.extend(
-                    carried
-                        .iter()
-                        .filter_map(|location| location.store.stored())
-                        .map(|value| copier.get(value)),
-                );
-            }
-            yielded
-        },
-    );
+        }
+        copier.known_loads.clear();
+        let mut yielded = copier.exit(&body.exit);
+        if !copier.builder.has_exited() {
+            yielded.extend(carried.iter().filter_map(|location| location.stored(copier)));
+        }
+        yielded
+    };
+    let results = if carried.iter().all(|it| is_certain(body, &it.load)) {
+        initial.extend(carried.iter().map(|location| copier.builder.load(location.first)));
+        copier.counted(range, &initial, writes, notes, iteration)
+    } else {
+        // What a load under a condition reads at first need not exist, so that iteration runs apart.
+        let span = copier.builder.span;
+        initial = copier.iteration(repeated, range.0, &initial);
+        if copier.builder.has_exited() {
+            return Some(copier.builder.placeholders(&copier.old.types(&repeated.results)));
+        }
+        initial.extend(carried.iter().filter_map(|location| location.stored(copier)));
+        copier.builder.span = span;
+        let second = copier.builder.with_bits(Opcode::Add, range.0, range.2);
+        copier.guarded_counted((second, range.1, range.2), &initial, &writes, &notes, iteration)
+    };
     for (location, &last) in
         carried.iter().zip(results.iter().skip(own)).filter(|pair| pair.0.is_store_delayed)
     {
@@ -85,6 +91,11 @@ impl Site<'_> {
     fn stored(&self) -> Option<Value> {
         if let NodeKind::Store(_, value) = self.node.kind { Some(value) } else { None }
     }
+}
+
+/// Whether every iteration makes an access.
+fn is_certain(body: &Region, site: &Site) -> bool {
+    body.nodes[site.position].access().is_some()
 }
 
 fn sites(body: &Region) -> Vec<Site<'_>> {
@@ -119,21 +130,21 @@ fn find<'a>(
         let origin = repeated.origin_across_iterations(first.access);
         Access { origin, ..*first.access }.may_overlap(second.access)
     };
-    let is_certain = |site: &&Site| {
-        site.access.is_plain() && repeated.body.nodes[site.position].access().is_some()
-    };
     let stores = || sites.iter().filter(|site| site.stored().is_some());
     let is_final = |store: &&Site| {
         !stores().any(|later| later.position > store.position && overlap(store, later))
     };
     let finals: Vec<(Site, Access)> = stores()
-        .filter(is_certain)
+        .filter(|site| site.access.is_plain() && is_certain(&repeated.body, site))
         .filter(is_final)
         .filter_map(|&site| Some((site, location_at(&site, now)?)))
         .collect();
     let mut carried = Vec::new();
-    for &load in sites.iter().filter(is_certain).filter(|site| site.stored().is_none()) {
-        if stores().any(|earlier| earlier.position < load.position && overlap(earlier, &load)) {
+    for &load in sites.iter().filter(|site| site.access.is_plain() && site.stored().is_none()) {
+        // A fixed location is the business of the pass before.
+        let is_wanted = is_certain(&repeated.body, &load)
+            || (inside.contains(load.access.base) && can_repeat(repeated));
+        if !is_wanted || stores().any(|it| it.position <= load.position && overlap(it, &load)) {
             continue;
         }
         let Some(location) = location_at(&load, next) else { continue };

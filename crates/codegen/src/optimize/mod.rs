@@ -1,6 +1,7 @@
 //! The passes over the low IR, in order. Debug builds verify each function after each of them.
 
 mod angles;
+mod backward;
 mod bytes;
 mod carry;
 mod chains;
@@ -20,6 +21,7 @@ mod population;
 mod promote;
 mod realign;
 mod rotate;
+mod shortcuts;
 mod sink;
 mod speculate;
 mod strength;
@@ -62,7 +64,10 @@ const NORMALIZE: &[Pass] = &[
         promote::promote_slots(body);
         remove_dead(body);
     }),
-    Pass("unjump", For::All, |_, body| unjump::remove_jumps(body)),
+    Pass("unjump", For::All, |_, body| {
+        shortcuts::thread_jumps(body);
+        unjump::remove_jumps(body);
+    }),
     Pass("hoist", For::All, |_, body| hoist::hoist_common(body)),
     Pass("lengths", For::Loops, |context, body| lengths::reuse_lengths(body, context.program)),
     Pass("simplify", For::All, |context, body| context.simplify(body)),
@@ -125,6 +130,13 @@ const SPECIALIZE: &[Pass] = &[
                 .or_else(|| invariants::move_fixed_accesses(copier, repeated))
         })
     }),
+    Pass("backward", For::Loops, |context, body| {
+        if context.effort.vectorizes
+            && body.region.any_node(&|it| backward::is_last_match(body, it))
+        {
+            context.rewrite(body, &backward::search_from_the_end);
+        }
+    }),
     Pass("vectorize", For::Loops, |context, body| {
         *body = vectorize(context.source(body), context.effort.vectorizes, |pass| {
             context.rewritten(body, pass)
@@ -176,7 +188,10 @@ const FINISH: &[Pass] = &[
         widen::widen_subscripts(body, context.target, context.span);
         context.rewrite(body, &strength::reduce_strength);
     }),
-    Pass("sink", For::Loops, |_, body| sink::sink_steps(body)),
+    Pass("sink", For::Loops, |_, body| {
+        sink::sink_into_exits(body);
+        sink::sink_steps(body);
+    }),
     Pass("merge-bytes", For::All, |_, body| bytes::merge_bytes(body)),
     Pass("rotate", For::All, |context, body| rotate::form_rotations(body, context.target.machine)),
     Pass("angles", For::All, |context, body| {

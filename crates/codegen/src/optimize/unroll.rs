@@ -105,9 +105,10 @@ fn factor_for_tiny(body: &Body, repeated: &Loop) -> Option<u32> {
         };
     });
     // The optimizer chooses the width of vector loops itself.
-    let is_plain = !notes.cold && !notes.remainder && notes.lanes.is_none();
+    let is_plain =
+        ((!notes.cold && !notes.remainder) || notes.may_overlap) && notes.lanes.is_none();
     let branches = repeated.body.any_node(&|node| matches!(node.kind, NodeKind::If(_)));
-    let largest = if branches { LARGEST_BRANCHING } else { LARGEST_TINY };
+    let largest = if branches && !notes.remainder { LARGEST_BRANCHING } else { LARGEST_TINY };
     (is_plain && work <= largest && repeated.body.size() <= 2 * largest).then_some(4)
 }
 
@@ -133,7 +134,9 @@ pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<
         &writes,
         &notes,
         |copier, first, values| {
-            copier.builder.body.remark(&notes, span, Deed::Unrolled(factor));
+            if !notes.remainder {
+                copier.builder.body.remark(&notes, span, Deed::Unrolled(factor));
+            }
             copies(copier, repeated, first, factor.into(), values)
         },
     );

@@ -16,6 +16,8 @@ pub(crate) struct Copier<'a> {
     labels: FxHashMap<Label, Label>,
     /// New bases for accesses, by their old base.
     pub bases: FxHashMap<Value, Value>,
+    /// New values in the place of loads, by their old value.
+    pub known_loads: FxHashMap<Value, Value>,
     pass: LoopPass<'a>,
 }
 
@@ -35,6 +37,7 @@ impl<'a> Copier<'a> {
             copies,
             labels: FxHashMap::default(),
             bases: FxHashMap::default(),
+            known_loads: FxHashMap::default(),
             pass,
         }
     }
@@ -47,6 +50,7 @@ impl<'a> Copier<'a> {
             copies: self.copies.clone(),
             labels: FxHashMap::default(),
             bases: FxHashMap::default(),
+            known_loads: FxHashMap::default(),
             pass: &|_, _| None,
             old: self.old,
         }
@@ -142,6 +146,9 @@ impl<'a> Copier<'a> {
             NodeKind::Let(value) => {
                 let new = self.operation(*value);
                 return self.set(*value, new);
+            }
+            NodeKind::Load(value, _) if let Some(&known) = self.known_loads.get(value) => {
+                return self.set(*value, known);
             }
             NodeKind::Load(value, access) => {
                 let access = self.access(access);

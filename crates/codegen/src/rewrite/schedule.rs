@@ -79,11 +79,19 @@ fn on_demand(body: &Body, nodes: &[Node]) -> Vec<Node> {
     order
 }
 
-/// How many more vectors of its own a region needs at once than there are registers.
+/// How many more vectors or masks of its own a region needs at once than there are registers.
 pub(crate) fn excess_vectors(body: &Body, region: &Region, machine: Machine) -> usize {
+    let is_vector = |it: Value| body.ty(it).is_vector();
+    let is_mask =
+        |it: Value| is_vector(it) && body.op(it).is_some_and(|op| op.opcode.is_comparison());
+    let masks = machine.mask_registers().map(|count| (most_live(body, region, &is_mask), count));
+    (most_live(body, region, &is_vector) + 2).saturating_sub(machine.vector_registers() as usize)
+        + masks.map_or(0, |(live, count)| live.saturating_sub(count as usize))
+}
+
+fn most_live(body: &Body, region: &Region, counts: &dyn Fn(Value) -> bool) -> usize {
     let results = region.nodes.iter().flat_map(Node::results);
-    let defined: FxHashSet<Value> =
-        results.copied().filter(|&it| body.ty(it).is_vector()).collect();
+    let defined: FxHashSet<Value> = results.copied().filter(|&it| counts(it)).collect();
     let mut live: FxHashSet<Value> =
         region.exit.values().iter().copied().filter(|it| defined.contains(it)).collect();
     let mut most = 0;
@@ -92,5 +100,5 @@ pub(crate) fn excess_vectors(body: &Body, region: &Region, machine: Machine) -> 
         body.for_each_operand(node, |it| live.extend(defined.get(&it)));
         most = most.max(live.len());
     }
-    (most + 2).saturating_sub(machine.vector_registers() as usize)
+    most
 }

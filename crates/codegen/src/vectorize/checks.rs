@@ -6,6 +6,9 @@ use super::kernel::{Check, Extent, Kernel};
 use crate::low::*;
 use crate::rewrite::{Copier, Inside, trip_count};
 
+/// A load of what so recent an iteration stored waits for it, the longer the wider that is.
+const ITERATIONS_IN_FLIGHT: u32 = 2;
+
 /// The `I32` 1 if so many lanes, or fewer, keep every dependence.
 pub(super) fn all_hold(copier: &mut Copier, kernel: &Kernel, lanes: u32) -> Value {
     let mut all = copier.builder.bits(Type::I32, 1);
@@ -14,6 +17,15 @@ pub(super) fn all_hold(copier: &mut Copier, kernel: &Kernel, lanes: u32) -> Valu
         all = copier.builder.binary(Opcode::And, all, holds);
     }
     all
+}
+
+/// The `I32` 1 if accesses that move in step leave so many lanes room to spare.
+pub(super) fn are_far(copier: &mut Copier, kernel: &Kernel, lanes: u32) -> Value {
+    let distances = kernel.checks.iter().filter(|it| matches!(it, Check::Distance { .. }));
+    distances.fold(copier.builder.bits(Type::I32, 1), |all, check| {
+        let holds = holds(copier, kernel, check, ITERATIONS_IN_FLIGHT * lanes);
+        copier.builder.binary(Opcode::And, all, holds)
+    })
 }
 
 /// The `I32` 1 if a vector of so many lanes, or fewer, may do iterations again.

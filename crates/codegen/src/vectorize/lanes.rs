@@ -10,9 +10,10 @@ use crate::low::*;
 use crate::rewrite::iterations_between;
 use crate::{Machine, Target};
 
-/// The iterations of a loop whose bounds say nothing.
+/// The iterations of a loop whose bounds say nothing. One over narrow elements covers as many bytes.
 const USUAL_ITERATIONS: i64 = 600;
-/// The same around other loops, and for one from `-r` to `r`.
+/// The same inside other loops, around them, and for one from `-r` to `r`.
+const ROW_ITERATIONS: i64 = 200;
 const OUTER_ITERATIONS: i64 = 100;
 /// With no more inner loops unrolled, a loop counts as innermost.
 const MOST_CHANNEL_LOOPS: usize = 1;
@@ -79,7 +80,12 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
     let iterations = known.unwrap_or(most.min(usual_iterations(kernel)));
     let checks = kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count();
     let mut best: Option<Lanes> = None;
-    for has_packs in [true, false].into_iter().filter(|&it| !it || !kernel.packs.is_empty()) {
+    let can_pack = !kernel.packs.is_empty()
+        && kernel
+            .packs
+            .iter()
+            .all(|it| it.exchanged_bytes() <= source.target.machine.vector_bytes());
+    for has_packs in [true, false].into_iter().filter(|&it| !it || can_pack) {
         let plan = Plan::of_kernel(kernel, source.target, has_packs)?;
         let mut accesses = plan.accesses.iter().filter_map(|it| it.0.access());
         let is_contiguous = has_packs || accesses.all(|it| plan.layout(it) != Layout::Scattered);
@@ -130,7 +136,9 @@ fn usual_iterations(kernel: &Kernel) -> i64 {
     } else if is_outer(kernel) {
         OUTER_ITERATIONS
     } else {
-        USUAL_ITERATIONS
+        let sizes = kernel.repeated.body.nodes.iter().filter_map(Node::access).map(Access::bytes);
+        let usual = if kernel.repeated.notes.is_nested { ROW_ITERATIONS } else { USUAL_ITERATIONS };
+        usual * 4 / i64::from(sizes.min().unwrap_or(4).min(4))
     }
 }
 
@@ -176,8 +184,8 @@ fn price(source: Source, plan: &Plan, kernel: &Kernel, lanes: u32, span: Span) -
 /// The numbers of lanes that are worth pricing, in ascending order.
 fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec<u32> {
     let (machine, least) = (plan.target.machine, plan.least_lanes());
-    // One `I64` holds a bit for each lane of a search, a selection or a cursor.
-    let usual = if plan.only_streams() { 2 * MOST_LANES } else { MOST_LANES };
+    // One `I64` holds a bit for each lane of a search or a selection.
+    let usual = if plan.only_streams() { 4 * MOST_LANES } else { MOST_LANES };
     let limit = if notes.has_fixed_lanes() { u32::MAX } else { usual };
     let most = i64::from(kernel.most_lanes.min(limit)).min(most);
     let Some(most) = u32::try_from(most).ok().filter(|&it| it >= least).map(|it| 1 << it.ilog2())
@@ -201,13 +209,9 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
         _ if plan.has_strides() => vec![full / 2, full, 2 * full],
         _ => vec![full, 2 * full, 4 * chained],
     };
-    let has_masks = plan.accesses.iter().any(|entry| entry.1);
-    let is_halved = matches!(machine, Machine::HalfAvx512(_))
-        && !has_masks
-        && plan.packs.is_empty()
-        && !notes.cold
-        && !notes.has_fixed_lanes();
-    all.push(4 * full * u32::from(is_halved));
+    if kernel.packs.is_empty() && !notes.cold && !notes.has_fixed_lanes() && machine.unrolls_far() {
+        all.push(4 * full);
+    }
     let (size, first) = (plan.repeated.body.size(), all[0]);
     all.retain(|&lanes| {
         lanes == first || (lanes > 0 && size * (lanes / one_wide) as usize <= LARGEST_ITERATION)

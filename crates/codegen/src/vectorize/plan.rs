@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_target::Operation;
 
-use super::kernel::{Kernel, Leaf, Lookup, Pack, Role, Sink, is_exit};
+use super::kernel::{Kernel, Lookup, Pack, Role, Sink, is_exit};
 use super::widen::Shuffles;
 use super::widths::Widths;
 use crate::Target;
@@ -265,12 +265,9 @@ impl<'a> Plan<'a> {
         let needs_four = self.narrowest.is_narrow()
             || self.repeated.parameters.iter().zip(&self.roles).any(slides);
         // A vector must hold whole elements if their channels change places.
-        let exchanges = |pack: &&Pack| {
-            pack.leaves.iter().any(|leaf| matches!(&leaf.1, Leaf::Loaded { channels, .. } if channels.windows(2).any(|it| it[0] + 1 != it[1])))
-        };
         self.packs
             .iter()
-            .filter(exchanges)
+            .filter(|pack| pack.exchanged_bytes() > 0)
             .map(|pack| pack.channels)
             .fold(if needs_four { 4 } else { 2 }, u32::max)
     }

@@ -46,6 +46,7 @@ pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version
     summary.add(Trait::Calls, kernel.stops_at_call);
     summary.add(Trait::WholeSum, kernel.has_whole_sum);
     summary.add(Trait::Packs, version.lanes.has_packs);
+    summary.add(Trait::Reversed, kernel.repeated.notes.is_reversed);
     summary.add(Trait::Search, kernel.is_search);
     summary.add(Trait::Peeled, kernel.peeled > 0);
     for (_, range) in &version.assumed {

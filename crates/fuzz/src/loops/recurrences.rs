@@ -2,19 +2,22 @@
 
 use super::arithmetic::Value;
 use super::calls::MOST_TRIPS;
-use super::generator::{Generator, Variable};
+use super::generator::Generator;
 use crate::kernel::Scalar::*;
 use crate::tree::Node;
 
 impl Generator {
     pub fn recurrence(&mut self) -> Node {
-        match self.random.u8(..8) {
+        match self.random.u8(..12) {
             0 | 1 => self.linear(),
             2 => self.running_limit(),
             3 | 4 => self.whole_sum(),
             5 => self.toggle(),
             6 => self.row_and_column(),
-            _ => self.flag(),
+            7 => self.flag(),
+            8 => self.run(),
+            9 => self.extreme_of_three(),
+            _ => self.dynamic_program(),
         }
     }
 
@@ -58,6 +61,58 @@ impl Generator {
         self.with_update(state, Node::statement(update, [term.node]))
     }
 
+    /// A sum that starts again under a condition.
+    fn run(&mut self) -> Node {
+        let ty = self.pick(&[U32, U64]);
+        let state = self.result(ty, Value::named("k", ty), "");
+        let forms =
+            ["@ = $ ? $ : @ + $;", "if ($) @ += $; else @ = $;", "{ if ($) @ = $; @ += $; }"];
+        let update = self.pick(&forms).replace('@', &state.node.to_string());
+        let [first, second] = [(); 2].map(|()| self.load().integer().cast(ty).node);
+        let update = Node::statement(update, [self.condition(), first, second]);
+        self.with_update(state, update)
+    }
+
+    /// A row of an edit distance or of an alignment. Its terms may lie at the very end of `int`, where
+    /// only the winner has room for the next step.
+    fn dynamic_program(&mut self) -> Node {
+        let (limit, sign, end) =
+            self.pick(&[("MIN", "+", "2147483647"), ("MAX", "-", "-2147483647")]);
+        let step = self.pick(&[0, 1, 3]);
+        let bound = if sign == "+" { 2147483647 - step } else { -2147483647 + step };
+        let first = self.pick(&["0".to_owned(), bound.to_string()]);
+        let state = self.result(I32, Value::named(&first, I32), "");
+        let bounded = format!("{limit}($, {bound})");
+        let forms = [
+            format!("@ = {limit}(@ {sign} {step}, $ ? {bounded} : {bound});"),
+            format!("@ = $ ? {bounded} : {limit}(@ {sign} {step}, {bound});"),
+            format!("@ = {limit}({limit}(@, $ ? {end} : $) {sign} {step}, {bound});"),
+        ];
+        let update = self.pick(&forms).replace('@', &state.node.to_string());
+        let update =
+            Node::statement(update, [self.condition(), self.load().integer().cast(I32).node]);
+        self.with_update(state, update)
+    }
+
+    /// The least, greatest or middle one of three, or a near miss of those.
+    fn extreme_of_three(&mut self) -> Node {
+        let forms = [
+            "x < y ? (x < z ? x : z) : (y < z ? y : z)",
+            "x >= y && x >= z ? x : y >= z ? y : z",
+            "x < y && x < z ? x : y < x && y < z ? y : z",
+            "x < y ? (y < z ? y : x < z ? z : x) : (x < z ? x : y < z ? z : y)",
+            "x > y ? (x > z ? x : z) : (y < z ? y : z)",
+        ];
+        let (form, name) = (self.pick(&forms), self.fresh_name("t"));
+        let [x, y, z] = [(); 3].map(|()| self.load().integer().cast(I32).node);
+        let shown = self.shown(Value::named(&name, I32));
+        let text = format!(
+            "{{ int {name}; {{ int x_ = $, y_ = $, z_ = $; {name} = {}; }} $ }}",
+            form.replace('x', "x_").replace('y', "y_").replace('z', "z_")
+        );
+        Node::statement(text, [x, y, z, shown])
+    }
+
     /// Its first value may be no whole number, or near the end of those that the type holds.
     fn whole_sum(&mut self) -> Node {
         let ty = self.pick(&[F32, F64]);
@@ -92,9 +147,7 @@ impl Generator {
         let (name, most) = (self.fresh_name("t"), i128::from(MOST_TRIPS) + 64);
         let value = Value::named(&name, I32).within(0, most);
         let declaration = format!("int {name} = (i{offset}) {operator} (w % 41 + 1);");
-        self.variables.push(Variable { value: value.clone(), is_assignable: false });
         let shown = self.shown(value);
-        self.variables.pop();
         Node::statement(format!("{{ {declaration} $ }}"), [shown])
     }
 

@@ -107,5 +107,6 @@ fn deeds(member: &Member, remarks: &MemberRemarks) -> impl Iterator<Item = Strin
         }
         _ => None,
     };
-    [is_skewed.then(|| "skewed".into()), cut, execution].into_iter().flatten()
+    let mixed = if member.is_collapsed { "collapsed with another" } else { "skewed" };
+    [is_skewed.then(|| mixed.into()), cut, execution].into_iter().flatten()
 }

@@ -16,6 +16,7 @@ pub enum Transformation {
     Interchange,
     Reverse,
     Skew,
+    Collapse,
     Shift,
     Fuse,
 }
@@ -28,6 +29,7 @@ impl Transformation {
             Transformation::Interchange => "interchange",
             Transformation::Reverse => "reverse",
             Transformation::Skew => "skew",
+            Transformation::Collapse => "collapse",
             Transformation::Shift => "shift",
             Transformation::Fuse => "fuse",
         }
@@ -88,7 +90,11 @@ impl Comparison<'_> {
             let Some((dimension, factor)) = new.filter(|_| !row.has_floors()) else { continue };
             let direction = self.model.loop_directions(id)[dimension];
             self.note(Transformation::Reverse, (factor * direction).is_negative());
-            self.note(Transformation::Skew, row.dimension_terms().count() > 1);
+            self.note(Transformation::Collapse, member.is_collapsed);
+            self.note(
+                Transformation::Skew,
+                row.dimension_terms().count() > 1 && !member.is_collapsed,
+            );
             self.note(Transformation::Interchange, dimensions.iter().any(|&k| k > dimension));
             dimensions.push(dimension);
             offsets.insert(row.pullback(&vec![Aff::constant(0); self.model[id].depth()]));

@@ -45,6 +45,7 @@ impl Tuner<'_> {
         let schedule = outer.schedule.iter().map(|(&id, row)| (id, row * count + inner.of(id)));
         let mut loops = nest.loops.clone();
         loops[long] = Member::new(format!("{}{}", outer.name, inner.name), schedule.lean_collect());
+        loops[long].is_collapsed = true;
         loops.remove(short);
         let mut outcome = self.cheapest(&Nest::new(self, loops, nest.body, nest.scope)?)?;
         let action = format!("collapse {} and {}", outer.name, inner.name);

@@ -30,7 +30,10 @@ impl Analyzed<'_> {
     }
 
     pub fn spell_variable(&self, variable: VarId) -> String {
-        self.spell(&self.body.read(variable, NO_SPAN))
+        match self.body.variables[variable].is_literal {
+            true => "(…){…}".into(),
+            false => self.spell(&self.body.read(variable, NO_SPAN)),
+        }
     }
 
     /// The variables of an inlined callee are temporaries too, but have the user's names.

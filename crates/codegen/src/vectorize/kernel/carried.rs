@@ -338,7 +338,7 @@ impl Analysis<'_, '_> {
                 let mut test = self.test_of(condition)?;
                 if holds == Guard::NEVER {
                     test.is_negated = self.body().ty(test.candidate).is_float();
-                    test.opcode = with_order(test.opcode, negated);
+                    test.opcode = test.opcode.with_order(negated);
                 }
                 let filter = if holds == Guard::NEVER { fails } else { holds };
                 (holds == Guard::NEVER || fails == Guard::NEVER).then_some(Update {
@@ -361,7 +361,7 @@ impl Analysis<'_, '_> {
         let (key, candidate, opcode) = match (position(0), position(1)) {
             _ if mirrored(order) == order => return None,
             (_, Some(key)) => (key, op.operands[0], op.opcode),
-            (key, None) => (key?, op.operands[1], with_order(op.opcode, mirrored)),
+            (key, None) => (key?, op.operands[1], op.opcode.with_order(mirrored)),
         };
         Some(Test { key, candidate, opcode, is_negated: false })
     }
@@ -389,8 +389,7 @@ impl Analysis<'_, '_> {
             let (test, is_float) =
                 (others.clone().next().unwrap_or(own), self.body().ty(candidate).is_float());
             // Among equal integers it does not matter which one the key takes.
-            let agrees =
-                own == test || (!is_float && own.opcode == with_order(test.opcode, strict));
+            let agrees = own == test || (!is_float && own.opcode == test.opcode.with_order(strict));
             let is_reduction = members.len() == 1
                 && matches!(own.opcode, Opcode::Compare(_))
                 && (!is_float || self.is_fast());
@@ -411,7 +410,7 @@ impl Analysis<'_, '_> {
             selection.has_positions = members.len() > 1 || (is_float && !has_no_sign);
             selection.key = Some((
                 key,
-                if selection.has_positions { test.opcode } else { with_order(test.opcode, strict) },
+                if selection.has_positions { test.opcode } else { test.opcode.with_order(strict) },
             ));
             // After a NaN the source loop starts again, which stores forbid.
             let stores = self
@@ -423,14 +422,6 @@ impl Analysis<'_, '_> {
         }
         selection.filter = (filter != Guard::ALWAYS).then(|| self.flattener.condition_of(filter));
         Some((members, selection))
-    }
-}
-
-fn with_order(opcode: Opcode, change: fn(CompareOp) -> CompareOp) -> Opcode {
-    match opcode {
-        Opcode::Compare(order) => Opcode::Compare(change(order)),
-        Opcode::CompareUnsigned(order) => Opcode::CompareUnsigned(change(order)),
-        other => other,
     }
 }
 

@@ -12,7 +12,7 @@ use crate::low::*;
 use crate::rewrite::follows_from_induction;
 
 /// No vector loop has more lanes.
-pub(super) const FARTHEST: i64 = 128;
+pub(super) const FARTHEST: i64 = 256;
 const MOST_CHECKS: usize = 32;
 /// A subscript with a wider range gives no useful bound.
 const WIDEST_SUBSCRIPT: i64 = 1 << 24;

@@ -29,6 +29,7 @@ pub(super) struct Flattener<'a> {
     pub induction: Option<InductionVariable>,
     /// Values of the induction variable at which the kernel must have stopped.
     pub limits: Vec<Value>,
+    pub goes_on: Option<Value>,
     pub conditions: Vec<Value>,
     pub peeled: u32,
     pub guards: Guards,
@@ -86,6 +87,7 @@ impl<'a> Flattener<'a> {
             inputs: Vec::new(),
             induction: None,
             limits: Vec::new(),
+            goes_on: None,
             conditions: Vec::new(),
             peeled: 0,
             guards: Guards::default(),
@@ -196,7 +198,14 @@ impl<'a> Flattener<'a> {
             let test = self.get(test);
             let stays = self.guard_of(test);
             let leaves = self.guards.not(stays);
-            self.leave(leaves, true)?;
+            match self.bound_by(leaves).and_then(|()| self.limits.pop()) {
+                // The iteration that fails the test runs to its end.
+                Some(last) => {
+                    self.limits.push(self.builder.with_bits(Opcode::Add, last, 1));
+                    self.goes_on = Some(test);
+                }
+                None => self.leave(leaves, true)?,
+            }
         }
         if self.running == Guard::NEVER {
             return Err(Refusal::because("it never repeats"));

@@ -94,6 +94,13 @@ impl Guards {
         value
     }
 
+    /// About how many conditions its value is made of.
+    pub fn length(&mut self, body: &Body, guard: Guard) -> usize {
+        let Some((condition, then, otherwise)) = self.top(guard) else { return 0 };
+        let then = self.given(body, then, condition);
+        1 + self.conditions(then).len().max(self.conditions(otherwise).len())
+    }
+
     /// What is left of a guard where `x == 3` or the like holds, which decides the other tests of
     /// `x`, as between the cases of a `switch`.
     fn given(&mut self, body: &Body, mut guard: Guard, condition: Value) -> Guard {

@@ -13,7 +13,8 @@ const MOST_PENDING: usize = 80;
 
 pub(super) struct PendingStore {
     access: Access,
-    value: Value,
+    /// The values of paths that exclude each other.
+    arms: Vec<(Guard, Value)>,
     lanes: Guard,
     span: Span,
 }
@@ -49,10 +50,10 @@ impl Flattener<'_> {
                 if self.pending[last].access.is_same_location(&access)
                     && self.covers(self.pending[last].lanes) =>
             {
-                return self.pending[last].value;
+                return self.pending_value(last);
             }
             [only] if self.pending[only].access.is_same_location(&access) => {
-                stored = Some((self.pending[only].lanes, self.pending[only].value));
+                stored = Some((self.pending[only].lanes, self.pending_value(only)));
             }
             _ => self.flush(),
         }
@@ -90,33 +91,51 @@ impl Flattener<'_> {
         let same = self.pending.iter().rposition(|store| store.access.is_same_location(&access));
         let last_in_the_way = self.in_the_way(&access).pop();
         if let Some(position) = same.filter(|&same| last_in_the_way <= Some(same)) {
-            let (condition, earlier) = (self.condition_of(lanes), &self.pending[position]);
-            let (earlier_value, earlier_lanes) = (earlier.value, earlier.lanes);
-            let is_hidden = self.guards.implies(earlier_lanes, lanes);
-            self.pending[position].value = if is_hidden {
-                value
+            let earlier = self.pending[position].lanes;
+            let all = self.guards.or(earlier, lanes);
+            if self.guards.implies(earlier, lanes) {
+                self.pending[position].arms = vec![(all, value)];
+            } else if self.guards.excludes(earlier, lanes) {
+                self.pending[position].arms.push((lanes, value));
             } else {
-                self.builder.select(condition, value, earlier_value)
-            };
-            self.pending[position].lanes = self.guards.or(earlier_lanes, lanes);
+                let (condition, earlier) = (self.condition_of(lanes), self.pending_value(position));
+                let value = self.builder.select(condition, value, earlier);
+                self.pending[position].arms = vec![(all, value)];
+            }
+            self.pending[position].lanes = all;
             return Ok(());
         }
         if self.pending.len() == MOST_PENDING {
             self.flush();
         }
-        self.pending.push(PendingStore { access, value, lanes, span: self.builder.span });
+        let arms = vec![(lanes, value)];
+        self.pending.push(PendingStore { access, arms, lanes, span: self.builder.span });
         Ok(())
+    }
+
+    /// The path with the longest condition, as a `default` has, takes the lanes that others leave.
+    fn pending_value(&mut self, position: usize) -> Value {
+        let mut arms = self.pending[position].arms.clone();
+        let mut length = |arm: &usize| self.guards.length(&self.builder.body, arms[*arm].0);
+        let longest = (0..arms.len()).rev().max_by_key(&mut length);
+        let rest = arms.remove(longest.unwrap_or(0)).1;
+        arms.into_iter().fold(rest, |rest, (lanes, value)| {
+            let condition = self.condition_of(lanes);
+            self.builder.select(condition, value, rest)
+        })
     }
 
     pub fn flush(&mut self) {
         let here = self.builder.span;
         self.masked_loads.clear();
-        for PendingStore { access, value, lanes, span } in std::mem::take(&mut self.pending) {
-            let mask = self.mask_of(lanes);
-            self.effects.extend([access.base, value].into_iter().chain(mask));
+        for position in 0..self.pending.len() {
+            let PendingStore { access, lanes, span, .. } = self.pending[position];
             self.builder.span = span;
+            let (value, mask) = (self.pending_value(position), self.mask_of(lanes));
+            self.effects.extend([access.base, value].into_iter().chain(mask));
             self.builder.store(Access { mask, ..access }, value);
         }
+        self.pending.clear();
         self.builder.span = here;
     }
 

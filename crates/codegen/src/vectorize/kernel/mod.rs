@@ -62,6 +62,8 @@ pub(super) struct Kernel {
     pub inputs: Vec<Value>,
     /// It covers every iteration of a loop that counts.
     pub is_whole: bool,
+    /// The test of a loop that does not count, if it covers the iteration that fails that too.
+    pub goes_on: Option<Value>,
     pub roles: Vec<Role>,
     pub selections: Vec<Selection>,
     /// What must hold at run time.
@@ -149,6 +151,7 @@ impl Kernel {
         let Flattener {
             mut builder,
             inputs,
+            goes_on,
             conditions,
             peeled,
             is_search,
@@ -169,9 +172,10 @@ impl Kernel {
         };
         let mut kernel = Kernel {
             body,
-            repeated: *repeated,
+            repeated: Loop { notes: looped.notes.clone(), ..*repeated },
             inputs,
             is_whole,
+            goes_on,
             roles,
             selections,
             checks: conditions.into_iter().map(Check::Holds).collect(),
@@ -244,11 +248,13 @@ impl Kernel {
         let mut roots = region.exit.values().to_vec();
         let yields = roots.len();
         roots.extend(self.selections.iter().filter_map(|selection| selection.filter));
+        roots.extend(self.goes_on);
         region.exit = Exit::Return(roots);
         std::mem::swap(&mut region, &mut self.body.region);
         remove_dead(&mut self.body);
         std::mem::swap(&mut region, &mut self.body.region);
         let mut roots = region.exit.values().to_vec();
+        self.goes_on = self.goes_on.and_then(|_| roots.pop());
         let filters = self.selections.iter_mut().filter_map(|selection| selection.filter.as_mut());
         filters.zip(roots.drain(yields..)).for_each(|(filter, root)| *filter = root);
         self.repeated.body = Region { exit: Exit::Yield(roots), ..region };

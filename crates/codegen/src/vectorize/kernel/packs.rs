@@ -18,7 +18,7 @@ use crate::low::*;
 const MOST_CHANNELS: usize = 16;
 const MOST_OPERATIONS: usize = 200;
 const DEEPEST: u32 = 40;
-/// Channels are exchanged within so many bytes.
+/// Narrow channels are exchanged within so many bytes, and others within a register.
 const PIECE_BYTES: u32 = 16;
 
 /// An operand that is not computed in the shared lanes.
@@ -48,6 +48,21 @@ pub(in crate::vectorize) struct Pack {
     pub operations: Vec<Value>,
     pub leaves: Vec<(Value, Leaf)>,
     pub root: Value,
+}
+
+impl Pack {
+    /// The size of the largest element whose channels change places, or 0.
+    pub fn exchanged_bytes(&self) -> u32 {
+        let size = |leaf: &(Value, Leaf)| match &leaf.1 {
+            Leaf::Loaded { first, channels, .. }
+                if channels.windows(2).any(|it| it[0] + 1 != it[1]) =>
+            {
+                self.channels * first.bytes()
+            }
+            _ => 0,
+        };
+        self.leaves.iter().map(size).max().unwrap_or(0)
+    }
 }
 
 struct Packer<'k> {
@@ -257,8 +272,11 @@ impl Packer<'_> {
             ((load.1.offset - start) % size == 0).then_some(((load.1.offset - start) / size) as u8)
         };
         let channels: Vec<u8> = loads.iter().map(channel).collect::<Option<_>>()?;
-        let can_exchange = PIECE_BYTES.is_multiple_of((count * size) as u32)
-            && self.machine.has(Operation::ShuffleBytes, Scalar::I8);
+        let fills = |bytes: u32| bytes.is_multiple_of((count * size) as u32);
+        let can_exchange = match fills(PIECE_BYTES) {
+            true => self.machine.has(Operation::ShuffleBytes, Scalar::I8),
+            false => fills(self.machine.vector_bytes()) && size >= 4,
+        };
         let (first, last) =
             (loads.iter().map(|it| it.0).min()?, loads.iter().map(|it| it.0).max()?);
         let after = self.repeated.body.nodes[last].results()[0];
@@ -335,6 +353,11 @@ impl Packer<'_> {
         };
         let signs = Vec::from_iter(signs.iter().map(sign));
         let signs = self.leaf(&signs, Leaf::Fixed(signs.clone()));
+        // The product is exact, so fusing it changes no result.
+        if ty.is_float() && self.machine.has(Operation::FusedMultiplyAdd, ty.scalar) {
+            let operands = Operands::from_slice(&[operands[1], signs, operands[0]]);
+            return Some(self.push(Math(scoplab_ir::MathFunction::Fma), ty, operands));
+        }
         operands[1] = self.push(Multiply, ty, Operands::from_slice(&[operands[1], signs]));
         Some(self.push(Add, ty, operands))
     }

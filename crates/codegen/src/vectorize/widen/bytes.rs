@@ -55,13 +55,12 @@ impl Builder {
             return vector;
         }
         let size = i64::from(scalar.bytes());
+        let source = |lane: i64| lane - lane % count + i64::from(channels[(lane % count) as usize]);
+        if count * size > PIECE {
+            return self.picked(&[vector], size, |lane| (0, source(lane)));
+        }
         let picked = self.picked_bytes(&[vector], |byte| {
-            let lane = byte % PIECE / size;
-            Some((
-                0,
-                (lane - lane % count + i64::from(channels[(lane % count) as usize])) * size
-                    + byte % size,
-            ))
+            Some((0, source(byte % PIECE / size) * size + byte % size))
         });
         self.bitcast(picked, scalar)
     }

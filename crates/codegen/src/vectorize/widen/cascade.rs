@@ -31,6 +31,8 @@ pub(super) struct Cascade<'c, 'k> {
     count: Value,
     /// An upper bound on the count.
     most: u64,
+    /// Copies of more lanes than these run only where this `I32` holds.
+    pub wider_if: Option<(u32, Value)>,
     span: scoplab_ir::Span,
 }
 
@@ -45,13 +47,30 @@ impl<'c, 'k> Cascade<'c, 'k> {
         let distance =
             builder.body.greatest_distance(range.0, range.1).and_then(|it| u64::try_from(it).ok());
         let most = distance.map_or(u64::MAX, |it| it.div_ceil(range.2 as u64));
-        Cascade { plan, inner, range, count: trip_count(builder, range), most, span: builder.span }
+        let (count, span) = (trip_count(builder, range), builder.span);
+        Cascade { plan, inner, range, count, most, wider_if: None, span }
+    }
+
+    fn condition_for(&self, lanes: u32) -> Option<Value> {
+        self.wider_if.filter(|it| lanes > it.0).map(|it| it.1)
+    }
+
+    /// The iterations that vectors of so many lanes may share out.
+    fn count_for(&self, builder: &mut Builder, lanes: u32) -> Value {
+        let none = builder.long(0);
+        self.condition_for(lanes).map_or(self.count, |it| builder.select(it, self.count, none))
+    }
+
+    /// Those of them that such vectors do, with all wider ones.
+    fn covered(&self, builder: &mut Builder, lanes: u32) -> Value {
+        let count = self.count_for(builder, lanes);
+        builder.with_bits(Opcode::And, count, -i64::from(lanes))
     }
 
     /// The induction variable after as many iterations as vectors of so many lanes can do.
     fn after(&self, builder: &mut Builder, lanes: u32) -> Value {
         builder.span = self.span;
-        let iterations = builder.with_bits(Opcode::And, self.count, -i64::from(lanes));
+        let iterations = self.covered(builder, lanes);
         self.after_some(builder, iterations)
     }
 
@@ -61,7 +80,13 @@ impl<'c, 'k> Cascade<'c, 'k> {
     }
 
     fn leaves_some(&self, builder: &mut Builder, lanes: u32) -> (Value, Value) {
-        let left = builder.with_bits(Opcode::And, self.count, i64::from(lanes) - 1);
+        let left = match self.condition_for(lanes) {
+            Some(_) => {
+                let covered = self.covered(builder, lanes);
+                builder.binary(Opcode::Subtract, self.count, covered)
+            }
+            None => builder.with_bits(Opcode::And, self.count, i64::from(lanes) - 1),
+        };
         (left, builder.compare_bits(CompareOp::NotEqual, left, 0))
     }
 
@@ -183,7 +208,8 @@ impl<'c, 'k> Cascade<'c, 'k> {
                 let builder = &mut copier.builder;
                 let (reached, (_, is_left)) =
                     (self.after(builder, lanes), self.leaves_some(builder, lanes));
-                let fills = builder.compare_bits(CompareOp::GreaterEqual, self.count, lanes.into());
+                let count = self.count_for(builder, lanes);
+                let fills = builder.compare_bits(CompareOp::GreaterEqual, count, lanes.into());
                 let runs = builder.binary(Opcode::And, fills, may);
                 let runs = builder.binary(Opcode::And, runs, is_left);
                 let start =
@@ -217,18 +243,25 @@ impl<'c, 'k> Cascade<'c, 'k> {
         wider: Option<u32>,
         values: &[Value],
     ) -> Vec<Value> {
-        let most = wider.map_or(self.most, |wider| self.most.min(u64::from(wider) - 1));
+        // All may be left of a copy that has a condition of its own.
+        let sure = wider.filter(|&it| self.condition_for(it) == self.condition_for(lanes));
+        let most = sure.map_or(self.most, |wider| self.most.min(u64::from(wider) - 1));
         if most < lanes.into() {
             return values.to_vec();
         }
         let builder = &mut copier.builder;
         let first = wider.map_or(self.range.0, |wider| self.after(builder, wider));
         let end = self.after(builder, lanes);
-        let iterations = builder.with_bits(
-            Opcode::And,
-            self.count,
-            wider.map_or(0, i64::from) - i64::from(lanes),
-        );
+        let iterations = match wider.filter(|_| sure.is_none()) {
+            Some(wider) => {
+                let [all, done] = [lanes, wider].map(|it| self.covered(builder, it));
+                builder.binary(Opcode::Subtract, all, done)
+            }
+            None => {
+                let count = self.count_for(builder, lanes);
+                builder.with_bits(Opcode::And, count, wider.map_or(0, i64::from) - i64::from(lanes))
+            }
+        };
         let runs = builder.compare_bits(CompareOp::NotEqual, iterations, 0);
         let known = builder.body.bits(iterations).map(|it| it as u64 / u64::from(lanes));
         let is_small = |trips: &u64| {
@@ -359,7 +392,7 @@ pub(super) fn one_by_one<'a>(
     range: (Value, Value, i64),
     values: &[Value],
 ) -> Vec<Value> {
-    copier.plainly(|copier| iterations(copier, source, range, values))
+    copier.plainly(|copier| iterations(copier, source, range, values, false))
 }
 
 /// The same, with the loops inside offered to the pass.
@@ -368,8 +401,14 @@ pub(super) fn iterations<'a>(
     source: &'a Loop,
     range: (Value, Value, i64),
     values: &[Value],
+    may_overlap: bool,
 ) -> Vec<Value> {
-    let notes = LoopNotes { remainder: true, wanted_unroll: None, ..without_marks(&source.notes) };
+    let notes = LoopNotes {
+        remainder: true,
+        may_overlap,
+        wanted_unroll: None,
+        ..without_marks(&source.notes)
+    };
     copier.counted(range, values, Writes::of(source), notes, |copier, induction, values| {
         copier.iteration(source, induction, values)
     })

@@ -19,6 +19,7 @@ mod permuted;
 mod resize;
 mod scans;
 mod search;
+mod segmented;
 mod selection;
 mod sums;
 mod tables;

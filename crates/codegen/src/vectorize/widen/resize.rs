@@ -71,6 +71,25 @@ impl Builder {
             let wider = self.converted(opcode, parts, next);
             return self.resized(&wider, to, range);
         }
+        let fits = range.is_some_and(|it| it.is_signed_in(to) || it.is_unsigned_in(to));
+        let half = Scalar::holding(from.bits() / 2);
+        let is_mask = range == Some(Range::MASK);
+        let gains = if from == Scalar::I64 {
+            !is_mask
+        } else {
+            !fits && self.permutes_bytes(self.ty(parts[0]))
+        };
+        if gains && parts.len() > 1 && self.permutes_two(self.ty(parts[0])) {
+            let lanes = i64::from(self.ty(parts[0]).lanes);
+            let lower_halves = |pair: &[Value]| {
+                let pair = [0, 1].map(|it| self.bitcast(pair[it], half));
+                self.picked(&pair, half.bytes().into(), |lane| {
+                    ((lane / lanes) as usize, lane % lanes * 2)
+                })
+            };
+            let narrower = Vec::from_iter(parts.chunks(2).map(lower_halves));
+            return self.resized(&narrower, to, range);
+        }
         if from == Scalar::I64 {
             let narrower = self.converted(Opcode::Convert, parts, Scalar::I32);
             return self.resized(&narrower, to, range);

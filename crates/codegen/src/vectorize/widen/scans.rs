@@ -27,7 +27,7 @@ impl Scan {
 
 impl Builder {
     /// Each lane of a vector times its own constant.
-    fn weighted(&mut self, vector: Value, weight: impl Fn(i64) -> i64) -> Value {
+    pub(super) fn weighted(&mut self, vector: Value, weight: impl Fn(i64) -> i64) -> Value {
         let ty = self.ty(vector);
         let weights = Vec::from_iter((0..ty.lanes.into()).map(weight));
         if weights.iter().all(|&it| it == 1) {
@@ -73,13 +73,19 @@ impl Builder {
 }
 
 impl Widener<'_, '_> {
+    fn can_scan(&self, position: usize) -> bool {
+        let (plan, parameter) = (self.plan, self.plan.repeated.parameters[position]);
+        let ty = plan.old.ty(parameter);
+        let can_shuffle = self.copier.builder.has(Opcode::ShuffleBytes, Scalar::I8)
+            && self.part_type(ty.scalar).bytes() >= PIECE_BYTES;
+        (plan.is_serial(parameter) && !ty.is_float() && can_shuffle)
+            && (self.scan_of(position).is_some() || self.chain_of(position).is_some())
+    }
+
     fn scan_of(&self, position: usize) -> Option<Scan> {
         use Opcode::*;
         let (plan, parameter) = (self.plan, self.plan.repeated.parameters[position]);
-        let (ty, next) = (plan.old.ty(parameter), self.next_value(position));
-        let can_shuffle = self.copier.builder.has(ShuffleBytes, Scalar::I8)
-            && self.part_type(ty.scalar).bytes() >= PIECE_BYTES;
-        (plan.is_serial(parameter) && !ty.is_float() && can_shuffle).then_some(())?;
+        let next = self.next_value(position);
         let (next, wrap) = plan.old.wrapping(next).map_or((next, None), |it| (it.0, Some(it.1)));
         let op = plan.old.op(next)?;
         if let (Min | Max | Xor | And | Or, None) | (Xor, _) = (op.opcode, wrap) {
@@ -140,8 +146,11 @@ impl Widener<'_, '_> {
 
     /// The parameter in each lane, its next value there, and that of the last lane.
     fn scan(&mut self, position: usize) -> Option<([Vec<Value>; 2], Value)> {
-        let scan = self.scan_of(position)?;
+        self.can_scan(position).then_some(())?;
         let (mut so_far, mut parts) = (self.state[position][0], [Vec::new(), Vec::new()]);
+        let Some(scan) = self.scan_of(position) else {
+            return Some(self.scan_chain(&self.chain_of(position)?, so_far));
+        };
         let scalar = self.builder().ty(so_far);
         let stores = |node: &Node| matches!(node.kind, NodeKind::Store(..));
         // A hash wants no prefix but the last, which one product gives.
@@ -178,7 +187,7 @@ impl Widener<'_, '_> {
         let (position, is_next) = (0..parameters.len()).find_map(|position| {
             let is_next = self.next_value(position) == old;
             let is_own = is_next || parameters[position] == old;
-            (is_own && self.scan_of(position).is_some()).then_some((position, is_next))
+            (is_own && self.can_scan(position)).then_some((position, is_next))
         })?;
         let ([before, after], _) = self.scan(position)?;
         Some(if is_next { after } else { before })
@@ -189,7 +198,7 @@ impl Widener<'_, '_> {
         let (plan, parameters) = (self.plan, &self.plan.repeated.parameters);
         match (parameters.iter().position(|&it| it == old), plan.old.op(old)) {
             _ if !plan.is_serial(old) => true,
-            (Some(position), _) => self.scan_of(position).is_some(),
+            (Some(position), _) => self.can_scan(position),
             (_, Some(op)) if depth < DEEPEST => {
                 op.operands.iter().all(|&it| self.follows_from_scans(it, depth + 1))
             }

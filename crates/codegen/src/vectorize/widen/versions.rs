@@ -8,15 +8,17 @@ use super::cascade::{Cascade, Progress, iterations, one_by_one, progress_if, wit
 use super::plan::Plan;
 use crate::build::{Builder, Emit, Writes};
 use crate::low::*;
-use crate::rewrite::{Copier, relieve_registers, remove_dead, trip_count};
-use crate::vectorize::checks::{all_hold, safe_end};
+use crate::rewrite::{Copier, Inside, relieve_registers, remove_dead, trip_count};
+use crate::vectorize::checks::{all_hold, are_far, safe_end};
 use crate::vectorize::choose::{Choice, Version};
-use crate::vectorize::kernel::{Kernel, Source};
+use crate::vectorize::kernel::{Check, Kernel, Source};
 use crate::vectorize::lanes::Lanes;
 use crate::vectorize::remarks::summary_of_version;
 
 /// A loop that takes longer for each vector is not held up by stores across cache lines.
 const MOST_CYCLES_TO_ALIGN: f32 = 6.0;
+/// For the induction variable of a loop that does not count: no iteration is left.
+const ENDED: i64 = -1;
 
 pub(in crate::vectorize) fn marked_loop<'a>(
     copier: &mut Copier<'a>,
@@ -48,7 +50,7 @@ pub(in crate::vectorize) fn marked_loop<'a>(
     }
     let progress =
         cascade.run(copier, &stages, is_masked && stages.last() == Some(&single), &values);
-    finish(copier, source, progress)
+    finish(copier, source, progress, false)
 }
 
 pub(in crate::vectorize) fn chosen_loop<'a>(
@@ -95,7 +97,7 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
             &mut summary,
         );
         copier.builder.span = span;
-        finish(copier, source, progress)
+        finish(copier, source, progress, summary.is_some_and(|it| it.has(Trait::OverlapCheck)))
     });
     (summary.unwrap_or(Summary::new(0, 0)), results)
 }
@@ -212,8 +214,16 @@ fn segment<'a>(
     let own = if kernel.restarts { [&[start], &values[..]].concat() } else { Vec::new() };
     let inputs = [own, copier.get_all(&kernel.inputs)].concat();
     let mut inner = enter(copier, kernel, &inputs);
-    let (end, holds) = copier
-        .lend(&mut inner, |inner| (safe_end(inner, kernel), all_hold(inner, kernel, stages[0])));
+    // Arrays that lie too close for the widest copy may still suit one of single registers.
+    let register = machine.lanes(plan.narrowest);
+    let has_tiers = stages[0] > register
+        && stages.iter().any(|&it| it <= register)
+        && kernel.checks.iter().any(|it| matches!(it, Check::Distance { .. }));
+    let (end, holds, wider_if) = copier.lend(&mut inner, |inner| {
+        let holds = all_hold(inner, kernel, if has_tiers { register } else { stages[0] });
+        let wider_if = has_tiers.then(|| (register, are_far(inner, kernel, stages[0])));
+        (safe_end(inner, kernel), holds, wider_if)
+    });
     let builder = &mut copier.builder;
     let has_iterations = if kernel.is_whole {
         builder.bits(Type::I32, 1)
@@ -231,10 +241,24 @@ fn segment<'a>(
     let progress = progress_if(copier, runs, from, |copier| {
         let range = (start, end, kernel.induction().step);
         let mut cascade = Cascade::new(&mut copier.builder, plan, inner.fork(), range);
+        cascade.wider_if = wider_if;
         let aligned = aligns.then(|| cascade.align(copier, source, &values)).flatten();
-        cascade.run(copier, stages, is_masked, aligned.as_ref().unwrap_or(&values))
+        let (resume, values) =
+            cascade.run(copier, stages, is_masked, aligned.as_ref().unwrap_or(&values));
+        (copier.lend(&mut inner, |inner| unless_ended(inner, kernel, start, resume)), values)
     });
     (progress, end, holds)
+}
+
+/// Gives [`ENDED`] for the induction variable, if the last iteration so far failed the loop's test.
+fn unless_ended(inner: &mut Copier, kernel: &Kernel, start: Value, resume: Value) -> Value {
+    let Some(test) = kernel.goes_on else { return resume };
+    let last = inner.builder.with_bits(Opcode::Add, resume, -1);
+    let goes_on = inner.value_at(test, &Inside::of(&kernel.repeated), last);
+    let (goes_on, builder) = (goes_on.expect("the test has a rate"), &mut inner.builder);
+    let (did_none, ended) = (builder.compare(CompareOp::Equal, resume, start), builder.long(ENDED));
+    let next = builder.select(goes_on, resume, ended);
+    builder.select(did_none, resume, next)
 }
 
 /// Runs a kernel up to where it must stop, the source past that place, and the kernel again. If
@@ -283,15 +307,19 @@ fn in_segments<'a>(
     )
 }
 
-/// The iterations that are left. A loop that does not count has one at least.
+/// The iterations that are left.
 fn finish<'a>(
     copier: &mut Copier<'a>,
     source: &'a Loop,
     (induction, values): Progress,
+    may_overlap: bool,
 ) -> Vec<Value> {
     let Some(own) = source.induction() else {
         let notes = LoopNotes { remainder: true, ..without_marks(&source.notes) };
-        return copier.plainly(|copier| copier.loop_from(source, values, notes));
+        let is_left = copier.builder.compare_bits(CompareOp::NotEqual, induction, ENDED);
+        return copier.when(is_left, &values, |copier| {
+            copier.plainly(|copier| copier.loop_from(source, values.clone(), notes.clone()))
+        });
     };
     let (end, builder) = (copier.get(own.end), &mut copier.builder);
     if builder.body.greatest_distance(induction, end).is_some_and(|most| most <= 0) {
@@ -301,8 +329,8 @@ fn finish<'a>(
     let range = (induction, end, own.step);
     copier.when(is_left, &values, |copier| match source.notes.wanted_lanes {
         // They may be all, so the loops inside get lanes of their own.
-        None => iterations(copier, source, range, &values),
-        Some(_) => one_by_one(copier, source, range, &values),
+        None => iterations(copier, source, range, &values, may_overlap),
+        Some(_) => copier.plainly(|copier| iterations(copier, source, range, &values, may_overlap)),
     })
 }
 

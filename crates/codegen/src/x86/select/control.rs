@@ -5,6 +5,7 @@ use scoplab_ir::CompareOp;
 use super::Selector;
 use crate::low::{Control, Dispatch, Exit, If, Loop, Node, NodeKind, Opcode, Region, Value};
 use crate::x86::code::*;
+use crate::x86::register::MASK;
 
 impl<'a> Selector<'a> {
     /// A `Yield` jumps to `next`; without one it falls through.
@@ -88,7 +89,8 @@ impl<'a> Selector<'a> {
 
     fn declare(&mut self, values: &[Value]) -> Vec<Placed> {
         let declare = |&value: &Value| {
-            let temp = self.fresh(self.body.ty(value));
+            let is_mask = self.carried_masks.contains(&value);
+            let temp = self.fresh(if is_mask { MASK } else { self.body.ty(value) });
             self.bind(value, temp);
             Placed::new(temp.id)
         };
@@ -121,7 +123,12 @@ impl<'a> Selector<'a> {
         condition: Option<Condition>,
     ) -> Edge {
         self.is_target[target] = true;
-        let arguments = arguments.iter().map(|&value| self.temp(value).id).collect();
+        let argument = |(position, &value): (usize, &Value)| {
+            let parameter = self.code.labels[target][position].value;
+            let is_mask = self.code.virtuals[parameter].ty == MASK;
+            if is_mask { self.opmask(value) } else { self.temp(value) }.id
+        };
+        let arguments = arguments.iter().enumerate().map(argument).collect();
         Edge { target, arguments, condition, moves: Vec::new(), moves_first: true, is_case: false }
     }
 
@@ -222,27 +229,45 @@ impl<'a> Selector<'a> {
         leaves && side.nodes.iter().all(|node| node.regions().next().is_none())
     }
 
+    fn receive_masks(&mut self, values: &[Value]) {
+        for &value in values {
+            if self.carried_masks.contains(&value) {
+                let bits = self.temp(value).as_type(MASK);
+                self.bind_mask(value, bits);
+            }
+        }
+    }
+
     fn repeat(&mut self, repeated: &'a Loop) {
         let Control::While(test) = repeated.control else {
             unreachable!("induction variables are gone by now")
         };
-        let span = self.span;
-        self.forget();
+        let (span, yielded, constant) =
+            (self.span, repeated.body.exit.values(), self.body.bits(test));
+        if self.has_avx512() && repeated.body.exit.is_yield() && constant.is_none() {
+            self.find_carried_masks(repeated);
+        }
         self.loop_depth += 1;
         let header = self.label(&repeated.parameters);
+        self.loop_depth -= 1;
         let (entry, position) = (self.edge(header, &repeated.initial, None), self.code.steps.len());
+        self.forget();
+        self.loop_depth += 1;
         self.push(StepKind::Loop(entry.clone(), Box::new(repeated.notes.clone())));
+        self.receive_masks(&repeated.parameters);
         self.region(&repeated.body, None);
         self.span = span;
-        let (yielded, constant) = (repeated.body.exit.values(), self.body.bits(test));
         let repeats = self.is_reachable && constant != Some(0);
-        let condition = (repeats && constant.is_none()).then(|| self.flags(test));
+        let edge = repeats.then(|| {
+            let edge = self.edge(header, yielded, None);
+            Edge { condition: constant.is_none().then(|| self.flags(test)), ..edge }
+        });
         self.loop_depth -= 1;
         self.forget();
-        if repeats {
-            let (edge, results) =
-                (self.edge(header, yielded, condition), self.declare(&repeated.results));
-            return self.push(StepKind::Repeat(edge, results));
+        if let Some(edge) = edge {
+            let results = self.declare(&repeated.results);
+            self.push(StepKind::Repeat(edge, results));
+            return self.receive_masks(&repeated.results);
         }
         self.code.steps[position].kind = StepKind::Jump(entry);
         self.code.steps.insert(position + 1, Step { kind: StepKind::Label(header), span });

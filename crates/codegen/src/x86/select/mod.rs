@@ -12,6 +12,7 @@ mod integer;
 mod mask;
 mod memory;
 mod opmask;
+mod predicated;
 mod prune;
 mod resize;
 mod shuffle;
@@ -51,6 +52,7 @@ pub(super) fn select(
         fresh_loads: FxHashMap::default(),
         masks: FxHashMap::default(),
         recent_masks: FxHashMap::default(),
+        carried_masks: FxHashSet::default(),
         load_masks: FxHashMap::default(),
         sign_extended: sign_extended_loads(body),
         zero_extended: FxHashSet::default(),
@@ -84,6 +86,8 @@ struct Selector<'a> {
     /// The mask registers that are set where a value is defined, and those since the last label.
     masks: FxHashMap<Value, Temp>,
     recent_masks: FxHashMap<Value, Temp>,
+    /// The parameters and results of loops that lie in mask registers.
+    carried_masks: FxHashSet<Value>,
     /// The mask outside which a load has given zeros.
     load_masks: FxHashMap<Value, Value>,
     /// The `I32` values that are loaded with their sign in all 64 bits.

@@ -4,10 +4,11 @@
 //! the comparisons behind it, and the vector is pruned if nothing else reads it. The bits above a
 //! mask's lanes hold anything.
 
-use super::memory::memory;
-use super::{Selector, Temp, float_suffix, integer_suffix};
+use scoplab_ir::CompareOp;
+
+use super::{Selector, Temp, integer_suffix};
 use crate::build::negated;
-use crate::low::{Op, Opcode, Scalar, Type, Value};
+use crate::low::{Loop, Op, Opcode, Type, Value};
 use crate::x86::code::*;
 use crate::x86::register::MASK;
 
@@ -28,23 +29,36 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn compare_into_mask(&mut self, op: &Op, is_opposite: bool) -> Temp {
-        let (mut mnemonic, left, right) = match op.opcode {
-            Opcode::Compare(test) if is_opposite && !self.body.ty(op.operands[0]).is_float() => {
-                let opposite = Op { opcode: Opcode::Compare(negated(test)), ..op.clone() };
-                return self.compare_into_mask(&opposite, false);
-            }
-            Opcode::CompareUnsigned(test) if is_opposite => {
-                let opposite = Op { opcode: Opcode::CompareUnsigned(negated(test)), ..op.clone() };
-                return self.compare_into_mask(&opposite, false);
-            }
-            _ => self.named_comparison(op),
-        };
+        let is_float = self.body.ty(op.operands[0]).is_float();
+        if is_opposite && !is_float {
+            let opposite = Op { opcode: op.opcode.with_order(negated), ..op.clone() };
+            return self.compare_into_mask(&opposite, false);
+        } else if let Some(tested) = self.test_bits(op) {
+            return tested;
+        }
+        let (mut mnemonic, left, right) = self.named_comparison(op);
         // The opposite of an ordering holds of a NaN.
         if is_opposite {
             let rest = mnemonic.split_off("cmp".len());
             mnemonic += &rest.strip_prefix('n').map_or_else(|| format!("n{rest}"), String::from);
         }
         self.define(&self.vex(&mnemonic), MASK, [left.read(), right])
+    }
+
+    /// `(a & b) != 0` or `== 0`, in one instruction.
+    fn test_bits(&mut self, op: &Op) -> Option<Temp> {
+        let stem = match op.opcode {
+            Opcode::Compare(CompareOp::NotEqual) => "vptestm",
+            Opcode::Compare(CompareOp::Equal) => "vptestnm",
+            _ => return None,
+        };
+        let (both, ty) = (op.operands[0], self.body.ty(op.operands[0]));
+        let [left, right] = self.nearby_operands(both, Opcode::And)?;
+        let is_plain = ty.is_vector() && self.uses[both] == 1 && !self.is_mask(left);
+        (is_plain && !self.is_mask(right) && self.body.lane_bits(op.operands[1]) == Some(0))
+            .then_some(())?;
+        let (left, right) = self.sources(left, right, true);
+        Some(self.define(&format!("{stem}{}", integer_suffix(ty)), MASK, [left.read(), right]))
     }
 
     /// The sign bits of a vector's lanes.
@@ -105,7 +119,7 @@ impl<'a> Selector<'a> {
     fn is_mask_within(&self, value: Value, depth: u32) -> bool {
         use Opcode::*;
         let Some(op) = self.body.op(value).filter(|_| !self.body.ty(value).is_float()) else {
-            return false;
+            return self.carried_masks.contains(&value);
         };
         let is_mask = |&operand: &Value| {
             self.body.lane_bits(operand) == Some(-1)
@@ -118,6 +132,30 @@ impl<'a> Selector<'a> {
             }
             _ => false,
         }
+    }
+
+    /// Chooses the masks that a loop hands on in mask registers, as that of its running lanes.
+    pub(super) fn find_carried_masks(&mut self, repeated: &Loop) {
+        let ways_in = repeated.initial.iter().zip(repeated.body.exit.values());
+        for (position, (&first, &next)) in ways_in.enumerate() {
+            let (parameter, ty) = (repeated.parameters[position], self.body.ty(first));
+            let is_constant = matches!(self.body.lane_bits(first), Some(0 | -1));
+            if ty.is_vector() && !ty.is_float() && (is_constant || self.is_mask(first)) {
+                self.carried_masks.insert(parameter);
+                match self.is_mask(next) {
+                    true => self.carried_masks.insert(repeated.results[position]),
+                    false => self.carried_masks.remove(&parameter),
+                };
+            }
+        }
+    }
+
+    /// Gives a value that is held as bits its vector too.
+    pub(super) fn bind_mask(&mut self, value: Value, bits: Temp) {
+        let ty = self.body.ty(value);
+        self.masks.insert(value, bits);
+        let vector = self.define(&format!("vpmovm2{}", integer_suffix(ty)), ty, [bits.read()]);
+        self.bind(value, vector);
     }
 
     fn combined_mask(&mut self, mask: Value) -> Option<Temp> {
@@ -170,7 +208,7 @@ impl<'a> Selector<'a> {
     }
 
     /// The comparison that only this mask reads, and whether the mask is its opposite.
-    fn repeatable_comparison(&self, mask: Value) -> Option<(&'a Op, bool)> {
+    pub(super) fn repeatable_comparison(&self, mask: Value) -> Option<(&'a Op, bool)> {
         let inverse = self.nearby_operands(mask, Opcode::Xor);
         let inverse = inverse.filter(|&[_, ones]| self.body.lane_bits(ones) == Some(-1));
         let test = inverse.map_or(mask, |[test, _]| test);
@@ -206,102 +244,5 @@ impl<'a> Selector<'a> {
         let mnemonic = format!("kortest{}", mask_suffix(self.body.ty(mask).lanes));
         let bits = self.opmask(mask);
         self.perform(Effect::Flags, &mnemonic, [bits.read(), bits.read()]);
-    }
-
-    fn masked_move(ty: Type) -> String {
-        match ty.scalar {
-            Scalar::I8 | Scalar::I16 => format!("vmovdqu{}", ty.scalar.bits()),
-            _ => format!("vmovu{}", float_suffix(ty)),
-        }
-    }
-
-    pub(super) fn load_under(&mut self, mask: Value, address: Address, ty: Type) -> Temp {
-        let mask = self.opmask(mask);
-        let result = self.define(&Self::masked_move(ty), ty, [memory(address, ty.bytes())]);
-        self.mask_last(mask, Masking::Zero);
-        result
-    }
-
-    pub(super) fn store_under(&mut self, mask: Value, address: Address, value: Temp) {
-        let (mask, target) = (self.opmask(mask), memory(address, value.ty.bytes()));
-        self.perform(Effect::Other, &Self::masked_move(value.ty), [target, value.read()]);
-        self.mask_last(mask, Masking::Merge);
-    }
-
-    /// The lanes of a value that a mask picks, and zeros.
-    pub(super) fn zeroed_outside(&mut self, mask: Value, value: Value) -> Temp {
-        if self.load_masks.get(&value) == Some(&mask) {
-            return self.temp(value);
-        }
-        let (mask, value) = (self.opmask(mask), self.temp(value));
-        let result = self.define(&Self::masked_move(value.ty), value.ty, [value.read()]);
-        self.mask_last(mask, Masking::Zero);
-        result
-    }
-
-    pub(super) fn blend_under(&mut self, op: &Op) -> Temp {
-        let [condition, then, otherwise] = [0, 1, 2].map(|it| op.operands[it]);
-        let ty = self.body.ty(then);
-        if ty.is_vector() && self.body.lane_bits(otherwise) == Some(0) {
-            return self.zeroed_outside(condition, then);
-        }
-        let own = self.nearby(then).filter(|_| ty.is_vector() && self.uses[then] == 1);
-        if let Some(merged) = own.and_then(|own| self.merged(condition, own, otherwise)) {
-            return merged;
-        }
-        let mask = self.bits_of_condition(condition, ty);
-        let (then, otherwise) = (self.temp(then).packed(), self.temp(otherwise).packed());
-        let mnemonic = match ty.scalar.is_narrow() {
-            true => format!("vpblendm{}", integer_suffix(ty)),
-            false => format!("vblendm{}", float_suffix(then.ty)),
-        };
-        let result = self.define(&mnemonic, then.ty, [otherwise.read(), then.anywhere()]);
-        self.mask_last(mask, Masking::Merge);
-        result.as_type(ty)
-    }
-
-    /// An operation in the lanes of a mask, which leaves the others of `otherwise` as they are.
-    fn merged(&mut self, mask: Value, op: &Op, otherwise: Value) -> Option<Temp> {
-        use Opcode::*;
-        let ty = self.body.ty(otherwise);
-        matches!(op.opcode, Add | Subtract | Multiply | Min | Max | MinUnsigned | MaxUnsigned)
-            .then_some(())?;
-        let mask = self.opmask(mask);
-        let result = match ty.is_float() {
-            true => self.float_operation(op, ty),
-            false => self.integer_vector_operation(op, ty),
-        };
-        self.last().tied = Some(self.temp(otherwise).id);
-        self.mask_last(mask, Masking::Merge);
-        Some(result)
-    }
-
-    /// An integer operation whose one operand is neutral outside a mask, as in a reduction under a
-    /// condition.
-    pub(super) fn operation_under_mask(&mut self, op: &Op, ty: Type) -> Option<Temp> {
-        let &[left, right] = &op.operands[..] else { return None };
-        let most = i64::MAX >> (64 - ty.scalar.bits());
-        let neutral = match op.opcode {
-            Opcode::And => {
-                let sides = [(left, right), (right, left)];
-                let (mask, value) = sides.into_iter().find(|it| self.is_mask(it.0))?;
-                return Some(self.zeroed_outside(mask, value));
-            }
-            Opcode::Add | Opcode::Subtract => 0,
-            Opcode::Min => most,
-            Opcode::Max => !most,
-            _ => return None,
-        };
-        let inner = self.nearby(right).filter(|_| self.uses[right] == 1)?;
-        let (mask, term) = match (inner.opcode, &inner.operands[..]) {
-            (Opcode::And, &[mask, term] | &[term, mask]) if neutral == 0 && self.is_mask(mask) => {
-                (mask, term)
-            }
-            (Opcode::Select, &[mask, term, rest]) if self.body.lane_bits(rest) == Some(neutral) => {
-                (mask, term)
-            }
-            _ => return None,
-        };
-        self.merged(mask, &Op { operands: [left, term][..].into(), ..*op }, left)
     }
 }

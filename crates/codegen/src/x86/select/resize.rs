@@ -69,12 +69,37 @@ impl<'a> Selector<'a> {
         self.sse(&unpack_mnemonic(source.ty, 0), source.packed(), [upper.read()])
     }
 
-    pub(super) fn pack(&mut self, op: &Op, ty: Type, is_signed: bool) -> Temp {
-        let (first, last) = (op.operands[0], op.operands[op.operands.len() - 1]);
-        let (first, last) = (self.temp(first), self.temp(last));
+    fn pack_pieces(&mut self, [first, last]: [Temp; 2], ty: Type, is_signed: bool) -> Temp {
         let sign = if is_signed { 's' } else { 'u' };
         let mnemonic = format!("pack{sign}s{}{}", integer_suffix(first.ty), integer_suffix(ty));
-        let packed = self.sse(&mnemonic, first, [last.read()]).as_type(ty);
+        self.sse(&mnemonic, first, [last.read()]).as_type(ty)
+    }
+
+    fn inner_pack(&self, value: Value) -> Option<([Value; 2], bool)> {
+        let op = self
+            .nearby(value)
+            .filter(|_| self.uses[value] == 1 && self.body.ty(value).bytes() > 16)?;
+        let Opcode::Pack { is_signed } = op.opcode else { return None };
+        Some((op.operands[..].try_into().ok()?, is_signed))
+    }
+
+    pub(super) fn pack(&mut self, op: &Op, ty: Type, is_signed: bool) -> Temp {
+        let (first, last) = (op.operands[0], op.operands[op.operands.len() - 1]);
+        // Four vectors are put in order once, after both steps.
+        if let [Some(lower), Some(upper)] = [first, last].map(|it| self.inner_pack(it)) {
+            let [lower, upper] = [lower, upper].map(|(pair, is_signed)| {
+                let pair = pair.map(|it| self.temp(it));
+                self.pack_pieces(pair, self.body.ty(first), is_signed)
+            });
+            let (packed, words) =
+                (self.pack_pieces([lower, upper], ty, is_signed), ty.viewed_as(Scalar::I32));
+            let pieces = i64::from(words.lanes / 4);
+            let order = (0..4 * pieces).map(|word| word % pieces * 4 + word / pieces).collect();
+            let order = self.lanes(words, order);
+            return self.define("vpermd", ty, [order.read(), packed.read()]);
+        }
+        let pair = [first, last].map(|it| self.temp(it));
+        let packed = self.pack_pieces(pair, ty, is_signed);
         // The instruction works within each 16 bytes.
         match ty.bytes() {
             32 => self.define("vpermq", ty, [packed.read(), Operand::Immediate(0xD8)]),

@@ -266,8 +266,8 @@ impl Lowerer<'_> {
             return Ok(Operand::Place(Lvalue::new(self.global_place(id, &ty, span), ty)));
         }
         self.block.append(&mut effects);
-        // It is not marked as a temporary, since the program may change it.
-        let variable = Variable { alignment, ..Variable::new("literal", ty.to_ir(), span) };
+        let variable =
+            Variable { alignment, is_literal: true, ..Variable::new("literal", ty.to_ir(), span) };
         let id = self.function.body.variables.push(variable);
         self.function.writes.address_taken.insert("literal".into());
         self.function.unnamed_objects.push(ir::Statement::new(StatementKind::Declare(id), span));
