@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use scoplab_codegen::low::{Deed, Refusal, Summary};
 use scoplab_ir::visit::{Visitor, walk_statement};
-use scoplab_ir::{Span, Statement, StatementKind};
+use scoplab_ir::{LoopOrigin, Span, Statement, StatementKind};
 use scoplab_polyhedral::ast::Node;
 use scoplab_polyhedral::model::StatementId;
 use scoplab_polyhedral::tree::{Execution, Member, RegisterAxis, ScheduleTree};
@@ -17,6 +17,8 @@ use crate::plan::{Order, Rewrite};
 
 pub(crate) struct Emitted<'a> {
     pub order: &'a Order,
+    /// Among the SCoPs that are rewritten.
+    pub position: usize,
     /// The order's tree, with only the marks and packed copies that the code has.
     pub tree: ScheduleTree,
     /// One for each member of the tree.
@@ -66,7 +68,7 @@ impl Session {
         let mut comparison = Comparison { rewrite, deeds, generated, remarks: Vec::new() };
         let mut tree = rewrite.order.tree.clone();
         comparison.correct(&mut tree);
-        Some(Emitted { order: &rewrite.order, tree, remarks: comparison.remarks })
+        Some(Emitted { order: &rewrite.order, position, tree, remarks: comparison.remarks })
     }
 }
 
@@ -103,6 +105,10 @@ impl Visitor for Fallback {
 impl Emitted<'_> {
     pub fn members(&self) -> impl Iterator<Item = (&Member, &MemberRemarks)> {
         self.tree.members().into_iter().zip(&self.remarks)
+    }
+
+    pub fn member_at(&self, origin: LoopOrigin) -> Option<&Member> {
+        self.tree.members().get(origin.member).copied().filter(|_| origin.scop == self.position)
     }
 
     /// Whether the code bears out a decision of the tuner.

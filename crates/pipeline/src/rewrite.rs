@@ -102,7 +102,12 @@ impl Session {
     fn nest_summary(&self, span: Span) -> String {
         let mut orders = self.optimized().plans.iter().flatten().map(|rewrite| &rewrite.order);
         let names = orders.find(|order| order.scop.span == span).map_or(Vec::new(), |order| {
-            transformations(&Emitted { order, tree: order.tree.clone(), remarks: Vec::new() })
+            transformations(&Emitted {
+                order,
+                position: 0,
+                tree: order.tree.clone(),
+                remarks: Vec::new(),
+            })
         });
         if names.is_empty() { "the same order".into() } else { names.join(", ") }
     }

@@ -288,10 +288,16 @@ impl Builder {
         if let Some(selected) = self.speculate(&mut branch) {
             return selected;
         }
-        branch.results = types.iter().map(|&ty| self.bind(ty)).collect();
+        let totals = self.take_totals(&mut branch);
+        let vectors = self.body.types(&branch.then.exit.values()[types.len()..]);
+        branch.results = types.iter().chain(&vectors).map(|&ty| self.bind(ty)).collect();
         let arrivals = [&branch.then, &branch.otherwise].map(|side| side.exit.values().to_vec());
-        let merged = self.merged(&branch.results, &arrivals);
+        let mut merged = self.merged(&branch.results, &arrivals);
         self.push_structured(NodeKind::If(Box::new(branch)));
+        for (position, vector) in totals.into_iter().zip(merged.split_off(types.len())) {
+            let total = self.op(Opcode::Total, types[position], &[vector]);
+            merged[position] = self.binary(Opcode::Add, merged[position], total);
+        }
         merged
     }
 

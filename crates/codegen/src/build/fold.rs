@@ -217,6 +217,12 @@ impl Builder {
 
     fn fold_conversion(&mut self, value: Value, ty: Type) -> Option<Value> {
         let op = self.body.op(value)?;
+        if let (Opcode::Select, &[test, then, otherwise]) = (op.opcode, &op.operands[..])
+            && self.body.bits(then).and(self.body.bits(otherwise)).is_some()
+        {
+            let [then, otherwise] = [then, otherwise].map(|it| self.convert(it, ty.scalar));
+            return Some(self.select(test, then, otherwise));
+        }
         let source = op.operands[0];
         let is_lossless = match (op.opcode, self.ty(source).scalar, self.ty(value).scalar) {
             (Opcode::Convert, Scalar::I32, Scalar::I64)

@@ -48,21 +48,6 @@ impl Builder {
         }
     }
 
-    /// Adds up vectors before their lanes, so that a sum over rows has one horizontal sum.
-    pub(super) fn join_totals(&mut self, op: &Op) -> Option<Value> {
-        let (Opcode::Add, &[left, right]) = (op.opcode, &op.operands[..]) else { return None };
-        let total = |value| self.body.operands_of::<1>(value, Opcode::Total).map(|[it]| it);
-        let second = total(right)?;
-        let (rest, first) = match self.body.operands_of(left, Opcode::Add) {
-            Some([rest, last]) => (Some(rest), total(last)?),
-            None => (None, total(left)?),
-        };
-        (self.ty(first) == self.ty(second)).then_some(())?;
-        let sum = self.binary(Opcode::Add, first, second);
-        let total = self.op(Opcode::Total, self.ty(left), &[sum]);
-        Some(rest.map_or(total, |rest| self.binary(Opcode::Add, rest, total)))
-    }
-
     /// Two rows of eight bytes share one sum of distances. Only the total of its lanes is defined.
     fn join_distances(&mut self, op: &Op) -> Option<Value> {
         let (Opcode::Add, &[left, right]) = (op.opcode, &op.operands[..]) else { return None };

@@ -14,6 +14,7 @@ mod lanes;
 mod limits;
 mod memory;
 mod precision;
+mod totals;
 
 pub(crate) use control::{Emit, MOST_SPECULATED};
 pub(crate) use emulate::identity;

@@ -4,7 +4,7 @@
 use scoplab_lean::LeanSort;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Body, Opcode, Range, Type, Value};
+use super::{Access, Body, Loop, Opcode, Range, Type, Value};
 
 /// The operations that are looked into for one value.
 const STEPS: u32 = 96;
@@ -109,6 +109,16 @@ impl Body {
     pub(crate) fn difference(&self, left: Value, right: Value) -> Polynomial {
         let right = self.polynomial(right);
         self.polynomial(left).plus(-1, &right)
+    }
+
+    /// What an address grows by from one iteration of a loop to the next.
+    pub(crate) fn rate_in(&self, repeated: &Loop, access: &Access) -> Polynomial {
+        let address = self.polynomial(access.base);
+        let counted = repeated.induction().map(|it| address.divided_by(it.value).0.scaled(it.step));
+        let carried = repeated.parameters.iter().zip(repeated.body.exit.values());
+        carried.fold(counted.unwrap_or_default(), |rate, (&parameter, &next)| {
+            rate.plus(1, &address.divided_by(parameter).0.times(&self.difference(next, parameter)))
+        })
     }
 
     pub(crate) fn range_of_sum(&self, sum: &Polynomial) -> Option<Range> {

@@ -16,11 +16,23 @@ pub struct Remark {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Deed {
     Vectorized(Summary),
+    /// It has versions in lanes for these, whatever became of the general one.
+    ByChannels(Channels),
     Threaded,
     /// The copies of the body in one iteration.
     Unrolled(u32),
     UnrolledFully,
     NotVectorized(Refusal),
+}
+
+/// A set of small numbers: the distances between the elements of consecutive iterations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Channels(pub(crate) u8);
+
+impl Channels {
+    pub fn counts(self) -> impl Iterator<Item = u32> {
+        (0..u8::BITS).filter(move |it| self.0 >> it & 1 == 1)
+    }
 }
 
 /// A vector plan in short.

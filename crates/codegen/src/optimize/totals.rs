@@ -14,10 +14,12 @@ fn is_total(body: &Body, node: &Node) -> bool {
 pub(super) fn depth(body: &Body) -> usize {
     fn within(body: &Body, region: &Region, sums_around: usize) -> usize {
         let depth = |node: &Node| {
-            let sums =
-                matches!(&node.kind, NodeKind::Loop(repeated) if !repeated.parameters.is_empty());
-            let inner =
-                node.regions().map(|it| within(body, it, if sums { sums_around + 1 } else { 0 }));
+            let sums = match &node.kind {
+                NodeKind::Loop(repeated) if repeated.parameters.is_empty() => 0,
+                NodeKind::Loop(_) => sums_around + 1,
+                _ => sums_around,
+            };
+            let inner = node.regions().map(|it| within(body, it, sums));
             inner.max().unwrap_or(if is_total(body, node) { sums_around } else { 0 })
         };
         region.nodes.iter().map(depth).max().unwrap_or(0)

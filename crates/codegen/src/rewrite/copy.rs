@@ -215,7 +215,7 @@ impl<'a> Copier<'a> {
         self.region(&repeated.body)
     }
 
-    fn plain_loop(&mut self, repeated: &'a Loop) -> Vec<Value> {
+    pub fn plain_loop(&mut self, repeated: &'a Loop) -> Vec<Value> {
         let initial = self.get_all(&repeated.initial);
         self.loop_from(repeated, initial, repeated.notes.clone())
     }

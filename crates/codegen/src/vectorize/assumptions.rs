@@ -102,12 +102,7 @@ fn run_time_strides(
     repeated.body.for_each_node(&mut |node| {
         let Some(access) = node.access() else { return };
         let (address, size) = (body.polynomial(access.base), i64::from(access.bytes()));
-        let mut rate =
-            repeated.induction().map(|it| address.divided_by(it.value).0).unwrap_or_default();
-        for (&parameter, &next) in repeated.parameters.iter().zip(repeated.body.exit.values()) {
-            rate = rate
-                .plus(1, &address.divided_by(parameter).0.times(&body.difference(next, parameter)));
-        }
+        let rate = body.rate_in(repeated, access);
         // Beside the induction variable of an outer loop, it is rather the length of a row.
         let is_outer = |it: &Value| !inside.contains(*it) && extents.contains(it);
         let is_column = address

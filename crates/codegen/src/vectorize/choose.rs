@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::Span;
 
 use super::assumptions::{Cases, small_invariants, special_cases};
+use super::channels::channel_cases;
 use super::kernel::{Assumption, Kernel, Source};
 use super::lanes::{Lanes, cheapest};
 use crate::Machine;
@@ -87,6 +88,21 @@ impl<'a> Planner<'a> {
         let chosen = Rc::new(self.decide(repeated, span));
         self.chosen.borrow_mut().insert(key, chosen.clone());
         chosen
+    }
+
+    /// The versions of a loop for small numbers of channels, if it has a use for some.
+    pub fn for_channels(&self, repeated: &Loop, span: Span) -> Option<Choice> {
+        let Source { body, target, .. } = self.source;
+        let cases = channel_cases(body, repeated)?;
+        let scalar = LazyCell::new(|| {
+            Pricer { body, machine: target.machine, inner: &|_, _| None }.iteration(repeated)
+        });
+        let version = |case| self.version(repeated, span, vec![case], &|| *scalar).ok();
+        let versions = cases.into_iter().filter_map(version);
+        let versions = Vec::from_iter(
+            versions.filter(|it| it.lanes.is_regular && it.kernel.first_iterations() == 0),
+        );
+        (!versions.is_empty()).then(|| Choice { versions, scalar_cycles: *scalar })
     }
 
     /// The short loops that run better in lanes than unrolled, also than inside an outer vector loop.

@@ -35,6 +35,8 @@ pub(super) struct Lanes {
     /// Whether like statements share their vectors.
     pub has_packs: bool,
     pub is_contiguous: bool,
+    /// No access is a gather or a scatter.
+    pub is_regular: bool,
     /// For an iteration: in the widest copy, and on average over the loop.
     pub cycles: f32,
     pub average: f32,
@@ -88,6 +90,7 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
     for has_packs in [true, false].into_iter().filter(|&it| !it || can_pack) {
         let plan = Plan::of_kernel(kernel, source.target, has_packs)?;
         let mut accesses = plan.accesses.iter().filter_map(|it| it.0.access());
+        let is_regular = accesses.clone().all(|it| plan.stride(it.base).is_some());
         let is_contiguous = has_packs || accesses.all(|it| plan.layout(it) != Layout::Scattered);
         for lanes in candidates(&plan, kernel, notes, most) {
             let (iteration, start, end) = price(source, &plan, kernel, lanes, span);
@@ -111,6 +114,7 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
                     stages,
                     has_packs,
                     is_contiguous,
+                    is_regular,
                     cycles,
                     average,
                 });

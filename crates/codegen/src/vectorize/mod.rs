@@ -7,6 +7,7 @@
 //! A nest whose lanes the tuner or a script has fixed skips the first step and the pricing.
 
 mod assumptions;
+mod channels;
 mod checks;
 mod choose;
 mod idioms;
@@ -38,35 +39,50 @@ pub(crate) fn vectorize(
 ) -> Body {
     let (planner, attempts) = (Planner::new(source), RefCell::new(Vec::new()));
     let mut body = rewrite(&|copier, repeated| {
-        if repeated.notes.is_check {
-            return None;
-        }
-        let (start, span) = (Progress::of(&copier.builder), copier.builder.span);
-        let is_marked = repeated.notes.wanted_lanes.is_some();
-        let outcome = match (!is_marked).then(|| widen::wavefront(copier, repeated)).flatten() {
-            Some((plan, results)) => {
-                Ok((plan.repeated.notes.clone(), remarks::summary_of_plan(&plan), results))
-            }
-            None if is_marked || chooses => replace(&planner, source, copier, repeated)
-                .map(|(summary, results)| (repeated.notes.clone(), summary, results)),
-            None => return None,
-        };
-        match outcome {
-            Ok((subject, summary, results)) => {
-                let attempt = Attempt::of(subject, span, summary, start, &copier.builder);
-                attempts.borrow_mut().push(attempt);
-                Some(results)
-            }
-            Err(refusal) => {
-                if is_marked || !repeated.body.has_loop() {
-                    copier.builder.body.remark(&repeated.notes, span, Deed::NotVectorized(refusal));
-                }
-                None
-            }
+        let (span, is_check) = (copier.builder.span, repeated.notes.is_check);
+        let general =
+            |copier: &mut _| in_lanes(&planner, source, chooses, copier, repeated, &attempts);
+        match (chooses && !is_check).then(|| planner.for_channels(repeated, span)).flatten() {
+            Some(choice) => Some(widen::by_channels(copier, repeated, &choice, &general)),
+            None if is_check => None,
+            None => general(copier),
         }
     });
     remarks::confirm(&mut body, attempts.into_inner());
     body
+}
+
+/// Gives the results, unless the loop stays as it is.
+fn in_lanes<'a>(
+    planner: &Planner,
+    source: Source,
+    chooses: bool,
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+    attempts: &RefCell<Vec<Attempt>>,
+) -> Option<Vec<Value>> {
+    let (start, span) = (Progress::of(&copier.builder), copier.builder.span);
+    let is_marked = repeated.notes.wanted_lanes.is_some();
+    let outcome = match (!is_marked).then(|| widen::wavefront(copier, repeated)).flatten() {
+        Some((plan, results)) => {
+            Ok((plan.repeated.notes.clone(), remarks::summary_of_plan(&plan), results))
+        }
+        None if is_marked || chooses => replace(planner, source, copier, repeated)
+            .map(|(summary, results)| (repeated.notes.clone(), summary, results)),
+        None => return None,
+    };
+    match outcome {
+        Ok((subject, summary, results)) => {
+            attempts.borrow_mut().push(Attempt::of(subject, span, summary, start, &copier.builder));
+            Some(results)
+        }
+        Err(refusal) => {
+            if is_marked || !repeated.body.has_loop() {
+                copier.builder.body.remark(&repeated.notes, span, Deed::NotVectorized(refusal));
+            }
+            None
+        }
+    }
 }
 
 /// Gives the plan in short, and the results.

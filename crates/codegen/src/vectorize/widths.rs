@@ -21,7 +21,7 @@ struct Demand {
 #[derive(Default)]
 pub(super) struct Widths {
     demands: FxHashMap<Value, Demand>,
-    /// What a sum's terms have taken in. Few lanes, or a mask, still compute the sum from these.
+    /// What a sum's terms have taken in. Few lanes still compute the sum from these.
     summed: FxHashSet<Value>,
     pub idioms: FxHashMap<Value, Idiom>,
     /// The terms of each sum over iterations, by the position of its parameter.

@@ -226,6 +226,23 @@ impl Generator {
         self.element(position, subscript, move |_, last| spacing * last + offset - back)
     }
 
+    /// A loop over the `t` channels of element `i`, which are interleaved or lie in planes.
+    pub fn over_channels(&mut self) -> Option<Node> {
+        let [from, to] = [self.some_table(Role::Input)?, self.some_table(Role::Output)?];
+        let [value, target] = [from, to].map(|position| match self.random.u8(..4) {
+            0 => self.element(position, Node::text("c * n + i"), |sizes, last| {
+                sizes.t.saturating_sub(1) * sizes.n + last
+            }),
+            _ => self.element(position, Node::text("i * t + c"), |sizes, last| {
+                ((last + 1) * sizes.t).saturating_sub(1)
+            }),
+        });
+        self.arrays[to].is_written = true;
+        let store =
+            Node::statement(format!("{} = $;", target.node), [self.fitted(value, &target).node]);
+        Some(Node::statement("for (int c = 0; c < t; c++) $", [store]))
+    }
+
     /// A subscript that is not a constant multiple of `i` plus a constant.
     fn irregular(&mut self, position: usize, is_store: bool) -> Option<Value> {
         let often = if is_store { 0.25 } else { 0.45 };

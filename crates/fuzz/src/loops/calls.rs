@@ -7,7 +7,7 @@ use super::generator::Generator;
 use crate::kernel::Scalar;
 use crate::layout::PAGE_BYTES;
 
-pub const MOST_TRIPS: u32 = 200;
+pub const MOST_TRIPS: u32 = 330;
 pub const MOST_ROWS: u32 = 3;
 const MOST_OFFSET: u32 = 70;
 const MOST_STRIDE: u32 = 4;

@@ -38,6 +38,9 @@ impl Generator {
         if self.uses(Feature::Dependences, 0.6) {
             productions.push(Generator::store);
         }
+        if self.uses(Feature::RunTimeStrides, 0.3) {
+            productions = vec![|this| this.over_channels().unwrap_or_else(|| this.store())];
+        }
         self.random.shuffle(&mut productions);
         let mut statements = Vec::new();
         for production in productions {

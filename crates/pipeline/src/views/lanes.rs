@@ -1,6 +1,6 @@
 //! The vectorizer's plans in words, and what it did with the loops that stay as written.
 
-use scoplab_codegen::low::{Deed, Refusal, Summary};
+use scoplab_codegen::low::{Deed, Refusal, Remark, Summary};
 use scoplab_ir::Span;
 
 use crate::Session;
@@ -20,6 +20,23 @@ pub(super) fn plan(summary: &Summary) -> Vec<String> {
 }
 
 impl Session {
+    /// A sentence on the versions of a loop for few channels, if it has any. `is_own` tells its remarks.
+    pub(super) fn channel_versions(&self, is_own: impl Fn(&Remark) -> bool) -> Option<String> {
+        let counts = self.remarks().iter().find_map(|it| match it.deed {
+            Deed::ByChannels(channels) if is_own(it) => {
+                Some(Vec::from_iter(channels.counts().map(|it| it.to_string())))
+            }
+            _ => None,
+        })?;
+        let (last, others) = counts.split_last()?;
+        let counts = if others.is_empty() {
+            last.clone()
+        } else {
+            format!("{} or {last}", others.join(", "))
+        };
+        Some(format!("It has versions in lanes for elements that come in groups of {counts}."))
+    }
+
     /// The widest plan among the copies of a loop as written, or else why it has none.
     pub(super) fn lanes_as_written(&self, header: Span) -> Option<Result<Summary, Refusal>> {
         let own = self

@@ -1,6 +1,6 @@
 //! What became of each loop of the source, in the words of the emitted code.
 
-use scoplab_codegen::low::Deed;
+use scoplab_codegen::low::{Deed, Remark};
 use scoplab_polyhedral::model::{LoopId, Model};
 use scoplab_polyhedral::tree::{Execution, Member, RegisterAxis};
 use scoplab_scop::SourceLoop;
@@ -36,7 +36,18 @@ impl Session {
                     }
                 }
             };
-        sentences.join(" ")
+        let is_own = |it: &Remark| match (
+            it.origin,
+            modelled.and_then(|it| Some((self.emitted(it.0)?, it.1))),
+        ) {
+            _ if it.is_fallback => false,
+            (None, _) => it.span == source_loop.header,
+            (Some(origin), Some((emitted, id))) => {
+                emitted.member_at(origin).is_some_and(|it| scans(&emitted.order.scop.model, it, id))
+            }
+            _ => false,
+        };
+        [sentences, Vec::from_iter(self.channel_versions(is_own))].concat().join(" ")
     }
 
     /// For a SCoP inside another that is rewritten too.

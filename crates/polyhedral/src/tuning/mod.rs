@@ -126,7 +126,8 @@ pub fn tune_best(
     let weight = |it: &Estimate| tuner.pricer.extents.all_instances(&it.statements);
     best.estimates.retain(|it| weight(it) * nest::NEGLIGIBLE > weight(&whole[0]));
     best.estimates.splice(..0, whole);
-    let too_small = tuner.too_small(&tuner.layout(&best.tree, &root), &written);
+    let is_tiled = best.decisions.iter().any(|it| it.kind == DecisionKind::Tile);
+    let too_small = tuner.too_small(&tuner.layout(&best.tree, &root), &written, is_tiled);
     let is_fused = schedule.reasons.iter().any(|reason| reason.kind == ReasonKind::Fuse);
     let fusion_gains = is_fused && best.cycles < cycles * CLEAR_GAIN;
     let gains = fusion_gains || tuner.skips_iterations(&model.schedule, &root.statements, None);

@@ -9,10 +9,17 @@ use crate::cost::Layout;
 const MOST_SIZES: usize = 8;
 /// A smaller loss, in cycles, is not worth a second copy of the loops.
 const LEAST_LOSS: f64 = 60.0;
+/// The vectorizer has versions of the loops as written for rows this short, which tiles would hide.
+const MOST_CHANNELS: i64 = 4;
 
 impl Tuner<'_> {
     /// Makes each size small in turn, and then all of them.
-    pub(super) fn too_small(&self, tuned: &Layout, written: &Layout) -> Vec<Constraint> {
+    pub(super) fn too_small(
+        &self,
+        tuned: &Layout,
+        written: &Layout,
+        is_tiled: bool,
+    ) -> Vec<Constraint> {
         // The source tests in every iteration for the cases that the model has told apart.
         if self.model.statements.iter().any(|it| it.is_border || it.domain.disjunct_count() > 1) {
             return Vec::new();
@@ -23,6 +30,9 @@ impl Tuner<'_> {
             written.cycles(&extents) + LEAST_LOSS < tuned.cycles(&extents) * CLEAR_GAIN
         };
         let below = |size: &Aff, least: i64| Constraint::less(size, &Aff::constant(least));
+        let may_be_channels = is_tiled
+            && self.model.statements.iter().all(|it| it.depth() <= 2)
+            && self.model.arrays.iter().all(|it| it.element.bytes <= 4);
         let (mut alternatives, mut covered) = (Vec::new(), 0);
         for (size, typical) in sizes.iter().filter(|_| (2..=MOST_SIZES).contains(&sizes.len())) {
             let loses_at = |own: i64, shrinks: i64| {
@@ -32,6 +42,7 @@ impl Tuner<'_> {
             let may_fit = !loses_at(*typical, 8);
             let least =
                 least_gaining(*typical, |own| loses_at(own, 1) || may_fit && loses_at(own, 8));
+            let least = least.max(may_be_channels.then_some(MOST_CHANNELS + 1));
             alternatives.extend(least.map(|least| below(size, least)));
             covered = covered.max(least.unwrap_or(0));
         }

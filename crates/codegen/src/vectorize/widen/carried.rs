@@ -71,7 +71,9 @@ impl Widener<'_, '_> {
                     let start = self.builder().partial_start(opcode, value);
                     self.splat(start)
                 }
-                Role::Reduction(..) if self.merges_terms(position) => self.first_sums(value),
+                Role::Reduction(..) if self.merges_terms(position) => {
+                    self.first_sums(position, value)
+                }
                 Role::Reduction(opcode, wrap) => {
                     let (lane, opcode) = self.reduction_lane(position, opcode, wrap);
                     let ty = self.part_type(lane);

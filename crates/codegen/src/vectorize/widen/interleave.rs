@@ -34,6 +34,12 @@ impl<'a> Widener<'_, 'a> {
         // The other channels are masked off, since others may be writing them.
         let can_skip = self.machine().has_mask_registers() && ty.bytes() >= 16 && count <= 4;
         let has_gaps = channels.len() < count;
+        // Its last vector ends with its last element, so that no later load waits for it.
+        if let [(only, value)] = channels[..]
+            && self.store_with_gaps(only, value).is_some()
+        {
+            return Some(());
+        }
         if (has_gaps && !can_skip) || !can_weave || lane != access.lane() || ty.bytes() < 8 {
             channels.into_iter().for_each(|(channel, value)| self.store_apart(channel, value));
             return Some(());

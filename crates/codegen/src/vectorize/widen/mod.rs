@@ -29,7 +29,7 @@ mod versions;
 mod wavefront;
 
 pub(super) use lookups::Shuffles;
-pub(super) use versions::{chosen_loop, marked_loop, trial};
+pub(super) use versions::{by_channels, chosen_loop, marked_loop, trial};
 pub(super) use wavefront::wavefront;
 
 use rustc_hash::FxHashMap;

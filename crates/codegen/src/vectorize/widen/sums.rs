@@ -12,15 +12,20 @@ const MOST_SUMS: usize = 2;
 
 impl Widener<'_, '_> {
     pub(super) fn merges_terms(&self, position: usize) -> bool {
-        self.plan.widths.terms.contains_key(&position) && self.lanes >= 8 && self.mask.is_none()
+        self.plan.widths.terms.contains_key(&position) && self.lanes >= 8
     }
 
-    pub(super) fn first_sums(&mut self, first: Value) -> Vec<Value> {
-        let scalar = self.builder().ty(first).scalar;
-        let bytes = self
-            .part_type(self.plan.narrowest.max(Scalar::I16))
-            .bytes()
-            .min(self.part_type(self.plan.narrowest).bytes().max(16));
+    /// As wide as the widest term, which then needs no splitting.
+    pub(super) fn first_sums(&mut self, position: usize, first: Value) -> Vec<Value> {
+        let (scalar, plan) = (self.builder().ty(first).scalar, self.plan);
+        let lane = |term: &Term| match term.form {
+            TermForm::Distance(_) | TermForm::ByteProduct(_) => Scalar::I8,
+            TermForm::Product(_) => Scalar::I16,
+            TermForm::Plain | TermForm::Ones(_) => plan.widths.least(plan.old, term.value),
+        };
+        let lane = plan.widths.terms[&position].iter().map(lane).fold(plan.narrowest, Scalar::max);
+        let bytes =
+            self.part_type(lane.max(Scalar::I16)).bytes().min(self.part_type(lane).bytes().max(16));
         let zero = self.builder().bits(Type { scalar, lanes: (bytes / scalar.bytes()) as u8 }, 0);
         vec![zero; self.part_count(self.plan.narrowest).min(MOST_SUMS)]
     }
@@ -54,6 +59,18 @@ impl Widener<'_, '_> {
         sums
     }
 
+    /// An operand of a term, which is 0 in the lanes that do not run, so that the term is too.
+    fn running(&mut self, value: Value, lane: Scalar) -> Vec<Value> {
+        let parts = self.at(value, lane);
+        self.cleared(parts)
+    }
+
+    fn cleared(&mut self, parts: Vec<Value>) -> Vec<Value> {
+        let (Some(mask), lane) = (self.mask.clone(), self.scalar_of(&parts)) else { return parts };
+        let mask = self.fitted(&mask, lane);
+        self.lanewise(Opcode::And, lane, &[&mask, &parts])
+    }
+
     /// The instruction takes one factor without a sign and one with. If both are alike, one is moved
     /// by 128, and what that adds is taken off again.
     fn byte_products(&mut self, mut pair: [Value; 2]) -> Vec<Value> {
@@ -61,7 +78,8 @@ impl Widener<'_, '_> {
         pair.sort_by_key(|&it| (body.range(it).low < 0, -body.range(it).high));
         let (is_unsigned, is_signed) =
             (body.range(pair[0]).low >= 0, body.range(pair[1]).is_signed_in(Scalar::I8));
-        let ([left, right], builder) = (pair.map(|it| self.at(it, Scalar::I8)), self.builder());
+        let ([left, right], builder) =
+            (pair.map(|it| self.running(it, Scalar::I8)), self.builder());
         let part = |(left, right): (Value, Value)| {
             let (ty, bias) = (builder.ty(left), builder.bits(builder.ty(left), -128));
             let (moved, excess) = match (is_unsigned, is_signed) {
@@ -88,15 +106,15 @@ impl Widener<'_, '_> {
         let (range, whole) = (self.plan.old.range(term.value), self.plan.old.ty(term.value).scalar);
         let (opcode, [left, right]) = match term.form {
             TermForm::Distance(pair) => {
-                (Opcode::SumOfDistances, pair.map(|it| self.at(it, Scalar::I8)))
+                (Opcode::SumOfDistances, pair.map(|it| self.running(it, Scalar::I8)))
             }
             TermForm::Product(pair) => {
-                (Opcode::MultiplyAddPairs, pair.map(|it| self.at(it, Scalar::I16)))
+                (Opcode::MultiplyAddPairs, pair.map(|it| self.running(it, Scalar::I16)))
             }
             TermForm::ByteProduct(pair) => return (self.byte_products(pair), range.low < 0, false),
             TermForm::Ones(source) => {
                 let lane = self.plan.widths.least(self.plan.old, term.value);
-                let (parts, builder) = (self.at(source, lane), self.builder());
+                let (parts, builder) = (self.running(source, lane), self.builder());
                 if !lane.is_narrow() && builder.has(Opcode::CountOnes, lane) {
                     // The upper half of a count is 0.
                     let count = |part| {
@@ -116,17 +134,19 @@ impl Widener<'_, '_> {
                 let held = self.held(term.value).0.unwrap_or(whole);
                 let wide = self.whole(term.value);
                 let (opcode, lane, other) = match held {
-                    _ if wide.is_mask && held == sum => return (wide.parts, true, true),
+                    _ if wide.is_mask && held == sum => {
+                        return (self.cleared(wide.parts), true, true);
+                    }
                     Scalar::I8 if range.low >= 0 => (Opcode::SumOfDistances, Scalar::I8, 0),
                     Scalar::I8 | Scalar::I16 if range.is_signed_in(Scalar::I16) => {
                         (Opcode::MultiplyAddPairs, Scalar::I16, 1)
                     }
                     _ => {
                         let lane = held.max(Scalar::I32).min(sum);
-                        return (self.at(term.value, lane), range.low < 0, false);
+                        return (self.running(term.value, lane), range.low < 0, false);
                     }
                 };
-                let (parts, ty) = (self.at(term.value, lane), self.part_type(lane));
+                let (parts, ty) = (self.running(term.value, lane), self.part_type(lane));
                 let other = vec![self.builder().bits(ty, other); parts.len()];
                 (opcode, [parts, other])
             }

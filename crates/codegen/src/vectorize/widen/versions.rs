@@ -102,6 +102,37 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
     (summary.unwrap_or(Summary::new(0, 0)), results)
 }
 
+/// The versions for some numbers of channels, and for all others what `general` makes of the loop.
+pub(in crate::vectorize) fn by_channels<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    choice: &Choice,
+    general: &dyn Fn(&mut Copier<'a>) -> Option<Vec<Value>>,
+) -> Vec<Value> {
+    let (span, mut is_few, mut counts) =
+        (copier.builder.span, copier.builder.bits(Type::I32, 0), 0);
+    for &(count, usual) in choice.versions.iter().flat_map(|it| &it.assumed) {
+        let count = copier.get(count);
+        let is_such = copier.builder.compare_bits(CompareOp::Equal, count, usual.low);
+        (is_few, counts) =
+            (copier.builder.binary(Opcode::Or, is_few, is_such), counts | 1 << usual.low);
+    }
+    copier.branch(is_few, &copier.old.types(&source.results), |copier, is_few| {
+        copier.builder.span = span;
+        if !is_few {
+            return general(copier).unwrap_or_else(|| copier.plain_loop(source));
+        }
+        // The report speaks of the general code, and mentions these.
+        let remarks = copier.builder.body.remarks.len();
+        let (summary, results) = copier.plainly(|copier| chosen_loop(copier, source, choice));
+        copier.builder.body.remarks.truncate(remarks);
+        if summary.lanes > 0 {
+            copier.builder.body.remark(&source.notes, span, Deed::ByChannels(Channels(counts)));
+        }
+        results
+    })
+}
+
 fn first_that_applies<'a>(
     copier: &mut Copier<'a>,
     source: &'a Loop,

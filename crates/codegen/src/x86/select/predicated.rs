@@ -109,6 +109,12 @@ impl<'a> Selector<'a> {
     /// condition.
     pub(super) fn operation_under_mask(&mut self, op: &Op, ty: Type) -> Option<Temp> {
         let &[left, right] = &op.operands[..] else { return None };
+        let has_mask = |it| {
+            self.nearby_operands::<2>(it, Opcode::And)
+                .is_some_and(|it| it.iter().any(|&it| self.is_mask(it)))
+        };
+        let swaps = op.opcode == Opcode::Add && has_mask(left) && !has_mask(right);
+        let (left, right) = if swaps { (right, left) } else { (left, right) };
         let most = i64::MAX >> (64 - ty.scalar.bits());
         let neutral = match op.opcode {
             Opcode::And => {
