@@ -8,6 +8,7 @@ use super::{Access, Body, Loop, Opcode, Range, Type, Value};
 
 /// The operations that are looked into for one value.
 const STEPS: u32 = 96;
+const DEEPEST_TALLY: u32 = 6;
 /// The terms that a product may have.
 const MOST_TERMS: usize = 32;
 
@@ -166,6 +167,17 @@ impl Body {
         expanded.unwrap_or_else(|| Polynomial::atom(value))
     }
 
+    /// Whether a value is a weighted count of comparisons that hold.
+    fn is_tally(&self, value: Value, depth: u32) -> bool {
+        use Opcode::*;
+        self.op(value).filter(|_| depth > 0).is_some_and(|op| match op.opcode {
+            Add | Subtract | Multiply | ShiftLeft => {
+                op.operands.iter().all(|&it| self.bits(it).is_some() || self.is_tally(it, depth - 1))
+            }
+            opcode => opcode.is_comparison(),
+        })
+    }
+
     fn expand_operation(&self, value: Value, steps: &mut u32) -> Option<Polynomial> {
         *steps = steps.checked_sub(1)?;
         let op = self.op(value).filter(|op| op.exact || self.ty(value) == Type::I64)?;
@@ -173,6 +185,8 @@ impl Body {
         match opcode {
             Opcode::Convert if !self.ty(left).is_float() => Some(self.expand(left, steps)),
             Opcode::ZeroExtend if self.range(left).low >= 0 => Some(self.expand(left, steps)),
+            // Lanes add those up far better than addresses do.
+            Opcode::Add | Opcode::Subtract if op.operands.iter().all(|&it| self.is_tally(it, DEEPEST_TALLY)) => None,
             Opcode::Add | Opcode::Subtract => {
                 let sign = if opcode == Opcode::Add { 1 } else { -1 };
                 Some(self.expand(left, steps).plus(sign, &self.expand(right?, steps)))

@@ -23,18 +23,26 @@ fn hoist_in(body: &Body, region: &mut Region) {
             region.nodes.extend(branch.then.nodes.extract_if(.., is_common));
             region.nodes.extend(branch.otherwise.nodes.extract_if(.., is_common));
         }
+        // What a block starts with runs anyway, and serves the code after it too.
+        if let NodeKind::Block(block) = &mut node.kind {
+            let count = block.body.nodes.iter().take_while(|it| computes(it)).count();
+            region.nodes.extend(block.body.nodes.drain(..count));
+        }
         region.nodes.push(node);
     }
 }
 
+fn computes(node: &Node) -> bool {
+    matches!(node.kind, NodeKind::Let(_) | NodeKind::Load(..))
+}
+
 /// The loads of a side that come before any effect or way out.
 fn first_loads(side: &Region) -> Vec<(Value, Access)> {
-    let computes = |node: &&Node| matches!(node.kind, NodeKind::Let(_) | NodeKind::Load(..));
     let load = |node: &Node| match node.kind {
         NodeKind::Load(value, access) if access.is_plain() => Some((value, access)),
         _ => None,
     };
-    side.nodes.iter().take_while(computes).filter_map(load).take(MOST_LOADS).collect()
+    side.nodes.iter().take_while(|it| computes(it)).filter_map(load).take(MOST_LOADS).collect()
 }
 
 /// The values of each side that have a twin on the other.

@@ -13,6 +13,7 @@ mod geometric;
 mod hoist;
 mod indexed;
 mod inductions;
+mod intervals;
 mod invariants;
 mod lengths;
 mod overlays;
@@ -29,6 +30,7 @@ mod threads;
 mod totals;
 mod unjump;
 mod unroll;
+mod unswitch;
 mod widen;
 mod writer;
 
@@ -71,6 +73,17 @@ const NORMALIZE: &[Pass] = &[
     Pass("hoist", For::All, |_, body| hoist::hoist_common(body)),
     Pass("lengths", For::Loops, |context, body| lengths::reuse_lengths(body, context.program)),
     Pass("simplify", For::All, |context, body| context.simplify(body)),
+    Pass("intervals", For::All, |context, body| {
+        if intervals::merge_tests(body) {
+            unjump::remove_jumps(body);
+            context.simplify(body);
+        }
+    }),
+    Pass("unswitch", For::Loops, |context, body| {
+        if body.region.any_node(&|node| unswitch::has_switched_step(body, node)) {
+            context.unroll(body, &unswitch::unswitch);
+        }
+    }),
     Pass("flags", For::Loops, |context, body| {
         if body.region.any_node(&|node| flags::has_flag(body, node)) {
             context.rewrite(body, &flags::leave_at_once);

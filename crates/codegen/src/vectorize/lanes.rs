@@ -252,7 +252,10 @@ fn stages(
         _ if kernel.works_in_place && machine.has_mask_registers() => {
             (1..lanes.ilog2()).rev().map(|it| 1 << it).collect()
         }
-        _ if is_narrow && machine.has_mask_registers() && plan.can_mask_all(whole) => vec![whole],
+        _ if is_narrow && machine.has_mask_registers() && plan.can_mask_all(whole) => {
+            // Blocks are often 16 wide.
+            vec![whole, if kernel.repeated.notes.is_nested { whole.min(16) } else { whole }]
+        }
         _ if is_narrow => vec![lanes / 2, (lanes / 8).max(8)],
         _ if machine.has_mask_registers() && plan.can_mask_all(single) => vec![single],
         _ => vec![single, single / 2],

@@ -41,14 +41,18 @@ impl Widener<'_, '_> {
                 };
                 Some(words.into_iter().map(field).collect())
             }
-            _ if !matches!(ty.bytes(), 16 | 32) => None,
+            _ if ty.bytes() < 16 => None,
             8 => {
                 let words = self.gather(Scalar::F64, |this, it| word(this, it, Type::F64, None));
                 let builder = self.builder();
                 let words = builder.regroup(&words, ty.lanes / 2);
                 let field = |pair: &[Value]| {
                     let pair = [0, 1].map(|half| builder.bitcast(pair[half], ty.scalar));
-                    builder.op(Opcode::Unzip([own as u8; 2]), ty, &pair)
+                    let (lanes, own) = (i64::from(ty.lanes), i64::from(own));
+                    match ty.bytes() {
+                        64 => builder.picked(&pair, 4, |lane| ((2 * lane / lanes) as usize, 2 * lane % lanes + own)),
+                        _ => builder.op(Opcode::Unzip([own as u8; 2]), ty, &pair),
+                    }
                 };
                 Some(words.chunks(2).map(field).collect())
             }

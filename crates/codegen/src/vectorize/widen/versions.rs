@@ -17,6 +17,8 @@ use crate::vectorize::remarks::summary_of_version;
 
 /// A loop that takes longer for each vector is not held up by stores across cache lines.
 const MOST_CYCLES_TO_ALIGN: f32 = 6.0;
+/// Fewer iterations run sooner one by one than under a mask.
+const LEAST_TO_MASK: u32 = 4;
 /// For the induction variable of a loop that does not count: no iteration is left.
 const ENDED: i64 = -1;
 
@@ -222,13 +224,17 @@ fn fills_a_vector(
     version: &Version,
     start: Value,
 ) -> Value {
-    let Some(induction) = source.induction().filter(|_| !ends_masked(plan, version)) else {
-        return copier.builder.bits(Type::I32, 1);
-    };
-    let (range, stages) =
-        ((start, copier.get(induction.end), induction.step), &version.lanes.stages);
+    let Some(induction) = source.induction() else { return copier.builder.bits(Type::I32, 1) };
+    let (range, stages) = ((start, copier.get(induction.end), induction.step), &version.lanes.stages);
     let count = trip_count(&mut copier.builder, range);
-    copier.builder.compare_bits(CompareOp::GreaterEqual, count, stages[stages.len() - 1].into())
+    // A length that changes from run to run is often one or two.
+    let is_erratic = source.notes.origin.is_none() && copier.builder.loop_depth(count) > 0;
+    let least = match ends_masked(plan, version) {
+        true if is_erratic => LEAST_TO_MASK,
+        true => return copier.builder.bits(Type::I32, 1),
+        false => stages[stages.len() - 1],
+    };
+    copier.builder.compare_bits(CompareOp::GreaterEqual, count, least.into())
 }
 
 /// Runs a kernel once. Also gives the induction variable that it could reach, and whether its
