@@ -7,15 +7,18 @@ use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_ir::{Callee, Function, FunctionId, Linkage, Span, StatementKind};
 use scoplab_polyhedral::cost::window_parameters;
 use scoplab_polyhedral::model::{AccessKind, Array, Model, Statement};
+use scoplab_polyhedral::scheduler::{Transformation, transformations};
 use scoplab_presburger::Aff;
 use scoplab_scop::Scop;
 
-use crate::plan::{Plan, Unchanged};
+use crate::plan::{Order, Plan, Unchanged};
 use crate::report::ScheduleOrigin;
 use crate::{Feature, Session};
 
 /// The share of the cycles below which the source wins; the price does not see the caches.
 const CLEAR_GAIN: f32 = 0.85;
+/// The same where the new loops do no better in the caches.
+const NO_LOSS: f32 = 1.03;
 const FEW_ELEMENTS: i64 = 8;
 /// Each comparison compiles a SCoP twice, with the straight code of its function.
 const MOST_COMPARISONS: usize = 24;
@@ -34,11 +37,8 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
     let is_doubtful = |index: &usize| {
         let order = plans[*index].as_ref().map(|rewrite| &rewrite.order);
         order.is_ok_and(|order| {
-            let is_checked_often = order.scop.max_depth == 1
-                && order.scop.is_nested()
-                && !order.scop.assumptions.is_empty();
             order.origin == ScheduleOrigin::Optimizer
-                && (is_checked_often || is_beyond_the_tuner(&order.scop.model))
+                && (only_adds_work(order) || is_beyond_the_tuner(&order.scop.model))
         })
     };
     let scops = &session.detection().scops;
@@ -65,14 +65,26 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
             scoplab_ir::verify(&program).ok()?;
             scoplab_codegen::estimate(&program, own.function, &options.target(machine), &sizes)
         };
-        let new = cycles(Some(&plans[index]));
-        if new.is_some_and(|new| cycles(None).is_some_and(|old| old < CLEAR_GAIN * new)) {
+        let (new, limit) =
+            (cycles(Some(&plans[index])), if only_adds_work(order) { NO_LOSS } else { CLEAR_GAIN });
+        if new.is_some_and(|new| cycles(None).is_some_and(|old| old < limit * new)) {
             plans[index] = Err(Unchanged::Because(
                 "its loops are expected to run faster in their own order".into(),
             ));
             keep_helpers(session, plans, own);
         }
     }
+}
+
+/// Whether the new loops bring a frequent check or further passes over memory, and no reuse in return.
+fn only_adds_work(order: &Order) -> bool {
+    use Transformation::*;
+    let (scop, changes) = (&order.scop, transformations(&order.scop.model, &order.tree));
+    let is_checked_often = scop.max_depth == 1 && scop.is_nested() && !scop.assumptions.is_empty();
+    let keeps_order = order.tree.members().iter().all(|it| it.tile_size.is_none())
+        && !changes.contains(&Interchange)
+        && !changes.contains(&Fuse);
+    is_checked_often || (keeps_order && changes.contains(&Distribute))
 }
 
 /// The price was that of a SCoP with its helpers inlined, which their own new loops would prevent.

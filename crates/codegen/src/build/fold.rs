@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use super::evaluate::{evaluate, float_value};
-use crate::low::{Op, Opcode, Operands, Scalar, Type, Value};
+use crate::low::{Narrow, Op, Opcode, Operands, Range, Scalar, Type, Value};
 
 /// The comparison that holds when the operands change places.
 pub(crate) fn mirrored(op: CompareOp) -> CompareOp {
@@ -137,6 +137,12 @@ impl Builder {
                 if bits == i64::from(ty.scalar.bits() - 1) && self.body.range(left).low >= 0 =>
             {
                 Some(self.bits(ty, 0))
+            }
+            (ShiftRight | ShiftRightUnsigned, _)
+                if bits == i64::from(ty.scalar.bits() - 8)
+                    && let Some(count) = self.fold_population(left) =>
+            {
+                Some(count)
             }
             // A bit-field, which a mask takes out in lanes of any width.
             (ShiftRightUnsigned, 1..)
@@ -293,6 +299,19 @@ impl Builder {
         let (Opcode::Compare(test), &[left, right]) = (op.opcode, &op.operands[..]) else {
             return None;
         };
+        // A number that is below a narrow one needs no cut to that type, if it is above the least.
+        let is_uncut = |(own, narrow): (Value, Narrow)| {
+            let (all, range) = (Range::of_narrow(narrow), self.body.range(own));
+            let order = if own == left { test } else { mirrored(test) };
+            [(own, otherwise), (otherwise, own)].contains(&(left, right))
+                && self.body.range(otherwise).is_within(all)
+                && match order {
+                    Less | LessEqual => range.low >= all.low,
+                    Greater | GreaterEqual => range.high <= all.high,
+                    Equal | NotEqual => false,
+                }
+        };
+        let then = self.body.wrapping(then).filter(|&it| is_uncut(it)).map_or(then, |it| it.0);
         let test = match (left, right) {
             pair if pair == (then, otherwise) => test,
             pair if pair == (otherwise, then) => mirrored(test),

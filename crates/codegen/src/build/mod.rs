@@ -13,6 +13,7 @@ mod fold;
 mod lanes;
 mod limits;
 mod memory;
+mod population;
 mod precision;
 mod totals;
 

@@ -66,6 +66,8 @@ pub enum Object {
     #[default]
     Unknown,
     Global(GlobalId),
+    /// A `const` global, which nothing writes.
+    ReadOnly,
     /// A local variable, which `escapes` if the program makes a pointer into it.
     Local {
         variable: VarId,
@@ -115,6 +117,7 @@ impl Origin {
             return false;
         }
         match (self.object, other.object) {
+            (ReadOnly, _) | (_, ReadOnly) => false,
             (one, another) if one == another => true,
             (Local { escapes, .. }, Unknown) | (Unknown, Local { escapes, .. }) => escapes,
             (Unknown, _) | (_, Unknown) => true,

@@ -171,9 +171,10 @@ impl Body {
     fn is_tally(&self, value: Value, depth: u32) -> bool {
         use Opcode::*;
         self.op(value).filter(|_| depth > 0).is_some_and(|op| match op.opcode {
-            Add | Subtract | Multiply | ShiftLeft => {
-                op.operands.iter().all(|&it| self.bits(it).is_some() || self.is_tally(it, depth - 1))
-            }
+            Add | Subtract | Multiply | ShiftLeft => op
+                .operands
+                .iter()
+                .all(|&it| self.bits(it).is_some() || self.is_tally(it, depth - 1)),
             opcode => opcode.is_comparison(),
         })
     }
@@ -186,7 +187,11 @@ impl Body {
             Opcode::Convert if !self.ty(left).is_float() => Some(self.expand(left, steps)),
             Opcode::ZeroExtend if self.range(left).low >= 0 => Some(self.expand(left, steps)),
             // Lanes add those up far better than addresses do.
-            Opcode::Add | Opcode::Subtract if op.operands.iter().all(|&it| self.is_tally(it, DEEPEST_TALLY)) => None,
+            Opcode::Add | Opcode::Subtract
+                if op.operands.iter().all(|&it| self.is_tally(it, DEEPEST_TALLY)) =>
+            {
+                None
+            }
             Opcode::Add | Opcode::Subtract => {
                 let sign = if opcode == Opcode::Add { 1 } else { -1 };
                 Some(self.expand(left, steps).plus(sign, &self.expand(right?, steps)))

@@ -51,6 +51,7 @@ pub struct Summary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trait {
     OverlapCheck,
+    Fences,
     Versions,
     SmallValues,
     Peeled,
@@ -71,12 +72,13 @@ pub enum Trait {
     Calls,
 }
 
-const WORDS: [(Trait, &str); 19] = [
+const WORDS: [(Trait, &str); 20] = [
     (Trait::OverlapCheck, "checks at run time that its arrays do not overlap too closely"),
     (
         Trait::Versions,
         "has a version for adjacent elements, or for each outcome of a fixed condition",
     ),
+    (Trait::Fences, "goes on without lanes once it gathers from memory that it stores to"),
     (Trait::SmallValues, "has a version for invariants that fit its narrow lanes"),
     (Trait::Peeled, "runs its first iterations apart"),
     (Trait::Masks, "masks the accesses under conditions"),

@@ -166,6 +166,7 @@ impl Lowering<'_> {
         let known = match root {
             Root::Parameter(id) => self.frame.pointees.get(&id).copied(),
             Root::Local(id) => self.frame.variables.get(&id).map(|location| location.origin.object),
+            Root::Global(id) if self.program.globals[id].read_only => Some(Object::ReadOnly),
             Root::Global(id) => Some(Object::Global(id)),
             Root::Nothing | Root::Unknown => None,
         };

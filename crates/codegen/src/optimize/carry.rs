@@ -24,11 +24,19 @@ struct Carried<'a> {
     /// The location that the first iteration reads.
     first: Access,
     is_store_delayed: bool,
+    /// For a store under a condition: the branch, and what the location held before.
+    update: Option<(&'a If, Value)>,
 }
 
-impl Carried<'_> {
-    fn stored(&self, copier: &mut Copier) -> Option<Value> {
-        self.store.stored().map(|value| copier.get(value))
+impl<'a> Carried<'a> {
+    /// What the location holds at the end of the iteration that has just been copied.
+    fn stored(&self, copier: &mut Copier<'a>) -> Option<Value> {
+        let stored = self.store.stored()?;
+        let Some((branch, before)) = self.update else { return Some(copier.get(stored)) };
+        copier.nodes(&branch.then.nodes[..branch.then.nodes.len() - 1]);
+        let [condition, stored, before] =
+            [branch.condition, stored, before].map(|it| copier.get(it));
+        Some(copier.builder.select(condition, stored, before))
     }
 }
 
@@ -114,7 +122,7 @@ fn find<'a>(
     repeated: &'a Loop,
     (start, _, step): (Value, Value, i64),
 ) -> Option<Vec<Carried<'a>>> {
-    let (sites, inside) = (sites(&repeated.body), Inside::of(repeated));
+    let (sites, inside, old) = (sites(&repeated.body), Inside::of(repeated), copier.old);
     if sites.len() > MOST_ACCESSES || sites.iter().all(|site| site.stored().is_none()) {
         return None;
     }
@@ -134,8 +142,29 @@ fn find<'a>(
     let is_final = |store: &&Site| {
         !stores().any(|later| later.position > store.position && overlap(store, later))
     };
+    // As in `if (d < row[x]) row[x] = d`.
+    let update = |store: &Site<'a>| {
+        let NodeKind::If(branch) = &repeated.body.nodes[store.position].kind else { return None };
+        let (last, others) = branch.then.nodes.split_last()?;
+        let is_alone = std::ptr::eq(last, store.node)
+            && others.iter().all(|it| old.is_cheap(it))
+            && branch.otherwise.nodes.is_empty()
+            && stores().all(|it| it.position == store.position || !overlap(store, it));
+        let is_before = |it: &&Site| {
+            it.position < store.position
+                && is_certain(&repeated.body, it)
+                && it.access == store.access
+        };
+        let before = sites
+            .iter()
+            .find(is_before)
+            .filter(|_| is_alone && inside.contains(store.access.base))?;
+        Some((&**branch, *before.node.results().first()?))
+    };
     let finals: Vec<(Site, Access)> = stores()
-        .filter(|site| site.access.is_plain() && is_certain(&repeated.body, site))
+        .filter(|site| {
+            site.access.is_plain() && (is_certain(&repeated.body, site) || update(site).is_some())
+        })
         .filter(is_final)
         .filter_map(|&site| Some((site, location_at(&site, now)?)))
         .collect();
@@ -162,7 +191,13 @@ fn find<'a>(
         };
         let is_store_delayed =
             !inside.contains(store.access.base) && !sites.iter().filter(is_other).any(meets);
-        carried.push(Carried { load, store, first: location_at(&load, start)?, is_store_delayed });
+        carried.push(Carried {
+            load,
+            store,
+            first: location_at(&load, start)?,
+            is_store_delayed,
+            update: update(&store),
+        });
     }
     Some(carried)
 }

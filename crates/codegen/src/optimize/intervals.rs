@@ -30,20 +30,27 @@ fn ordering(body: &Body, branch: &If, outcome: bool) -> Option<Op> {
     let op = body.op(branch.condition).filter(|_| branch.results.is_empty())?;
     let is_ordering = matches!(op.opcode, Opcode::Compare(it) if !matches!(it, CompareOp::Equal | CompareOp::NotEqual));
     (is_ordering && !body.ty(op.operands[0]).is_float()).then(|| body.bits(op.operands[1]))??;
-    Some(Op { opcode: if outcome { op.opcode } else { op.opcode.with_order(negated) }, ..op.clone() })
+    Some(Op {
+        opcode: if outcome { op.opcode } else { op.opcode.with_order(negated) },
+        ..op.clone()
+    })
 }
 
 /// If the side for an outcome holds just the second test.
 fn merged(body: &mut Body, node: &Node, outcome: bool) -> Option<Vec<Node>> {
     let NodeKind::If(outer) = &node.kind else { return None };
     let (first, (goes_on, fails)) = (ordering(body, outer, outcome)?, sides(outer, outcome));
-    let [Node { kind: NodeKind::Let(test), .. }, Node { kind: NodeKind::If(inner), .. }] = &goes_on.nodes[..] else {
+    let [Node { kind: NodeKind::Let(test), .. }, Node { kind: NodeKind::If(inner), .. }] =
+        &goes_on.nodes[..]
+    else {
         return None;
     };
     (fails.nodes.is_empty() && inner.condition == *test && goes_on.exit.is_yield()).then_some(())?;
-    let is_other = |it: &bool| sides(inner, *it).1.nodes.is_empty() && sides(inner, *it).1.exit == fails.exit;
+    let is_other =
+        |it: &bool| sides(inner, *it).1.nodes.is_empty() && sides(inner, *it).1.exit == fails.exit;
     let second_outcome = [true, false].into_iter().find(is_other)?;
-    let second = ordering(body, inner, second_outcome).filter(|it| it.operands[0] == first.operands[0])?;
+    let second =
+        ordering(body, inner, second_outcome).filter(|it| it.operands[0] == first.operands[0])?;
     let mut define = |op: Op| {
         let value = body.values.push(ValueData { ty: Type::I32, definition: Definition::Op(op) });
         body.set_range(value, Range::BOOLEAN);

@@ -8,7 +8,7 @@ use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between, tr
 /// In nodes.
 const LARGEST_UNROLLED: usize = 400;
 const LARGEST_TRIANGLE: usize = 1000;
-const LARGEST_TINY: usize = 5;
+const LARGEST_TINY: usize = 10;
 /// Copies of a branch are predicted better, with fewer jumps of the loop between them.
 const LARGEST_BRANCHING: usize = 14;
 const LARGEST_MARKED: usize = 20_000;
@@ -19,7 +19,9 @@ const MOST_COPIES: u32 = 1024;
 
 pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
     let notes = &repeated.notes;
-    if notes.cold || notes.wanted_lanes.is_some() || notes.wanted_threads || !can_repeat(repeated) {
+    let is_marked =
+        notes.has_fixed_lanes() || (notes.wanted_lanes.is_some() && repeated.body.has_loop());
+    if notes.cold || is_marked || notes.wanted_threads || !can_repeat(repeated) {
         return None;
     }
     let range = copier.range(&repeated.induction()?);

@@ -14,7 +14,8 @@ pub(super) fn has_switched_step(body: &Body, node: &Node) -> bool {
 
 fn switch_of(body: &Body, repeated: &Loop) -> Option<Value> {
     let (nodes, yielded) = (&repeated.body.nodes, repeated.body.exit.values());
-    let is_plain = !repeated.notes.cold && repeated.notes.origin.is_none() && !repeated.body.has_loop();
+    let is_plain =
+        !repeated.notes.cold && repeated.notes.origin.is_none() && !repeated.body.has_loop();
     (is_plain && repeated.body.size() <= LARGEST && can_repeat(repeated)).then_some(())?;
     let inside = Inside::of(repeated);
     let switch = |(&parameter, &next): (&Value, &Value)| {
@@ -22,13 +23,17 @@ fn switch_of(body: &Body, repeated: &Loop) -> Option<Value> {
         let (condition, arms) = match &node.kind {
             NodeKind::If(branch) => {
                 let position = branch.results.iter().position(|&it| it == next)?;
-                let [then, otherwise] = [&branch.then, &branch.otherwise].map(|it| it.exit.values().get(position));
+                let [then, otherwise] =
+                    [&branch.then, &branch.otherwise].map(|it| it.exit.values().get(position));
                 (branch.condition, [*then?, *otherwise?])
             }
-            _ => body.operands_of(next, Opcode::Select).map(|[test, then, otherwise]| (test, [then, otherwise]))?,
+            _ => body
+                .operands_of(next, Opcode::Select)
+                .map(|[test, then, otherwise]| (test, [then, otherwise]))?,
         };
         let steps = |&arm: &Value| body.difference(arm, parameter).as_constant().is_some();
-        (!body.ty(next).is_float() && !inside.contains(condition) && arms.iter().all(steps)).then_some(condition)
+        (!body.ty(next).is_float() && !inside.contains(condition) && arms.iter().all(steps))
+            .then_some(condition)
     };
     repeated.parameters.iter().zip(yielded).find_map(switch)
 }

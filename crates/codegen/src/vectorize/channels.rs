@@ -18,7 +18,11 @@ fn usual_counts(access: &Access) -> &'static [i64] {
     }
 }
 
-pub(super) fn channel_cases(body: &Body, repeated: &Loop) -> Option<Vec<Assumption>> {
+pub(super) fn channel_cases(
+    body: &Body,
+    repeated: &Loop,
+    is_window: &dyn Fn(&Loop) -> bool,
+) -> Option<Vec<Assumption>> {
     let (own, notes) = (repeated.induction()?, &repeated.notes);
     // The fallback of a tiled transposition serves its short rows.
     let is_warm = !notes.cold || notes.is_nested != repeated.body.has_loop();
@@ -29,6 +33,7 @@ pub(super) fn channel_cases(body: &Body, repeated: &Loop) -> Option<Vec<Assumpti
         NodeKind::Loop(inner) => loops.push(&**inner),
         _ => accesses.extend(node.access()),
     });
+    loops.retain(|inner| !is_window(inner));
     let (count, first) = accesses.iter().find_map(|access| {
         let rate = body.rate_in(repeated, access);
         let is_step = |it: &Value| {

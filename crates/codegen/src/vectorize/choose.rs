@@ -10,6 +10,7 @@ use super::assumptions::{Cases, small_invariants, special_cases};
 use super::channels::channel_cases;
 use super::kernel::{Assumption, Kernel, Source};
 use super::lanes::{Lanes, cheapest};
+use super::windows::find_windows;
 use crate::Machine;
 use crate::cost::Pricer;
 use crate::low::*;
@@ -64,6 +65,7 @@ pub(super) struct Planner<'a> {
     chosen: RefCell<FxHashMap<*const Loop, Chosen>>,
     /// The induction variables of all loops, and what their bounds are made of.
     extents: FxHashSet<Value>,
+    windows: FxHashSet<*const Loop>,
 }
 
 impl<'a> Planner<'a> {
@@ -77,7 +79,7 @@ impl<'a> Planner<'a> {
                     .extend(source.body.polynomial(induction.end).atoms().chain([induction.value]));
             }
         });
-        Planner { source, chosen: RefCell::default(), extents }
+        Planner { source, chosen: RefCell::default(), extents, windows: find_windows(source.body) }
     }
 
     pub fn choose(&self, repeated: &Loop, span: Span) -> Chosen {
@@ -93,7 +95,7 @@ impl<'a> Planner<'a> {
     /// The versions of a loop for small numbers of channels, if it has a use for some.
     pub fn for_channels(&self, repeated: &Loop, span: Span) -> Option<Choice> {
         let Source { body, target, .. } = self.source;
-        let cases = channel_cases(body, repeated)?;
+        let cases = channel_cases(body, repeated, &|it| self.is_window(it))?;
         let scalar = LazyCell::new(|| {
             Pricer { body, machine: target.machine, inner: &|_, _| None }.iteration(repeated)
         });
@@ -120,17 +122,25 @@ impl<'a> Planner<'a> {
             if let NodeKind::Loop(repeated) = &node.kind {
                 if repeated.notes.has_fixed_lanes()
                     || self.iterations(repeated).is_some_and(|it| it < least)
+                        && repeated.notes.wanted_lanes.is_none()
                     || repeated.notes.cold
                     || !(is_short(node) || repeated.body.any_node(&is_short))
                 {
                     continue;
                 }
-                if !self.frees_a_local_array(repeated) && self.choose(repeated, node.span).is_ok() {
+                let is_free = repeated.notes.wanted_lanes.is_none();
+                let suits = |choice: &Choice| {
+                    !self.frees_a_local_array(repeated)
+                        || (!is_free && choice.versions[0].lanes.is_contiguous)
+                };
+                if !(is_free && self.frees_a_local_array(repeated))
+                    && (*self.choose(repeated, node.span)).as_ref().is_ok_and(suits)
+                {
                     kept.insert(std::ptr::from_ref(&**repeated));
                     inside = LEAST_INSIDE_LANES;
                 }
                 // The tuner has put its lanes around the loops inside.
-                if repeated.notes.wanted_lanes.is_some() {
+                if !is_free {
                     continue;
                 }
             }
@@ -155,12 +165,19 @@ impl<'a> Planner<'a> {
         )
     }
 
+    fn is_window(&self, repeated: &Loop) -> bool {
+        self.windows.contains(&std::ptr::from_ref(repeated))
+    }
+
     fn is_short(&self, repeated: &Loop) -> bool {
         self.iterations(repeated).is_some_and(|iterations| iterations <= MOST_ITERATIONS_IN_FULL)
     }
 
     fn decide(&self, repeated: &Loop, span: Span) -> Result<Choice, Refusal> {
         let Source { body, target, .. } = self.source;
+        if self.is_window(repeated) {
+            return Err(Refusal::because("the window that it walks is likely to be small"));
+        }
         self.may_hold_its_loops(repeated)?;
         let Cases { cases, are_complete } = match repeated.notes.cold {
             true => Cases { cases: Vec::new(), are_complete: false },
@@ -231,6 +248,10 @@ impl<'a> Planner<'a> {
         let plain = Kernel::of(self.source, repeated, span, &assumed, false, &mut could_restart);
         let priced = |kernel: Result<Kernel, Refusal>| {
             let kernel = kernel?;
+            // Such a loop mostly wraps a number around once or twice.
+            if kernel.is_search && !repeated.body.any_node(&|it| it.access().is_some()) {
+                return Err(Refusal::because("it only counts up to a limit"));
+            }
             let waits = kernel
                 .lags
                 .iter()

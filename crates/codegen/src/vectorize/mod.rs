@@ -17,6 +17,7 @@ mod plan;
 mod remarks;
 mod widen;
 mod widths;
+mod windows;
 
 pub(crate) use kernel::Source;
 

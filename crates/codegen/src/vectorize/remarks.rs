@@ -42,6 +42,7 @@ pub(super) fn summary_of_version(plan: &Plan, choice: &Choice, version: &Version
         Trait::OverlapCheck,
         kernel.checks.iter().any(|it| !matches!(it, Check::Holds(_) | Check::Ahead { .. })),
     );
+    summary.add(Trait::Fences, !kernel.fenced.is_empty());
     summary.add(Trait::Restarts, kernel.restarts);
     summary.add(Trait::Calls, kernel.stops_at_call);
     summary.add(Trait::WholeSum, kernel.has_whole_sum);

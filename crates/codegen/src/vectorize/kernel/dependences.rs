@@ -13,6 +13,7 @@ use crate::rewrite::follows_from_induction;
 
 /// No vector loop has more lanes.
 pub(super) const FARTHEST: i64 = 256;
+pub(super) const MAY_MEET: &str = "this store may reach an element that another iteration uses";
 const MOST_CHECKS: usize = 32;
 /// A subscript with a wider range gives no useful bound.
 const WIDEST_SUBSCRIPT: i64 = 1 << 24;
@@ -126,7 +127,10 @@ impl Kernel {
     /// Of two accesses in the order of the source, at least one of which stores.
     pub(super) fn relation(&self, first: &Site, second: &Site) -> Relation {
         let origins = (first.access.origin, second.access.origin);
-        if !origins.0.untyped().may_overlap(origins.1) {
+        let is_fenced = |site: &Site| {
+            !site.is_store && self.fenced.iter().any(|it| it.is_same_location(&site.access))
+        };
+        if !origins.0.untyped().may_overlap(origins.1) || is_fenced(first) || is_fenced(second) {
             return Relation::Apart;
         }
         let distance = first
@@ -233,8 +237,7 @@ impl Kernel {
             (is_bounded && !is_hopeless)
                 .then_some(Check::Disjoint(extents.0.into(), extents.1.into()))
         });
-        let reason = "this store may reach an element that another iteration uses";
-        let check = check.ok_or(Refusal::at(store.span, reason))?;
+        let check = check.ok_or(Refusal::at(store.span, MAY_MEET))?;
         if !self.checks.iter_mut().any(|known| known.absorb(&check)) {
             self.checks.push(check);
         }

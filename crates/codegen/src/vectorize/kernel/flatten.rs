@@ -41,6 +41,9 @@ pub(super) struct Flattener<'a> {
     pub is_search: bool,
     pub stops_at_call: bool,
     pub has_whole_sum: bool,
+    pub has_fences: bool,
+    /// The loads that are sure to meet no store.
+    pub fenced: Vec<Access>,
     /// For each open block.
     pub arrivals: FxHashMap<Label, Vec<Arrival>>,
     pub pending: Vec<PendingStore>,
@@ -97,6 +100,8 @@ impl<'a> Flattener<'a> {
             is_search: false,
             stops_at_call: false,
             has_whole_sum: false,
+            has_fences: false,
+            fenced: Vec::new(),
             arrivals: FxHashMap::default(),
             pending: Vec::new(),
             effects: Vec::new(),
@@ -266,7 +271,7 @@ impl<'a> Flattener<'a> {
     }
 
     /// `is_for_good` unless the source loop would go on after what it does here.
-    fn leave(&mut self, lanes: Guard, is_for_good: bool) -> Result<(), Refusal> {
+    pub fn leave(&mut self, lanes: Guard, is_for_good: bool) -> Result<(), Refusal> {
         if self.inner_depth > 0 {
             return Err(Refusal::at(self.builder.span, "an inner loop may end it"));
         }
@@ -321,7 +326,12 @@ impl<'a> Flattener<'a> {
             NodeKind::Load(_, access) | NodeKind::Store(access, _) if access.origin.volatile => {
                 return refused("it accesses volatile memory");
             }
-            NodeKind::Load(_, access) => vec![self.load(access)],
+            NodeKind::Load(_, access) => {
+                if self.has_fences {
+                    self.fence(access)?;
+                }
+                vec![self.load(access)]
+            }
             NodeKind::Store(access, value) => {
                 return self.store(access, *value).map_err(|reason| Refusal::at(node.span, reason));
             }

@@ -20,7 +20,7 @@ pub(super) struct PendingStore {
 }
 
 impl Flattener<'_> {
-    fn access(&mut self, access: &Access) -> Access {
+    pub fn access(&mut self, access: &Access) -> Access {
         let base = self.get(access.base);
         let base = self.unwrapped_address(base);
         let origin = self.looped.origin_across_iterations(access);

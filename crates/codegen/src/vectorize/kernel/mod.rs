@@ -8,6 +8,7 @@
 mod bounds;
 mod carried;
 mod dependences;
+mod fences;
 mod flatten;
 mod guards;
 mod inner;
@@ -31,12 +32,15 @@ use crate::Target;
 use crate::build::{Builder, Writes};
 use crate::low::*;
 use crate::rewrite::{Inside, remove_dead};
+use dependences::MAY_MEET;
 use flatten::Flattener;
 
 /// The end of the induction variable of a loop that has none of its own.
 const UNBOUNDED: i64 = 1 << 40;
 /// In nodes.
 const LARGEST: usize = 1500;
+/// The iterations within which most words, numbers and codes end.
+const LONGEST_TOKEN: u32 = 12;
 /// Sets of parameters are the bits of a `u64`.
 const MOST_PARAMETERS: usize = 64;
 
@@ -83,6 +87,8 @@ pub(super) struct Kernel {
     pub stops_at_call: bool,
     /// It reorders a floating-point sum of whole numbers.
     pub has_whole_sum: bool,
+    /// The gathers that it checks against its stores, vector by vector.
+    pub fenced: Vec<Access>,
     /// The optimizer has proved that lockstep keeps the dependences that have no constant distance.
     is_independent: bool,
     /// It loads from the array that it stores to. A masked store reaches over the elements after
@@ -114,6 +120,23 @@ impl Kernel {
         restarts: bool,
         could_restart: &mut bool,
     ) -> Result<Kernel, Refusal> {
+        let mut attempt = |has_fences| {
+            Kernel::flattened(source, looped, span, assumed, [restarts, has_fences], could_restart)
+        };
+        match attempt(false) {
+            Err(refusal) if refusal.reason == MAY_MEET => attempt(true).or(Err(refusal)),
+            outcome => outcome,
+        }
+    }
+
+    fn flattened(
+        source: Source,
+        looped: &Loop,
+        span: Span,
+        assumed: &[Assumption],
+        [restarts, has_fences]: [bool; 2],
+        could_restart: &mut bool,
+    ) -> Result<Kernel, Refusal> {
         if looped.body.size() > LARGEST || looped.parameters.len() > MOST_PARAMETERS {
             return Err(Refusal::because("its body is too large"));
         }
@@ -124,7 +147,7 @@ impl Kernel {
             .filter(|_| restarts)
             .map(|induction| [&[induction.value], &looped.parameters[..]].concat());
         let own = Vec::from_iter(own.into_iter().flatten().map(|it| flattener.new_input(it)));
-        flattener.restarts = restarts;
+        (flattener.restarts, flattener.has_fences) = (restarts, has_fences);
         let (start, end, step) = match looped.induction() {
             Some(induction) if restarts => (own[0], flattener.get(induction.end), induction.step),
             Some(induction) => {
@@ -157,6 +180,7 @@ impl Kernel {
             is_search,
             stops_at_call,
             has_whole_sum,
+            fenced,
             is_independent,
             safe_loads,
             unrolled,
@@ -186,6 +210,7 @@ impl Kernel {
             is_search,
             stops_at_call,
             has_whole_sum,
+            fenced,
             is_independent,
             safe_loads,
             unrolled,
@@ -214,9 +239,13 @@ impl Kernel {
         self.repeated.induction().expect("a kernel's loop counts")
     }
 
-    /// Those that the source loop does before it. Many searches end at once.
+    /// Those that the source loop does before it. Many searches end at once, and most of those in
+    /// other loops soon. Only one that does nothing else gains from lanes even then.
     pub fn first_iterations(&self) -> u32 {
-        self.peeled.max(self.is_search.into())
+        let works = self.roles.iter().any(|it| *it != Role::Induction)
+            || self.repeated.body.any_node(&|it| matches!(it.kind, NodeKind::Store(..)));
+        let searched = if works && self.repeated.notes.is_nested { LONGEST_TOKEN } else { 1 };
+        self.peeled.max(searched * u32::from(self.is_search))
     }
 
     /// Whether an iteration may be given up, and the source loop go on from its start.

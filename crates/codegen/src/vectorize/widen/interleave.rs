@@ -134,7 +134,7 @@ impl Builder {
     /// The first lane of each vector, then the second of each, and so on, in some pieces.
     pub(super) fn merged_lanes(&mut self, vectors: Vec<Value>) -> Vec<Value> {
         let ty = self.ty(vectors[0]);
-        let is_whole = self.permutes_two(ty) && vectors.len() <= 4;
+        let is_whole = self.permutes_two(ty) && matches!(vectors.len(), 1..=4 | 6);
         if is_whole && (!ty.scalar.is_narrow() || self.permutes_bytes(ty)) {
             return self.merged_pieces(vectors, ty.scalar.bytes().into());
         }
@@ -169,9 +169,14 @@ impl Builder {
 
     /// The first piece of `size` bytes of each vector, then the second of each, and so on.
     fn merged_pieces(&mut self, vectors: Vec<Value>, size: i64) -> Vec<Value> {
-        if let [a, b, c, d] = vectors[..] {
-            let [even, odd] = [[a, c], [b, d]].map(|pair| self.merged_pieces(pair.into(), size));
-            return [0, 1].map(|it| self.merged_pieces(vec![even[it], odd[it]], size)).concat();
+        if vectors.len() > 2 && vectors.len().is_multiple_of(2) {
+            let [even, odd] = [0, 1].map(|first| {
+                self.merged_pieces(vectors[first..].iter().step_by(2).copied().collect(), size)
+            });
+            let pairs = even.into_iter().zip(odd);
+            return pairs
+                .flat_map(|(even, odd)| self.merged_pieces(vec![even, odd], size))
+                .collect();
         }
         let (count, pieces) = (vectors.len() as i64, i64::from(self.ty(vectors[0]).bytes()) / size);
         let result = |position: i64| {

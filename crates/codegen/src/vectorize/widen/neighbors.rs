@@ -12,7 +12,7 @@ use crate::low::*;
 impl Widener<'_, '_> {
     pub(super) fn load_with_neighbors(&mut self, access: &Access) -> Option<Vec<Value>> {
         // A neighbor that is read after a way out need not exist.
-        let is_sure = self.plan.kernel.is_none_or(|kernel| !kernel.may_stop());
+        let is_sure = self.plan.kernel.is_none_or(|kernel| !kernel.is_search);
         (is_sure && self.plan.layout(access) == Layout::Scattered).then_some(())?;
         let size = access.element_bytes();
         let (own, count) = self.word_around(access, if size < 4 { 4 } else { PIECE_BYTES })?;
@@ -50,7 +50,9 @@ impl Widener<'_, '_> {
                     let pair = [0, 1].map(|half| builder.bitcast(pair[half], ty.scalar));
                     let (lanes, own) = (i64::from(ty.lanes), i64::from(own));
                     match ty.bytes() {
-                        64 => builder.picked(&pair, 4, |lane| ((2 * lane / lanes) as usize, 2 * lane % lanes + own)),
+                        64 => builder.picked(&pair, 4, |lane| {
+                            ((2 * lane / lanes) as usize, 2 * lane % lanes + own)
+                        }),
                         _ => builder.op(Opcode::Unzip([own as u8; 2]), ty, &pair),
                     }
                 };

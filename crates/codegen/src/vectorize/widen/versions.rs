@@ -79,8 +79,8 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
             }
         }
         Control::While(test) if peeled > 0 => {
-            values = copier.plainly(|copier| copier.iteration(source, start, &values));
-            goes_on = if copier.builder.has_exited() { goes_on } else { copier.get(test) };
+            values = copier.plainly(|copier| at_most(copier, source, test, start, &values));
+            goes_on = values.pop().unwrap_or(goes_on);
         }
         Control::While(_) => {}
     }
@@ -102,6 +102,42 @@ pub(in crate::vectorize) fn chosen_loop<'a>(
         finish(copier, source, progress, summary.is_some_and(|it| it.has(Trait::OverlapCheck)))
     });
     (summary.unwrap_or(Summary::new(0, 0)), results)
+}
+
+/// The first iterations of a loop that does not count. Also gives whether it goes on after them.
+fn at_most<'a>(
+    copier: &mut Copier<'a>,
+    source: &'a Loop,
+    test: Value,
+    count: Value,
+    values: &[Value],
+) -> Vec<Value> {
+    let types = [copier.builder.body.types(values), vec![Type::I32]].concat();
+    let (first, [ends, goes_on]) =
+        (copier.builder.long(0), [0, 1].map(|it| copier.builder.bits(Type::I32, it)));
+    let notes = LoopNotes { remainder: true, wanted_unroll: None, ..without_marks(&source.notes) };
+    copier.block(&types, |copier, label| {
+        let values = copier.counted(
+            (first, count, 1),
+            values,
+            Writes::of(source),
+            notes,
+            |copier, done, values| {
+                let next = copier.iteration(source, done, values);
+                if !copier.builder.has_exited() {
+                    let test = copier.get(test);
+                    copier.branch(test, &[], |copier, holds| {
+                        if !holds {
+                            copier.builder.exit(Exit::Jump(label, [&next[..], &[ends]].concat()));
+                        }
+                        Vec::new()
+                    });
+                }
+                next
+            },
+        );
+        [values, vec![goes_on]].concat()
+    })
 }
 
 /// The versions for some numbers of channels, and for all others what `general` makes of the loop.
@@ -225,7 +261,8 @@ fn fills_a_vector(
     start: Value,
 ) -> Value {
     let Some(induction) = source.induction() else { return copier.builder.bits(Type::I32, 1) };
-    let (range, stages) = ((start, copier.get(induction.end), induction.step), &version.lanes.stages);
+    let (range, stages) =
+        ((start, copier.get(induction.end), induction.step), &version.lanes.stages);
     let count = trip_count(&mut copier.builder, range);
     // A length that changes from run to run is often one or two.
     let is_erratic = source.notes.origin.is_none() && copier.builder.loop_depth(count) > 0;

@@ -26,6 +26,12 @@ fn condition(op: CompareOp, is_signed: bool) -> Condition {
     Condition(code(op), code(negated(op)))
 }
 
+/// A factor as 3, 5 or 9, which one `lea` gives, and the count of a shift after that.
+fn as_scaled_sum(factor: i64) -> Option<(u8, u8)> {
+    let count = factor.trailing_zeros().min(31);
+    matches!(factor >> count, 3 | 5 | 9).then_some(((factor >> count) as u8, count as u8))
+}
+
 impl<'a> Selector<'a> {
     pub(super) fn integer_operation(&mut self, op: &'a Op, ty: Type) -> Temp {
         let (left, right) = (op.operands[0], op.operands[op.operands.len() - 1]);
@@ -37,6 +43,7 @@ impl<'a> Selector<'a> {
                 let address = self.sum_address(left, right, 0);
                 self.load_address(address, ty)
             }
+            Opcode::Add if let Some(sum) = self.multiple_added(op, ty) => sum,
             Opcode::Add => self.arithmetic("add", op),
             Opcode::Subtract if self.body.bits(left) == Some(0) => {
                 let operand = self.temp(right);
@@ -150,12 +157,37 @@ impl<'a> Selector<'a> {
         result
     }
 
+    fn odd_multiple(&mut self, value: Value, factor: u8, ty: Type) -> Temp {
+        let base = self.temp(value).id;
+        let index = Some((Placed::new(base), factor - 1));
+        self.load_address(Address { index, ..Address::from(base, 0) }, ty)
+    }
+
+    /// `10 * x + y` in two cycles, where a product alone takes three.
+    fn multiple_added(&mut self, op: &Op, ty: Type) -> Option<Temp> {
+        let ((value, odd, count), addend) = [0, 1].into_iter().find_map(|side| {
+            let (product, addend) = (op.operands[side], op.operands[1 - side]);
+            let [value, factor] = self.nearby_operands(product, Opcode::Multiply)?;
+            let (odd, count) = as_scaled_sum(self.body.bits(factor)?)?;
+            let pays = (1..=3).contains(&count)
+                && self.uses[product] == 1
+                && self.body.constant(addend).is_none();
+            pays.then_some(((value, odd, count), addend))
+        })?;
+        let index = Some((Placed::new(self.odd_multiple(value, odd, ty).id), 1 << count));
+        let address = Address { index, ..Address::from(self.temp(addend).id, 0) };
+        Some(self.load_address(address, ty))
+    }
+
     fn product(&mut self, op: &Op, ty: Type) -> Temp {
         match self.immediate(op.operands[1]) {
-            Some(factor @ (3 | 5 | 9)) => {
-                let base = self.temp(op.operands[0]).id;
-                let index = Some((Placed::new(base), factor as u8 - 1));
-                self.load_address(Address { index, ..Address::from(base, 0) }, ty)
+            Some(factor) if let Some((odd, count)) = as_scaled_sum(factor) => {
+                let product = self.odd_multiple(op.operands[0], odd, ty);
+                if count == 0 {
+                    product
+                } else {
+                    self.update("shl", product, [Operand::Immediate(count.into())])
+                }
             }
             Some(factor) => {
                 let source = self.source(op.operands[0]);
@@ -262,7 +294,11 @@ impl<'a> Selector<'a> {
 
     /// Sets the flags, and gives the code under which a condition holds.
     pub(super) fn flags(&mut self, value: Value) -> Condition {
-        self.nearby(value).and_then(|op| self.flags_of(op)).unwrap_or_else(|| {
+        // A test against a constant is as cheap as a test of its result, and needs no preparation.
+        let is_cheap =
+            |op: &&Op| op.opcode.is_comparison() && self.immediate(op.operands[1]).is_some();
+        let op = self.nearby(value).or(self.body.op(value).filter(is_cheap));
+        op.and_then(|op| self.flags_of(op)).unwrap_or_else(|| {
             let temp = self.temp(value);
             self.perform(Effect::Flags, "test", [temp.read(), temp.read()]);
             NOT_ZERO
@@ -325,7 +361,7 @@ impl<'a> Selector<'a> {
             self.compare_floats(left, right);
             return Some(condition(test, false));
         }
-        let masked = self.nearby_operands(left, Opcode::And).filter(|_| self.uses[left] == 1);
+        let masked = self.body.operands_of(left, Opcode::And).filter(|_| self.uses[left] == 1);
         let (mnemonic, operands) = match self.immediate(right) {
             Some(0)
                 if let Some([value, mask]) = masked
