@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::{Map, Value};
 
 use crate::process::{Run, npm, together};
+use crate::relocations::without_relocations;
 use crate::setup::wasm::Toolchain;
 use crate::split::{Parts, split};
 use crate::{paths, setup};
@@ -47,21 +48,24 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
 const MODULE: &str = "pkg/wasm/scoplab_bg.wasm";
 
 pub fn wasm(quick: bool) -> Result<()> {
+    let profile = if quick { "quick" } else { "wasm" };
     if quick {
-        compile("quick")?;
+        compile(profile)?;
     } else {
-        together(&[&|| compile("wasm"), &setup::node_packages])?;
+        together(&[&|| compile(profile), &setup::node_packages])?;
         shrink()?;
     }
-    write_parts()
+    write_parts(profile)
 }
 
-fn write_parts() -> Result<()> {
+fn write_parts(profile: &str) -> Result<()> {
     let (root, folder) = (paths::root(), paths::root().join("pkg/parts"));
     let prefixes: Vec<String> =
         serde_json::from_slice(&fs::read(root.join("web/src/compiler/late-exports.json"))?)?;
     let is_late = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let Parts { first, rest } = split(&fs::read(root.join(MODULE))?, is_late)?;
+    let linked = format!("wasm/wasm32-unknown-unknown/{profile}/scoplab_wasm.wasm");
+    let linked = fs::read(paths::target().join(linked))?;
+    let Parts { first, rest } = split(&fs::read(root.join(MODULE))?, &linked, is_late)?;
     fs::create_dir_all(&folder)?;
     fs::write(folder.join("first.wasm"), first)?;
     Ok(fs::write(folder.join("rest.wasm"), rest)?)
@@ -88,6 +92,8 @@ fn compile(profile: &str) -> Result<()> {
         // A folder of its own lets it run beside native builds, which may use another compiler.
         .env("CARGO_TARGET_DIR", paths::target().join("wasm"))
         .run()?;
+    let module = paths::root().join(MODULE);
+    fs::write(&module, without_relocations(&fs::read(&module)?)?)?;
     fs::copy(paths::root().join("web/src/generated/reports.ts"), folder.join("reports.d.ts"))?;
     // It says `*`, and `npm pack` would obey it.
     Ok(fs::remove_file(folder.join(".gitignore"))?)

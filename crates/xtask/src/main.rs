@@ -4,6 +4,7 @@ mod bench;
 mod build;
 mod paths;
 mod process;
+mod relocations;
 mod setup;
 mod split;
 mod test;

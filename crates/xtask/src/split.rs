@@ -4,10 +4,13 @@
 //! reach. `rest.wasm` holds the edits that make it whole again, so nothing is downloaded twice and
 //! no index changes. Binaryen's `wasm-split` is not in its npm package.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use wasmparser::{ElementItems, ExternalKind, Operator, Parser, Payload, TypeRef};
+use wasmparser::{ExternalKind, Operator, Parser, Payload, TypeRef};
+
+use crate::relocations::{late_entries, table_entries};
 
 /// A body of three bytes: no locals, `unreachable`, `end`.
 const TRAP: [u8; 4] = [3, 0, 0, 0x0b];
@@ -20,9 +23,11 @@ pub struct Parts {
     pub rest: Vec<u8>,
 }
 
-/// `is_late` tells by its name whether an export waits for the rest.
-pub fn split(module: &[u8], is_late: impl Fn(&str) -> bool) -> Result<Parts> {
-    let Code { size_field, bodies, is_reached } = Code::of(module, is_late)?;
+/// `linked` is the linker's output, of which `module` was made. `is_late` tells by its name whether an
+/// export waits for the rest.
+pub fn split(module: &[u8], linked: &[u8], is_late: impl Fn(&str) -> bool) -> Result<Parts> {
+    let late = late_entries(linked, &is_late)?;
+    let Code { size_field, bodies, is_reached } = Code::of(module, is_late, &late)?;
     let mut replacements: Vec<(Range<usize>, Vec<u8>)> = Vec::new();
     for (body, _) in bodies.iter().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
         match replacements.last_mut().filter(|last| last.0.end == body.start) {
@@ -64,7 +69,7 @@ struct Code {
 }
 
 impl Code {
-    fn of(module: &[u8], is_late: impl Fn(&str) -> bool) -> Result<Code> {
+    fn of(module: &[u8], is_late: impl Fn(&str) -> bool, late: &HashSet<u32>) -> Result<Code> {
         let (mut imported, mut pending, mut callees) = (0, Vec::new(), Vec::new());
         let (mut size_field, mut bodies, mut position) = (0..0, Vec::new(), HEADER.len());
         for payload in Parser::new(0).parse_all(module) {
@@ -84,13 +89,10 @@ impl Code {
                     }
                 }
                 Payload::StartSection { func, .. } => pending.push(func),
-                // Any indirect call may reach these.
                 Payload::ElementSection(segments) => {
                     for segment in segments {
-                        let ElementItems::Functions(functions) = segment?.items else {
-                            anyhow::bail!("a table is filled by expressions");
-                        };
-                        pending.extend(functions.into_iter().collect::<Result<Vec<_>, _>>()?);
+                        let entries = table_entries(segment?)?.into_iter();
+                        pending.extend(entries.filter(|it| !late.contains(&it.0)).map(|it| it.1));
                     }
                 }
                 Payload::CodeSectionStart { range, size, .. } => {
