@@ -231,3 +231,18 @@ fn the_length_of_an_unchanged_text_is_measured_once() {
     assert_counts(source, Cpu::Sse2, &[("call", 1)]);
     assert_counts(&source.replace("n +=", "s[i] ="), Cpu::Sse2, &[("call", 2)]);
 }
+
+#[test]
+fn bits_that_are_counted_in_twos_and_fours_are_one_instruction() {
+    let source = "unsigned f(unsigned x) { x -= x >> 1 & 0x55555555;
+        x = (x & 0x33333333) + (x >> 2 & 0x33333333);
+        return (x + (x >> 4) & 0x0f0f0f0f) * 0x01010101 >> 24; }";
+    assert_counts(source, Cpu::Avx2, &[("popcnt", 1), ("imul", 0)]);
+    assert_counts(&source.replace("0x55555555", "0x55555554"), Cpu::Avx2, &[("popcnt", 0)]);
+}
+
+#[test]
+fn both_ends_of_an_interval_are_one_comparison() {
+    let source = "void g(void); void f(int c) { if (c < '0' || c > '9') return; g(); }";
+    assert_counts(source, Cpu::Sse2, &[("cmp", 1)]);
+}

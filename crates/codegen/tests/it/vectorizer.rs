@@ -114,8 +114,16 @@ fn a_sum_under_a_condition_adds_zero_in_idle_lanes() {
 #[test]
 fn each_lane_keeps_its_best_or_last_match() {
     assert_planned(short!("reduce-place-of-min"), Trait::Selection, "vpcmpgtd vpminsd");
-    assert_planned(short!("reduce-last-index"), Trait::Selection, "vcmpltps");
+    let marking = carrying("int s = -1", "float *a", "{ if (a[i] < 0) s = i; a[i] += 1; }");
+    assert_planned(&marking, Trait::Selection, "vcmpltps");
     assert_planned(short!("reduce-float-min"), Trait::Selection, "vminps");
+}
+
+#[test]
+fn a_loop_that_only_keeps_its_last_match_searches_from_the_end() {
+    assert_planned(short!("reduce-last-index"), Trait::Reversed, "vcmpltps !vblendvps");
+    let first_rise = carrying("int s = -1", "int *a", "if (a[i] > s) s = i;");
+    assert!(plans(&first_rise).iter().all(|plan| !plan.has(Trait::Reversed)));
 }
 
 #[test]
@@ -556,4 +564,37 @@ fn a_flag_that_ends_a_loop_makes_it_a_search() {
         );
         assert!(matches!(plans(&source)[..], [plan] if plan.has(Trait::Search)), "{test}");
     }
+}
+
+#[test]
+fn runs_and_rows_of_dynamic_programs_are_scans() {
+    let run = carrying("int s = 0", "int *a", "a[i] = s = a[i] ? s + 1 : 0;");
+    assert_uses(&run, Avx512, "vpaddd !vpextrd !vpinsrd");
+    let row = carrying("int s = 0", "int *a", "a[i] = s = s + 1 < a[i] ? s + 1 : a[i];");
+    assert_uses(&row, Avx512, "vpminsd !vpextrd !vpinsrd");
+}
+
+#[test]
+fn the_median_of_three_needs_no_selection() {
+    let median = "{ int x = a[i], y = b[i], z = c[i];
+        c[i] = x > y ? (y > z ? y : x > z ? z : x) : (x > z ? x : y > z ? z : y); }";
+    assert_uses(&each(INTS, median), Avx2, "vpminsd vpmaxsd !vpcmpgtd");
+}
+
+#[test]
+fn a_step_that_a_fixed_condition_decides_is_constant_in_each_copy() {
+    let source = each(&format!("{BYTES}, int alpha"), "{ *a++ = b[i]; if (alpha) *a++ = c[i]; }");
+    assert_uses(&source, Avx2, "vpunpcklbw !vpextrb");
+}
+
+#[test]
+fn a_gather_without_bounds_is_checked_as_it_runs() {
+    let source = each("float *a, float *b, int *at", "a[i] = 1 / (b[at[i]] * b[at[i] + 1] + 2);");
+    assert_planned(&source, Trait::Fences, "vdivps");
+}
+
+#[test]
+fn masks_stay_in_their_registers() {
+    let source = each(INTS, "if (a[i] & 8) c[i] = b[i];");
+    assert_uses(&source, Avx512, "vptestmd !vpandd !vpcmpeqd");
 }

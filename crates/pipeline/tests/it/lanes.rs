@@ -72,8 +72,8 @@ fn a_loop_that_skips_elements_is_left_to_the_vectorizer() {
 #[test]
 fn rows_that_branch_on_data_are_not_interleaved() {
     let source = include_str!("../../../../tests/benchmarks/other/subsequence.c");
-    // Narrow elements rule out a diagonal of lanes.
-    assert_eq!(loops_around(&source.replace("int L[", "short L["), "== b["), "ss");
+    // Narrow elements rule out a diagonal of lanes. Each row is a scan instead.
+    assert_eq!(loops_around(&source.replace("int L[", "short L["), "== b["), "vs");
 }
 
 #[test]

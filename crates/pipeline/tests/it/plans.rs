@@ -31,7 +31,8 @@ fn a_plan_names_its_steps() {
     for (parameters, body, step) in [
         ("int *a", SEARCH, "looks ahead for its end"),
         ("int *a", "if (a[i] > 0) s += a[i];", "keeps a partial result in each lane"),
-        ("int *a", "if (a[i] < 0) s = i;", "keeps the best or last match of each lane"),
+        ("int *a", "if (a[i]++ < 0) s = i;", "keeps the best or last match of each lane"),
+        ("int *a", "if (a[i] < 0) s = i;", "searches for its last match from the end"),
         ("int *a", "if (a[i] < 0) a[i] = 0;", "masks the accesses under conditions"),
         ("char *a", "a[i] += 1;", "Its narrowest lanes have 8 bits."),
     ] {
@@ -56,11 +57,30 @@ fn a_refusal_gives_its_reason_and_the_line_to_blame() {
         ("int *a", "a[i] = g(i);", "it calls a function (line 3)."),
         ("volatile int *a", "a[i] = i;", "it accesses volatile memory"),
         ("int *a", "s = s * s + a[i];", "an iteration needs a value from the one before"),
+        ("int limit", "if (i * i > limit) return i;", "it only counts up to a limit"),
         ("long *restrict a, long *restrict b", "a[i] /= b[i];", "in lanes it would be no faster"),
     ] {
         let outcome = outcome(&each(parameters, body, Options::default()));
         assert!(outcome.contains(&format!("It stays scalar: {reason}")), "{outcome}");
     }
+}
+
+#[test]
+fn a_loop_over_pixels_names_its_numbers_of_channels() {
+    let channels = "for (int c = 0; c < m; c++) a[i * m + c] ^= a[i * m];";
+    let mut report = each("char *a, int m", channels, Options::default()).analyze();
+    let outcome = report.loops.remove(0).outcome.unwrap();
+    assert!(outcome.contains("elements that come in groups of 1, 3 or 4."), "{outcome}");
+}
+
+#[test]
+fn the_loops_of_a_square_window_stay_scalar() {
+    let pooling = "float m = 0;
+        for (int y = 0; y < k; y++) for (int x = 0; x < k; x++) m = m > a[y * w + 2 * i + x] ? m : a[y * w + 2 * i + x];
+        b[i] = g(m);";
+    let mut report = each("float *a, int *b, int k, int w", pooling, Options::default()).analyze();
+    let outcome = report.loops.remove(2).outcome.unwrap();
+    assert!(outcome.contains("the window that it walks is likely to be small"), "{outcome}");
 }
 
 #[test]

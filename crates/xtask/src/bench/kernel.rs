@@ -102,7 +102,8 @@ impl Kernel {
         text += &format!("#define WARM {}\n", u8::from(self.is_warm()));
         for size in self.comment("sizes").unwrap_or_default().split_whitespace() {
             let (name, value) = size.split_once('=').context("a size is NAME=VALUE")?;
-            let value = (value.parse::<f64>()? * scale).round().max(4.0).to_string();
+            let value: f64 = value.parse()?;
+            let value = (value * scale).round().max(value.min(4.0)).to_string();
             let given = sizes.iter().find_map(|it| it.strip_prefix(name)?.strip_prefix('='));
             let value = given.unwrap_or(&value);
             text += &format!("static const int {name} = {value};\n");
