@@ -102,11 +102,6 @@ impl Machine {
         self.has_mask_registers().then_some(7)
     }
 
-    /// The cycles of a load of 64 bytes that is likely to cross cache lines.
-    pub fn crossing_load(self) -> f32 {
-        if self.cpu() == Some(Cpu::Zen4) { 1.0 } else { 2.0 }
-    }
-
     /// Whether a plain loop gains from four vectors in an iteration, and not just from two.
     pub fn unrolls_far(self) -> bool {
         matches!(self, Machine::HalfAvx512(_) | Machine::X86(Cpu::Zen4))

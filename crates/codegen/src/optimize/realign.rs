@@ -20,6 +20,8 @@ const PIECES: Type = Type { scalar: Scalar::I32, lanes: (LINE / PIECE) as u8 };
 /// The vectors that a row may keep of earlier iterations, and the registers that all rows may take.
 const MOST_HISTORY: i32 = 2;
 const MOST_REGISTERS: i32 = 28;
+/// The cycles of a load that is likely to cross lines.
+const CROSSING: f32 = 2.0;
 
 /// Loads at one base that leave no gap, from one iteration to the next too.
 struct Row<'a> {
@@ -95,9 +97,7 @@ pub(super) fn realign<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option
     if registers(&rows) > MOST_REGISTERS {
         rows.retain(|row| row.history() > 0);
     }
-    (registers(&rows) <= MOST_REGISTERS
-        && gains(body, repeated, &rows, copier.builder.target.machine))
-    .then_some(())?;
+    (registers(&rows) <= MOST_REGISTERS && gains(body, repeated, &rows)).then_some(())?;
 
     let (range, initial) = (copier.range(&induction), copier.get_all(&repeated.initial));
     let mut at_start = |access: &Access| {
@@ -186,7 +186,7 @@ fn rows<'a>(repeated: &'a Loop, step_of: &dyn Fn(&Access) -> Option<i64>) -> Vec
 }
 
 /// Only where an array is read at several places, since separate arrays are often aligned alike.
-fn gains(body: &Body, repeated: &Loop, rows: &[Row], machine: Machine) -> bool {
+fn gains(body: &Body, repeated: &Loop, rows: &[Row]) -> bool {
     let has_twin =
         |row: &Row| rows.iter().filter(|it| it.first().origin == row.first().origin).count() > 1;
     let is_stencil = rows.iter().any(|row| row.history() > 0 || has_twin(row));
@@ -206,7 +206,7 @@ fn gains(body: &Body, repeated: &Loop, rows: &[Row], machine: Machine) -> bool {
     }
     let loads: usize = rows.iter().map(|row| row.loads.len()).sum();
     let cycles = ((arithmetic + shuffles) as f32 / 2.0).max(shuffles as f32);
-    is_stencil && cycles < machine.crossing_load() * loads as f32
+    is_stencil && cycles < CROSSING * loads as f32
 }
 
 /// The pieces of two vectors from the one at so many bytes on.

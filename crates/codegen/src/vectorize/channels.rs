@@ -27,7 +27,11 @@ pub(super) fn channel_cases(
     // The fallback of a tiled transposition serves its short rows.
     let is_warm = !notes.cold || notes.is_nested != repeated.body.has_loop();
     let is_free = is_warm && !notes.has_fixed_lanes() && notes.wanted_unroll.is_none();
-    (is_free && repeated.body.size() <= LARGEST && can_repeat(repeated)).then_some(())?;
+    // In a nest that the optimizer has ordered, such a stride is that of a column or a diagonal.
+    let is_ordered =
+        notes.origin.is_some() && !notes.cold && notes.is_nested && !repeated.body.has_loop();
+    (is_free && !is_ordered && repeated.body.size() <= LARGEST && can_repeat(repeated))
+        .then_some(())?;
     let (inside, mut loops, mut accesses) = (Inside::of(repeated), Vec::new(), Vec::new());
     repeated.body.for_each_node(&mut |node| match &node.kind {
         NodeKind::Loop(inner) => loops.push(&**inner),

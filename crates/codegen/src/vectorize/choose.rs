@@ -10,6 +10,7 @@ use super::assumptions::{Cases, small_invariants, special_cases};
 use super::channels::channel_cases;
 use super::kernel::{Assumption, Kernel, Source};
 use super::lanes::{Lanes, cheapest};
+use super::widen::diagonal;
 use super::windows::find_windows;
 use crate::Machine;
 use crate::cost::Pricer;
@@ -120,6 +121,7 @@ impl<'a> Planner<'a> {
         for node in &region.nodes {
             let mut inside = least;
             if let NodeKind::Loop(repeated) = &node.kind {
+                kept.extend(diagonal(self.source.body, repeated).map(std::ptr::from_ref));
                 if repeated.notes.has_fixed_lanes()
                     || self.iterations(repeated).is_some_and(|it| it < least)
                         && repeated.notes.wanted_lanes.is_none()

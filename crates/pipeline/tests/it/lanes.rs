@@ -1,6 +1,6 @@
 //! Which loops of everyday kernels end up in vector lanes.
 
-use scoplab_pipeline::TextTarget;
+use scoplab_pipeline::{Cpu, Options, TextTarget};
 
 use crate::outcomes::{comes_from, is_vector_instruction};
 use crate::session;
@@ -74,6 +74,17 @@ fn rows_that_branch_on_data_are_not_interleaved() {
     let source = include_str!("../../../../tests/benchmarks/other/subsequence.c");
     // Narrow elements rule out a diagonal of lanes. Each row is a scan instead.
     assert_eq!(loops_around(&source.replace("int L[", "short L["), "== b["), "vs");
+}
+
+#[test]
+fn a_diagonal_of_lanes_is_not_unrolled_away() {
+    let source = include_str!("../../../../tests/benchmarks/other/subsequence.c");
+    for cpu in [Cpu::Avx2, Cpu::Avx512, Cpu::Zen4] {
+        let session = crate::session_with(source, Options { cpu, ..Options::default() });
+        let lines = session.emit(TextTarget::X86).lines;
+        assert!(lines.iter().any(|line| line.text.contains("vpmaxsd")), "{cpu:?}");
+        assert!(!lines.iter().any(|line| line.text.contains("scatter")), "{cpu:?}");
+    }
 }
 
 #[test]

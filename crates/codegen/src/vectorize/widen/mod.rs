@@ -30,7 +30,7 @@ mod wavefront;
 
 pub(super) use lookups::Shuffles;
 pub(super) use versions::{by_channels, chosen_loop, marked_loop, trial};
-pub(super) use wavefront::wavefront;
+pub(super) use wavefront::{diagonal, wavefront};
 
 use rustc_hash::FxHashMap;
 

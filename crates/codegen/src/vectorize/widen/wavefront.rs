@@ -27,6 +27,20 @@ pub(super) struct Forwarded {
 /// For each table, the parts that the last iterations stored, the latest first.
 type History = Vec<Vec<Vec<Value>>>;
 
+/// The inner loop, if its lanes lie across the rows that `outer` fills. It has no plan of its own.
+pub(in crate::vectorize) fn diagonal<'a>(body: &Body, outer: &'a Loop) -> Option<&'a Loop> {
+    let inner = Front::of(outer)?.inner;
+    let fills_rows = |node: &Node| {
+        let NodeKind::Store(access, _) = &node.kind else { return false };
+        let is_along = |repeated| {
+            body.rate_in(repeated, access).as_constant().map(i64::abs)
+                == Some(access.bytes().into())
+        };
+        is_along(outer) && !is_along(inner)
+    };
+    inner.body.any_node(&fills_rows).then_some(inner)
+}
+
 /// Gives the plan of the inner loop, and the results of the outer.
 pub(in crate::vectorize) fn wavefront<'a>(
     copier: &mut Copier<'a>,
