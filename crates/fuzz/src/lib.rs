@@ -22,6 +22,7 @@ mod script;
 mod shrink;
 mod tree;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use compare::compare;
@@ -115,12 +116,16 @@ pub fn run_batch<K: Family>(
         let failure = match compare(&kernels, &outputs.concat(), &options, engines) {
             Err(failure) => failure,
             Ok(coverage) => {
+                // A helper's name may hold a number that is no seed.
+                let count = |seeds: &BTreeSet<u64>| {
+                    kernels.iter().filter(|it| seeds.contains(&it.seed())).count()
+                };
                 tally.agreed += kernels.len();
                 tally.rewritten += coverage.rewritten.len();
-                tally.vectorized += coverage.vectorized.len();
+                tally.vectorized += count(&coverage.vectorized);
                 tally.proved += coverage.proved;
                 tally.scripted += kernels.chunks(1).filter_map(K::script).count();
-                tally.contracted += coverage.contracted.len();
+                tally.contracted += count(&coverage.contracted);
                 tally.on_gpu += coverage.on_gpu.len();
                 break;
             }
