@@ -34,9 +34,10 @@ test.skipIf(IN_FIREFOX)("measuring this machine redraws the roofs", async () => 
 });
 
 test("Tune shows predicted beside measured, and hands the winner to the script's editor", async () => {
+  // At half this size, a fast machine can finish within a tick of the clock.
   const files = [{ name: "kernel.c", text: COLUMNS }];
   const playground = await openPlayground(
-    linkTo({ files, view: { open: "tune", runSizes: { n: 700 } } }),
+    linkTo({ files, view: { open: "tune", runSizes: { n: 1400 } } }),
   );
   await playground.press("Tune", "Stop");
   await expectCount(playground.control("Progress")).toBe(0);
