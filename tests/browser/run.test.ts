@@ -44,7 +44,8 @@ test("an endless program shows progress and can be stopped, and the next one run
 });
 
 test("the sweep times each tile size, and one can be picked", async () => {
-  const playground = await openMatmul({ open: "sweep", runSizes: { n: 70 } });
+  // No machine does 16 million products in the 0.2 ms below which the view draws nothing.
+  const playground = await openMatmul({ open: "sweep", runSizes: { n: 250 } });
   await playground.press("Sweep");
   await expectCount(playground.view.locator(".chart-series circle")).toBe(8);
   await playground.press("Use 16");
