@@ -141,7 +141,8 @@ impl<'a> Arena<'a> {
             return Ok(Err(failure));
         }
         let mut program = command(self.file(contestant, ""));
-        if !self.options.flags.contains("--threads") {
+        // The round picks one core, where a thread would spin through the other's time slice.
+        if contestant != Contestant::OursThreads && !self.options.flags.contains("--threads") {
             program.arg(round.to_string());
         }
         match program.env("OPENBLAS_NUM_THREADS", "1").read_within(self.limit()) {
