@@ -25,6 +25,13 @@ pub(crate) struct Emitted<'a> {
     pub remarks: Vec<MemberRemarks>,
 }
 
+impl Emitted<'_> {
+    /// For C, whose compiler is taken to grant every request.
+    pub fn as_scheduled(order: &Order) -> Emitted<'_> {
+        Emitted { order, position: 0, tree: order.tree.clone(), remarks: Vec::new() }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct MemberRemarks {
     /// What the back end did unasked.

@@ -28,12 +28,7 @@ pub(crate) fn leave_lanes_to_compiler(session: &Session, plans: &mut [Plan]) {
         let body = body.filter(|_| order.origin == ScheduleOrigin::Optimizer)?;
         let mut census = Census::new(body, order.scop.span);
         census.block(&body.statements);
-        let names = transformations(&Emitted {
-            order,
-            position: 0,
-            tree: order.tree.clone(),
-            remarks: Vec::new(),
-        });
+        let names = transformations(&Emitted::as_scheduled(order));
         let kinds = || census.innermost.iter().map(|it| it.1);
         let streams = kinds().all(|kind| kind == Some(VectorLoop::Streams));
         let is_among = |allowed: &[&str]| names.iter().all(|name| allowed.contains(&name.as_str()));

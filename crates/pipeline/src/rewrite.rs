@@ -101,14 +101,9 @@ impl Session {
     /// What the optimizer did with the SCoP at a span.
     fn nest_summary(&self, span: Span) -> String {
         let mut orders = self.optimized().plans.iter().flatten().map(|rewrite| &rewrite.order);
-        let names = orders.find(|order| order.scop.span == span).map_or(Vec::new(), |order| {
-            transformations(&Emitted {
-                order,
-                position: 0,
-                tree: order.tree.clone(),
-                remarks: Vec::new(),
-            })
-        });
+        let names = orders
+            .find(|order| order.scop.span == span)
+            .map_or(Vec::new(), |order| transformations(&Emitted::as_scheduled(order)));
         if names.is_empty() { "the same order".into() } else { names.join(", ") }
     }
 

@@ -13,38 +13,35 @@ use crate::emitted::{Emitted, MemberRemarks};
 impl Session {
     pub(super) fn loop_outcome(&self, source_loop: &SourceLoop) -> String {
         let modelled = source_loop.modelled;
-        let sentences =
-            match modelled.and_then(|(index, id)| Some((self.emitted(index)?, index, id))) {
-                Some((emitted, index, id)) => {
-                    [self.outcome(&emitted, id)].into_iter().chain(self.proviso(index)).collect()
-                }
-                None => {
-                    let left = modelled.map_or(
-                        "Left as written: only loops in a SCoP are reordered.".into(),
-                        |it| self.why_as_written(it.0),
-                    );
-                    match self.lanes_as_written(source_loop.header) {
-                        Some(Ok(summary)) => [
-                            vec![format!("This loop is vectorized in {} lanes.", summary.lanes)],
-                            plan(&summary),
-                        ]
-                        .concat(),
-                        Some(Err(refusal)) => {
-                            vec![left, format!("It stays scalar: {}.", self.reason(&refusal))]
-                        }
-                        None => vec![left],
+        let emitted = modelled.and_then(|(index, id)| Some((self.emitted(index)?, index, id)));
+        let sentences = match &emitted {
+            Some((emitted, index, id)) => {
+                [self.outcome(emitted, *id)].into_iter().chain(self.proviso(*index)).collect()
+            }
+            None => {
+                let left = modelled
+                    .map_or("Left as written: only loops in a SCoP are reordered.".into(), |it| {
+                        self.why_as_written(it.0)
+                    });
+                match self.lanes_as_written(source_loop.header) {
+                    Some(Ok(summary)) => [
+                        vec![format!("This loop is vectorized in {} lanes.", summary.lanes)],
+                        plan(&summary),
+                    ]
+                    .concat(),
+                    Some(Err(refusal)) => {
+                        vec![left, format!("It stays scalar: {}.", self.reason(&refusal))]
                     }
+                    None => vec![left],
                 }
-            };
-        let is_own = |it: &Remark| match (
-            it.origin,
-            modelled.and_then(|it| Some((self.emitted(it.0)?, it.1))),
-        ) {
+            }
+        };
+        let is_own = |it: &Remark| match (it.origin, &emitted) {
             _ if it.is_fallback => false,
             (None, _) => it.span == source_loop.header,
-            (Some(origin), Some((emitted, id))) => {
-                emitted.member_at(origin).is_some_and(|it| scans(&emitted.order.scop.model, it, id))
-            }
+            (Some(origin), Some((emitted, _, id))) => emitted
+                .member_at(origin)
+                .is_some_and(|it| scans(&emitted.order.scop.model, it, *id)),
             _ => false,
         };
         [sentences, Vec::from_iter(self.channel_versions(is_own))].concat().join(" ")
