@@ -45,6 +45,8 @@ impl Machine {
     pub const MISPREDICTION: f32 = 16.0;
     /// Those that a load waits for recent stores of which it reads only parts.
     pub const FORWARDING_STALL: f32 = 14.0;
+    /// The cycles from the store of a vector to a load of just that.
+    pub const VECTOR_FORWARDING: f32 = 9.0;
     /// The share of its clock that a processor keeps with vectors of 64 bytes.
     pub const WIDE_CLOCK: f32 = 0.82;
     /// What it stores in a cycle, however wide its vectors.

@@ -2,7 +2,7 @@
 
 use scoplab_ir::MathFunction;
 
-use crate::low::{Opcode, Scalar};
+use crate::low::{Body, Opcode, Scalar, Value};
 
 pub(crate) fn float_bits(scalar: Scalar, value: f64) -> i64 {
     match scalar {
@@ -33,6 +33,26 @@ pub(crate) fn evaluate(opcode: Opcode, from: Scalar, to: Scalar, operands: &[i64
         Opcode::Convert if to == Scalar::F32 => Some(float_bits(to, f64::from(left as f32))),
         Opcode::Convert if to == Scalar::F64 => Some(float_bits(to, left as f64)),
         _ => on_integers(opcode, from, left, right),
+    }
+}
+
+impl Body {
+    /// What the operation behind a scalar comes to, if `bits_of` knows its operands.
+    pub(crate) fn evaluated(
+        &self,
+        value: Value,
+        bits_of: impl Fn(Value) -> Option<i64>,
+    ) -> Option<i64> {
+        let (op, to) = (self.op(value)?, self.ty(value));
+        let from = Some(self.ty(op.operands[0])).filter(|it| !it.is_vector() && !to.is_vector())?;
+        let operands: Vec<i64> =
+            op.operands.iter().map(|&it| bits_of(it)).collect::<Option<_>>()?;
+        let bits = match op.opcode {
+            Opcode::Select => operands[if operands[0] != 0 { 1 } else { 2 }],
+            opcode => evaluate(opcode, from.scalar, to.scalar, &operands)?,
+        };
+        let unused = 64 - to.scalar.bits();
+        Some(bits << unused >> unused)
     }
 }
 

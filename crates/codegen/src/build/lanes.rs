@@ -26,6 +26,7 @@ impl Builder {
                 let half = self.ty(first).lanes / 2;
                 Some(self.op(Extract(lane % half), ty, &[operands?[usize::from(lane / half)]]))
             }
+            (Total, _) if self.body.lane_bits(first) == Some(0) => Some(self.bits(ty, 0)),
             (Any, Some(Reverse)) => Some(self.op(Any, ty, &operands?)),
             (Half(half), Some(Concat)) => Some(operands?[usize::from(half)]),
             (Half(_) | Reverse, Some(Splat)) => Some(self.op(Splat, ty, &operands?)),
@@ -42,6 +43,7 @@ impl Builder {
                 self.fold_neutral(op, ty)
                     .or_else(|| self.join_distances(op))
                     .or_else(|| self.fold_masks(op, ty))
+                    .or_else(|| self.fold_unsigned_limit(op, ty))
                     .or_else(|| self.fold_weak_comparison(op, ty))
                     .or_else(|| self.sink_reversal(op, ty))
             }
@@ -133,6 +135,21 @@ impl Builder {
             }
             _ => None,
         }
+    }
+
+    /// Scalars have no unsigned minimum or maximum, so it arrives as a choice.
+    fn fold_unsigned_limit(&mut self, op: &Op, ty: Type) -> Option<Value> {
+        let (Opcode::Select, &[mask, then, otherwise]) = (op.opcode, &op.operands[..]) else {
+            return None;
+        };
+        let test = self.body.op(mask)?;
+        let Opcode::CompareUnsigned(order) = test.opcode else { return None };
+        let is_straight =
+            [[then, otherwise], [otherwise, then]].iter().position(|it| *it == *test.operands)?
+                == 0;
+        let is_least = matches!(order, CompareOp::Less | CompareOp::LessEqual) == is_straight;
+        let limit = if is_least { Opcode::MinUnsigned } else { Opcode::MaxUnsigned };
+        self.has(limit, ty.scalar).then(|| self.binary(limit, then, otherwise))
     }
 
     /// The opposite of a comparison of integers, if it has been made too.

@@ -21,6 +21,11 @@ impl Builder {
     /// The range of a value under the branches around this place.
     fn range_here(&self, value: Value) -> Range {
         let mut range = self.body.range(value);
+        if let Some(whole) = self.body.truncated(value).map(|it| self.range_here(it))
+            && whole.is_signed_in(Scalar::I32)
+        {
+            range = Range { low: range.low.max(whole.low), high: range.high.min(whole.high) };
+        }
         for (condition, holds) in self.open.iter().filter_map(|region| region.fact) {
             if let Some((compared, last_low, is_low)) = self.threshold(condition)
                 && compared == value
@@ -104,11 +109,16 @@ impl Builder {
             Some(_) => (Opcode::Max, low, high),
             None => (Opcode::Min, high, low),
         };
+        // A `long` is mostly cut to its result's type inside the choice.
+        let (whole, result) =
+            (self.body.truncated(rising).filter(|_| self.ty(value) == Type::I64), self.ty(rising));
+        let (rising, limit) = (whole.unwrap_or(rising), self.body.bits(limit)?);
         let at = |point| self.rising_at(rising, value, point, 4);
-        let is_seamless = (at(last_low)?..=at(last_low + 1)?).contains(&self.body.bits(limit)?);
+        let is_seamless = (at(last_low)?..=at(last_low + 1)?).contains(&limit);
         let ty = self.ty(value);
         let is_inside = Range { low: last_low, high: last_low + 1 }.is_signed_in(ty.scalar);
-        (is_seamless && is_inside).then(|| self.binary(opcode, rising, limit))
+        let limited = (is_seamless && is_inside).then(|| self.with_bits(opcode, rising, limit))?;
+        Some(self.convert(limited, result.scalar))
     }
 
     /// Codecs clamp with `v & ~mask ? ~v >> 31 & mask : v`, or with `-v`. `outer` is a mask around it all.
@@ -213,6 +223,12 @@ impl Builder {
 }
 
 impl Body {
+    /// The `I64` of which an `I32` is the lower half.
+    fn truncated(&self, value: Value) -> Option<Value> {
+        let [whole] = self.operands_of(value, Opcode::Convert)?;
+        (self.ty(value) == Type::I32 && self.ty(whole) == Type::I64).then_some(whole)
+    }
+
     /// The value that a cast to a narrow type is made of, and the type.
     pub(crate) fn wrapping(&self, value: Value) -> Option<(Value, Narrow)> {
         if let Some((source, lane)) = self.sign_extension(self.op(value)?) {

@@ -40,10 +40,17 @@ impl Builder {
         for position in 0..branch.then.exit.values().len() {
             let values = [&branch.then, &branch.otherwise].map(|side| side.exit.values()[position]);
             let parts = values.map(|it| self.as_total(it));
+            // One from before the branch has been computed anyway.
+            let is_own = |side: &Region| {
+                side.nodes
+                    .iter()
+                    .flat_map(Node::results)
+                    .filter_map(|&it| self.body.operands_of(it, Opcode::Total))
+                    .any(|[it]| parts.iter().flatten().any(|part| part.1 == it))
+            };
+            let is_new = is_own(&branch.then) || is_own(&branch.otherwise);
             let mut types = parts.iter().flatten().map(|it| self.ty(it.1));
-            let Some(ty) =
-                types.next().filter(|&ty| values[0] != values[1] && types.all(|it| it == ty))
-            else {
+            let Some(ty) = types.next().filter(|&ty| is_new && types.all(|it| it == ty)) else {
                 continue;
             };
             let zeros = [ty.element(), ty].map(|ty| self.bits(ty, 0));

@@ -242,7 +242,27 @@ impl Pricer<'_> {
             .zip(repeated.body.exit.values())
             .take(16)
             .map(chain)
-            .fold(0.0, f32::max)
+            .fold(self.recurrence_in_memory(repeated), f32::max)
+    }
+
+    /// The same for a vector that each iteration loads from a local variable, and stores back.
+    fn recurrence_in_memory(&self, repeated: &Loop) -> f32 {
+        let (mut loads, mut chains) = (Vec::new(), Vec::new());
+        let is_fixed = |it: &Access| it.ty.is_vector() && self.body.constant(it.base).is_some();
+        repeated.body.for_each_node(&mut |node| match &node.kind {
+            NodeKind::Load(value, access) if is_fixed(access) => loads.push((*value, access)),
+            NodeKind::Store(access, stored) if is_fixed(access) => {
+                let same = loads.iter().find(|it| it.1.is_same_location(access));
+                chains.extend(same.map(|it| (it.0, *stored)));
+            }
+            _ => {}
+        });
+        let chain = |&(loaded, stored): &(Value, Value)| {
+            let mut waits = FxHashMap::from_iter([(loaded, Machine::VECTOR_FORWARDING)]);
+            self.follow(&repeated.body, &mut waits);
+            waits.get(&stored).copied()
+        };
+        chains.iter().take(4).filter_map(chain).fold(0.0, f32::max)
     }
 
     fn follow(&self, region: &Region, waits: &mut FxHashMap<Value, f32>) {

@@ -44,14 +44,42 @@ pub(super) fn carry_locations<'a>(
     copier: &mut Copier<'a>,
     repeated: &'a Loop,
 ) -> Option<Vec<Value>> {
+    (!repeated.body.has_loop()).then(|| carry(copier, repeated))?
+}
+
+/// Whether it is a loop around another, which stores a local vector after that.
+pub(super) fn holds_carrying_loop(node: &Node) -> bool {
+    matches!(&node.kind, NodeKind::Loop(repeated) if stores_after_loop(repeated))
+}
+
+fn stores_after_loop(repeated: &Loop) -> bool {
+    let is_local =
+        |it: &Access| it.ty.is_vector() && matches!(it.origin.object, Object::Local { .. });
+    let mut after =
+        repeated.body.nodes.iter().skip_while(|it| !matches!(it.kind, NodeKind::Loop(_)));
+    after.any(|node| matches!(&node.kind, NodeKind::Store(access, _) if is_local(access)))
+}
+
+/// Keeps the sums of a block in registers through one more loop.
+pub(super) fn carry_around_loops<'a>(
+    copier: &mut Copier<'a>,
+    repeated: &'a Loop,
+) -> Option<Vec<Value>> {
+    stores_after_loop(repeated).then(|| carry(copier, repeated))?
+}
+
+fn carry<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
     let (induction, body) = (repeated.induction()?, &repeated.body);
-    let is_obstacle = |node: &Node| node.is_opaque() || matches!(node.kind, NodeKind::Loop(_));
-    if repeated.notes.wanted_lanes.is_some() || body.any_node(&is_obstacle) || !body.always_yields()
+    if repeated.notes.wanted_lanes.is_some()
+        || body.any_node(&Node::is_opaque)
+        || !body.always_yields()
     {
         return None;
     }
     let range = copier.range(&induction);
-    let carried = find(copier, repeated, range).filter(|carried| !carried.is_empty())?;
+    let mut carried = find(copier, repeated, range)?;
+    carried.retain(|it| !body.has_loop() || (it.is_store_delayed && is_certain(body, &it.load)));
+    carried.first()?;
     let mut initial = copier.get_all(&repeated.initial);
     let (own, notes, writes) = (initial.len(), repeated.notes.clone(), Writes::of(repeated));
     let iteration = |copier: &mut Copier<'a>, value, parameters: &[Value]| {

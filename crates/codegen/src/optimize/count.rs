@@ -170,7 +170,10 @@ impl Test {
             let [start, end] = [low, high].map(|bound| builder.convert(bound, Scalar::I64));
             return Some((start, builder.with_bits(Opcode::Add, end, (op == LessEqual).into())));
         }
-        let mut distance = builder.binary(Opcode::Subtract, high, low);
+        let mut distance = match builder.body.difference(high, low).as_constant() {
+            Some(constant) if ty == Type::I64 => builder.long(constant),
+            _ => builder.binary(Opcode::Subtract, high, low),
+        };
         if ty == Type::I32 {
             distance = builder.op(Opcode::ZeroExtend, Type::I64, &[distance]);
         }

@@ -3,7 +3,6 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::build::evaluate;
 use crate::low::*;
 use crate::rewrite::{Copier, MOST_ITERATIONS_IN_FULL, can_repeat};
 
@@ -63,15 +62,8 @@ fn iterations(body: &Body, repeated: &Loop, mut parameters: Vec<Option<i64>>) ->
         };
         for node in &repeated.body.nodes {
             let NodeKind::Let(value) = node.kind else { continue };
-            let Some(op) = body.op(value).filter(|_| !body.ty(value).is_vector()) else { continue };
-            let operands: Option<Vec<i64>> =
-                op.operands.iter().map(|&it| bits_of(&known, it)).collect();
-            let (from, to) = (body.ty(op.operands[0]).scalar, body.ty(value).scalar);
-            let bits = operands.and_then(|bits| match op.opcode {
-                Opcode::Select => Some(bits[if bits[0] != 0 { 1 } else { 2 }]),
-                opcode => evaluate(opcode, from, to, &bits),
-            });
-            known.extend(bits.map(|it| (value, it << (64 - to.bits()) >> (64 - to.bits()))));
+            let bits = body.evaluated(value, |it| bits_of(&known, it));
+            known.extend(bits.map(|it| (value, it)));
         }
         if bits_of(&known, test)? == 0 {
             return Some(done);

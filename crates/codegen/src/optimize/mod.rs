@@ -11,6 +11,7 @@ mod flags;
 mod fuse;
 mod geometric;
 mod hoist;
+mod horizontal;
 mod indexed;
 mod inductions;
 mod intervals;
@@ -26,6 +27,7 @@ mod shortcuts;
 mod sink;
 mod speculate;
 mod strength;
+mod superwords;
 mod threads;
 mod totals;
 mod unjump;
@@ -178,7 +180,10 @@ const SPECIALIZE: &[Pass] = &[
             .then_some(())?;
             carry::carry_locations(copier, repeated)
                 .or_else(|| inductions::carry_splats(copier, repeated))
-        })
+        });
+        if body.region.any_node(&|node| carry::holds_carrying_loop(node)) {
+            context.rewrite(body, &carry::carry_around_loops);
+        }
     }),
     Pass("schedule", For::Loops, |context, body| relieve_registers(body, context.target.machine)),
 ];
@@ -196,11 +201,18 @@ const FINISH: &[Pass] = &[
         }
     }),
     Pass("unroll", For::Loops, |context, body| context.unroll(body, &unroll::unroll)),
-    Pass("overwritten", For::Loops, |_, body| overwritten::remove_overwritten(&mut body.region)),
+    Pass("overwritten", For::All, |_, body| overwritten::remove_overwritten(&mut body.region)),
+    Pass("superwords", For::All, |context, body| {
+        if context.effort.vectorizes {
+            superwords::pack_stores(body, context.target);
+            remove_dead(body);
+        }
+    }),
     Pass("strength", For::Loops, |context, body| {
         widen::widen_subscripts(body, context.target, context.span);
         context.rewrite(body, &strength::reduce_strength);
     }),
+    Pass("horizontal", For::All, |_, body| horizontal::cheapen_totals(body)),
     Pass("sink", For::Loops, |_, body| {
         sink::sink_into_exits(body);
         sink::sink_steps(body);

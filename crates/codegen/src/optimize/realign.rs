@@ -74,6 +74,9 @@ pub(super) fn realign<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option
     let is_straight = |node: &Node| node.regions().next().is_none() && !node.is_opaque();
     (notes.lanes.is_some() && !notes.remainder && repeated.body.exit.is_yield()).then_some(())?;
     repeated.body.nodes.iter().all(is_straight).then_some(())?;
+    // Setting the rows up takes as long as a few iterations.
+    let length = body.range(induction.end).high.saturating_sub(body.range(induction.start).low);
+    (length / induction.step > 4).then_some(())?;
     let inside = Inside::of(repeated);
     let step_of =
         |it: &Access| stride(body, it.base, induction, &|it| !inside.contains(it), &mut 200);

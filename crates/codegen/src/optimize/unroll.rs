@@ -1,13 +1,18 @@
 //! Unrolling: in full for short innermost loops and small triangles, and by a factor for marked or tiny ones.
 
+use scoplab_ir::CompareOp;
+
 use crate::build::{Emit, Writes};
 use crate::low::*;
 use crate::rewrite::Copier;
-use crate::rewrite::{MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between, trip_count};
+use crate::rewrite::{
+    MOST_ITERATIONS_IN_FULL, can_repeat, iterations_between, iterations_in_slots, trip_count,
+};
 
 /// In nodes.
 const LARGEST_UNROLLED: usize = 400;
 const LARGEST_TRIANGLE: usize = 1000;
+const LARGEST_PEELED: usize = 160;
 const LARGEST_TINY: usize = 10;
 /// Copies of a branch are predicted better, with fewer jumps of the loop between them.
 const LARGEST_BRANCHING: usize = 14;
@@ -21,7 +26,7 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
     let notes = &repeated.notes;
     let is_marked =
         notes.has_fixed_lanes() || (notes.wanted_lanes.is_some() && repeated.body.has_loop());
-    if notes.cold || is_marked || notes.wanted_threads || !can_repeat(repeated) {
+    if is_marked || notes.wanted_threads || !can_repeat(repeated) {
         return None;
     }
     let range = copier.range(&repeated.induction()?);
@@ -34,8 +39,13 @@ pub(super) fn unroll_fully<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> O
         && size <= LARGEST_UNROLLED
         && !repeated.body.has_loop();
     let is_short = is_short || is_small_triangle(copier.old, repeated, iterations);
+    // A fallback seldom runs, but then often in the place of all the new loops.
+    let is_worthwhile = match notes.cold {
+        true => iterations <= 4 && size <= LARGEST_PEELED && !repeated.body.has_loop(),
+        false => is_short || (is_wanted && size <= LARGEST_MARKED),
+    };
     let initial = copier.get_all(&repeated.initial);
-    (is_short || (is_wanted && size <= LARGEST_MARKED)).then(|| {
+    is_worthwhile.then(|| {
         copier.builder.body.remark(notes, copier.builder.span, Deed::UnrolledFully);
         copies(copier, repeated, range.0, iterations, &initial)
     })
@@ -116,6 +126,9 @@ fn factor_for_tiny(body: &Body, repeated: &Loop) -> Option<u32> {
 
 pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
     let induction = repeated.induction()?;
+    if let Some(results) = peel_few(copier, repeated) {
+        return Some(results);
+    }
     let factor = repeated.notes.wanted_unroll.or_else(|| factor_for_tiny(copier.old, repeated));
     let factor = factor.filter(|&factor| factor > 1)?.min(MOST_COPIES);
     if repeated.body.size() * factor as usize > LARGEST_MARKED || !can_repeat(repeated) {
@@ -151,6 +164,44 @@ pub(super) fn unroll<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<
         &notes,
         |copier, induction, values| copier.iteration(repeated, induction, values),
     ))
+}
+
+/// A loop through a short local array gets a copy for each of its first iterations, and a test after each.
+fn peel_few<'a>(copier: &mut Copier<'a>, repeated: &'a Loop) -> Option<Vec<Value>> {
+    let notes = &repeated.notes;
+    let is_plain =
+        !(notes.cold || notes.remainder || notes.lanes.or(notes.wanted_unroll).is_some());
+    (is_plain && notes.is_nested && !repeated.body.has_loop() && can_repeat(repeated))
+        .then_some(())?;
+    let room = iterations_in_slots(copier.old, repeated, &copier.old.slots)
+        .filter(|&it| it <= MOST_ITERATIONS_IN_FULL)?;
+    let count = room.min(MOST_ROWS).min((LARGEST_PEELED / repeated.body.size().max(1)) as i64);
+    (count >= 3).then_some(())?;
+    let (start, end, step) = copier.range(&repeated.induction()?);
+    let (types, span) = (copier.old.types(&repeated.results), copier.builder.span);
+    let mut values = copier.get_all(&repeated.initial);
+    Some(copier.block(&types, |copier, done| {
+        let mut induction = start;
+        for _ in 0..count {
+            values = copies(copier, repeated, induction, 1, &values);
+            copier.builder.span = span;
+            induction = copier.builder.with_bits(Opcode::Add, induction, step);
+            let is_last = copier.builder.compare(CompareOp::GreaterEqual, induction, end);
+            copier.when(is_last, &[], |copier| {
+                copier.builder.exit(Exit::Jump(done, values.clone()));
+                Vec::new()
+            });
+        }
+        let (writes, notes) =
+            (Writes::of(repeated), LoopNotes { remainder: true, ..notes.clone() });
+        copier.counted(
+            (induction, end, step),
+            &values,
+            writes,
+            notes,
+            |copier, induction, values| copier.iteration(repeated, induction, values),
+        )
+    }))
 }
 
 fn copies<'a>(

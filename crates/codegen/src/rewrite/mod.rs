@@ -14,8 +14,10 @@ pub(crate) use stride::{follows_from_induction, stride};
 pub(crate) use substitute::substitute;
 pub(crate) use tables::{number_at, read_tables};
 
+use scoplab_ir::IdVec;
+
 use crate::build::Builder;
-use crate::low::{Body, Loop, Node, Opcode, Value};
+use crate::low::{Access, Body, Constant, Loop, Node, Opcode, Slot, SlotId, Value};
 
 /// A loop of no more iterations may be unrolled in full.
 pub(crate) const MOST_ITERATIONS_IN_FULL: i64 = 16;
@@ -39,6 +41,32 @@ pub(crate) fn iterations_between(
 ) -> Option<i64> {
     let distance = body.difference(end, start).as_constant().filter(|&distance| distance > 0)?;
     Some((distance - 1) / step + 1)
+}
+
+/// The iterations after which a loop would leave a local variable that it walks through.
+pub(crate) fn iterations_in_slots(
+    body: &Body,
+    repeated: &Loop,
+    slots: &IdVec<SlotId, Slot>,
+) -> Option<i64> {
+    let room = |access: &Access| {
+        let rate = body.rate_in(repeated, access).as_constant().filter(|&it| it != 0)?;
+        let size =
+            body.polynomial(access.base).atoms().find_map(|it| match body.constant(it)? {
+                Constant::Slot(slot) => i64::try_from(slots[slot].size).ok(),
+                _ => None,
+            })?;
+        let ahead = if rate > 0 { size - i64::from(access.offset).clamp(0, size) } else { size };
+        Some((ahead / rate.saturating_abs()).max(1))
+    };
+    repeated
+        .body
+        .nodes
+        .iter()
+        .filter_map(Node::access)
+        .filter(|it| it.mask.is_none())
+        .filter_map(room)
+        .min()
 }
 
 /// Whether copies of a body may follow each other: alias classes would be misread across two

@@ -11,7 +11,7 @@ use super::channels::channel_cases;
 use super::kernel::{Assumption, Kernel, Source};
 use super::lanes::{Lanes, cheapest};
 use super::widen::diagonal;
-use super::windows::find_windows;
+use super::windows::{find_windows, walks_columns};
 use crate::Machine;
 use crate::cost::Pricer;
 use crate::low::*;
@@ -186,7 +186,11 @@ impl<'a> Planner<'a> {
             false => special_cases(body, repeated, &self.extents),
         };
         let inner = |node: &Node, inner: &Loop| {
-            Some(self.choose(inner, node.span).as_ref().as_ref().ok()?.versions[0].lanes.average)
+            let chosen = self.choose(inner, node.span);
+            let first = &chosen.as_ref().as_ref().ok()?.versions[0];
+            // That version may be for a stride of one element, which a column hardly has.
+            (first.assumed.is_empty() || !walks_columns(body, repeated, inner))
+                .then_some(first.lanes.average)
         };
         let scalar = LazyCell::new(|| {
             Pricer { body, machine: target.machine, inner: &inner }.iteration(repeated)
@@ -217,14 +221,15 @@ impl<'a> Planner<'a> {
         Ok(Choice { versions, scalar_cycles: *scalar })
     }
 
-    /// Long inner loops that have lanes of their own keep them.
+    /// Long inner loops that have lanes of their own keep them, unless they walk down columns.
     fn may_hold_its_loops(&self, repeated: &Loop) -> Result<(), Refusal> {
         let is_obstacle = |node: &Node| match &node.kind {
             NodeKind::Loop(inner) if !self.is_short(inner) => {
                 let stores = |node: &Node| matches!(node.kind, NodeKind::Store(..));
                 repeated.notes.cold
                     || (inner.body.has_loop() && inner.body.any_node(&stores))
-                    || self.choose(inner, node.span).is_ok()
+                    || (self.choose(inner, node.span).is_ok()
+                        && !walks_columns(self.source.body, repeated, inner))
             }
             _ => false,
         };

@@ -144,7 +144,8 @@ impl Matcher<'_> {
             Scalar::holding(2 * lane.bits()),
             lane,
         );
-        (can_pack && wanted <= lane && range.is_signed_in(Scalar::I32))
+        // What fits the lanes already needs only a limit.
+        (can_pack && !range.is_signed_in(lane) && wanted <= lane && range.is_signed_in(Scalar::I32))
             .then_some(Idiom::Saturated(value, narrow))
     }
 

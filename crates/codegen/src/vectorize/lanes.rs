@@ -7,7 +7,7 @@ use super::plan::{Layout, Plan};
 use super::widen::trial;
 use crate::cost::Pricer;
 use crate::low::*;
-use crate::rewrite::iterations_between;
+use crate::rewrite::{iterations_between, iterations_in_slots};
 use crate::{Machine, Target};
 
 /// The iterations of a loop whose bounds say nothing. One over narrow elements covers as many bytes.
@@ -79,7 +79,11 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
     let known = iterations_between(&kernel.body, (induction.start, induction.end, induction.step))
         .map(|it| it - i64::from(kernel.first_iterations()));
     let most = known.or_else(|| most_iterations(kernel)).unwrap_or(i64::MAX);
-    let iterations = known.unwrap_or(most.min(usual_iterations(kernel)));
+    // An array that must be large enough for any size is seldom full.
+    let room = iterations_in_slots(&kernel.body, &kernel.repeated, &source.body.slots)
+        .filter(|&it| it < most && known.is_none());
+    let usual = room.map_or(i64::MAX, |it| it - it / 2).min(usual_iterations(kernel));
+    let (most, iterations) = (most.min(room.unwrap_or(most)), known.unwrap_or(most.min(usual)));
     let checks = kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count();
     let mut best: Option<Lanes> = None;
     let can_pack = !kernel.packs.is_empty()

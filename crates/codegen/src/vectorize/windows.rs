@@ -1,9 +1,26 @@
-//! The loops over a square window whose side is known only at run time, as in pooling. That side is
-//! nearly always too short for lanes, which then go to the loop that moves the window.
+//! Inner loops that leave the lanes to a loop around them: those down a column, and those over a square
+//! window whose side is known only at run time, as in pooling. That side is nearly always too short.
 
 use rustc_hash::FxHashSet;
 
+use crate::Machine;
 use crate::low::*;
+
+/// Whether something that lies in a row for the outer loop lies far apart for the inner, and nothing
+/// the other way round.
+pub(super) fn walks_columns(body: &Body, outer: &Loop, inner: &Loop) -> bool {
+    let crosses = |along: &Loop, across: &Loop| {
+        inner.body.nodes.iter().filter_map(Node::access).any(|access| {
+            let is_far = |rate: Polynomial| {
+                rate.as_constant()
+                    .is_none_or(|it| it.unsigned_abs() >= Machine::CACHE_LINE_BYTES.into())
+            };
+            body.rate_in(along, access).as_constant() == Some(access.bytes().into())
+                && is_far(body.rate_in(across, access))
+        })
+    };
+    crosses(outer, inner) && !crosses(inner, outer)
+}
 
 pub(super) fn find_windows(body: &Body) -> FxHashSet<*const Loop> {
     let mut windows = FxHashSet::default();

@@ -246,3 +246,43 @@ fn both_ends_of_an_interval_are_one_comparison() {
     let source = "void g(void); void f(int c) { if (c < '0' || c > '9') return; g(); }";
     assert_counts(source, Cpu::Sse2, &[("cmp", 1)]);
 }
+
+#[test]
+fn like_stores_to_adjacent_elements_are_one_vector() {
+    let source = "void f(float *restrict x, float *a, float k) {
+        x[0] = a[0] * k + 1; x[1] = k * a[1] + 2; x[2] = a[2] * k + 3; x[3] = a[3] * k + 4; }";
+    assert_counts(source, Cpu::Sse2, &[("mulps", 1), ("addps", 1), ("mulss", 0)]);
+    assert_counts(&source.replace("restrict", ""), Cpu::Sse2, &[("mulss", 4)]);
+}
+
+#[test]
+fn a_local_array_is_cleared_in_the_vectors_that_will_load_it() {
+    for element in ["float", "short"] {
+        let source =
+            format!("void g({element} *); void f(void) {{ {element} a[16] = {{0}}; g(a); }}");
+        assert_counts(&source, Cpu::Avx2, &[("movl $0", 0), ("movw", 0)]);
+    }
+}
+
+#[test]
+fn a_clamp_of_a_long_needs_no_cut_to_its_result() {
+    let source = "long f(long v) { return v > 32767 ? 32767 : v < -32768 ? -32768 : (short)v; }";
+    assert_counts(source, Cpu::Sse2, &[("cmov", 2), ("movs", 0), ("sar", 0)]);
+    assert_counts("long f(int v) { return (short)v; }", Cpu::Sse2, &[("movswq", 1), ("sar", 0)]);
+}
+
+#[test]
+fn four_sums_of_lanes_share_their_shuffles() {
+    let source =
+        "void f(int *a, int *b, int *c, int *d, int *restrict out) { int s = 0, t = 0, u = 0, v = 0;
+        for (int i = 0; i < 64; i++) s += a[i], t += b[i], u += c[i], v += d[i];
+        out[0] = s; out[2] = t; out[4] = u; out[6] = v; }";
+    assert_counts(source, Cpu::Avx2, &[("vextract", 1)]);
+}
+
+#[test]
+fn an_unsigned_minimum_is_one_instruction_in_lanes() {
+    let source = "void f(unsigned *restrict a, unsigned *b) {
+        for (int i = 0; i < 8; i++) a[i] = b[i] < a[i] ? b[i] : a[i]; }";
+    assert_counts(source, Cpu::Avx512, &[("vpminud", 1), ("vpcmp", 0)]);
+}

@@ -44,7 +44,7 @@ impl Kernel {
         let is_fixed = |it| !inside.contains(&it);
         let is_regular =
             follows_from_induction(body, subscript, self.induction().value, &is_fixed, &mut 60);
-        (is_fixed(base) && !is_regular).then_some(())?;
+        (is_fixed(base) && (!is_regular || is_phase(body, subscript, inside, 8))).then_some(())?;
         let (mut range, offset) = (body.range(subscript), i64::from(access.offset));
         let bytes =
             body.constant(base).and_then(|it| source.body.size_of_object(it, source.program));
@@ -73,5 +73,23 @@ impl Kernel {
             entries,
             room: bytes.map(|bytes| bytes - start),
         })
+    }
+}
+
+/// Whether a value is made of the high bits of a multiple whose factor is known only at run time, as
+/// the phase of an oscillator is. It then has no pattern that the lanes could follow.
+fn is_phase(body: &Body, value: Value, inside: &FxHashSet<Value>, depth: u32) -> bool {
+    let Some(op) = body.op(value).filter(|_| depth > 0 && inside.contains(&value)) else {
+        return false;
+    };
+    let is_product = || {
+        let whole =
+            body.operands_of(op.operands[0], Opcode::Convert).map_or(op.operands[0], |[it]| it);
+        let sum = body.polynomial(whole);
+        sum.atoms().any(|it| inside.contains(&it) && sum.divided_by(it).0.as_constant().is_none())
+    };
+    match op.opcode {
+        Opcode::ShiftRight | Opcode::ShiftRightUnsigned if is_product() => true,
+        _ => op.operands.iter().any(|&it| is_phase(body, it, inside, depth - 1)),
     }
 }

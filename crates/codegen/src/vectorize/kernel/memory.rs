@@ -31,11 +31,34 @@ impl Flattener<'_> {
     fn in_the_way(&mut self, access: &Access) -> Vec<usize> {
         let mut positions = Vec::new();
         for (position, store) in self.pending.iter().enumerate() {
-            if store.access.may_meet(access) && !self.guards.excludes(store.lanes, self.running) {
+            if store.access.may_meet(access)
+                && !self.lie_a_run_apart(&store.access, access)
+                && !self.guards.excludes(store.lanes, self.running)
+            {
                 positions.push(position);
             }
         }
         positions
+    }
+
+    /// Whether the gap between two accesses grows with the loop's length, as between the halves of a
+    /// butterfly, so that they differ in any one iteration.
+    fn lie_a_run_apart(&self, first: &Access, second: &Access) -> bool {
+        let (body, Some(induction)) = (&self.builder.body, self.induction) else { return false };
+        let (gap, length) = (
+            body.difference(second.base, first.base),
+            body.difference(induction.end, induction.start),
+        );
+        let rate = body.polynomial(first.base).divided_by(induction.value).0.as_constant();
+        let (begins, ends) = (
+            [first, second].map(|it| i64::from(it.offset)),
+            [first, second].map(|it| i64::from(it.bytes())),
+        );
+        let width = (begins[0] + ends[0]).max(begins[1] + ends[1]) - begins[0].min(begins[1]);
+        rate.is_some_and(|rate| {
+            (width..1 << 20).contains(&rate)
+                && [rate, -rate].iter().any(|&it| gap == length.clone().scaled(it))
+        })
     }
 
     pub fn load(&mut self, access: &Access) -> Value {

@@ -4,7 +4,7 @@ use scoplab_ir::CompareOp;
 
 use super::{Selector, Temp, float_suffix};
 use crate::build::{mirrored, negated};
-use crate::low::{Op, Opcode, Type, Value};
+use crate::low::{Op, Opcode, Scalar, Type, Value};
 use crate::x86::code::*;
 use crate::x86::register::{Register, RegisterSet};
 
@@ -59,6 +59,9 @@ impl<'a> Selector<'a> {
             Opcode::Xor => self.arithmetic("xor", op),
             Opcode::Multiply => self.product(op, ty),
             Opcode::ShiftLeft => self.shift("shl", left, right),
+            Opcode::ShiftRight if let Some(cast) = self.body.sign_extension(op) => {
+                self.low_part(cast, ty)
+            }
             Opcode::ShiftRight => self.shift("sar", left, right),
             Opcode::ShiftRightUnsigned => self.shift("shr", left, right),
             Opcode::RotateLeft => self.rotate(left, right),
@@ -89,6 +92,12 @@ impl<'a> Selector<'a> {
                 }
             }
             Opcode::Convert if ty == Type::I32 => self.temp(left).as_type(ty),
+            Opcode::Convert
+                if let Some(cast) =
+                    self.nearby(left).and_then(|it| self.body.sign_extension(it)) =>
+            {
+                self.low_part(cast, ty)
+            }
             Opcode::Convert | Opcode::ZeroExtend => {
                 self.extended(left, op.opcode == Opcode::Convert)
             }
@@ -101,6 +110,12 @@ impl<'a> Selector<'a> {
             }
             _ => self.double_width(op, ty),
         }
+    }
+
+    /// The low bits of a value, extended by their sign.
+    fn low_part(&mut self, (value, part): (Value, Scalar), ty: Type) -> Temp {
+        let source = self.temp(value).sized(part.bytes(), Role::ReadAnywhere);
+        self.define("movsx", ty, [source])
     }
 
     /// Whether the instruction behind an `I32` has cleared the upper half of its register.
@@ -368,6 +383,9 @@ impl<'a> Selector<'a> {
                     && let Some(bits) = self.immediate(mask) =>
             {
                 ("test", [self.temp(value).read(), Operand::Immediate(bits)])
+            }
+            Some(0) if let Some([value, mask]) = masked.filter(|_| self.nearby(left).is_some()) => {
+                ("test", [self.temp(value).read(), self.temp(mask).read()])
             }
             Some(0) if self.foldable_load(left).is_none() => {
                 ("test", [self.temp(left).read(), self.temp(left).read()])

@@ -20,11 +20,13 @@ pub(in crate::x86) fn vector_move(bytes: u32) -> &'static str {
     }
 }
 
-/// The loaded `int`s that are wanted as `long`s too, as subscripts are.
+/// The loaded signed integers that are wanted as `long`s too, as subscripts are.
 pub(super) fn sign_extended_loads(body: &Body) -> FxHashSet<Value> {
     let (mut loads, mut extended) = (FxHashSet::default(), FxHashSet::default());
     body.region.for_each_node(&mut |node| match &node.kind {
-        NodeKind::Load(value, access) if access.ty == Type::I32 && access.narrow.is_none() => {
+        NodeKind::Load(value, access)
+            if access.ty == Type::I32 && access.narrow.is_none_or(Narrow::is_signed) =>
+        {
             loads.insert(*value);
         }
         NodeKind::Let(value) if body.ty(*value) == Type::I64 => {
@@ -155,6 +157,7 @@ impl<'a> Selector<'a> {
             (Some(narrow), _) => {
                 let mnemonic = if narrow.is_signed() { "movsx" } else { "movzx" };
                 self.zero_extended.extend((!narrow.is_signed()).then_some(value));
+                let ty = if self.sign_extended.contains(&value) { Type::I64 } else { ty };
                 self.define(mnemonic, ty, [memory(address, narrow.bytes())])
             }
             (None, Some(mask)) => {
