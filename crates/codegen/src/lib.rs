@@ -50,22 +50,19 @@ pub fn remarks(program: &scoplab_ir::Program, target: &Target, effort: Effort) -
     bodies.flat_map(|body| body.remarks.iter().copied()).collect()
 }
 
-/// The cycles of one call of a function at made-up sizes, to compare two forms of it. Caches are
+/// The cycles of one call of a function at made-up sizes, as written and in another form. Caches are
 /// not modelled. `None` if it is too large to follow.
 pub fn estimate(
-    program: &scoplab_ir::Program,
+    forms: [&scoplab_ir::Program; 2],
     function: scoplab_ir::FunctionId,
     target: &Target,
     sizes: &Sizes,
-) -> Option<f32> {
-    let module = lower::lower_from(program, *target, Some(function));
-    cost::estimate(
-        &optimize::vectorized(module, program, *target),
-        program,
-        function,
-        target.machine,
-        sizes,
-    )
+) -> Option<[f32; 2]> {
+    let modules = forms.map(|program| {
+        let module = lower::lower_from(program, *target, Some(function));
+        optimize::vectorized(module, program, *target)
+    });
+    cost::estimate(&modules, forms[0], function, target.machine, sizes)
 }
 
 /// As [`compile`], with a look at each pass.

@@ -3,8 +3,8 @@
 use scoplab_ir::Program;
 use scoplab_polyhedral::ast::Loops;
 use scoplab_polyhedral::dependences::Dependences;
-use scoplab_polyhedral::scheduler::{Reason, Search};
-use scoplab_polyhedral::tree::ScheduleTree;
+use scoplab_polyhedral::scheduler::{Reason, Search, transformations};
+use scoplab_polyhedral::tree::{Execution, ScheduleTree};
 use scoplab_polyhedral::tuning::{Decision, Estimate};
 use scoplab_presburger::Error;
 use scoplab_scop::Scop;
@@ -41,6 +41,21 @@ pub(crate) struct Order {
     pub reasons: Vec<Reason>,
     pub decisions: Vec<Decision>,
     pub estimates: Vec<Estimate>,
+    /// The speed-up that it is expected to owe to the caches.
+    pub cache_gain: f64,
+}
+
+impl Order {
+    /// Whether it is a single loop that keeps its shape, and runs on one thread.
+    pub fn only_adds_lanes(&self) -> bool {
+        self.scop.max_depth == 1
+            && self
+                .tree
+                .members()
+                .iter()
+                .all(|it| it.tile_size.is_none() && it.execution != Execution::Threads)
+            && transformations(&self.scop.model, &self.tree).is_empty()
+    }
 }
 
 /// Why a SCoP stays as written.

@@ -2,7 +2,8 @@
 
 use scoplab_codegen::{Machine, low, x86};
 use scoplab_frontend::{Compilation, OPTIONS_FILE, Source};
-use scoplab_ir::{Diagnostic, Function, Program, SourceFile, Span};
+use scoplab_ir::visit::{Visitor, walk_statement};
+use scoplab_ir::{Diagnostic, Function, Program, SourceFile, Span, Statement, StatementKind};
 use scoplab_polyhedral::ast::Loops;
 use scoplab_polyhedral::dependences::{self, Dependences};
 use scoplab_polyhedral::generate::Purpose;
@@ -158,7 +159,7 @@ pub(crate) fn automatic_order(
     }
     let mut schedule =
         session.timed("schedule", || scheduler::schedule(model, &dependences, &search))?;
-    let tuning::Tuned { tree, profitable, decisions, estimates, too_small } =
+    let tuning::Tuned { tree, profitable, decisions, estimates, too_small, cache_gain } =
         budgeted(session, "tune", model, || {
             tuning::tune_best(model, &dependences, &mut schedule, &tuning)
         })?;
@@ -187,6 +188,7 @@ pub(crate) fn automatic_order(
                 reasons,
                 decisions,
                 estimates,
+                cache_gain,
             })
         }
     }
@@ -217,11 +219,36 @@ pub(crate) fn generate_loops(session: &Session, order: Order, machine: Machine) 
 fn rebuild(original: &Program, plans: &mut [Plan]) -> Program {
     let rewrites = plans.iter().flatten().map(|rewrite| (&rewrite.order.scop, &rewrite.loops));
     let program = scoplab_scop::rebuild(original, &rewrites.collect::<Vec<_>>());
+    let mut dead = DeadVersions(Vec::new());
+    program
+        .functions
+        .values()
+        .flat_map(|it| &it.body)
+        .for_each(|body| dead.block(&body.statements));
+    let is_dead = |plan: &Plan| plan.as_ref().is_ok_and(|it| dead.0.contains(&it.order.scop.span));
+    if let Some(plan) = plans.iter_mut().find(|plan| is_dead(plan)) {
+        *plan = Err(Unchanged::Because(
+            "its numbers are so large that new loops could overflow".into(),
+        ));
+        return rebuild(original, plans);
+    }
     let Err(fault) = scoplab_ir::verify(&program) else { return program };
     for plan in plans.iter_mut().filter(|plan| plan.is_ok()) {
         *plan = Err(Unchanged::Fault(fault.message.clone()));
     }
     original.clone()
+}
+
+/// Finds the new loops whose run-time check always fails.
+struct DeadVersions(Vec<Span>);
+
+impl Visitor for DeadVersions {
+    fn statement(&mut self, statement: &Statement) {
+        if matches!(&statement.kind, StatementKind::Versioned(it) if it.check.as_int() == Some(0)) {
+            self.0.push(statement.span);
+        }
+        walk_statement(self, statement);
+    }
 }
 
 pub(crate) fn lower(session: &Session, program: &Program, machine: Machine) -> low::Module {

@@ -8,25 +8,16 @@ use scoplab_ir::{FunctionId, Id, Program};
 use scoplab_target::{Operation, Tally};
 
 use super::price::{ADDRESS_WEIGHT, ALL_LANES_RUN, MISPREDICTED, Pricer};
+use super::sizes::Sizes;
 use crate::Machine;
-use crate::build::evaluate;
 use crate::low::*;
 
-/// The size of a window, and of an integer at whose negation a loop starts.
-const RADIUS: i64 = 7;
 /// The iterations of a loop that data ends.
 const USUAL_ITERATIONS: u32 = 32;
-const MOST_ITERATIONS: u32 = 512;
+const MOST_ITERATIONS: u32 = 1024;
 const DEEPEST_CALL: u32 = 6;
 /// In nodes.
 const MOST_STEPS: u32 = 400_000;
-
-pub struct Sizes {
-    /// Of every integer that comes from outside.
-    pub usual: i64,
-    /// The positions of the function's parameters that are the widths of windows instead.
-    pub windows: Vec<usize>,
-}
 
 #[derive(Clone, Copy)]
 struct Number {
@@ -35,51 +26,41 @@ struct Number {
     is_data: bool,
 }
 
-/// `None` if the function is too large to follow.
+/// For the function as written and in another form, on the same arguments. `None` if one is too
+/// large to follow, or if the two would not be seen to do the same work.
 pub(crate) fn estimate(
-    module: &Module,
-    program: &Program,
+    modules: &[Module; 2],
+    written: &Program,
     function: FunctionId,
     machine: Machine,
     sizes: &Sizes,
-) -> Option<f32> {
-    let is_pointer = |position: usize| {
-        program.functions[function]
-            .signature
-            .parameters
-            .get(position)
-            .is_some_and(|ty| ty.is_pointer())
+) -> Option<[f32; 2]> {
+    let source = &written.functions[function];
+    let body = modules[0].functions[function].body.as_ref()?;
+    let argument = |position: usize| {
+        let is_pointer =
+            source.signature.parameters.get(position).is_some_and(|it| it.is_pointer());
+        let bits = if is_pointer { address(position) } else { sizes.of(position, source, body) };
+        Number { bits, is_data: false }
     };
-    let count = module.functions[function].signature.parameters.len();
-    let body = module.functions[function].body.as_ref()?;
-    let is_radius = |position: usize| {
-        let opposite = Polynomial::atom(body.parameters[position]).scaled(-1);
-        body.region.any_node(&|node| match &node.kind {
-            NodeKind::Loop(it) => {
-                it.induction().is_some_and(|it| body.polynomial(it.start) == opposite)
-            }
-            _ => false,
-        })
-    };
-    let argument = |position| {
-        let is_small = || sizes.windows.contains(&position) || is_radius(position);
-        let size = || if is_small() { RADIUS } else { sizes.usual };
-        Number {
-            bits: if is_pointer(position) { address(position) } else { size() },
-            is_data: false,
-        }
-    };
-    let mut steps = MOST_STEPS;
-    let cycles = call(
-        module,
-        function,
-        (0..count).map(argument).collect(),
-        machine,
-        sizes.usual,
-        0,
-        &mut steps,
-    );
-    cycles.filter(|_| steps > 0)
+    let arguments = Vec::from_iter((0..body.parameters.len()).map(argument));
+    let [old, new] = modules.each_ref().map(|module| {
+        let mut trace = Trace { steps_left: MOST_STEPS, has_guessed: false, has_looped: false };
+        let cycles = call(module, function, arguments.clone(), machine, sizes.usual, 0, &mut trace);
+        cycles.filter(|_| trace.steps_left > 0).map(|it| (it, trace))
+    });
+    let ((old, written), (new, other)) = old.zip(new)?;
+    let is_fair = (written.has_looped || !body.region.has_loop())
+        && (!written.has_guessed || other.has_guessed);
+    is_fair.then_some([old, new])
+}
+
+/// What a whole run has come across.
+struct Trace {
+    steps_left: u32,
+    /// Some loop's iterations are not known.
+    has_guessed: bool,
+    has_looped: bool,
 }
 
 /// Far from every other one.
@@ -94,7 +75,7 @@ fn call(
     machine: Machine,
     size: i64,
     depth: u32,
-    steps: &mut u32,
+    trace: &mut Trace,
 ) -> Option<f32> {
     let body = module.functions[function].body.as_ref().filter(|_| depth < DEEPEST_CALL)?;
     let numbers = body.parameters.iter().copied().zip(arguments).collect();
@@ -106,7 +87,7 @@ fn call(
         is_checking: false,
         size,
         depth,
-        steps,
+        trace,
     };
     let mut tally = Tally::default();
     run.region(&body.region, 1.0, &mut tally);
@@ -133,7 +114,7 @@ struct Run<'a> {
     is_checking: bool,
     size: i64,
     depth: u32,
-    steps: &'a mut u32,
+    trace: &'a mut Trace,
 }
 
 impl<'a> Run<'a> {
@@ -166,22 +147,10 @@ impl<'a> Run<'a> {
             NodeKind::Let(value)
                 if let Some(op) = body.op(*value).filter(|_| !body.ty(*value).is_vector()) =>
             {
-                let operands = Vec::from_iter(op.operands.iter().map(|&it| self.number(it)));
-                let (bits, from, to) = (
-                    Vec::from_iter(operands.iter().map(|it| it.bits)),
-                    body.ty(op.operands[0]),
-                    body.ty(*value).scalar,
-                );
-                let bits = match op.opcode {
-                    Opcode::Select => Some(bits[if bits[0] != 0 { 1 } else { 2 }]),
-                    _ if from.is_vector() => None,
-                    opcode => evaluate(opcode, from.scalar, to, &bits)
-                        .map(|it| it << (64 - to.bits()) >> (64 - to.bits())),
-                };
-                Number {
-                    bits: bits.unwrap_or(0),
-                    is_data: bits.is_none() || operands.iter().any(|it| it.is_data),
-                }
+                let bits = body.evaluated(*value, |it| Some(self.number(it).bits));
+                let is_data =
+                    bits.is_none() || op.operands.iter().any(|&it| self.number(it).is_data);
+                Number { bits: bits.unwrap_or(0), is_data }
             }
             _ => return,
         };
@@ -191,9 +160,9 @@ impl<'a> Run<'a> {
     /// Gives the share of its runs that reach its end.
     fn region(&mut self, region: &'a Region, mut weight: f32, tally: &mut Tally) -> f32 {
         for (position, node) in region.nodes.iter().enumerate() {
-            *self.steps = self.steps.saturating_sub(1);
+            self.trace.steps_left = self.trace.steps_left.saturating_sub(1);
             match &node.kind {
-                _ if *self.steps == 0 || weight == 0.0 => break,
+                _ if self.trace.steps_left == 0 || weight == 0.0 => break,
                 NodeKind::If(branch) => weight = self.branch(branch, weight, tally),
                 NodeKind::Block(block) => {
                     let is_usual = !is_fallback(&region.nodes[position + 1..]);
@@ -223,7 +192,7 @@ impl<'a> Run<'a> {
                             self.pricer.machine,
                             self.size,
                             self.depth + 1,
-                            self.steps,
+                            self.trace,
                         ) =>
                 {
                     tally.waiting += weight * cycles
@@ -289,6 +258,7 @@ impl<'a> Run<'a> {
     }
 
     fn repeat(&mut self, repeated: &'a Loop) -> f32 {
+        self.trace.has_looped = true;
         self.assign(&repeated.parameters, &repeated.initial);
         let (cycles, iterations) = match repeated.control {
             Control::Count(induction) => {
@@ -338,12 +308,15 @@ impl<'a> Run<'a> {
     fn iterations_until(&mut self, repeated: &'a Loop, test: Value) -> u32 {
         for done in 1..MOST_ITERATIONS {
             match self.number(test) {
-                Number { is_data: true, .. } => return USUAL_ITERATIONS,
+                Number { is_data: true, .. } => {
+                    self.trace.has_guessed = true;
+                    return USUAL_ITERATIONS;
+                }
                 Number { bits: 0, .. } => return done,
                 _ => self.assign(&repeated.parameters, repeated.body.exit.values()),
             }
             repeated.body.nodes.iter().for_each(|node| self.compute(node));
         }
-        USUAL_ITERATIONS
+        MOST_ITERATIONS
     }
 }

@@ -2,7 +2,8 @@
 
 mod estimate;
 mod price;
+mod sizes;
 
-pub use estimate::Sizes;
 pub(crate) use estimate::estimate;
 pub(crate) use price::Pricer;
+pub use sizes::Sizes;

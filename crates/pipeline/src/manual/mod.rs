@@ -128,6 +128,7 @@ impl Edit {
             reasons: Vec::new(),
             decisions: Vec::new(),
             estimates: Vec::new(),
+            cache_gain: 1.0,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Which loops of everyday kernels end up in vector lanes.
 
-use scoplab_pipeline::{Cpu, Options, TextTarget};
+use scoplab_pipeline::{Cpu, Feature, Options, Session, TextTarget};
 
 use crate::outcomes::{comes_from, is_vector_instruction};
 use crate::session;
@@ -9,7 +9,10 @@ use crate::session;
 /// first: `V` for one that the tuner puts in lanes, `v` for one that only the vectorizer does, and `s`
 /// for any other. The assembly must bear that out.
 fn loops_around(source: &str, fragment: &str) -> String {
-    let session = session(source);
+    loops_in(&session(source), fragment)
+}
+
+fn loops_in(session: &Session, fragment: &str) -> String {
     let listing = session.emit(TextTarget::C).lines;
     let lines: Vec<&str> = listing.iter().map(|line| line.text.as_str()).collect();
     let indent = |line: &str| line.len() - line.trim_start().len();
@@ -114,7 +117,9 @@ fn images_are_halved_doubled_and_interleaved_in_lanes() {
 #[test]
 fn an_unsigned_remainder_is_an_offset_that_is_not_negative() {
     let source = include_str!("../../../../tests/benchmarks/other/knapsack.c");
-    assert_eq!(loops_around(source, "+ value["), "Vs");
+    // The vectorizer does as well with the loop as written, which would hide what the model knows.
+    let unpruned = Options { disable: vec![Feature::Prune], ..Options::default() };
+    assert_eq!(loops_in(&crate::session_with(source, unpruned), "+ value["), "Vs");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The views that only the page shows.
 
+mod as_written;
 mod calculator;
 mod dependences;
 mod expansion;

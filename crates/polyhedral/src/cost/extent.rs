@@ -12,6 +12,9 @@ use crate::tree::Member;
 pub(crate) const TYPICAL_ITERATIONS: i64 = 1000;
 /// A narrower range is a window, around which the outer loop may run in lanes.
 const SMALLEST_TILE: i64 = 8;
+const WINDOW: i64 = 7;
+/// In elements.
+const SHORT_ARRAY: i64 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Extent {
@@ -124,9 +127,13 @@ impl Extents {
     }
 }
 
-/// The parameters that give the widths of windows of several dimensions, which tend to be small.
-pub fn window_parameters(model: &Model) -> Result<Vec<Name>> {
-    let mut names = Vec::new();
+/// The parameters that tend to be small, with a typical value: the widths of windows of several
+/// dimensions, and the bounds of loops through short arrays.
+pub fn small_parameters(model: &Model) -> Result<Vec<(Name, i64)>> {
+    let (extents, mut small) = (Extents::of(model)?, Vec::new());
+    for (size, typical) in extents.sizes().into_iter().filter(|it| it.1 < SHORT_ARRAY) {
+        small.extend(<[Name; 1]>::try_from(size.parameters()).map(|[name]| (name, typical)));
+    }
     for statement in &model.statements {
         let windows =
             Vec::from_iter((0..statement.depth()).filter(|&it| slides_window(statement, it)));
@@ -135,20 +142,41 @@ pub fn window_parameters(model: &Model) -> Result<Vec<Name>> {
         }
         let hull = statement.domain.unshifted_simple_hull()?.constraints();
         for dimension in windows {
-            let widths = gaps(&hull, dimension).filter(|it| it.last_dimension().is_none());
-            names.extend(
-                widths.map(|it| it.parameters()).find(|it| it.len() == 1).into_iter().flatten(),
-            );
+            // The edges of the image cut a window off, and are not its width.
+            let is_own = |bound: &&Constraint| bound.expression.dimension_terms().count() == 1;
+            let own = Vec::from_iter(hull.iter().filter(is_own).cloned());
+            let width = gaps(&own, dimension)
+                .chain(gaps(&hull, dimension))
+                .find(|it| it.last_dimension().is_none());
+            let name = width.and_then(|it| <[Name; 1]>::try_from(it.parameters()).ok());
+            small.extend(name.map(|[name]| (name, WINDOW)));
         }
     }
-    Ok(names)
+    Ok(small)
+}
+
+/// The most iterations of a loop that no parameter bounds.
+pub fn longest_fixed_loop(model: &Model) -> Result<i64> {
+    let extents = Extents::of(model)?;
+    Ok(extents
+        .0
+        .iter()
+        .flat_map(|it| &it.dimensions)
+        .filter_map(|it| it.bound())
+        .max()
+        .unwrap_or(0))
 }
 
 fn measure(model: &Model, statement: &Statement) -> Result<Measures> {
     let volume = |extents: &[Extent]| extents.iter().map(|it| it.estimate() as f64).product();
     let hull = statement.domain.unshifted_simple_hull()?.constraints();
     let typical = typical_iterations(model, statement);
-    let extents = extents_of(statement, &hull, typical)?;
+    let mut extents = extents_of(statement, &hull, typical)?;
+    for (dimension, extent) in extents.iter_mut().enumerate() {
+        if let (Extent::Guess(typical), Some(room)) = (extent, room(model, statement, dimension)) {
+            *typical = room.min(*typical);
+        }
+    }
     let mut instances: f64 = volume(&extents);
     // The border of an image is much smaller than its hull.
     if statement.domain.disjunct_count() > 1 {
@@ -173,6 +201,16 @@ fn measure(model: &Model, statement: &Statement) -> Result<Measures> {
     }
     let is_triangular = (0..statement.depth()).any(|it| sizes[it].is_some() && grows(&hull, it));
     Ok(Measures { dimensions: extents, sizes, is_triangular, instances, step, tile_loops })
+}
+
+/// The length of the shortest array of fixed size that a loop walks through in each instance.
+fn room(model: &Model, statement: &Statement, dimension: usize) -> Option<i64> {
+    let lengths = statement.accesses.iter().flat_map(|access| {
+        let subscripts = access.subscripts.iter().flatten().zip(&model[access.array].extents);
+        let walks = |(index, _): &(&Aff, _)| index.dimension_coefficient(dimension).abs().is_one();
+        subscripts.filter(walks).filter_map(|(_, length)| length.as_ref()?.as_constant()?.to_i64())
+    });
+    lengths.filter(|&length| length > 0).min()
 }
 
 fn step_of(statement: &Statement, dimension: usize) -> Result<i64> {

@@ -121,6 +121,12 @@ impl Layout<'_> {
         bodies(&runs).map(each).sum::<f64>() + buffers as f64 * ALLOCATION
     }
 
+    /// Those of the core alone, as if all data were at hand.
+    pub fn core_cycles(&self, extents: &Extents) -> f64 {
+        let runs = self.runs(extents);
+        bodies(&runs).map(|body| self.compute(body, &runs)).sum()
+    }
+
     /// With all data in the first cache.
     pub fn bound(&self, extents: &Extents) -> f64 {
         let runs = self.runs(extents);

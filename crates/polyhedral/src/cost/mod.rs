@@ -17,7 +17,7 @@ use std::rc::Rc;
 use scoplab_presburger::{Aff, Result};
 use scoplab_target::Machine;
 
-pub use extent::window_parameters;
+pub use extent::{longest_fixed_loop, small_parameters};
 pub(crate) use layout::Layout;
 
 use crate::model::{ArrayId, Model, StatementId, Work};

@@ -80,6 +80,8 @@ pub struct Tuned {
     pub estimates: Vec<Estimate>,
     /// Upper bounds on sizes. Where one of them holds, the source's loops are expected to win.
     pub too_small: Vec<Constraint>,
+    /// The part of its speed-up over the source's loops that it owes to the caches.
+    pub cache_gain: f64,
 }
 
 /// The tree must respect the dependences, and so does the result.
@@ -127,12 +129,17 @@ pub fn tune_best(
     best.estimates.retain(|it| weight(it) * nest::NEGLIGIBLE > weight(&whole[0]));
     best.estimates.splice(..0, whole);
     let is_tiled = best.decisions.iter().any(|it| it.kind == DecisionKind::Tile);
-    let too_small = tuner.too_small(&tuner.layout(&best.tree, &root), &written, is_tiled);
+    let tuned = tuner.layout(&best.tree, &root);
+    let too_small = tuner.too_small(&tuned, &written, is_tiled);
+    let slowdown = |layout: &Layout, cycles: f64| {
+        cycles.max(1.0) / layout.core_cycles(&tuner.pricer.extents).max(1.0)
+    };
+    let cache_gain = slowdown(&written, cycles) / slowdown(&tuned, best.cycles);
     let is_fused = schedule.reasons.iter().any(|reason| reason.kind == ReasonKind::Fuse);
     let fusion_gains = is_fused && best.cycles < cycles * CLEAR_GAIN;
     let gains = fusion_gains || tuner.skips_iterations(&model.schedule, &root.statements, None);
     let tuned = tuner.finished(best);
-    Ok(Tuned { too_small, profitable: tuned.profitable || gains, ..tuned })
+    Ok(Tuned { too_small, cache_gain, profitable: tuned.profitable || gains, ..tuned })
 }
 
 struct Tuner<'a> {
@@ -207,6 +214,6 @@ impl<'a> Tuner<'a> {
         }
         // Joining only undoes what the scheduler did.
         let profitable = decisions.iter().any(|decision| decision.kind != DecisionKind::Fuse);
-        Tuned { tree, profitable, decisions, estimates, too_small: Vec::new() }
+        Tuned { tree, profitable, decisions, estimates, too_small: Vec::new(), cache_gain: 1.0 }
     }
 }

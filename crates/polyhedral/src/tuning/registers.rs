@@ -119,8 +119,17 @@ impl Tuner<'_> {
             || nest.leads.iter().any(|shape| shape.work.slow_operations > 0);
         let registers = i64::from(self.options.machine.vector_registers());
         let (held, width) = (held(nest, plain, axis), self.width(nest));
+        // Rows whose length is a power of two share a set of the cache, which has few ways.
+        let is_piecemeal = |stream: &Stream| {
+            stream.motion[axis].is_far()
+                && self.model[stream.array].element.bytes < 4
+                && stream.is_written
+                && stream.moves_along(&plain.streaming)
+        };
+        let most =
+            if nest.streams().any(is_piecemeal) { Machine::PREFETCHED_ROWS } else { i64::MAX };
         let with = |rows, vectors| {
-            let lanes = Some(Side { axis, size: self.lanes(nest, axis, vectors) });
+            let lanes = Some(Side { axis, size: self.lanes(nest, axis, vectors).min(most) });
             Candidate { rows, lanes, ..plain.clone() }
         };
         let vectors = power_of_two_below(registers / 2 / held).min(if is_heavy { 2 } else { 4 });

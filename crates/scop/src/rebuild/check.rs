@@ -100,6 +100,9 @@ impl Emitter<'_> {
             tests.into_iter().enumerate().filter(|(at, _)| !is_repeated(*at)).map(|(_, test)| test);
         let tests = guards(self, &known).into_iter().chain(tests).chain(added);
         let mut check = join(LogicalOp::And, tests, span);
+        if check.as_int() == Some(0) {
+            return check;
+        }
         if let Some((statements, passed)) = inspection {
             before.extend(only_if(std::mem::replace(&mut check, passed), statements));
         }

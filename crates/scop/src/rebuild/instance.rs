@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use scoplab_ir::visit::{VisitorMut, walk_expr_mut, walk_statement_mut};
-use scoplab_ir::{BinaryOp, Block, Expr, Label, Place, Span, Statement, StatementKind, VarId};
+use scoplab_ir::{
+    BinaryOp, Block, Expr, IntType, Label, Place, Span, Statement, StatementKind, VarId,
+};
 use scoplab_lean::LeanCollect;
 use scoplab_polyhedral::ast::{Instance, Location, Storage};
 
@@ -131,10 +133,12 @@ impl VisitorMut for Instantiation<'_, '_> {
         match expr.as_variable().map(|operand| &self.code.operands[operand]) {
             Some(Operand::Number(number)) => {
                 let number = self.number(number);
-                *expr = self
-                    .emitter
-                    .lower(expr.span, |lowering| lowering.number(&number))
-                    .cast(expr.ty.clone());
+                // A sentinel such as `INT64_MAX` takes no part in the arithmetic that the check guards.
+                let value = match number.as_constant().and_then(|it| it.to_i128()) {
+                    Some(constant) => Expr::int(constant, IntType::I64, expr.span),
+                    None => self.emitter.lower(expr.span, |lowering| lowering.number(&number)),
+                };
+                *expr = value.cast(expr.ty.clone());
             }
             Some(Operand::Pointer(address)) => {
                 let address = self.address(address);

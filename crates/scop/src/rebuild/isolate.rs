@@ -1,6 +1,6 @@
 //! A function cut down to one SCoP, for pricing that alone.
 
-use scoplab_ir::{Program, Statement, StatementKind};
+use scoplab_ir::{Call, Program, Statement, StatementKind};
 
 use crate::Scop;
 use crate::function::syntax::child_blocks_mut;
@@ -36,7 +36,10 @@ fn clear_beside(block: &mut [Statement], path: &[(usize, usize)], own: &std::ops
 
 fn clear(statement: &mut Statement) {
     match statement.kind {
-        StatementKind::Loop(_) => statement.kind = StatementKind::Block(None, Vec::new()),
+        // A function that gives no value is likely to hold loops.
+        StatementKind::Loop(_) | StatementKind::Call(Call { result: None, .. }) => {
+            statement.kind = StatementKind::Block(None, Vec::new())
+        }
         _ => child_blocks_mut(statement).into_iter().flatten().for_each(clear),
     }
 }
