@@ -9,14 +9,26 @@ pub(super) fn remove_overwritten(region: &mut Region) {
     region.for_each_region_mut(&mut |region| {
         // The stores that are sure to follow, with no read of their locations on the way.
         let mut later: Vec<Access> = Vec::new();
+        // Those of them with nothing but stores on the way. They also cover a store of another type, as
+        // initializers do the zeros of their array.
+        let mut adjacent: Vec<Access> = Vec::new();
         region.nodes.reverse();
         region.nodes.retain(|node| match &node.kind {
             NodeKind::Store(access, _) if later.contains(access) => false,
+            NodeKind::Store(access, _)
+                if access.is_plain() && adjacent.iter().any(|it| it.is_same_location(access)) =>
+            {
+                false
+            }
             NodeKind::Store(access, _) if !access.origin.volatile => {
+                adjacent.extend(
+                    (access.is_plain() && adjacent.len() < MOST_PENDING).then_some(*access),
+                );
                 later.extend((later.len() < MOST_PENDING).then_some(*access));
                 true
             }
             _ => {
+                adjacent.clear();
                 later.retain(|store| !may_observe(node, store));
                 true
             }

@@ -84,7 +84,7 @@ pub(super) fn seeds(nodes: &[Node], body: &Body, machine: Machine) -> Vec<Seed> 
                 }
                 _ if !are_alike(&values) => false,
                 ..16 => first.ty.is_float(),
-                ..64 => true,
+                16..64 => true,
                 _ => values.iter().all(|&it| body.bits(it).is_some()),
             };
             (is_allowed && can_wait(nodes, &positions)).then_some(Seed {
