@@ -22,12 +22,15 @@ pub use target::{Cpu, FloatMode, Machine, Target};
 pub struct Effort {
     pub unrolls: bool,
     pub vectorizes: bool,
+    /// Nests get versions for small sizes, in which their SCoPs run as written.
+    pub specializes: bool,
 }
 
 impl Effort {
     /// A listing then has the loops of the source.
-    pub const NONE: Effort = Effort { unrolls: false, vectorizes: false };
-    pub const FULL: Effort = Effort { unrolls: true, vectorizes: true };
+    pub const NONE: Effort = Effort { unrolls: false, vectorizes: false, specializes: false };
+    pub const FULL: Effort = Effort { unrolls: true, vectorizes: true, specializes: true };
+    const GENERAL: Effort = Effort { specializes: false, ..Effort::FULL };
 }
 
 /// Lowers and optimizes every function of a verified program.
@@ -41,28 +44,27 @@ pub fn compile_with(program: &scoplab_ir::Program, target: &Target, effort: Effo
 
 /// What becomes of the loops of a program.
 pub fn remarks(program: &scoplab_ir::Program, target: &Target, effort: Effort) -> Vec<low::Remark> {
-    let mut module = lower::lower(program, *target);
+    let mut module = lower::lower(program, *target, effort, None);
     for function in module.functions.values_mut() {
         function.body.take_if(|body| !body.region.has_loop());
     }
-    let module = optimize::optimize(module, program, *target, effort, &mut |_, _, _| {});
+    let module = optimize::optimize(module, program, *target, effort, None);
     let bodies = module.functions.values().filter_map(|function| function.body.as_ref());
     bodies.flat_map(|body| body.remarks.iter().copied()).collect()
 }
 
-/// The cycles of one call of a function at made-up sizes, as written and in another form. Caches are
-/// not modelled. `None` if it is too large to follow.
-pub fn estimate(
-    forms: [&scoplab_ir::Program; 2],
+/// Gives the cycles of one call of a function at made-up sizes, as written and in another form. Caches
+/// are not modelled. `None` if it is too large to follow.
+pub fn estimator<'a>(
+    forms: [&'a scoplab_ir::Program; 2],
     function: scoplab_ir::FunctionId,
-    target: &Target,
-    sizes: &Sizes,
-) -> Option<[f32; 2]> {
+    target: Target,
+) -> impl Fn(&Sizes) -> Option<[f32; 2]> + 'a {
     let modules = forms.map(|program| {
-        let module = lower::lower_from(program, *target, Some(function));
-        optimize::vectorized(module, program, *target)
+        let module = lower::lower(program, target, Effort::GENERAL, Some(function));
+        optimize::vectorized(module, program, target)
     });
-    cost::estimate(&modules, forms[0], function, target.machine, sizes)
+    move |sizes| cost::estimate(&modules, forms[0], function, target.machine, sizes)
 }
 
 /// As [`compile`], with a look at each pass.
@@ -72,5 +74,11 @@ pub fn observe(
     effort: Effort,
     observer: Observer,
 ) -> low::Module {
-    optimize::optimize(lower::lower(program, *target), program, *target, effort, observer)
+    optimize::optimize(
+        lower::lower(program, *target, effort, None),
+        program,
+        *target,
+        effort,
+        Some(observer),
+    )
 }

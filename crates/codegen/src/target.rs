@@ -58,7 +58,9 @@ impl Opcode {
         use Opcode::*;
         match self {
             Add | Subtract => Operation::Add,
-            And | Or | Xor | Negate | Math(Fabs) | Bitcast | Fence => Operation::Bitwise,
+            And | Or | Xor | Negate | Math(Fabs) | Bitcast | Fence | IsGeneral => {
+                Operation::Bitwise
+            }
             TrailingZeros | ByteSwap | RotateLeft => Operation::Bitwise,
             CountOnes => Operation::CountOnes,
             LeadingZeros => Operation::LeadingZeros,

@@ -177,7 +177,12 @@ impl<'a> Launch<'a> {
             block = vec![ir::counted(induction, [long(0, span), end], size, on_threads(), block)];
         }
         // As in any generated code, an accumulator may be loaded before it has a value.
-        let versioned = Versioned { check: int(1, span), optimized: block, original: Vec::new() };
+        let versioned = Versioned {
+            check: int(1, span),
+            optimized: block,
+            original: Vec::new(),
+            largest_size: 0,
+        };
         Body {
             statements: vec![Statement::new(StatementKind::Versioned(versioned.into()), span)],
             ..self.body

@@ -213,4 +213,6 @@ pub struct Versioned {
     pub optimized: Block,
     /// Empty where the check is the constant 1.
     pub original: Block,
+    /// The largest size that the check leaves to `original` for being small, up to 255.
+    pub largest_size: u8,
 }

@@ -46,14 +46,12 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    /// Whether it is a single loop that keeps its shape, and runs on one thread.
+    /// Whether its loops keep their shape, and run on one thread.
     pub fn only_adds_lanes(&self) -> bool {
-        self.scop.max_depth == 1
-            && self
-                .tree
-                .members()
-                .iter()
-                .all(|it| it.tile_size.is_none() && it.execution != Execution::Threads)
+        self.tree
+            .members()
+            .iter()
+            .all(|it| it.tile_size.is_none() && it.execution != Execution::Threads)
             && transformations(&self.scop.model, &self.tree).is_empty()
     }
 }

@@ -1,7 +1,7 @@
 //! The user's options, as each stage wants them.
 
 use regex_lite::Regex;
-use scoplab_codegen::{self as codegen, Effort, FloatMode, Machine, Target, x86};
+use scoplab_codegen::{self as codegen, FloatMode, Machine, Target, x86};
 use scoplab_polyhedral::{dependences, scheduler, tuning};
 use scoplab_scop::{self as scop, Pass};
 
@@ -101,13 +101,6 @@ impl Options {
             vector_math: self.fp == FloatingPoint::Fast,
             hands_on: true,
             rank: 0,
-        }
-    }
-
-    pub(crate) fn effort(&self) -> Effort {
-        Effort {
-            unrolls: self.optimize,
-            vectorizes: self.optimize && self.enables(Feature::Vectorize),
         }
     }
 

@@ -1,9 +1,8 @@
 //! The stages, in order.
 
-use scoplab_codegen::{Machine, low, x86};
+use scoplab_codegen::{Effort, Machine, low, x86};
 use scoplab_frontend::{Compilation, OPTIONS_FILE, Source};
-use scoplab_ir::visit::{Visitor, walk_statement};
-use scoplab_ir::{Diagnostic, Function, Program, SourceFile, Span, Statement, StatementKind};
+use scoplab_ir::{Diagnostic, Function, Program, SourceFile, Span};
 use scoplab_polyhedral::ast::Loops;
 use scoplab_polyhedral::dependences::{self, Dependences};
 use scoplab_polyhedral::generate::Purpose;
@@ -218,18 +217,13 @@ pub(crate) fn generate_loops(session: &Session, order: Order, machine: Machine) 
 /// A program that fails verification is never used.
 fn rebuild(original: &Program, plans: &mut [Plan]) -> Program {
     let rewrites = plans.iter().flatten().map(|rewrite| (&rewrite.order.scop, &rewrite.loops));
-    let program = scoplab_scop::rebuild(original, &rewrites.collect::<Vec<_>>());
-    let mut dead = DeadVersions(Vec::new());
-    program
-        .functions
-        .values()
-        .flat_map(|it| &it.body)
-        .for_each(|body| dead.block(&body.statements));
-    let is_dead = |plan: &Plan| plan.as_ref().is_ok_and(|it| dead.0.contains(&it.order.scop.span));
-    if let Some(plan) = plans.iter_mut().find(|plan| is_dead(plan)) {
-        *plan = Err(Unchanged::Because(
-            "its numbers are so large that new loops could overflow".into(),
-        ));
+    let (program, dead) = scoplab_scop::rebuild_noting(original, &rewrites.collect::<Vec<_>>());
+    if !dead.is_empty() {
+        let mut rewritten = Vec::from_iter(plans.iter_mut().filter(|plan| plan.is_ok()));
+        for (position, cause) in dead {
+            *rewritten[position] = Err(Unchanged::Because(cause.reason().into()));
+        }
+        // New loops name their SCoP by its position among the rewritten ones.
         return rebuild(original, plans);
     }
     let Err(fault) = scoplab_ir::verify(&program) else { return program };
@@ -239,28 +233,32 @@ fn rebuild(original: &Program, plans: &mut [Plan]) -> Program {
     original.clone()
 }
 
-/// Finds the new loops whose run-time check always fails.
-struct DeadVersions(Vec<Span>);
-
-impl Visitor for DeadVersions {
-    fn statement(&mut self, statement: &Statement) {
-        if matches!(&statement.kind, StatementKind::Versioned(it) if it.check.as_int() == Some(0)) {
-            self.0.push(statement.span);
-        }
-        walk_statement(self, statement);
+pub(crate) fn effort(session: &Session, machine: Machine) -> Effort {
+    let options = session.options();
+    // What the user has asked for runs at every size.
+    let mut rewrites = session.optimized_for(machine).plans.iter().flatten();
+    let is_free = !options.force && rewrites.all(|it| it.order.origin == ScheduleOrigin::Optimizer);
+    Effort {
+        unrolls: options.optimize,
+        vectorizes: options.optimize && options.enables(Feature::Vectorize),
+        specializes: options.optimize && options.enables(Feature::Versions) && is_free,
     }
 }
 
 pub(crate) fn lower(session: &Session, program: &Program, machine: Machine) -> low::Module {
     let options = session.options();
-    let (target, effort) = (options.target(machine), options.effort());
+    let (target, effort) = (options.target(machine), effort(session, machine));
     session.timed("lower", || scoplab_codegen::compile_with(program, &target, effort))
 }
 
 pub(crate) fn remarks(session: &Session) -> Vec<low::Remark> {
     let (options, program) = (session.options(), &session.optimized().program);
     session.timed("lower", || {
-        scoplab_codegen::remarks(program, &options.target(options.machine()), options.effort())
+        scoplab_codegen::remarks(
+            program,
+            &options.target(options.machine()),
+            effort(session, options.machine()),
+        )
     })
 }
 

@@ -42,7 +42,7 @@ pub use lower::join;
 pub use options::{Granularity, Joins, Options, Selection};
 pub use passes::Pass;
 pub use quote::excerpt;
-pub use rebuild::{Home, Offload, Replacement, offload, rebuild};
+pub use rebuild::{DeadCheck, Home, Offload, Replacement, offload, rebuild, rebuild_noting};
 pub use rejection::{Rejection, RejectionKind};
 pub use scop::{ModelLoop, Scop};
 pub use verdict::{Parallelism, Verdict};

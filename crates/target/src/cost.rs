@@ -139,6 +139,8 @@ impl Machine {
             Shuffle if zen => (true, simple),
             // A mask register is further away than a vector.
             Compare if avx512 => (true, cost(farthest, Unit::Vector, 1 + u8::from(zen))),
+            // Between Zen 4 and Zen 5.
+            Add | Limit { .. } if is_float && zen => (true, Cost { latency: 2.5, ..simple }),
             Add | Compare | Limit { .. } if is_float => {
                 (true, cost(3 + u8::from(avx512), Unit::Vector, 1))
             }

@@ -34,6 +34,7 @@ pub(crate) fn negated(op: CompareOp) -> CompareOp {
 impl Builder {
     /// Gives a simpler equal value, or else leaves the operation in its preferred form.
     pub(super) fn fold(&mut self, op: &mut Op, ty: Type) -> Option<Value> {
+        (op.opcode != Opcode::IsGeneral).then_some(())?;
         let from = self.ty(op.operands[0]);
         if matches!(op.opcode, Opcode::Convert | Opcode::Bitcast) && from == ty {
             return Some(op.operands[0]);
@@ -77,6 +78,11 @@ impl Builder {
             (Opcode::Compare(test), &[left, right]) => self.fold_comparison(test, left, right),
             (opcode, &[left, right]) => match self.body.bits(right) {
                 Some(bits) => self.fold_with_constant(op, left, bits),
+                None if opcode == Opcode::Multiply
+                    && let Some(shifted) = self.times_power(op) =>
+                {
+                    Some(shifted)
+                }
                 None if left != right => self.remainder_from_quotient(opcode, left, right),
                 None => match opcode {
                     Opcode::Subtract | Opcode::Xor => Some(self.bits(ty, 0)),
@@ -158,6 +164,18 @@ impl Builder {
             (opcode, _) if opcode.is_division() => self.divide_by_constant(opcode, left, bits),
             _ => None,
         }
+    }
+
+    /// `x * (1 << n)`, which is how C shifts a negative number.
+    fn times_power(&mut self, op: &Op) -> Option<Value> {
+        let (factor, count) = [0, 1].into_iter().find_map(|side| {
+            let [one, count] = self.body.operands_of(op.operands[side], Opcode::ShiftLeft)?;
+            (self.body.bits(one) == Some(1)).then_some((op.operands[1 - side], count))
+        })?;
+        // An address keeps its product, by which its stride is known.
+        (self.ty(factor) == Type::I32 && self.body.range(factor).signed_bits() < 32)
+            .then_some(())?;
+        Some(self.binary(Opcode::ShiftLeft, factor, count))
     }
 
     /// The `b` of `a & c | b`, if `c` has no bit of the mask.

@@ -146,7 +146,9 @@ impl Body {
     }
 
     pub fn remark(&mut self, notes: &LoopNotes, span: Span, deed: Deed) {
-        self.remarks.push(Remark { origin: notes.origin, span, is_fallback: notes.cold, deed });
+        if !notes.is_for_small_size {
+            self.remarks.push(Remark { origin: notes.origin, span, is_fallback: notes.cold, deed });
+        }
     }
 
     pub fn types(&self, values: &[Value]) -> Vec<Type> {

@@ -157,7 +157,13 @@ pub struct LoopNotes {
     pub is_nested: bool,
     /// It lies in the fallback of a run-time check.
     pub cold: bool,
-    /// It is part of such a check.
+    /// No larger size makes that check fail.
+    pub largest_size: u8,
+    /// It lies on the other side of that check, which versions for small sizes do not take.
+    pub is_optional: bool,
+    /// It lies in such a version.
+    pub is_for_small_size: bool,
+    /// It is part of a run-time check.
     pub is_check: bool,
     /// It does the source's iterations from the last, up to the first match.
     pub is_reversed: bool,
@@ -270,6 +276,10 @@ impl Region {
         let mut size = 0;
         self.for_each_region(&mut |region| size += region.nodes.len());
         size
+    }
+
+    pub fn jumps_to(&self, label: Label) -> bool {
+        matches!(self.exit, Exit::Jump(target, _) if target == label)
     }
 
     /// Whether every run ends at the region's own `Yield`.

@@ -100,6 +100,8 @@ pub enum Opcode {
     Math(MathFunction),
     /// Its floating-point operand, across which nothing is contracted. No back end sees it.
     Fence,
+    /// Its operand, 1, but 0 in a nest's versions for small sizes. It ends with the pass that makes those.
+    IsGeneral,
     /// The running thread's address of a thread-local [`Constant::Global`](super::Constant), which
     /// nothing else may use. On x86-64 only.
     ThreadLocal,

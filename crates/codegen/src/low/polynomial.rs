@@ -76,6 +76,15 @@ impl Polynomial {
         self.0.iter().flat_map(|term| term.0.iter().copied())
     }
 
+    /// If `bits_of` knows all its atoms.
+    pub fn evaluated(&self, bits_of: impl Fn(Value) -> Option<i64>) -> Option<i64> {
+        self.0.iter().try_fold(0, |sum: i64, (factors, coefficient)| {
+            sum.checked_add(
+                factors.iter().try_fold(*coefficient, |all, &it| all.checked_mul(bits_of(it)?))?,
+            )
+        })
+    }
+
     /// The same over other atoms.
     pub fn mapped(&self, mut atom: impl FnMut(Value) -> Polynomial) -> Polynomial {
         self.0.iter().fold(Polynomial::default(), |sum, (factors, coefficient)| {

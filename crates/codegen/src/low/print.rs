@@ -197,6 +197,7 @@ impl Text<'_> {
         words.extend(notes.unrolled.map(|times| format!("unrolled {times} times")));
         words.extend(notes.remainder.then(|| "remainder".into()));
         words.extend(notes.cold.then(|| "cold".into()));
+        words.extend(notes.is_for_small_size.then(|| "for a small size".into()));
         for &(position, op) in &notes.reductions {
             let parameter = repeated.parameters.get(position);
             words.extend(parameter.map(|it| format!("v{} reduces by {}", it.0, word(op))));

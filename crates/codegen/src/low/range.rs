@@ -140,7 +140,7 @@ impl Body {
         let from = self.ty(op.operands[0]);
         match op.opcode {
             _ if ty.is_float() || ty.is_vector() => return None,
-            Compare(_) | CompareUnsigned(_) | Any => return Some(Range::BOOLEAN),
+            Compare(_) | CompareUnsigned(_) | Any | IsGeneral => return Some(Range::BOOLEAN),
             Extract(_) if from.scalar.is_narrow() => return Some(Range::unsigned(from.scalar)),
             _ if from.is_float() || from.is_vector() => return None,
             _ => {}

@@ -17,7 +17,9 @@ pub struct Remark {
 pub enum Deed {
     Vectorized(Summary),
     /// It has versions in lanes for these, whatever became of the general one.
-    ByChannels(Channels),
+    ByChannels(Counts),
+    /// It has a version for each of these values of a size that bounds the loops inside it.
+    BySize(Counts),
     Threaded,
     /// The copies of the body in one iteration.
     Unrolled(u32),
@@ -25,13 +27,13 @@ pub enum Deed {
     NotVectorized(Refusal),
 }
 
-/// A set of small numbers: the distances between the elements of consecutive iterations.
+/// A set of small numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Channels(pub(crate) u8);
+pub struct Counts(pub(crate) u32);
 
-impl Channels {
+impl Counts {
     pub fn counts(self) -> impl Iterator<Item = u32> {
-        (0..u8::BITS).filter(move |it| self.0 >> it & 1 == 1)
+        (0..u32::BITS).filter(move |it| self.0 >> it & 1 == 1)
     }
 }
 

@@ -35,6 +35,7 @@ fn is_well_typed(opcode: Opcode, operands: &[Type], ty: Type) -> bool {
         }
         And | Or | Xor => !ty.is_float() && takes(2, ty),
         Add | Subtract | Multiply | Divide | Min | Max => takes(2, ty),
+        IsGeneral => takes(1, Type::I32),
         Negate | Fence => ty.is_float() && takes(1, ty),
         Math(function) => ty.is_float() && takes(function.arity(), ty),
         Compare(_) | CompareUnsigned(_) => takes(2, first) && ty == first.condition(),

@@ -35,20 +35,21 @@ impl Lowering<'_> {
             _ => false,
         };
         let mut largest = if survey.has_loop { LARGEST_WITH_LOOP } else { LARGEST_STRAIGHT };
-        if !self.is_cold && self.builder.is_in_loop() {
+        if self.builder.is_in_loop() {
             largest += BONUS_IN_LOOP;
         }
         // An optimized nest runs long, and does best with all registers to itself.
-        if !survey.has_optimized_block {
+        if !survey.has_optimized_block || self.is_cold {
             largest += BONUS_FOR_CONSTANT * call.arguments.iter().filter(is_constant).count();
             if function.linkage == ir::Linkage::Internal && self.mentions[id] == 1 {
                 largest += BONUS_FOR_ONLY_CALL;
             }
         }
+        let size = survey.size - if self.is_cold { survey.optional_size } else { 0 };
         let is_small = |it: &ir::Variable| it.ty.size(&self.program.records).0 <= LARGEST_VARIABLE;
         let factor = match function.attributes.inlining {
             Some(Inlining::Always) => FORCED_FACTOR,
-            None if survey.size <= largest && body.variables.values().all(is_small) => 1,
+            None if size <= largest && body.variables.values().all(is_small) => 1,
             _ => return false,
         };
         !function.signature.variadic
@@ -73,6 +74,7 @@ impl Lowering<'_> {
         self.callers.push(caller.function);
         self.inlined_size += self.frame.survey.size;
         self.frame.result = Some(result);
+        self.frame.is_as_written = self.is_cold;
         if self.frame.survey.has_loop && body.variables.values().any(|it| it.restrict) {
             self.block_count += 1;
             self.frame.restrict_block = Some(self.block_count);

@@ -20,18 +20,19 @@ mod variadic;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::{self as ir, FunctionId, IdVec, Program, VarId};
 
-use crate::Target;
 use crate::build::{Builder, Emit};
 use crate::low::*;
+use crate::{Effort, Target};
 use place::Location;
 use survey::Survey;
 
-pub(crate) fn lower(program: &Program, target: Target) -> Module {
-    lower_from(program, target, None)
-}
-
 /// With a `root`, only it and the functions that it calls by name get bodies.
-pub(crate) fn lower_from(program: &Program, target: Target, root: Option<FunctionId>) -> Module {
+pub(crate) fn lower(
+    program: &Program,
+    target: Target,
+    effort: Effort,
+    root: Option<FunctionId>,
+) -> Module {
     let surveys: IdVec<FunctionId, Survey> = program.functions.values().map(Survey::of).collect();
     let keeps_types_apart = !surveys.values().any(|survey| survey.reinterprets)
         && program.loose_types.is_empty()
@@ -57,6 +58,9 @@ pub(crate) fn lower_from(program: &Program, target: Target, root: Option<Functio
                 optimized_block: None,
                 block_count: 0,
                 is_cold: false,
+                is_optional: false,
+                largest_size: 0,
+                specializes: effort.specializes,
                 inlined_size: 0,
                 nested_arms: 0,
                 first_list: Vec::new(),
@@ -99,6 +103,9 @@ struct Lowering<'a> {
     optimized_block: Option<u32>,
     block_count: u32,
     is_cold: bool,
+    is_optional: bool,
+    largest_size: u8,
+    specializes: bool,
     inlined_size: usize,
     /// The open blocks that belong to a `switch`.
     nested_arms: usize,
@@ -110,6 +117,8 @@ struct Lowering<'a> {
 struct Frame<'a> {
     function: FunctionId,
     body: &'a ir::Body,
+    /// It is inlined into a fallback, which is for small sizes if for any, and leaves out its new loops.
+    is_as_written: bool,
     survey: &'a Survey,
     variables: FxHashMap<VarId, Location>,
     /// What the pointer parameters pointed into on entry.
@@ -141,6 +150,7 @@ impl<'a> Frame<'a> {
         Frame {
             function,
             body,
+            is_as_written: false,
             survey,
             variables: FxHashMap::default(),
             pointees: FxHashMap::default(),

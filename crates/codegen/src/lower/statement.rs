@@ -102,9 +102,18 @@ impl Lowering<'_> {
             });
             return;
         }
+        self.by_jumps(side, |this, fails| this.jump_if(condition, false, fails));
+    }
+
+    /// `test` jumps to its destination where the condition fails.
+    fn by_jumps(
+        &mut self,
+        mut side: impl FnMut(&mut Self, bool),
+        test: impl FnOnce(&mut Self, Destination),
+    ) {
         self.with_destination(|this, end| {
             this.with_destination(|this, fails| {
-                this.jump_if(condition, false, fails);
+                test(this, fails);
                 side(this, true);
                 this.jump(end);
             });
@@ -124,32 +133,55 @@ impl Lowering<'_> {
             }),
             _ => {
                 let condition = self.condition(condition);
-                self.branch(condition, &[], |this, holds| {
-                    if holds == wanted {
-                        this.jump(destination);
-                    }
-                    Vec::new()
-                });
+                self.jump_on(condition, wanted, destination);
             }
         }
     }
 
+    fn jump_on(&mut self, condition: Value, wanted: bool, destination: Destination) {
+        self.branch(condition, &[], |this, holds| {
+            if holds == wanted {
+                this.jump(destination);
+            }
+            Vec::new()
+        });
+    }
+
     fn versioned(&mut self, versioned: &ir::Versioned) {
-        let outer = (self.optimized_block, self.is_cold);
-        self.either(&versioned.check, |this, holds| {
+        if self.frame.is_as_written && !versioned.original.is_empty() {
+            return self.statements(&versioned.original);
+        }
+        let outer = (self.optimized_block, self.is_cold, self.is_optional, self.largest_size);
+        let is_optional =
+            self.specializes && self.builder.is_in_loop() && !versioned.original.is_empty();
+        let side = |this: &mut Self, holds: bool| {
             if holds {
                 this.block_count += 1;
                 this.optimized_block = Some(this.block_count);
+                this.is_optional |= is_optional;
             }
             this.is_cold |= !holds;
+            this.largest_size = if outer.1 { outer.3 } else { versioned.largest_size };
             this.statements(if holds { &versioned.optimized } else { &versioned.original });
-            (this.optimized_block, this.is_cold) = outer;
+            (this.optimized_block, this.is_cold, this.is_optional, this.largest_size) = outer;
+        };
+        if !is_optional {
+            return self.either(&versioned.check, side);
+        }
+        self.builder.span = versioned.check.span;
+        let one = self.builder.bits(Type::I32, 1);
+        let is_general = self.builder.op(Opcode::IsGeneral, Type::I32, &[one]);
+        self.by_jumps(side, |this, fails| {
+            this.jump_on(is_general, false, fails);
+            this.jump_if(&versioned.check, false, fails);
         });
     }
 
     fn notes(&self) -> LoopNotes {
         LoopNotes {
             cold: self.is_cold,
+            is_optional: self.is_optional,
+            largest_size: self.largest_size,
             optimized_block: self.optimized_block.or(self.frame.restrict_block),
             ..LoopNotes::default()
         }

@@ -20,6 +20,8 @@ pub(super) struct Survey {
     pub roots: Roots,
     /// The number of statements and expressions.
     pub size: usize,
+    /// Those of them in optimized blocks that have a fallback.
+    pub optional_size: usize,
     /// The function of each direct call, and of each address of one.
     pub mentioned: Vec<FunctionId>,
     pub has_loop: bool,
@@ -80,6 +82,22 @@ impl Visitor for Survey {
             StatementKind::Counted(counted) => _ = self.assigned.insert(counted.induction),
             StatementKind::If(condition, ..) => self.count_read(condition, -1),
             StatementKind::Loop(repeated) => self.count_read(&repeated.condition, -1),
+            // The casts before a run-time check carve up its buffers, or repeat those of the fallback.
+            StatementKind::Block(_, statements)
+                if let Some(at) = statements.iter().position(has_fallback) =>
+            {
+                let reinterprets = self.reinterprets;
+                statements[..at].iter().for_each(|it| self.statement(it));
+                self.reinterprets = reinterprets;
+                return statements[at..].iter().for_each(|it| self.statement(it));
+            }
+            StatementKind::Versioned(versioned) if !versioned.original.is_empty() => {
+                let (size, optional) = (self.size, self.optional_size);
+                self.expr(&versioned.check);
+                self.block(&versioned.optimized);
+                self.optional_size = optional + self.size - size;
+                return self.block(&versioned.original);
+            }
             _ => {}
         }
         walk_statement(self, statement);
@@ -105,6 +123,10 @@ impl Visitor for Survey {
         self.reinterprets |= reinterprets(expr);
         walk_expr(self, expr);
     }
+}
+
+fn has_fallback(statement: &Statement) -> bool {
+    matches!(&statement.kind, StatementKind::Versioned(it) if !it.original.is_empty())
 }
 
 /// What a pointer points at, without the arrays around it.

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoplab_ir::{IdVec, MathFunction};
 
+use super::waits::{Waits, first_waits, note_wait};
 use crate::Target;
 use crate::low::*;
 use crate::rewrite::substitute;
@@ -18,7 +19,7 @@ pub(super) fn fuse_products(body: &mut Body, target: Target) {
     }
     let uses = body.use_counts();
     let mut region = std::mem::take(&mut body.region);
-    Fusion { body, uses }.region(&mut region, FxHashSet::default());
+    Fusion { body, uses }.region(&mut region, Waits::default());
     body.region = region;
     let fenced = |value| Some((value, body.operands_of::<1>(value, Opcode::Fence)?[0]));
     let fences: FxHashMap<Value, Value> = body.values.ids().filter_map(fenced).collect();
@@ -31,55 +32,46 @@ struct Fusion<'a> {
 }
 
 impl Fusion<'_> {
-    /// `serial` holds the values that wait for the iteration before, in a loop that is bound by
-    /// that.
-    fn region(&mut self, region: &mut Region, mut serial: FxHashSet<Value>) {
+    /// `waits` is empty unless a loop is bound by its recurrences.
+    fn region(&mut self, region: &mut Region, mut waits: Waits) {
         let mut products = FxHashSet::default();
         for mut node in std::mem::take(&mut region.nodes) {
             if let NodeKind::Let(value) = node.kind
                 && let Some(op) = self.body.op(value).filter(|_| self.body.ty(value).is_float())
             {
-                if op.operands.iter().any(|operand| serial.contains(operand)) {
-                    serial.insert(value);
-                }
+                note_wait(&mut waits, value, op);
                 if op.opcode == Opcode::Multiply && self.uses[value] <= MOST_USES {
                     products.insert(value);
-                } else if let Some(negation) = self.fuse(value, &products, &serial) {
+                } else if let Some(negation) = self.fuse(value, &products, &waits) {
                     region.nodes.push(Node { kind: NodeKind::Let(negation), span: node.span });
                 }
             }
             let inner = match &node.kind {
-                NodeKind::Loop(repeated) => self.serial_parameters(repeated),
-                NodeKind::If(_) | NodeKind::Block(_) => serial.clone(),
-                _ => FxHashSet::default(),
+                NodeKind::Loop(repeated) => self.first_waits(repeated),
+                NodeKind::If(_) | NodeKind::Block(_) => waits.clone(),
+                _ => Waits::default(),
             };
             node.regions_mut().for_each(|region| self.region(region, inner.clone()));
             region.nodes.push(node);
         }
     }
 
-    fn serial_parameters(&self, repeated: &Loop) -> FxHashSet<Value> {
-        let floats =
-            repeated.parameters.iter().copied().filter(|&value| self.body.ty(value).is_float());
-        let chains: FxHashSet<Value> = floats.collect();
-        if chains.len() < CHAINS_THAT_HIDE_LATENCY { chains } else { FxHashSet::default() }
+    fn first_waits(&self, repeated: &Loop) -> Waits {
+        let chains = first_waits(self.body, repeated, 1, Type::is_float);
+        if chains.len() < CHAINS_THAT_HIDE_LATENCY { chains } else { Waits::default() }
     }
 
     /// Redefines a sum or difference if it can, and gives the negation that this then needs.
-    fn fuse(
-        &mut self,
-        value: Value,
-        products: &FxHashSet<Value>,
-        serial: &FxHashSet<Value>,
-    ) -> Option<Value> {
+    fn fuse(&mut self, value: Value, products: &FxHashSet<Value>, waits: &Waits) -> Option<Value> {
         let op =
             self.body.op(value).filter(|op| matches!(op.opcode, Opcode::Add | Opcode::Subtract))?;
+        // A late addend would wait for the whole of a fused operation.
         let pays = |side: &usize| {
             let (product, addend) = (op.operands[*side], op.operands[1 - side]);
-            products.contains(&product) && (serial.contains(&product) || !serial.contains(&addend))
+            products.contains(&product) && waits.get(&product) >= waits.get(&addend)
         };
         let side = [1, 0].into_iter().filter(pays).max_by_key(|&side| {
-            (serial.contains(&op.operands[side]), self.uses[op.operands[side]] == 1, side)
+            (waits.get(&op.operands[side]), self.uses[op.operands[side]] == 1, side)
         })?;
         let [left, right] = self.body.operands_of(op.operands[side], Opcode::Multiply)?;
         let mut operands = Operands::from_slice(&[left, right, op.operands[1 - side]]);

@@ -2,6 +2,7 @@
 
 mod angles;
 mod backward;
+mod bypass;
 mod bytes;
 mod carry;
 mod chains;
@@ -22,9 +23,11 @@ mod overwritten;
 mod population;
 mod promote;
 mod realign;
+mod reassociate;
 mod rotate;
 mod shortcuts;
 mod sink;
+mod specialize;
 mod speculate;
 mod strength;
 mod superwords;
@@ -33,6 +36,7 @@ mod totals;
 mod unjump;
 mod unroll;
 mod unswitch;
+mod waits;
 mod widen;
 mod writer;
 
@@ -102,12 +106,22 @@ const NORMALIZE: &[Pass] = &[
             count::recognize(copier, repeated).or_else(|| population::count_bits(copier, repeated))
         })
     }),
+    Pass("specialize", For::All, |context, body| {
+        let budget = || specialize::Budget::new(context.is_called_in_loop);
+        if context.effort.specializes && specialize::may_apply(body, &budget()) {
+            let (budget, builds) = (budget(), !context.is_for_remarks);
+            context.rewrite(body, &|copier, nest| {
+                specialize::specialize(copier, nest, &budget, builds)
+            });
+        }
+        if specialize::settle(body) {
+            context.simplify(body);
+        }
+    }),
     Pass("unroll-fully", For::Loops, |context, body| {
         // The loops around or inside those that are gone may be short too.
         for _ in 0..DEEPEST_UNROLLED {
-            let remarks = body.remarks.len();
-            context.unroll_fully(body);
-            if body.remarks.len() == remarks {
+            if !context.unroll_fully(body) {
                 break;
             }
         }
@@ -128,7 +142,7 @@ const NORMALIZE: &[Pass] = &[
 const THREADS: &str = "threads";
 
 /// Fits the loops to the machine.
-const SPECIALIZE: &[Pass] = &[
+const FIT: &[Pass] = &[
     Pass("conditional", For::Loops, |context, body| {
         if conditional::hold_in_slots(body) {
             promote::promote_slots(body);
@@ -222,6 +236,8 @@ const FINISH: &[Pass] = &[
     Pass("angles", For::All, |context, body| {
         angles::pair_angles(body, context.program, context.target)
     }),
+    Pass("reassociate", For::Loops, |_, body| reassociate::shorten_recurrences(body)),
+    Pass("bypass", For::All, |_, body| bypass::bypass_tests(body)),
     Pass("fuse", For::All, |context, body| {
         fuse::fuse_products(body, context.target);
         remove_dead(body);
@@ -236,22 +252,40 @@ pub fn pass_names() -> Vec<&'static str> {
         .into_iter()
         .chain(names(NORMALIZE))
         .chain([THREADS])
-        .chain(names(SPECIALIZE))
+        .chain(names(FIT))
         .chain(names(FINISH))
         .collect()
 }
 
+/// Without an observer, only the remarks are of use.
 pub(crate) fn optimize(
     module: Module,
     program: &Program,
     target: Target,
     effort: Effort,
-    observer: Observer,
+    observer: Option<Observer>,
 ) -> Module {
     let Some(first) = module.functions.values().next() else { return module };
-    let context = Context { program, target, effort, span: first.span };
-    let mut driver = Driver { module, context, observer };
+    let context = Context {
+        program,
+        target,
+        effort,
+        span: first.span,
+        is_for_remarks: observer.is_none(),
+        is_called_in_loop: false,
+    };
+    let mut ignore = |_, _: &_, _| {};
+    let mut driver = Driver {
+        module,
+        context,
+        observer: match observer {
+            Some(observer) => observer,
+            None => &mut ignore,
+        },
+    };
+    let called_in_loops = specialize::called_in_loops(&driver.module);
     for id in driver.functions() {
+        driver.context.is_called_in_loop = called_in_loops.contains(&id);
         driver.after(LOWER, id);
         driver.run(NORMALIZE, id);
     }
@@ -260,7 +294,7 @@ pub(crate) fn optimize(
     }
     for id in driver.functions() {
         driver.after(THREADS, id);
-        driver.run(SPECIALIZE, id);
+        driver.run(FIT, id);
         driver.run(FINISH, id);
     }
     driver.module
@@ -269,11 +303,18 @@ pub(crate) fn optimize(
 /// As far as the loops have their final shape but still count, and without threads.
 pub(crate) fn vectorized(module: Module, program: &Program, target: Target) -> Module {
     let Some(first) = module.functions.values().next() else { return module };
-    let context = Context { program, target, effort: Effort::FULL, span: first.span };
+    let context = Context {
+        program,
+        target,
+        effort: Effort::GENERAL,
+        span: first.span,
+        is_for_remarks: false,
+        is_called_in_loop: false,
+    };
     let mut driver = Driver { module, context, observer: &mut |_, _, _| {} };
     for id in driver.functions() {
         driver.run(NORMALIZE, id);
-        driver.run(SPECIALIZE, id);
+        driver.run(FIT, id);
     }
     driver.module
 }
@@ -320,6 +361,8 @@ struct Context<'a> {
     target: Target,
     effort: Effort,
     span: Span,
+    is_for_remarks: bool,
+    is_called_in_loop: bool,
 }
 
 impl Context<'_> {
@@ -333,15 +376,18 @@ impl Context<'_> {
         Source { body, program: self.program, target: self.target }
     }
 
-    fn unroll_fully(&self, body: &mut Body) {
+    /// Gives whether some loop is gone.
+    fn unroll_fully(&self, body: &mut Body) -> bool {
         let kept = match self.effort.vectorizes {
             true => short_loops_in_lanes(self.source(body)),
             false => Default::default(),
         };
+        let has_unrolled = std::cell::Cell::new(false);
         self.unroll(body, &|copier, repeated| {
-            let is_kept = kept.contains(&std::ptr::from_ref(repeated));
-            if is_kept { None } else { unroll::unroll_fully(copier, repeated) }
+            (!kept.contains(&std::ptr::from_ref(repeated))).then_some(())?;
+            unroll::unroll_fully(copier, repeated).inspect(|_| has_unrolled.set(true))
         });
+        has_unrolled.get()
     }
 
     fn simplify(&self, body: &mut Body) {

@@ -21,7 +21,7 @@ pub(super) fn speculate_loads(body: &mut Body, program: &Program) {
 }
 
 struct Speculation<'a> {
-    body: &'a Body,
+    body: &'a mut Body,
     program: &'a Program,
     /// The greatest value of each load that extends with zeros.
     narrow_loads: FxHashMap<Value, u64>,
@@ -41,6 +41,9 @@ impl Speculation<'_> {
                 self.narrow_loads.insert(value, (1 << (8 * narrow.bytes())) - 1);
             }
             node.regions_mut().for_each(|inner| self.region(inner, &accessed));
+            if let NodeKind::If(branch) = &mut node.kind {
+                region.nodes.extend(self.store_on_both_sides(branch, &accessed));
+            }
             if let NodeKind::If(branch) = &mut node.kind
                 && self.can_run_both(branch, &accessed)
             {
@@ -49,6 +52,33 @@ impl Speculation<'_> {
             }
             region.nodes.push(node);
         }
+    }
+
+    /// Where one side does little but update an element of a local array that has just been read, the
+    /// other stores the old value again. Gives the load of that, which must come first.
+    fn store_on_both_sides(&mut self, branch: &mut If, accessed: &[Access]) -> Option<Node> {
+        (self.body.speculation_cost(branch) <= MOST_SPECULATED).then_some(())?;
+        let (idle, busy) = match branch.then.nodes.is_empty() {
+            true => (&mut branch.then, &branch.otherwise),
+            false => (&mut branch.otherwise, &branch.then),
+        };
+        let (&Node { kind: NodeKind::Store(element, _), span }, others) =
+            busy.nodes.split_last()?
+        else {
+            return None;
+        };
+        let is_slot = |it| matches!(self.body.constant(it), Some(Constant::Slot(_)));
+        (idle.nodes.is_empty()
+            && idle.exit.is_yield()
+            && busy.exit.is_yield()
+            && element.is_plain()
+            && others.iter().all(|it| self.body.is_cheap(it))
+            && accessed.iter().any(|it| it.is_same_location(&element))
+            && self.body.polynomial(element.base).atoms().any(is_slot))
+        .then_some(())?;
+        let old = self.body.bind(element.ty);
+        idle.nodes.push(Node { kind: NodeKind::Store(element, old), span });
+        Some(Node { kind: NodeKind::Load(old, element), span })
     }
 
     fn can_run_both(&self, branch: &If, accessed: &[Access]) -> bool {

@@ -12,7 +12,7 @@ pub(super) fn remove_jumps(body: &mut Body) {
     region.for_each_region_mut(&mut |region| {
         for node in &mut region.nodes {
             let NodeKind::Block(block) = &mut node.kind else { continue };
-            let leaves = |node: &Node| node.regions().any(|side| jumps_to(side, block.label));
+            let leaves = |node: &Node| node.regions().any(|side| side.jumps_to(block.label));
             let is_branch = |node: &&Node| matches!(node.kind, NodeKind::If(_));
             let branches = block.body.nodes.iter().filter(is_branch).filter(|node| leaves(node));
             if branches.count() <= MOST_JUMPS && !is_search(&block.body) {
@@ -36,19 +36,15 @@ fn is_search(region: &Region) -> bool {
     }
 }
 
-fn jumps_to(region: &Region, label: Label) -> bool {
-    matches!(region.exit, Exit::Jump(target, _) if target == label)
-}
-
 /// Rewrites a region whose `Yield` ends the block, whose results have these types.
 fn nest(body: &mut Body, region: &mut Region, label: Label, types: &[Type]) {
-    if jumps_to(region, label) {
+    if region.jumps_to(label) {
         region.exit = Exit::Yield(region.exit.values().to_vec());
     }
     let is_exit = |node: &Node| match &node.kind {
         NodeKind::If(branch) => {
             branch.results.is_empty()
-                && node.regions().any(|side| jumps_to(side, label))
+                && node.regions().any(|side| side.jumps_to(label))
                 && node.regions().any(|side| side.exit.is_yield())
         }
         _ => false,

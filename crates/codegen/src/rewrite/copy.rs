@@ -70,7 +70,11 @@ impl<'a> Copier<'a> {
 
     /// Copies without offering loops to the pass.
     pub fn plainly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let pass = std::mem::replace(&mut self.pass, &|_, _| None);
+        self.with_pass(&|_, _| None, work)
+    }
+
+    pub fn with_pass<T>(&mut self, pass: LoopPass<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let pass = std::mem::replace(&mut self.pass, pass);
         let result = work(self);
         self.pass = pass;
         result

@@ -11,7 +11,7 @@ pub(crate) use copy::{Copier, Inside};
 pub(crate) use dead::{empty_unused_slots, remove_dead};
 pub(crate) use schedule::{excess_vectors, relieve_registers};
 pub(crate) use stride::{follows_from_induction, stride};
-pub(crate) use substitute::substitute;
+pub(crate) use substitute::{substitute, substitute_in};
 pub(crate) use tables::{number_at, read_tables};
 
 use scoplab_ir::IdVec;

@@ -26,7 +26,10 @@ pub(super) fn channel_cases(
     let (own, notes) = (repeated.induction()?, &repeated.notes);
     // The fallback of a tiled transposition serves its short rows.
     let is_warm = !notes.cold || notes.is_nested != repeated.body.has_loop();
-    let is_free = is_warm && !notes.has_fixed_lanes() && notes.wanted_unroll.is_none();
+    let is_free = is_warm
+        && !notes.is_for_small_size
+        && !notes.has_fixed_lanes()
+        && notes.wanted_unroll.is_none();
     // In a nest that the optimizer has ordered, such a stride is that of a column or a diagonal.
     let is_ordered =
         notes.origin.is_some() && !notes.cold && notes.is_nested && !repeated.body.has_loop();

@@ -33,6 +33,9 @@ const WORTH_A_VERSION: f32 = 0.8;
 /// A shorter loop inside a vector loop is unrolled, since its copies may share vectors.
 const LEAST_INSIDE_LANES: i64 = 8;
 
+/// In nodes, of a loop that is itself a version.
+const LARGEST_WITH_CASES: usize = 40;
+
 /// In bytes.
 const SMALL_ARRAY: u64 = 128;
 
@@ -121,6 +124,11 @@ impl<'a> Planner<'a> {
         for node in &region.nodes {
             let mut inside = least;
             if let NodeKind::Loop(repeated) = &node.kind {
+                // Its loops are unrolled, unless they fill a vector, before any around them is priced.
+                if repeated.notes.is_for_small_size && repeated.body.has_loop() {
+                    self.short_loops_in_lanes(&repeated.body, LEAST_INSIDE_LANES, kept);
+                    continue;
+                }
                 kept.extend(diagonal(self.source.body, repeated).map(std::ptr::from_ref));
                 if repeated.notes.has_fixed_lanes()
                     || self.iterations(repeated).is_some_and(|it| it < least)
@@ -181,7 +189,9 @@ impl<'a> Planner<'a> {
             return Err(Refusal::because("the window that it walks is likely to be small"));
         }
         self.may_hold_its_loops(repeated)?;
-        let Cases { cases, are_complete } = match repeated.notes.cold {
+        let Cases { cases, are_complete } = match repeated.notes.cold
+            || repeated.notes.is_for_small_size && repeated.body.size() > LARGEST_WITH_CASES
+        {
             true => Cases { cases: Vec::new(), are_complete: false },
             false => special_cases(body, repeated, &self.extents),
         };
@@ -221,14 +231,17 @@ impl<'a> Planner<'a> {
         Ok(Choice { versions, scalar_cycles: *scalar })
     }
 
-    /// Long inner loops that have lanes of their own keep them, unless they walk down columns.
+    /// Long inner loops that have lanes of their own keep them, unless they walk down columns, or hold a
+    /// recurrence that runs lane by lane.
     fn may_hold_its_loops(&self, repeated: &Loop) -> Result<(), Refusal> {
         let is_obstacle = |node: &Node| match &node.kind {
             NodeKind::Loop(inner) if !self.is_short(inner) => {
                 let stores = |node: &Node| matches!(node.kind, NodeKind::Store(..));
                 repeated.notes.cold
                     || (inner.body.has_loop() && inner.body.any_node(&stores))
-                    || (self.choose(inner, node.span).is_ok()
+                    || ((*self.choose(inner, node.span))
+                        .as_ref()
+                        .is_ok_and(|it| it.versions[0].kernel.serial.is_empty())
                         && !walks_columns(self.source.body, repeated, inner))
             }
             _ => false,

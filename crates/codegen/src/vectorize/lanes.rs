@@ -20,6 +20,11 @@ const MOST_CHANNEL_LOOPS: usize = 1;
 const WINDOW_ITERATIONS: i64 = 9;
 /// In nodes times vectors for each value.
 const LARGEST_ITERATION: usize = 700;
+/// In nodes. A nest has several versions for small sizes, so each gets little code.
+const LARGEST_VERSION: usize = 450;
+const LARGEST_GATHERING_VERSION: usize = 250;
+/// In nodes times vectors for each value.
+const USUAL_VERSION: usize = 260;
 const MOST_LANES: u32 = 64;
 /// In cycles.
 const LONG_ITERATION: f32 = 60.0;
@@ -96,7 +101,11 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
         let mut accesses = plan.accesses.iter().filter_map(|it| it.0.access());
         let is_regular = accesses.clone().all(|it| plan.stride(it.base).is_some());
         let is_contiguous = has_packs || accesses.all(|it| plan.layout(it) != Layout::Scattered);
-        for lanes in candidates(&plan, kernel, notes, most) {
+        let mut candidates = candidates(&plan, kernel, notes, most);
+        if notes.is_for_small_size {
+            candidates = Vec::from_iter(only_candidate(&plan, &candidates, is_regular));
+        }
+        for lanes in candidates {
             let (iteration, start, end) = price(source, &plan, kernel, lanes, span);
             let cycles = iteration / lanes as f32;
             let stages = stages(&plan, kernel, lanes, known, cycles * 1.5 < scalar);
@@ -230,6 +239,16 @@ fn candidates(plan: &Plan, kernel: &Kernel, notes: &LoopNotes, most: i64) -> Vec
     all
 }
 
+/// For a version for a small size: as many lanes as keep it small, and no more than two vectors.
+fn only_candidate(plan: &Plan, candidates: &[u32], is_regular: bool) -> Option<u32> {
+    let (size, one_wide) = (plan.repeated.body.size(), plan.target.machine.lanes(plan.widest_lane));
+    (size <= if is_regular { LARGEST_VERSION } else { LARGEST_GATHERING_VERSION }).then_some(())?;
+    let fits = |&&lanes: &&u32| {
+        lanes <= 2 * one_wide && size * (lanes / one_wide) as usize <= USUAL_VERSION
+    };
+    candidates.iter().rfind(fits).or(candidates.first()).copied()
+}
+
 /// The lanes of the widest copy, and of those that take what it leaves over.
 fn stages(
     plan: &Plan,
@@ -253,6 +272,8 @@ fn stages(
             .map(|it| 1 << it)
             .filter(|&it| count & i64::from(it) != 0)
             .collect(),
+        _ if kernel.repeated.notes.is_for_small_size && is_outer(kernel) => Vec::new(),
+        _ if kernel.repeated.notes.is_for_small_size => vec![whole.min(16)],
         _ if kernel.works_in_place && machine.has_mask_registers() => {
             (1..lanes.ilog2()).rev().map(|it| 1 << it).collect()
         }

@@ -10,8 +10,9 @@ use scoplab_ir::Function;
 use scoplab_ir::visit::{Visitor, walk_statement};
 use scoplab_polyhedral::cost::small_parameters;
 use scoplab_polyhedral::model::{Array, Model};
+use scoplab_polyhedral::tuning::inner_sizes_at_most;
 
-use crate::plan::{Plan, Unchanged};
+use crate::plan::{Order, Plan, Rewrite, Unchanged};
 use crate::{Feature, Session};
 use odds::Odds;
 
@@ -19,6 +20,9 @@ use odds::Odds;
 const MOST_COMPARISONS: usize = 24;
 /// Of all comparisons together.
 const MOST_STATEMENTS: usize = 4000;
+
+/// Each with the largest size that it stands for.
+const SMALL_SIZES: [(i64, i64); 2] = [(7, 11), (15, 23)];
 
 pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], machine: Machine) {
     let options = session.options();
@@ -54,12 +58,25 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
         };
         let Some((old, new)) = form(None).zip(form(Some(&plans[index]))) else { continue };
         let target = options.target(machine);
-        let cycles = scoplab_codegen::estimate([&old, &new], own.function, &target, &sizes);
+        let estimate = scoplab_codegen::estimator([&old, &new], own.function, target);
+        let cycles = estimate(&sizes);
         if let Some(reason) = odds.for_source(cycles) {
             plans[index] = Err(Unchanged::Because(reason.into()));
             helpers::keep_those_called_in(session, plans, own);
+        } else if let Ok(Rewrite { order, .. }) = &mut plans[index]
+            && options.enables(Feature::Versions)
+            && !order.only_adds_lanes()
+        {
+            exclude_small_sizes(order, |usual| estimate(&Sizes { usual, small: Vec::new() }));
         }
     }
+}
+
+/// Leaves to the source the sizes at which it is cheaper, though it is not at the usual ones.
+fn exclude_small_sizes(order: &mut Order, cycles_at: impl Fn(i64) -> Option<[f32; 2]>) {
+    let loses = |&(size, _): &(i64, i64)| cycles_at(size).is_some_and(|[old, new]| old < new);
+    let Some((_, most)) = SMALL_SIZES.into_iter().take_while(loses).last() else { return };
+    order.scop.exclude_sizes(inner_sizes_at_most(&order.scop.model, most).as_slice());
 }
 
 fn made_up_sizes(model: &Model, function: &Function) -> Sizes {

@@ -19,6 +19,8 @@ const NO_LOSS: f32 = 1.03;
 const PROVEN_GAIN: f32 = 1.2;
 /// What sharing a loop is sure to gain, since the price is that of one thread.
 const GAIN_OF_THREADS: f32 = 2.0;
+/// A smaller speed-up is within the tuner's errors.
+const SURE_GAIN: f64 = 2.0;
 const FEW_ELEMENTS: i64 = 8;
 
 #[derive(Clone, Copy)]
@@ -52,6 +54,8 @@ impl Odds {
             && !is_wavefront
             && (has_cache_tiles || changes.iter().any(|it| *it != Interchange));
         let cache_gain = order.cache_gain.max(1.0) as f32;
+        let is_sure =
+            matches!(&order.estimates[..], [new, old, ..] if old.cycles > SURE_GAIN * new.cycles);
         let has_cases = scop.model.statements.iter().any(|it| it.domain.disjunct_count() > 1);
         let share = match () {
             // Each case would get a copy of a loop that the vectorizer handles as it stands.
@@ -59,7 +63,9 @@ impl Odds {
             () if needs_proof => PROVEN_GAIN / cache_gain,
             () if is_checked_dearly || is_only_distributed => NO_LOSS,
             () if is_beyond => CLEAR_GAIN,
-            () if has_cache_tiles || is_wavefront => return None,
+            () if is_wavefront || has_cache_tiles && (is_sure || changes.contains(&Skew)) => {
+                return None;
+            }
             () => GLARING_GAIN / cache_gain,
         };
         // A single loop inside others is seldom long enough to wake the threads.

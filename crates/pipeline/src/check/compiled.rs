@@ -187,7 +187,11 @@ impl<'a> Runner<'a> {
             if build != Build::Optimized {
                 target.float_mode = FloatMode::Strict;
             }
-            let effort = if build == Build::Original { Effort::NONE } else { options.effort() };
+            let effort = if build == Build::Original {
+                Effort::NONE
+            } else {
+                crate::stages::effort(self.session, machine)
+            };
             let module = scoplab_codegen::compile_with(&program, &target, effort);
             self.built.push((engine, build, program, module));
             self.built.len() - 1

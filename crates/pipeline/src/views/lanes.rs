@@ -1,8 +1,9 @@
 //! The vectorizer's plans in words, and what it did with the loops that stay as written.
 
-use scoplab_codegen::low::{Deed, Refusal, Remark, Summary};
+use scoplab_codegen::low::{Counts, Deed, Refusal, Remark, Summary};
 use scoplab_ir::Span;
 
+use super::outcome::distinct;
 use crate::Session;
 
 /// Sentences on how a loop runs in lanes.
@@ -19,22 +20,30 @@ pub(super) fn plan(summary: &Summary) -> Vec<String> {
     [steps, narrow, cycles].into_iter().flatten().collect()
 }
 
+fn alternatives(counts: Counts) -> String {
+    let counts = Vec::from_iter(counts.counts().map(|it| it.to_string()));
+    match &counts[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => counts.concat(),
+    }
+}
+
 impl Session {
-    /// A sentence on the versions of a loop for few channels, if it has any. `is_own` tells its remarks.
-    pub(super) fn channel_versions(&self, is_own: impl Fn(&Remark) -> bool) -> Option<String> {
-        let counts = self.remarks().iter().find_map(|it| match it.deed {
-            Deed::ByChannels(channels) if is_own(it) => {
-                Some(Vec::from_iter(channels.counts().map(|it| it.to_string())))
-            }
+    /// Sentences on the versions of a loop for small sizes. `is_own` tells its remarks.
+    pub(super) fn small_versions(&self, is_own: impl Fn(&Remark) -> bool) -> Vec<String> {
+        let sentence = |remark: &Remark| match remark.deed {
+            Deed::ByChannels(counts) if !remark.is_fallback => Some(format!(
+                "It has versions in lanes for elements that come in groups of {}.",
+                alternatives(counts)
+            )),
+            Deed::BySize(counts) => Some(format!(
+                "{} versions for when the size of the loops inside it is {}.",
+                if remark.is_fallback { "As written, it has" } else { "It has" },
+                alternatives(counts)
+            )),
             _ => None,
-        })?;
-        let (last, others) = counts.split_last()?;
-        let counts = if others.is_empty() {
-            last.clone()
-        } else {
-            format!("{} or {last}", others.join(", "))
         };
-        Some(format!("It has versions in lanes for elements that come in groups of {counts}."))
+        distinct(self.remarks().iter().filter(|it| is_own(it)).filter_map(sentence))
     }
 
     /// The widest plan among the copies of a loop as written, or else why it has none.

@@ -15,12 +15,17 @@ impl Session {
         let (options, program) = (self.options(), &self.optimized().program);
         let mut texts: BTreeMap<_, Vec<(&str, String)>> = BTreeMap::new();
         let target = options.target(options.machine());
-        scoplab_codegen::observe(program, &target, options.effort(), &mut |pass, module, id| {
-            if after.is_none_or(|wanted| wanted == pass) {
-                let text = module.text(program, id).map(|text| (pass, text.to_string()));
-                texts.entry(id).or_default().extend(text);
-            }
-        });
+        scoplab_codegen::observe(
+            program,
+            &target,
+            crate::stages::effort(self, options.machine()),
+            &mut |pass, module, id| {
+                if after.is_none_or(|wanted| wanted == pass) {
+                    let text = module.text(program, id).map(|text| (pass, text.to_string()));
+                    texts.entry(id).or_default().extend(text);
+                }
+            },
+        );
         let mut sections = Vec::new();
         for mut stages in texts.into_values() {
             stages.dedup_by(|later, earlier| later.1 == earlier.1);

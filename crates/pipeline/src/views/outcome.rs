@@ -37,14 +37,13 @@ impl Session {
             }
         };
         let is_own = |it: &Remark| match (it.origin, &emitted) {
-            _ if it.is_fallback => false,
             (None, _) => it.span == source_loop.header,
             (Some(origin), Some((emitted, _, id))) => emitted
                 .member_at(origin)
                 .is_some_and(|it| scans(&emitted.order.scop.model, it, *id)),
             _ => false,
         };
-        [sentences, Vec::from_iter(self.channel_versions(is_own))].concat().join(" ")
+        [sentences, self.small_versions(is_own)].concat().join(" ")
     }
 
     /// For a SCoP inside another that is rewritten too.

@@ -77,6 +77,14 @@ impl Extents {
         sizes
     }
 
+    /// Those that bound the outermost loop of none of the deepest statements.
+    pub fn inner_sizes(&self) -> Vec<&Aff> {
+        let depth = self.0.iter().map(|it| it.sizes.len()).max();
+        let deepest = self.0.iter().filter(|it| Some(it.sizes.len()) == depth);
+        let outer = Vec::from_iter(deepest.filter_map(|it| Some(&*it.sizes.first()?.as_ref()?.0)));
+        self.sizes().into_keys().filter(|it| !outer.contains(it)).collect()
+    }
+
     /// `value` gives a size's new value from its typical one.
     pub fn resized(
         &self,

@@ -127,12 +127,6 @@ impl Layout<'_> {
         bodies(&runs).map(|body| self.compute(body, &runs)).sum()
     }
 
-    /// With all data in the first cache.
-    pub fn bound(&self, extents: &Extents) -> f64 {
-        let runs = self.runs(extents);
-        bodies(&runs).map(|body| self.compute(body, &runs)).sum()
-    }
-
     fn add<'t>(&mut self, tree: &'t ScheduleTree, statements: &[StatementId], path: &mut Path<'t>) {
         let (depth, packs) = (path.members.len(), path.packed.len());
         match tree {

@@ -25,11 +25,12 @@ use scoplab_presburger::{Constraint, Result};
 use scoplab_target::Machine;
 
 pub use decision::{Decision, DecisionKind, Estimate};
+pub use versions::inner_sizes_at_most;
 
 use crate::cost::{Lanes, Layout, Pricer};
 use crate::dependences::{Dependences, Live};
 use crate::model::{Model, StatementId};
-use crate::scheduler::{Reason, ReasonKind, Schedule};
+use crate::scheduler::{Reason, ReasonKind, Schedule, transformations};
 use crate::tree::{Member, ScheduleTree};
 use search::Outcome;
 
@@ -130,7 +131,8 @@ pub fn tune_best(
     best.estimates.splice(..0, whole);
     let is_tiled = best.decisions.iter().any(|it| it.kind == DecisionKind::Tile);
     let tuned = tuner.layout(&best.tree, &root);
-    let too_small = tuner.too_small(&tuned, &written, is_tiled);
+    let is_reordered = is_tiled || !transformations(model, &best.tree).is_empty();
+    let too_small = tuner.too_small(&tuned, &written, is_tiled, is_reordered);
     let slowdown = |layout: &Layout, cycles: f64| {
         cycles.max(1.0) / layout.core_cycles(&tuner.pricer.extents).max(1.0)
     };

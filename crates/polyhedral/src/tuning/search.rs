@@ -109,7 +109,8 @@ impl Tuner<'_> {
                     continue;
                 };
                 let (layout, extents) = (self.layout(&tree, nest.scope), &self.pricer.extents);
-                let cycles = if is_bound { layout.bound(extents) } else { layout.cycles(extents) };
+                let cycles =
+                    if is_bound { layout.core_cycles(extents) } else { layout.cycles(extents) };
                 all.push((cycles * self.handicap(nest, &candidate), candidate));
             }
             all.lean_sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use scoplab_ir::{Block, Label, Span, Statement};
+use scoplab_ir::visit::Visitor;
+use scoplab_ir::{BinaryOp, Block, Expr, ExprKind, Label, Span, Statement};
 use scoplab_presburger::budget;
 
 use super::Detector;
 use crate::assemble::assemble;
 use crate::build::{Builder, Clobbered, Failure, Outcome, Progress, ReadSite};
 use crate::code::{Elements, Operand};
-use crate::function::syntax::{as_loop, for_each_statement, has_loop};
+use crate::function::syntax::{Expressions, as_loop, for_each_statement, has_loop};
 use crate::invariant::MAX_INVARIANTS;
 use crate::scop::Site;
 use crate::{AssumptionKind, Rejection, RejectionKind, Scop};
@@ -24,6 +25,10 @@ const MAX_POINTERS: usize = 20;
 
 /// The search for dependences compares every two accesses.
 const MAX_ACCESSES: usize = 3000;
+
+/// A region takes the values that it computes before its loops as formulas, which its check evaluates
+/// once for each parameter. Inside a loop, more divisions than this cost more than the formulas gain.
+const MOST_DIVISIONS: usize = 4;
 
 pub enum Growth {
     Region(Box<Scop>, Vec<Label>),
@@ -46,6 +51,13 @@ impl<'a> Detector<'_, 'a> {
                     {
                         (range, clobbered) = (half, Clobbered::new());
                         continue;
+                    }
+                    _ if scop.is_nested()
+                        && divisions(&scop) > MOST_DIVISIONS
+                        && let Some(start) =
+                            start_of_nest(block, &range).filter(|&it| it > range.start) =>
+                    {
+                        return Growth::Restart(start);
                     }
                     _ => return Growth::Region(scop, labels),
                 },
@@ -211,14 +223,36 @@ fn first_nests(block: &Block, range: &Range<usize>) -> Option<Range<usize>> {
     Some(range.start..nests[(nests.len() / 2).checked_sub(1)?] + 1)
 }
 
+/// The first nest, or the start of its `for` loop.
+fn start_of_nest(block: &Block, range: &Range<usize>) -> Option<usize> {
+    let nest = range.clone().find(|&position| has_loop(&block[position]))?;
+    (range.start..nest).find(|&it| block[nest].span.contains(block[it].span)).or(Some(nest))
+}
+
+/// Those by variables, in the formulas for its invariants.
+fn divisions(scop: &Scop) -> usize {
+    let (surroundings, mut count) = (&scop.surroundings, 0);
+    let mut counter = Expressions(|expr: &Expr| {
+        let ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) = &expr.kind
+        else {
+            return;
+        };
+        count += usize::from(divisor.as_int().is_none());
+    });
+    for preload in &surroundings.preloads {
+        counter.expr(&surroundings.invariants.all[preload.invariant].definition);
+    }
+    count
+}
+
 /// The next region to try: fewer nests, then nothing after the only one, then nothing before it
 /// but the start of a `for` loop.
 fn smaller(block: &Block, range: &Range<usize>) -> Option<Range<usize>> {
     let nest = range.clone().find(|&position| has_loop(&block[position]))?;
-    let is_start = |&position: &usize| block[nest].span.contains(block[position].span);
+    let start = start_of_nest(block, range)?;
     let part = first_nests(block, range).unwrap_or_else(|| match nest + 1 < range.end {
         true => range.start..nest + 1,
-        false => (range.start..nest).find(is_start).unwrap_or(nest)..nest + 1,
+        false => start..nest + 1,
     });
     (part != *range).then_some(part)
 }

@@ -21,7 +21,29 @@ use crate::symbolic::Object;
 /// Half of what generated arithmetic may reach, for each of the two parts of a magnitude.
 const HEADROOM: f64 = (1u64 << 61) as f64;
 
+/// Why a run-time check could never pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeadCheck {
+    Overflow,
+    Assumption,
+}
+
+impl DeadCheck {
+    pub fn reason(self) -> &'static str {
+        match self {
+            DeadCheck::Overflow => "its numbers are so large that new loops could overflow",
+            DeadCheck::Assumption => "the run-time check of its new loops could never pass",
+        }
+    }
+}
+
 impl Emitter<'_> {
+    /// Whether the expressions so far could, however small the parameters are.
+    pub(super) fn could_overflow(&self) -> bool {
+        let Magnitude { gain, constant } = self.largest.get();
+        constant > HEADROOM || gain > HEADROOM
+    }
+
     /// A variable that the SCoP leaves alone stands for itself; the other invariants get copies.
     pub(super) fn declare_invariants(&mut self, before: &mut Block) {
         let (scop, span) = (self.scop, self.scop.span);
@@ -57,10 +79,10 @@ impl Emitter<'_> {
             })
             .collect();
         let inspection = self.inspection(before);
-        let Magnitude { gain, constant } = self.largest.get();
-        if constant > HEADROOM || gain > HEADROOM {
+        if self.could_overflow() {
             return Expr::int(0, IntType::I32, span);
         }
+        let gain = self.largest.get().gain;
         let limit = PARAMETER_LIMIT.min(1 << (HEADROOM / gain.max(1.0)).log2() as u32);
         let mut known: BTreeSet<InvariantId> = BTreeSet::new();
         let guards = |this: &Self, known: &BTreeSet<InvariantId>| -> Vec<Expr> {

@@ -12,6 +12,7 @@ use scoplab_polyhedral::ast::{self, BufferId, Location, Loops};
 use scoplab_polyhedral::model::ArrayId;
 use scoplab_presburger::Aff;
 
+use super::DeadCheck;
 use super::Home;
 use crate::Scop;
 use crate::code::Operand;
@@ -89,7 +90,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub fn emit(mut self) -> Parts {
+    pub fn emit(mut self) -> Result<Parts, DeadCheck> {
         let mut before = Vec::new();
         self.declare_invariants(&mut before);
         let mut optimized = Vec::new();
@@ -100,7 +101,11 @@ impl<'a> Emitter<'a> {
             allocations.iter().map(|allocation| self.free(allocation.pointer)).collect();
         optimized.extend(self.exits(&frees));
         let check = self.check(&mut before, allocations);
-        Parts { before, check, optimized, after: frees }
+        match check.as_int() {
+            Some(0) if self.could_overflow() => Err(DeadCheck::Overflow),
+            Some(0) => Err(DeadCheck::Assumption),
+            _ => Ok(Parts { before, check, optimized, after: frees }),
+        }
     }
 
     pub fn lower<T>(&self, span: Span, work: impl FnOnce(&Lowering) -> T) -> T {

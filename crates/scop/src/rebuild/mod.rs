@@ -15,6 +15,7 @@ mod sweep;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+pub use check::DeadCheck;
 use emitter::{Emitter, Parts};
 pub use offload::{Home, Offload, Replacement, offload};
 use scoplab_ir::visit::Visitor;
@@ -30,11 +31,22 @@ use crate::function::syntax::{Places, child_blocks_mut};
 /// The program with each of these SCoPs replaced by its loops, under its run-time check. One that
 /// lies inside another takes effect in the other's fallback; one with an obstacle stays as it is.
 pub fn rebuild(program: &Program, replacements: &[(&Scop, &Loops)]) -> Program {
+    rebuild_noting(program, replacements).0
+}
+
+/// Also gives the position of each replacement that is left out because it would never run.
+pub fn rebuild_noting(
+    program: &Program,
+    replacements: &[(&Scop, &Loops)],
+) -> (Program, Vec<(usize, DeadCheck)>) {
     let scops: Vec<&Scop> = replacements.iter().map(|(scop, _)| *scop).collect();
-    replace_all(program, &scops, &mut |position, program, body| {
+    let mut dead = Vec::new();
+    let rebuilt = replace_all(program, &scops, &mut |position, program, body| {
         let (scop, loops) = replacements[position];
-        Some(Emitter::new(program, body, scop, position, loops).emit())
-    })
+        let parts = Emitter::new(program, body, scop, position, loops).emit();
+        parts.map_err(|cause| dead.push((position, cause))).ok()
+    });
+    (rebuilt, dead)
 }
 
 /// `emit` is given the position of a SCoP, and its function's body apart from the program. It is no
@@ -103,7 +115,12 @@ fn replace(body: &mut Body, scop: &Scop, parts: Parts) {
     if parts.check.as_int() == Some(1) {
         original.clear();
     }
-    let versioned = Versioned { check: parts.check, optimized: parts.optimized, original };
+    let versioned = Versioned {
+        check: parts.check,
+        optimized: parts.optimized,
+        original,
+        largest_size: scop.largest_excluded(),
+    };
     let mut inside = parts.before;
     inside.push(Statement::new(StatementKind::Versioned(Box::new(versioned)), scop.span));
     inside.extend(parts.after);

@@ -41,6 +41,8 @@ const UNBOUNDED: i64 = 1 << 40;
 const LARGEST: usize = 1500;
 /// The iterations within which most words, numbers and codes end.
 const LONGEST_TOKEN: u32 = 12;
+/// Those of a loop that runs until a remainder is used up, as in flushing a buffer of bits.
+const LONGEST_DRAIN: u32 = 4;
 /// Sets of parameters are the bits of a `u64`.
 const MOST_PARAMETERS: usize = 64;
 
@@ -66,6 +68,8 @@ pub(super) struct Kernel {
     pub inputs: Vec<Value>,
     /// It covers every iteration of a loop that counts.
     pub is_whole: bool,
+    /// It does not count, and ends when some number reaches a constant.
+    is_draining: bool,
     /// The test of a loop that does not count, if it covers the iteration that fails that too.
     pub goes_on: Option<Value>,
     pub roles: Vec<Role>,
@@ -199,6 +203,8 @@ impl Kernel {
             repeated: Loop { notes: looped.notes.clone(), ..*repeated },
             inputs,
             is_whole,
+            is_draining: matches!(looped.control, Control::While(test)
+                if source.body.op(test).is_some_and(|op| op.operands.iter().any(|&it| source.body.bits(it).is_some()))),
             goes_on,
             roles,
             selections,
@@ -245,7 +251,9 @@ impl Kernel {
         let works = self.roles.iter().any(|it| *it != Role::Induction)
             || self.repeated.body.any_node(&|it| matches!(it.kind, NodeKind::Store(..)));
         let searched = if works && self.repeated.notes.is_nested { LONGEST_TOKEN } else { 1 };
-        self.peeled.max(searched * u32::from(self.is_search))
+        let drained =
+            if self.is_draining && self.repeated.notes.is_nested { LONGEST_DRAIN } else { 0 };
+        self.peeled.max(if self.is_search { searched } else { drained })
     }
 
     /// Whether an iteration may be given up, and the source loop go on from its start.

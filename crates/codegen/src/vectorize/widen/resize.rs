@@ -100,7 +100,8 @@ impl Builder {
         let is_signed = range.is_some_and(|it| it.is_signed_in(to)) || !packs_unsigned;
         let fits = range
             .is_some_and(|it| if is_signed { it.is_signed_in(to) } else { it.is_unsigned_in(to) });
-        if !fits && parts.len() == 1 && self.target.machine.has_mask_registers() {
+        let is_long = self.ty(parts[0]).bytes() > 16;
+        if (!fits || is_long) && parts.len() == 1 && self.target.machine.has_mask_registers() {
             return self.converted(Opcode::Convert, parts, to);
         }
         let in_range = |&part: &Value| match (fits, is_signed) {

@@ -159,46 +159,61 @@ impl<'a> Widener<'_, 'a> {
 
     /// Replaces the first values of the selected parameters by those of the winning iterations.
     pub(super) fn pick_winners(&mut self, results: &mut [Value]) {
-        let equal = Opcode::Compare(CompareOp::Equal);
         for (number, selection) in self.selections().iter().enumerate() {
-            let (lane, step) = (self.position_lane(selection), self.plan.induction.step);
-            let (mut takes_first, mut best) = (false, None);
-            if let Some((key, test)) = selection.key {
-                let (keys, (opcode, is_strict)) = (self.state[key].clone(), limit_of(test));
-                let limit = self.builder().across(opcode, &keys, true);
-                if !selection.has_positions {
-                    results[key] = limit;
-                    continue;
-                }
-                let limit = self.splat(limit);
-                (takes_first, best) =
-                    (is_strict, Some(Wide::mask(self.compared(equal, &keys, &limit))));
+            let Some((key, test)) = selection.key else {
+                self.pick_by_position(number, None, results);
+                continue;
+            };
+            let keys = self.state[key].clone();
+            let limit = self.builder().across(limit_of(test).0, &keys, true);
+            if !selection.has_positions {
+                results[key] = limit;
+            } else if self.members(number) == [key] {
+                // Equal numbers differ only if they are zeros.
+                let is_zero = self.builder().compare_bits(CompareOp::Equal, limit, 0);
+                let mut own = results.to_vec();
+                results[key] = self.when(is_zero, &[limit], |this| {
+                    this.pick_by_position(number, Some(limit), &mut own);
+                    vec![own[key]]
+                })[0];
+            } else {
+                self.pick_by_position(number, Some(limit), results);
             }
-            let (iterations, ramp) =
-                (self.state[results.len() + 2 * number].clone(), self.ramp(lane, step));
-            let positions = self.lanewise(Opcode::Add, lane, &[&iterations, &ramp]);
-            let positions = self.builder().resized(&positions, Scalar::I32, None);
-            let losers = self.builder().bits(Type::I32, if takes_first { BEYOND } else { -1 });
-            let losers = self.splat(losers);
-            let ranked =
-                best.map_or(positions.clone(), |best| self.blend(&best, &positions, &losers));
-            let builder = self.builder();
-            let winner =
-                builder.across(if takes_first { Opcode::Min } else { Opcode::Max }, &ranked, true);
-            let beyond = builder.bits(Type::I32, BEYOND);
-            let is_found =
-                builder.op(Opcode::CompareUnsigned(CompareOp::Less), Type::I32, &[winner, beyond]);
-            let (distance, first) = (builder.convert(winner, Scalar::I64), self.first);
-            let induction = self.builder().binary(Opcode::Add, first, distance);
-            let winners = self.splat(winner);
-            let has_won = Wide::mask(self.compared(equal, &positions, &winners));
-            for member in self.members(number) {
-                let value = match self.state[member].clone() {
-                    parts if parts.is_empty() => self.value_at(self.candidate(member), induction),
-                    parts => self.only_lane(&has_won, &parts),
-                };
-                results[member] = self.builder().select(is_found, value, results[member]);
-            }
+        }
+    }
+
+    /// Among the lanes whose key is the `limit`, if there is one.
+    fn pick_by_position(&mut self, number: usize, limit: Option<Value>, results: &mut [Value]) {
+        let (equal, selection) = (Opcode::Compare(CompareOp::Equal), &self.selections()[number]);
+        let (lane, step) = (self.position_lane(selection), self.plan.induction.step);
+        let takes_first = selection.key.is_some_and(|key| limit_of(key.1).1);
+        let best = selection.key.zip(limit).map(|((key, _), limit)| {
+            let (keys, limit) = (self.state[key].clone(), self.splat(limit));
+            Wide::mask(self.compared(equal, &keys, &limit))
+        });
+        let (iterations, ramp) =
+            (self.state[results.len() + 2 * number].clone(), self.ramp(lane, step));
+        let positions = self.lanewise(Opcode::Add, lane, &[&iterations, &ramp]);
+        let positions = self.builder().resized(&positions, Scalar::I32, None);
+        let losers = self.builder().bits(Type::I32, if takes_first { BEYOND } else { -1 });
+        let losers = self.splat(losers);
+        let ranked = best.map_or(positions.clone(), |best| self.blend(&best, &positions, &losers));
+        let builder = self.builder();
+        let winner =
+            builder.across(if takes_first { Opcode::Min } else { Opcode::Max }, &ranked, true);
+        let beyond = builder.bits(Type::I32, BEYOND);
+        let is_found =
+            builder.op(Opcode::CompareUnsigned(CompareOp::Less), Type::I32, &[winner, beyond]);
+        let (distance, first) = (builder.convert(winner, Scalar::I64), self.first);
+        let induction = self.builder().binary(Opcode::Add, first, distance);
+        let winners = self.splat(winner);
+        let has_won = Wide::mask(self.compared(equal, &positions, &winners));
+        for member in self.members(number) {
+            let value = match self.state[member].clone() {
+                parts if parts.is_empty() => self.value_at(self.candidate(member), induction),
+                parts => self.only_lane(&has_won, &parts),
+            };
+            results[member] = self.builder().select(is_found, value, results[member]);
         }
     }
 

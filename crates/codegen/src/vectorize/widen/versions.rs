@@ -19,6 +19,8 @@ use crate::vectorize::remarks::summary_of_version;
 const MOST_CYCLES_TO_ALIGN: f32 = 6.0;
 /// Fewer iterations run sooner one by one than under a mask.
 const LEAST_TO_MASK: u32 = 4;
+/// The vectors of a shorter run would wait for the stores of the run before, which lie otherwise.
+const LEAST_IN_PLACE: u32 = 8;
 /// For the induction variable of a loop that does not count: no iteration is left.
 const ENDED: i64 = -1;
 
@@ -165,7 +167,7 @@ pub(in crate::vectorize) fn by_channels<'a>(
         let (summary, results) = copier.plainly(|copier| chosen_loop(copier, source, choice));
         copier.builder.body.remarks.truncate(remarks);
         if summary.lanes > 0 {
-            copier.builder.body.remark(&source.notes, span, Deed::ByChannels(Channels(counts)));
+            copier.builder.body.remark(&source.notes, span, Deed::ByChannels(Counts(counts)));
         }
         results
     })
@@ -265,10 +267,13 @@ fn fills_a_vector(
         ((start, copier.get(induction.end), induction.step), &version.lanes.stages);
     let count = trip_count(&mut copier.builder, range);
     // A length that changes from run to run is often one or two.
-    let is_erratic = source.notes.origin.is_none() && copier.builder.loop_depth(count) > 0;
+    let is_erratic = copier.builder.loop_depth(count) > 0;
     let least = match ends_masked(plan, version) {
         true if is_erratic => LEAST_TO_MASK,
         true => return copier.builder.bits(Type::I32, 1),
+        false if is_erratic && version.kernel.works_in_place => {
+            stages[stages.len() - 1].max(LEAST_IN_PLACE)
+        }
         false => stages[stages.len() - 1],
     };
     copier.builder.compare_bits(CompareOp::GreaterEqual, count, least.into())
@@ -309,6 +314,7 @@ fn segment<'a>(
     let single = machine.lanes(plan.element);
     let aligns = source.induction().is_some()
         && !source.notes.cold
+        && !source.notes.is_for_small_size
         && !plan.has_blocks()
         && stages[0] >= single
         && version.lanes.cycles * single as f32 <= MOST_CYCLES_TO_ALIGN;

@@ -351,9 +351,11 @@ impl<'a> Printer<'a> {
             notes.unrolled.map(|copies| format!("unrolled {copies} times")),
             notes.remainder.then(|| "remainder".to_owned()),
             notes.cold.then(|| "as written, for when the run-time check fails".to_owned()),
+            notes.is_for_small_size.then(|| "for a small size".to_owned()),
         ];
         let remarks: Vec<String> = remarks.into_iter().flatten().collect();
-        let LoopNotes { lanes, remainder, cold, .. } = *notes;
+        let LoopNotes { lanes, remainder, cold, is_for_small_size, .. } = *notes;
+        let cold = cold || is_for_small_size;
         self.loops.push(LoopHeading { line: self.lines.len(), lanes, remainder, cold });
         self.line(format!("{:8}# loop: {}", format!(".L{number}: "), remarks.join(", ")), None);
         self.loop_depth += 1;
