@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use scoplab_codegen::low::{Module, NodeKind, Opcode};
+use scoplab_codegen::low::{Deed, Module, NodeKind, Opcode};
 use scoplab_ir::visit::{VisitorMut, walk_statement_mut};
 use scoplab_ir::{
     Call, Callee, Expr, Extent, Global, Initializer, IntType, Linkage, MathFunction, Place,
@@ -23,6 +23,8 @@ pub struct Coverage {
     pub vectorized: BTreeSet<u64>,
     /// Its machine code has a fused multiply-add.
     pub contracted: BTreeSet<u64>,
+    /// Its machine code has versions for small sizes.
+    pub specialized: BTreeSet<u64>,
     /// The simulated GPU ran some of its loops.
     pub on_gpu: BTreeSet<u64>,
 }
@@ -83,6 +85,8 @@ impl Coverage {
             let (Some(body), Some(seed)) = (&function.body, seed_in(&function.name)) else {
                 continue;
             };
+            let has_versions = body.remarks.iter().any(|it| matches!(it.deed, Deed::BySize(_)));
+            self.specialized.extend(has_versions.then_some(seed));
             body.region.for_each_node(&mut |node| {
                 let NodeKind::Let(value) = node.kind else { return };
                 self.vectorized.extend(body.ty(value).is_vector().then_some(seed));

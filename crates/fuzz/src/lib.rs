@@ -20,6 +20,7 @@ mod program;
 mod prover;
 mod script;
 mod shrink;
+mod sizes;
 mod tree;
 
 use std::collections::BTreeSet;
@@ -34,6 +35,7 @@ pub use kernel::Kernel as Nest;
 pub use loops::Loop;
 pub use program::GUARD;
 pub use shrink::Case;
+pub use sizes::SmallRows;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
@@ -46,6 +48,8 @@ pub struct Tally {
     pub contracted: usize,
     /// Those that agree and ran on the simulated GPU.
     pub on_gpu: usize,
+    /// Those that agree and have versions for small sizes.
+    pub specialized: usize,
     /// Functions whose emitted C is proved equivalent to their source.
     pub proved: usize,
     /// Kernels in which the interpreter finds undefined behaviour.
@@ -62,6 +66,7 @@ impl std::fmt::Display for Tally {
             self.agreed
         )?;
         write!(out, "; {} had a script, {} were contracted", self.scripted, self.contracted)?;
+        write!(out, "; {} had versions for small sizes", self.specialized)?;
         write!(out, "; {} ran on the GPU", self.on_gpu)?;
         write!(out, "; {} functions proved", self.proved)?;
         write!(out, "; {} dropped for undefined behaviour", self.dropped)
@@ -75,6 +80,7 @@ impl std::ops::AddAssign for Tally {
         self.vectorized += other.vectorized;
         self.scripted += other.scripted;
         self.contracted += other.contracted;
+        self.specialized += other.specialized;
         self.on_gpu += other.on_gpu;
         self.proved += other.proved;
         self.dropped += other.dropped;
@@ -126,6 +132,7 @@ pub fn run_batch<K: Family>(
                 tally.proved += coverage.proved;
                 tally.scripted += kernels.chunks(1).filter_map(K::script).count();
                 tally.contracted += count(&coverage.contracted);
+                tally.specialized += count(&coverage.specialized);
                 tally.on_gpu += coverage.on_gpu.len();
                 break;
             }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::{Parser, ValueEnum};
-use scoplab_fuzz::{Case, Engine, Family, Form, GUARD, Loop, Nest, Tally, run_batch};
+use scoplab_fuzz::{Case, Engine, Family, Form, GUARD, Loop, Nest, SmallRows, Tally, run_batch};
 
 /// A batch that takes longer than this has met a hang.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -22,6 +22,8 @@ enum FamilyName {
     Loops,
     /// Row pointers, swapped buffers, `memcpy`, indirect subscripts and run-time steps, for the model
     Forms,
+    /// Rows of a few elements, for the versions for small sizes
+    Sizes,
 }
 
 /// Compares every engine with gcc on random loop kernels
@@ -78,6 +80,7 @@ fn main() -> Result<ExitCode> {
         FamilyName::Nests => run::<Nest>(&arguments),
         FamilyName::Loops => run::<Loop>(&arguments),
         FamilyName::Forms => run::<Form>(&arguments),
+        FamilyName::Sizes => run::<SmallRows>(&arguments),
     }
 }
 

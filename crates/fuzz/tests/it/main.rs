@@ -1,7 +1,7 @@
 //! A short seeded run. `cargo xtask fuzz` runs longer, and shrinks what fails.
 
 use clap::ValueEnum;
-use scoplab_fuzz::{Engine, Family, Form, Loop, Nest, Tally, run_batch};
+use scoplab_fuzz::{Engine, Family, Form, Loop, Nest, SmallRows, Tally, run_batch};
 
 /// The prover takes too long for whole batches.
 fn engines() -> Vec<Engine> {
@@ -51,6 +51,13 @@ fn all_engines_agree_on_random_forms() {
     let tally = assert_agreement::<Form>("forms", 1);
     assert_eq!(tally.dropped, 0, "{tally}");
     assert!(tally.rewritten * 2 > tally.agreed, "{tally}");
+}
+
+#[test]
+fn all_engines_agree_on_random_rows_of_small_sizes() {
+    let tally = assert_agreement::<SmallRows>("sizes", 1);
+    assert_eq!(tally.dropped, 0, "{tally}");
+    assert!(tally.specialized * 2 > tally.agreed, "{tally}");
 }
 
 #[test]
