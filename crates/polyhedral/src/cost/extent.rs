@@ -79,10 +79,22 @@ impl Extents {
 
     /// Those that bound the outermost loop of none of the deepest statements.
     pub fn inner_sizes(&self) -> Vec<&Aff> {
+        let outer =
+            Vec::from_iter(self.deepest().filter_map(|it| Some(&*it.sizes.first()?.as_ref()?.0)));
+        self.sizes()
+            .into_keys()
+            .filter(|it| !outer.contains(it) && it.as_constant().is_none())
+            .collect()
+    }
+
+    /// Those that bound the innermost loop of one of the deepest statements.
+    pub fn innermost_sizes(&self) -> Vec<&Aff> {
+        self.deepest().filter_map(|it| Some(&*it.sizes.last()?.as_ref()?.0)).collect()
+    }
+
+    fn deepest(&self) -> impl Iterator<Item = &Measures> {
         let depth = self.0.iter().map(|it| it.sizes.len()).max();
-        let deepest = self.0.iter().filter(|it| Some(it.sizes.len()) == depth);
-        let outer = Vec::from_iter(deepest.filter_map(|it| Some(&*it.sizes.first()?.as_ref()?.0)));
-        self.sizes().into_keys().filter(|it| !outer.contains(it)).collect()
+        self.0.iter().filter(move |it| Some(it.sizes.len()) == depth)
     }
 
     /// `value` gives a size's new value from its typical one.

@@ -19,9 +19,6 @@ const MOST_UNTILED: i64 = 12;
 /// their price.
 const MOST_SPECIALIZED: i64 = 4;
 const SHARE_IF_SPECIALIZED: f64 = 0.35;
-/// Loops this short are priced poorly, so a new order must promise more for them.
-const MOST_DOUBTFUL: i64 = 12;
-const SHARE_IF_DOUBTFUL: f64 = 0.6;
 
 impl Tuner<'_> {
     /// Makes each size small in turn, then those of all inner loops, and then all.
@@ -40,32 +37,33 @@ impl Tuner<'_> {
         }
         let is_nest = self.model.statements.iter().any(|it| it.depth() > 1);
         let inner = self.pricer.extents.inner_sizes();
-        let share_at = |small: i64, is_inner: bool| match small {
-            ..=MOST_SPECIALIZED if is_inner => SHARE_IF_SPECIALIZED,
-            ..=MOST_DOUBTFUL if is_inner && is_reordered => SHARE_IF_DOUBTFUL,
-            _ => 1.0,
+        let innermost = self.pricer.extents.innermost_sizes();
+        let share_at = |small: i64, is_specialized: bool| {
+            if is_specialized && small <= MOST_SPECIALIZED { SHARE_IF_SPECIALIZED } else { 1.0 }
         };
         let loses = |share: f64, value: &dyn Fn(&Aff, i64) -> i64| {
             let extents = self.pricer.extents.resized(value, &sizes);
             share * written.cycles(&extents) + LEAST_LOSS < tuned.cycles(&extents) * CLEAR_GAIN
         };
-        let below = |size: &Aff, least: i64| Constraint::less(size, &Aff::constant(least));
         let may_be_channels = is_tiled
             && self.model.statements.iter().all(|it| it.depth() <= 2)
             && self.model.arrays.iter().all(|it| it.element.bytes <= 4);
         let (mut alternatives, mut covered) = (Vec::new(), 0);
         for (size, typical) in sizes.iter().filter(|_| (2..=MOST_SIZES).contains(&sizes.len())) {
             let loses_at = |own: i64, shrinks: i64| {
-                loses(share_at(own, inner.contains(size)), &|it, all| {
-                    if it == *size { own } else { (all / shrinks).max(all.min(32)) }
-                })
+                loses(
+                    share_at(own, inner.contains(size) && innermost.contains(size)),
+                    &|it, all| {
+                        if it == *size { own } else { (all / shrinks).max(all.min(32)) }
+                    },
+                )
             };
             // The data may fit a cache, unless that alone makes the tuned loops lose.
             let may_fit = !loses_at(*typical, 8);
             let least =
                 least_gaining(*typical, |own| loses_at(own, 1) || may_fit && loses_at(own, 8));
             let least = least.max(may_be_channels.then_some(MOST_CHANNELS + 1));
-            alternatives.extend(least.map(|least| below(size, least)));
+            alternatives.extend(least.and_then(|least| together_at_most(&[size], least - 1)));
             covered = covered.max(least.unwrap_or(0));
         }
         let has_inner = inner.len() > 1 && inner.len() < all.len();
@@ -75,7 +73,9 @@ impl Tuner<'_> {
                 let value = |size: &Aff, typical: i64| {
                     if group.contains(&size) { small.min(typical) } else { typical }
                 };
-                loses(share_at(small, is_nest && is_reordered || group == &inner), &value)
+                let is_specialized = (is_nest && is_reordered || group == &inner)
+                    && group.iter().any(|it| innermost.contains(it));
+                loses(share_at(small, is_specialized), &value)
             });
             let is_futile =
                 is_tiled && (group == &all || self.model.arrays.iter().any(|it| it.temporary));

@@ -43,6 +43,8 @@ const LARGEST: usize = 1500;
 const LONGEST_TOKEN: u32 = 12;
 /// Those of a loop that runs until a remainder is used up, as in flushing a buffer of bits.
 const LONGEST_DRAIN: u32 = 4;
+/// In nodes.
+const LARGEST_DRAIN: usize = 12;
 /// Sets of parameters are the bits of a `u64`.
 const MOST_PARAMETERS: usize = 64;
 
@@ -203,7 +205,8 @@ impl Kernel {
             repeated: Loop { notes: looped.notes.clone(), ..*repeated },
             inputs,
             is_whole,
-            is_draining: matches!(looped.control, Control::While(test)
+            is_draining: looped.body.size() <= LARGEST_DRAIN
+                && matches!(looped.control, Control::While(test)
                 if source.body.op(test).is_some_and(|op| op.operands.iter().any(|&it| source.body.bits(it).is_some()))),
             goes_on,
             roles,
