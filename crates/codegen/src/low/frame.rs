@@ -6,7 +6,7 @@
 
 use scoplab_ir::IdVec;
 
-use super::SlotId;
+use super::{Access, Body, SlotId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
@@ -14,6 +14,19 @@ pub struct Slot {
     pub alignment: u32,
     /// The first slot that is made after its scope has ended; `None` if it lasts for the whole call.
     pub scope_end: Option<SlotId>,
+}
+
+impl Body {
+    /// Aligns variables to the vectors that may cover them. A load cannot be forwarded from a store
+    /// across two cache lines.
+    pub(crate) fn align_slots(&mut self) {
+        let mut widest = 1;
+        self.region
+            .for_each_node(&mut |node| widest = widest.max(node.access().map_or(0, Access::bytes)));
+        for slot in self.slots.values_mut().filter(|it| it.size > 0) {
+            slot.alignment = slot.alignment.max((1 << slot.size.min(widest.into()).ilog2()) as u32);
+        }
+    }
 }
 
 pub struct SlotLayout {

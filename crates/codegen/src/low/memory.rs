@@ -1,6 +1,6 @@
 //! Accesses to memory, and what is known of which ones overlap.
 
-use scoplab_ir::{AliasClass, GlobalId, VarId};
+use scoplab_ir::{AliasClass, GlobalId, RecordId, VarId};
 
 use super::{Scalar, Type, Value};
 
@@ -50,6 +50,8 @@ pub struct Origin {
     pub class: Option<(u32, AliasClass)>,
     /// Where C's rules say that no access of another kind reads what this one writes.
     pub kind: Option<Kind>,
+    /// In a struct with an array: its type, and whether this lies in an array member.
+    pub member: Option<(RecordId, bool)>,
     pub volatile: bool,
 }
 
@@ -86,6 +88,7 @@ impl Origin {
         object: Object::Local { variable: VarId(u32::MAX), escapes: false },
         class: None,
         kind: None,
+        member: None,
         volatile: false,
     };
 
@@ -95,13 +98,14 @@ impl Origin {
             object: if self.object == other.object { self.object } else { Object::Unknown },
             class: self.class.filter(|_| self.class == other.class),
             kind: self.kind.filter(|_| self.kind == other.kind),
+            member: self.member.filter(|_| self.member == other.member),
             volatile: self.volatile || other.volatile,
         }
     }
 
     /// For a store that is to be delayed: another may change the memory's type.
     pub fn untyped(self) -> Origin {
-        Origin { kind: None, ..self }
+        Origin { kind: None, member: None, ..self }
     }
 
     /// Whether two accesses may touch the same byte, given that one of them writes.
@@ -114,6 +118,9 @@ impl Origin {
             return false;
         }
         if self.kind.zip(other.kind).is_some_and(|(one, another)| one != another) {
+            return false;
+        }
+        if self.member.is_some_and(|(record, is_array)| other.member == Some((record, !is_array))) {
             return false;
         }
         match (self.object, other.object) {

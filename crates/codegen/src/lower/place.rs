@@ -104,9 +104,30 @@ impl Lowering<'_> {
             None => self.restrict_class(root),
         };
         let kind = kind_of(&place.ty).filter(|_| self.keeps_types_apart);
+        let member = self.member_of(place).filter(|_| self.keeps_types_apart);
         Location {
             address,
-            origin: Origin { object: self.object_at(root), class, kind, volatile: place.volatile },
+            origin: Origin {
+                object: self.object_at(root),
+                class,
+                kind,
+                member,
+                volatile: place.volatile,
+            },
+        }
+    }
+
+    fn member_of(&self, place: &ir::Place) -> Option<(ir::RecordId, bool)> {
+        let is_array = |ty: &ir::Type| matches!(ty, ir::Type::Array(..));
+        match &place.kind {
+            PlaceKind::Field(record, _)
+                if let ir::Type::Record(id) = record.ty
+                    && self.program.records[id].fields.iter().any(|it| is_array(&it.ty)) =>
+            {
+                Some((id, is_array(&place.ty)))
+            }
+            PlaceKind::Field(whole, _) | PlaceKind::Element(whole, _) => self.member_of(whole),
+            _ => None,
         }
     }
 

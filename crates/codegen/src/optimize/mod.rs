@@ -242,6 +242,7 @@ const FINISH: &[Pass] = &[
         fuse::fuse_products(body, context.target);
         remove_dead(body);
         empty_unused_slots(body);
+        body.align_slots();
     }),
 ];
 

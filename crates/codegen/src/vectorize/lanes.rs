@@ -30,6 +30,8 @@ const MOST_LANES: u32 = 64;
 const LONG_ITERATION: f32 = 60.0;
 /// The share of its time for which a loop must store, to be tried with shorter vectors.
 const STREAMING: f32 = 0.6;
+/// In elements.
+const SHORT_BUFFER: i64 = 24;
 const CYCLES_OF_A_CHECK: f32 = 1.5;
 
 pub(super) struct Lanes {
@@ -89,6 +91,8 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
         .filter(|&it| it < most && known.is_none());
     let usual = room.map_or(i64::MAX, |it| it - it / 2).min(usual_iterations(kernel));
     let (most, iterations) = (most.min(room.unwrap_or(most)), known.unwrap_or(most.min(usual)));
+    // Such an array has just been filled, element by element.
+    let is_fresh = notes.is_nested && room.is_some_and(|it| it <= SHORT_BUFFER);
     let checks = kernel.checks.iter().filter(|it| !matches!(it, Check::Holds(_))).count();
     let mut best: Option<Lanes> = None;
     let can_pack = !kernel.packs.is_empty()
@@ -117,7 +121,8 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
                 + one_by_one as f32 * scalar
                 + if is_outer(kernel) { start } else { 0.0 }
                 + end * stages.len() as f32
-                + checks as f32 * CYCLES_OF_A_CHECK;
+                + checks as f32 * CYCLES_OF_A_CHECK
+                + if is_fresh { Machine::FORWARDING_STALL } else { 0.0 };
             let average = total / iterations as f32;
             // Fewer lanes leave less over, and a long iteration overlaps less with the next.
             let margin = if iteration > LONG_ITERATION { 0.9 } else { 0.96 };

@@ -50,6 +50,12 @@ impl<'a> Selector<'a> {
                 self.update("neg", operand, [])
             }
             Opcode::Subtract => self.arithmetic("sub", op),
+            Opcode::And | Opcode::Or
+                if self.interval(op).is_some()
+                    && let Some(holds) = self.flags_of(op) =>
+            {
+                self.set_if(holds.0)
+            }
             Opcode::And => self.special_and(op, ty).unwrap_or_else(|| self.arithmetic("and", op)),
             Opcode::Or => self.arithmetic("or", op),
             Opcode::Xor if self.body.bits(right) == Some(-1) => {
