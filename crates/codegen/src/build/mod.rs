@@ -185,11 +185,12 @@ impl Builder {
         if let Some(simpler) = self.fold(&mut op, ty) {
             return simpler;
         }
-        let (level, range) = (self.placement(&op, ty), self.body.range_of(&op, ty));
         let data = ValueData { ty, definition: Definition::Op(op) };
         if let Some(&value) = self.numbered.get(&data).filter(|&&value| self.is_visible(value)) {
             return value;
         }
+        let Definition::Op(op) = &data.definition else { unreachable!("it was just made of one") };
+        let (level, range) = (self.placement(op, ty), self.body.range_of(op, ty));
         let value = self.number(data, level);
         range.into_iter().for_each(|range| self.body.set_range(value, range));
         self.push_at(level, NodeKind::Let(value));

@@ -111,6 +111,10 @@ impl Body {
     /// Of `x * a + y * (whole - a)`, where the weights have no sign: it lies between `whole * x` and
     /// `whole * y`.
     fn range_of_blend(&self, sum: &Op) -> Option<Range> {
+        sum.operands
+            .iter()
+            .all(|&it| self.operands_of::<2>(it, Opcode::Multiply).is_some())
+            .then_some(())?;
         let orders = |product: Value| {
             let factors = self.operands_of(product, Opcode::Multiply);
             factors.into_iter().flat_map(|[a, b]| [(a, b), (b, a)])

@@ -137,6 +137,10 @@ fn cheapest_on(source: Source, kernel: &Kernel, span: Span, scalar: f32) -> Resu
                     average,
                 });
             }
+            // More lanes do not shorten the accesses that go one by one, and take long to price.
+            if !is_regular && lanes >= 8 && cycles > scalar && !kernel.repeated.body.has_loop() {
+                break;
+            }
         }
     }
     best.ok_or(Refusal::because(match most < i64::from(kernel.most_lanes) {

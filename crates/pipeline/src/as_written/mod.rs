@@ -42,6 +42,10 @@ pub(crate) fn keep_faster_as_written(session: &Session, plans: &mut [Plan], mach
         if rewritten().any(|(_, outer)| outer.holds(own)) {
             continue;
         }
+        if let Some(reason) = odds.foregone() {
+            plans[index] = Err(Unchanged::Because(reason.into()));
+            continue;
+        }
         let (isolated, mut size) = (own.isolated_in(session.program()), Size(0));
         isolated.functions[own.function].body.iter().for_each(|body| size.block(&body.statements));
         let Some(left) = statements_left.checked_sub(size.0) else { continue };

@@ -21,6 +21,7 @@ const PROVEN_GAIN: f32 = 1.2;
 const GAIN_OF_THREADS: f32 = 2.0;
 /// A smaller speed-up is within the tuner's errors.
 const SURE_GAIN: f64 = 2.0;
+const UNPROVEN: &str = "no other order of its loops is sure to be faster";
 const FEW_ELEMENTS: i64 = 8;
 
 #[derive(Clone, Copy)]
@@ -73,9 +74,13 @@ impl Odds {
         Some(Odds { share: if is_shared { share / GAIN_OF_THREADS } else { share }, needs_proof })
     }
 
+    /// Why the source wins at any price, if it does.
+    pub fn foregone(self) -> Option<&'static str> {
+        self.share.is_infinite().then_some(UNPROVEN)
+    }
+
     /// Why the source wins at these cycles of its own and of the new loops, if it does.
     pub fn for_source(self, cycles: Option<[f32; 2]>) -> Option<&'static str> {
-        const UNPROVEN: &str = "no other order of its loops is sure to be faster";
         match cycles {
             None => self.needs_proof.then_some(UNPROVEN),
             // At the made-up sizes, neither form has run.

@@ -1,5 +1,9 @@
 //! What an instruction does, in one line.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::syntax::{address_sum, operand_text};
 use crate::x86::Syntax;
 use crate::x86::code::*;
@@ -152,8 +156,15 @@ fn meaning(stem: &str) -> Option<String> {
     let with_condition = |prefix: &str, pattern: &str| {
         Some(pattern.replace("{c}", look_up(CONDITIONS, stem.strip_prefix(prefix)?)?))
     };
-    look_up(MEANINGS, stem)
-        .map(str::to_owned)
+    static BY_MNEMONIC: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+        let each = |&(names, meaning): &'static (&str, &str)| {
+            names.split(' ').map(move |it| (it, meaning))
+        };
+        MEANINGS.iter().rev().flat_map(each).collect()
+    });
+    BY_MNEMONIC
+        .get(stem)
+        .map(|&it| it.to_owned())
         .or_else(|| with_condition("j", "Goes on at {d} if the comparison found: {c}"))
         .or_else(|| with_condition("cmov", "{d} = {s} if the comparison found: {c}"))
         .or_else(|| with_condition("set", "{d} = 1 if the comparison found: {c}; otherwise 0"))
