@@ -1,29 +1,48 @@
-// Blends the edges of each predicted block with the predictions from its upper and left neighbors' motion.
-// sizes: width=1920 height=1088 size=32
-// arguments: bytes(width * height, 256), bytes(width * height, 256), bytes(width * height, 256), width, width, height, size, bytes_in(size / 2, 33, 65)
+// In-loop deblocking of the vertical and horizontal 8x8 block edges of a luma plane.
+// sizes: width=1280 height=720
+// arguments: width, height, bytes_in(width * height, 112, 128), width, bytes(width * height / 16, 4), 25, 9
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
-static inline uint8_t mix(int weight, int own, int other) { return (weight * own + (64 - weight) * other + 32) >> 6; }
+static const uint8_t clip_of_strength[4] = {0, 1, 2, 4};
 
-static void blend_top(uint8_t *block, const uint8_t *other, ptrdiff_t stride, int w, int h, const uint8_t *ramp) {
-  for (int y = 0; y < h; y++, block += stride, other += stride) {
-    int weight = ramp[y];
-    for (int x = 0; x < w; x++) block[x] = mix(weight, block[x], other[x]);
+static inline int clip3(int v, int lo, int hi) { return v < lo ? lo : v > hi ? hi : v; }
+
+static inline void filter_edge(uint8_t *pix, ptrdiff_t across, ptrdiff_t along, int alpha, int beta,
+                               const uint8_t *strength) {
+  for (int part = 0; part < 2; part++) {
+    if (!strength[part]) {
+      pix += 4 * along;
+      continue;
+    }
+    int tc0 = clip_of_strength[strength[part]];
+    for (int i = 0; i < 4; i++, pix += along) {
+      int p2 = pix[-3 * across], p1 = pix[-2 * across], p0 = pix[-across];
+      int q0 = pix[0], q1 = pix[across], q2 = pix[2 * across];
+      if (abs(p0 - q0) >= alpha || abs(p1 - p0) >= beta || abs(q1 - q0) >= beta) continue;
+      int tc = tc0, mid = (p0 + q0 + 1) >> 1;
+      if (abs(p2 - p0) < beta) {
+        pix[-2 * across] = p1 + clip3((p2 + mid - 2 * p1) >> 1, -tc0, tc0);
+        tc++;
+      }
+      if (abs(q2 - q0) < beta) {
+        pix[across] = q1 + clip3((q2 + mid - 2 * q1) >> 1, -tc0, tc0);
+        tc++;
+      }
+      int delta = clip3(((q0 - p0) * 4 + p1 - q1 + 4) >> 3, -tc, tc);
+      pix[-across] = clip3(p0 + delta, 0, 255);
+      pix[0] = clip3(q0 - delta, 0, 255);
+    }
   }
 }
 
-static void blend_left(uint8_t *block, const uint8_t *other, ptrdiff_t stride, int w, int h, const uint8_t *ramp) {
-  for (int y = 0; y < h; y++, block += stride, other += stride)
-    for (int x = 0; x < w; x++) block[x] = mix(ramp[x], block[x], other[x]);
-}
-
-void kernel(uint8_t *frame, const uint8_t *from_above, const uint8_t *from_left, int stride, int width, int height,
-            int size, const uint8_t *ramp) {
-  for (int y = 0; y + size <= height; y += size)
-    for (int x = 0; x + size <= width; x += size) {
-      ptrdiff_t at = (ptrdiff_t)y * stride + x;
-      if (y) blend_top(frame + at, from_above + at, stride, size, size / 2, ramp);
-      if (x) blend_left(frame + at, from_left + at, stride, size / 2, size, ramp);
+void kernel(int width, int height, uint8_t *luma, ptrdiff_t stride, const uint8_t *strength, int alpha, int beta) {
+  for (int y = 0; y < height; y += 8) {
+    for (int x = 0; x < width; x += 8, strength += 4) {
+      uint8_t *block = luma + y * stride + x;
+      if (x) filter_edge(block, 1, stride, alpha, beta, strength);
+      if (y) filter_edge(block, stride, 1, alpha, beta, strength + 2);
     }
+  }
 }

@@ -1,23 +1,32 @@
-// Local response normalization: divides each activation by a power of the energy in the nearby channels.
-// sizes: channels=256 area=4096
-// arguments: channels, area, 5, 0.02, floats_in(channels * area, -4, 4), floats(channels * area), floats(area)
-#include <math.h>
+// Multiplies a matrix of 4-bit block-quantized weights by a vector of 8-bit block-quantized activations.
+// sizes: rows=2048 cols=2048
+// arguments: rows, cols, bytes(rows * cols / 2, 256), floats_in(rows * cols / 32, 0.002, 0.02), bytes(cols, 256), floats_in(cols / 32, 0.01, 0.05), floats(rows)
+#include <stddef.h>
+#include <stdint.h>
 
-static void add_squares(int count, float factor, const float *x, float *sum) {
-  for (int i = 0; i < count; i++) sum[i] += factor * x[i] * x[i];
+#define GROUP 32
+
+static float dot_q4_q8(int n, const uint8_t *restrict w, const float *restrict w_scale, const int8_t *restrict x,
+                       const float *restrict x_scale) {
+  float total = 0.0f;
+  for (int g = 0; g < n / GROUP; g++) {
+    int sum = 0;
+    for (int j = 0; j < GROUP / 2; j++) {
+      int lo = (w[j] & 0x0f) - 8;
+      int hi = (w[j] >> 4) - 8;
+      sum += lo * x[j] + hi * x[j + GROUP / 2];
+    }
+    total += sum * w_scale[g] * x_scale[g];
+    w += GROUP / 2;
+    x += GROUP;
+  }
+  return total;
 }
 
-void kernel(int channels, int area, int window, double alpha, const float *in, float *out, float *energy) {
-  int half = window / 2;
-  float factor = alpha / window;
-  for (int i = 0; i < area; i++) energy[i] = 2;
-  for (int c = 0; c < half; c++) add_squares(area, factor, in + c * area, energy);
-  for (int c = 0; c < channels; c++) {
-    if (c + half < channels) add_squares(area, factor, in + (c + half) * area, energy);
-    if (c > half) add_squares(area, -factor, in + (c - half - 1) * area, energy);
-    for (int i = 0; i < area; i++) {
-      float root = sqrtf(energy[i]);
-      out[c * area + i] = in[c * area + i] / (root * sqrtf(root));
-    }
+void kernel(int rows, int cols, const uint8_t *weights, const float *weight_scales, const int8_t *x,
+            const float *x_scales, float *y) {
+  for (int r = 0; r < rows; r++) {
+    size_t first = (size_t)r * cols;
+    y[r] = dot_q4_q8(cols, weights + first / 2, weight_scales + first / GROUP, x, x_scales);
   }
 }

@@ -1,26 +1,34 @@
-// The selective scan of a state-space model: each channel's small state decays at a rate that the input chooses.
-// sizes: tokens=48 channels=384 states=16
-// arguments: tokens, channels, states, floats_in(tokens * channels, -1, 1), floats_in(tokens * channels, -3, 1), floats_in(channels * states, -4, -0.1), floats_in(tokens * states, -1, 1), floats_in(tokens * states, -1, 1), floats(channels), floats(channels * states), floats(tokens * channels)
-#include <math.h>
+// Pointwise int8 convolution with an input offset and per-channel fixed-point requantization.
+// sizes: pixels=784 inputs=96 outputs=128
+// arguments: pixels, inputs, outputs, bytes(pixels * inputs, 256), bytes(outputs * inputs, 256), ints(outputs, -9000, 9000), ints(outputs, 1073741824, 2147483647), ints(outputs, 9, 12), 7, -5, -128, 127, bytes(pixels * outputs, 1)
+#include <stdint.h>
 
-static inline float softplus(float x) { return x > 20 ? x : log1pf(expf(x)); }
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-void kernel(int tokens, int channels, int states, const float *x, const float *delta, const float *a,
-            const float *b, const float *c, const float *skip, float *state, float *y) {
-  for (int t = 0; t < tokens; t++) {
-    for (int d = 0; d < channels; d++) {
-      float step = softplus(delta[d]), drive = step * x[d], sum = 0;
-      float *h = state + d * states;
-      for (int s = 0; s < states; s++) {
-        h[s] = h[s] * expf(step * a[d * states + s]) + b[s] * drive;
-        sum += h[s] * c[s];
+static inline int32_t multiply_q31(int32_t a, int32_t b) { return (int32_t)(((int64_t)a * b + (1 << 30)) >> 31); }
+
+// Rounds halves away from zero.
+static inline int32_t rounding_shift(int32_t x, int shift) {
+  int32_t mask = (1 << shift) - 1;
+  return (x >> shift) + ((x & mask) > (mask >> 1) + (x < 0));
+}
+
+void kernel(int pixels, int in_channels, int out_channels, const int8_t *input, const int8_t *filter,
+            const int32_t *bias, const int32_t *multiplier, const int32_t *shift, int32_t input_offset,
+            int32_t output_offset, int32_t act_min, int32_t act_max, int8_t *output) {
+  for (int p = 0; p < pixels; p++) {
+    for (int oc = 0; oc < out_channels; oc++) {
+      int32_t acc = bias ? bias[oc] : 0;
+      for (int ic = 0; ic < in_channels; ic++) {
+        int32_t value = input[p * in_channels + ic];
+        int32_t weight = filter[oc * in_channels + ic];
+        acc += weight * (value + input_offset);
       }
-      y[d] = sum + skip[d] * x[d];
+      acc = rounding_shift(multiply_q31(acc, multiplier[oc]), shift[oc]) + output_offset;
+      acc = MAX(acc, act_min);
+      acc = MIN(acc, act_max);
+      output[p * out_channels + oc] = (int8_t)acc;
     }
-    x += channels;
-    delta += channels;
-    y += channels;
-    b += states;
-    c += states;
   }
 }

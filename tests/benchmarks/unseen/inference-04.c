@@ -1,28 +1,35 @@
-// Adds a second tensor of 8-bit activations to a first, with its own zero point and scale, and clamps the sum.
-// sizes: pixels=37632 channels=96
-// arguments: pixels, channels, bytes(pixels * channels, 256), bytes(pixels * channels, 256), bytes(pixels * channels, 0), ints(3, -20, 20), ints(2, 400000, 900000), 20, -100, 127
+// Fully connected float layer: a register-tiled product with packed weights, a bias and a clamp.
+// sizes: batch=128 depth=256 units=256
+// arguments: batch, units, depth, floats_in(batch * depth, -1, 1), depth, floats_in(units * (depth + 1), -0.3, 0.3), floats(batch * units), units, 0.0f, 6.0f
 #include <stddef.h>
-#include <stdint.h>
 
-struct zero_points { int32_t first, second, sum; };
-struct multipliers { int32_t first, second; };
+#define MR 4
+#define NR 16
 
-static void add_row(size_t count, const int8_t *a, const int8_t *b, int8_t *out, const struct zero_points *zero,
-                    const struct multipliers *scale, int shift, int low, int high) {
-  int32_t rounding = 1 << (shift - 1);
-  while (count--) {
-    int32_t sum = (*a++ - zero->first) * scale->first + (*b++ - zero->second) * scale->second;
-    int32_t value = ((sum + rounding) >> shift) + zero->sum;
-    if (value < low) value = low;
-    if (value > high) value = high;
-    *out++ = (int8_t)value;
+// A panel of weights is NR biases, then NR weights for each step of the depth.
+static void gemm_tile(size_t depth, const float *restrict a, size_t lda, const float *restrict w, float *restrict c,
+                      size_t ldc, float lo, float hi) {
+  float acc[MR][NR];
+  for (int i = 0; i < MR; i++)
+    for (int j = 0; j < NR; j++) acc[i][j] = w[j];
+  w += NR;
+  for (size_t k = 0; k < depth; k++, w += NR) {
+    for (int i = 0; i < MR; i++) {
+      const float value = a[i * lda + k];
+      for (int j = 0; j < NR; j++) acc[i][j] += value * w[j];
+    }
+  }
+  for (int i = 0; i < MR; i++) {
+    for (int j = 0; j < NR; j++) {
+      float v = acc[i][j] < lo ? lo : acc[i][j];
+      c[i * ldc + j] = v > hi ? hi : v;
+    }
   }
 }
 
-void kernel(int pixels, int channels, const int8_t *a, const int8_t *b, int8_t *out, const struct zero_points *zero,
-            const struct multipliers *scale, int shift, int low, int high) {
-  for (int p = 0; p < pixels; p++) {
-    size_t at = (size_t)p * channels;
-    add_row(channels, a + at, b + at, out + at, zero, scale, shift, low, high);
-  }
+void kernel(size_t m, size_t n, size_t depth, const float *a, size_t lda, const float *packed, float *c, size_t ldc,
+            float lo, float hi) {
+  for (size_t j = 0; j < n; j += NR)
+    for (size_t i = 0; i < m; i += MR)
+      gemm_tile(depth, a + i * lda, lda, packed + j * (depth + 1), c + i * ldc + j, ldc, lo, hi);
 }

@@ -1,42 +1,32 @@
-// The decision values of a support vector machine with a radial basis, on sparse vectors with sorted indices.
-// sizes: queries=8 vectors=600 terms=40
-// arguments: queries, vectors, offsets(queries + 1, terms / 2, terms), ints(queries * terms, 1, 9), doubles(queries * terms), offsets(vectors + 1, terms / 2, terms), ints(vectors * terms, 1, 9), doubles(vectors * terms), doubles_in(vectors, -0.5, 1), 0.1, doubles(queries)
+// Adds a residual, normalizes each token's features and applies GELU with a rational tanh.
+// sizes: tokens=256 dim=768
+// arguments: tokens, dim, floats_in(tokens * dim, -2, 2), floats_in(tokens * dim, -1, 1), floats_in(dim, 0.5, 1.5), floats_in(dim, -0.2, 0.2), 1e-5f, floats(tokens * dim)
 #include <math.h>
+#include <stddef.h>
 
-// Each index is stored as its distance from the one before.
-typedef struct { const int *gap; const double *value; int count; } sparse;
-
-static double squared_distance(sparse a, sparse b) {
-  double sum = 0;
-  int i = 0, j = 0, base_a = 0, base_b = 0;
-  while (i < a.count && j < b.count) {
-    int index_a = base_a + a.gap[i], index_b = base_b + b.gap[j];
-    double difference = 0;
-    if (index_a <= index_b) {
-      difference += a.value[i++];
-      base_a = index_a;
-    }
-    if (index_b <= index_a) {
-      difference -= b.value[j++];
-      base_b = index_b;
-    }
-    sum += difference * difference;
-  }
-  for (; i < a.count; i++) sum += a.value[i] * a.value[i];
-  for (; j < b.count; j++) sum += b.value[j] * b.value[j];
-  return sum;
+static inline float fast_tanh(float x) {
+  x = fminf(fmaxf(x, -4.9f), 4.9f);
+  float x2 = x * x;
+  float p = x * (135135.0f + x2 * (17325.0f + x2 * (378.0f + x2)));
+  float q = 135135.0f + x2 * (62370.0f + x2 * (3150.0f + x2 * 28.0f));
+  return p / q;
 }
 
-void kernel(int queries, int vectors, const int *query_start, const int *query_gap, const double *query_value,
-            const int *start, const int *gap, const double *value, const double *weight, double gamma,
-            double *decision) {
-  for (int q = 0; q < queries; q++) {
-    sparse query = {query_gap + query_start[q], query_value + query_start[q], query_start[q + 1] - query_start[q]};
-    double sum = 0;
-    for (int v = 0; v < vectors; v++) {
-      sparse support = {gap + start[v], value + start[v], start[v + 1] - start[v]};
-      sum += weight[v] * exp(-gamma * squared_distance(query, support));
+static inline float gelu(float x) { return 0.5f * x * (1.0f + fast_tanh(0.7978845608f * (x + 0.044715f * x * x * x))); }
+
+void kernel(int tokens, int dim, const float *input, const float *residual, const float *gain, const float *bias,
+            float epsilon, float *output) {
+  for (int t = 0; t < tokens; t++) {
+    const float *x = input + (size_t)t * dim, *r = residual + (size_t)t * dim;
+    float *y = output + (size_t)t * dim;
+    float mean = 0.0f, variance = 0.0f;
+    for (int i = 0; i < dim; i++) {
+      y[i] = x[i] + r[i];
+      mean += y[i];
     }
-    decision[q] = sum;
+    mean /= dim;
+    for (int i = 0; i < dim; i++) variance += (y[i] - mean) * (y[i] - mean);
+    float inverse = 1.0f / sqrtf(variance / dim + epsilon);
+    for (int i = 0; i < dim; i++) y[i] = gelu((y[i] - mean) * inverse * gain[i] + bias[i]);
   }
 }

@@ -1,34 +1,31 @@
-// A tensor library's product of two tensors of four dimensions, where the second is repeated to the first's shape.
-// sizes: length=64 heads=12 tokens=512 batch=8
-// arguments: length, heads, tokens, batch, floats_in(length * heads * tokens * batch, -2, 2), floats(length * heads * batch), floats(length * heads * tokens * batch)
+// Max pooling of a float tensor in NCHW layout, with a window, stride and padding given at run time.
+// sizes: side=112 channels=64
+// arguments: channels, side, side, 3, 2, 1, floats_in(channels * side * side, -3, 3), floats(channels * side * side / 4)
+#include <float.h>
 #include <stddef.h>
-#include <stdint.h>
 
-typedef struct { int64_t size[4]; size_t step[4]; char *data; } tensor;
+static inline int imin(int a, int b) { return a < b ? a : b; }
+static inline int imax(int a, int b) { return a > b ? a : b; }
 
-static tensor view(float *data, int64_t a, int64_t b, int64_t c, int64_t d) {
-  tensor t = {{a, b, c, d}, {sizeof(float)}, (char *)data};
-  for (int i = 1; i < 4; i++) t.step[i] = t.step[i - 1] * t.size[i - 1];
-  return t;
-}
-
-static inline float *row_at(const tensor *t, int64_t i, int64_t j, int64_t k) {
-  return (float *)(t->data + i * t->step[1] + j * t->step[2] + k * t->step[3]);
-}
-
-static void multiply(const tensor *a, const tensor *b, const tensor *out) {
-  int64_t plane = a->size[1] * a->size[2], rows = plane * a->size[3], run = b->size[0];
-  for (int64_t r = 0; r < rows; r++) {
-    int64_t k = r / plane, j = r % plane / a->size[1], i = r % a->size[1];
-    const float *x = row_at(a, i, j, k), *y = row_at(b, i % b->size[1], j % b->size[2], k % b->size[3]);
-    float *z = row_at(out, i, j, k);
-    for (int64_t start = 0; start < a->size[0]; start += run)
-      for (int64_t n = 0; n < run; n++) z[start + n] = x[start + n] * y[n];
+void kernel(int channels, int height, int width, int window, int stride, int pad, const float *input, float *output) {
+  const int out_height = (height + 2 * pad - window) / stride + 1;
+  const int out_width = (width + 2 * pad - window) / stride + 1;
+  for (int c = 0; c < channels; c++) {
+    const float *plane = input + (size_t)c * height * width;
+    for (int oy = 0; oy < out_height; oy++) {
+      int top = imax(oy * stride - pad, 0), bottom = imin(oy * stride - pad + window, height);
+      for (int ox = 0; ox < out_width; ox++) {
+        int left = imax(ox * stride - pad, 0), right = imin(ox * stride - pad + window, width);
+        float best = -FLT_MAX;
+        for (int y = top; y < bottom; y++) {
+          for (int x = left; x < right; x++) {
+            float value = plane[y * width + x];
+            if (value > best) best = value;
+          }
+        }
+        output[ox] = best;
+      }
+      output += out_width;
+    }
   }
-}
-
-void kernel(int length, int heads, int tokens, int batch, float *values, float *factors, float *products) {
-  tensor a = view(values, length, heads, tokens, batch), b = view(factors, length, heads, 1, batch);
-  tensor out = view(products, length, heads, tokens, batch);
-  multiply(&a, &b, &out);
 }

@@ -1,25 +1,41 @@
-// Crossfades two clips of packed 24-bit audio along a linear ramp, with a gain and saturation.
-// sizes: frames=192000
-// arguments: frames, 2, bytes(6 * frames, 256), bytes(6 * frames, 256), bytes(6 * frames, 0), 300
-#include <stdint.h>
+// Parametric equalizer: a cascade of biquad sections on each channel of interleaved audio.
+// sizes: frames=24000 channels=2 bands=8
+// arguments: frames, channels, bands, floats_in(frames * channels, -1, 1), floats(frames * channels), doubles_in(bands, 0.02, 2.5), doubles_in(bands, 0.7, 1.4)
+#include <math.h>
 
-#define LARGEST 0x7fffff
+#define MAX_BANDS 16
+#define BLOCK 256
 
-static inline int32_t load_sample(const uint8_t *p) { return p[0] | p[1] << 8 | (int8_t)p[2] * 65536; }
+typedef struct {
+  double b0, b1, b2, a1, a2;
+} biquad_t;
 
-static inline void store_sample(uint8_t *p, int32_t sample) {
-  p[0] = sample & 255;
-  p[1] = (sample >> 8) & 255;
-  p[2] = (sample >> 16) & 255;
+static biquad_t design_peak(double omega, double gain) {
+  double alpha = sin(omega) / 2.8, norm = 1 / (1 + alpha / gain), middle = -2 * cos(omega) * norm;
+  return (biquad_t){(1 + alpha * gain) * norm, middle, (1 - alpha * gain) * norm, middle, (1 - alpha / gain) * norm};
 }
 
-void kernel(int frames, int channels, const uint8_t *leaving, const uint8_t *entering, uint8_t *out, int gain) {
-  int32_t position = 0, step = (1 << 30) / frames;
-  for (int f = 0; f < frames; f++, position += step) {
-    int64_t rising = position >> 15, falling = 32768 - rising;
-    for (int c = 0; c < channels; c++, leaving += 3, entering += 3, out += 3) {
-      int64_t sum = (falling * load_sample(leaving) + rising * load_sample(entering)) * gain >> 23;
-      store_sample(out, sum > LARGEST ? LARGEST : sum < -LARGEST - 1 ? -LARGEST - 1 : (int32_t)sum);
+static void run_section(const biquad_t *f, double *state, const float *in, float *out, int frames, int step) {
+  double z1 = state[0], z2 = state[1];
+  for (int i = 0; i < frames; i++) {
+    double x = in[i * step], y = f->b0 * x + z1;
+    z1 = f->b1 * x - f->a1 * y + z2;
+    z2 = f->b2 * x - f->a2 * y;
+    out[i * step] = (float)y;
+  }
+  state[0] = z1;
+  state[1] = z2;
+}
+
+void kernel(int frames, int channels, int bands, const float *in, float *out, const double *omega, const double *gain) {
+  biquad_t sections[MAX_BANDS];
+  double state[8][MAX_BANDS][2] = {{{0}}};
+  for (int b = 0; b < bands; b++) sections[b] = design_peak(omega[b], gain[b]);
+  for (int start = 0; start < frames; start += BLOCK) {
+    int n = frames - start < BLOCK ? frames - start : BLOCK;
+    for (int c = 0; c < channels; c++) {
+      int at = start * channels + c;
+      for (int b = 0; b < bands; b++) run_section(&sections[b], state[c][b], (b ? out : in) + at, out + at, n, channels);
     }
   }
 }

@@ -1,30 +1,31 @@
-// The Reed-Solomon syndromes of a broadcast's packets, through tables of logarithms in the field of 256 elements.
-// sizes: packets=300 length=204 roots=16
-// arguments: packets, length, roots, bytes(packets * length, 256), bytes(packets * roots, 0), bytes(packets, 0)
+// Resamples 16-bit audio from 44.1 to 48 kHz with a polyphase FIR filter.
+// sizes: length=66150 taps=48 up=160 down=147
+// arguments: shorts(2 * length, -20000, 20000), length, 2, shorts(up * taps, -1200, 1300), taps, up, down, shorts(2 * 72000, 0, 0), 72000, zeros(2)
 #include <stdint.h>
 
-typedef struct { uint8_t power[512], logarithm[256]; } field;
+static inline int16_t saturate16(int32_t x) { return x > INT16_MAX ? INT16_MAX : x < INT16_MIN ? INT16_MIN : x; }
 
-static void build_field(field *f, unsigned polynomial) {
-  unsigned element = 1;
-  for (int i = 0; i < 255; i++) {
-    f->power[i] = f->power[i + 255] = element;
-    f->logarithm[element] = i;
-    element <<= 1;
-    if (element & 256) element ^= polynomial;
+static int resample(int16_t *out, int capacity, const int16_t *in, int length, const int16_t *bank, int taps, int up,
+                    int down) {
+  int position = 0, phase = 0, produced = 0;
+  const int whole = down / up, fraction = down % up;
+  while (position + taps <= length && produced < capacity) {
+    const int16_t *h = bank + phase * taps, *x = in + position;
+    int32_t sum = 1 << 14;
+    for (int k = 0; k < taps; k++) sum += (int32_t)h[k] * x[k];
+    out[produced++] = saturate16(sum >> 15);
+    position += whole;
+    phase += fraction;
+    if (phase >= up) {
+      phase -= up;
+      position++;
+    }
   }
+  return produced;
 }
 
-void kernel(int packets, int length, int roots, const uint8_t *data, uint8_t *syndromes, uint8_t *damaged) {
-  field f;
-  build_field(&f, 0x11d);
-  for (int p = 0; p < packets; p++, data += length, syndromes += roots) {
-    for (int r = 0; r < roots; r++) syndromes[r] = data[0];
-    for (int i = 1; i < length; i++)
-      for (int r = 0; r < roots; r++)
-        syndromes[r] = syndromes[r] ? data[i] ^ f.power[f.logarithm[syndromes[r]] + r] : data[i];
-    int any = 0;
-    for (int r = 0; r < roots; r++) any |= syndromes[r];
-    damaged[p] = any != 0;
-  }
+void kernel(const int16_t *in, int length, int channels, const int16_t *bank, int taps, int up, int down, int16_t *out,
+            int capacity, int *produced) {
+  for (int c = 0; c < channels; c++)
+    produced[c] = resample(out + c * capacity, capacity, in + c * length, length, bank, taps, up, down);
 }

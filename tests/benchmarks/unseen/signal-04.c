@@ -1,30 +1,32 @@
-// Kalman filters that follow the position and speed of many targets, some of which are missed in each scan.
-// sizes: targets=4000 scans=60
-// arguments: targets, scans, floats_in(4 * targets, 1, 2), floats(targets), floats_in(targets * scans, 10, 12), bytes(targets * scans, 12)
-typedef struct { float position, speed, position_variance, speed_variance; } track;
+// Lossless audio decoding: restores samples from linear-prediction residuals and undoes mid/side stereo.
+// sizes: frames=20 block=4096
+// arguments: frames, block, ints(2 * frames * block, -2000, 2000), ints(2 * frames, 4, 13), ints(2 * frames * 32, -330, 330), 12, zeros(2 * block), shorts(2 * frames * block, 0, 0)
+#include <stdint.h>
 
-static inline void predict(track *t, float *covariance, float dt, float noise) {
-  t->position += dt * t->speed;
-  t->position_variance += dt * (2 * *covariance + dt * t->speed_variance);
-  *covariance += dt * t->speed_variance;
-  t->speed_variance += noise * dt;
+#define MAX_ORDER 32
+
+static void restore_signal(int32_t *data, const int32_t *residual, int n, const int32_t *coefs, int order, int shift) {
+  for (int i = 0; i < order; i++) data[i] = residual[i];
+  for (int i = order; i < n; i++) {
+    int64_t prediction = 0;
+    for (int j = 0; j < order; j++) prediction += (int64_t)coefs[j] * data[i - j - 1];
+    data[i] = residual[i] + (int32_t)(prediction >> shift);
+  }
 }
 
-static inline void correct(track *t, float *covariance, float measured, float noise) {
-  float inverse = 1 / (t->position_variance + noise), surprise = measured - t->position;
-  float position_gain = t->position_variance * inverse, speed_gain = *covariance * inverse;
-  t->position += position_gain * surprise;
-  t->speed += speed_gain * surprise;
-  t->speed_variance -= speed_gain * *covariance;
-  t->position_variance *= 1 - position_gain;
-  *covariance *= 1 - position_gain;
-}
-
-void kernel(int targets, int scans, track *tracks, float *covariance, const float *measured,
-            const unsigned char *quality) {
-  for (int s = 0; s < scans; s++, measured += targets, quality += targets)
-    for (int i = 0; i < targets; i++) {
-      predict(&tracks[i], &covariance[i], 0.1f, 0.5f);
-      if (quality[i]) correct(&tracks[i], &covariance[i], measured[i], 4.0f / quality[i]);
+void kernel(int frames, int block, const int32_t *residual, const int32_t *orders, const int32_t *coefs, int shift,
+            int32_t *work, int16_t *pcm) {
+  int32_t *channel[2] = {work, work + block};
+  for (int f = 0; f < frames; f++) {
+    for (int c = 0; c < 2; c++) {
+      restore_signal(channel[c], residual, block, coefs, *orders++, shift);
+      residual += block;
+      coefs += MAX_ORDER;
     }
+    for (int i = 0; i < block; i++) {
+      int32_t side = channel[1][i], mid = channel[0][i] * 2 + (side & 1);
+      *pcm++ = (int16_t)((mid + side) >> 1);
+      *pcm++ = (int16_t)((mid - side) >> 1);
+    }
+  }
 }

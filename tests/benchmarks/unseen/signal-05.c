@@ -1,31 +1,52 @@
-// Predistorts complex samples for a power amplifier, with a polynomial in the power of each of the recent samples.
-// sizes: count=60000 memory=4 terms=4
-// arguments: count, memory, terms, floats_in(2 * (count + memory), -0.7, 0.7), floats_in(2 * memory * terms, -0.5, 0.5), floats(2 * count)
-typedef struct { float re, im; } sample;
+// Soft-decision Viterbi decoding of a rate-1/2 convolutional code with 64 states.
+// sizes: bits=48000
+// arguments: bits, bytes(2 * bits, 256), bytes(64 * bits, 1), bytes(bits / 8, 1)
+#include <stdint.h>
+#include <string.h>
 
-static inline sample multiply(sample a, sample b) {
-  return (sample){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+#define STATES 64
+#define POLY_A 0x6d
+#define POLY_B 0x4f
+
+static int parity(unsigned x) {
+  x ^= x >> 4;
+  x ^= x >> 2;
+  return (x ^ x >> 1) & 1;
 }
 
-static sample gain_at(const sample *coefficients, int terms, float power) {
-  sample gain = coefficients[terms - 1];
-  for (int k = terms - 2; k >= 0; k--) {
-    gain.re = gain.re * power + coefficients[k].re;
-    gain.im = gain.im * power + coefficients[k].im;
+void kernel(int bits, const uint8_t *symbols, uint8_t *decisions, uint8_t *decoded) {
+  uint8_t expected[2][STATES / 2];
+  uint16_t metrics[2][STATES], *old = metrics[0], *cur = metrics[1];
+  for (int s = 0; s < STATES / 2; s++) {
+    expected[0][s] = parity(2 * s & POLY_A) ? 255 : 0;
+    expected[1][s] = parity(2 * s & POLY_B) ? 255 : 0;
   }
-  return gain;
-}
-
-void kernel(int count, int memory, int terms, const sample *in, const sample *coefficients, sample *out) {
-  in += memory - 1;
-  for (int n = 0; n < count; n++) {
-    sample sum = {0, 0};
-    for (int m = 0; m < memory; m++) {
-      sample x = in[n - m];
-      sample term = multiply(x, gain_at(coefficients + m * terms, terms, x.re * x.re + x.im * x.im));
-      sum.re += term.re;
-      sum.im += term.im;
+  for (int s = 0; s < STATES; s++) old[s] = s ? 1000 : 0;
+  for (int t = 0; t < bits; t++) {
+    uint8_t a = symbols[2 * t], b = symbols[2 * t + 1], *d = decisions + t * STATES;
+    for (int s = 0; s < STATES / 2; s++) {
+      uint16_t cost = (expected[0][s] ^ a) + (expected[1][s] ^ b), other = 510 - cost;
+      uint16_t m0 = old[s] + cost, m1 = old[s + STATES / 2] + other;
+      uint16_t m2 = old[s] + other, m3 = old[s + STATES / 2] + cost;
+      d[2 * s] = m1 < m0;
+      d[2 * s + 1] = m3 < m2;
+      cur[2 * s] = m1 < m0 ? m1 : m0;
+      cur[2 * s + 1] = m3 < m2 ? m3 : m2;
     }
-    out[n] = sum;
+    if (cur[0] > 50000) {
+      uint16_t least = cur[0];
+      for (int s = 1; s < STATES; s++)
+        if (cur[s] < least) least = cur[s];
+      for (int s = 0; s < STATES; s++) cur[s] -= least;
+    }
+    uint16_t *swap = old;
+    old = cur;
+    cur = swap;
+  }
+  memset(decoded, 0, (bits + 7) / 8);
+  unsigned state = 0;
+  for (int t = bits - 1; t >= 0; t--) {
+    decoded[t >> 3] |= (state & 1) << (7 - (t & 7));
+    state = state >> 1 | decisions[t * STATES + state] << 5;
   }
 }

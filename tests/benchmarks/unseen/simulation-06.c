@@ -1,27 +1,45 @@
-// The eddy viscosity of a turbulent flow in each cell, from the rate of strain of its velocities.
-// sizes: nx=96 ny=64 nz=48
-// arguments: nx, ny, nz, floats_in(nx * ny * nz, -1, 1), floats_in(nx * ny * nz, -1, 1), floats_in(nx * ny * nz, -1, 1), floats_in(nz, 0.5, 2), floats_in(nz, 0.05, 0.2), 0.5, floats(nx * ny * nz)
+// Monte Carlo price of an Asian call under Heston's stochastic volatility, with its standard error.
+// sizes: paths=2048 steps=64
+// arguments: paths, steps, longs(paths, 1, 4000000000000000), 100.0, 102.0, 0.02, 1.0, doubles(paths), doubles(2)
 #include <math.h>
+#include <stdint.h>
 
-static inline float square(float x) { return x * x; }
-static inline float slope(const float *f, int at, int step, float scale) {
-  return (f[at + step] - f[at - step]) * scale;
+static const double kappa = 2.0, theta = 0.06, vol_of_vol = 0.2, rho = -0.6;
+
+static inline uint64_t next_random(uint64_t *state) {
+  uint64_t x = *state;
+  x ^= x << 13;
+  x ^= x >> 7;
+  x ^= x << 17;
+  return *state = x;
 }
 
-void kernel(int nx, int ny, int nz, const float *u, const float *v, const float *w, const float *dz,
-            const float *mixing_length, double spacing, float *viscosity) {
-  int row = nx, plane = nx * ny;
-  float flat = 0.5 / spacing;
-  for (int k = 1; k < nz - 1; k++) {
-    float up = 0.5f / dz[k];
-    for (int j = 1; j < ny - 1; j++)
-      for (int i = 1; i < nx - 1; i++) {
-        int c = i + j * row + k * plane;
-        float stretch = square(slope(u, c, 1, flat)) + square(slope(v, c, row, flat)) + square(slope(w, c, plane, up));
-        float shear = square(slope(u, c, row, flat) + slope(v, c, 1, flat)) +
-                      square(slope(u, c, plane, up) + slope(w, c, 1, flat)) +
-                      square(slope(v, c, plane, up) + slope(w, c, row, flat));
-        viscosity[c] = square(mixing_length[k]) * sqrtf(2 * stretch + shear) + 1.5e-5f;
-      }
+// The sum of four uniform numbers, scaled to unit variance, is enough for a weak Euler scheme.
+static inline double next_shock(uint64_t *state) {
+  uint64_t r = next_random(state);
+  int sum = (int)((r & 0xffff) + (r >> 16 & 0xffff) + (r >> 32 & 0xffff) + (r >> 48));
+  return (sum - 131070) * (1.7320508075688772 / 65536);
+}
+
+void kernel(int paths, int steps, const uint64_t *seeds, double spot, double strike, double rate, double expiry,
+            double *payoffs, double *result) {
+  const double dt = expiry / steps, orthogonal = sqrt(1.0 - rho * rho), discount = exp(-rate * expiry);
+  double sum = 0.0, squares = 0.0;
+  for (int p = 0; p < paths; p++) {
+    uint64_t state = seeds[p];
+    double s = spot, v = theta, average = 0.0;
+    for (int t = 0; t < steps; t++) {
+      double z1 = next_shock(&state);
+      double z2 = rho * z1 + orthogonal * next_shock(&state);
+      double positive = fmax(v, 0.0), diffusion = sqrt(positive * dt);
+      s *= exp((rate - 0.5 * positive) * dt + diffusion * z1);
+      v += kappa * (theta - positive) * dt + vol_of_vol * diffusion * z2;
+      average += s;
+    }
+    payoffs[p] = discount * fmax(average / steps - strike, 0.0);
+    sum += payoffs[p];
+    squares += payoffs[p] * payoffs[p];
   }
+  result[0] = sum / paths;
+  result[1] = sqrt((squares / paths - result[0] * result[0]) / (paths - 1));
 }

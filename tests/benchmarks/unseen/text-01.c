@@ -1,31 +1,44 @@
-// Formats rows of integers as decimal text with tabs between them, as a database's export does.
-// sizes: rows=12000 columns=6
-// arguments: rows, columns, ints(rows * columns, -200000, 2000000), bytes(12 * rows * columns, 0), zeros(rows)
-#include <stdint.h>
+// Writes strings as a JSON array, escaping quotes, backslashes and control characters.
+// sizes: strings=10000 longest=160
+// arguments: prose(strings * longest), offsets(strings + 1, 4, longest), strings, bytes(2 * strings * longest, 1), zeros(1)
+#include <stddef.h>
+#include <string.h>
 
-static char *put_integer(char *out, int32_t value) {
-  char digits[10];
-  int count = 0;
-  uint32_t rest = value;
-  if (value < 0) {
-    *out++ = '-';
-    rest = -rest;
+static const char escapes[256] = {
+    'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'b', 't', 'n', 'u', 'f', 'r', 'u', 'u',
+    'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u', 'u',
+    ['"'] = '"', ['\\'] = '\\',
+};
+
+static char *write_string(char *out, const unsigned char *s, const unsigned char *end) {
+  *out++ = '"';
+  while (s < end) {
+    const unsigned char *run = s;
+    while (s < end && !escapes[*s]) s++;
+    memcpy(out, run, s - run);
+    out += s - run;
+    if (s == end) break;
+    unsigned char c = *s++;
+    *out++ = '\\';
+    *out++ = escapes[c];
+    if (escapes[c] == 'u') {
+      *out++ = '0';
+      *out++ = '0';
+      *out++ = "0123456789abcdef"[c >> 4];
+      *out++ = "0123456789abcdef"[c & 15];
+    }
   }
-  do {
-    digits[count++] = '0' + rest % 10;
-    rest /= 10;
-  } while (rest);
-  while (count) *out++ = digits[--count];
+  *out++ = '"';
   return out;
 }
 
-void kernel(int rows, int columns, const int32_t *table, char *text, int *row_end) {
-  char *out = text;
-  for (int r = 0; r < rows; r++) {
-    for (int c = 0; c < columns; c++) {
-      out = put_integer(out, *table++);
-      *out++ = c + 1 < columns ? '\t' : '\n';
-    }
-    row_end[r] = out - text;
+void kernel(const unsigned char *pool, const int *starts, int strings, char *json, int *length) {
+  char *out = json;
+  *out++ = '[';
+  for (int i = 0; i < strings; i++) {
+    if (i) *out++ = ',';
+    out = write_string(out, pool + starts[i], pool + starts[i + 1]);
   }
+  *out++ = ']';
+  *length = (int)(out - json);
 }

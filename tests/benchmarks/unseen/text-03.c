@@ -1,28 +1,42 @@
-// Signatures for finding near duplicates: the least value of each of many hashes over a document's runs of characters.
-// sizes: documents=60 longest=1500 hashes=64
-// arguments: documents, hashes, prose(documents * longest), offsets(documents + 1, longest / 3, longest), ints(hashes, 1, 2000000000), ints(hashes, 0, 2000000000), zeros(documents * hashes)
+// Smith-Waterman scores with affine gaps of a protein query against a database of sequences.
+// sizes: length=200 targets=16 longest=300
+// arguments: bytes(length, 20), length, bytes(targets * longest, 20), offsets(targets + 1, 100, longest), targets, ints(400, -5, 4), 11, 1, shorts(20 * length, 0, 0), zeros(2 * length), zeros(3 * targets)
 #include <stdint.h>
+#include <string.h>
 
-#define RUN 5
+#define ALPHABET 20
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-static uint32_t hash_run(const unsigned char *p) {
-  uint32_t hash = 2166136261u;
-  for (int i = 0; i < RUN; i++) hash = (hash ^ p[i]) * 16777619u;
-  return hash;
-}
+typedef struct {
+  int32_t h, e;
+} cell_t;
 
-void kernel(int documents, int hashes, const unsigned char *text, const int *start, const uint32_t *factor,
-            const uint32_t *offset, uint32_t *signatures) {
-  for (int d = 0; d < documents; d++) {
-    uint32_t *least = signatures + d * hashes;
-    for (int h = 0; h < hashes; h++) least[h] = UINT32_MAX;
-    for (int at = start[d]; at + RUN <= start[d + 1]; at++) {
-      uint32_t run = hash_run(text + at);
-      for (int h = 0; h < hashes; h++) {
-        uint32_t value = run * (factor[h] | 1) + offset[h];
-        value ^= value >> 15;
-        if (value < least[h]) least[h] = value;
+void kernel(const uint8_t *query, int length, const uint8_t *database, const int *starts, int targets,
+            const int *matrix, int gap_open, int gap_extend, int16_t *profile, int32_t *work, int32_t *hits) {
+  cell_t *row = (cell_t *)work;
+  const int first_gap = gap_open + gap_extend;
+  for (int a = 0; a < ALPHABET; a++)
+    for (int j = 0; j < length; j++) profile[a * length + j] = a == query[j] ? 6 : matrix[a * ALPHABET + query[j]];
+  for (int t = 0; t < targets; t++) {
+    int best = 0, best_i = -1, best_j = -1;
+    memset(row, 0, length * sizeof *row);
+    for (int i = starts[t]; i < starts[t + 1]; i++) {
+      const int16_t *score = profile + database[i] * length;
+      int32_t diagonal = 0, f = 0;
+      for (int j = 0; j < length; j++) {
+        int32_t h = diagonal + score[j], e = row[j].e;
+        diagonal = row[j].h;
+        h = MAX(h, e);
+        h = MAX(h, f);
+        h = MAX(h, 0);
+        if (h > best) best = h, best_i = i - starts[t], best_j = j;
+        row[j].h = h;
+        row[j].e = MAX(e - gap_extend, h - first_gap);
+        f = MAX(f - gap_extend, h - first_gap);
       }
     }
+    hits[3 * t] = best;
+    hits[3 * t + 1] = best_i;
+    hits[3 * t + 2] = best_j;
   }
 }

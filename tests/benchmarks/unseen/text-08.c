@@ -1,34 +1,38 @@
-// Trains a tokenizer: counts the pairs of adjacent tokens, and merges the most frequent pair into a new token.
-// sizes: length=60000 merges=12 vocabulary=160
-// arguments: prose(length), length, merges, vocabulary, shorts(length, 0, 0), zeros(vocabulary * vocabulary), zeros(merges)
+// Encodes an attachment as Base64 in lines of 76 characters.
+// sizes: length=2000001
+// arguments: bytes(length, 256), length, 57, bytes(length / 57 * 78 + 80, 1), zeros(1)
+#include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
-static int most_frequent_pair(const uint16_t *tokens, int length, int vocabulary, int *counts) {
-  memset(counts, 0, sizeof *counts * vocabulary * vocabulary);
-  for (int i = 0; i + 1 < length; i++) counts[tokens[i] * vocabulary + tokens[i + 1]]++;
-  int best = 0;
-  for (int pair = 1; pair < vocabulary * vocabulary; pair++)
-    if (counts[pair] > counts[best]) best = pair;
-  return best;
-}
+static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-static int merge(uint16_t *tokens, int length, int left, int right, int merged) {
-  int kept = 0;
-  for (int i = 0; i < length; i++)
-    if (i + 1 < length && tokens[i] == left && tokens[i + 1] == right) {
-      tokens[kept++] = merged;
-      i++;
-    } else {
-      tokens[kept++] = tokens[i];
-    }
-  return kept;
-}
-
-void kernel(const char *text, int length, int merges, int vocabulary, uint16_t *tokens, int *counts, int *pairs) {
-  for (int i = 0; i < length; i++) tokens[i] = text[i] & 127;
-  for (int m = 0; m < merges; m++) {
-    int pair = pairs[m] = most_frequent_pair(tokens, length, vocabulary, counts);
-    length = merge(tokens, length, pair / vocabulary, pair % vocabulary, 128 + m);
+static char *encode(char *out, const uint8_t *in, size_t n) {
+  for (; n >= 3; n -= 3, in += 3, out += 4) {
+    uint32_t group = (uint32_t)in[0] << 16 | in[1] << 8 | in[2];
+    out[0] = alphabet[group >> 18];
+    out[1] = alphabet[group >> 12 & 63];
+    out[2] = alphabet[group >> 6 & 63];
+    out[3] = alphabet[group & 63];
   }
+  if (n) {
+    uint32_t group = (uint32_t)in[0] << 16 | (n == 2 ? in[1] << 8 : 0);
+    *out++ = alphabet[group >> 18];
+    *out++ = alphabet[group >> 12 & 63];
+    *out++ = n == 2 ? alphabet[group >> 6 & 63] : '=';
+    *out++ = '=';
+  }
+  return out;
+}
+
+void kernel(const uint8_t *data, size_t length, size_t bytes_per_line, char *text, int *written) {
+  char *out = text;
+  while (length) {
+    size_t n = length < bytes_per_line ? length : bytes_per_line;
+    out = encode(out, data, n);
+    *out++ = '\r';
+    *out++ = '\n';
+    data += n;
+    length -= n;
+  }
+  *written = (int)(out - text);
 }

@@ -286,3 +286,70 @@ fn an_unsigned_minimum_is_one_instruction_in_lanes() {
         for (int i = 0; i < 8; i++) a[i] = b[i] < a[i] ? b[i] : a[i]; }";
     assert_counts(source, Cpu::Avx512, &[("vpminud", 1), ("vpcmp", 0)]);
 }
+
+#[test]
+fn a_merged_condition_is_no_value() {
+    let source = "static int lower(int c) { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
+        void g(void), h(void);
+        void f(char *a, char *b) { if (*a && (*a == '_' || lower(*a) == lower(*b))) g(); else h(); }";
+    assert_counts(source, Cpu::Avx2, &[("set", 0)]);
+}
+
+#[test]
+fn an_interval_is_one_comparison_as_a_value_too() {
+    let source = "int f(int c) { return (c >= 'a' && c <= 'z') + (c >= '0' && c <= '9'); }";
+    assert_counts(source, Cpu::Avx2, &[("cmp", 2)]);
+}
+
+#[test]
+fn a_product_with_a_shifted_one_is_a_shift() {
+    assert_counts("int f(short *x, int n) { return *x * (1 << n); }", Cpu::Avx2, &[("imul", 0)]);
+}
+
+#[test]
+fn a_store_to_an_array_member_leaves_the_other_members() {
+    let source = "struct s { int count; char text[64]; };
+        void f(struct s *s, int n) { for (int i = 0; i < n; i++) s->text[i * i & 63] += s->count; }";
+    let reloads = |source: &str| {
+        instructions(source, Cpu::Sse2).iter().any(|it| it.1 && it.0.contains(" (%rdi),"))
+    };
+    assert!(!reloads(source));
+    assert!(reloads(&format!("union u {{ int i; float f; }} u; {source}")));
+}
+
+/// The low IR of `f`.
+fn low_text(source: &str, cpu: Cpu, float_mode: FloatMode) -> String {
+    let program = scoplab_frontend::compile_text(source).program;
+    let module = compile(&program, &Target { machine: Machine::X86(cpu), float_mode });
+    module.text(&program, program.function_named("f").unwrap()).unwrap().to_string()
+}
+
+#[test]
+fn the_late_term_of_a_recurrence_is_added_last() {
+    let source = "unsigned f(const unsigned *a, unsigned s) { do s = (s >> 3) + a[0] + a[1]; while (a += 2, s); return s; }";
+    let text = low_text(source, Cpu::Sse2, FloatMode::Strict);
+    let shifted = text.lines().find(|it| it.contains("shift_right")).unwrap();
+    let late = shifted.trim().split(':').next().unwrap();
+    let mut sums = text.lines().filter(|it| it.contains("i32 = add"));
+    assert!(sums.next_back().unwrap().contains(&format!("add {late},")), "{text}");
+}
+
+#[test]
+fn an_older_output_of_a_filter_is_not_fused_into_its_recurrence() {
+    let source = "void f(const double *x, double *y, double a, double b, double c) { double x1 = 0, x2 = 0, y1 = 0, y2 = 0;
+        while (*x) { *y = *x + c * x1 + c * x2 - a * y1 - b * y2; x2 = x1, x1 = *x++, y2 = y1, y1 = *y++; } }";
+    let text = low_text(source, Cpu::Avx2, FloatMode::Contract);
+    assert!(text.contains("f64 = subtract") && text.contains("fma"), "{text}");
+}
+
+#[test]
+fn a_local_array_is_updated_without_a_branch() {
+    let source = "void g(int *); void f(const int *at, const int *x) { int best[64] = {0};
+        for (; *at >= 0; at++, x++) if (*x > best[*at]) best[*at] = *x;
+        g(best); }";
+    let jumps = |source: &str| {
+        instructions(source, Cpu::Sse2).iter().filter(|it| it.1 && it.0.starts_with('j')).count()
+    };
+    assert_eq!(jumps(source), 1);
+    assert_eq!(jumps(&source.replace("int best[64] = {0};", "extern int best[64];")), 2);
+}

@@ -65,3 +65,23 @@ fn a_helper_that_loops_call_with_a_small_size_stays_fit_for_inlining() {
     assert!(outcome(source, 2).contains("as a part of the loop that calls it"));
     assert!(!outcome(&source.replace("apply(8", "apply(k"), 2).contains("Left as written"));
 }
+
+#[test]
+fn a_dead_check_leaves_the_next_scop_its_own_lanes() {
+    let source = "void f(unsigned long a[64][64]) { unsigned long seed = 1;
+          for (int j = 0; j < 64; j++)
+            for (int i = 0; i < 64; i++) a[i][j] = seed += 0x9e3779b97f4a7c15; }
+        void g(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] += b[i]; }";
+    assert!(outcome(source, 4).contains("Estimated cycles"), "{}", outcome(source, 4));
+}
+
+#[test]
+fn divisions_before_a_nested_scop_stay_out_of_its_check() {
+    let source = include_str!("../../../../tests/benchmarks/studied/broadcast-product.c");
+    let tests =
+        Vec::from_iter(session(source).analyze().scops.into_iter().flat_map(|it| it.assumptions));
+    assert!(
+        !tests.is_empty() && !tests.iter().any(|it| it.condition.contains("plane")),
+        "{tests:?}"
+    );
+}

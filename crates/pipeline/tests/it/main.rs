@@ -20,6 +20,7 @@ mod random_scripts;
 mod regions;
 mod scripts;
 mod search;
+mod small_sizes;
 mod space;
 mod steps;
 mod verdicts;

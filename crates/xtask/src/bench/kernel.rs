@@ -11,7 +11,8 @@ use anyhow::{Context, Result, ensure};
 use crate::paths;
 
 /// The folders of `tests/benchmarks`.
-pub const GROUPS: [&str; 7] = ["classic", "other", "ways", "short", "real", "untuned", "unseen"];
+pub const GROUPS: [&str; 8] =
+    ["classic", "other", "ways", "short", "real", "untuned", "studied", "unseen"];
 /// The group of kernels that are named by a path.
 pub const GIVEN: &str = "given";
 

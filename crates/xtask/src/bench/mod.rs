@@ -50,7 +50,7 @@ pub struct Options {
     /// The suites to run [default: all]
     suites: Vec<Suite>,
     /// Only these kernels: names, `PREFIX*`, paths of files or folders, or the groups `classic`,
-    /// `other`, `ways`, `short`, `real`, `untuned` and `unseen`
+    /// `other`, `ways`, `short`, `real`, `untuned`, `studied` and `unseen`
     #[arg(long, short, value_delimiter = ',')]
     kernels: Vec<String>,
     /// Run only these contestants [default: all but ours-c]
