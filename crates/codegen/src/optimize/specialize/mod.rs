@@ -69,15 +69,27 @@ pub(super) fn specialize<'a>(
         (Deed::BySize(Counts(size.values.iter().map(|it| 1 << it).sum())), copier.builder.span);
     copier.builder.body.remark(&repeated.notes, span, deed);
     let values = if builds { &size.values[..] } else { &[] };
-    Some(first_that_applies(copier, repeated, size.value, values))
+    let read = computed_before(copier.old, repeated);
+    let slots = slots::own_slots(copier.old, repeated, &read);
+    let original = Original { repeated, size: size.value, read, slots };
+    Some(first_that_applies(copier, &original, values))
+}
+
+/// What all the versions of a nest are copied from.
+struct Original<'a> {
+    repeated: &'a Loop,
+    size: Value,
+    read: Vec<Value>,
+    /// By their addresses. Each version has its own.
+    slots: Vec<(Value, Slot)>,
 }
 
 fn first_that_applies<'a>(
     copier: &mut Copier<'a>,
-    repeated: &'a Loop,
-    size: Value,
+    original: &Original<'a>,
     values: &[i64],
 ) -> Vec<Value> {
+    let Original { repeated, size, .. } = *original;
     let Some((&value, others)) = values.split_first() else {
         return copier.plainly(|copier| copier.plain_loop(repeated));
     };
@@ -86,20 +98,20 @@ fn first_that_applies<'a>(
     copier.branch(applies, &copier.old.types(&repeated.results), |copier, applies| {
         copier.builder.span = span;
         match applies {
-            true => version(copier, repeated, size, value),
-            false => first_that_applies(copier, repeated, size, others),
+            true => version(copier, original, value),
+            false => first_that_applies(copier, original, others),
         }
     })
 }
 
-fn version<'a>(copier: &mut Copier<'a>, repeated: &'a Loop, size: Value, value: i64) -> Vec<Value> {
+fn version<'a>(copier: &mut Copier<'a>, original: &Original<'a>, value: i64) -> Vec<Value> {
+    let Original { repeated, size, .. } = *original;
     let old = copier.old;
     let mut changed = FxHashMap::from_iter([(size, copier.builder.bits(old.ty(size), value))]);
-    let read = computed_before(old, repeated);
-    for (address, slot) in slots::own_slots(old, repeated, &read) {
+    for &(address, slot) in &original.slots {
         changed.insert(address, copier.builder.slot(slot.size, slot.alignment).1);
     }
-    for value in read {
+    for &value in &original.read {
         let (Some(op), ty) = (old.op(value), old.ty(value)) else { continue };
         if op.opcode == Opcode::IsGeneral {
             changed.insert(value, copier.builder.bits(ty, 0));

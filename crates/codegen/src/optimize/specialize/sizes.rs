@@ -89,10 +89,10 @@ impl Size {
         let (value, _) = shares
             .filter(|&(size, share)| share >= LEAST_SHARE && nest.needs_no_new_loops(size))
             .max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let values = USUAL_VALUES
-            .into_iter()
-            .filter(|&it| !notes.cold || it <= notes.largest_size.into())
-            .filter(|&it| nest.suits(value, it));
+        let heaviest = nest.heaviest_over(value)?;
+        let values = nest
+            .suitable_values(heaviest, value)
+            .filter(|&it| !notes.cold || it <= notes.largest_size.into());
         let values = Vec::from_iter(values.take(versions));
         budget.nodes.set(budget.nodes.get() - values.len() * nest.nodes);
         (!values.is_empty()).then_some(Size { value, values })
@@ -192,8 +192,8 @@ impl<'a> Nest<'a> {
         self.loops[0].repeated.notes.cold || (0..self.loops.len()).all(|it| long_loops(it) <= 1)
     }
 
-    /// Whether the innermost loops over the size are then short, and some repeat.
-    fn suits(&self, size: Value, value: i64) -> bool {
+    /// Of the innermost loops over the size.
+    fn heaviest_over(&self, size: Value) -> Option<&Loop> {
         let is_innermost = |position: usize| {
             let is_own = |at: usize| self.loops[at].length == Length::Size(size);
             let holds = |at: usize| self.path(at).any(|it| std::ptr::eq(it, &self.loops[position]));
@@ -201,14 +201,20 @@ impl<'a> Nest<'a> {
         };
         let own = (0..self.loops.len()).filter(|&it| is_innermost(it));
         let heaviest = own.max_by(|&a, &b| self.loops[a].weight.total_cmp(&self.loops[b].weight));
+        heaviest.map(|it| self.loops[it].repeated)
+    }
+
+    /// Those at which a loop over the size is short, and still repeats.
+    fn suitable_values(&self, repeated: &Loop, size: Value) -> impl Iterator<Item = i64> {
         let is_narrow = |node: &Node| node.access().is_some_and(|it| it.narrow.is_some());
-        let has_bytes =
-            heaviest.is_some_and(|it| self.loops[it].repeated.body.any_node(&is_narrow));
-        (value <= MOST_WIDE_ELEMENTS || has_bytes)
-            && Range::from(value).is_within(self.body.range(size))
-            && heaviest
-                .and_then(|it| self.iterations(self.loops[it].repeated, size, value))
-                .is_some_and(|it| (2..=MOST_ITERATIONS_IN_FULL).contains(&it))
+        let has_bytes = repeated.body.any_node(&is_narrow);
+        USUAL_VALUES.into_iter().filter(move |&value| {
+            (value <= MOST_WIDE_ELEMENTS || has_bytes)
+                && Range::from(value).is_within(self.body.range(size))
+                && self
+                    .iterations(repeated, size, value)
+                    .is_some_and(|it| (2..=MOST_ITERATIONS_IN_FULL).contains(&it))
+        })
     }
 
     /// The most, of those in the first and the last iterations of the loops around.
